@@ -1,0 +1,1 @@
+"""Judging extracted records against the contract, the page and earlier runs. Pure."""

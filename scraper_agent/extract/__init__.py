@@ -1,0 +1,1 @@
+"""Running a plan on a snapshot, giving values with their sources. Pure."""

@@ -1,0 +1,46 @@
+"""What running a template on a snapshot gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from scraper_agent.page.node import Node
+from scraper_agent.target.shape import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a value was read."""
+
+    url: str
+    within: tuple[str, ...]
+    """The frames and shadow hosts around it, outermost first."""
+    selector: str
+    """The rule that found it, in words and CSS."""
+    raw: str
+    """The text before cutting and parsing."""
+    tree: str
+    """`page` or `data`."""
+    node: int
+    """The element's index in that tree of the snapshot."""
+
+
+@dataclass(slots=True)
+class Row:
+    """One record, and how it came to be."""
+
+    record: Record
+    sources: dict[str, list[Source]]
+    """By field name. An array has a source for each item."""
+    problems: dict[str, str] = field(default_factory=dict)
+    """By field name: why text that was found gave no value."""
+    nodes: tuple[Node, ...] = ()
+
+
+@dataclass
+class Extraction:
+    rows: list[Row]
+
+    @property
+    def records(self) -> list[Record]:
+        return [row.record for row in self.rows]

@@ -1,0 +1,1 @@
+"""Working out plans from a snapshot, and ranking them. Pure."""

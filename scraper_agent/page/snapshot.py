@@ -1,0 +1,73 @@
+"""A page at one moment. Everything that reads or judges data is a pure function of this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+from urllib.parse import urljoin
+
+from scraper_agent.page.node import Node
+from scraper_agent.page.structured import data_tree
+from scraper_agent.page.telemetry import Telemetry
+from scraper_agent.page.tree import Tree
+
+
+@dataclass(eq=False)
+class Snapshot:
+    url: str
+    """The address after redirects."""
+    page: Tree
+    telemetry: Telemetry = field(default_factory=Telemetry)
+    taken_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    styled: bool = True
+    """False when it comes from plain HTML, so that only markup and inline styles say what is hidden."""
+    viewport: tuple[int, int] = (1280, 800)
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
+    """Views that are costly to derive, such as table grids. Never saved."""
+
+    @cached_property
+    def data(self) -> Tree:
+        """The page's JSON, as elements."""
+        return data_tree(self.page, self.telemetry.json_replies)
+
+    @cached_property
+    def title(self) -> str:
+        return next((node.own_text for node in self.page.nodes if node.tag == "title"), "")
+
+    @cached_property
+    def language(self) -> str | None:
+        """The declared language tag, such as `de-CH`."""
+        declared = self.page.root.attrs.get("lang") or self.telemetry.headers.get("content-language", "")
+        return declared.split(",")[0].strip().replace("_", "-") or None
+
+    def tree(self, source: str) -> Tree:
+        return self.data if source == "data" else self.page
+
+    def base_url(self, node: Node) -> str:
+        """The address against which links in this node's document resolve."""
+        document = node.closest("html") if self._bases.keys() - {self.page.root} else None
+        return self._bases.get(document or self.page.root, self.url)
+
+    @cached_property
+    def _bases(self) -> dict[Node, str]:
+        bases = {self.page.root: self.url}
+        declared: set[Node] = set()
+        for node in self.page.nodes:
+            if node.tag == "html" and node.parent is not None:
+                inherited = bases.get(node.parent.closest("html") or self.page.root, self.url)
+                bases[node] = node.url if node.url and node.url.startswith("http") else inherited
+            elif node.tag == "base" and "href" in node.attrs:
+                document = node.closest("html") or self.page.root
+                if document not in declared:
+                    declared.add(document)
+                    bases[document] = _join(bases[document], node.attrs["href"].strip())
+        return bases
+
+
+def _join(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return base

@@ -1,0 +1,98 @@
+"""A page's JSON as a tree of elements, so that selectors, induction and repair treat it as they treat markup.
+
+Each document is a `<json kind=ld|embedded|fetched name=…>`. Each member is an `<item key=…>`; an array becomes
+one item for each of its entries, all with the array's key. An object's `@type` is its `type` attribute.
+"""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from scraper_agent.page.markup import fragment_lines
+from scraper_agent.page.node import Node
+from scraper_agent.page.telemetry import JsonReply
+from scraper_agent.page.tree import Tree
+
+MARKUP = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|li|ul|ol|h[1-6])\b[^<>]*>", re.I)
+ASSIGNMENT = re.compile(r"\s*(?:var |let |const |window\.|self\.)([\w$]+)\s*=\s*(?=[{\[])")
+WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?")
+DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
+
+
+def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
+    root = Node("html")
+    for kind, name, text in _documents(page, replies):
+        try:
+            value, _ = DECODER.raw_decode(WRAPPING.sub("", text).lstrip())
+        except (ValueError, RecursionError):
+            continue  # one broken block must not cost us the others
+        document = Node("json", {"kind": kind, "name": name}, block=True)
+        _fill(document, value)
+        root.content.append(document)
+    return Tree(root)
+
+
+def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, str, str]]:
+    for node in page.nodes:
+        if node.tag != "script":
+            continue
+        text = "".join(part for part in node.content if isinstance(part, str))
+        kind = node.attrs.get("type", "").lower()
+        if "ld+json" in kind:
+            yield "ld", "", text
+        elif "json" in kind:
+            yield "embedded", node.attrs.get("id", ""), text
+        elif assigned := ASSIGNMENT.match(text):
+            yield "embedded", assigned[1], text[assigned.end() :]
+    for reply in replies:
+        yield "fetched", urlsplit(reply.url).path, reply.body
+
+
+def _fill(document: Node, top: Any) -> None:
+    stack: list[tuple[Node, str, Any]] = [(document, "", top)]
+    while stack:
+        parent, key, value = stack.pop()
+        if isinstance(value, list):
+            stack.extend((parent, key, _as_entry(entry)) for entry in reversed(value))
+        elif value is not None:
+            node = Node("item", {"key": _encodable(key)}, block=True)
+            parent.content.append(node)
+            if isinstance(value, dict):
+                kinds = value.get("@type")
+                if kinds and isinstance(kinds, str | list):
+                    node.attrs["type"] = _encodable(kinds if isinstance(kinds, str) else " ".join(map(str, kinds)))
+                members = [(node, name, member) for name, member in value.items() if name not in ("@type", "@context")]
+                stack.extend(reversed(members))
+            else:
+                _write(node, value)
+
+
+def _as_entry(entry: Any) -> Any:
+    """An array inside an array keeps its entries apart by using their positions as keys."""
+    return {str(position): member for position, member in enumerate(entry)} if isinstance(entry, list) else entry
+
+
+def _write(node: Node, value: Any) -> None:
+    if isinstance(value, str):
+        text = _encodable(value)
+        if "&" in text and not text.startswith(("http", "/")):
+            text = html.unescape(text)
+        lines = fragment_lines(text) if MARKUP.search(text) else text.splitlines()
+        for number, line in enumerate(lines):
+            node.content.extend([Node("br"), line] if number else [line])
+    elif isinstance(value, bool):
+        node.content.append("true" if value else "false")
+    else:
+        node.attrs["number"] = ""
+        node.content.append(str(value))
+
+
+def _encodable(text: str) -> str:
+    """JSON escapes can spell half a surrogate pair, which no encoder accepts."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -1,0 +1,1 @@
+"""The contract: what the user asks for and allows. Pure."""
