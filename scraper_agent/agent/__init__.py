@@ -1,0 +1,1 @@
+"""Healing: the trial loop, the reflector and the actor."""

@@ -1,0 +1,1 @@
+"""What leaves a run: outputs, reports and alerts."""

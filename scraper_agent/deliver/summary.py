@@ -1,0 +1,102 @@
+"""What a run says about itself: the summary file, and the value that Python callers get."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scraper_agent.agent.reflection import Reflection
+from scraper_agent.target.shape import Record
+
+Status = Literal["learned", "ok", "healed", "error", "invalid", "escalated", "unavailable", "busy"]
+EXIT_CODES: dict[Status, int] = {
+    "learned": 0,
+    "ok": 0,
+    "healed": 0,
+    "error": 1,
+    "invalid": 2,
+    "escalated": 3,
+    "unavailable": 4,
+    "busy": 5,
+}
+
+FailureKind = Literal[
+    "trial_cap",  # escalated: every trial failed
+    "no_correction",  # escalated: nothing untried remained before the cap
+    "budget",  # escalated: limits.seconds or limits.run_seconds ran out
+    "examples",  # escalated: the target's examples are not on the page
+    "check",  # escalated: the pages were read, but the run as a whole fails one of the target's checks
+    "doubt",  # escalated: the best plan is plausible but unproven; `scrape approve` adopts it
+    "approval",  # escalated: a verified repair waits for `scrape approve`, under `heal: approve`
+    "heal_off",  # escalated: the plan failed, under `heal: off`
+    "blocked",  # escalated: a challenge page, 401, 403 or a login wall
+    "robots",  # escalated: robots.txt forbids the page
+    "permission",  # escalated: the page leads to a host that the target does not allow
+    "transient",  # unavailable
+    "busy",
+    "invalid",
+    "error",
+]
+
+
+class Failure(BaseModel):
+    """Why nothing was published."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: FailureKind
+    message: str
+
+
+class _Account(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    format_version: Literal[1] = 1
+    run_id: str
+    target: str
+    """The target's name."""
+    started_at: datetime
+    seconds: float = 0.0
+    status: Status
+    plan_version: int | None = None
+    """The plan in force after the run. The first is 1; null while there is none."""
+    trials: int = 0
+    """Attempts at a repair. The replay is not one."""
+    model_calls: int = 0
+    tokens: int = 0
+    reflections: list[Reflection] = []
+    lessons_used: list[str] = []
+    warnings: list[str] = []
+    failure: Failure | None = None
+    report: str | None = None
+    """The path of the HTML report, when the run escalated."""
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.status]
+
+    @property
+    def verified(self) -> bool:
+        """Whether the run gave records: its status is `learned`, `ok` or `healed`."""
+        return self.exit_code == 0
+
+
+class Summary(_Account):
+    """One run of one target."""
+
+    records: int = 0
+    """How many records were published."""
+
+
+class Result(_Account):
+    """The summary's fields, with the records themselves in place of their count."""
+
+    records: list[Record] = Field(default=[], repr=False)
+    """In page order. Empty unless the whole run verified."""
+
+    @property
+    def summary(self) -> Summary:
+        """What `--summary` would write."""
+        return Summary(**{**dict(self), "records": len(self.records)})

@@ -1,0 +1,1 @@
+"""One run, from target to result."""

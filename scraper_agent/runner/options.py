@@ -1,0 +1,37 @@
+"""How a caller wants a run carried out. What to scrape is in the target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TextIO
+
+from scraper_agent.target.shape import Record
+
+
+@dataclass(frozen=True)
+class Progress:
+    phase: Literal["learning", "reading", "healing", "publishing"]
+    detail: str
+    """An address, or the correction being tried. It may hold text from a page."""
+    pages_done: int
+    pages: int
+    records: int
+
+
+@dataclass(frozen=True)
+class Options:
+    state: str | Path | None = None
+    """A folder or a database URL. The default is `.scrape` beside the target file."""
+    output: Path | None = None
+    """Replaces the target's outputs."""
+    summary: Path | None = None
+    """Written on every exit."""
+    dry_run: bool = False
+    """Stores nothing and writes no output."""
+    stream: TextIO | None = None
+    """Takes the verified records as JSON Lines when there is no output, or in a dry run."""
+    collect: Callable[[Record], None] | None = None
+    """Called with each record, in order, once the whole run has verified."""
+    progress: Callable[[Progress], None] | None = None
