@@ -1,0 +1,62 @@
+"""Asking the browser for a page's elements, through frames and shadow roots."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING, Any, Literal
+
+from scraper_agent.page.node import Node
+from scraper_agent.page.tree import Tree
+from scraper_agent.web.appearance import PROPERTIES
+from scraper_agent.web.flatten import Capture, flatten
+from scraper_agent.web.trouble import Gone
+
+if TYPE_CHECKING:
+    from playwright.async_api import CDPSession
+
+MAX_NODES = 1_000_000
+
+
+async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, dict[Node, int]]:
+    """The flattened page, and each node's backend id."""
+    reply = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
+    documents = [document["nodes"] for document in reply["documents"]]
+    if (count := sum(len(nodes["nodeType"]) for nodes in documents)) > MAX_NODES:
+        raise Gone("too_large", f"the page has {count:,} nodes, and the limit is {MAX_NODES:,}")
+    capture = Capture(reply, viewport)
+    if any(nodes.get("shadowRootType", {}).get("index") for nodes in documents):
+        capture.hosts = await _shadow_hosts(session)
+    frames = [
+        nodes["backendNodeId"][index]
+        for nodes in documents
+        for index in nodes.get("contentDocumentIndex", {}).get("index", ())
+    ]
+    capture.insets = dict(zip(frames, await asyncio.gather(*(_inset(session, frame) for frame in frames)), strict=True))
+    return flatten(capture)
+
+
+async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "closed"]]:
+    """The snapshot says which nodes lie in a shadow tree, but not where one nested in another begins."""
+    await session.send("DOM.enable")
+    # Unlike `DOM.getDocument`, this reply is flat, so the protocol's limit on nesting does not apply.
+    reply = await session.send("DOM.getFlattenedDocument", {"depth": -1, "pierce": True})
+    await session.send("DOM.disable")
+    hosts: dict[int, Literal["open", "closed"]] = {}
+    waiting: list[dict[str, Any]] = reply["nodes"]
+    while waiting:
+        node = waiting.pop()
+        waiting += node.get("children", ())
+        for root in node.get("shadowRoots", ()):
+            if root["shadowRootType"] != "user-agent":
+                hosts[node["backendNodeId"]] = root["shadowRootType"]
+    return hosts
+
+
+async def _inset(session: CDPSession, frame: int) -> tuple[float, float]:
+    from playwright.async_api import Error
+
+    try:
+        model = (await session.send("DOM.getBoxModel", {"backendNodeId": frame}))["model"]
+    except Error:  # it is not displayed
+        return 0, 0
+    return model["content"][0] - model["border"][0], model["content"][1] - model["border"][1]

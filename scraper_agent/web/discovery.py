@@ -1,0 +1,71 @@
+"""Finding a browser, and the options that it is launched with."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from scraper_agent.errors import MachineError
+
+SETTING = "SCRAPER_BROWSER"
+SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+APPLICATIONS = (
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)
+HOW_TO_GET_ONE = (
+    "Run `python -m playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
+    f"(Debian: `apt-get install chromium-headless-shell`), or set {SETTING} to the path of a Chromium or Chrome."
+)
+
+
+def find_browser() -> str:
+    """The executable named by the setting; else a headless shell; else a full browser. Playwright's own come first."""
+    if named := os.environ.get(SETTING):
+        if found := shutil.which(Path(named).expanduser()) or shutil.which(named):
+            return str(found)
+        raise MachineError(f"{SETTING} is {named!r}, which is not a program that can be run. {HOW_TO_GET_ONE}")
+    for candidate in _candidates():
+        if found := shutil.which(candidate):
+            return found
+    raise MachineError(f"No browser was found. {HOW_TO_GET_ONE}")
+
+
+def launch_options() -> dict[str, Any]:
+    """Keyword arguments for Playwright's `launch`."""
+    # With a page's frames in one process, as the headless shell has them anyway, one session sees and guards them all.
+    return {"executable_path": find_browser(), "args": ["--disable-site-isolation-trials"]}
+
+
+def _candidates() -> Iterator[str]:
+    yield from _downloaded("chromium_headless_shell", "*/*headless?shell", "*/*headless?shell.exe")
+    yield from SHELLS
+    yield from _downloaded("chromium", "*/chrome", "*/chrome.exe", "*/*.app/Contents/MacOS/*")
+    yield from BROWSERS
+    yield from APPLICATIONS
+
+
+def _downloaded(product: str, *patterns: str) -> Iterator[str]:
+    """Playwright's downloads of a product, newest first."""
+    builds = sorted(_download_folder().glob(f"{product}-*"), key=lambda build: (len(build.name), build), reverse=True)
+    return (str(path) for build in builds for pattern in patterns for path in build.glob(pattern))
+
+
+def _download_folder() -> Path:
+    chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+    if chosen == "0":
+        import playwright
+
+        return Path(playwright.__file__).parent / "driver" / "package" / ".local-browsers"
+    if chosen:
+        return Path(chosen)
+    caches = {"darwin": "~/Library/Caches", "win32": os.environ.get("LOCALAPPDATA", "~/AppData/Local")}
+    cache = caches.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(cache), "ms-playwright")  # noqa: PTH111 - Path.expanduser raises with no home

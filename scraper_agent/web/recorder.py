@@ -1,0 +1,203 @@
+"""Listening to a page: its telemetry, and the requests that it still waits for."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import re
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
+
+from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, JsonReply, PageError, Redirect, Telemetry
+from scraper_agent.web.backoff import parse_retry_after
+
+T = TypeVar("T")
+Event = dict[str, Any]
+
+MAX_ENTRIES = 100
+MAX_TEXT = 2_000
+MAX_JSON_BYTES = 8_000_000
+"""For all of a page's JSON replies together."""
+FEEDS = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
+SECRET_HEADER = re.compile("cookie|authorization|authentication|token|secret|api-?key|session")
+CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{9,}")
+
+
+@dataclass
+class Request:
+    url: str
+    method: str
+    resource: str
+    top: bool
+    """Whether it loads the top document."""
+    started: float
+    repeat: bool
+    """Whether it polls: the same has been answered before."""
+    status: int | None = None
+    media_type: str = ""
+
+
+class Recorder:
+    def __init__(self, page: Page, session: CDPSession, top_frame: str) -> None:
+        self._session, self._top_frame = session, top_frame
+        self._answered: Counter[str] = Counter()
+        self._readers: set[asyncio.Task[None]] = set()
+        self._document_url = ""
+        self._telemetry = Telemetry()
+        self.in_flight: dict[str, Request] = {}
+        self.refused: set[str] = set()
+        """Ids of the requests that our permissions stopped."""
+        self.endpoints: set[str] = set()
+        """Where the page has sent its fetch and XHR requests."""
+        self.changes = 0
+        """Rises whenever something arrives that a snapshot would show."""
+        self.load_error = ""
+        """Why the top document did not arrive whole."""
+        session.on("Network.requestWillBeSent", self._started)
+        session.on("Network.responseReceived", self._replied)
+        session.on("Network.loadingFinished", self._finished)
+        session.on("Network.loadingFailed", self._failed)
+        session.on("Page.frameNavigated", self._navigated)
+        page.on("console", self._logged)
+        page.on("pageerror", self._threw)
+
+    def reset(self) -> None:
+        """Forget the previous page."""
+        self._telemetry, self._document_url, self.load_error = Telemetry(), "", ""
+        self.endpoints.clear()
+        self.expect_news()
+
+    def expect_news(self) -> None:
+        """After an action, a request that was made before may bring something new."""
+        self._answered.clear()
+
+    async def telemetry(self) -> Telemetry:
+        """A copy that later events leave alone."""
+        if self._readers:
+            await asyncio.wait(self._readers, timeout=5)
+        return Telemetry(**{name: _copy(value) for name, value in vars(self._telemetry).items()})
+
+    def note(self, level: str, text: str, location: str = "") -> None:
+        """Add a console line. Errors push chatter out of a full log."""
+        lines = self._telemetry.console
+        if len(lines) >= MAX_ENTRIES and level in ("error", "warning"):
+            lines.remove(next((line for line in lines if line.level not in ("error", "warning")), lines[-1]))
+        _keep(lines, ConsoleLine(level, text[:MAX_TEXT], location[:MAX_TEXT]))
+
+    def _logged(self, message: ConsoleMessage) -> None:
+        place = message.location
+        self.note(message.type, message.text, f"{place['url']}:{place['lineNumber'] + 1}" if place.get("url") else "")
+
+    def _threw(self, error: Error) -> None:
+        message = f"{error.name}: {error.message}" if error.name else error.message
+        _keep(self._telemetry.errors, PageError(message[:MAX_TEXT], (error.stack or "")[:MAX_TEXT]))
+
+    def _started(self, event: Event) -> None:
+        url, method, resource = event["request"]["url"], event["request"]["method"], event.get("type", "").lower()
+        if not url.startswith("http"):
+            return
+        top = resource == "document" and event.get("frameId") == self._top_frame
+        if top and (hop := event.get("redirectResponse")):
+            self._leave_document()
+            _keep(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
+        if resource in ("fetch", "xhr"):
+            self.endpoints.add(url.partition("?")[0])
+        repeat = self._answered[CACHE_BUSTER.sub("", url)] > 1 or self._answered[url.partition("?")[0] + "?"] > 5
+        self.in_flight[event["requestId"]] = Request(url, method, resource, top, time.monotonic(), repeat)
+
+    def _leave_document(self) -> None:
+        if self._document_url:
+            redirects = [*self._telemetry.redirects, Redirect(self._document_url, 0)][-MAX_ENTRIES:]
+            self._telemetry = replace(self._telemetry, redirects=redirects)
+            self._document_url = ""
+
+    def _navigated(self, event: Event) -> None:
+        """A frame's new document ends the requests of its old one, not always with an event for each."""
+        self.changes += 1
+        if event["frame"]["id"] == self._top_frame:
+            loader = event["frame"]["loaderId"]
+            self.in_flight = {key: request for key, request in self.in_flight.items() if key == loader}
+
+    def _replied(self, event: Event) -> None:
+        if (request := self.in_flight.get(event["requestId"])) is None:
+            return
+        reply = event["response"]
+        request.status, request.media_type = reply["status"], reply["mimeType"]
+        headers = {name.lower(): value for name, value in reply["headers"].items()}
+        if request.top and request.status != 204:
+            self._leave_document()
+            kept = {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}
+            self._telemetry = Telemetry(request.status, kept, self._telemetry.redirects)
+            self._document_url, self.load_error = request.url, ""
+        elif reply["status"] >= 400:
+            self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
+
+    def _finished(self, event: Event) -> None:
+        if (request := self._end(event)) is None or (request.status or 0) >= 400:
+            return
+        # The page's own retry worked, so the earlier failure explains nothing.
+        same = CACHE_BUSTER.sub("", request.url)
+        failures = self._telemetry.failed_requests
+        failures[:] = [failure for failure in failures if failure.refused or CACHE_BUSTER.sub("", failure.url) != same]
+        textual = "json" in request.media_type or request.media_type == "text/plain"
+        if request.resource in ("fetch", "xhr") and textual and event["encodedDataLength"] <= MAX_JSON_BYTES:
+            reader = asyncio.create_task(self._read_json(event["requestId"], request, self._telemetry.json_replies))
+            self._readers.add(reader)
+            reader.add_done_callback(self._readers.discard)
+
+    def _failed(self, event: Event) -> None:
+        if (request := self._end(event)) is None:
+            return
+        if event["requestId"] in self.refused:
+            self._record_failure(request, error="not permitted", refused=True)
+        elif not event.get("canceled") and (request.status or 0) < 400:
+            error = f"blocked: {event['blockedReason']}" if event.get("blockedReason") else event["errorText"]
+            if request.top:
+                self.load_error = error
+            self._record_failure(request, error=error)
+
+    def _end(self, event: Event) -> Request | None:
+        request = self.in_flight.pop(event["requestId"], None)
+        if request is not None and request.resource in FEEDS:
+            self._answered.update([CACHE_BUSTER.sub("", request.url), request.url.partition("?")[0] + "?"])
+            self.changes += not request.repeat
+        return request
+
+    def _record_failure(self, request: Request, **how: Any) -> None:
+        failures = self._telemetry.failed_requests
+        if request.resource in FEEDS or len(failures) < MAX_ENTRIES // 2:  # broken images must not crowd out the rest
+            _keep(
+                failures, FailedRequest(request.url[:MAX_TEXT], request.method, request.resource, request.status, **how)
+            )
+
+    async def _read_json(self, request_id: str, request: Request, replies: list[JsonReply]) -> None:
+        with suppress(Error, ValueError, RecursionError):  # the page has moved on, or this is not JSON
+            content = await self._session.send("Network.getResponseBody", {"requestId": request_id})
+            body = content["body"]
+            if len(body) > MAX_JSON_BYTES or not isinstance(json.loads(body), dict | list):
+                return
+            same = CACHE_BUSTER.sub("", request.url)
+            polled = request.repeat and request.method == "GET"
+            replies[:] = [
+                reply
+                for reply in replies
+                if not (reply.url == request.url and (request.method == "GET" or reply.body == body))
+                and not (polled and CACHE_BUSTER.sub("", reply.url) == same)
+            ]
+            if len(body) + sum(len(reply.body) for reply in replies) <= MAX_JSON_BYTES:
+                _keep(replies, JsonReply(request.url, body, request.method))
+                self.changes += not request.repeat
+
+
+def _keep(entries: list[T], entry: T) -> None:
+    if len(entries) < MAX_ENTRIES and entry not in entries:
+        entries.append(entry)
+
+
+def _copy(value: Any) -> Any:
+    return value.copy() if isinstance(value, list | dict) else value

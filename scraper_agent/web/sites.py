@@ -1,0 +1,53 @@
+"""Which addresses belong together."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+
+def host_of(url: str) -> str:
+    """The host as a browser would send it, without its port. Empty when there is none."""
+    try:
+        host = (urlsplit(url.replace("\\", "/")).hostname or "").rstrip(".")
+        if host.isascii():
+            return host
+        import idna  # the standard library's codec follows rules that browsers have left
+
+        return idna.encode(host, uts46=True).decode()
+    except ValueError:
+        return ""
+
+
+def as_ip(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+def is_loopback(host: str) -> bool:
+    address = as_ip(host)
+    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
+
+
+def same_site(one: str, other: str) -> bool:
+    """Whether two hosts share a registrable domain. An IP address or a bare name is a site of its own."""
+    if one == other or not one or not other:
+        return one == other != ""
+    return one.split(".")[-2:] == other.split(".")[-2:] and _site(one) == _site(other)
+
+
+@lru_cache(maxsize=4096)
+def _site(host: str) -> str:
+    return host if as_ip(host) else _suffixes().privatesuffix(host) or host
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

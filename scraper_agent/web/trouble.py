@@ -1,0 +1,58 @@
+"""What can go wrong on a site, named for what the caller should do about it.
+
+Trouble
+├── Transient      back off and try again
+├── Blocked        stop and tell a person
+└── Gone           the address leads to no page
+ActionFailed       a click, fill, select or scroll did not happen; the tab is still usable
+├── Covered        something lies over the element
+└── Refused        our permissions forbid it
+"""
+
+from __future__ import annotations
+
+from scraper_agent.errors import ScraperError
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+
+
+class Trouble(ScraperError):
+    """A page could not be had. `snapshot` shows what came instead, when anything did."""
+
+    def __init__(self, kind: str, message: str, snapshot: Snapshot | None = None) -> None:
+        super().__init__(message)
+        self.kind, self.message, self.snapshot = kind, message, snapshot
+
+
+class Transient(Trouble):
+    """`kind` is `timeout`, `network`, `rate_limited`, `server_error` or `browser_crash`."""
+
+    def __init__(
+        self, kind: str, message: str, snapshot: Snapshot | None = None, retry_after: float | None = None
+    ) -> None:
+        super().__init__(kind, message, snapshot)
+        self.retry_after = retry_after
+
+
+class Blocked(Trouble):
+    """`kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`."""
+
+
+class Gone(Trouble):
+    """`kind` is `not_found`, `http_error`, `redirect_loop`, `download` or `too_large`."""
+
+
+class ActionFailed(ScraperError):
+    """An action did not happen."""
+
+
+class Covered(ActionFailed):
+    """A click would have landed on `cover`, which is None when it appeared after the latest snapshot."""
+
+    def __init__(self, message: str, cover: Node | None) -> None:
+        super().__init__(message)
+        self.cover = cover
+
+
+class Refused(ActionFailed):
+    """The action, or a request that it made, is not permitted."""
