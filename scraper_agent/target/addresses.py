@@ -1,0 +1,54 @@
+"""Checks on the addresses and hosts in a target, and the credentials that they carry."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote, urlsplit
+
+_CREDENTIAL_WORD = re.compile(
+    r"(?:^|[^a-z])(?:key|pass|pwd|auth|authorization|sig|signature|session|sessionid|cookies?|credentials?)(?:$|[^a-z])"
+    r"|token|secret|passw|api.?key|access.?key",
+    re.IGNORECASE,
+)
+
+
+def checked_url(url: str) -> str:
+    """The address without surrounding space. Raises ValueError with the fix."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError as error:
+        raise ValueError(f"is not a valid address: {error}") from None
+    if "://" not in url:
+        raise ValueError(f"must be a whole address. Did you mean 'https://{url.lstrip('/')}'?")
+    if parts.scheme not in ("http", "https"):
+        raise ValueError(f"must start with http:// or https://, not {parts.scheme}://")
+    if not parts.hostname or " " in parts.hostname or re.search(r"[\x00-\x1f\x7f]", url):
+        raise ValueError("must be one address with a host, such as https://example.com/plans")
+    return url
+
+
+def checked_host(host: str) -> str:
+    """The host in lower case. Raises ValueError with the fix."""
+    host = host.strip().lower()
+    if not host or re.search(r"[/\s@]", host):
+        bare = urlsplit(host if "//" in host else f"//{host}").hostname or "example.com"
+        raise ValueError(f"must be a bare host name, such as {bare.split()[0]!r}")
+    return host
+
+
+def names_credential(name: str) -> bool:
+    """Whether a variable or query parameter of this name probably holds a credential."""
+    return bool(_CREDENTIAL_WORD.search(name))
+
+
+def credentials_in(url: str) -> set[str]:
+    """The password and the credential-like query values of an address, as written and decoded."""
+    parts = urlsplit(url)
+    pairs = (pair.partition("=") for pair in parts.query.split("&"))
+    # A short value, as in ?key=price, is a setting; blanking that word everywhere would ruin reports.
+    found = {value for name, _, value in pairs if names_credential(name) and len(value) >= 8}
+    if parts.password:
+        found.add(parts.password)
+    return found | {unquote(value) for value in found}

@@ -1,0 +1,114 @@
+"""Turns what a file says into one tree of settings: `extends` merged, `x-*` dropped, `${NAME}` filled in."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.addresses import names_credential
+from scraper_agent.target.document import read_document
+from scraper_agent.target.entry import Entry, KeyPath, suggestion
+
+MAX_EXTENDS = 16
+
+_SECTIONS = ("checks", "limits", "retry", "politeness", "selectors")
+_VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+
+
+def assembled(root: Entry, folder: Path) -> tuple[Entry, set[str]]:
+    """The settings, and the values of those variables whose names say that they are credentials."""
+    secrets: set[str] = set()
+    merged = _extended(root, folder, (root.file.resolve(),) if root.file else ())
+    return _filled(merged, merged, (), secrets), secrets
+
+
+def path_in(entry: Entry, text: str, folder: Path) -> Path:
+    """A path that was written in `entry`, taken from the folder of the file that wrote it."""
+    return (entry.file.parent if entry.file else folder) / os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
+
+
+def read_named(root: Entry, key: str, name: str, folder: Path) -> Entry:
+    """The file that a key names."""
+    if re.match(r"[a-z]+://", name) or "\0" in name:
+        raise InvalidTarget(root.complaint([key], "must be a local path; nothing is fetched. Save the file nearby"))
+    path = path_in(root.at([key]), name, folder)
+    try:
+        return read_document(path)
+    except OSError as error:
+        raise InvalidTarget(root.complaint([key], unreadable(path, error))) from None
+
+
+def unreadable(path: Path, error: OSError) -> str:
+    message = f"cannot read {path}: {error.strerror}."
+    if isinstance(error, FileNotFoundError):
+        nearby = [file.name for file in path.parent.glob("*") if file.suffix in (".yaml", ".yml", ".json")]
+        if (hint := suggestion(path.name, nearby)).endswith("?"):
+            return f"{message} {hint}"
+    return message
+
+
+def _extended(root: Entry, folder: Path, chain: tuple[Path, ...]) -> Entry:
+    if not isinstance(root.value, dict):
+        found = "is empty" if root.value is None else "must be a mapping of keys to values"
+        raise InvalidTarget(root.complaint([], f"the target {found}. Start with `url: https://...`"))
+    own = _without_extensions(root)
+    if (extends := own.value.pop("extends", None)) is None or extends.value is None:
+        return own
+    if not isinstance(extends.value, str):
+        raise InvalidTarget(root.complaint(["extends"], "must be the path of one file"))
+    base = read_named(root, "extends", _filled(root, extends, ("extends",), set()).value, folder)
+    assert base.file
+    if base.file.resolve() in chain or len(chain) > MAX_EXTENDS:
+        message = f"the files extend one another in a circle, or more than {MAX_EXTENDS} deep. Remove this line"
+        raise InvalidTarget(root.complaint(["extends"], message))
+    inherited = _extended(base, folder, (*chain, base.file.resolve())).value
+    # Two targets with one name would overwrite each other's plans, so a name is never inherited.
+    replaced = {"name", "schema", "examples"} & {"name", *own.value}
+    if {"url", "urls"} & own.value.keys():
+        replaced |= {"url", "urls"}
+    return _merged(Entry({key: entry for key, entry in inherited.items() if key not in replaced}), own)
+
+
+def _without_extensions(entry: Entry) -> Entry:
+    return replace(
+        entry,
+        value={
+            key: _without_extensions(item) if key in _SECTIONS and isinstance(item.value, dict) else item
+            for key, item in entry.value.items()
+            if not key.startswith("x-")
+        },
+    )
+
+
+def _merged(base: Entry, own: Entry) -> Entry:
+    if not (isinstance(base.value, dict) and isinstance(own.value, dict)):
+        return own
+    changed = {key: _merged(base.value[key], item) if key in base.value else item for key, item in own.value.items()}
+    return replace(own, value=base.value | changed)
+
+
+def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entry:
+    def variable(match: re.Match[str]) -> str:
+        if not (name := match["name"]):
+            return "${"
+        value = os.environ.get(name)
+        if not value and match["default"] is not None:
+            return match["default"]
+        if value is None:
+            fix = f"Export it, or give a default: ${{{name}:-value}}. For the text itself, write $${{{name}}}"
+            raise InvalidTarget(root.complaint(path, f"the environment variable {name} is not set. {fix}"))
+        if value and names_credential(name):
+            secrets.add(value)
+        return value
+
+    value = entry.value
+    if isinstance(value, str):
+        value = _VARIABLE.sub(variable, value)
+    elif isinstance(value, list):
+        value = [_filled(root, item, (*path, index), secrets) for index, item in enumerate(value)]
+    elif isinstance(value, dict) and path != ("schema",):
+        value = {key: _filled(root, item, (*path, key), secrets) for key, item in value.items()}
+    return replace(entry, value=value)

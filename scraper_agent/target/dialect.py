@@ -1,0 +1,146 @@
+"""Checks a user's JSON Schema and rewrites it so that every `$ref` is a pointer into the schema itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+from urllib.parse import quote, unquote
+
+from scraper_agent.target.entry import KeyPath, suggestion
+
+Schema = dict[str, Any]
+
+LATEST = "https://json-schema.org/draft/2020-12/schema"
+_DRAFTS = {
+    "draft-04": "http://json-schema.org/draft-04/schema#",
+    "draft-06": "http://json-schema.org/draft-06/schema#",
+    "draft-07": "http://json-schema.org/draft-07/schema#",
+    "2019-09": "https://json-schema.org/draft/2019-09/schema",
+}
+_TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
+_TYPE_SLIPS = {"float": "number", "decimal": "number", "text": "string", "list": "array", "dict": "object"}
+_NAMED = {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"}
+_DIRECT = {
+    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"),
+    *("additionalProperties", "unevaluatedProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
+}
+
+
+class BadSchema(ValueError):
+    def __init__(self, path: KeyPath, message: str) -> None:
+        super().__init__(message)
+        self.path = tuple(path)
+
+
+def normalised(original: Any) -> Schema:
+    """A valid copy with a known `$schema`, no `$id`, and OpenAPI's `nullable` spelled as JSON Schema."""
+    if not isinstance(original, dict):
+        raise BadSchema((), "must be a JSON Schema, or the path of a file that holds one")
+    schema = deepcopy(original)
+    declared = str(schema.get("$schema"))
+    schema["$schema"] = next((uri for sign, uri in _DRAFTS.items() if sign in declared), LATEST)
+    _localise(schema)
+    for _, part in subschemas(schema):
+        if isinstance(kinds := part.get("type"), list):
+            part["type"] = ["null" if kind is None else kind for kind in kinds]  # YAML reads a bare null as None
+        elif "type" in part and kinds is None:
+            part["type"] = "null"
+        elif part.get("nullable") is True and isinstance(kinds, str) and kinds != "null":
+            part["type"] = [kinds, "null"]
+    _check(schema)
+    _refuse_loops(schema)
+    return schema
+
+
+def subschemas(schema: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Schema]]:
+    """The schema and every schema inside it, with their paths."""
+    if isinstance(schema, list):
+        for index, item in enumerate(schema):
+            yield from subschemas(item, (*path, index))
+    elif isinstance(schema, dict):
+        yield path, schema
+        for keyword, value in schema.items():
+            if keyword in _DIRECT:
+                yield from subschemas(value, (*path, keyword))
+            elif keyword in _NAMED and isinstance(value, dict):
+                for name, item in value.items():
+                    yield from subschemas(item, (*path, keyword, name))
+
+
+def pointed_at(schema: Schema, pointer: str) -> Any:
+    """Raises LookupError, TypeError or ValueError if nothing is there."""
+    value: Any = schema
+    for step in unquote(pointer).split("/")[1:]:
+        value = value[int(step) if isinstance(value, list) else step.replace("~1", "/").replace("~0", "~")]
+    return value
+
+
+def _localise(schema: Schema) -> None:
+    parts = list(subschemas(schema))
+    places = {}
+    for path, part in parts:
+        pointer = "#" + "".join("/" + quote(str(s).replace("~", "~0").replace("/", "~1"), "$") for s in path)
+        if isinstance(identifier := part.pop("$id", None), str):
+            places[identifier.rstrip("#")] = pointer
+        if isinstance(anchor := part.pop("$anchor", None), str):
+            places[f"#{anchor}"] = pointer
+        if path:
+            part.pop("$schema", None)
+    known = {id(part) for _, part in parts}
+    for path, part in parts:
+        for keyword in {"$dynamicRef", "$recursiveRef"} & part.keys():
+            raise BadSchema((*path, keyword), "is not supported. Use $ref")
+        if "$ref" not in part:
+            continue
+        ref, where = str(part["$ref"]), (*path, "$ref")
+        document, _, fragment = ref.partition("#")
+        if document and document not in places:
+            raise BadSchema(where, f"{ref!r} is outside this schema, and is never fetched. Copy it into $defs")
+        part["$ref"] = places.get(ref) or (places[document] if document else "#") + fragment
+        try:
+            found = pointed_at(schema, part["$ref"]) if part["$ref"][:2] in ("#", "#/") else None
+        except (LookupError, TypeError, ValueError):
+            found = None
+        if id(found) not in known and not isinstance(found, bool):
+            raise BadSchema(where, f"{ref!r} points at no schema. Define it under $defs, and write '#/$defs/Name'")
+
+
+def _check(schema: Schema) -> None:
+    from jsonschema.exceptions import best_match
+    from jsonschema.validators import validator_for
+
+    dialect = validator_for(schema)
+    checker = dialect(dialect.META_SCHEMA, format_checker=dialect.FORMAT_CHECKER)
+    if (error := best_match(checker.iter_errors(schema))) is None:
+        return
+    path, message = list(error.absolute_path), error.message[:200]
+    if "type" in path[-2:] and isinstance(error.instance, str) and path[-2:-1] != ["properties"]:
+        hint = suggestion(_TYPE_SLIPS.get(error.instance, error.instance), _TYPES)
+        if error.instance in ("date", "url", "uri"):
+            hint = f"Write `type: string` with `format: {error.instance.replace('url', 'uri')}`"
+        message = f"{error.instance!r} is not a JSON Schema type. {hint}"
+    elif path[-2:-1] == ["properties"]:
+        message = "must be a schema, such as {type: string}"
+    elif path[-1:] == ["required"] and not isinstance(error.instance, list):
+        message = "must be a list of names, beside `properties`"
+    raise BadSchema(path, message)
+
+
+def _refuse_loops(schema: Schema) -> None:
+    """A schema that applies itself to the same value never finishes validating."""
+    cleared: set[int] = set()
+
+    def visit(part: Any, path: KeyPath, trail: tuple[int, ...]) -> None:
+        if not isinstance(part, dict) or id(part) in cleared:
+            return
+        if id(part) in trail or len(trail) > 50:
+            raise BadSchema(path, "its $ref leads round in a circle, or on too far. Point it at a definition")
+        inner = [item for key in ("allOf", "anyOf", "oneOf") for item in part.get(key, ())]
+        inner += [part.get(key) for key in ("not", "if", "then", "else")]
+        for item in [*inner, pointed_at(schema, part["$ref"]) if "$ref" in part else None]:
+            visit(item, path, (*trail, id(part)))
+        cleared.add(id(part))
+
+    for path, part in subschemas(schema):
+        visit(part, path, ())

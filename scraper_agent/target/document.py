@@ -1,0 +1,186 @@
+"""Reads a YAML or JSON file, as people save them, into entries.
+
+The tree is built from ruamel's events, so that limits apply before anything is expanded and no tag is ever run.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.entry import MAX_DEPTH, Entry, complaint
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_VALUES = 200_000
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# Leading zeros, 0x1F, 12:30 and dates all stay text: they are postcodes, part numbers and times.
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_FIXES = {
+    "mapping values are not allowed": "Put quotes around a value that holds ': ', and check the indentation",
+    "cannot start any token": "Put quotes around a value that starts with this character",
+    "end of stream": "A quote or bracket is not closed",
+    "expected ','": "Close the bracket, or put quotes around a value that holds [ ] { } or ${NAME}",
+    "escape": "Use single quotes around text with backslashes",
+    "could not find expected ':'": "Write `key: value`, with a space after the colon",
+}
+
+
+def read_document(path: Path) -> Entry:
+    """Raises OSError if the file cannot be read, and InvalidTarget for what is in it."""
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InvalidTarget(complaint(path, 0, f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"))
+    text = _json_as_yaml(re.sub(r"\r\n?", "\n", _decoded(data, path)))
+    try:
+        return _Builder(path, YAML(typ="safe", pure=True).parse(text)).document()
+    except MarkedYAMLError as error:
+        raise InvalidTarget(_syntax_complaint(error, text, path)) from None
+    except ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InvalidTarget(complaint(path, line, f"remove the control character U+{error.character:04X}")) from None
+    except (ValueError, OverflowError, AssertionError) as error:  # ruamel on \UFFFFFFFF or on %YAML 1.9
+        raise InvalidTarget(complaint(path, 0, f"not valid YAML: {error}")) from None
+
+
+def _decoded(data: bytes, path: Path) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        return data.decode(encoding).rstrip("\x1a")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    if encoding == "utf-8-sig" and (text := _western(data)):
+        return text
+    raise InvalidTarget(complaint(path, line, "the text is in an unknown encoding. Save the file as UTF-8"))
+
+
+def _western(data: bytes) -> str | None:
+    """Windows-1252, if it plainly is that: other legacy encodings give long runs of high bytes."""
+    if re.search(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]|[\x81\x8d\x8f\x90\x9d]", data):
+        return None
+    return data.decode("cp1252")
+
+
+def _json_as_yaml(text: str) -> str:
+    """JSON allows tabs between values and some raw characters in strings; YAML parsers do not."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text.replace("\t", " "))
+
+
+def _syntax_complaint(error: MarkedYAMLError, text: str, path: Path) -> str:
+    problem = str(error.problem)
+    unclosed = error.context_mark and ("end of stream" in problem or problem.startswith(("expected ','", "could not")))
+    mark = error.context_mark if unclosed else error.problem_mark
+    lines = text.split("\n")
+    if "'\\t'" in problem or re.match(r" *\t", lines[min(mark.line, len(lines) - 1)]):
+        return complaint(path, mark.line + 1, "YAML does not allow a tab here. Use spaces")
+    fix = next((fix for sign, fix in _FIXES.items() if sign in problem), "Check the indentation and the quotes")
+    return complaint(path, mark.line + 1, f"not valid YAML: {problem}. {fix}")
+
+
+class _Builder:
+    def __init__(self, path: Path, stream: Iterator[Any]) -> None:
+        self._path = path
+        self._stream = stream
+        self._anchors: dict[str, tuple[Entry, int, int]] = {}
+        self._values = 0
+        self._deepest = 0
+
+    def document(self) -> Entry:
+        found = Entry(None, self._path, 1)
+        for event in self._stream:
+            if isinstance(event, events.NodeEvent):
+                entry = self._entry(event, 0)
+                if found.value is not None and entry.value is not None:
+                    raise self._refusal(event, "a second document starts here. Keep one in each file")
+                found = found if entry.value is None else entry
+        return found
+
+    def _entry(self, event: Any, depth: int) -> Entry:
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._refusal(event, f"*{event.anchor} refers to no earlier anchor. If it is text, quote it")
+            entry, size, height = self._anchors[event.anchor]
+            self._spend(event, size, depth + height)
+            return entry
+        values, deepest, self._deepest = self._values, self._deepest, depth
+        self._spend(event, 1 + len(getattr(event, "value", "")) // 100, depth)
+        if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|bool|null|map|seq)", str(event.tag)):
+            raise self._refusal(event, f"the tag {event.tag} is not supported. If it is text, quote it")
+        if isinstance(event, events.ScalarEvent):
+            entry = self._scalar(event)
+        else:
+            items = self._mapping(depth) if isinstance(event, events.MappingStartEvent) else self._sequence(depth)
+            entry = Entry(items, self._path, event.start_mark.line + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = entry, self._values - values, self._deepest - depth
+        self._deepest = max(deepest, self._deepest)
+        return entry
+
+    def _scalar(self, event: Any) -> Entry:
+        # JSON writers spell an emoji as two escapes, which ruamel leaves apart.
+        text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        line = event.start_mark.line + 1
+        if event.style or str(event.tag).endswith(":str"):
+            return Entry(text, self._path, line)
+        if text.lower() in _WORDS:
+            return Entry(_WORDS[text.lower()], self._path, line, text)
+        if _NUMBER.fullmatch(text):
+            return Entry(int(text) if text.lstrip("-").isdigit() else float(text), self._path, line, text)
+        return Entry(text, self._path, line)
+
+    def _sequence(self, depth: int) -> list[Entry]:
+        items = []
+        while not isinstance(event := next(self._stream), events.SequenceEndEvent):
+            items.append(self._entry(event, depth + 1))
+        return items
+
+    def _mapping(self, depth: int) -> dict[str, Entry]:
+        items: dict[str, Entry] = {}
+        while not isinstance(event := next(self._stream), events.MappingEndEvent):
+            key = self._entry(event, depth + 1)
+            if isinstance(key.value, list | dict):
+                raise self._refusal(event, "a key must be text. Put quotes around a value that starts with { or [")
+            name = key.value if key.spelling is None else key.spelling
+            if name in items:
+                raise self._refusal(event, f"{name}: duplicate key, first set on line {items[name].line}. Keep one")
+            items[name] = replace(self._entry(next(self._stream), depth + 1), line=key.line)
+        if merge := items.pop("<<", None):
+            for shared in merge.value if isinstance(merge.value, list) else [merge]:
+                if not isinstance(shared.value, dict):
+                    raise InvalidTarget(complaint(self._path, merge.line, "<< needs a mapping, such as *defaults"))
+                items = shared.value | items
+        return items
+
+    def _spend(self, event: Any, values: int, depth: int) -> None:
+        self._values += values
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise self._refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._values > MAX_VALUES:
+            raise self._refusal(event, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+
+    def _refusal(self, event: Any, message: str) -> InvalidTarget:
+        return InvalidTarget(complaint(self._path, event.start_mark.line + 1, message))

@@ -1,0 +1,75 @@
+"""Values that remember where they were written, so that a message can point at them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from scraper_agent.errors import InvalidTarget
+
+KeyPath = Sequence[str | int]
+MAX_DEPTH = 64
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Any
+    """A scalar, a list of entries, or a dict of entries."""
+    file: Path | None = None
+    line: int = 0
+    spelling: str | None = None
+    """A number or boolean as it was typed: `1.10` is not `1.1` to a text field."""
+
+    @classmethod
+    def of(cls, value: Any, depth: int = 0) -> Entry:
+        """Wraps values that come from Python rather than from a file."""
+        if depth > MAX_DEPTH:
+            raise InvalidTarget(f"The target is nested more than {MAX_DEPTH} levels deep, or contains itself.")
+        if isinstance(value, Mapping):
+            return cls({str(key): cls.of(item, depth + 1) for key, item in value.items()})
+        if isinstance(value, list | tuple):
+            return cls([cls.of(item, depth + 1) for item in value])
+        if isinstance(value, date):
+            return cls(value.isoformat())
+        return cls(value if value is None or isinstance(value, str | int | float) else str(value))
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: entry.plain() for key, entry in self.value.items()}
+        if isinstance(self.value, list):
+            return [entry.plain() for entry in self.value]
+        return self.value
+
+    def at(self, path: KeyPath) -> Entry:
+        """The entry at a path, or the nearest one that encloses it."""
+        entry = self
+        for step in path:
+            if (isinstance(entry.value, dict) and step in entry.value) or (isinstance(entry.value, list) and isinstance(step, int) and step < len(entry.value)):
+                entry = entry.value[step]
+            elif step != 0:  # item 0 of a lone value, written in place of a list, is that value
+                break
+        return entry
+
+    def complaint(self, path: KeyPath, message: str) -> str:
+        """One line that names the file, the line and the key."""
+        entry = self.at(path)
+        key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+        return complaint(entry.file, entry.line, f"{key}: {message}" if key else message)
+
+
+def complaint(file: Path | None, line: int, message: str) -> str:
+    place = f"{file}:{line}: " if file and line else f"{file}: " if file else ""
+    text = place + message + ("" if message.endswith((".", "?")) else ".")
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The nearest of the known words as a question, or else all of them."""
+    names = {name.lower(): name for name in known}
+    if nearest := get_close_matches(word.lower(), names, n=1):
+        return f"Did you mean {names[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(names.values())}."

@@ -1,0 +1,65 @@
+"""Fits the user's examples to the shape, whichever way their values were typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.entry import Entry, KeyPath, suggestion
+from scraper_agent.target.shape import Field, Record, Shape
+
+# Three decimals are left as text, because "1.040" is a thousand and forty on a German page.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+
+
+def fitted_examples(root: Entry, shape: Shape) -> list[Record]:
+    """Text fields keep their spelling, quoted numbers become numbers, and empty values are left out."""
+    if "examples" not in root.value:
+        return []
+    given = root.value["examples"].value
+    records = []
+    for index in range(len(given) if isinstance(given, list) else 1):
+        if not (record := _record(root, ("examples", index), shape.fields, 0)):
+            raise InvalidTarget(root.complaint(("examples", index), "has no values. Copy some from the page"))
+        records.append(record)
+    return records
+
+
+def _record(root: Entry, path: KeyPath, fields: Sequence[Field], depth: int) -> Record:
+    if not isinstance(entries := root.at(path).value, dict):
+        raise InvalidTarget(root.complaint(path, "must be a mapping of field names to values"))
+    record = {}
+    for name, entry in entries.items():
+        if entry.value in (None, "", [], {}):
+            continue
+        where = (*path, name)
+        if not (matching := [field for field in fields if field.path[depth] == name]):
+            hint = suggestion(name, [field.path[depth] for field in fields])
+            raise InvalidTarget(root.complaint(where, f"the schema has no such field. {hint}"))
+        field = matching[0]
+        if len(field.path) > depth + 1:
+            value: Any = _record(root, where, matching, depth + 1)
+        elif field.many:
+            items = entry.value if isinstance(entry.value, list) else [entry]
+            value = [_value(root, (*where, i), field) for i, item in enumerate(items) if item.value is not None]
+        else:
+            value = _value(root, where, field)
+        record[name] = value
+    return record
+
+
+def _value(root: Entry, path: KeyPath, field: Field) -> Any:
+    entry = root.at(path)
+    if field.kind == "object":
+        return _record(root, path, field.members, 0)
+    if isinstance(entry.value, list | dict):
+        raise InvalidTarget(root.complaint(path, "must be a single value. If it is text with brackets, quote it"))
+    if field.kind in ("number", "integer"):
+        if isinstance(entry.value, str) and _PLAIN_NUMBER.fullmatch(entry.value.strip()):
+            return float(entry.value) if "." in entry.value else int(entry.value)
+        return entry.value
+    if field.kind == "boolean":
+        return {"true": True, "yes": True, "false": False, "no": False}.get(str(entry.value).lower(), entry.value)
+    return entry.spelling or str(entry.value)

@@ -1,0 +1,137 @@
+"""From a file or a mapping to a checked target."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.addresses import credentials_in
+from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable
+from scraper_agent.target.dialect import BadSchema
+from scraper_agent.target.document import read_document
+from scraper_agent.target.entry import Entry, KeyPath, complaint, suggestion
+from scraper_agent.target.examples import fitted_examples
+from scraper_agent.target.inference import inferred_schema
+from scraper_agent.target.mistakes import explained
+from scraper_agent.target.model import Selectors, Settings, Target, TargetFile
+from scraper_agent.target.schema import shape_of
+from scraper_agent.target.shape import Record, Shape
+
+
+def load_target(path: str | Path) -> Target:
+    """Raises InvalidTarget, with a line for each mistake: file, line, key and the likely fix."""
+    path = Path(path)
+    try:
+        root = read_document(path)
+    except OSError as error:
+        raise InvalidTarget(complaint(None, 0, unreadable(path, error))) from None
+    return _target(root, path.parent, path.stem)
+
+
+def target_from(mapping: Mapping[str, Any], folder: Path | None = None, name: str = "target") -> Target:
+    """As `load_target`, for a target file's keys. Paths are relative to `folder`, or to the working directory."""
+    return _target(Entry.of(mapping), folder or Path(), name)
+
+
+def _target(written: Entry, folder: Path, default_name: str) -> Target:
+    root, secrets = assembled(written, folder)
+    try:
+        return _checked(_as_meant(root), folder, default_name, secrets)
+    except InvalidTarget as error:
+        message = str(error)
+        for secret in sorted(secrets, key=len, reverse=True):
+            message = message.replace(secret, "***")
+        raise InvalidTarget(message) from None
+
+
+def _as_meant(root: Entry) -> Entry:
+    """A key with nothing after it counts as left out, and a name or goal is text even if it looks like a number."""
+    entries = {key: entry for key, entry in root.value.items() if entry.value is not None or not _is_key(key)}
+    for key in {"name", "goal"} & entries.keys():
+        entries[key] = replace(entries[key], value=entries[key].spelling or entries[key].value)
+    if "version" in entries and entries["version"].value == "1":
+        del entries["version"]
+    return replace(root, value=entries)
+
+
+def _is_key(key: str) -> bool:
+    return key == "schema" or key in TargetFile.model_fields
+
+
+def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) -> Target:
+    try:
+        file = TargetFile.model_validate(root.plain())
+    except ValidationError as error:
+        raise InvalidTarget(explained(error, root)) from None
+    urls = _urls(file, root)
+    shape = _shape(file, root, folder)
+    _check_field_names(file, root, shape)
+    examples = fitted_examples(root, shape)
+    secrets = secrets.union(*map(credentials_in, urls))
+    outputs = (path_in(root.at(["output"]), output, folder).absolute() for output in file.output)
+    settings = {key: getattr(file, key) for key in Settings.model_fields}
+    return Target.model_construct(
+        **settings | {"examples": examples, "output": tuple(dict.fromkeys(map(str, outputs)))},
+        name=file.name or default_name,
+        name_is_default=file.name is None,
+        urls=urls,
+        shape=shape,
+        may_be_single=file.json_schema is None and file.selectors is None and len(examples) == 1,
+        path=root.file.absolute() if root.file else None,
+        secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
+        teaching=_teaching(examples, file.selectors),
+    )
+
+
+def _urls(file: TargetFile, root: Entry) -> tuple[str, ...]:
+    if file.url and file.urls:
+        raise InvalidTarget(root.complaint(["urls"], "cannot stand beside `url`. Move that address into this list"))
+    if not file.url and not file.urls:
+        raise InvalidTarget(root.complaint(["url"], "is missing. Add `url: https://...`, or a list as `urls`"))
+    return (file.url,) if file.url else tuple(dict.fromkeys(file.urls))
+
+
+def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
+    schema, source = file.json_schema, root
+    prefix: KeyPath = ["schema"]
+    if schema is None:
+        if not file.examples and not file.selectors:
+            message = "nothing says what to collect. Add `examples` (records from the page), `schema` or `selectors`"
+            raise InvalidTarget(root.complaint([], message))
+        schema = inferred_schema(file.examples, file.selectors)
+    elif isinstance(schema, str):
+        source, prefix = read_named(root, "schema", schema, folder), []
+        schema = source.plain()
+    try:
+        return shape_of(schema)
+    except BadSchema as error:
+        if file.json_schema is None:
+            message = "each must map field names to text, numbers, lists of those, or further mappings"
+            raise InvalidTarget(root.complaint(["examples"], message)) from None
+        raise InvalidTarget(source.complaint([*prefix, *error.path], str(error))) from None
+
+
+def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
+    known = [field.name for field in shape.fields]
+    used: list[tuple[KeyPath, str]] = [(("key", index), name) for index, name in enumerate(file.key)]
+    used += [(("checks", "min_coverage", name), name) for name in file.checks.min_coverage]
+    used += [(("selectors", "fields", name), name) for name in (file.selectors.fields if file.selectors else ())]
+    complaints = [
+        root.complaint(path, f"{name!r} is not a field of the records. {suggestion(name, known)}")
+        for path, name in used
+        if name not in known
+    ]
+    if complaints:
+        raise InvalidTarget("\n".join(complaints))
+
+
+def _teaching(examples: list[Record], selectors: Selectors | None) -> str:
+    taught = [examples, selectors and {"record": selectors.record, "fields": selectors.fields}]
+    return hashlib.sha256(json.dumps(taught, sort_keys=True).encode()).hexdigest()[:32]

@@ -1,0 +1,78 @@
+"""Says in the user's terms what pydantic found wrong with a target, and how to fix it."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from scraper_agent.target.entry import Entry, suggestion
+from scraper_agent.target.model import Checks, Limits, Politeness, Retry, Selectors, TargetFile
+
+_SECTIONS: dict[Any, type[BaseModel]] = {
+    None: TargetFile,
+    "checks": Checks,
+    "limits": Limits,
+    "retry": Retry,
+    "politeness": Politeness,
+    "selectors": Selectors,
+}
+_EXPECTED = {
+    "string": "text",
+    "int": "a whole number",
+    "float": "a number, such as 0.5",
+    "finite": "a number",
+    "bool": "true or false",
+    "tuple": "a list",
+    "list": "a list",
+    "dict": "a mapping of names to values",
+    "model": "a mapping of keys to values",
+}
+_MOST_SHOWN = 20
+
+
+def explained(error: ValidationError, root: Entry) -> str:
+    """One line for each mistake, in the order of the file."""
+    details = sorted(error.errors(), key=lambda detail: root.at(detail["loc"]).line)
+    return "\n".join(root.complaint(detail["loc"], _message(detail)) for detail in details[:_MOST_SHOWN])
+
+
+def _message(detail: ErrorDetails) -> str:
+    kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
+    if kind == "extra_forbidden":
+        return _unknown_key(*detail["loc"][::-1][:2])
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "missing":
+        return "is missing. Add it"
+    if kind == "literal_error":
+        if detail["loc"] == ("version",):
+            return "must be 1. A file of a later version needs a later scraper-agent"
+        return f"{_shown(given)} is not allowed. " + suggestion(str(given), re.findall("'(.*?)'", context["expected"]))
+    if kind == "less_than_equal":
+        return f"must be a share from 0 to 1, not {_shown(given)}. For ten percent, write 0.1"
+    if given is None:
+        return "has no value. Put quotes around a value that starts with #, which otherwise begins a comment"
+    if kind.endswith(("_type", "_parsing", "_from_float", "_number")) and kind.split("_")[0] in _EXPECTED:
+        return f"must be {_EXPECTED[kind.split('_')[0]]}, not {_shown(given)}"
+    return re.sub(r"^\w+ should", "must", detail["msg"]).replace(" after validation", "")
+
+
+def _unknown_key(key: str | int, section: str | int | None = None) -> str:
+    for name, model in _SECTIONS.items():
+        if key in _keys(model):
+            return f"unknown key here. Move it {f'under `{name}`' if name else 'to the top level'}"
+    hint = suggestion(str(key), _keys(_SECTIONS[section]))
+    if section == "selectors" and not hint.endswith("?"):
+        hint = "A field's selector goes under `selectors.fields`"
+    return f"unknown key. {hint}"
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _shown(value: Any) -> str:
+    return "a list" if isinstance(value, list) else "a mapping" if isinstance(value, dict) else repr(value)
