@@ -1,0 +1,54 @@
+"""Yes and no, as pages spell them."""
+
+from __future__ import annotations
+
+import re
+
+from scraper_agent.extract.values.text import RAISED, Unreadable, folded, plain
+
+_YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예|✓|✔|✅|☑|🗸|√|included|enabled
+|active|checked|supported|instock|limitedavailability|onlineonly|instoreonly"""
+_NO = """false|no|n|0|off|nein|non|não|nee|nej|nei|nie|ne|нет|ні|hayır|ei|nem|いいえ|なし|否|无|아니요|✗|✘|✕|✖|❌|×|☐|☒|-|–|—
+|not included|disabled|inactive|unchecked|unsupported|not supported|outofstock|soldout|discontinued|preorder|presale
+|backorder|reserved"""
+_WORDS = {word.strip(): truth for words, truth in ((_YES, True), (_NO, False)) for word in words.split("|")}
+
+_SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
+_THERE = re.compile(
+    r"\b(?:in[ _-]stock|available|low stock|only \d+ left|auf lager|lieferbar|verfügbar|vorrätig|en stock|disponibles?"
+    r"|disponibile|disponível|em estoque|op voorraad|leverbaar|[ip]å? lager|dostępny|skladem|в наличии|stokta)\b"
+    r"|在庫あり|有货|有貨|现货|재고 ?있음"
+)
+_GONE = re.compile(
+    r"\b(?:out[ _-]of[ _-]stock|sold[ _-]?out|unavailable|no stock|discontinued|ausverkauft|vergriffen|rupture|épuisée?"
+    r"|indisponibles?|agotad[oa]|sin stock|esaurit[oa]|esgotad[oa]|indisponível|uitverkocht|slutsåld|udsolgt|utsolgt"
+    r"|niedostępny|vyprodáno|распродано|tükendi)\b|在庫なし|在庫切れ|売り切れ|缺货|缺貨|无货|售罄|품절"
+)
+_NEGATION = re.compile(r"\b(?:not|no|none|0|nicht|pas|plus|non|não|niet|ej|inte|ikke|nie|není|нет|не|yok)\b|n't|没")
+_LATER = re.compile(r"\b(?:soon|when|if|from|back|again|almost|nearly|notify|bald|ab|wieder|fast|bientôt|pronto)\b|\?")
+
+
+def read_boolean(raw: str) -> bool:
+    truth = find_truth(raw)
+    if truth is None:
+        raise Unreadable(raw, "is neither a yes nor a no")
+    return truth
+
+
+def find_truth(raw: str) -> bool | None:
+    if len(raw) > 80:
+        return None
+    text = _SCHEMA_ORG.sub("", folded(plain(raw.replace(RAISED, "").replace("\ufe0f", "")))).rstrip(".!")
+    answer = _WORDS.get(text.rpartition(": ")[2].lstrip("✓✔✅✗✘❌ ") or text)
+    if answer is not None:
+        return answer
+    there, gone = _THERE.search(text), _GONE.search(text)
+    if bool(there) == bool(gone) or _LATER.search(text):
+        return None
+    negated = bool(_NEGATION.search(text))
+    if gone:
+        return None if negated and gone[0] != "no stock" else False
+    assert there is not None
+    if _NEGATION.search(text[: there.start()]) or text.endswith(" yok"):
+        return False
+    return None if negated else True

@@ -1,0 +1,137 @@
+"""Whether a page's text could be a user's example, however either is spelled."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from scraper_agent.extract.values.booleans import find_truth
+from scraper_agent.extract.values.calendars import ORDERS
+from scraper_agent.extract.values.dates import find_dates, read_date, read_moment
+from scraper_agent.extract.values.links import read_link
+from scraper_agent.extract.values.numbers import Figure, find_figure
+from scraper_agent.extract.values.text import RAISED, Unreadable, folded
+from scraper_agent.plan import Notation
+from scraper_agent.target.shape import Kind
+
+# Between digits, punctuation matters: 1.5 is not 15. Combining marks are letters in many scripts, so they stay.
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\W_]+(?=\d)")
+_NOISE = re.compile(r"[^\w\0\u0300-\u036f\u0900-\u0eff]+|_")
+_ABSOLUTE = re.compile(r"\s*(?:[a-z][a-z0-9+.-]*:|//)", re.I)
+
+
+def same_value(raw: str, example: Any, kind: Kind, *, language: str | None, base_url: str, now: datetime) -> bool:
+    """Whether `raw` is `example` in some notation."""
+    if example is None or kind == "object":
+        return False
+    if kind in ("number", "integer"):
+        figure = find_figure(raw)
+        if isinstance(figure, str) or (figure.bracketed and kind == "number"):
+            return False
+        return not example_numbers(example).isdisjoint(map(float, figure.readings.values()))
+    if kind == "boolean":
+        truth = find_truth(raw)
+        return truth is not None and truth == find_truth(str(example))
+    if kind == "date":
+        days = _days(raw, language, now)
+        return bool(days) and not days.isdisjoint(_days(str(example), language, now))
+    if kind == "datetime":
+        return any(
+            _same_moment(seen, wanted)
+            for seen in _moments(raw, language, now)
+            for wanted in _moments(str(example), language, now)
+        )
+    return _same_link(raw, str(example), base_url) if kind == "link" else _same_text(raw, str(example))
+
+
+def example_numbers(example: Any) -> set[float]:
+    """The numbers that an example may mean: it may be text, copied from the page."""
+    if isinstance(example, int | float | Decimal):
+        return {float(example)}
+    figure = find_figure(str(example))
+    return set(map(float, figure.readings.values())) if isinstance(figure, Figure) else set()
+
+
+def example_days(example: Any, language: str | None) -> set[date]:
+    """The days that an example may mean, unless it is relative."""
+    dated = find_dates(str(example), language)
+    return {*dated.named, *(day for days in dated.numeric for day in days.values())} if dated else set()
+
+
+@lru_cache(maxsize=256)
+def _notation(order: Any, language: str | None) -> Notation:
+    return Notation(date_order=order, language=language)
+
+
+def _notations(raw: str, language: str | None) -> list[Notation]:
+    dated = find_dates(raw, language)
+    return [_notation(order, language) for order in (ORDERS if dated and dated.numeric else (None,))]
+
+
+def _days(raw: str, language: str | None, now: datetime) -> set[str]:
+    days = set()
+    for notation in _notations(raw, language):
+        try:
+            days.add(read_date(raw, notation, now))
+        except Unreadable:
+            continue
+    return days
+
+
+def _moments(raw: str, language: str | None, now: datetime) -> list[datetime]:
+    moments = []
+    for notation in _notations(raw, language):
+        try:
+            moments.append(read_moment(raw, notation, now).replace(microsecond=0))
+        except Unreadable:
+            continue
+    return moments
+
+
+def _same_moment(seen: datetime, wanted: datetime) -> bool:
+    if not wanted.second:
+        seen = seen.replace(second=0)
+    if seen.tzinfo and wanted.tzinfo:
+        return seen == wanted
+    return seen.replace(tzinfo=None) == wanted.replace(tzinfo=None)
+
+
+def _same_text(raw: str, example: str) -> bool:
+    if len(raw) > 3 * len(example) + 40:
+        return False
+    letters = _letters(example)
+    return _letters(raw) == letters if letters else raw.split() == example.split()
+
+
+@lru_cache(maxsize=32768)
+def _letters(text: str) -> str:
+    return _NOISE.sub("", _BETWEEN_DIGITS.sub("\0", folded(text.replace(RAISED, ""))))
+
+
+def _same_link(raw: str, example: str, base_url: str) -> bool:
+    wanted = _address(example, base_url)
+    if wanted is None:
+        return False
+    last_segment = wanted[1].partition("?")[0].rpartition("/")[2]
+    if last_segment not in unquote(raw) and not raw.startswith(("?", "#", ".")):
+        return False
+    seen = _address(raw, base_url)
+    if seen is None or seen[1] != wanted[1] or (wanted[2] and seen[2] != wanted[2]):
+        return False
+    # A saved or mirrored page is served from another host than the one that its examples were copied from.
+    return seen[0] == wanted[0] or not (_ABSOLUTE.match(raw) and _ABSOLUTE.match(example))
+
+
+@lru_cache(maxsize=8192)
+def _address(text: str, base_url: str) -> tuple[str, str, str] | None:
+    """A link's host, its path with its query, and its fragment."""
+    try:
+        parts = urlsplit(read_link(text, base_url))
+    except (Unreadable, ValueError):
+        return None
+    query = f"?{parts.query}" if parts.query else ""
+    return parts.netloc.removeprefix("www."), unquote(parts.path.rstrip("/") + query), parts.fragment

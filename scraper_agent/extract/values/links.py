@@ -1,0 +1,112 @@
+"""Links and image addresses."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, urljoin, urlsplit
+
+from scraper_agent.extract.values.text import RAISED, Unreadable
+
+_CONTROLS = "".join(map(chr, range(0x21)))
+_DROPPED = dict.fromkeys(map(ord, "\t\n\r" + RAISED))
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
+_NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
+_PORTS = {"http": 80, "https": 443}
+_SAFE = "%/:@!$&()*+,;=[]|~"
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-url", "data-image")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+_PLACEHOLDER = re.compile(
+    r"(?:^|/)(?:(?:blank|spacer|pixel|transparent|loading|loader|spinner|lazy|lazyload|1x1|empty|clear|gr[ae]y)"
+    r"|[^/]*placeholder[^/]*)\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
+    re.I,
+)
+_SOURCE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
+_BACKGROUND = re.compile(r"background(?:-image)?\s*:[^;]*?url\(\s*['\"]?([^'\")]+)", re.I)
+
+
+def read_link(raw: str, base_url: str) -> str:
+    """The absolute address that a browser would go to."""
+    text = raw.strip(_CONTROLS).translate(_DROPPED)
+    if _NOWHERE.match(text):
+        raise Unreadable(raw, "is a placeholder, not an address")
+    scheme = _SCHEME.match(text)
+    if scheme and scheme[1].lower() not in _PORTS:
+        if text[scheme.end() :][:1] in ("", " "):
+            raise Unreadable(raw, "is not an address")
+        return scheme[0].lower() + quote(text[scheme.end() :], _SAFE + "?#'", errors="replace")
+    try:
+        return _resolved(text, base_url)
+    except ValueError as error:
+        raise Unreadable(raw, f"is not an address: {error}") from None
+
+
+def image_address(attrs: dict[str, str]) -> str | None:
+    """An image's real address, as written: what a lazy loader would put in, else `src`, else the largest source."""
+    background = _BACKGROUND.search(attrs.get("style", ""))
+    offers = [
+        *(attrs.get(name, "") for name in _LAZY),
+        *(_largest(attrs.get(name, "")) for name in _LAZY_SETS),
+        attrs.get("src", ""),
+        _largest(attrs.get("srcset", "")),
+        attrs.get("poster", ""),
+        attrs.get("data-bg", ""),
+        background[1] if background else "",
+    ]
+    return next((offer for offer in map(str.strip, offers) if _is_picture(offer)), None)
+
+
+def _is_picture(address: str) -> bool:
+    flag = address.lower() in ("true", "false", "0", "1")
+    return not (flag or _NOWHERE.match(address) or _PLACEHOLDER.search(address))
+
+
+def _largest(srcset: str) -> str:
+    sources = [(_size(found[2]), found[1]) for found in _SOURCE.finditer(srcset) if _is_picture(found[1])]
+    return max(sources, key=lambda source: source[0])[1] if sources else ""
+
+
+def _size(descriptor: str | None) -> float:
+    try:
+        return float(descriptor or 1)
+    except ValueError:
+        return 1
+
+
+@lru_cache(maxsize=8192)
+def _resolved(text: str, base_url: str) -> str:
+    rest, hash_mark, fragment = text.partition("#")
+    path, question_mark, query = rest.partition("?")
+    path = path.replace("\\", "/")
+    base = urlsplit(base_url)
+    if not path and not question_mark:
+        question_mark, query = "?" if base.query else "", base.query
+    if _SCHEME.match(path) or path.startswith("//"):
+        parts = urlsplit(urljoin(base_url, path))
+        path = parts.path
+    else:
+        # Not urljoin: it drops empty segments, which browsers keep and image servers rely on.
+        parts = base
+        folder = "" if path.startswith("/") else base.path.rpartition("/")[0] + "/"
+        path = folder + path if path else base.path
+    host = parts.hostname or ""
+    if parts.scheme not in _PORTS or not host or " " in host:
+        raise ValueError("it names no web host")
+    host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
+    user = "".join(parts.netloc.rpartition("@")[:2])
+    tail = question_mark + quote(query, _SAFE + "?") + hash_mark + quote(fragment, _SAFE + "?'")
+    return f"{parts.scheme}://{user}{host}{port}" + quote(_without_dots(path), _SAFE + "'") + tail
+
+
+def _without_dots(path: str) -> str:
+    kept: list[str] = []
+    segments = path.split("/")[1:]
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    if segments and segments[-1] in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)

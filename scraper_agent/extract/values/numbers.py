@@ -1,0 +1,187 @@
+"""Numbers and money.
+
+price-parser is not used: it drops signs, magnitudes and apostrophe groups, and picks one of several numbers. Once
+those are handled, all that is left for it is to guess the decimal separator, and that must not be guessed.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal
+
+from scraper_agent.extract.values.text import RAISED, Unreadable, plain, split_language
+from scraper_agent.plan import Notation
+
+Separator = Literal[".", ","]
+SEPARATORS: tuple[Separator, ...] = (".", ",")
+LONGEST = 100
+
+_POINT_LANGUAGES = re.compile(r"en|ja|zh|ko|th|he|hi|bn|ta|te|mr|gu|kn|ml|ur|ms|fil|tl|sw|ga|cy|mt")
+_COMMA_LANGUAGES = re.compile(r"de|fr|es|it|pt|nl|sv|da|no|nb|nn|fi|is|pl|cs|sk|sl|hr|sr|bs|hu|ro|bg|el|ru|uk|be|tr|id|vi|ca|eu|gl|et|lv|lt|sq|mk|af")  # fmt: skip  # noqa: E501
+_POINT_REGIONS = re.compile(r"(?:de|it)-(?:CH|LI)|es-(?:MX|US|PR|DO|GT|HN|NI|PA|PE|SV)")
+_MIXED_REGIONS = re.compile(r"fr-CH|en-(?:ZA|DE|AT|NL|BE|DK|SE|FI)")
+
+_SYMBOL = "[$¢£¥\u20a0-\u20bf円元฿]"
+_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b[A-Z]{{3}}|\b(?:Rs|Rp|RM|R|[Kk]r|S?Fr|zł|Kč|Ft)\.?)"
+_DIGIT = re.compile(r"\d")
+_SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
+_FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
+_CENTS = re.compile(rf"(?<=\d)(?:[.,]? ?({_SYMBOL}?) ?{RAISED} ?[.,]?({_SYMBOL}?)|(€))(\d\d)(?![\d.,]?\d)")
+_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){RAISED}9(?!\d)")
+_POWER = re.compile(rf"(?:^|[ ×x])10{RAISED}-?\d")
+_FOOTNOTE = re.compile(rf"{RAISED}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b")
+_NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_GLUED = re.compile(r"[A-Za-z]$")
+_MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
+_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|[A-Z]{{3}}\b|kr\b|zł|Kč)")
+_MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
+_OPENING = re.compile(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
+_CLOSING = re.compile(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
+_COMMA_GROUPS = re.compile(r"(?<!R)[$£¥₹₩円]|USD|GBP|JPY|INR|\b(?:review|rating|vote|view|comment|result|item|star)s\b")
+_THREE_DECIMALS = re.compile("KWD|BHD|OMR|JOD")
+_WELL_FORMED = {
+    decimal: re.compile(
+        rf"(\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{decimal}](\d+))?"
+    )
+    for decimal, group in (".,", ",.")
+}
+_MAGNITUDES = [
+    (re.compile(pattern), power)
+    for pattern, power in [
+        (r"(?:[kK]| k|(?i: ?(?:thousand|tsd|tys|тыс)))\b| ?[千천]", 3),
+        (r" ?[万萬만](?![千百])", 4),
+        (r"(?i) ?lakhs?\b", 5),
+        (r"(?:MM?|(?i: ?(?:million(?:s|en)?|mill[oó]n(?:es)?|milion[ei]|miljoen|milh(?:ão|ões)|mio|mln|mn|млн)))\b", 6),
+        (r"(?i) ?crores?\b", 7),
+        (r" ?[亿億억]", 8),
+        (r"(?:B|(?i: ?(?:billion|milliard(?:s|en?)?|bn|mrd|mld|млрд)))\b", 9),
+        (r"(?i) ?(?:trillion|tn)\b", 12),
+    ]
+]
+_MONEY_MAGNITUDE = re.compile(r" ?([kmbt])(?![\w²³])", re.I)
+_MONEY_POWERS = {"k": 3, "m": 6, "b": 9, "t": 12}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The one number in a text."""
+
+    readings: dict[Separator, Decimal]
+    """Its value under each decimal separator that its spelling allows."""
+    bracketed: bool = False
+    """Whether it stands in brackets that may mean a loss or a mere count."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.readings.values())) > 1
+
+
+def read_number(raw: str, notation: Notation, *, whole: bool = False) -> int | float:
+    figure = find_figure(raw)
+    if isinstance(figure, str):
+        raise Unreadable(raw, figure)
+    if figure.bracketed and not whole:
+        raise Unreadable(raw, "could be negative, as in accounts, or a count in brackets")
+    value = figure.readings[_separator(raw, figure, notation, whole)]
+    if value == value.to_integral_value():
+        return int(value)
+    if whole:
+        raise Unreadable(raw, "is not a whole number")
+    return float(value)
+
+
+def separator_of(language: str | None) -> Separator | None:
+    """The decimal separator of a language, where it has just one."""
+    tongue, region = split_language(language)
+    if _MIXED_REGIONS.fullmatch(f"{tongue}-{region}"):
+        return None
+    if _POINT_LANGUAGES.fullmatch(tongue) or _POINT_REGIONS.fullmatch(f"{tongue}-{region}"):
+        return "."
+    return "," if _COMMA_LANGUAGES.fullmatch(tongue) else None
+
+
+def find_figure(raw: str) -> Figure | str:
+    """The number in a text, or the reason why there is none."""
+    if len(raw) > 4 * LONGEST or not _DIGIT.search(raw):
+        return "is not a number"
+    return _figure(raw)
+
+
+def _separator(raw: str, figure: Figure, notation: Notation, whole: bool) -> Separator:
+    if notation.decimal:
+        # Even a clear text is refused: the site has changed its notation, so its unclear ones would be misread.
+        if notation.decimal not in figure.readings:
+            raise Unreadable(raw, f'is not written with "{notation.decimal}" as its decimal separator')
+        return notation.decimal
+    if not figure.ambiguous:
+        return next(iter(figure.readings))
+    larger = max(figure.readings, key=lambda separator: abs(figure.readings[separator]))
+    if whole:
+        return larger
+    if _THREE_DECIMALS.search(raw):
+        return "."
+    if known := separator_of(notation.language):
+        return known
+    if larger == "." and _COMMA_GROUPS.search(raw):
+        return "."
+    either = " or ".join(f"{value:f}" for value in sorted(figure.readings.values()))
+    raise Unreadable(raw, f"could be {either}; an example with such a number would settle it")
+
+
+@lru_cache(maxsize=16384)
+def _figure(raw: str) -> Figure | str:
+    text = plain(raw)
+    if len(text) > LONGEST or _FRACTION.search(text) or _POWER.search(text):
+        return "is not a plain number"
+    if _SCIENTIFIC.fullmatch(text):
+        return Figure(dict.fromkeys(SEPARATORS, Decimal(text)))
+    text, cents = _lowered(text)
+    found = list(_FIGURE.finditer(text))
+    if len(found) != 1:
+        return "holds several numbers" if found else "is not a number"
+    before, after = text[: found[0].start()], text[found[0].end() :]
+    money = bool(_MONEY_BEFORE.search(before) or _MONEY_AFTER.match(after))
+    if _GLUED.search(before) and not money:
+        return "is a code, not a number"
+    readings = _readings(found[0][0], cents)
+    if not readings:
+        return "is not a well-formed number"
+    bracketed = bool(_OPENING.fullmatch(before) and _CLOSING.fullmatch(after))
+    loss = bracketed and (money or "%" in after or found[0][0][-3:-2] in SEPARATORS)
+    sign = -1 if loss or after == "-" or _MINUS.search(before) else 1
+    factor = sign * 10 ** _power(after, money)
+    return Figure({key: value * factor for key, value in readings.items()}, bracketed and not loss)
+
+
+def _lowered(text: str) -> tuple[str, str]:
+    """The text without footnote marks and raised cents, and those cents."""
+    cents = ""
+    text = _TENTH_OF_CENT.sub(r"\g<1>9", text.lstrip(RAISED))
+    raised = _CENTS.search(text)
+    if raised and not re.search(r"[.,]\d\d?$", text[: raised.start()]):
+        cents = raised[4]
+        text = f"{text[: raised.start()]}{raised[1] or raised[2] or raised[3] or ''} {text[raised.end() :]}".strip()
+    return _NO_CENTS.sub("", _FOOTNOTE.sub(" ", text).replace(RAISED, "")).strip(), cents
+
+
+def _readings(digits: str, cents: str) -> dict[Separator, Decimal]:
+    readings = {}
+    for separator in SEPARATORS:
+        parts = _WELL_FORMED[separator].fullmatch(digits)
+        if parts and not (cents and parts[2]):
+            units = re.sub(r"\D", "", parts[1])
+            readings[separator] = Decimal(f"{units}.{parts[2] or cents}")
+    return readings
+
+
+def _power(after: str, money: bool) -> int:
+    if not after:
+        return 0
+    # Beside a currency "m" means millions; anywhere else it is metres or minutes.
+    if (short := _MONEY_MAGNITUDE.match(after)) and (money or _MONEY_AFTER.match(after, short.end())):
+        return _MONEY_POWERS[short[1].lower()]
+    return next((power for pattern, power in _MAGNITUDES if pattern.match(after)), 0)
