@@ -48,8 +48,9 @@ class Entry:
         """The entry at a path, or the nearest one that encloses it."""
         entry = self
         for step in path:
-            if (isinstance(entry.value, dict) and step in entry.value) or (isinstance(entry.value, list) and isinstance(step, int) and step < len(entry.value)):
-                entry = entry.value[step]
+            items = entry.value
+            if step in (items if isinstance(items, dict) else range(len(items)) if isinstance(items, list) else ()):
+                entry = items[step]
             elif step != 0:  # item 0 of a lone value, written in place of a list, is that value
                 break
         return entry

@@ -1,0 +1,124 @@
+"""Holds a run's records on disk until the verdict, so that memory does not grow with the run."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from tempfile import SpooledTemporaryFile, gettempdir
+from typing import Any, Self
+
+from scraper_agent.errors import MachineError
+from scraper_agent.evaluate.verdict import Reject
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+
+MEMORY_BYTES = 1 << 20
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+# JSON allows these raw, but terminals act on the first group and line readers split on the rest.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def json_line(value: Any) -> bytes:
+    text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", _ENCODER.encode(value))
+    return text.encode(errors="backslashreplace") + b"\n"
+
+
+class Lines:
+    """JSON Lines in a file with no name, which a killed process cannot leave behind. Add first, then read."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
+        self._count = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            self._file.seek(0)
+            while line := self._file.readline():
+                yield line
+        except OSError as error:
+            raise _no_room(error) from None
+
+    def append(self, value: Any) -> None:
+        try:
+            self._file.seek(0, 2)
+            self._file.write(json_line(value))
+        except OSError as error:
+            raise _no_room(error) from None
+        self._count += 1
+
+    def close(self) -> None:
+        with suppress(OSError):  # closing flushes, and nobody wants what a full disk would not take
+            self._file.close()
+
+
+class Spool:
+    """A run's records, in the order added, and those that were set aside. Iterating gives the records."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.lines = Lines()
+        self.rejects = Lines()
+        self.repeats = 0
+        self._key = [field for field in target.shape.fields if field.name in target.key]
+        self._seen: set[bytes] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[Record]:
+        return map(json.loads, self.lines)
+
+    def add(self, record: Record, url: str, scraped_at: datetime | None = None) -> bool:
+        """Keeps a record, annotated as the target asks. False if an earlier one had the same `key`."""
+        if self._is_repeat(record):
+            self.repeats += 1
+            return False
+        if "url" in self.target.annotate:
+            record = record | {"_url": self._public(url)}
+        if "scraped_at" in self.target.annotate:
+            moment = (scraped_at or datetime.now(UTC)).astimezone(UTC)
+            record = record | {"_scraped_at": f"{moment:%Y-%m-%dT%H:%M:%SZ}"}
+        self.lines.append(record)
+        return True
+
+    def reject(self, reject: Reject, url: str) -> None:
+        """Sets a record aside, for the rejects file."""
+        entry = {"url": self._public(url), "position": reject.position, "reasons": reject.reasons}
+        self.rejects.append({"format_version": 1, **entry, "record": reject.record})
+
+    def close(self) -> None:
+        self.lines.close()
+        self.rejects.close()
+
+    def _is_repeat(self, record: Record) -> bool:
+        values = [field.of(record) for field in self._key]
+        if all(value is None for value in values):  # nothing says that two such records are one
+            return False
+        values = [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
+        identity = hashlib.blake2b(json_line(values), digest_size=16).digest()
+        seen = identity in self._seen
+        self._seen.add(identity)
+        return seen
+
+    def _public(self, url: str) -> str:
+        for secret in self.target.secrets:
+            url = url.replace(secret, "***")
+        return url
+
+
+def _no_room(error: OSError) -> MachineError:
+    return MachineError(f"Cannot hold the records in {gettempdir()}: {error.strerror}. Free some room, or set TMPDIR.")

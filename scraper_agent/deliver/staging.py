@@ -1,0 +1,101 @@
+"""Replaces files so that a reader, or a run after a crash, finds the old one or the new one whole."""
+
+from __future__ import annotations
+
+import errno
+import glob
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from scraper_agent.errors import MachineError
+
+ABANDONED_SECONDS = 3600
+
+_FIXES = {
+    errno.ENOSPC: "Free some room on that disk.",
+    errno.EDQUOT: "Free some room on that disk.",
+    errno.EACCES: "Make its folder writable, or choose another.",
+    errno.EROFS: "Choose a folder that is writable.",
+    errno.EISDIR: "Name a file, not a folder.",
+    errno.EEXIST: "A file stands where its folder should be.",
+    errno.ENOTDIR: "A file stands where its folder should be.",
+}
+
+
+class Staging:
+    """New contents wait beside their files until `swap`. Leaving without it changes no file."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path | None] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for draft in filter(None, self._drafts.values()):
+            with suppress(OSError):
+                draft.unlink()
+
+    def write(self, path: Path, chunks: Iterable[bytes]) -> None:
+        with _explained(path):
+            path = Path(os.path.realpath(path))  # a link keeps pointing at the file
+            if path in self._drafts:
+                return
+            if path.is_dir():
+                raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stem = f".{path.name[:50]}.scrape-"
+            _sweep(path.parent, stem)
+            draft = self._drafts[path] = path.with_name(f"{stem}{os.urandom(6).hex()}.part")
+            with draft.open("xb") as file:
+                with suppress(OSError):  # no earlier file, or a disk with no modes
+                    shutil.copymode(path, draft)
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+
+    def remove(self, path: Path) -> None:
+        self._drafts.setdefault(path, None)
+
+    def swap(self) -> None:
+        for path, draft in self._drafts.items():
+            with _explained(path):
+                if draft:
+                    draft.replace(path)
+                else:
+                    path.unlink(missing_ok=True)
+        self._drafts.clear()
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Replaces one file atomically. A pipe or a device, such as /dev/stderr, is written to instead."""
+    with _explained(path):
+        if path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd")):
+            with path.open("ab") as device:
+                device.write(content)
+            return
+    with Staging() as staging:
+        staging.write(path, [content])
+        staging.swap()
+
+
+def _sweep(folder: Path, stem: str) -> None:
+    """Removes the drafts that killed runs left."""
+    for draft in folder.glob(f"{glob.escape(stem)}*.part"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                draft.unlink()
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fix = _FIXES.get(error.errno or 0, "")
+        raise MachineError(f"Cannot write {path}: {error.strerror}. {fix}".strip()) from None

@@ -1,0 +1,151 @@
+"""Opens the state's database, migrates it, and turns its failures into messages."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from scraper_agent.errors import MachineError
+from scraper_agent.store.location import Location
+from scraper_agent.store.locks import lock_number
+from scraper_agent.store.tables import REVISION, REVISION_TABLE, metadata
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+WAIT_SECONDS = 60
+
+_MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
+_DAMAGE = ("malformed", "not a database", "no such table", "no such column", "already exists", "decode")
+
+
+class Database:
+    """With `read_only`, writes are dropped, and a state that does not exist reads as empty."""
+
+    def __init__(self, location: Location, read_only: bool) -> None:
+        self.location = location
+        self.read_only = read_only
+        self._current = threading.local()
+        with self.explained():
+            self.engine = self._engine()
+        try:
+            self._make_current()
+        except MachineError:
+            self.engine.dispose()
+            raise
+
+    def rows(self, query: sa.Executable) -> Sequence[sa.RowMapping]:
+        with self.explained():
+            if connection := getattr(self._current, "connection", None):
+                return list(connection.execute(query).mappings())
+            with self.engine.connect() as connection:
+                return connection.execute(query).mappings().all()
+
+    def write(self, statement: sa.Executable) -> None:
+        if not self.read_only:
+            with self.transaction(), self.explained():
+                self._current.connection.execute(statement)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Everything inside is stored together or not at all. It nests, and belongs to one thread."""
+        if self.read_only or getattr(self._current, "connection", None):
+            yield
+            return
+        with self.explained():
+            connection = self.engine.connect()
+        with connection:
+            if self.location.file:
+                with self.explained():
+                    # Taking the write lock first makes rivals wait; upgrading a read lock would make them fail.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._current.connection = connection
+            try:
+                yield
+                with self.explained():
+                    connection.commit()
+            finally:
+                self._current.connection = None
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except json.JSONDecodeError as error:
+            raise self.damaged(str(error)) from None
+        except (sa.exc.DBAPIError, OSError) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            if self.location.file and any(sign in cause for sign in _DAMAGE):
+                raise self.damaged(cause) from None
+            fix = "its folder is writable and its disk has room" if self.location.file else "the server is reachable"
+            raise MachineError(f"Cannot use the state {self.location.label}: {cause}. Check that {fix}.") from None
+
+    def damaged(self, cause: str) -> MachineError:
+        return MachineError(
+            f"The state {self.location.label} is damaged ({cause}), and was left as it is. "
+            "Restore it from a backup, or move it away to learn afresh."
+        )
+
+    def _engine(self) -> sa.Engine:
+        file = self.location.file
+        if file is None:
+            try:
+                return sa.create_engine(self.location.url, pool_pre_ping=True, hide_parameters=True)
+            except (ImportError, sa.exc.NoSuchModuleError):
+                raise MachineError("A PostgreSQL state needs a driver: pip install 'psycopg[binary]'") from None
+        if not self.read_only:
+            file.parent.mkdir(parents=True, exist_ok=True)
+
+        def connect() -> sqlite3.Connection:
+            # The rollback journal is kept: unlike WAL, it lets readers leave no files and works on network disks.
+            address = f"{file.as_uri()}?mode={'rw' if self.read_only else 'rwc'}"
+            return sqlite3.connect(address, WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+
+        return sa.create_engine(self.location.url, creator=connect, hide_parameters=True)
+
+    def _revision(self) -> str | None:
+        with self.explained():
+            if self.location.file and not self.location.file.exists():
+                return None
+            with self.engine.connect() as connection:
+                if not sa.inspect(connection).has_table(REVISION_TABLE):
+                    return None
+                return str(connection.scalar(sa.text(f"SELECT version_num FROM {REVISION_TABLE}")) or "") or None
+
+    def _make_current(self) -> None:
+        revision = self._revision()
+        if revision == REVISION:
+            return
+        if revision and not any(file.name.startswith(f"{revision}_") for file in (MIGRATIONS / "versions").iterdir()):
+            raise MachineError(
+                f"The state {self.location.label} was written by a newer scraper-agent (revision {revision!r}), "
+                "and was left as it is. Upgrade scraper-agent, or choose another --state."
+            )
+        if not self.read_only:
+            self._migrate()
+        elif revision is None:
+            self.engine.dispose()
+            self.engine = _empty_engine()
+        else:
+            raise MachineError(f"The state {self.location.label} is from an older release. A real run upgrades it.")
+
+    def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        with _MIGRATING, self.transaction(), self.explained():
+            if not self.location.file:
+                self.rows(sa.select(sa.func.pg_advisory_xact_lock(sa.literal(lock_number("migrate"), sa.BigInteger))))
+            config = Config(attributes={"connection": self._current.connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, REVISION)
+
+
+def _empty_engine() -> sa.Engine:
+    engine = sa.create_engine("sqlite://", poolclass=sa.StaticPool, connect_args={"check_same_thread": False})
+    metadata.create_all(engine)
+    return engine

@@ -1,0 +1,54 @@
+"""Targets, plans, proposals, runs and artifacts."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "scrape_targets",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("file", sa.Text),
+    )
+    op.create_table(
+        "scrape_plans",
+        sa.Column("target", sa.Text, primary_key=True),
+        sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("plan", sa.JSON, nullable=False),
+        sa.Column("origin", sa.Text, nullable=False),
+        sa.Column("run_id", sa.Text),
+        sa.Column("teaching", sa.Text, nullable=False),
+        sa.Column("profiles", sa.JSON, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_table(
+        "scrape_proposals",
+        sa.Column("target", sa.Text, primary_key=True),
+        sa.Column("plan", sa.JSON, nullable=False),
+        sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("teaching", sa.Text, nullable=False),
+        sa.Column("profiles", sa.JSON, nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_table(
+        "scrape_runs",
+        sa.Column("serial", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("run_id", sa.Text, nullable=False),
+        sa.Column("target", sa.Text, nullable=False),
+        sa.Column("verified", sa.Boolean, nullable=False),
+        sa.Column("records", sa.Integer, nullable=False),
+        sa.Column("coverage", sa.JSON, nullable=False),
+        sa.Column("summary", sa.JSON, nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_index("scrape_runs_by_id", "scrape_runs", ["run_id"], unique=True)
+    op.create_index("scrape_runs_by_target", "scrape_runs", ["target", "serial"])
+    op.create_table(
+        "scrape_artifacts",
+        sa.Column("run_id", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )

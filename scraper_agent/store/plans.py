@@ -1,0 +1,102 @@
+"""A target's plan versions, and the one candidate that may wait for approval."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import ValidationError
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.plan import Plan
+from scraper_agent.store.database import Database
+from scraper_agent.store.entities import Origin, Proposal, StoredPlan
+from scraper_agent.store.tables import plans, proposals
+
+
+class Plans:
+    """Callers that change a target's plans hold its lock."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def current(self, name: str) -> StoredPlan | None:
+        return next(iter(self._select(name, sa.true(), 1)), None)
+
+    def version(self, name: str, version: int) -> StoredPlan:
+        """Raises InvalidTarget, naming the versions that there are."""
+        current = self.current(name)
+        if current is None:
+            raise InvalidTarget(f"{name!r} has no plan yet. Run it once.")
+        if not 1 <= version <= current.version:
+            raise InvalidTarget(f"{name!r} has no plan version {version}. Its latest is {current.version}.")
+        return self._select(name, plans.c.version == version, 1)[0]
+
+    def history(self, name: str) -> list[StoredPlan]:
+        """Every version, newest first."""
+        return self._select(name, sa.true(), None)
+
+    def save(
+        self, name: str, plan: Plan, *, origin: Origin, run_id: str | None, teaching: str, profiles: Sequence[Any]
+    ) -> StoredPlan:
+        """Puts a verified plan in force, and drops the proposal, which it makes stale.
+
+        If the plan is the one in force, only its profiles and `teaching` change: no version is added.
+        """
+        with self._database.transaction():
+            self._database.write(sa.delete(proposals).where(proposals.c.target == name))
+            current = self.current(name)
+            if current and current.plan.as_json() == plan.as_json():
+                update = sa.update(plans).where(plans.c.target == name, plans.c.version == current.version)
+                self._database.write(update.values(teaching=teaching, profiles=list(profiles)))
+                return replace(current, teaching=teaching, profiles=list(profiles))
+            version = current.version + 1 if current else 1
+            stored = StoredPlan(version, plan, origin, run_id, teaching, list(profiles), datetime.now(UTC))
+            self._database.write(sa.insert(plans).values(vars(stored) | {"target": name, "plan": plan.as_json()}))
+            return stored
+
+    def rollback(self, name: str, version: int | None = None) -> StoredPlan:
+        """Puts an earlier plan, by default the one before, in force again as a new version."""
+        with self._database.transaction():
+            current = self.current(name) or self.version(name, 1)
+            if version is None and current.version == 1:
+                raise InvalidTarget(f"{name!r} has only one plan version, so there is nothing to roll back to.")
+            old = self.version(name, current.version - 1 if version is None else version)
+            # With the old digest, the next run would learn afresh and undo the rollback.
+            teaching = current.teaching
+            return self.save(name, old.plan, origin="rollback", run_id=None, teaching=teaching, profiles=old.profiles)
+
+    def propose(self, name: str, plan: Plan, *, run_id: str, teaching: str, profiles: Sequence[Any]) -> None:
+        """Replaces the candidate that waits for approval."""
+        proposal = Proposal(plan, run_id, teaching, list(profiles), datetime.now(UTC))
+        with self._database.transaction():
+            self._database.write(sa.delete(proposals).where(proposals.c.target == name))
+            self._database.write(sa.insert(proposals).values(vars(proposal) | {"target": name, "plan": plan.as_json()}))
+
+    def proposal(self, name: str) -> Proposal | None:
+        rows = self._database.rows(sa.select(proposals).where(proposals.c.target == name))
+        return Proposal(**self._fields(rows[0])) if rows else None
+
+    def approve(self, name: str) -> StoredPlan:
+        """Puts the waiting candidate in force. Raises InvalidTarget if there is none."""
+        with self._database.transaction():
+            if (new := self.proposal(name)) is None:
+                raise InvalidTarget(f"No repair of {name!r} is waiting for approval.")
+            return self.save(
+                name, new.plan, origin="approved", run_id=new.run_id, teaching=new.teaching, profiles=new.profiles
+            )
+
+    def _select(self, name: str, condition: sa.ColumnElement[bool], limit: int | None) -> list[StoredPlan]:
+        query = sa.select(plans).where(plans.c.target == name, condition).order_by(plans.c.version.desc()).limit(limit)
+        return [StoredPlan(**self._fields(row)) for row in self._database.rows(query)]
+
+    def _fields(self, row: sa.RowMapping) -> dict[str, Any]:
+        fields: dict[str, Any] = {str(column): value for column, value in row.items() if column != "target"}
+        try:
+            return fields | {"plan": Plan.model_validate(row["plan"])}
+        except ValidationError:
+            cause = f"a plan of {row['target']!r} is unreadable, or is from a newer scraper-agent"
+            raise self._database.damaged(cause) from None

@@ -1,0 +1,125 @@
+"""Finished runs and their files, pruned so that the state stays bounded."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+
+import sqlalchemy as sa
+
+from scraper_agent.errors import MachineError
+from scraper_agent.store.database import Database
+from scraper_agent.store.entities import StoredRun
+from scraper_agent.store.location import file_name
+from scraper_agent.store.tables import artifacts, proposals, runs
+
+KEPT_RUNS = 500
+KEPT_ESCALATIONS = 10
+
+_COLUMNS = [column for column in runs.c if column is not runs.c.serial]
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._reports = None if database.read_only else database.location.folder / "reports"
+
+    def save(
+        self,
+        name: str,
+        run_id: str,
+        summary: Mapping[str, Any],
+        *,
+        verified: bool,
+        records: int = 0,
+        coverage: Mapping[str, float] | None = None,
+        files: Mapping[str, bytes] | None = None,
+    ) -> None:
+        """Stores a run with its files, replacing an earlier save of the same run, and prunes.
+
+        Files are kept for the last verified run that has any, the last few failed ones and the proposal's.
+        """
+        run = StoredRun(run_id, name, verified, records, dict(coverage or {}), dict(summary), datetime.now(UTC))
+        with self._database.transaction():
+            self._database.write(sa.delete(runs).where(runs.c.run_id == run_id))
+            self._database.write(sa.delete(artifacts).where(artifacts.c.run_id == run_id))
+            self._database.write(sa.insert(runs).values(vars(run)))
+            for file, content in (files or {}).items():
+                self._database.write(sa.insert(artifacts).values(run_id=run_id, name=file, content=content))
+            pruned = [] if self._database.read_only else self._prune(name)
+        for old in pruned:
+            shutil.rmtree(self.folder(name, old), ignore_errors=True)
+
+    def get(self, run_id: str) -> StoredRun | None:
+        return next(iter(self._select(runs.c.run_id == run_id, 1)), None)
+
+    def history(self, name: str | None = None, limit: int | None = None) -> list[StoredRun]:
+        """The runs of one target or of all, newest first."""
+        return self._select(sa.true() if name is None else runs.c.target == name, limit)
+
+    def last_verified(self, name: str) -> StoredRun | None:
+        return next(iter(self._select((runs.c.target == name) & runs.c.verified, 1)), None)
+
+    def files(self, run_id: str) -> dict[str, bytes]:
+        """Empty if the run had none, or they have been pruned."""
+        rows = self._database.rows(sa.select(artifacts).where(artifacts.c.run_id == run_id).order_by(artifacts.c.name))
+        return {row["name"]: row["content"] for row in rows}
+
+    def last_good_files(self, name: str) -> dict[str, bytes]:
+        """The files of the last verified run that stored any."""
+        return next((self.files(run_id) for run_id in self._with_files(name, verified=True)), {})
+
+    def folder(self, name: str, run_id: str) -> Path:
+        """Where `materialise` puts a run's files. For a read-only store that is a temporary folder."""
+        if self._reports is None:
+            self._reports = Path(mkdtemp(prefix="scrape-"))
+        return _inside(self._reports / file_name(name), run_id)
+
+    def materialise(self, name: str, run_id: str, files: Mapping[str, bytes] | None = None) -> Path:
+        """Writes the given files, or else the run's stored ones, into the run's folder, and returns that."""
+        folder = self.folder(name, run_id)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for file, content in (self.files(run_id) if files is None else files).items():
+                path = _inside(folder, file)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+        except OSError as error:
+            raise MachineError(f"Cannot write the run's files in {folder}: {error.strerror}.") from None
+        return folder
+
+    def _select(self, condition: sa.ColumnElement[bool], limit: int | None) -> list[StoredRun]:
+        query = sa.select(*_COLUMNS).where(condition).order_by(runs.c.serial.desc()).limit(limit)
+        return [StoredRun(*row.values()) for row in self._database.rows(query)]
+
+    def _with_files(self, name: str, *, verified: bool) -> list[str]:
+        has_files = sa.exists().where(artifacts.c.run_id == runs.c.run_id)
+        return self._ids(name, has_files & (runs.c.verified == verified))
+
+    def _ids(self, name: str, condition: sa.ColumnElement[bool], limit: int | None = None, skip: int = 0) -> list[str]:
+        query = sa.select(runs.c.run_id).where(runs.c.target == name, condition).order_by(runs.c.serial.desc())
+        return [row["run_id"] for row in self._database.rows(query.limit(limit).offset(skip))]
+
+    def _prune(self, name: str) -> list[str]:
+        """Returns the runs that lost their files."""
+        good, failed = self._with_files(name, verified=True), self._with_files(name, verified=False)
+        proposed = self._ids(name, runs.c.run_id.in_(sa.select(proposals.c.run_id)))
+        with_files = {*good[:1], *failed[:KEPT_ESCALATIONS], *proposed}
+        kept = with_files.union(self._ids(name, runs.c.verified, limit=1))
+        expired = [run_id for run_id in self._ids(name, sa.true(), skip=KEPT_RUNS) if run_id not in kept]
+        stripped = [run_id for run_id in good + failed if run_id not in with_files]
+        self._database.write(sa.delete(artifacts).where(artifacts.c.run_id.in_(stripped)))
+        self._database.write(sa.delete(runs).where(runs.c.run_id.in_(expired)))
+        return stripped + expired
+
+
+def _inside(folder: Path, relative: str) -> Path:
+    """Names may come from a shared database, so none may lead out of the folder."""
+    path = Path(relative)
+    if path.anchor or not path.parts or ".." in path.parts:
+        raise MachineError(f"{relative!r} cannot name a file inside {folder}.")
+    return folder / path

@@ -1,0 +1,103 @@
+"""The store: one state, shared by any number of targets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+import sqlalchemy as sa
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.store.database import Database
+from scraper_agent.store.location import Location, file_name
+from scraper_agent.store.locks import advisory_lock, file_lock
+from scraper_agent.store.plans import Plans
+from scraper_agent.store.runs import Runs
+from scraper_agent.store.tables import targets
+from scraper_agent.target.model import Target
+
+
+class Store:
+    """Synchronous, and safe to share between threads. A state that cannot be used raises MachineError.
+
+        with Store(state_for(target, option)) as store, store.lock(target.name):
+            store.claim(target)
+            stored = store.plans.current(target.name)
+            ...
+            with store.transaction():
+                store.plans.save(...)
+                store.runs.save(...)
+
+    With `read_only`, for dry runs and for looking, the same calls work, but nothing is created, locked or stored.
+    """
+
+    def __init__(self, state: str | Path, *, read_only: bool = False) -> None:
+        self._database = Database(Location.of(state), read_only)
+        self.plans = Plans(self._database)
+        self.runs = Runs(self._database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.engine.dispose()
+
+    @property
+    def label(self) -> str:
+        """The database's path or address, with no password."""
+        return self._database.location.label
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Everything inside is stored together or not at all. Other writers wait, so never `await` in it."""
+        return self._database.transaction()
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Holds a target. Raises Busy at once if a live run, in this process or another, has it."""
+        location = self._database.location
+        with ExitStack() as held:
+            if not self._database.read_only:
+                path = location.folder / "locks" / file_name(name)
+                lock = file_lock(path, name) if location.file else advisory_lock(self._database.engine, name)
+                with self._database.explained():
+                    held.enter_context(lock)
+            yield
+
+    def claim(self, target: Target) -> None:
+        """Registers the target. Raises InvalidTarget if its name is a default that another existing file holds."""
+        file = target.path.resolve() if target.path else None
+        with self.transaction():
+            rows = self._database.rows(sa.select(targets.c.file).where(targets.c.name == target.name))
+            holder = Path(rows[0]["file"]) if rows and rows[0]["file"] else None
+            if rows and (file is None or file == holder):
+                return
+            if file and holder and _are_two_files(file, holder):
+                if not target.name_is_default:
+                    return
+                raise InvalidTarget(
+                    f"{target.path}: name: {target.name!r}, taken from the file's name, belongs to {holder} in the "
+                    f"state {self.label}. Add a `name:` of its own to this file, or use another --state."
+                )
+            if file:  # a file that has been given a new name lets go of its old one
+                self._database.write(sa.update(targets).where(targets.c.file == str(file)).values(file=None))
+            self._database.write(sa.delete(targets).where(targets.c.name == target.name))
+            self._database.write(sa.insert(targets).values(name=target.name, file=file and str(file)))
+
+    def targets(self) -> dict[str, Path | None]:
+        """Every target's name, and its file when it has one."""
+        rows = self._database.rows(sa.select(targets).order_by(targets.c.name))
+        return {row["name"]: Path(row["file"]) if row["file"] else None for row in rows}
+
+
+def _are_two_files(one: Path, other: Path) -> bool:
+    try:
+        return not one.samefile(other)
+    except FileNotFoundError:
+        return False
+    except OSError:
+        return True  # it may well exist, in a folder that we may not read
