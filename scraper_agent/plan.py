@@ -41,7 +41,7 @@ class Cut(PlanPart):
     """Splits the text. A single value is piece number `piece`; an array takes every piece."""
     piece: int = 0
     rest: bool = False
-    """Takes everything from `piece` on, separators included."""
+    """Takes everything from `piece` on or, if that is negative, everything before it."""
     prefix: str = ""
     """Dropped from the start, where it stands there."""
     suffix: str = ""
@@ -60,7 +60,7 @@ class FieldRule(PlanPart):
     label: str | None = None
     """Whatever follows this label."""
     sibling: int = 0
-    """Which element of a record that spans several siblings."""
+    """Which element, counting from 1, of a record that spans several siblings. 0 means any."""
     heading: bool = False
     """The nearest match before the record, such as the title of its group."""
     index: int = 0

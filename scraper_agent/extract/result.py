@@ -18,7 +18,7 @@ class Source:
     selector: str
     """The rule that found it, in words and CSS."""
     raw: str
-    """The text before cutting and parsing."""
+    """The text before parsing."""
     tree: str
     """`page` or `data`."""
     node: int

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -19,22 +20,59 @@ HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|op
 
 
 def parse_html(markup: str) -> Tree:
-    top = LexborHTMLParser(markup).root
-    assert top is not None
+    """Flattens `srcdoc` frames and declarative shadow roots as a browser would. Other frames stay empty."""
+    top = _document(markup)
     root = _convert(top, Node("document"))
-    stack = [(top, root)]
+    stack: list[tuple[LexborNode, Node, Slots | None]] = [(top, root, None)]
     while stack:
-        element, node = stack.pop()
-        if node.is_frame or node.tag in ("style", "noscript"):
-            continue
-        for child in element.iter(include_text=True):
+        element, node, slots = stack.pop()
+        children, slots = _rendered_children(element, node, slots)
+        for child in children:
             if child.is_text_node:
                 node.content.append(child.text_content or "")
             elif child.is_element_node:
                 converted = _convert(child, node)
                 node.content.append(converted)
-                stack.append((child, converted))
+                stack.append((child, converted, slots))
     return Tree(root)
+
+
+@dataclass
+class Slots:
+    """A shadow host's own children, and the slots in force where they were written."""
+
+    children: list[LexborNode]
+    outer: Slots | None
+
+
+def _rendered_children(element: LexborNode, node: Node, slots: Slots | None) -> tuple[list[LexborNode], Slots | None]:
+    if node.is_frame:
+        return ([_document(node.attrs["srcdoc"])] if "srcdoc" in node.attrs else []), None
+    if node.tag in ("style", "noscript"):
+        return [], slots
+    children = list(element.iter(include_text=True))
+    if node.tag == "slot" and slots:
+        name = node.attrs.get("name", "")
+        assigned = [child for child in slots.children if _slot_name(child) == name]
+        return (assigned, slots.outer) if assigned else (children, slots)
+    for position, child in enumerate(children):
+        if child.tag == "template" and (mode := child.attributes.get("shadowrootmode")):
+            node.shadow = "closed" if mode == "closed" else "open"
+            inner = (child.html or "").partition(">")[2].removesuffix("</template>")
+            body = _document(f"<body>{inner}").css_first("body")
+            assert body is not None
+            return list(body.iter(include_text=True)), Slots(children[:position] + children[position + 1 :], slots)
+    return children, slots
+
+
+def _slot_name(child: LexborNode) -> str:
+    return (child.attributes.get("slot") or "") if child.is_element_node else ""
+
+
+def _document(markup: str) -> LexborNode:
+    root = LexborHTMLParser(markup).root
+    assert root is not None
+    return root
 
 
 def fragment_lines(markup: str) -> list[str]:

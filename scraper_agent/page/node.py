@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 UNREAD = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "iframe", "frame", "rt"})
+CENTS = re.compile(r"(?<![a-z])(?:cents?|fraction|decimals?)(?![a-z])", re.I)
 INVISIBLE_MARKS = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
@@ -71,6 +72,12 @@ class Node:
     def is_frame(self) -> bool:
         return self.tag in ("iframe", "frame")
 
+    @property
+    def is_raised(self) -> bool:
+        """Whether it is set like the cents of a price: above the line, or clearly smaller."""
+        smaller = self.parent is not None and 0 < self.font_size < 0.8 * self.parent.font_size
+        return self.tag == "sup" or smaller or bool(CENTS.search(self.attrs.get("class", "")))
+
     def contains(self, other: Node) -> bool:
         """Whether `other` is this node or lies below it."""
         return self.index <= other.index < self.end
@@ -129,7 +136,7 @@ class Node:
                 if part.block:
                     pieces.append(gap)
                     stack.append(gap)
-                elif part.tag == "sup":
+                elif raised and part.is_raised:
                     pieces.append(raised)
                 stack.extend(reversed(part.content))
         return "".join(pieces)

@@ -42,6 +42,11 @@ class Snapshot:
         declared = self.page.root.attrs.get("lang") or self.telemetry.headers.get("content-language", "")
         return declared.split(",")[0].strip().replace("_", "-") or None
 
+    @cached_property
+    def has_boundaries(self) -> bool:
+        """Whether anything lies in a frame or a shadow root."""
+        return any(node.shadow or (node.is_frame and node.children) for node in self.page.nodes)
+
     def tree(self, source: str) -> Tree:
         return self.data if source == "data" else self.page
 

@@ -33,7 +33,7 @@ def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
         except (ValueError, RecursionError):
             continue  # one broken block must not cost us the others
         document = Node("json", {"kind": kind, "name": name}, block=True)
-        _fill(document, value)
+        _fill(document, value, _entities(value))
         root.content.append(document)
     return Tree(root)
 
@@ -54,10 +54,22 @@ def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, 
         yield "fetched", urlsplit(reply.url).path, reply.body
 
 
-def _fill(document: Node, top: Any) -> None:
+def _entities(value: Any) -> dict[str, dict[str, Any]]:
+    """The plain members of each entity in a JSON-LD graph, by the `@id` with which others refer to it."""
+    graph = value.get("@graph") if isinstance(value, dict) else value
+    return {
+        entity["@id"]: {key: member for key, member in entity.items() if isinstance(member, str | int | Decimal)}
+        for entity in (graph if isinstance(graph, list) else [])
+        if isinstance(entity, dict) and isinstance(entity.get("@id"), str)
+    }
+
+
+def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]]) -> None:
     stack: list[tuple[Node, str, Any]] = [(document, "", top)]
     while stack:
         parent, key, value = stack.pop()
+        if isinstance(value, dict) and len(value) == 1 and isinstance(value.get("@id"), str):
+            value = entities.get(value["@id"], value)
         if isinstance(value, list):
             stack.extend((parent, key, _as_entry(entry)) for entry in reversed(value))
         elif value is not None:

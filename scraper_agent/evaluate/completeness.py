@@ -1,0 +1,92 @@
+"""Rows that look like records and were left out."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import islice
+
+from scraper_agent.evaluate.form import pattern_of
+from scraper_agent.evaluate.portrait import spread_out
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import is_advert, regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import grid_around, is_row
+from scraper_agent.page.words import signature
+
+TOTAL = re.compile(r"(?:sub|grand )?totals?\b|sum\b|summe\b|gesamt|average\b", re.I)
+
+
+def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
+    """Visible neighbours of the records that are built like them, or hold the same kinds of value."""
+    if not scopes or scopes[0].source != "page" or scopes[0].layout == "columns":
+        return []
+    taken = {node for scope in scopes for node in scope.nodes}
+    strays = [node for node in _neighbours(scopes, taken) if not node.hidden and node.text]
+    strays = [node for node in strays if not is_aside_row(snapshot, node)]
+    if not strays:
+        return []
+    models = [scope.nodes[0] for scope in spread_out(scopes, 8)]
+    return [node for node in strays if any(_resembles(node, model) for model in models)]
+
+
+def is_aside_row(snapshot: Snapshot, node: Node) -> bool:
+    """Whether something among the records is plainly not one: an advert, a header, a total."""
+    grid = grid_around(snapshot, node) if is_row(node) else None
+    if grid and node in grid.cells and not grid.is_data(node):
+        return True
+    footing = node.tag in ("thead", "tfoot") or (node.parent is not None and node.parent.tag == "tfoot")
+    total = bool(grid and node.children and TOTAL.fullmatch(node.children[0].text.rstrip(":")))
+    aside = regions_of(snapshot).is_furniture
+    return footing or total or is_advert(node) or (aside(node) and not aside(node.parent or node))
+
+
+def _neighbours(scopes: list[Scope], taken: set[Node]) -> list[Node]:
+    """The records' siblings, and whatever stands in their place in sibling containers."""
+    level = list(dict.fromkeys(scope.nodes[0] for scope in scopes))
+    holders = {part for node in level for part in islice(node.ancestors(), 4)}
+    found: dict[Node, None] = {}
+    for height in range(3):
+        parents = list(dict.fromkeys(node.parent for node in level if node.parent))
+        kinds = {signature(node) for node in level}
+        spread = len(level) > 1
+        others = [
+            child for parent in parents for child in parent.children if child not in taken and child not in holders
+        ]
+        if height:
+            others = [other for other in others if signature(other) in kinds and spread] + [
+                other for other in others if len(level) == len(scopes) > 1 and signature(other) not in kinds
+            ]
+        for _ in range(height):
+            others = [child for other in others for child in other.children]
+        found.update(dict.fromkeys(others))
+        level = parents
+    return list(found)
+
+
+def _resembles(node: Node, model: Node) -> bool:
+    texts, model_texts = _patterns(node), _patterns(model)
+    size, model_size = texts.total(), model_texts.total()
+    if not model_size or not 0.5 <= size / model_size <= 3 or (_has_link(model) and not _has_link(node)):
+        return False
+    built = _overlap(_build(node), _build(model))
+    telling = {pattern for pattern in model_texts if "9" in pattern}
+    same_values = bool(telling) and telling <= set(texts) and _overlap(texts, model_texts) >= 0.5
+    return (built >= 0.7 and node.tag == model.tag and _overlap(texts, model_texts) >= 0.6) or same_values
+
+
+def _patterns(node: Node) -> Counter[str]:
+    return Counter(pattern_of(text) for part in islice(node.walk(), 300) if not part.hidden and (text := part.own_text))
+
+
+def _build(node: Node) -> Counter[str]:
+    return Counter(f"{part.depth - node.depth}{part.tag}" for part in islice(node.walk(), 300) if not part.hidden)
+
+
+def _has_link(node: Node) -> bool:
+    return any(part.tag == "a" for part in islice(node.walk(), 300))
+
+
+def _overlap(one: Counter[str], other: Counter[str]) -> float:
+    return (one & other).total() / max(1, one.total(), other.total())

@@ -1,0 +1,94 @@
+"""Whether each field still is what it was in verified runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+from statistics import median
+
+from scraper_agent.evaluate.portrait import Portrait
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.units import clash
+from scraper_agent.evaluate.verdict import Finding
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.page.table import heading_key
+from scraper_agent.target.shape import Field, Record, Shape
+
+ENOUGH = 3
+"""Fewer values than this say nothing about a column."""
+
+
+def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool) -> Iterator[Finding]:
+    """A repair is judged on its values alone, as it may rightly stand under another label."""
+    evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
+    changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
+    if same_template and old.firm_label and new.firm_label and heading_key(old.label) != heading_key(new.label):
+        changes.append(f'stood under "{old.label}" and now stands under "{new.label}"')
+    if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
+        changes.append("differed in each record and is now the same in all")
+    for change in filter(None, changes):
+        yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
+
+
+def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iterator[Finding]:
+    """Compares the records that were also in the last verified run."""
+    pairs = paired(shape, profile.records, records)
+    for one, other in permutations(shape.fields, 2):
+        differing = [(old, new) for old, new in pairs if one.of(old) != other.of(old) and other.of(old) is not None]
+        crossed = [(old, new) for old, new in differing if one.of(new) == other.of(old)]
+        both = any(other.of(new) == one.of(old) for old, new in crossed)
+        if len(crossed) > 0.6 * len(differing) and (both or len(crossed) >= ENOUGH):
+            old, new = crossed[0]
+            evidence = (f"before: {old}"[:300], f"now: {new}"[:300])
+            yield Finding("discontinuity", f"{one.name} now holds what {other.name} held", one.name, evidence)
+    for field in filter(is_numeric, shape.fields):
+        ratio = _moved(field, pairs)
+        if ratio is not None and not 0.25 < ratio < 4:
+            observation = f"{field.name} is about {ratio:.3g} times what it was for the same records"
+            yield Finding("odd_values", observation, field.name, fatal=False)
+
+
+def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[Record, Record]]:
+    """Old and new records that are the same thing, going by the field that identifies most of them."""
+    best: list[tuple[Record, Record]] = []
+    for field in shape.fields:
+        if field.kind in ("text", "link") and not field.many:
+            known = {field.of(record): record for record in before if field.of(record)}
+            if len(known) >= 0.9 * len(before):
+                pairs = [(known[field.of(record)], record) for record in now if field.of(record) in known]
+                best = max(best, pairs, key=len)
+    return best
+
+
+def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
+    values = [(field.of(old), field.of(new)) for old, new in pairs if not field.many]
+    ratios = [new / old for old, new in values if old and new is not None]
+    return float(median(ratios)) if ratios else None
+
+
+def _unit_change(old: Portrait, new: Portrait) -> str | None:
+    change = clash(old.units, new.units)
+    return f"changed its unit: {change}" if change else None
+
+
+def _form_change(field: Field, old: Portrait, new: Portrait) -> str | None:
+    if field.kind != "text":
+        return None
+    before, now = old.form, new.form
+    if not any(map(str.isalnum, "".join(new.samples))) and any(map(str.isalnum, "".join(old.samples))):
+        return "now holds only symbols"
+    several = min(len(old.samples), len(new.samples)) >= ENOUGH
+    for mark in ("numeric", "address", "currency"):
+        flipped = abs(before.has(mark) - now.has(mark)) > 0.85
+        if flipped and (several or (before.pattern_overlap(now) == 0 and before.length_gap(now) > 0.7)):
+            return f"{'now looks' if now.has(mark) > before.has(mark) else 'no longer looks'} like {LOOKS[mark]}"
+    if before.length_gap(now) > (2.6 if several else 4.5):
+        return f"is now much {'longer' if now.length > before.length else 'shorter'}"
+    return None
+
+
+LOOKS = {"numeric": "a number or a code", "address": "an address", "currency": "an amount of money"}
+
+
+def _quote(portrait: Portrait) -> str:
+    return ", ".join(repr(sample[:60]) for sample in portrait.samples[:3])

@@ -1,0 +1,101 @@
+"""What a field's values look like, whatever they say, and how alike two such looks are."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+MAX_SAMPLE = 600
+CURRENCY = re.compile(r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|kr|zł|Kč)(?![^\W\d])")
+ADDRESS = re.compile(r"(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
+WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+
+
+@dataclass(frozen=True)
+class Form:
+    length: float
+    """The mean of the logarithms of the values' lengths."""
+    spread: float
+    marks: dict[str, float]
+    """The share of the values that show each feature, such as digits or a final full stop."""
+    patterns: dict[str, float]
+    """The share of the values with each sequence of digits, letters and punctuation; for links, each address part."""
+
+    def length_gap(self, other: Form) -> float:
+        """How far apart the lengths are, from 0 upwards; about 1 for a usual difference within one field."""
+        return abs(self.length - other.length) / (0.45 + 0.5 * max(self.spread, other.spread))
+
+    def mark_gap(self, other: Form) -> float:
+        """How many features one has and the other lacks."""
+        return sum(abs(self.marks.get(mark, 0) - other.marks.get(mark, 0)) for mark in {*self.marks, *other.marks})
+
+    def pattern_overlap(self, other: Form) -> float:
+        """From 0 to 1."""
+        shared = sum(min(share, other.patterns.get(pattern, 0)) for pattern, share in self.patterns.items())
+        return shared / max(sum(self.patterns.values()), sum(other.patterns.values()), 1e-9)
+
+    def has(self, mark: str) -> float:
+        return self.marks.get(mark, 0.0)
+
+
+def form_of(texts: Sequence[str], links: bool = False) -> Form:
+    texts = [text[:MAX_SAMPLE] for text in texts] or [""]
+    lengths = [math.log(1 + len(text) + len(WIDE.findall(text))) for text in texts]
+    mean = sum(lengths) / len(lengths)
+    spread = math.sqrt(sum((length - mean) ** 2 for length in lengths) / len(lengths))
+    marks = Counter(mark for text in texts for mark in (() if links else marks_of(text)))
+    patterns = Counter(part for text in texts for part in (_link_parts(text) if links else (pattern_of(text),)))
+    return Form(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
+
+
+@lru_cache(maxsize=20_000)
+def pattern_of(text: str) -> str:
+    """`AB-1234 / 7` gives `a-9/9`. All running text gives `a`."""
+    pattern = re.sub(r"\d+(?:[.,’' ]\d+)*", "9", re.sub(r"[^\W\d]+(?:[\s.,'’&-]+[^\W\d]+)*\.?", "a", text[:80]))
+    return "a" if len(text) > 60 or len(pattern) > 14 else pattern.replace(" ", "")
+
+
+@lru_cache(maxsize=20_000)
+def marks_of(text: str) -> tuple[str, ...]:
+    words = text.split()
+    digits = sum(map(str.isdigit, text))
+    capitals = sum(word[0].isupper() for word in words)
+    shown = {
+        "digits": digits > 0 and len(text) < 60,
+        "numeric": digits > 0.3 * len(text),
+        "leading digit": text[:1].isdigit(),
+        "currency": len(text) < 30 and CURRENCY.search(text),
+        "sentence": len(text) > 25 and (len(text) == MAX_SAMPLE or text.rstrip("\"”»’')")[-1:] in ".!?…。"),
+        "capitalised": 0 < len(words) < 7 and capitals > 0.65 * len(words),
+        "lower case": text[:1].islower(),
+        "one word": len(words) == 1 and not WIDE.search(text),
+        "address": ADDRESS.match(text),
+        "divided": len(text) < 150 and re.search(r"[|•·›]", text),
+    }
+    return tuple(mark for mark, holds in shown.items() if holds)
+
+
+def _link_parts(link: str) -> set[str]:
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return set()
+    steps = [step for step in parts.path.split("/") if step]
+    suffix = re.search(r"\.([a-z]{2,4})$", parts.path.lower())
+    return {
+        f"host {parts.netloc}",
+        f"depth {min(len(steps), 5)}",
+        f"first {re.sub(r'[0-9]+', '9', steps[0])[:20] if len(steps) > 1 or parts.query and steps else ''}",
+        f"suffix {suffix[1] if suffix else ''}",
+        f"number {bool(re.search(r'[0-9]{3}', parts.path))}",
+        f"query {parts.query.partition('=')[0][:12]}",
+    }
+
+
+def _shares(counts: Counter[str], total: int) -> dict[str, float]:
+    return {name: round(count / total, 3) for name, count in counts.most_common(24)}

@@ -1,0 +1,38 @@
+"""The formats that jsonschema skips in silence unless optional packages are installed."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jsonschema import FormatChecker
+
+DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
+SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+
+
+@cache
+def format_checker() -> FormatChecker:
+    from jsonschema import FormatChecker
+
+    checker = FormatChecker()
+    checker.checks("date-time", raises=ValueError)(_is_date_time)
+    for name in ("uri", "iri"):
+        checker.checks(name)(_is_address)
+        checker.checks(f"{name}-reference")(_is_reference)
+    return checker
+
+
+def _is_date_time(value: object) -> bool:
+    return not isinstance(value, str) or bool(DATE_TIME.fullmatch(value) and datetime.fromisoformat(value))
+
+
+def _is_address(value: object) -> bool:
+    return not isinstance(value, str) or bool(SCHEME.match(value) and _is_reference(value))
+
+
+def _is_reference(value: object) -> bool:
+    return not isinstance(value, str) or not re.search(r"\s", value)

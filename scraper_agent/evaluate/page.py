@@ -1,0 +1,82 @@
+"""The verdict on one page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from scraper_agent.evaluate.completeness import look_alikes
+from scraper_agent.evaluate.continuity import check_field, check_history
+from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_familiar, says_no_results
+from scraper_agent.evaluate.portrait import portray_rule, scopes_in
+from scraper_agent.evaluate.profile import Profile, fingerprint
+from scraper_agent.evaluate.schema import check_grounding, check_records
+from scraper_agent.evaluate.verdict import Finding, Verdict
+from scraper_agent.extract.describe import describe_locator, describe_rule
+from scraper_agent.extract.locate import find
+from scraper_agent.extract.result import Extraction
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import signature
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+
+
+def judge_page(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Verdict:
+    verdict = check_records(target, template, extraction)
+    findings = verdict.findings
+    findings[:0] = check_error_page(snapshot, extraction)
+    if not extraction.rows:
+        findings += _check_empty(target, template, snapshot, profile)
+        return verdict
+    findings += check_grounding(target, snapshot, extraction)
+    findings += check_placeholders(target.shape, extraction, profile)
+    if profile is not None:
+        findings += _check_continuity(target, template, snapshot, extraction, profile)
+        findings += check_history(target.shape, extraction.records, profile)
+    if template.records is not None:
+        findings += _check_complete(template, snapshot, extraction, profile)
+    return verdict
+
+
+def template_print(template: Template) -> int:
+    return fingerprint(template.model_dump_json(exclude_defaults=True))
+
+
+def _check_empty(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Iterator[Finding]:
+    if template.records is None:
+        rules = tuple(f"{name}: {describe_rule(rule)} finds nothing" for name, rule in template.fields.items())
+        yield Finding("no_records", "None of the fields was found", evidence=rules)
+        return
+    where = describe_locator(template.records)
+    unseen = sum(node.hidden for node in find(snapshot, template.records, hidden=True))
+    message = says_no_results(snapshot)
+    if message is None and (unseen or not is_familiar(snapshot, profile) or target.checks.min_records):
+        found = f"{unseen} hidden elements and no visible record" if unseen else "no record"
+        yield Finding("no_records", f"{where} matches {found}")
+    elif message is not None:
+        # Whether an empty list will do is for `checks.min_records` to say, over the whole run.
+        yield Finding("no_records", f'The list is empty: the page says "{message}"', fatal=False)
+
+
+def _check_continuity(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile
+) -> Iterator[Finding]:
+    scopes = scopes_in(template, extraction)
+    same_template = profile.template == template_print(template)
+    for field in target.shape.fields:
+        rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
+        if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes)):
+            yield from check_field(field, memory.portrait, now, same_template)
+
+
+def _check_complete(
+    template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Iterator[Finding]:
+    ignored = profile.listing.ignored if profile and profile.listing else ()
+    strays = [node for node in look_alikes(snapshot, scopes_in(template, extraction)) if signature(node) not in ignored]
+    if strays:
+        rows = "1 row looks" if len(strays) == 1 else f"{len(strays)} rows look"
+        evidence = tuple(f"{node!r}: {node.text[:80]}" for node in strays[:3])
+        observation = f"{rows} like the {len(extraction.rows)} records, but the plan does not match them"
+        yield Finding("incomplete", observation, evidence=evidence, fatal=profile is not None)

@@ -1,0 +1,102 @@
+"""Records against the user's JSON Schema, and values against their sources."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from scraper_agent.evaluate.formats import format_checker
+from scraper_agent.evaluate.verdict import Finding, FindingKind, Reject, Verdict
+from scraper_agent.extract.describe import describe_rule
+from scraper_agent.extract.result import Extraction, Row
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field
+
+if TYPE_CHECKING:
+    from jsonschema.protocols import Validator
+
+Fault = tuple[FindingKind, str | None, str]
+
+
+def check_records(target: Target, template: Template, extraction: Extraction) -> Verdict:
+    """Sets invalid records aside, and fails when there are more than `checks.max_invalid` allows."""
+    validator = _validator(json.dumps(target.shape.record_schema))
+    faults: dict[tuple[FindingKind, str | None], list[str]] = defaultdict(list)
+    rejects = []
+    for position, row in enumerate(extraction.rows):
+        if found := _faults(target.shape.fields, row, validator):
+            rejects.append(Reject(position, row.record, tuple(message for _, _, message in found)))
+            for kind, name, message in found:
+                faults[kind, name].append(f"record {position + 1}: {message}")
+    total = len(extraction.rows)
+    fatal = len(rejects) > target.checks.max_invalid * total
+    findings = [_finding(template, *about, evidence, total, fatal) for about, evidence in faults.items()]
+    findings += _empty_arrays(target, template, extraction)
+    if target.shape.list_schema and total:
+        kept = [row.record for row in extraction.rows]
+        errors = _validator(json.dumps(target.shape.list_schema)).iter_errors(kept)
+        findings += [
+            Finding("schema", f"The list of {total} breaks `{e.validator}: {e.validator_value}`") for e in errors
+        ]
+    return Verdict(findings, rejects)
+
+
+def check_grounding(target: Target, snapshot: Snapshot, extraction: Extraction) -> list[Finding]:
+    """Every value must have a source in this very snapshot. Only "not there" needs none."""
+    for position, row in enumerate(extraction.rows):
+        for field in target.shape.fields:
+            value = field.of(row.record)
+            if value is None or value is False or value == []:
+                continue
+            sources = row.sources.get(field.name, [])
+            if not sources or any(s.url != snapshot.url or s.node >= len(snapshot.tree(s.tree).nodes) for s in sources):
+                return [Finding("ungrounded", f"{field.name} of record {position + 1} has no source here", field.name)]
+    return []
+
+
+def _faults(fields: tuple[Field, ...], row: Row, validator: Validator) -> list[Fault]:
+    faults: list[Fault] = [("unreadable_value", name, f"{name}: {why}") for name, why in row.problems.items()]
+    missing = [field.name for field in fields if field.required and field.of(row.record) is None]
+    faults += [("missing_field", name, f"{name} was not found") for name in missing if name not in row.problems]
+    for error in validator.iter_errors(row.record):
+        if not (error.validator == "required" and missing):
+            name = ".".join(step for step in error.absolute_path if isinstance(step, str))
+            faults.append(("schema", name or None, f"{name or 'the record'}: {error.message[:200]}"))
+    return faults
+
+
+def _finding(
+    template: Template, kind: FindingKind, name: str | None, evidence: list[str], total: int, fatal: bool
+) -> Finding:
+    what = {"missing_field": "is missing from", "unreadable_value": "cannot be read in"}.get(
+        kind, "breaks the schema in"
+    )
+    where = "the record" if total == 1 else f"{len(evidence)} of {total} records"
+    rule = [f"{name} is read from {describe_rule(template.fields[name])}"] if name in template.fields and name else []
+    detail = "" if kind == "missing_field" else f" ({evidence[0].split(': ', 2)[-1]})"
+    return Finding(kind, f"{name or 'A value'} {what} {where}{detail}", name, (*rule, *evidence[:3]), fatal)
+
+
+def _empty_arrays(target: Target, template: Template, extraction: Extraction) -> list[Finding]:
+    arrays = [field for field in target.shape.fields if field.many and field.required and template.records]
+    return [
+        Finding("missing_field", f"{field.name} is empty in every record", field.name)
+        for field in arrays
+        if extraction.rows and not any(field.of(row.record) for row in extraction.rows)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _validator(schema_text: str) -> Validator:
+    from jsonschema import Draft202012Validator
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+
+    schema: dict[str, Any] = json.loads(schema_text)
+    dialect = validator_for(schema, default=Draft202012Validator)
+    # An empty registry has no way to retrieve, so a remote $ref is never fetched.
+    return dialect(schema, format_checker=format_checker(), registry=Registry())

@@ -1,0 +1,45 @@
+"""Rules in words, for sources, logs and reports."""
+
+from __future__ import annotations
+
+from scraper_agent.plan import Cut, FieldRule, Locator
+
+READS = {"own": "own text", "lines": "lines", "image": "image address", "exists": "whether it is there"}
+
+
+def describe_locator(locator: Locator) -> str:
+    named = f' "{locator.text}"' if locator.text else ""
+    return _place(locator.source, locator.within) + locator.selector + named
+
+
+def describe_rule(rule: FieldRule) -> str:
+    parts = [
+        f'column "{rule.column}"' if rule.column is not None else "",
+        f'after the label "{rule.label}"' if rule.label is not None else "",
+        f"element {rule.sibling} of the record" if rule.sibling else "",
+        "the nearest earlier" if rule.heading else "",
+        rule.selector + (f"::attr({rule.read[1:]})" if rule.read.startswith("@") else ""),
+    ]
+    details = [
+        f"match {rule.index + 1}" if rule.index else "",
+        READS.get(rule.read, ""),
+        f"without {rule.omit}" if rule.omit else "",
+        "struck through" if rule.struck else "",
+        *(_cut(rule.cut) if rule.cut else []),
+    ]
+    text = _place(rule.source, rule.within) + (" ".join(filter(None, parts)) or "the record itself")
+    return f"{text} ({', '.join(filter(None, details))})" if any(details) else text
+
+
+def _place(source: str, within: tuple[str, ...]) -> str:
+    return "JSON " if source == "data" else "".join(f"{boundary} >>> " for boundary in within)
+
+
+def _cut(cut: Cut) -> list[str]:
+    piece = f"piece {cut.piece + 1 if cut.piece >= 0 else cut.piece}" if cut.piece else ""
+    return [
+        f'split at "{cut.separator}"' if cut.separator else "",
+        f"{'from' if cut.piece > 0 else 'before'} {piece}" if cut.rest else piece,
+        f'after "{cut.prefix}"' if cut.prefix else "",
+        f'before "{cut.suffix}"' if cut.suffix else "",
+    ]

@@ -1,0 +1,118 @@
+"""From a field's rule to its elements, and from those to raw text."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from scraper_agent.extract.locate import enclosed, is_shown
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.extract.values import image_address
+from scraper_agent.page.labels import labels_of
+from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.tree import Tree
+from scraper_agent.plan import Cut, FieldRule
+
+RAISED = "\u2063"
+"""Stands before a superscript in a number's text, so that 19⁹⁵ is not read as 1995."""
+
+
+def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
+    """Every element that the rule finds for one record, in document order."""
+    tree = tree_of(snapshot, rule, scope)
+    if rule.heading:
+        return _heading(tree, rule, scope)
+    anchors = _anchors(snapshot, rule, scope)
+    if not rule.selector:
+        found = list(anchors)
+    elif scope.layout == "runs" and not (rule.sibling or rule.column or rule.label):
+        found = _among(tree.select(rule.selector), anchors[0].index, anchors[-1].end)
+    else:
+        found = [node for anchor in anchors for node in tree.select(rule.selector, anchor)]
+    if scope.layout == "page":
+        found = enclosed(snapshot, found, rule.within)
+    return [node for node in found if (rule.hidden or is_shown(node)) and node.struck == rule.struck]
+
+
+def tree_of(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> Tree:
+    return snapshot.tree(rule.source if scope.layout == "page" else scope.source)
+
+
+def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, numeric: bool) -> list[tuple[Node, str]]:
+    """The texts that hold a field's value, or its items, each with its element. They are cut, but not parsed."""
+    omitted = set(tree_of(snapshot, rule, scope).select(rule.omit)) if rule.omit else None
+    found: list[tuple[Node, str]] = []
+    skip = rule.index
+    for node in matches(snapshot, rule, scope):
+        if many and found and found[-1][0].contains(node):
+            continue
+        texts = read_texts(node, rule.read, numeric, omitted)
+        if texts and not many:
+            if not skip:
+                return [(node, text) for text in cut_texts(texts, rule.cut, many)]
+            skip -= 1
+        elif texts:
+            found += [(node, text) for text in cut_texts(texts, rule.cut, many)]
+    return found
+
+
+def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] | None = None) -> list[str]:
+    """What an element says: one text, several for `lines`, or none."""
+    if read == "lines":
+        return node.lines()
+    if read == "own":
+        text = node.own_text
+    elif read == "image":
+        text = image_address(node.attrs) or ""
+    elif read == "exists":
+        text = "true"
+    elif read.startswith("@"):
+        text = squeeze(node.attrs.get(read[1:], ""))
+    elif omitted or (numeric and node.children):
+        text = squeeze(node.render(omit=omitted.__contains__ if omitted else None, raised=RAISED if numeric else ""))
+    else:
+        text = node.text
+    return [text] if text else []
+
+
+def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
+    """The pieces that a cut keeps: all of them for an array, otherwise at most one."""
+    if cut is None:
+        return texts if many else texts[:1]
+    if many:
+        texts = [_trim(text, cut) for text in texts]
+        pieces = [piece.strip() for text in texts for piece in (text.split(cut.separator) if cut.separator else [text])]
+        return [piece for piece in pieces if piece]
+    pieces = texts[0].split(cut.separator) if cut.separator else texts
+    if cut.rest:
+        kept = pieces[cut.piece :] if cut.piece >= 0 else pieces[: cut.piece]
+    else:
+        kept = pieces[cut.piece : cut.piece + 1 or None] if cut.piece >= 0 or len(pieces) > 1 else []
+    text = _trim((cut.separator or " ").join(kept).strip(), cut)
+    return [text] if text else []
+
+
+def _trim(text: str, cut: Cut) -> str:
+    return text.removeprefix(cut.prefix).removesuffix(cut.suffix).strip()
+
+
+def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, ...]:
+    if rule.column is not None:
+        cell = scope.cell(snapshot, rule.column)
+        return (cell,) if cell else ()
+    nodes = scope.nodes[rule.sibling - 1 : rule.sibling] if rule.sibling else scope.nodes
+    if rule.label is not None:
+        return tuple(value for node in nodes for value in labels_of(snapshot).values(rule.label, node))
+    return (snapshot.data.root,) if scope.layout == "page" and rule.source == "data" else nodes
+
+
+def _heading(tree: Tree, rule: FieldRule, scope: Scope) -> list[Node]:
+    found = tree.select(rule.selector)
+    before = bisect_left(found, scope.nodes[0].index, key=lambda node: node.index)
+    nearest = (found[place] for place in range(before - 1, -1, -1))
+    return next(([node] for node in nearest if rule.hidden or is_shown(node)), [])
+
+
+def _among(found: list[Node], start: int, end: int) -> list[Node]:
+    first = bisect_left(found, start, key=lambda node: node.index)
+    return found[first : bisect_left(found, end, first, key=lambda node: node.index)]

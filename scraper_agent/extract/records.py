@@ -1,0 +1,113 @@
+"""Running a template on a snapshot. This is the only place where values come from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from scraper_agent.extract.describe import describe_rule
+from scraper_agent.extract.fields import found_texts, matches
+from scraper_agent.extract.result import Extraction, Row, Source
+from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of, whole_page
+from scraper_agent.extract.values import Unreadable, read_value
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain
+from scraper_agent.plan import FieldRule, Notation, Template
+from scraper_agent.target.shape import Field, Record, Shape
+
+BLANKS = frozenset({"", "na", "none", "null", "tba", "tbd", "tbc", "unknown"})
+"""What pages write, dashes aside, where there is no value."""
+
+
+def extract(shape: Shape, template: Template, snapshot: Snapshot) -> Extraction:
+    scopes = record_scopes(snapshot, template.records) if template.records else [whole_page(snapshot)]
+    return Extraction(read_rows(snapshot, shape.fields, template, scopes))
+
+
+def read_rows(snapshot: Snapshot, fields: Sequence[Field], template: Template, scopes: list[Scope]) -> list[Row]:
+    readers = [_Reader(snapshot, field, template.fields.get(field.name)) for field in fields]
+    rows = []
+    for scope in scopes:
+        row = Row({}, {}, nodes=scope.nodes)
+        values = [reader.read(scope, row) for reader in readers]
+        if row.sources or (scope.layout != "page" and any(node.text for node in scope.nodes)):
+            row.record = _assemble(fields, values, in_list=scope.layout != "page")
+            rows.append(row)
+    return rows
+
+
+def is_numeric(field: Field) -> bool:
+    return field.kind in ("number", "integer")
+
+
+def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: Notation) -> Any:
+    """The typed value of a text. Raises Unreadable."""
+    if field.kind == "text":
+        return next((choice for choice in field.choices if plain(str(choice)) == plain(text)), text)
+    if "number" in node.attrs and node.tag == "item":
+        notation = Notation(decimal=".")  # a JSON number, whatever the page's language
+    base = snapshot.base_url(node) if field.kind == "link" else snapshot.url
+    return read_value(text, field.kind, notation, base_url=base, now=snapshot.taken_at)
+
+
+class _Reader:
+    """Reads one field for each record of a page."""
+
+    def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule | None) -> None:
+        self.snapshot, self.field, self.rule = snapshot, field, rule
+        self.description = describe_rule(rule) if rule else ""
+
+    def read(self, scope: Scope, row: Row) -> Any:
+        """The value or None, noting its sources or its problem in the row."""
+        field, rule = self.field, self.rule
+        if rule is None:
+            return None
+        if rule.items is not None:
+            return self._objects(rule, rule.items, scope, row)
+        found = found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+        if not found:
+            return False if rule.read == "exists" else None
+        try:
+            values = [value_of(self.snapshot, field, node, text, rule.notation) for node, text in found]
+        except Unreadable as error:
+            if any(plain(text) not in BLANKS for _, text in found):
+                row.problems[field.name] = str(error)
+            return None
+        if field.kind == "text" and not field.required and all(text in ("-", "–", "—") for _, text in found):
+            return None
+        row.sources[field.name] = [self._source(rule, scope, node, text) for node, text in found]
+        return values if field.many else values[0]
+
+    def _objects(self, rule: FieldRule, items: Template, scope: Scope, row: Row) -> list[Record] | None:
+        source = rule.source if scope.layout == "page" else scope.source
+        layout = items.records.layout if items.records else "elements"
+        scopes = scopes_of(self.snapshot, matches(self.snapshot, rule, scope), source, layout)
+        inner = read_rows(self.snapshot, self.field.members, items, scopes)
+        for item in inner:
+            row.sources.setdefault(self.field.name, []).extend(s for found in item.sources.values() for s in found)
+            if item.problems:
+                row.problems[self.field.name] = next(iter(item.problems.values()))
+        return [item.record for item in inner] or None
+
+    def _source(self, rule: FieldRule, scope: Scope, node: Node, text: str) -> Source:
+        tree = rule.source if scope.layout == "page" else scope.source
+        hosts = node.boundaries() if self.snapshot.has_boundaries else []
+        return Source(self.snapshot.url, tuple(map(repr, hosts)), self.description, text, tree, node.index)
+
+
+def _assemble(fields: Sequence[Field], values: list[Any], in_list: bool) -> Record:
+    """Nests the values. An absent one is left out, or null where the schema allows that."""
+    record: Record = {}
+    present = [field.path for field, value in zip(fields, values, strict=True) if value is not None]
+    for field, value in zip(fields, values, strict=True):
+        if value is None and field.many and field.required and in_list:
+            value = []  # a record with no tags; the evaluator objects if no record has any
+        parents = field.path[:-1]
+        if value is None and not (field.nullable and any(path[: len(parents)] == parents for path in present)):
+            continue
+        holder = record
+        for key in parents:
+            holder = holder.setdefault(key, {})
+        holder[field.path[-1]] = value
+    return record

@@ -1,0 +1,107 @@
+"""Pairs of a label and the value that follows it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+
+from scraper_agent.page.node import UNREAD, Node, squeeze
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import heading_key, is_cell
+
+FRAGMENT = "#text"
+INLINE_LABEL = re.compile(r"([^\W\d][^:：\d]{0,38})(?::\s|：)\s*(\S.*)")
+MAX_LABEL = 40
+
+
+def labels_of(snapshot: Snapshot) -> Labels:
+    if "labels" not in snapshot.memo:
+        snapshot.memo["labels"] = Labels(snapshot.page.nodes)
+    labels: Labels = snapshot.memo["labels"]
+    return labels
+
+
+class Labels:
+    """A value that is only a part of an element's text is given as a fragment: a node outside the tree."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.of: dict[Node, str] = {}
+        self.marked: set[Node] = set()
+        """The values whose label is one by its markup or its colon, and not merely a short text before them."""
+        self._values: dict[str, list[Node]] = defaultdict(list)
+        for node in nodes:
+            if node.content and node.tag not in UNREAD and node.tag != "title":
+                self._read(node)
+        for values in self._values.values():
+            values.sort(key=lambda value: value.index)
+        self._ordered = sorted(self.of, key=lambda value: value.index)
+
+    def values(self, label: str, scope: Node) -> list[Node]:
+        return _inside(self._values.get(heading_key(label), []), scope)
+
+    def within(self, scope: Node) -> list[Node]:
+        return _inside(self._ordered, scope)
+
+    def _read(self, parent: Node) -> None:
+        parts = [part for part in parent.content if isinstance(part, Node) or part.strip()]
+        for position, part in enumerate(parts):
+            if isinstance(part, str):
+                if inline := INLINE_LABEL.fullmatch(squeeze(part)):
+                    self._add(inline[1], _fragment(parent, [inline[2], *_line(parts[position + 1 :])]), marked=True)
+                    continue
+                label = squeeze(part)
+            else:
+                label = part.text if part.end - part.index <= 4 and part.tag not in UNREAD else ""
+            if _may_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
+                self._add(label, value, marked=_is_marked(part, label, value))
+
+    def _add(self, label: str, value: Node, marked: bool) -> None:
+        self.of[value] = label.rstrip(":： ")
+        self._values[heading_key(label)].append(value)
+        if marked:
+            self.marked.add(value)
+
+
+def _inside(values: list[Node], scope: Node) -> list[Node]:
+    start = bisect_left(values, scope.index, key=lambda value: value.index)
+    found = values[start : bisect_left(values, scope.end, start, key=lambda value: value.index)]
+    return [value for value in found if value is not scope]
+
+
+def _may_label(text: str) -> bool:
+    return 1 < len(text) <= MAX_LABEL and text[0].isalpha() and sum(map(str.isdigit, text)) <= 2
+
+
+def _is_marked(part: Node | str, label: str, value: Node) -> bool:
+    if label.endswith((":", "：")):
+        return True
+    if isinstance(part, str):
+        return False
+    pair = is_cell(part) and part.parent is not None and len(part.parent.children) == 2
+    named = re.search(r"label|key\b|term\b", part.attrs.get("class", ""), re.I)
+    return part.tag in ("dt", "label") or pair or bool(named and value.attrs.get("class") != part.attrs.get("class"))
+
+
+def _value_after(parent: Node, following: list[Node | str]) -> Node | None:
+    while following and (following[0].tag == "br" if isinstance(following[0], Node) else following[0].strip() == ":"):
+        following = following[1:]
+    if not following:
+        return None
+    if isinstance(following[0], Node):
+        return following[0]
+    return _fragment(parent, [following[0].lstrip().lstrip(":："), *_line(following[1:])])
+
+
+def _line(parts: list[Node | str]) -> list[Node | str]:
+    """The parts up to the end of the line or the next label."""
+    for position, part in enumerate(parts):
+        if isinstance(part, Node) and (part.block or part.tag in ("br", "b", "strong") or part.text.endswith(":")):
+            return parts[:position]
+    return parts
+
+
+def _fragment(parent: Node, content: list[Node | str]) -> Node:
+    node = Node(FRAGMENT, content=content, hidden=parent.hidden, struck=parent.struck, box=parent.box, parent=parent)
+    node.index, node.end, node.depth = parent.index, parent.index + 1, parent.depth + 1
+    return node

@@ -1,0 +1,141 @@
+"""The geography of a page: its headline, its running text, and the furniture around them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import accumulate
+
+from rapidfuzz import fuzz
+
+from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import node_words, plain
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+FURNITURE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figcaption")
+FURNITURE_WORDS = frozenset(
+    """nav navbar navigation menu submenu megamenu footer contentinfo sidebar aside complementary breadcrumb related
+    recommended recommendation suggested suggestion similar popular recent recently comment share sharing social
+    newsletter cookie consent modal dropdown pagination pager filter facet carousel caption upsell rail""".split()  # noqa: SIM905
+)
+ASIDE_TITLE = re.compile(
+    r"\b(?:related|recommended|similar|suggest|you (?:may|might)|also (?:like|bought|viewed|read)|recently viewed"
+    r"|most (?:read|popular|viewed)|more (?:from|like)|ähnliche|empfehlung|aussi|similaires|relacionad|también)",
+    re.I,
+)
+ADVERT_WORDS = frozenset({"ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "promoted"})
+ADVERT_TEXT = re.compile(
+    r"(?:ads?|advert(?:isement)?|sponsored(?: \w+)?|promoted|anzeige|gesponsert|werbung|publicité|sponsorisé"
+    r"|publicidad|patrocinado|anuncio|广告|広告|реклама)\W*",
+    re.I,
+)
+
+
+def regions_of(snapshot: Snapshot) -> Regions:
+    if "regions" not in snapshot.memo:
+        snapshot.memo["regions"] = Regions(snapshot)
+    regions: Regions = snapshot.memo["regions"]
+    return regions
+
+
+def is_advert(node: Node) -> bool:
+    """Whether an item among results says that it is paid for."""
+    named = any(node_words(part) & ADVERT_WORDS for part in (node, *node.children[:1]))
+    return named or any(not part.hidden and ADVERT_TEXT.fullmatch(part.own_text) for part in node.walk())
+
+
+class Regions:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._nodes = snapshot.page.nodes
+        self._title = snapshot.title
+        self._offsets = [0, *accumulate(0 if _unseen(node) else len(node.own_text) for node in self._nodes)]
+
+    def size(self, node: Node) -> int:
+        """The visible characters in a node."""
+        return self._offsets[node.end] - self._offsets[node.index]
+
+    def distance(self, node: Node) -> int:
+        """The visible characters from the headline to a node; negative before it."""
+        return self._offsets[node.index] - self._offsets[self.headline.index if self.headline else 0]
+
+    def is_furniture(self, node: Node) -> bool:
+        """Whether a node lies in navigation, a side bar, a footer or the like."""
+        return self._furniture[node.index]
+
+    @cached_property
+    def content_size(self) -> int:
+        own = (self._offsets[index + 1] - self._offsets[index] for index in range(len(self._nodes)))
+        return max(1, sum(size for size, aside in zip(own, self._furniture, strict=True) if not aside))
+
+    @cached_property
+    def headline(self) -> Node | None:
+        """The heading that names the page."""
+        stated = [node.attrs.get("content", "") for node in self._nodes if node.attrs.get("property") == "og:title"]
+        titles = [plain(title) for title in (self._title, *stated)]
+
+        def fit(node: Node) -> float:
+            text = plain(node.text)
+            echo = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in titles)
+            return echo * (echo > 0.5) + 0.8 * (node.tag == "h1") - 0.5 * node.hidden
+
+        best = max((node for node in self._nodes if node.tag in HEADINGS[:3] and node.text), key=fit, default=None)
+        return best if best is not None and fit(best) > 0.25 else None
+
+    @cached_property
+    def prose(self) -> list[Node]:
+        """The paragraphs of the longest running text after the headline."""
+        start = self.headline.index if self.headline else 0
+        paragraphs = [node for node in self._nodes[start:] if _is_paragraph(node) and not self.is_furniture(node)]
+        sizes: Counter[tuple[object, ...]] = Counter()
+        for node in paragraphs:
+            sizes[_habitat(node)] += len(node.text)
+        if not sizes:
+            return []
+        longest = sizes.most_common(1)[0][0]
+        homes = {node.parent for node in paragraphs if _habitat(node) == longest}
+        return [node for node in paragraphs if node.parent in homes and node.tag == longest[0]]
+
+    @cached_property
+    def prose_places(self) -> dict[str, int]:
+        """Each paragraph's number, by its plain text."""
+        return {plain(node.text): place for place, node in reversed(list(enumerate(self.prose)))}
+
+    @cached_property
+    def _furniture(self) -> list[bool]:
+        flags = [False] * len(self._nodes)
+        total = max(1, self._offsets[-1])
+        for node in self._nodes[1:]:
+            assert node.parent is not None
+            if flags[node.parent.index]:
+                flags[node.index] = True
+            elif not (self.headline and node.contains(self.headline)) and node.tag not in ("body", "main", "html"):
+                # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
+                named = self.size(node) < 0.5 * total and (node_words(node) & FURNITURE_WORDS or _titled_aside(node))
+                flags[node.index] = node.tag in FURNITURE_TAGS or bool(named)
+        return flags
+
+
+def _unseen(node: Node) -> bool:
+    return node.hidden or node.tag in UNREAD or node.tag == "option"
+
+
+def _titled_aside(node: Node) -> bool:
+    first = node.children[0] if len(node.children) > 1 else None
+    return (
+        first is not None
+        and first.tag in HEADINGS[1:]
+        and len(first.text) < 40
+        and bool(ASIDE_TITLE.search(first.text))
+    )
+
+
+def _is_paragraph(node: Node) -> bool:
+    if node.tag not in ("p", "div") or any(child.block and child.tag != "br" for child in node.children):
+        return False
+    return len(node.text) >= 40 and (node.tag == "p" or len(node.own_text) >= 40) and node.closest("li", "a") is None
+
+
+def _habitat(node: Node) -> tuple[object, ...]:
+    return node.tag, node.depth, node.parent.attrs.get("class") or node.parent if node.parent else None
