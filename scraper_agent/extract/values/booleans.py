@@ -6,11 +6,12 @@ import re
 
 from scraper_agent.extract.values.text import RAISED, Unreadable, folded, plain
 
-_YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예|✓|✔|✅|☑|🗸|√|included|enabled
-|active|checked|supported|instock|limitedavailability|onlineonly|instoreonly"""
-_NO = """false|no|n|0|off|nein|non|não|nee|nej|nei|nie|ne|нет|ні|hayır|ei|nem|いいえ|なし|否|无|아니요|✗|✘|✕|✖|❌|×|☐|☒|-|–|—
-|not included|disabled|inactive|unchecked|unsupported|not supported|outofstock|soldout|discontinued|preorder|presale
-|backorder|reserved"""
+_YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예
+|✓|✔|✅|☑|🗸|√|included|enabled|active|checked|supported
+|instock|limitedavailability|onlineonly|instoreonly"""
+_NO = """false|no|n|0|off|nein|non|não|nee|nej|nei|nie|ne|нет|ні|hayır|ei|nem|いいえ|なし|否|无|아니요
+|✗|✘|✕|✖|❌|×|☐|☒|-|–|—|not included|disabled|inactive|unchecked|unsupported|not supported
+|outofstock|soldout|discontinued|preorder|presale|backorder|reserved"""
 _WORDS = {word.strip(): truth for words, truth in ((_YES, True), (_NO, False)) for word in words.split("|")}
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")

@@ -79,13 +79,13 @@ def _table(tongue: str) -> dict[str, Any]:
 
 @cache
 def _month_names(tongue: str) -> dict[str, int]:
-    names = {}
+    names: dict[str, int] = {}
     for source in (*_WIDESPREAD, tongue):
         table = _table(source)
         for variant in (table, *table.get("locale_specific", {}).values()):
             for number, month in enumerate(_MONTHS, 1):
                 spellings = (folded(name).rstrip(".") for name in variant.get(month, ()))
-                names |= {name: number for name in spellings if source == tongue or len(name) > 3 or name == "mai"}
+                names |= {name: number for name in spellings if source == tongue or len(name) > 3 or number == 5}
     return names
 
 

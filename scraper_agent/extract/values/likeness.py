@@ -117,7 +117,9 @@ def _same_link(raw: str, example: str, base_url: str) -> bool:
     if wanted is None:
         return False
     last_segment = wanted[1].partition("?")[0].rpartition("/")[2]
-    if last_segment not in unquote(raw) and not raw.startswith(("?", "#", ".")):
+    if last_segment not in unquote(raw.replace(RAISED, "")) and not raw.lstrip(" " + RAISED).startswith(
+        ("?", "#", ".")
+    ):
         return False
     seen = _address(raw, base_url)
     if seen is None or seen[1] != wanted[1] or (wanted[2] and seen[2] != wanted[2]):

@@ -160,7 +160,8 @@ def _figure(raw: str) -> Figure | str:
 def _lowered(text: str) -> tuple[str, str]:
     """The text without footnote marks and raised cents, and those cents."""
     cents = ""
-    text = _TENTH_OF_CENT.sub(r"\g<1>9", text.lstrip(RAISED))
+    # A fuel price's raised 9. The added zero keeps it from looking like a group of thousands.
+    text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(RAISED))
     raised = _CENTS.search(text)
     if raised and not re.search(r"[.,]\d\d?$", text[: raised.start()]):
         cents = raised[4]
