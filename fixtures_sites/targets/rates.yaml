@@ -1,0 +1,12 @@
+url: http://127.0.0.1:8000/rates
+goal: The buying and selling rate of each currency
+schema:
+  type: array
+  items:
+    type: object
+    required: [currency, buy, sell]
+    properties:
+      currency: {type: string, pattern: "^[A-Z]{3}$"}
+      buy: {type: number}
+      sell: {type: number}
+key: [currency]
