@@ -5,10 +5,9 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING, Any, Literal
 
-from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 from scraper_agent.web.appearance import PROPERTIES
-from scraper_agent.web.flatten import Capture, flatten
+from scraper_agent.web.flatten import Capture, Handles, flatten
 from scraper_agent.web.trouble import Gone
 
 if TYPE_CHECKING:
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 MAX_NODES = 1_000_000
 
 
-async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, dict[Node, int]]:
+async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, Handles]:
     """The flattened page, and each node's backend id."""
     reply = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
     documents = [document["nodes"] for document in reply["documents"]]

@@ -29,6 +29,18 @@ class Capture:
     """How far each frame's border and padding push its document in."""
 
 
+@dataclass
+class Handles:
+    """The browser's ids for a snapshot's nodes."""
+
+    of: dict[Node, int] = field(default_factory=dict)
+    owners: dict[int, Node] = field(default_factory=dict)
+    """The node behind each id. That of a pseudo-element leads to the element that it decorates."""
+
+    def node_at(self, handle: int | None) -> Node | None:
+        return None if handle is None else self.owners.get(handle)
+
+
 @dataclass(slots=True)
 class _Element:
     node: Node
@@ -43,9 +55,9 @@ class _Element:
     """Whether the browser has put off laying it out until it is scrolled to."""
 
 
-def flatten(capture: Capture) -> tuple[Tree, dict[Node, int]]:
+def flatten(capture: Capture) -> tuple[Tree, Handles]:
     """The tree, and each node's backend id."""
-    handles: dict[Node, int] = {}
+    handles = Handles()
     top = Node("html")
     waiting: list[tuple[int, Node | None]] = [(0, None)]
     while waiting:
@@ -62,7 +74,7 @@ def flatten(capture: Capture) -> tuple[Tree, dict[Node, int]]:
 
 
 class _Document:
-    def __init__(self, capture: Capture, number: int, frame: Node | None, handles: dict[Node, int]) -> None:
+    def __init__(self, capture: Capture, number: int, frame: Node | None, handles: Handles) -> None:
         self.capture, self.frame, self.handles = capture, frame, handles
         self.strings: list[str] = [*capture.reply["strings"], ""]  # index -1 means no string
         self.document = document = capture.reply["documents"][number]
@@ -74,7 +86,7 @@ class _Document:
         scroll = document.get("scrollOffsetX", 0), document.get("scrollOffsetY", 0)
         self.view, self.origin = Box(*scroll, *capture.viewport), (0.0, 0.0)
         if frame is not None and frame.box is not None:
-            left, top = capture.insets.get(handles[frame], (0, 0))
+            left, top = capture.insets.get(handles.of[frame], (0, 0))
             self.view = Box(*scroll, frame.box.width, frame.box.height)
             self.origin = frame.box.x + left - scroll[0], frame.box.y + top - scroll[1]
 
@@ -87,6 +99,8 @@ class _Document:
                 continue
             if kind == ELEMENT and index not in pseudo and (parent is not None or not elements):
                 elements[index] = self._element(index, parent)
+            elif index in pseudo and parent is not None:
+                self.handles.owners[self.nodes["backendNodeId"][index]] = parent.node
             elif kind in (TEXT, CDATA) and parent is not None:
                 self._text(index, parent)
         for element in reversed(elements.values()):
@@ -114,7 +128,8 @@ class _Document:
         node = Node(tag, dict(zip(pairs[::2], pairs[1::2], strict=True)), block=tag in BLOCKS)
         if tag == "input" and node.attrs.get("type", "").lower() == "password":
             node.attrs.pop("value", None)  # some frameworks copy what is typed into the attribute
-        self.handles[node] = handle = self.nodes["backendNodeId"][index]
+        self.handles.of[node] = handle = self.nodes["backendNodeId"][index]
+        self.handles.owners[handle] = node
         node.shadow = self.capture.hosts.get(handle)
         node.clickable = index in self.clickable or tag in CONTROLS or (tag == "a" and "href" in node.attrs)
         element = _Element(node, parent, self._style(index), folded=tag == "details" and "open" not in node.attrs)

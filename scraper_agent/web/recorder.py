@@ -47,7 +47,7 @@ class Recorder:
         self._session, self._top_frame = session, top_frame
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()
-        self._document_url = ""
+        self.document_url = ""
         self._telemetry = Telemetry()
         self.in_flight: dict[str, Request] = {}
         self.refused: set[str] = set()
@@ -66,9 +66,14 @@ class Recorder:
         page.on("console", self._logged)
         page.on("pageerror", self._threw)
 
+    @property
+    def status(self) -> int:
+        """That of the top document; 0 before it answers."""
+        return self._telemetry.status or 0
+
     def reset(self) -> None:
         """Forget the previous page."""
-        self._telemetry, self._document_url, self.load_error = Telemetry(), "", ""
+        self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
         self.endpoints.clear()
         self.expect_news()
 
@@ -111,10 +116,10 @@ class Recorder:
         self.in_flight[event["requestId"]] = Request(url, method, resource, top, time.monotonic(), repeat)
 
     def _leave_document(self) -> None:
-        if self._document_url:
-            redirects = [*self._telemetry.redirects, Redirect(self._document_url, 0)][-MAX_ENTRIES:]
+        if self.document_url:
+            redirects = [*self._telemetry.redirects, Redirect(self.document_url, 0)][-MAX_ENTRIES:]
             self._telemetry = replace(self._telemetry, redirects=redirects)
-            self._document_url = ""
+            self.document_url = ""
 
     def _navigated(self, event: Event) -> None:
         """A frame's new document ends the requests of its old one, not always with an event for each."""
@@ -133,7 +138,7 @@ class Recorder:
             self._leave_document()
             kept = {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}
             self._telemetry = Telemetry(request.status, kept, self._telemetry.redirects)
-            self._document_url, self.load_error = request.url, ""
+            self.document_url, self.load_error = request.url, ""
         elif reply["status"] >= 400:
             self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
 

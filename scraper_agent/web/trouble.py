@@ -14,6 +14,7 @@ from __future__ import annotations
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.telemetry import FailedRequest
 
 
 class Trouble(ScraperError):
@@ -22,6 +23,8 @@ class Trouble(ScraperError):
     def __init__(self, kind: str, message: str, snapshot: Snapshot | None = None) -> None:
         super().__init__(message)
         self.kind, self.message, self.snapshot = kind, message, snapshot
+        self.request: FailedRequest | None = None
+        """Set when the page itself loaded, and this request of its own is only the likely cause of missing data."""
 
 
 class Transient(Trouble):
@@ -47,7 +50,7 @@ class ActionFailed(ScraperError):
 
 
 class Covered(ActionFailed):
-    """A click would have landed on `cover`, which is None when it appeared after the latest snapshot."""
+    """A click would have landed on `cover`. It is from a newer snapshot if it appeared after the caller's."""
 
     def __init__(self, message: str, cover: Node | None) -> None:
         super().__init__(message)

@@ -1,0 +1,146 @@
+"""Consent notices and other overlays in a snapshot, and the controls that answer them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from scraper_agent.page.answers import ANSWERS, CONSENT_TOPIC, COOKIES, Answer, answer_of
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.wording import is_control, plain, seen_text
+
+LONGEST_FLOATING = 20_000
+LONGEST_INLINE = 2_500
+"""Characters of text in a notice. Preference panels that float list every purpose at length."""
+CONSENT_NAMES = re.compile(r"cookie|consent|gdpr|\bcmp\b|onetrust|didomi|usercentrics|sp_message|klaro", re.I)
+OVERLAY_NAMES = re.compile(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitial)(?![a-z]|-open)", re.I)
+
+
+@dataclass(frozen=True)
+class Control:
+    node: Node
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Overlay:
+    node: Node
+    kind: Literal["consent", "modal"]
+    blocking: bool
+    """Whether it keeps the reader from the page, as a wall does and a strip along the edge does not."""
+    controls: tuple[Control, ...]
+    """Its visible ways out, the one that grants least first. After `settings`, look again."""
+
+    @property
+    def way_out(self) -> Control | None:
+        return self.controls[0] if self.controls else None
+
+
+def find_overlays(snapshot: Snapshot) -> list[Overlay]:
+    """Visible overlays, in frames and shadow roots too. Blocking ones come first, and the likely topmost of those."""
+    controls = _controls(snapshot)
+    floating = [node for node in snapshot.page.nodes if not node.hidden and _floats(node)]
+    notices = _outermost([notice for control in controls if (notice := _notice_around(control))])
+    others = [node for node in floating if not any(node.contains(n) or n.contains(node) for n in notices)]
+    modals = _outermost([node for node in others if _is_modal(node, controls, snapshot)])
+    dimmed = any(_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
+    overlays = [
+        Overlay(node, kind, _blocks(node, snapshot, dimmed), _ways_out(node, kind, controls))
+        for kind, nodes in _by_kind(notices, modals)
+        for node in nodes
+    ]
+    return sorted(overlays, key=lambda overlay: (not overlay.blocking, -overlay.node.index))
+
+
+def _by_kind(notices: list[Node], modals: list[Node]) -> list[tuple[Literal["consent", "modal"], list[Node]]]:
+    return [("consent", notices), ("modal", modals)]
+
+
+def _controls(snapshot: Snapshot) -> list[Control]:
+    """Where one control holds another, as a component holds its button, the inner one counts."""
+    found = [
+        Control(node, answer)
+        for node in snapshot.page.nodes
+        if not node.hidden and node.end - node.index <= 20 and is_control(node) and "disabled" not in node.attrs
+        if (answer := answer_of(node))
+    ]
+    following = [*found[1:], None]
+    return [one for one, after in zip(found, following, strict=False) if not (after and one.node.contains(after.node))]
+
+
+def _names(node: Node) -> str:
+    return " ".join([node.tag, *(node.attrs.get(name, "") for name in ("id", "class", "aria-label", "title"))])
+
+
+def _is_dialog(node: Node) -> bool:
+    return node.tag == "dialog" or node.attrs.get("role") in ("dialog", "alertdialog") or "aria-modal" in node.attrs
+
+
+def _floats(node: Node) -> bool:
+    if node.tag in ("html", "body"):
+        return False
+    return node.fixed or _is_dialog(node) or (node.block and bool(OVERLAY_NAMES.search(_names(node))))
+
+
+def _notice_around(control: Control) -> Node | None:
+    """The consent notice that this control answers: what floats around it, or else the nearest block on the topic."""
+    ancestors = list(control.node.ancestors())
+    for node in ancestors:
+        if _floats(node) and len(text := seen_text(node, LONGEST_FLOATING)) <= LONGEST_FLOATING:
+            vague = control.answer in ("close", "settings")  # a menu has these too, beside its privacy link
+            topical = (COOKIES if vague else CONSENT_TOPIC).search(plain(text)) and len(text) > 2 + len(
+                control.node.text
+            )
+            if topical or CONSENT_NAMES.search(_names(node)):
+                return node
+    if control.answer in ("close", "settings"):
+        return None
+    for node in ancestors[:6]:
+        if len(text := seen_text(node, LONGEST_INLINE)) > LONGEST_INLINE:
+            break
+        # Buttons that name cookies themselves may stand in a row of their own, below the notice's text.
+        beside = text.replace(control.node.text, "")
+        if node.tag != "html" and (COOKIES.search(plain(beside)) or CONSENT_NAMES.search(_names(node))):
+            return node
+    return control.node.parent if COOKIES.search(plain(control.node.text)) else None
+
+
+def _outermost(nodes: list[Node]) -> list[Node]:
+    kept: list[Node] = []
+    for node in sorted(set(nodes), key=lambda node: node.index):
+        if not (kept and kept[-1].contains(node)):
+            kept.append(node)
+    return kept
+
+
+def _is_modal(node: Node, controls: list[Control], snapshot: Snapshot) -> bool:
+    if not (text := seen_text(node, LONGEST_INLINE)):
+        return False
+    if _is_dialog(node):
+        return True
+    # Some applications are one fixed pane, which covers nothing.
+    whole_page = len(text) > LONGEST_INLINE or text == seen_text(snapshot.page.root, LONGEST_INLINE)
+    covers = node.fixed and _share(node, snapshot) > 0.9
+    return not whole_page and (covers or bool(_ways_out(node, "modal", controls)))
+
+
+def _share(node: Node, snapshot: Snapshot) -> float:
+    width, height = snapshot.viewport
+    return min(node.box.width, width) * min(node.box.height, height) / (width * height) if node.box else 0.0
+
+
+def _blocks(node: Node, snapshot: Snapshot, dimmed: bool) -> bool:
+    if _floats(node):
+        around = [node, *(ancestor for ancestor in node.ancestors() if ancestor.fixed)]
+        modal = node.attrs.get("aria-modal") == "true" or (node.tag == "dialog" and node.fixed)
+        return dimmed or modal or any(_share(part, snapshot) > 0.5 for part in around)
+    own = len(seen_text(node, LONGEST_INLINE))
+    return own > 0.6 * len(seen_text(snapshot.page.root, 2 * LONGEST_INLINE))
+
+
+def _ways_out(node: Node, kind: str, controls: list[Control]) -> tuple[Control, ...]:
+    order: tuple[Answer, ...] = ANSWERS if kind == "consent" else ("close", "decline", "accept")
+    inside = [control for control in controls if node.contains(control.node) and control.answer in order]
+    return tuple(sorted(inside, key=lambda control: (order.index(control.answer), control.node.tag == "a")))

@@ -1,0 +1,56 @@
+"""Matching what controls and notices say, whatever their case, accents and punctuation."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from scraper_agent.page.node import UNREAD, Node
+
+NOISE = re.compile(r"[^\w×✕✖✗╳\u3099\u309a]+|_")
+ACCENTS = re.compile("[\u0300-\u036f]")
+UNDECOMPOSED = str.maketrans("łıøæ", "lioa")
+ROLES = frozenset({"button", "link", "tab", "menuitem"})
+
+
+def plain(text: str) -> str:
+    """Lower case words without accents, one space apart."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return NOISE.sub(" ", text.casefold().translate(UNDECOMPOSED)).strip()
+
+
+def phrases(*patterns: str, unspaced: str = "") -> re.Pattern[str]:
+    """Finds any pattern as whole words in `plain` text, and `unspaced`, for scripts without spaces, anywhere."""
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b" + (f"|{unspaced}" if unspaced else ""))
+
+
+def is_control(node: Node) -> bool:
+    if node.tag == "input":
+        return node.attrs.get("type", "").lower() in ("button", "submit", "image")
+    marked = node.tag in ("a", "button", "summary") or node.attrs.get("role") in ROLES or "onclick" in node.attrs
+    return marked or (node.clickable and node.tag not in ("html", "body", "select", "textarea"))
+
+
+def control_labels(node: Node) -> list[str]:
+    """Everything by which a control names itself, as `plain` text: what is written on it comes first."""
+    written = node.attrs.get("value", "") if node.tag == "input" else node.text
+    icons = [] if written else [part for part in node.walk() if part is not node][:5]
+    names = [part.attrs.get(name, "") for part in (node, *icons) for name in ("aria-label", "title", "alt")]
+    return [label for text in (written, *names) if (label := plain(text[:300]))]
+
+
+def seen_text(node: Node, limit: int) -> str:
+    """The visible text below a node, frames included. It stops soon after `limit` characters."""
+    pieces: list[str] = []
+    size = 0
+    stack: list[Node | str] = [node]
+    while stack and size <= limit:
+        part = stack.pop()
+        if isinstance(part, str):
+            if text := " ".join(part.split()):
+                pieces.append(text)
+                size += len(text) + 1
+        elif not part.hidden and (part.is_frame or part.tag not in UNREAD):
+            stack.extend(reversed(part.content))
+    return " ".join(pieces)

@@ -1,0 +1,61 @@
+"""The terms on which one target's pages are requested: permissions, robots.txt and pace."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from scraper_agent.target.model import Target
+from scraper_agent.web.permissions import Permissions
+from scraper_agent.web.robots import Robots
+from scraper_agent.web.sites import host_of, is_loopback
+from scraper_agent.web.trouble import Blocked
+
+DEFAULT_DELAY = 1.0
+
+
+@dataclass
+class _Host:
+    slots: asyncio.Semaphore
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_start: float = float("-inf")
+
+
+class Access:
+    """Make one for a run and share it among its tabs. `delay` None means 1 s, or none on loopback."""
+
+    def __init__(
+        self, permissions: Permissions, *, robots: bool = True, delay: float | None = None, concurrency: int = 4
+    ) -> None:
+        self.permissions = permissions
+        self._robots = Robots(permissions) if robots else None
+        self._delay, self._concurrency = delay, concurrency
+        self._hosts: dict[str, _Host] = {}
+
+    @classmethod
+    def for_target(cls, target: Target) -> Access:
+        manners = target.politeness
+        permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests)
+        return cls(permissions, robots=manners.robots, delay=manners.delay, concurrency=manners.concurrency)
+
+    async def admit(self, url: str) -> float:
+        """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""
+        if reason := self.permissions.why_not_navigate(url) or await self.permissions.why_not_request(url):
+            raise Blocked("permission", reason)
+        usual = 0.0 if is_loopback(host_of(url)) else DEFAULT_DELAY
+        asked = await self._robots.check(url) if self._robots else 0.0
+        return max(asked, usual if self._delay is None else self._delay)
+
+    @asynccontextmanager
+    async def turn(self, url: str) -> AsyncIterator[None]:
+        """Admits the page, waits out its host's delay, and holds one of that host's slots."""
+        delay = await self.admit(url)
+        host = self._hosts.setdefault(host_of(url), _Host(asyncio.Semaphore(self._concurrency)))
+        async with host.slots:
+            async with host.queue:
+                await asyncio.sleep(max(0.0, host.last_start + delay - time.monotonic()))
+                host.last_start = time.monotonic()
+            yield

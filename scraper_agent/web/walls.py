@@ -1,0 +1,155 @@
+"""Recognising a page that stands in the way of the one we asked for: a challenge or a login wall.
+
+Content pages embed CAPTCHA widgets and login boxes, and write about both. A wall is a page with little else on it.
+"""
+
+from __future__ import annotations
+
+import re
+
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.wording import phrases, plain, seen_text
+
+SPARSE = 1_200
+"""Characters of visible text, menus aside, beyond which a page has content of its own."""
+BARE = 200
+FURNITURE = frozenset({"nav", "header", "footer", "aside"})
+
+DEMANDS = phrases(
+    r"(verify|verifying|confirm|prove|make sure|checking) (that |if )?you (are|re) (a |not a )?(human|robot|bot)",
+    "are you (a )?(human|robot)|checking (if the site connection is secure|your browser)|human verification",
+    r"(complete|solve) the (\w+ )?(security check|captcha|challenge) (below )?to (continue|access|proceed)",
+    "unusual traffic from your|enable javascript and cookies to continue|press (and )?hold to confirm",
+    "you have been blocked|pardon our interruption|incapsula incident|performing security verification",
+    "(enter|type) the characters you see|needs to review the security of your connection",
+    "dass sie (ein mensch|kein roboter) sind|sind sie ein (mensch|roboter)|ihr browser wird (uber|ge)pruft",
+    "vous etes (un )?humain|vous n etes pas un robot|que (eres|es|usted es) (un )?(ser )?humano|no (eres|es) un robot",
+    "voce e (um )?humano|non (sei|essere) un robot|(sei|essere) un essere umano|dat (u|je) (een mens|geen robot) bent",
+    "что вы (не робот|человек)|nie jestes robotem",
+    unspaced="人間であることを確認|ロボットではないこと|人机验证|确认您是真人|请完成安全验证|사람인지 확인",
+)
+TITLES = re.compile(
+    r"(just a moment|one moment please|attention required( cloudflare)?|access denied|security check(point)?|captcha"
+    r"|(ro)?bot (check|verification)|ddos guard|verification required|access to this page has been denied"
+    r"|einen moment|un instant|un momento)"
+)
+INTERSTITIAL = re.compile(
+    r"challenge-(form|running|stage)|cf-browser-verification|cf-challenge|px-captcha|captcha-delivery\.com"
+    r"|_Incapsula_Resource\?CWUDNSAI|/orchestrate/chl_page|sec-if-cpt|awswaf\.com/.*captcha|anubis_challenge"
+)
+WIDGET = re.compile(r"captcha|turnstile|challenges\.cloudflare\.com|arkoselabs", re.I)
+LOGIN_ADDRESS = re.compile(r"[/.](log[-_]?in|sign[-_]?in|log[-_]?on|sso|authorize|authwall|anmelden|connexion)\b", re.I)
+LOGIN_DEMANDS = phrases(
+    r"(log|sign) ?in (is )?required|(log|sign) ?in to (continue|view|see|access|read)|session (has )?expired",
+    r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|please (log|sign) ?in|members only",
+    "bitte (melden sie sich an|anmelden|einloggen)|veuillez vous connecter|connectez vous pour|inicia sesion para",
+)
+LOGIN_TITLES = phrases(
+    "(log|sign) ?(in|on)|anmeld(en|ung)|einloggen|connexion|se connecter|iniciar sesion|accedi|entrar|inloggen|вход",
+    unspaced="ログイン|登录|登入|로그인",
+)
+
+
+def challenge_on(snapshot: Snapshot) -> str | None:
+    """What shows that this is a bot challenge, if it is one."""
+    headers = snapshot.telemetry.headers
+    if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
+        return "its headers say so"
+    if (text := _own_text(snapshot)) is None:
+        return None
+    nodes = [node for node in snapshot.page.nodes if not _in_furniture(node)]
+    if marker := next((found for node in nodes if (found := INTERSTITIAL.search(_names(node)))), None):
+        return f"it contains {marker.group()}"
+    widget = any(WIDGET.search(_names(node)) for node in nodes if not node.hidden)
+    titled = TITLES.fullmatch(plain(re.split(r" [|–-] ", snapshot.title)[0]))
+    demand = DEMANDS.search(plain(text))
+    if _has_content(nodes):
+        return f"it says {demand.group()!r}" if demand and titled else None
+    refused = (snapshot.telemetry.status or 200) >= 400
+    if demand and (widget or titled or refused or len(text) < 2 * BARE):
+        return f"it says {demand.group()!r}"
+    if titled and (widget or (not refused and not _may_be_loading(titled.group()))):
+        return f"its title is {snapshot.title!r}"
+    return "it holds a CAPTCHA and nothing else" if widget and len(text) < BARE and refused else None
+
+
+def lone_captcha_on(snapshot: Snapshot) -> bool:
+    """Whether a visible CAPTCHA is nearly all there is. Only telling when the data is known to be missing."""
+    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_furniture(node)]
+    text = _own_text(snapshot)
+    bare = text is not None and len(text) < BARE and not _has_content(nodes)
+    return bare and any(WIDGET.search(_names(node)) and "badge" not in _names(node) for node in nodes)
+
+
+def login_wall_on(snapshot: Snapshot) -> str | None:
+    """What shows that the page wants us to sign in. Only telling when the data is known to be missing."""
+    if (text := _own_text(snapshot)) is None:
+        return None
+    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_furniture(node)]
+    password = any(node.tag == "input" and node.attrs.get("type", "").lower() == "password" for node in nodes)
+    if snapshot.telemetry.redirects and LOGIN_ADDRESS.search(snapshot.url.partition("?")[0]):
+        return "it redirected to a sign-in page"
+    if _has_data(nodes):
+        return None
+    if (demand := LOGIN_DEMANDS.search(plain(text))) and (password or len(text) < BARE):
+        return f"it says {demand.group()!r}"
+    heading = " ".join([snapshot.title, *(node.text for node in nodes if node.tag == "h1")])
+    others = any(node.tag in ("iframe", "details") or node.attrs.get("role") == "tab" for node in nodes)
+    if password and (LOGIN_TITLES.search(plain(heading)) or (len(text) < BARE / 2 and not others)):
+        return "it shows a sign-in form and little else"
+    return None
+
+
+def _own_text(snapshot: Snapshot) -> str | None:
+    """The visible text outside menus, or None when there is too much of it for a wall."""
+    root = snapshot.page.root
+    if len(seen_text(root, 4 * SPARSE)) > 4 * SPARSE:
+        return None
+    parts = [node for node in snapshot.page.nodes if node.tag in FURNITURE and not node.hidden]
+    text = seen_text(root, 4 * SPARSE)
+    for part in parts:
+        text = text.replace(seen_text(part, 4 * SPARSE), "", 1)
+    return text if len(text) <= SPARSE else None
+
+
+def _in_furniture(node: Node) -> bool:
+    return node.closest(*FURNITURE) is not None
+
+
+def _names(node: Node) -> str:
+    return " ".join(node.attrs.get(name, "") for name in ("id", "class", "src"))
+
+
+def _may_be_loading(title: str) -> bool:
+    return "moment" in title or "instant" in title
+
+
+def _has_content(nodes: list[Node]) -> bool:
+    """A form that asks for more than a CAPTCHA's answer, an article, or data."""
+    seen = [node for node in nodes if not node.hidden]
+    entries = sum(
+        node.tag == "textarea"
+        or (node.tag == "input" and node.attrs.get("type", "text") in ("text", "password")) + 2 * _is_email(node)
+        for node in seen
+    )
+    return entries > 1 or any(node.tag == "article" for node in seen) or _has_data(seen)
+
+
+def _is_email(node: Node) -> bool:
+    return node.tag == "input" and "email" in (node.attrs.get("type"), node.attrs.get("name"))
+
+
+def _has_data(nodes: list[Node]) -> bool:
+    """Whether several like siblings, outside forms, each hold figures or several parts, as records do."""
+    for node in nodes:
+        shapes = [
+            (child.tag, child.classes[:1])
+            for child in node.children
+            if not child.hidden
+            and child.tag != "p"
+            and (sum(bool(part.text) for part in child.children) > 1 or any(map(str.isdigit, child.text)))
+        ]
+        if any(shapes.count(shape) >= 3 for shape in shapes[:5]) and not node.closest("form"):
+            return True
+    return False
