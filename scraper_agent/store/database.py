@@ -109,8 +109,10 @@ class Database:
 
     def _revision(self) -> str | None:
         with self.explained():
-            if self.location.file and not self.location.file.exists():
+            if (file := self.location.file) and not file.exists():
                 return None
+            if file and file.stat().st_size == 1:  # SQLite takes a file of one byte for an empty one
+                raise self.damaged("file is not a database")
             with self.engine.connect() as connection:
                 if not sa.inspect(connection).has_table(REVISION_TABLE):
                     return None

@@ -80,7 +80,7 @@ def _localise(schema: Schema) -> None:
     parts = list(subschemas(schema))
     places = {}
     for path, part in parts:
-        pointer = "#" + "".join("/" + quote(str(s).replace("~", "~0").replace("/", "~1"), "$") for s in path)
+        pointer = _pointer(path)
         if isinstance(identifier := part.pop("$id", None), str):
             places[identifier.rstrip("#")] = pointer
         if isinstance(anchor := part.pop("$anchor", None), str):
@@ -97,13 +97,25 @@ def _localise(schema: Schema) -> None:
         document, _, fragment = ref.partition("#")
         if document and document not in places:
             raise BadSchema(where, f"{ref!r} is outside this schema, and is never fetched. Copy it into $defs")
-        part["$ref"] = places.get(ref) or (places[document] if document else "#") + fragment
-        try:
-            found = pointed_at(schema, part["$ref"]) if part["$ref"][:2] in ("#", "#/") else None
-        except (LookupError, TypeError, ValueError):
-            found = None
-        if id(found) not in known and not isinstance(found, bool):
+        # A record's schema is often pasted under `items`, with definitions that it takes to be at the root.
+        bases = [places[document]] if document else ["#", *(_pointer(path[:end]) for end in range(len(path), 0, -1))]
+        readings = [places[ref]] if ref in places else [base + fragment for base in bases if fragment[:1] in "/"]
+        found = next((reading for reading in readings if _is_schema(schema, reading, known)), None)
+        if found is None:
             raise BadSchema(where, f"{ref!r} points at no schema. Define it under $defs, and write '#/$defs/Name'")
+        part["$ref"] = found
+
+
+def _pointer(path: KeyPath) -> str:
+    return "#" + "".join("/" + quote(str(step).replace("~", "~0").replace("/", "~1"), "$") for step in path)
+
+
+def _is_schema(schema: Schema, pointer: str, known: set[int]) -> bool:
+    try:
+        found = pointed_at(schema, pointer)
+    except (LookupError, TypeError, ValueError):
+        return False
+    return id(found) in known or isinstance(found, bool)
 
 
 def _check(schema: Schema) -> None:
@@ -112,19 +124,25 @@ def _check(schema: Schema) -> None:
 
     dialect = validator_for(schema)
     checker = dialect(dialect.META_SCHEMA, format_checker=dialect.FORMAT_CHECKER)
-    if (error := best_match(checker.iter_errors(schema))) is None:
-        return
-    path, message = list(error.absolute_path), error.message[:200]
-    if "type" in path[-2:] and isinstance(error.instance, str) and path[-2:-1] != ["properties"]:
-        hint = suggestion(_TYPE_SLIPS.get(error.instance, error.instance), _TYPES)
-        if error.instance in ("date", "url", "uri"):
-            hint = f"Write `type: string` with `format: {error.instance.replace('url', 'uri')}`"
-        message = f"{error.instance!r} is not a JSON Schema type. {hint}"
-    elif path[-2:-1] == ["properties"]:
-        message = "must be a schema, such as {type: string}"
-    elif path[-1:] == ["required"] and not isinstance(error.instance, list):
-        message = "must be a list of names, beside `properties`"
-    raise BadSchema(path, message)
+    # Draft 7 does not look inside $defs, although people use it there.
+    roots = [(path, part) for path, part in subschemas(schema) if not path or "$defs" in path[-2:-1]]
+    for root, part in roots if "draft-0" in schema["$schema"] else roots[:1]:
+        if error := best_match(checker.iter_errors(part)):
+            path = [*root, *error.absolute_path]
+            raise BadSchema(path, _advice(path, error.instance) or error.message[:200])
+
+
+def _advice(path: list[str | int], given: Any) -> str | None:
+    if path[-2:-1] == ["properties"]:
+        return "must be a schema, such as {type: string}"
+    if path[-1:] == ["required"] and not isinstance(given, list):
+        return "must be a list of names, beside `properties`"
+    if "type" not in path[-2:] or not isinstance(given, str):
+        return None
+    hint = suggestion(_TYPE_SLIPS.get(given, given), _TYPES)
+    if given in ("date", "url", "uri"):
+        hint = f"Write `type: string` with `format: {given.replace('url', 'uri')}`"
+    return f"{given!r} is not a JSON Schema type. {hint}"
 
 
 def _refuse_loops(schema: Schema) -> None:

@@ -77,8 +77,9 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     secrets = secrets.union(*map(credentials_in, urls))
     outputs = (path_in(root.at(["output"]), output, folder).absolute() for output in file.output)
     settings = {key: getattr(file, key) for key in Settings.model_fields}
+    settings.update(examples=examples, output=tuple(dict.fromkeys(map(str, outputs))))
     return Target.model_construct(
-        **settings | {"examples": examples, "output": tuple(dict.fromkeys(map(str, outputs)))},
+        **settings,
         name=file.name or default_name,
         name_is_default=file.name is None,
         urls=urls,

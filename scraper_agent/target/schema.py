@@ -46,7 +46,7 @@ def shape_of(original: Any) -> Shape:
 
 def _standalone(part: Schema, schema: Schema) -> Schema:
     """A part of the schema, with whatever its references need."""
-    result = deepcopy({key: schema[key] for key in ("$schema", "$defs", "definitions") if key in schema})
+    result: Schema = deepcopy({key: schema[key] for key in ("$schema", "$defs", "definitions") if key in schema})
     if {"$defs", "definitions"} & part.keys() & result.keys():
         part = {"allOf": [part]}
     result |= deepcopy(part)
@@ -145,7 +145,8 @@ class _Reader:
             nullable = "null" in view.types
             needed = required and name in parent.required and not nullable
             item = self.view(view.items) if view.type == "array" else view
-            if id(part) in trail or len(trail) >= MAX_NESTING or not _is_readable(item):
+            repeats = id(part) in trail or any(member is part for member in item.properties.values())
+            if repeats or len(trail) >= MAX_NESTING or not _is_readable(item):
                 if needed:
                     message = "is required, but cannot be read. Use a plain value, an array, or an object with "
                     raise BadSchema(self._paths.get(id(part), ()), message + "`properties` that do not repeat it")
