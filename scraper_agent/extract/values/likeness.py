@@ -104,7 +104,7 @@ def _same_text(raw: str, example: str) -> bool:
     if len(raw) > 3 * len(example) + 40:
         return False
     letters = _letters(example)
-    return _letters(raw) == letters if letters else raw.split() == example.split()
+    return _letters(raw) == letters if letters else raw.replace(RAISED, "").split() == example.split()
 
 
 @lru_cache(maxsize=32768)

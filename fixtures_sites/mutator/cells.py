@@ -1,0 +1,105 @@
+"""A record's values as a design spells and labels them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from html import escape
+from typing import Any
+
+from fixtures_sites.mutator.model import Column, Dataset, Design
+from fixtures_sites.site import ORIGIN, Record
+
+DATE_STYLES = {
+    "en-US": ("{0:%m/%d/%Y}", "{0:%B} {0.day}, {0.year}", "{0}", "{0:%b} {0.day}, {0.year}"),
+    "en-GB": ("{0:%d/%m/%Y}", "{0.day} {0:%B %Y}", "{0}", "{0:%a} {0.day} {0:%b %Y}"),
+}
+MONEY_STYLES = {
+    "en-US": ("${0}.{1}", "{0}.{1} USD", "<span>$</span><span>{0}.{1}</span>", "${0}<sup>{1}</sup>"),
+    "en-GB": ("£{0}.{1}", "GBP {0}.{1}", "<span>£</span><span>{0}.{1}</span>", "£{0}<sup>.{1}</sup>"),
+    "de": ("{0},{1} €", "EUR {0},{1}", "<span>{0},{1}</span>&nbsp;<span>€</span>", "{0},<sup>{1}</sup> €"),
+}
+BLANK_IMAGE = "data:image/gif;base64,R0lGODlhAQABAAAAACw="
+
+
+@dataclass(frozen=True)
+class Cell:
+    column: Column
+    label: str
+    html: str
+    """Inline content; empty if the record lacks the value."""
+    attributes: str
+
+
+def shown_columns(dataset: Dataset, design: Design) -> list[Column]:
+    """The columns that get a cell of their own."""
+    known = {column.name: column for column in (*dataset.columns, dataset.lookalike)}
+    absorbed = {dataset.group if design.grouped else None, dataset.pair[1] if design.merged and dataset.pair else None}
+    columns = [known[name] for name in design.order if name not in absorbed]
+    return [column for column in columns if column.kind != "link" or design.link_apart]
+
+
+def cells_of(dataset: Dataset, design: Design, record: Record, *, units: bool = False) -> list[Cell]:
+    cells = []
+    for column in shown_columns(dataset, design):
+        parts = [column]
+        if design.merged and dataset.pair and column.name == dataset.pair[0]:
+            parts += [other for other in dataset.columns if other.name == dataset.pair[1]]
+        html = " - ".join(content(dataset, design, part, record) for part in parts)
+        if html and units and column.unit:
+            html += f" {column.unit}"
+        label = " / ".join(label_of(design, part) for part in parts)
+        cells.append(Cell(column, label, html, design.class_of(column.labels, dataset.nouns)))
+    return cells
+
+
+def label_of(design: Design, column: Column) -> str:
+    return column.labels[design.wording % len(column.labels)]
+
+
+def content(dataset: Dataset, design: Design, column: Column, record: Record) -> str:
+    value = record.get(column.name)
+    if value is None:
+        return ""
+    html = _spelled(dataset, design, column, value)
+    if design.structured == "microdata" and column.property:
+        html = f'<span itemprop="{column.property}">{html}</span>'
+    link = dataset.column("link")
+    if column.kind == "title" and link and not design.link_apart:
+        return f'<a href="{record[link.name].removeprefix(ORIGIN)}">{html}</a>'
+    on_sale = not dataset.many or len(record[dataset.columns[0].name]) % 3
+    if design.struck and column is dataset.column("money") and on_sale:
+        return f"<del>{_money(dataset, design, round(value * 1.2) + 1)}</del> {html}"
+    return html
+
+
+def _spelled(dataset: Dataset, design: Design, column: Column, value: Any) -> str:
+    match column.kind:
+        case "money":
+            return _money(dataset, design, value)
+        case "rate":
+            return f"{value:.4f}"
+        case "count":
+            return f"{value:,}"
+        case "date":
+            return DATE_STYLES[dataset.language][design.date_style].format(date.fromisoformat(value))
+        case "flag":
+            return "In stock" if value else "Out of stock"
+        case "link":
+            return f'<a href="{value.removeprefix(ORIGIN)}">{label_of(design, column)}</a>'
+        case "image":
+            source = f'src="{BLANK_IMAGE}" data-src' if design.lazy_images else "src"
+            return f'<img alt="" width="80" height="45" {source}="{value.removeprefix(ORIGIN)}">'
+    return escape(value)
+
+
+def _money(dataset: Dataset, design: Design, value: float) -> str:
+    units, cents = f"{value:,.2f}".split(".")
+    if dataset.language == "de":
+        units = units.replace(",", ".")
+    style = MONEY_STYLES[dataset.language][design.money_style]
+    if isinstance(value, int):
+        for fraction in ("<sup>{1}</sup>", "<sup>.{1}</sup>", ".{1}", ",{1}"):
+            style = style.replace(fraction, "")
+        style = style.replace("{0},", "{0}")
+    return style.format(units, cents)
