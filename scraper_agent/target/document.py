@@ -40,6 +40,12 @@ _FIXES = {
     "escape": "Use single quotes around text with backslashes",
     "could not find expected ':'": "Write `key: value`, with a space after the colon",
 }
+# What pasting brings along. The parser trips over each a line or two later, and blames something else.
+_STRAYS = {
+    r"^```": "remove the ``` lines around the text",
+    r"^ *(?://|/\*)": "comments start with #",
+    r"^[ -]*\xa0|^[ \w-]+:\xa0": "replace the no-break space here with a plain space",
+}
 
 
 def read_document(path: Path) -> Entry:
@@ -94,6 +100,9 @@ def _syntax_complaint(error: MarkedYAMLError, text: str, path: Path) -> str:
     unclosed = error.context_mark and ("end of stream" in problem or problem.startswith(("expected ','", "could not")))
     mark = error.context_mark if unclosed else error.problem_mark
     lines = text.split("\n")
+    for index, line in enumerate(lines[: error.problem_mark.line + 1]):
+        if fix := next((fix for stray, fix in _STRAYS.items() if re.match(stray, line)), None):
+            return complaint(path, index + 1, fix)
     if "'\\t'" in problem or re.match(r" *\t", lines[min(mark.line, len(lines) - 1)]):
         return complaint(path, mark.line + 1, "YAML does not allow a tab here. Use spaces")
     fix = next((fix for sign, fix in _FIXES.items() if sign in problem), "Check the indentation and the quotes")

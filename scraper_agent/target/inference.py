@@ -14,6 +14,10 @@ from scraper_agent.target.shape import Record
 _LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+")
 _LINK_NAME = re.compile(r"(?:^|[_ -])(?:url|link|href|image|img|src|photo|thumbnail)s?$", re.IGNORECASE)
 _RELATIVE_LINK = re.compile(r"[^\s:]*(?:/|\?\w+=|\.(?:html?|php|aspx?|pdf|jpe?g|png|gif|webp|svg|avif)\b)\S*")
+_QUANTITY_NAME = re.compile(
+    r"(?:^|[_ -])(?:price|cost|fee|amount|total|count|quantity|qty|rating|score|seats|salary|rate)s?(?:$|[_ -])",
+    re.IGNORECASE,
+)
 _LINK_ATTRIBUTES = ("@href", "@src", "@data-src", "@poster")
 
 
@@ -59,7 +63,9 @@ def _value(name: str, values: list[Any]) -> Schema:
         return _object(values)
     if all(isinstance(value, bool) for value in values):
         return {"type": "boolean"}
-    if any(type(value) in (int, float) for value in values) and all(map(_is_number, values)):
+    # Quotes keep a postcode or an id as text; around a price they are only a habit.
+    is_quantity = _QUANTITY_NAME.search(name) or any(type(value) in (int, float) for value in values)
+    if is_quantity and all(map(_is_number, values)):
         return {"type": "number"}  # never integer: a price of 29 may be 29.50 tomorrow
     formats = {_format(name, value) if isinstance(value, str) else None for value in values}
     if len(formats) == 1 and None not in formats:
