@@ -51,7 +51,7 @@ def card_styles(grid: str, figure: str = "") -> str:
     return (
         f"{grid}{{display:grid;grid-template-columns:repeat(auto-fit,minmax(220px,1fr));gap:20px;padding:0}}"
         f"{grid}>*{{display:block;padding:24px;background:#fff;border:1px solid #e3e6ee;border-radius:14px}}"
-        + (f"{figure}{{font-size:32px;font-weight:700}}" if figure else "")
+        + (f"{figure}{{font-size:28px;font-weight:700}}" if figure else "")
     )
 
 

@@ -14,6 +14,7 @@ from fixtures_sites.site import Record
 STYLE = (
     "<style>body{font:15px/1.5 system-ui,sans-serif;max-width:1000px;margin:auto;color:#1d2433}"
     "table{border-collapse:collapse}td,th{padding:4px 12px;text-align:left}iframe{border:0}"
+    "nav ul{columns:8;padding:0;list-style:none}"
     "aside,footer{margin-top:24px;padding:12px;background:#f1f3f8}</style>"
 )
 WORDS = {

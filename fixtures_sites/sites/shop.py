@@ -41,7 +41,7 @@ SEEN = products(("Milchkanne Pia", 19.9, True), ("Tamper Eiche", 34, True))
 
 
 def cells(record):
-    price = f"{record['price']:,.2f} €".translate(str.maketrans(",.", ".,"))
+    price = f"{record['price']:,.2f}&nbsp;€".translate(str.maketrans(",.", ".,"))
     link = f'<a href="{record["link"].removeprefix(ORIGIN)}">{record["name"]}</a>'
     return link, price, "Auf Lager" if record["in_stock"] else "Ausverkauft"
 

@@ -39,8 +39,9 @@ def test_numbers(raw, value):
 
 @pytest.mark.parametrize(
     "raw",
-    ["Free", "", "Was $20 Now $15", "2 for $5", "10-20", "1.040", "1.2.3", "A4", "1½", "10^6", "3:45", "(12)", "1,2,3"],
-)
+    ["Free", "", "Was $20 Now $15", "2 for $5", "10-20", "1.040", "1.2.3", "A4", "1½", "10^6", "3:45", "(12)", "1,2,3",
+     "UTF-8", "SKU-123", "/user/698027"],
+)  # fmt: skip
 def test_what_is_not_one_clear_number_is_refused(raw):
     with pytest.raises(Unreadable):
         read(raw, "number")
@@ -73,7 +74,14 @@ def test_booleans():
     yes = ["Yes", "✔️", "✓ Included", "In stock (3)", "https://schema.org/InStock", "Auf Lager", "在庫あり", "Wifi: yes"]
     no = ["no", "✗", "Out of stock", "Not available", "Nicht auf Lager", "http://schema.org/SoldOut", "Нет в наличии"]
     assert [read(raw, "boolean") for raw in yes + no] == [True] * len(yes) + [False] * len(no)
-    for raw in ("maybe", "", "Back in stock soon", "Almost sold out"):
+    for raw in (
+        "maybe",
+        "",
+        "Back in stock soon",
+        "Almost sold out",
+        "Servings: 1",
+        "It is available in other languages",
+    ):
         with pytest.raises(Unreadable):
             read(raw, "boolean")
 
@@ -97,6 +105,7 @@ def test_dates(raw):
     [
         "12", "4.5", "May 2024", "May 3", "31 February 2024", "1.2.24", "USA Today", "3-5 May 2024", "03/04/2026",
         "Published 3 May 2024, updated 4 May 2024", "28 April to 3 May 2024", "April 28 - May 3, 2024",
+        "/uploads/2024/05/03/a.jpg",
     ],
 )  # fmt: skip
 def test_what_is_not_one_clear_date_is_refused(raw):

@@ -40,12 +40,18 @@ def find_truth(raw: str) -> bool | None:
     if len(raw) > 80:
         return None
     text = _SCHEMA_ORG.sub("", folded(plain(raw.replace(RAISED, "").replace("\ufe0f", "")))).rstrip(".!")
-    answer = _WORDS.get(text.rpartition(": ")[2].lstrip("✓✔✅✗✘❌ ") or text)
-    if answer is not None:
-        return answer
+    word = text.rpartition(": ")[2].lstrip("✓✔✅✗✘❌ ") or text
+    if word in _WORDS and (word == text or not word.isdigit()):  # "Servings: 1" is a count
+        return _WORDS[word]
+    return _availability(text)
+
+
+def _availability(text: str) -> bool | None:
     there, gone = _THERE.search(text), _GONE.search(text)
     if bool(there) == bool(gone) or _LATER.search(text):
         return None
+    if text.count(" ") > 4 and not (_THERE.match(text) or _GONE.match(text) or "stock" in text):
+        return None  # a sentence that merely uses one of the words
     negated = bool(_NEGATION.search(text))
     if gone:
         return None if negated and gone[0] != "no stock" else False

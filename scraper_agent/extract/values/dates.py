@@ -20,7 +20,7 @@ from scraper_agent.extract.values.calendars import (
     relative_phrases,
 )
 from scraper_agent.extract.values.clocks import read_clock
-from scraper_agent.extract.values.text import RAISED, Unreadable, folded, plain
+from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, folded, plain
 from scraper_agent.plan import Notation
 
 LONGEST = 160
@@ -84,7 +84,7 @@ def read_moment(raw: str, notation: Notation, now: datetime) -> datetime:
 
 
 def find_dates(raw: str, language: str | None) -> Dated | None:
-    if len(raw) > LONGEST or not _MAYBE_DATED.search(raw):
+    if len(raw) > LONGEST or not _MAYBE_DATED.search(raw) or ADDRESS.match(raw):
         return None
     return _dated(raw, language)
 

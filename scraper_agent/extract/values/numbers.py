@@ -12,12 +12,13 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from scraper_agent.extract.values.text import RAISED, Unreadable, plain, split_language
+from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, plain, split_language
 from scraper_agent.plan import Notation
 
 Separator = Literal[".", ","]
 SEPARATORS: tuple[Separator, ...] = (".", ",")
 LONGEST = 100
+MOST_WORDS = 10
 
 _POINT_LANGUAGES = re.compile(r"en|ja|zh|ko|th|he|hi|bn|ta|te|mr|gu|kn|ml|ur|ms|fil|tl|sw|ga|cy|mt")
 _COMMA_LANGUAGES = re.compile(r"de|fr|es|it|pt|nl|sv|da|no|nb|nn|fi|is|pl|cs|sk|sl|hr|sr|bs|hu|ro|bg|el|ru|uk|be|tr|id|vi|ca|eu|gl|et|lv|lt|sq|mk|af")  # fmt: skip  # noqa: E501
@@ -25,7 +26,12 @@ _POINT_REGIONS = re.compile(r"(?:de|it)-(?:CH|LI)|es-(?:MX|US|PR|DO|GT|HN|NI|PA|
 _MIXED_REGIONS = re.compile(r"fr-CH|en-(?:ZA|DE|AT|NL|BE|DK|SE|FI)")
 
 _SYMBOL = "[$¢£¥\u20a0-\u20bf円元฿]"
-_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b[A-Z]{{3}}|\b(?:Rs|Rp|RM|R|[Kk]r|S?Fr|zł|Kč|Ft)\.?)"
+_CODE = "|".join(
+    """AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JOD JPY KES KRW
+    KWD MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RMB RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND
+    ZAR""".split()  # noqa: SIM905
+)
+_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:Rs|Rp|RM|R|[Kk]r|S?Fr|zł|Kč|Ft)\.?)"
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
 _FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
@@ -35,9 +41,9 @@ _POWER = re.compile(rf"(?:^|[ ×x])10{RAISED}-?\d")
 _FOOTNOTE = re.compile(rf"{RAISED}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b")
 _NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
-_GLUED = re.compile(r"[A-Za-z]$")
+_GLUED = re.compile(r"[A-Za-z][-_]?$")
 _MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
-_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|[A-Z]{{3}}\b|kr\b|zł|Kč)")
+_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_CODE})\b|kr\b|zł|Kč)")
 _MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
 _OPENING = re.compile(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
 _CLOSING = re.compile(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
@@ -135,7 +141,9 @@ def _separator(raw: str, figure: Figure, notation: Notation, whole: bool) -> Sep
 @lru_cache(maxsize=16384)
 def _figure(raw: str) -> Figure | str:
     text = plain(raw)
-    if len(text) > LONGEST or _FRACTION.search(text) or _POWER.search(text):
+    if len(text) > LONGEST or text.count(" ") >= MOST_WORDS or ADDRESS.match(text):
+        return "is not a number"
+    if _FRACTION.search(text) or _POWER.search(text):
         return "is not a plain number"
     if _SCIENTIFIC.fullmatch(text):
         return Figure(dict.fromkeys(SEPARATORS, Decimal(text)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 from scraper_agent.errors import ScraperError
@@ -9,6 +10,9 @@ from scraper_agent.page.node import squeeze
 
 RAISED = "\u2063"
 """Stands before a superscript, so that `19<sup>95</sup>` is not taken for 1995."""
+
+ADDRESS = re.compile(r"(?:https?://|www\.|/[/\w]|\?\w+=)\S*$")
+"""A link. Its digits are neither a number nor a date."""
 
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _PLAIN |= {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50) for digit in range(10)}
