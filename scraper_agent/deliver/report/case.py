@@ -1,0 +1,84 @@
+"""What is saved beside a report so that its verdicts can be reached again."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from scraper_agent.deliver.incident import Incident
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.page.archive import dump_snapshot
+from scraper_agent.plan import Plan
+from scraper_agent.target.model import Checks, Selectors, Target
+from scraper_agent.target.shape import Record, Shape
+
+CASE_FILE = "case.json"
+
+
+class Contract(BaseModel):
+    """The part of a target that judges a page. It has no credentials, outputs or permissions."""
+
+    name: str
+    urls: tuple[str, ...]
+    shape: Shape
+    may_be_single: bool
+    goal: str
+    examples: list[Record]
+    selectors: Selectors | None
+    key: tuple[str, ...]
+    checks: Checks
+    teaching: str
+
+    def as_target(self) -> Target:
+        settings: dict[str, Any] = dict(self)
+        return Target.model_construct(**settings)
+
+
+class SavedTrial(BaseModel):
+    number: int
+    snapshot: str
+    """The name of its file."""
+    failures: list[str]
+    """What the run's verdict observed."""
+
+
+class Case(BaseModel):
+    format_version: Literal[1] = 1
+    contract: Contract
+    url: str
+    failure: str | None
+    plan: Plan | None
+    """None when the target was being learned."""
+    profiles: list[Profile | None]
+    last_count: int | None
+    trials: list[SavedTrial]
+
+
+def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
+    """The case, and the snapshots' files by name."""
+    snapshots, trials = {}, []
+    for trial in incident.trials:
+        if trial.snapshot:
+            name = f"trial-{trial.number}.snapshot.json.gz"
+            snapshots[name] = dump_snapshot(trial.snapshot)
+            failures = [finding.observation for finding in trial.verdict.failures]
+            trials.append(SavedTrial(number=trial.number, snapshot=name, failures=failures))
+    if incident.last_good and incident.last_good.snapshot:
+        snapshots["last-good.snapshot.json.gz"] = dump_snapshot(incident.last_good.snapshot)
+    case = Case(
+        contract=Contract(**{key: getattr(incident.target, key) for key in Contract.model_fields}),
+        url=incident.url,
+        failure=incident.summary.failure.kind if incident.summary.failure else None,
+        plan=incident.plan if _was_replayed(incident) else None,
+        profiles=incident.profiles,
+        last_count=incident.last_good.sample.count if incident.last_good else None,
+        trials=trials,
+    )
+    return case, snapshots
+
+
+def _was_replayed(incident: Incident) -> bool:
+    """A stored plan is passed over when the target's examples or selectors have changed."""
+    tried = incident.trials[0].plan if incident.trials else None
+    return bool(incident.plan and tried and all(template in incident.plan.templates for template in tried.templates))

@@ -1,0 +1,121 @@
+"""From an incident to the content of its report."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from scraper_agent.agent.trial import Trial
+from scraper_agent.deliver.incident import Incident, LastGood
+from scraper_agent.deliver.plan_diff import diff_plans, outline
+from scraper_agent.deliver.report.advice import headline, next_steps
+from scraper_agent.deliver.report.document import Attempt, Baseline, FieldChoice, Move, Place, Reading, Report, Traffic
+from scraper_agent.deliver.report.pictures import Album, Picture, marks_of
+from scraper_agent.induce.candidate import Candidate, Choice, Option
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Plan
+
+RECORDS_SHOWN = 10
+REJECTED_RECORDS_SHOWN = 3
+REJECTED_SHOWN = 4
+RIVALS_SHOWN = 3
+LINES_SHOWN = 50
+
+
+def compose(incident: Incident, album: Album) -> Report:
+    """The report's content. Its screenshots go into the album."""
+    proposed = incident.proposal.best if incident.proposal else None
+    tried = next((trial for trial in reversed(incident.trials) if trial.plan), None)
+    latest = incident.proposal or tried
+    return Report(
+        headline=headline(incident),
+        url=incident.url,
+        summary=incident.summary,
+        next_steps=next_steps(incident),
+        fields=[field.name for field in incident.target.shape.fields],
+        trial_limit=incident.target.limits.trials,
+        screenshot=_current_picture(incident, album),
+        last_good=_baseline(incident.last_good, album) if incident.last_good else None,
+        proposal=_reading(proposed, RECORDS_SHOWN) if proposed else None,
+        plan=incident.plan.as_json() if incident.plan else None,
+        plan_outline=outline(incident.plan) if incident.plan else {},
+        plan_changes=diff_plans(incident.plan, latest.plan) if latest else [],
+        trials=[_attempt(trial, proposed, album) for trial in incident.trials],
+    )
+
+
+def _current_picture(incident: Incident, album: Album) -> Picture | None:
+    """The page with the proposal marked on it; without one, the page as it was first found."""
+    if (trial := incident.proposal) and trial.best and trial.screenshot:
+        sources = (row.sources for row in trial.best.extraction.rows[:RECORDS_SHOWN])
+        return album.add("now", trial.screenshot, marks_of(sources, trial.snapshot))
+    return album.add("now", next((trial.screenshot for trial in incident.trials if trial.screenshot), None))
+
+
+def _baseline(last_good: LastGood, album: Album) -> Baseline:
+    sample, rows = last_good.sample, last_good.sample.rows[:RECORDS_SHOWN]
+    marks = marks_of((row.sources for row in rows), last_good.snapshot)
+    return Baseline(
+        run_id=sample.run_id,
+        taken_at=sample.taken_at,
+        plan_version=sample.plan_version,
+        count=sample.count,
+        records=[row.record for row in rows],
+        screenshot=album.add("last-good", last_good.screenshot, marks),
+    )
+
+
+def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> Attempt:
+    rejected = [candidate for candidate in trial.candidates if candidate is not proposed]
+    if trial.trusted:
+        rejected = [candidate for candidate in rejected if candidate is not trial.best]
+    return Attempt(
+        number=trial.number,
+        outcome=_outcome(trial),
+        reflection=trial.reflection,
+        turns=[Move(thought=t.thought, action=str(t.action), observation=t.observation) for t in trial.turns],
+        findings=trial.verdict.findings,
+        notes=trial.notes,
+        rejected=[_reading(candidate, REJECTED_RECORDS_SHOWN) for candidate in rejected[:REJECTED_SHOWN]],
+        screenshot=album.add(f"trial-{trial.number}", trial.screenshot),
+        traffic=_traffic(trial.snapshot) if trial.snapshot else None,
+    )
+
+
+def _outcome(trial: Trial) -> Literal["passed", "doubtful", "failed"]:
+    return "passed" if trial.trusted else "doubtful" if trial.plausible else "failed"
+
+
+def _reading(candidate: Candidate, records: int) -> Reading:
+    return Reading(
+        rules=outline(Plan(templates=(candidate.template,))),
+        score=round(candidate.score, 2),
+        count=len(candidate.extraction.rows),
+        records=candidate.extraction.records[:records],
+        findings=candidate.verdict.findings,
+        doubts=candidate.doubts,
+        choices=[_choice(choice) for choice in candidate.choices],
+    )
+
+
+def _choice(choice: Choice) -> FieldChoice:
+    rivals = [_place(rival) for rival in choice.rivals[:RIVALS_SHOWN]]
+    return FieldChoice(field=choice.field, winner=_place(choice.winner) if choice.winner else None, rivals=rivals)
+
+
+def _place(option: Option) -> Place:
+    weighty = sorted(option.signals.items(), key=lambda signal: -signal[1])
+    signals = {name: round(weight, 2) for name, weight in weighty if round(weight, 2)}
+    return Place(where=option.where, sample=option.sample, score=round(option.score, 2), signals=signals)
+
+
+def _traffic(snapshot: Snapshot) -> Traffic:
+    seen = snapshot.telemetry
+    console = sorted(dict.fromkeys(seen.console), key=lambda line: line.level not in ("error", "warning"))
+    return Traffic(
+        url=snapshot.url,
+        status=seen.status,
+        redirects=seen.redirects,
+        console=console[:LINES_SHOWN],
+        errors=list(dict.fromkeys(seen.errors))[:LINES_SHOWN],
+        failed_requests=list(dict.fromkeys(seen.failed_requests))[:LINES_SHOWN],
+    )

@@ -1,0 +1,102 @@
+"""The content of a report. `report.json` is this; the HTML and Markdown are drawn from it."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from scraper_agent.agent.reflection import Reflection
+from scraper_agent.deliver.plan_diff import Change
+from scraper_agent.deliver.report.advice import NextStep
+from scraper_agent.deliver.report.pictures import Picture
+from scraper_agent.deliver.summary import Summary
+from scraper_agent.evaluate.verdict import Finding
+from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, PageError, Redirect
+from scraper_agent.target.shape import Record
+
+
+class Place(BaseModel):
+    """Somewhere that a field could be read, and what each signal added to its score."""
+
+    where: str
+    sample: str
+    score: float
+    signals: dict[str, float]
+
+
+class FieldChoice(BaseModel):
+    field: str
+    winner: Place | None
+    rivals: list[Place]
+
+
+class Reading(BaseModel):
+    """A candidate plan, and the first of the records that it gives."""
+
+    rules: dict[str, str]
+    score: float
+    count: int
+    records: list[Record]
+    findings: list[Finding]
+    doubts: list[str]
+    choices: list[FieldChoice]
+
+
+class Move(BaseModel):
+    thought: str
+    action: str
+    observation: str
+
+
+class Traffic(BaseModel):
+    """The console and the network while a page loaded."""
+
+    url: str
+    status: int | None
+    redirects: list[Redirect]
+    console: list[ConsoleLine]
+    errors: list[PageError]
+    failed_requests: list[FailedRequest]
+
+
+class Attempt(BaseModel):
+    number: int
+    outcome: Literal["passed", "doubtful", "failed"]
+    reflection: Reflection | None
+    turns: list[Move]
+    findings: list[Finding]
+    notes: list[str]
+    rejected: list[Reading]
+    screenshot: Picture | None
+    traffic: Traffic | None
+
+
+class Baseline(BaseModel):
+    """The last verified run."""
+
+    run_id: str
+    taken_at: datetime
+    plan_version: int
+    count: int
+    records: list[Record]
+    screenshot: Picture | None
+
+
+class Report(BaseModel):
+    format_version: Literal[1] = 1
+    headline: str
+    url: str
+    summary: Summary
+    next_steps: list[NextStep]
+    fields: list[str]
+    trial_limit: int
+    last_good: Baseline | None
+    screenshot: Picture | None
+    proposal: Reading | None
+    plan: dict[str, Any] | None
+    plan_outline: dict[str, str]
+    plan_changes: list[Change]
+    """From the plan in force to the proposal, or else to the last plan that was tried."""
+    trials: list[Attempt]

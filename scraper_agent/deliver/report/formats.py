@@ -1,0 +1,90 @@
+"""A report's content as HTML and as Markdown."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from scraper_agent.deliver.printable import counted, moment, one_line, printable, spelt
+from scraper_agent.target.shape import Field, Record
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&#@$]|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
+WINDOW = 0.625
+"""Screenshots are shown through a window this high for its width."""
+
+
+def as_html(report: dict[str, Any], fields: tuple[Field, ...], images: dict[str, bytes], beside: list[str]) -> str:
+    """One page that loads nothing and runs no script."""
+    style = (files("scraper_agent.deliver") / "templates" / "report.css").read_text(encoding="utf-8")
+    page = _environment().get_template("report.html")
+    return page.render(
+        report,
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        images={name: _data_address(name, image) for name, image in images.items()},
+        beside=beside,
+        cells=_cells(fields),
+    )
+
+
+def as_markdown(report: dict[str, Any], fields: tuple[Field, ...]) -> str:
+    text = _environment().get_template("report.md").render(report, cells=_cells(fields))
+    return printable(re.sub(r"\n{3,}", "\n\n", text).strip() + "\n")
+
+
+def _cells(fields: tuple[Field, ...]) -> Callable[[Record], list[str]]:
+    return lambda record: [spelt(field.of(record)) for field in fields]
+
+
+def _data_address(name: str, image: bytes) -> str:
+    return f"data:image/{'png' if name.endswith('.png') else 'jpeg'};base64,{base64.b64encode(image).decode()}"
+
+
+def _window(picture: dict[str, Any]) -> tuple[int, int]:
+    """The top and the height of the part to show: the first screen, or as much as is marked within two screens."""
+    screen = round(picture["width"] * WINDOW)
+    first = min((mark["y"] for mark in picture["marks"]), default=0)
+    last = max((mark["y"] + mark["height"] for mark in picture["marks"]), default=0)
+    top = max(0, min(first - screen // 4, picture["height"] - screen)) if first > screen * 0.6 else 0
+    return top, min(picture["height"] - top, max(screen, min(last + 40 - top, 2 * screen)))
+
+
+def _markdown_text(text: object) -> str:
+    return MARKDOWN_SIGNS.sub(lambda sign: "\\" + sign[0], one_line(str(text)))
+
+
+def _fence(text: str, shortest: int = 3) -> str:
+    """A run of backticks that nothing in the text can close."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _markdown_code(text: str) -> str:
+    fence, padding = _fence(text, 1), " " if "`" in text else ""
+    return f"{fence}{padding}{one_line(text) or ' '}{padding}{fence}"
+
+
+@cache
+def _environment() -> Environment:
+    from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+    environment = Environment(
+        loader=PackageLoader("scraper_agent.deliver"),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters.update(
+        counted=counted, moment=moment, window=_window, md=_markdown_text, code=_markdown_code, fence=_fence
+    )
+    environment.filters["one_line"] = one_line
+    return environment

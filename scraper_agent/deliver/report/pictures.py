@@ -1,0 +1,87 @@
+"""Screenshots, and where each field was read on them."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from scraper_agent.extract.result import Source
+from scraper_agent.page.node import Box, Node
+from scraper_agent.page.snapshot import Snapshot
+
+PNG = b"\x89PNG\r\n\x1a\n"
+JPEG = b"\xff\xd8"
+JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Where a value was read, in the screenshot's pixels."""
+
+    field: str
+    record: int
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: str
+    width: int
+    height: int
+    marks: tuple[Mark, ...] = ()
+
+
+class Album:
+    """Names the screenshots of a report. One that recurs is kept once."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+
+    def add(self, stem: str, image: bytes | None, marks: Iterable[Mark] = ()) -> Picture | None:
+        """None when there is no image, or it is not a PNG or a JPEG."""
+        if not image or not (size := image_size(image)):
+            return None
+        name = next((name for name, known in self.files.items() if known == image), None)
+        name = name or f"{stem}.{'png' if image.startswith(PNG) else 'jpg'}"
+        self.files[name] = image
+        return Picture(name, *size, tuple(mark for mark in marks if mark.x < size[0] and mark.y < size[1]))
+
+
+def marks_of(rows: Iterable[dict[str, list[Source]]], snapshot: Snapshot | None) -> Iterator[Mark]:
+    """A mark for each source, of each record, that is drawn on this snapshot's page."""
+    if snapshot is None:
+        return
+    nodes = snapshot.page.nodes
+    urls = {snapshot.url, *(node.url for node in nodes if node.url)}
+    for number, sources in enumerate(rows, 1):
+        for field, places in sources.items():
+            for place in places:
+                here = place.tree == "page" and place.url in urls and place.node < len(nodes)
+                if here and (box := _box(nodes[place.node])):
+                    yield Mark(field, number, *(round(measure) for measure in box))
+
+
+def _box(node: Node) -> Box | None:
+    if node.hidden:
+        return None
+    # A slot, or anything else with `display: contents`, has no box of its own.
+    boxes = (other.box for other in (node, *node.children[:1], *node.ancestors()))
+    return next((box for box in boxes if box and box.width and box.height), None)
+
+
+def image_size(image: bytes) -> tuple[int, int] | None:
+    """Width and height, from the header of a PNG or a JPEG."""
+    if image.startswith(PNG) and len(image) >= 24:
+        width, height = struct.unpack_from(">II", image, 16)
+        return width, height
+    offset = len(JPEG)
+    while image.startswith(JPEG) and offset + 9 <= len(image):
+        marker, length, height, width = struct.unpack_from(">xBHxHH", image, offset)
+        if marker in JPEG_FRAMES:
+            return width, height
+        offset += 2 + length
+    return None

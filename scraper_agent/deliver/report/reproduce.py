@@ -1,0 +1,102 @@
+"""Judging a report's saved pages again, with no browser and no network."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scraper_agent.agent.quest import Quest
+from scraper_agent.deliver.report.case import CASE_FILE, Case, SavedTrial
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.induce.candidate import Candidate
+from scraper_agent.induce.review import review
+from scraper_agent.page.archive import BadSnapshot, load_snapshot
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+from scraper_agent.web.triage import triage
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """The verdict on one trial's page, now and in the report."""
+
+    trial: int
+    reported: list[str]
+    failures: list[str]
+    doubts: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+
+    @property
+    def same(self) -> bool:
+        return set(self.failures) == set(self.reported)
+
+    @property
+    def trusted(self) -> bool:
+        return not self.failures and not self.doubts
+
+
+def reproduce_report(report: Path, target: Target | None = None) -> list[Reproduction]:
+    """`report` is the folder, or a file in it. A `target` takes the place of the one that the run had."""
+    folder = report if report.is_dir() else report.parent
+    case = _load_case(folder)
+    if not case.trials:
+        raise InvalidTarget(f"The report in {folder} has no saved page: the run ended ({case.failure}) without one.")
+    quests = _quests(case, target or case.contract.as_target())
+    return [_judge(case, quests, saved, _load_page(folder, saved)) for saved in case.trials]
+
+
+def _quests(case: Case, target: Target) -> list[Quest]:
+    """One for each template of the plan, or one that learns."""
+    if case.plan is None or target.teaching != case.contract.teaching:
+        return [Quest(target, case.url, case.url, last_count=case.last_count)]
+    profiles, address = dict(enumerate(case.profiles)), case.plan.moved.get(case.url, case.url)
+    return [
+        Quest(target, case.url, address, template, profiles.get(index), last_count=case.last_count)
+        for index, template in enumerate(case.plan.templates)
+    ]
+
+
+def _judge(case: Case, quests: list[Quest], saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
+    results = [_judge_one(quest, saved, snapshot) for quest in quests]
+    best = min(results, key=lambda result: (not result.trusted, not result.same, len(result.failures)))
+    if case.failure in ("blocked", "gone") and not best.same and (trouble := triage(snapshot, has_data=best.trusted)):
+        return Reproduction(saved.number, saved.failures, [trouble.message])
+    return best
+
+
+def _judge_one(quest: Quest, saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
+    if saved.number == 0 and quest.template:
+        replayed = review(quest.target, quest.template, snapshot, quest.profile)
+        return _outcome(saved, quest.scrutinise(replayed, snapshot))
+    search = quest.search(snapshot)
+    return _outcome(saved, search.best) if search.best else Reproduction(saved.number, saved.failures, search.notes)
+
+
+def _outcome(saved: SavedTrial, candidate: Candidate) -> Reproduction:
+    failures = [finding.observation for finding in candidate.verdict.failures]
+    return Reproduction(saved.number, saved.failures, failures, candidate.doubts, candidate.extraction.records)
+
+
+def _load_case(folder: Path) -> Case:
+    path = folder / CASE_FILE
+    try:
+        saved = json.loads(path.read_bytes())
+        if isinstance(saved, dict) and saved.get("format_version", 1) != 1:
+            raise InvalidTarget(f"{path} is from a newer scraper-agent. Upgrade to read it.")
+        return Case.model_validate(saved)
+    except FileNotFoundError:
+        raise InvalidTarget(f"{folder} is not a report's folder: it has no {CASE_FILE}.") from None
+    except ValueError:
+        raise InvalidTarget(f"{path} is damaged. Copy the report's folder again.") from None
+
+
+def _load_page(folder: Path, saved: SavedTrial) -> Snapshot:
+    path = folder / Path(saved.snapshot).name
+    try:
+        return load_snapshot(path.read_bytes())
+    except FileNotFoundError:
+        raise InvalidTarget(f"{path} is missing. Copy the report's whole folder.") from None
+    except BadSnapshot as error:
+        raise InvalidTarget(f"{path}: {error}") from None
