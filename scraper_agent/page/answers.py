@@ -31,7 +31,8 @@ PAID = phrases(r"subscribe|pay|abo|abonn\w+|suscrib\w+|abbonati|pagar")
 # The first that matches decides, so that "accept necessary only" and "continue without accepting" are refusals.
 MEANINGS: dict[Answer, re.Pattern[str]] = {
     "necessary": phrases(
-        r"necessary|essentials?|required( cookies)? only|only required|notwendig\w*|erforderlich\w*|essen[zt]iell\w*",
+        r"(?<!non )(?<!not )(necessary|essentials?)|required( cookies)? only|only required",
+        r"notwendig\w*|erforderlich\w*|essen[zt]iell\w*",
         r"necessaires?|essentiels?|necesari[ao]s|esenciales|necessari\w*|essenzial\w|essenciais|noodzakelijke?",
         r"niezbedne|nodvandiga|nodvendige|valttamattom\w+|nezbytne|gerekli|необходим\w+",
         unspaced="必要な|必須|仅必要|僅必要|仅接受必要|필수",
@@ -58,18 +59,18 @@ MEANINGS: dict[Answer, re.Pattern[str]] = {
         r"installningar|indstillinger|ayarlar\w*|настро\w+",
         unspaced="設定|设置|설정|إعدادات",
     ),
-    "close": phrases(
-        r"close|dismiss|not now|(maybe|remind me) later|skip$|^cancel$|continue to (the )?(web)?site|not interested",
-        r"schliessen|spater|fermer|plus tard|cerrar$|ahora no|chiudi|fechar|sluiten|zamknij|stang|luk|lukk|kapat",
-        "закрыть|^x$",
-        unspaced="^[×✕✖✗╳]$|閉じる|关闭|關閉|닫기|إغلاق",
-    ),
     "accept": phrases(
         r"accept|agree|allow|i consent|^consent$|got it|^ok(ay)?$|i understand|understood|^continue$|^yes",
         r"akzeptieren|zustimmen|stimme zu|einverstanden|annehmen|erlauben|zulassen|verstanden|accepte[r]?|d accord",
         r"autoriser|acept\w+|permitir|entendido|accett\w+|aceit\w+|concordo|accepteren|accepteer|akkoord|toestaan",
         r"akceptuj\w*|zgadzam|godkann|acceptera|godta|tillad|hyvaksy|prijmout|kabul|принять|принимаю|согласен",
         unspaced="同意|許可|接受|允许|동의|허용|قبول|موافق",
+    ),
+    "close": phrases(
+        r"close|dismiss|not now|(maybe|remind me) later|skip$|^cancel$|continue to (the )?(web)?site|not interested",
+        r"schliessen|spater|fermer|plus tard|cerrar$|ahora no|chiudi|fechar|sluiten|zamknij|stang|luk|lukk|kapat",
+        "закрыть|^x$",
+        unspaced="^[×✕✖✗╳]$|閉じる|关闭|關閉|닫기|إغلاق",
     ),
 }
 CLOSING_NAME = re.compile(r"(?<![a-z])(close|dismiss)(?![a-z])", re.I)

@@ -11,6 +11,8 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import is_control, plain, seen_text
 
+Kind = Literal["consent", "modal"]
+
 LONGEST_FLOATING = 20_000
 LONGEST_INLINE = 2_500
 """Characters of text in a notice. Preference panels that float list every purpose at length."""
@@ -27,7 +29,7 @@ class Control:
 @dataclass(frozen=True)
 class Overlay:
     node: Node
-    kind: Literal["consent", "modal"]
+    kind: Kind
     blocking: bool
     """Whether it keeps the reader from the page, as a wall does and a strip along the edge does not."""
     controls: tuple[Control, ...]
@@ -46,16 +48,12 @@ def find_overlays(snapshot: Snapshot) -> list[Overlay]:
     others = [node for node in floating if not any(node.contains(n) or n.contains(node) for n in notices)]
     modals = _outermost([node for node in others if _is_modal(node, controls, snapshot)])
     dimmed = any(_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
+    kinds: dict[Node, Kind] = {node: "consent" if node in notices else "modal" for node in (*notices, *modals)}
     overlays = [
         Overlay(node, kind, _blocks(node, snapshot, dimmed), _ways_out(node, kind, controls))
-        for kind, nodes in _by_kind(notices, modals)
-        for node in nodes
+        for node, kind in kinds.items()
     ]
     return sorted(overlays, key=lambda overlay: (not overlay.blocking, -overlay.node.index))
-
-
-def _by_kind(notices: list[Node], modals: list[Node]) -> list[tuple[Literal["consent", "modal"], list[Node]]]:
-    return [("consent", notices), ("modal", modals)]
 
 
 def _controls(snapshot: Snapshot) -> list[Control]:
@@ -87,22 +85,19 @@ def _floats(node: Node) -> bool:
 def _notice_around(control: Control) -> Node | None:
     """The consent notice that this control answers: what floats around it, or else the nearest block on the topic."""
     ancestors = list(control.node.ancestors())
+    vague = control.answer not in ("decline", "accept")  # menus have "Settings" and "Essentials" too
     for node in ancestors:
         if _floats(node) and len(text := seen_text(node, LONGEST_FLOATING)) <= LONGEST_FLOATING:
-            vague = control.answer in ("close", "settings")  # a menu has these too, beside its privacy link
-            topical = (COOKIES if vague else CONSENT_TOPIC).search(plain(text)) and len(text) > 2 + len(
-                control.node.text
-            )
-            if topical or CONSENT_NAMES.search(_names(node)):
+            beside = plain(text.replace(control.node.text, ""))
+            if (COOKIES if vague else CONSENT_TOPIC).search(beside) or CONSENT_NAMES.search(_names(node)):
                 return node
-    if control.answer in ("close", "settings"):
+    if vague and not (control.answer == "necessary" and COOKIES.search(plain(control.node.text))):
         return None
     for node in ancestors[:6]:
         if len(text := seen_text(node, LONGEST_INLINE)) > LONGEST_INLINE:
             break
-        # Buttons that name cookies themselves may stand in a row of their own, below the notice's text.
-        beside = text.replace(control.node.text, "")
-        if node.tag != "html" and (COOKIES.search(plain(beside)) or CONSENT_NAMES.search(_names(node))):
+        beside = plain(text.replace(control.node.text, ""))
+        if node.tag != "html" and (COOKIES.search(beside) or CONSENT_NAMES.search(_names(node))):
             return node
     return control.node.parent if COOKIES.search(plain(control.node.text)) else None
 

@@ -39,7 +39,8 @@ class Access:
     def for_target(cls, target: Target) -> Access:
         manners = target.politeness
         permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests)
-        return cls(permissions, robots=manners.robots, delay=manners.delay, concurrency=manners.concurrency)
+        delay = None if manners.delay_is_default else manners.delay
+        return cls(permissions, robots=manners.robots, delay=delay, concurrency=manners.concurrency)
 
     async def admit(self, url: str) -> float:
         """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""

@@ -58,10 +58,11 @@ class Browser:
         """A tab with no cookies or storage, held to `access`. Without one it may go anywhere, at any pace."""
         from playwright.async_api import Error
 
-        from scraper_agent.web.tab import VIEWPORT, Tab
+        from scraper_agent.web.channel import VIEWPORT, Channel
+        from scraper_agent.web.tab import Tab
 
         browser = await self._running()
-        context, top_frame = None, ""
+        context, tab, top_frame = None, None, ""
         try:
             try:
                 async with asyncio.timeout(max(self._timeout, 30)):
@@ -78,11 +79,13 @@ class Browser:
             except (Error, TimeoutError) as error:
                 raise Transient("browser_crash", f"the browser could not open a tab: {error}") from error
             self._tabs.add(top_frame)
-            tab = Tab(page, session, top_frame, access, self._timeout)
+            tab = Tab(Channel(page, session, self._timeout), top_frame, access)
             await tab.start()
             yield tab
         finally:
             self._tabs.discard(top_frame)
+            if tab is not None:
+                await tab.release()
             if context is not None:
                 await _ends(context.close())
 

@@ -8,10 +8,11 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.wording import control_labels, is_control, phrases
 
 CHANGES = phrases(
-    "delete|remove|erase|destroy|deactivate|buy|purchase|pay|check ?out|order now|(place|cancel|confirm|complete) "
+    "delete|remove|erase|destroy|deactivate|buy|purchase|"
+    "pay(?! monthly| yearly| annually| as you)|checkout|check out$|order now|(place|cancel|confirm|complete) "
     r"(\w+ )?(order|booking|payment|subscription|plan)|(close|cancel|create) (\w+ )?account|add to \w+( \w+)?|book now"
-    "|donate|bid|send|publish|post (a )?(comment|reply|review)|(un)?subscribe|sign (me )?(up|out|off)|log ?(out|off)"
-    "|signout|register|upgrade|transfer|start (\\w+ ){0,2}trial",
+    "|donate|bid now|place bid|send|publish|post (a )?(comment|reply|review)|(un)?subscribe|sign (me )?(up|out|off)|log ?(out|off)"
+    "|signout|^register|upgrade|transfer (money|funds)|start (\\w+ ){0,2}trial",
     "loschen|entfernen|kaufen|bestellen|bezahlen|zur kasse|in den warenkorb|(ab)?senden|abschicken|abonnieren"
     "|abbestellen|abmelden|ausloggen|kundigen|registrieren|spenden",
     "supprimer|effacer|acheter|commander|payer|ajouter au panier|envoyer|(des)?abonner|abonnez|abonne|inscrire"

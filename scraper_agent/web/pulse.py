@@ -16,6 +16,7 @@ from scraper_agent.web.recorder import FEEDS, Recorder, Request
 from scraper_agent.web.traffic import is_background
 
 MAX_FRAMES = 30
+UNREAD_PATIENCE = 1.0
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Monitor:
         self._session, self._recorder, self._top_frame = session, recorder, top_frame
         self._contexts: dict[str, int] = {}
         session.on("Runtime.executionContextCreated", self._created)
-        session.on("Page.frameDetached", lambda event: self._contexts.pop(event["frameId"], None))
+        session.on("Page.frameDetached", self._detached)
         session.on("Runtime.executionContextsCleared", lambda _: self._contexts.clear())
 
     async def start(self) -> None:
@@ -61,6 +62,8 @@ class Monitor:
         await self._ask("__scraperAgentPulse.expectNews()")
 
     async def read(self, page_url: str) -> Pulse:
+        if self._recorder.load_error:  # a document that was cut short stays in its loading state for ever
+            return Pulse(mark=self._recorder.load_error)
         before = list(self._recorder.in_flight.values())
         answers = {
             frame: json.loads(text) for frame, text in (await self._ask("__scraperAgentPulse()")).items() if text
@@ -87,6 +90,9 @@ class Monitor:
         if details.get("isDefault") and (details["frameId"] == self._top_frame or not is_background(context["origin"])):
             self._contexts[details["frameId"]] = context["id"]
 
+    def _detached(self, event: dict[str, Any]) -> None:
+        self._contexts.pop(event["frameId"], None)
+
     async def _ask(self, expression: str) -> dict[str, str | None]:
         contexts = dict(list(self._contexts.items())[:MAX_FRAMES])
         answers = await asyncio.gather(*(self._evaluate(expression, context) for context in contexts.values()))
@@ -107,7 +113,7 @@ def _may_bring_content(request: Request, page_url: str) -> bool:
     if request.top:
         return True
     streaming = request.media_type == "text/event-stream"
-    answered_badly = (request.status or 0) >= 400  # a body that the page never reads never finishes
-    if request.resource not in FEEDS or streaming or answered_badly:
+    ignored = (request.status or 0) >= 400 or time.monotonic() - request.unread_since > UNREAD_PATIENCE
+    if request.resource not in FEEDS or streaming or ignored:
         return False
     return not is_background(request.url, request.method, page_url)

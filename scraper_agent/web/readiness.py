@@ -63,17 +63,18 @@ async def settle(
     while True:
         pulse = await read_pulse()
         expired = pulse.at >= deadline
-        # Work passes from one task to the next unseen, so a scripted page must look the same twice running.
+        # Work passes from one task to the next unseen, so a scripted page must be idle twice running.
         steady = not pulse.scripted or (previous is not None and not _is_busy(previous))
-        if expired or _worth_a_look(look, pulse, start, gap, steady):
+        if looked := expired or _worth_a_look(look, pulse, start, gap, steady):
             look = await _look(capture, probe, pulse, look)
             gap = min(1.0, gap * 1.5) + (time.monotonic() - pulse.at)
             pulse = await read_pulse() if pulse.scripted and not expired else pulse
-        if look is not None and steady and _is_final(look, pulse, deadline):
+        # A page that never rests is judged right after a look; any other must not have changed since the last one.
+        if look is not None and (looked or pulse.mark == look.mark) and _is_final(look, pulse, timeout, steady):
             return Settled(look.snapshot, look.value, stable=True)
         if look is not None and expired:
             return Settled(look.snapshot, look.value, stable=False)
-        previous = pulse if not _is_busy(pulse) or look is None or pulse.mark != look.mark else Pulse()
+        previous = pulse
         await asyncio.sleep(TICK)
 
 
@@ -95,7 +96,8 @@ async def _look(capture: Callable[[], Awaitable[Snapshot]], probe: Probe, pulse:
     snapshot = await capture()
     value = probe(snapshot)
     since = last.since if last is not None and last.value == value else pulse.at
-    return _Look(snapshot, value, pulse.mark, pulse.at, since, pulse.scripted and _shows_placeholders(snapshot))
+    unfinished = pulse.scripted and _shows_placeholders(snapshot)
+    return _Look(snapshot, value, pulse.mark, pulse.at, since, unfinished)
 
 
 def _shows_placeholders(snapshot: Snapshot) -> bool:
@@ -106,19 +108,20 @@ def _shows_placeholders(snapshot: Snapshot) -> bool:
     )
 
 
-def _is_final(look: _Look, pulse: Pulse, deadline: float) -> bool:
+def _is_final(look: _Look, pulse: Pulse, timeout: float, steady: bool) -> bool:
+    """A timer that is further off than the whole timeout is as good as none."""
     if pulse.parsing:
         return False
-    current, left = pulse.mark == look.mark, deadline - pulse.at
+    current = pulse.mark == look.mark
     if look.value is None:
-        restless = pulse.loading or pulse.requests or pulse.live or any(period < left for period in pulse.periods)
-        return current and not restless and pulse.due > left
+        restless = pulse.loading or pulse.requests or pulse.live or min(pulse.periods, default=timeout) < timeout
+        return steady and current and not restless and pulse.due > timeout
     unchanged_for = (pulse.at if current else look.at) - look.since
-    if look.unfinished and (pulse.due < left or any(not request.repeat for request in pulse.requests)):
+    if look.unfinished and (pulse.due < timeout or any(not request.repeat for request in pulse.requests)):
         return False
     # A page that keeps stirring may be adding rows on each beat, so the value must outlast one.
     beats = [period for period in pulse.periods if period <= SLOWEST_WATCHED_PERIOD]
-    stirring = pulse.live or pulse.requests or not current
+    stirring = pulse.live or pulse.requests or not current or not steady
     needed = max(1.25 * max(beats, default=0), 0.25 if stirring or beats else 0)
     if pulse.loading or pulse.due <= IMMINENT or (look.unfinished and pulse.periods):
         needed = TIMER_PATIENCE

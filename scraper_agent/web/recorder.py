@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import math
 import re
 import time
 from collections import Counter
@@ -40,6 +41,8 @@ class Request:
     """Whether it polls: the same has been answered before."""
     status: int | None = None
     media_type: str = ""
+    unread_since: float = math.inf
+    """Chromium never finishes an uncacheable reply that the page does not read."""
 
 
 class Recorder:
@@ -49,6 +52,8 @@ class Recorder:
         self._readers: set[asyncio.Task[None]] = set()
         self.document_url = ""
         self._telemetry = Telemetry()
+        self._outgoing: tuple[Telemetry, str] | None = None
+        """The page that stays if the reply that has just come turns out to be a download."""
         self.in_flight: dict[str, Request] = {}
         self.refused: set[str] = set()
         """Ids of the requests that our permissions stopped."""
@@ -60,6 +65,7 @@ class Recorder:
         """Why the top document did not arrive whole."""
         session.on("Network.requestWillBeSent", self._started)
         session.on("Network.responseReceived", self._replied)
+        session.on("Network.dataReceived", self._received)
         session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
         session.on("Page.frameNavigated", self._navigated)
@@ -74,6 +80,7 @@ class Recorder:
     def reset(self) -> None:
         """Forget the previous page."""
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
+        self._outgoing = None
         self.endpoints.clear()
         self.expect_news()
 
@@ -125,6 +132,7 @@ class Recorder:
         """A frame's new document ends the requests of its old one, not always with an event for each."""
         self.changes += 1
         if event["frame"]["id"] == self._top_frame:
+            self._outgoing = None
             loader = event["frame"]["loaderId"]
             self.in_flight = {key: request for key, request in self.in_flight.items() if key == loader}
 
@@ -134,13 +142,20 @@ class Recorder:
         reply = event["response"]
         request.status, request.media_type = reply["status"], reply["mimeType"]
         headers = {name.lower(): value for name, value in reply["headers"].items()}
+        if request.resource == "fetch" and "no-store" in headers.get("cache-control", ""):
+            request.unread_since = time.monotonic()
         if request.top and request.status != 204:
+            self._outgoing = self._telemetry, self.document_url
             self._leave_document()
             kept = {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}
             self._telemetry = Telemetry(request.status, kept, self._telemetry.redirects)
             self.document_url, self.load_error = request.url, ""
         elif reply["status"] >= 400:
             self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
+
+    def _received(self, event: Event) -> None:
+        if request := self.in_flight.get(event["requestId"]):
+            request.unread_since = math.inf
 
     def _finished(self, event: Event) -> None:
         if (request := self._end(event)) is None or (request.status or 0) >= 400:
@@ -158,6 +173,8 @@ class Recorder:
     def _failed(self, event: Event) -> None:
         if (request := self._end(event)) is None:
             return
+        if request.top and event.get("canceled") and self._outgoing and (request.status or 0) < 400:
+            self._telemetry, self.document_url = self._outgoing
         if event["requestId"] in self.refused:
             self._record_failure(request, error="not permitted", refused=True)
         elif not event.get("canceled") and (request.status or 0) < 400:

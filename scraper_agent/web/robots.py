@@ -93,4 +93,4 @@ async def _beginning(reply: httpx2.Response) -> str:
         if len(body) > MAX_BYTES:
             del body[body.rfind(b"\n", 0, MAX_BYTES) + 1 :]  # half a rule would mean something else
             break
-    return body.decode("utf-16" if body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+    return body.decode("utf-16" if bytes(body[:2]) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")

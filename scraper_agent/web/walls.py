@@ -59,7 +59,8 @@ def challenge_on(snapshot: Snapshot) -> str | None:
     if (text := _own_text(snapshot)) is None:
         return None
     nodes = [node for node in snapshot.page.nodes if not _in_furniture(node)]
-    if marker := next((found for node in nodes if (found := INTERSTITIAL.search(_names(node)))), None):
+    marker = next((found for node in nodes if (found := INTERSTITIAL.search(_names(node)))), None)
+    if marker and not _has_data([node for node in nodes if not node.hidden]):
         return f"it contains {marker.group()}"
     widget = any(WIDGET.search(_names(node)) for node in nodes if not node.hidden)
     titled = TITLES.fullmatch(plain(re.split(r" [|–-] ", snapshot.title)[0]))
