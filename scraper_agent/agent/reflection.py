@@ -11,7 +11,8 @@ from scraper_agent.plan import Locator
 CorrectionKind = Literal[
     "relocate",  # the data is on the page: search for it and write new selectors
     "enter",  # it is inside a frame or a shadow root
-    "dismiss",  # decline or close the overlay that holds it back
+    "decline",  # refuse the consent that a wall asks for
+    "dismiss",  # close the overlay that holds it back
     "reveal",  # open the tab or disclosure that hides it
     "wait",  # it is drawn late
     "scroll",  # it loads when it comes into view

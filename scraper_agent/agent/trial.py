@@ -11,6 +11,7 @@ from scraper_agent.induce.candidate import Candidate
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator, Plan
 
+Purpose = Literal["consent", "dismiss", "reveal", "load"]
 Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
 
 
@@ -21,8 +22,8 @@ class Action:
     verb: Verb
     element: Locator | None = None
     text: str = ""
-    """What to type or select."""
-    purpose: Literal["consent", "dismiss", "reveal", "load"] = "reveal"
+    """What to type or select; or "briefly", for a short wait."""
+    purpose: Purpose = "reveal"
 
     def __str__(self) -> str:
         where = [*self.element.within, self.element.selector] if self.element else []
@@ -58,6 +59,17 @@ class Trial:
     """The page as the trial left it."""
     screenshot: bytes | None = None
     """An image of the same moment, from the top left of the page, one pixel for each CSS pixel."""
+    conclusive: bool = False
+    """Whether its doubt is of a kind that no further trial can lift."""
+
+    @property
+    def plausible(self) -> bool:
+        """Whether its plan passed, in a fresh context. Only a trusted one may be published."""
+        return self.plan is not None and self.best is not None and self.verdict.passed
+
+    @property
+    def trusted(self) -> bool:
+        return self.plausible and self.candidates[0].trusted
 
     @property
     def best(self) -> Candidate | None:

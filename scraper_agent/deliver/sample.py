@@ -12,7 +12,7 @@ from scraper_agent.target.shape import Record
 
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"
-SCREENSHOT_FILE = "screenshot.jpg"
+SCREENSHOT_FILE = "screenshot.png"
 
 
 class SampleRow(BaseModel):
@@ -24,7 +24,15 @@ class Sample(BaseModel):
     format_version: Literal[1] = 1
     run_id: str
     taken_at: datetime
+    pictured_at: datetime | None = None
+    """When the screenshot was taken, if it is an earlier run's, of the same records."""
     plan_version: int
     count: int
     """How many records the run published. `rows` holds the first of them."""
     rows: list[SampleRow]
+    tabs: dict[str, str] = {}
+    """By address: the label of the tab that was open around the records."""
+    wording: list[str] = []
+    """The words that all records of the first page carried."""
+    landings: dict[str, str] = {}
+    """By address: the front or section page that it redirected to."""

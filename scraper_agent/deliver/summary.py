@@ -34,6 +34,7 @@ FailureKind = Literal[
     "blocked",  # escalated: a challenge page, 401, 403 or a login wall
     "robots",  # escalated: robots.txt forbids the page
     "permission",  # escalated: the page leads to a host that the target does not allow
+    "gone",  # escalated: the address leads to no page, as with a 404
     "transient",  # unavailable
     "busy",
     "invalid",

@@ -1,0 +1,126 @@
+"""The policy that needs no model: act on the correction, then deal with each obstacle met, until the data is read."""
+
+from __future__ import annotations
+
+import asyncio
+
+from scraper_agent.agent.diagnosis import diagnoses
+from scraper_agent.agent.evidence import counted
+from scraper_agent.agent.policy import Move, Situation
+from scraper_agent.agent.reflection import Correction
+from scraper_agent.agent.survey import survey
+from scraper_agent.agent.trial import Action, Purpose, Verb
+from scraper_agent.extract.locate import find
+
+VERBS: dict[str, Verb] = {
+    "relocate": "inspect",
+    "follow": "inspect",
+    "enter": "enter",
+    "decline": "click",
+    "dismiss": "click",
+    "reveal": "click",
+    "wait": "wait",
+    "scroll": "scroll",
+}
+PURPOSES: dict[str, Purpose] = {"decline": "consent", "dismiss": "dismiss"}
+OPENERS_IN_A_TRIAL = 5
+
+
+class BuiltinPolicy:
+    async def decide(self, situation: Situation) -> Move:
+        return await asyncio.to_thread(_decide, situation)
+
+
+def _decide(situation: Situation) -> Move:
+    if situation.turns and situation.turns[-1].action.verb == "try_plan":
+        return Move("The plan has been judged, and the page offers no better one.", Action("finish"))
+    return (
+        _correct(situation)
+        or _retrace(situation)
+        or _compare_tabs(situation)
+        or (_overcome(situation) if situation.steps_left > 1 else None)
+        or _conclude(situation)
+    )
+
+
+def _correct(situation: Situation) -> Move | None:
+    """The trial's own correction comes first, as soon as the page allows it."""
+    if not situation.reflections:
+        return None
+    correction = situation.reflections[-1].correction
+    action = _action(correction)
+    if _done(situation, action) or (correction.element and not find(situation.now.snapshot, correction.element)):
+        return None
+    if correction.kind in ("reveal", "scroll") and (clear := _clear_overlay(situation)):
+        return clear
+    return Move(f"The reflection says: {correction.instruction}", action)
+
+
+def _retrace(situation: Situation) -> Move | None:
+    """What the old plan pressed may still decide which data shows, even if some data shows without it."""
+    for step in situation.quest.steps:
+        action = Action("click", step.element)
+        wanted = step.action == "click" and step.purpose == "reveal" and not _done(situation, action)
+        if wanted and step.element and find(situation.now.snapshot, step.element):
+            return _clear_overlay(situation) or Move("The old plan pressed this control, and it is still here.", action)
+    return None
+
+
+def _compare_tabs(situation: Situation) -> Move | None:
+    move = survey(situation)
+    return (_clear_overlay(situation) or move) if move and move.action.verb == "click" else move
+
+
+def _clear_overlay(situation: Situation) -> Move | None:
+    for found in diagnoses(situation.quest, situation.now.snapshot):
+        if found.correction.kind in PURPOSES and not _done(situation, _action(found.correction)):
+            return Move(found.cause, _action(found.correction))
+    return None
+
+
+def _overcome(situation: Situation) -> Move | None:
+    """Takes on the next obstacle that the page gives a sign of. A blind guess needs a trial of its own."""
+    if situation.now.trusted:
+        return None
+    since = max(index for index, look in enumerate(situation.looks) if not index or look.pressed)
+    recent = {look.action.verb for look in situation.looks[since:] if look.action}
+    if not situation.reflections:
+        patient = "wait" not in recent and not situation.now.plausible
+        return Move("The data is not here yet.", Action("wait", text="briefly")) if patient else None
+    for found in diagnoses(situation.quest, situation.now.snapshot):
+        action = _action(found.correction)
+        if action.verb == "wait":
+            due = "wait" not in recent and found.signed
+        elif action.verb == "scroll":
+            due = "scroll" not in recent and found.signed
+        else:
+            due = action.verb == "click" and not _done(situation, action) and _worth_pressing(situation, found.signed)
+        if due:
+            return Move(found.cause, action)
+    if since and "wait" not in recent and not situation.now.plausible:
+        return Move("What the last click set off may not have arrived yet.", Action("wait", text="briefly"))
+    return None
+
+
+def _worth_pressing(situation: Situation, signed: bool) -> bool:
+    presses = sum(turn.action.verb == "click" for turn in situation.turns)
+    return signed or (presses < OPENERS_IN_A_TRIAL and not situation.now.plausible)
+
+
+def _conclude(situation: Situation) -> Move:
+    best = situation.now.search.best
+    if best is None or not best.verdict.passed:
+        return Move("No candidate passes, and nothing more on this page promises the data.", Action("give_up"))
+    found = counted(len(best.extraction.rows), "record")
+    return Move(f"The best candidate reads {found}{', but is unproven' * bool(best.doubts)}.", Action("try_plan"))
+
+
+def _action(correction: Correction) -> Action:
+    return Action(VERBS[correction.kind], correction.element, purpose=PURPOSES.get(correction.kind, "reveal"))
+
+
+def _done(situation: Situation, action: Action) -> bool:
+    return any(
+        (turn.action.verb, turn.action.element, turn.action.text) == (action.verb, action.element, "")
+        for turn in situation.turns
+    )

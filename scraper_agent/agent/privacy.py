@@ -1,0 +1,101 @@
+"""Keeping secrets and `redact`ed parts of pages out of all that is stored, logged or sent."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar, cast
+
+from pydantic import BaseModel
+
+from scraper_agent.extract.result import Row
+from scraper_agent.page.node import Node
+from scraper_agent.page.redaction import redacted, scrub
+from scraper_agent.page.snapshot import Snapshot
+
+T = TypeVar("T")
+
+BLANK = "[redacted]"
+SHORTEST = 4
+"""A shorter text would be found inside other words."""
+EXCERPT = 40
+"""Messages quote at least this much of a long text."""
+
+
+class Censor:
+    """Findings and thoughts quote the live page, so it learns what the redacted parts said, and scrubs that too."""
+
+    def __init__(self, selectors: Sequence[str] = (), secrets: Sequence[str] = ()) -> None:
+        self._selectors, self._secrets = tuple(selectors), tuple(secrets)
+        self._private: set[str] = set()
+
+    def study(self, snapshot: Snapshot | None) -> None:
+        """Notes the texts that stand in the page's redacted parts and nowhere else on it."""
+        covered = self._covered(snapshot)
+        if snapshot is None or not covered:
+            return
+        public = {node.own_text for node in snapshot.page.nodes if node.index not in covered}
+        nodes = [snapshot.page.nodes[index] for index in covered]
+        texts = {text for node in nodes for text in (node.own_text, node.text) if len(text) >= SHORTEST} - public
+        self._private |= texts | {text[:EXCERPT] for text in texts}
+
+    def text(self, text: str) -> str:
+        for private in sorted((private for private in self._private if private in text), key=len, reverse=True):
+            text = text.replace(private, BLANK)
+        return scrub(text, self._secrets)
+
+    def public_words(self, words: Iterable[str]) -> list[str]:
+        """Those that are part of no secret and no redacted text."""
+        private = " ".join([*self._private, *self._secrets]).casefold()
+        return [word for word in words if word not in private]
+
+    def snapshot(self, snapshot: Snapshot) -> Snapshot:
+        if self not in snapshot.memo:
+            snapshot.memo[self] = redacted(snapshot, self._selectors, self._secrets)
+        return cast(Snapshot, snapshot.memo[self])
+
+    def row(self, row: Row, snapshot: Snapshot) -> Row:
+        """A copy with no nodes, and no value that was read in a redacted part."""
+        covered = self._covered(snapshot)
+        copy: Row = self.value(dataclasses.replace(row, nodes=()))
+        copy = dataclasses.replace(copy, record=dict(copy.record), sources=dict(copy.sources))
+        for name, sources in row.sources.items():
+            if any(source.tree == "page" and source.node in covered for source in sources):
+                copy.record[name if name in copy.record else name.partition(".")[0]] = BLANK
+                copy.sources[name] = [dataclasses.replace(source, raw=BLANK) for source in copy.sources[name]]
+        return copy
+
+    def value(self, value: T) -> T:
+        """A copy of any nest of containers, dataclasses and models, with each string scrubbed."""
+        return cast(T, self._walk(value)) if self._secrets or self._private else value
+
+    def _walk(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, Snapshot | Node):
+            return value
+        if isinstance(value, dict):
+            return {key: self._walk(item) for key, item in value.items()}
+        if type(value) in (list, tuple, frozenset):
+            return type(value)(map(self._walk, value))
+        if isinstance(value, BaseModel):
+            return value.model_copy(update=self._walk_fields(dict(value)))
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            return dataclasses.replace(value, **self._walk_fields(fields))
+        return value
+
+    def _walk_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Our own vocabulary is no secret, even if a redacted menu happens to say "page"."""
+        own = ("kind", "verb", "purpose", "scope", "source", "tree", "action", "layout", "read", "status", "run_id")
+        return {
+            name: item if name in own and isinstance(item, str) else self._walk(item) for name, item in fields.items()
+        }
+
+    def _covered(self, snapshot: Snapshot | None) -> set[int]:
+        if snapshot is None or not self._selectors:
+            return set()
+        if (self, "covered") not in snapshot.memo:
+            nodes = (node for selector in self._selectors for node in snapshot.page.select(selector))
+            snapshot.memo[self, "covered"] = {index for node in nodes for index in range(node.index, node.end)}
+        return cast(set[int], snapshot.memo[self, "covered"])

@@ -1,0 +1,95 @@
+"""What the agent is looking for on one page, and all that it knows beforehand. Pure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from scraper_agent.agent.addresses import fell_back
+from scraper_agent.agent.tabs import Hints
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.totals import Totals
+from scraper_agent.induce.candidate import Candidate, Search
+from scraper_agent.induce.review import review
+from scraper_agent.induce.search import hidden_data, learn, repair
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import words
+from scraper_agent.plan import Step, Template
+from scraper_agent.target.model import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Quest:
+    target: Target
+    url: str
+    """As the target gives it."""
+    address: str
+    """Where to open it."""
+    template: Template | None = None
+    """The one that read this page before. None when the target is being learned."""
+    profile: Profile | None = None
+    steps: tuple[Step, ...] = ()
+    """The steps that reached the data before."""
+    hints: Hints = field(default_factory=Hints)
+    last_count: int | None = None
+    landing: str | None = None
+    """Where verified runs were redirected to."""
+    excuse_requests: bool = False
+    """Whether a side request that keeps failing is known not to be why the plan finds no data."""
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether the user's examples or selectors say which data is meant, as they do only while learning."""
+        return self.template is None and bool(self.target.examples or self.target.selectors)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """Words that a control leading to the data might bear."""
+        return words(" ".join([self.hints.goal, *self.hints.labels, *self.hints.wording]))
+
+    def search(self, snapshot: Snapshot) -> Search:
+        """The best ways to read this snapshot. The old template is kept while it is still right."""
+        if self not in snapshot.memo:
+            found = self._search(snapshot)
+            for candidate in found.candidates:
+                self.scrutinise(candidate, snapshot)
+            snapshot.memo[self] = found
+        search: Search = snapshot.memo[self]
+        return search
+
+    def hidden(self, snapshot: Snapshot) -> Node | None:
+        """A hidden element that seems to hold the data."""
+        if (self, "hidden") not in snapshot.memo:
+            snapshot.memo[self, "hidden"] = hidden_data(self.target, snapshot, self.template, self.profile)
+        node: Node | None = snapshot.memo[self, "hidden"]
+        return node
+
+    def scrutinise(self, candidate: Candidate, snapshot: Snapshot) -> Candidate:
+        """Adds what the page alone does not show: the run-wide checks if it is the only page, and how we got to it."""
+        if candidate.verdict.passed and len(self.target.urls) == 1:
+            totals = Totals(self.target)
+            rejected = {reject.position for reject in candidate.verdict.rejects}
+            for position, record in enumerate(candidate.extraction.records):
+                if position not in rejected:
+                    totals.add(record)
+            candidate.verdict.findings += totals.judge(self.last_count).failures
+        if self._is_astray(candidate, snapshot):
+            candidate.doubts.append(f"{self.url} now leads to {snapshot.url}, which may not show the same data")
+        return candidate
+
+    def _is_astray(self, candidate: Candidate, snapshot: Snapshot) -> bool:
+        if not fell_back(self.address, snapshot) or snapshot.url == self.landing:
+            return False
+        if self.template is None:
+            return not self.target.examples
+        old, new = self.hints.records, candidate.extraction.records
+        return not old or sum(record in new for record in old) < 0.9 * len(old)
+
+    def _search(self, snapshot: Snapshot) -> Search:
+        if self.template is None:
+            return learn(self.target, snapshot)
+        kept = review(self.target, self.template, snapshot, self.profile)
+        if kept.trusted and self.scrutinise(kept, snapshot).trusted:
+            return Search([kept])
+        return repair(self.target, snapshot, self.template, self.profile)

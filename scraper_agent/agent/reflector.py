@@ -1,0 +1,55 @@
+"""Turning a failed trial into a reflection that the next trial acts on."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from typing import Protocol
+
+from scraper_agent.agent.diagnosis import Diagnosis, diagnoses
+from scraper_agent.agent.evidence import findings, old_selectors, surroundings
+from scraper_agent.agent.quest import Quest
+from scraper_agent.agent.reflection import Reflection
+from scraper_agent.agent.trial import Trial
+
+
+class Reflector(Protocol):
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        """A reflection whose correction none of the trials acted on, or None when nothing is left to try."""
+
+
+class BuiltinReflector:
+    """Needs no model: it takes the likeliest diagnosis that has not been tried."""
+
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        return await asyncio.to_thread(self._reflect, quest, trials)
+
+    def _reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        last = trials[-1]
+        if last.snapshot is None:
+            return None
+        failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
+        pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
+        untried = [found for found in diagnoses(quest, last.snapshot) if found.correction.identity not in failed]
+        # A control that a trial pressed along the way has had its chance, if not yet a trial of its own.
+        untried.sort(key=lambda found: found.correction.element in pressed)
+        return _reflection(quest, last, untried[0]) if untried else None
+
+
+def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
+    assert trial.snapshot is not None
+    selectors = old_selectors(quest.target.shape, quest.template, trial.snapshot) if quest.template else []
+    seen = [*findings(trial.verdict), *selectors[:1]]
+    doubts = [f"Unproven: {doubt}" for doubt in trial.best.doubts[:1]] if trial.best and trial.verdict.passed else []
+    required = ", ".join(field.name for field in quest.target.shape.fields if field.required) or "the fields"
+    return Reflection(
+        observation=" ".join(fact.rstrip(".") + "." for fact in [*doubts, *(fact.detail for fact in seen)]),
+        cause=diagnosis.cause if diagnosis.shown else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
+        correction=diagnosis.correction,
+        validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
+        "and the new plan passes again in a fresh browser context.",
+        scope="site" if diagnosis.correction.kind in ("decline", "dismiss", "relocate") else "target",
+        evidence=tuple(
+            dict.fromkeys([*diagnosis.evidence, *findings(trial.verdict), *selectors, *surroundings(trial.snapshot)])
+        ),
+    )

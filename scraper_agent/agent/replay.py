@@ -1,0 +1,131 @@
+"""Carrying out a plan on one page, with no search: every healthy run, and the proof of every repair."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from scraper_agent.agent import site as waiting
+from scraper_agent.agent.controls import is_on
+from scraper_agent.agent.quest import Quest
+from scraper_agent.agent.site import Site, appearance, press, scroll_through
+from scraper_agent.agent.trial import Action, Trial, Turn
+from scraper_agent.evaluate.page import judge_page
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.verdict import Finding
+from scraper_agent.extract.describe import describe_locator
+from scraper_agent.extract.locate import find
+from scraper_agent.extract.records import extract
+from scraper_agent.induce.candidate import Candidate
+from scraper_agent.induce.review import review
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Plan, Step
+from scraper_agent.web.triage import triage
+from scraper_agent.web.trouble import ActionFailed
+
+if TYPE_CHECKING:
+    from scraper_agent.web.tab import Tab
+
+NOT_YET = frozenset({"no_records", "missing_field", "unreadable_value", "placeholder"})
+"""Findings that more waiting might cure."""
+MOMENT = 3.0
+
+
+@dataclass(frozen=True)
+class Replay:
+    site: Site
+    quest: Quest
+    plan: Plan
+    profiles: Sequence[Profile | None]
+
+    async def run(self, pictured: Callable[[Trial], bool] = lambda trial: not trial.trusted) -> Trial:
+        """Trial 0, from a fresh context. Raises Trouble. `pictured` says whether the outcome needs a screenshot."""
+        trial = Trial(0, self.quest.url, plan=self.plan)
+        async with self.site.visit(self.quest.address) as tab:
+            missed = await self._take_steps(tab, trial.turns)
+            trial.snapshot = snapshot = (await tab.settle(self._data, MOMENT if missed else self._patience)).snapshot
+            trial.candidates = await asyncio.to_thread(self._review, snapshot)
+            trial.verdict = trial.candidates[0].verdict
+            trial.verdict.findings[:0] = missed
+            # An empty list may be a page whose data request failed.
+            trouble = triage(snapshot, has_data=trial.verdict.passed and bool(trial.candidates[0].extraction.rows))
+            if trouble and not (trouble.request and self.quest.excuse_requests):
+                raise trouble
+            if pictured(trial):
+                trial.screenshot = await self.site.picture(tab)
+        return trial
+
+    @property
+    def _patience(self) -> float:
+        late = any(step.action == "wait" for step in self.plan.steps)
+        return waiting.LONG_PATIENCE if late else waiting.PATIENCE
+
+    async def _take_steps(self, tab: Tab, turns: list[Turn]) -> list[Finding]:
+        """Gives a finding for a step that could not be taken: whatever shows without it may be the wrong data."""
+        for index, step in enumerate(self.plan.steps):
+            if step.action == "wait" and step.element is None:
+                continue  # it lengthens every wait
+            action = Action(step.action, step.element, purpose=step.purpose)
+            try:
+                outcome = await self._take(tab, step, self.plan.steps[index + 1 :])
+            except ActionFailed as failure:
+                outcome = f"Failed: {failure}"
+                if not step.optional:
+                    turns.append(Turn("The plan says so.", action, outcome))
+                    return [Finding("no_records", f"The plan's step `{action}` could not be taken: {failure}")]
+            turns.append(Turn("The plan says so.", action, outcome))
+        return []
+
+    async def _take(self, tab: Tab, step: Step, later: Sequence[Step]) -> str:
+        snapshot = (await tab.settle(lambda seen: self._is_due(step, later, seen), self._patience)).snapshot
+        nodes = find(snapshot, step.element) if step.element else []
+        if step.element and not nodes:
+            if step.optional:
+                return "It is not on the page, and the step is optional."
+            raise ActionFailed(f"{describe_locator(step.element)} matches nothing")
+        if step.action == "scroll":
+            await scroll_through(tab, nodes[0] if nodes else None)
+        elif step.action == "click":
+            shown = self._data(snapshot)
+            if step.purpose == "reveal" and is_on(nodes[0]) and shown is not None:
+                return "It is open already."
+            await press(tab, nodes[0], step.purpose)
+            if step.purpose == "reveal" and shown is not None:  # another tab's records must not be read for this one's
+                await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
+        return "Done."
+
+    def _is_due(self, step: Step, later: Sequence[Step], snapshot: Snapshot) -> object:
+        if step.element is None:
+            return appearance(snapshot)
+        if find(snapshot, step.element):
+            return True
+        if not step.optional:
+            return None
+        needed = next((after.element for after in later if after.element and not after.optional), None)
+        return (bool(find(snapshot, needed)) or None) if needed else self._data(snapshot)
+
+    def _data(self, snapshot: Snapshot) -> object:
+        """The records, once a template reads any that are more than placeholders."""
+        target = self.quest.target
+        for template, profile in zip(self.plan.templates, self.profiles, strict=True):
+            extraction = extract(target.shape, template, snapshot)
+            verdict = judge_page(target, template, snapshot, extraction, profile)
+            said_empty = any(finding.kind == "no_records" for finding in verdict.warnings)
+            if (extraction.rows or said_empty) and not any(finding.kind in NOT_YET for finding in verdict.failures):
+                return extraction.records
+        return None
+
+    def _review(self, snapshot: Snapshot) -> list[Candidate]:
+        """Each template's reading, the best first. The one that reads the most is tried first."""
+        target, readings = self.quest.target, []
+        pairs = list(zip(self.plan.templates, self.profiles, strict=True))
+        if len(pairs) > 1:
+            pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
+        for template, profile in pairs:
+            reading = self.quest.scrutinise(review(target, template, snapshot, profile), snapshot)
+            if reading.trusted:
+                return [reading]
+            readings.append(reading)
+        return readings

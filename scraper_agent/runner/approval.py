@@ -1,0 +1,22 @@
+"""Adopting the repair that waits for a person."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.store import Store, state_for
+from scraper_agent.target.model import Target
+
+
+def approve(target: Target, state: str | Path | None = None) -> int:
+    """Puts the waiting plan in force and returns its version. Raises InvalidTarget if none waits, or Busy."""
+    with Store(state_for(target, state)) as store, store.lock(target.name):
+        store.claim(target)
+        proposal = store.plans.proposal(target.name)
+        if proposal is not None and proposal.teaching != target.teaching:
+            raise InvalidTarget(
+                f"The examples or selectors of {target.name!r} have changed since this repair was proposed. "
+                "Run the target again: it will be learned afresh."
+            )
+        return store.plans.approve(target.name).version

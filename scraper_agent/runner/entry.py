@@ -1,0 +1,76 @@
+"""The boundary of a run: whatever happens inside, a summary comes out."""
+
+from __future__ import annotations
+
+import asyncio
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from loguru import logger
+
+from scraper_agent.agent.privacy import Censor
+from scraper_agent.deliver.staging import replace_file
+from scraper_agent.deliver.summary import Summary
+from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
+from scraper_agent.runner.ledger import Ledger
+from scraper_agent.runner.options import Options
+from scraper_agent.target.load import load_target, target_from
+from scraper_agent.target.model import Target
+
+Source = str | Path | Mapping[str, Any] | Target
+
+
+async def execute(source: Source, options: Options) -> Summary:
+    """Runs a target. An invalid target or an error is a summary like any other."""
+    return (await carry_out(source, options))[0]
+
+
+async def carry_out(source: Source, options: Options) -> tuple[Summary, ScraperError | None]:
+    """The summary, and for `invalid` and `error` the exception behind it."""
+    ledger = Ledger(Path(source).stem if isinstance(source, str | Path) else "target")
+    error: ScraperError | None = None
+    try:
+        summary = await _run(source, options, ledger)
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        _write(ledger.failed("error", "error", "The run was interrupted."), options)
+        raise
+    except Exception as raised:  # the run's boundary
+        error = _explained(raised, ledger)
+        kind: Literal["invalid", "error"] = "invalid" if isinstance(error, InvalidTarget) else "error"
+        summary = ledger.failed(kind, kind, str(error))
+    try:
+        _write(summary, options)
+    except MachineError as unwritten:
+        return ledger.failed("error", "error", f"{unwritten} The run itself ended as {summary.status}."), unwritten
+    return summary, error
+
+
+async def _run(source: Source, options: Options, ledger: Ledger) -> Summary:
+    target = source if isinstance(source, Target) else _load(source)
+    ledger.name, ledger.censor = target.name, Censor(target.redact, target.secrets)
+    from scraper_agent.runner.job import run_job  # a mistake in the target is reported before the slow imports
+
+    with logger.contextualize(target=target.name, run_id=ledger.run_id):
+        return await run_job(target, options, ledger)
+
+
+def _load(source: str | Path | Mapping[str, Any]) -> Target:
+    return target_from(source) if isinstance(source, Mapping) else load_target(source)
+
+
+def _explained(error: Exception, ledger: Ledger) -> ScraperError:
+    if isinstance(error, InvalidTarget | MachineError):
+        return error
+    # Not logger.exception, which would print the values of variables, secrets among them.
+    logger.debug("{}", ledger.censor.text("".join(traceback.format_exception(error))))
+    cause = ledger.censor.text(f"{type(error).__name__}: {error}")
+    explained = MachineError(f"scraper-agent failed unexpectedly ({cause}). Please report this as a bug.")
+    explained.__cause__ = error
+    return explained
+
+
+def _write(summary: Summary, options: Options) -> None:
+    if options.summary:
+        replace_file(options.summary, summary.model_dump_json(indent=2).encode() + b"\n")

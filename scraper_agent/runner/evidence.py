@@ -1,0 +1,96 @@
+"""What is kept of the last verified run: for reports, for `scrape explain`, and to know its tabs again."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+
+from pydantic import ValidationError
+
+from scraper_agent.agent.addresses import fell_back
+from scraper_agent.agent.privacy import Censor
+from scraper_agent.agent.tabs import selected, tabs_around, wording_of
+from scraper_agent.agent.trial import Trial
+from scraper_agent.deliver.incident import LastGood
+from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample, SampleRow
+from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
+from scraper_agent.store import Store
+
+SAMPLE_ROWS = 100
+PICTURE_LIFE = timedelta(hours=24)
+
+
+def last_good(store: Store, name: str) -> LastGood | None:
+    """None when the target has had no verified run."""
+    return Keepsake(store.runs.last_good_files(name)).unpacked()
+
+
+class Keepsake:
+    """The last verified run's files. The snapshot is costly to load, and only a report needs it."""
+
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.files = files
+        try:
+            self.sample: Sample | None = Sample.model_validate_json(files.get(SAMPLE_FILE, b""))
+        except ValidationError:
+            self.sample = None
+
+    def unpacked(self) -> LastGood | None:
+        if self.sample is None:
+            return None
+        try:
+            snapshot = load_snapshot(self.files.get(SNAPSHOT_FILE, b""))
+        except BadSnapshot:
+            snapshot = None
+        return LastGood(self.sample, snapshot, self.files.get(SCREENSHOT_FILE))
+
+    def still_pictures(self, trial: Trial) -> bool:
+        """Whether the stored screenshot will do for this page: it is recent, and shows the same records."""
+        if self.sample is None or trial.best is None or trial.snapshot is None or SCREENSHOT_FILE not in self.files:
+            return False
+        records = trial.best.extraction.records[:SAMPLE_ROWS]
+        same = records == [row.record for row in self.sample.rows[: len(records)]]
+        return same and trial.snapshot.taken_at - (self.sample.pictured_at or self.sample.taken_at) < PICTURE_LIFE
+
+
+class Sampler:
+    """Gathers this run's keepsake as its pages go by."""
+
+    def __init__(self, censor: Censor, previous: Keepsake) -> None:
+        self._censor, self._previous = censor, previous
+        self._first: Trial | None = None
+        self._rows: list[SampleRow] = []
+        self._tabs: dict[str, str] = {}
+        self._landings: dict[str, str] = {}
+
+    def add(self, trial: Trial, published: list[int]) -> None:
+        """`published` are the positions of the page's rows that were neither set aside nor repeats."""
+        best, snapshot = trial.best, trial.snapshot
+        assert best is not None and snapshot is not None
+        self._first = self._first or trial
+        url = self._censor.text(trial.url)
+        if tabs := tabs_around(snapshot, best.extraction):
+            self._tabs[url] = selected(tabs) or ""
+        if fell_back(trial.url, snapshot):
+            self._landings[url] = snapshot.url
+        for position in published[: SAMPLE_ROWS - len(self._rows)]:
+            row = self._censor.row(best.extraction.rows[position], snapshot)
+            self._rows.append(SampleRow(record=row.record, sources=row.sources))
+
+    def files(self, run_id: str, plan_version: int, count: int) -> dict[str, bytes]:
+        first, before = self._first, self._previous.sample
+        assert first is not None and first.snapshot is not None and first.best is not None
+        clean = self._censor.snapshot(first.snapshot)
+        sample = Sample(
+            run_id=run_id,
+            taken_at=clean.taken_at,
+            pictured_at=before.pictured_at or before.taken_at if before and not first.screenshot else None,
+            plan_version=plan_version,
+            count=count,
+            rows=self._rows,
+            tabs=self._censor.value(self._tabs),
+            wording=sorted(self._censor.public_words(wording_of(first.snapshot, first.best.extraction))),
+            landings=self._censor.value(self._landings),
+        )
+        picture = first.screenshot or self._previous.files.get(SCREENSHOT_FILE)
+        files = {SAMPLE_FILE: sample.model_dump_json().encode(), SNAPSHOT_FILE: dump_snapshot(clean)}
+        return files | ({SCREENSHOT_FILE: picture} if picture else {})

@@ -1,0 +1,160 @@
+"""One run of a checked target: lock it, read it, then publish or escalate."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from scraper_agent.deliver.incident import Incident
+from scraper_agent.deliver.outputs import output_paths, print_records, rejects_path, staged
+from scraper_agent.deliver.printable import counted
+from scraper_agent.deliver.spool import Spool
+from scraper_agent.deliver.summary import Status, Summary
+from scraper_agent.errors import MachineError
+from scraper_agent.runner.course import Course
+from scraper_agent.runner.draft import profiles_of
+from scraper_agent.runner.escalation import Escalation, censored
+from scraper_agent.runner.ledger import Ledger
+from scraper_agent.runner.options import Options
+from scraper_agent.store import Busy, Store, state_for
+from scraper_agent.target.model import Target
+from scraper_agent.web.trouble import Transient
+
+RESTLESS_REPAIRS = 3
+RESTLESS_PERIOD = timedelta(days=14)
+REJECTS_FILE = "rejects.jsonl"
+
+
+async def run_job(target: Target, options: Options, ledger: Ledger) -> Summary:
+    """Raises InvalidTarget or MachineError."""
+    paths = output_paths([options.output] if options.output else target.output, ledger.run_id, ledger.started_at)
+    with Store(state_for(target, options.state), read_only=options.dry_run) as store, Spool(target) as spool:
+        try:
+            with store.lock(target.name):
+                store.claim(target)
+                course = Course(target, store, spool, ledger, options.progress)
+                return await Job(target, options, ledger, store, course, [] if options.dry_run else paths).run()
+        except Busy as busy:
+            stored = store.plans.current(target.name)
+            ledger.plan_version = stored.version if stored else None
+            return ledger.failed("busy", "busy", str(busy))
+
+
+@dataclass
+class Job:
+    target: Target
+    options: Options
+    ledger: Ledger
+    store: Store
+    course: Course
+    paths: list[Path]
+
+    async def run(self) -> Summary:
+        try:
+            await self.course.read()
+            return self._publish()
+        except Escalation as escalation:
+            return await asyncio.to_thread(self._escalate, escalation)
+        except Transient as trouble:
+            return self._record(self.ledger.failed("unavailable", "transient", trouble.message))
+        except MachineError as error:
+            with suppress(MachineError):  # the state may be what is broken
+                self._record(self.ledger.failed("error", "error", str(error)))
+            raise
+
+    def _publish(self) -> Summary:
+        course, spool = self.course, self.course.spool
+        course.announce("publishing")
+        with staged(spool, self.paths), self.store.transaction():
+            summary = self._keep()
+        if self.options.stream and not self.paths:
+            print_records(spool, self.options.stream)
+        if self.options.collect:
+            for record in spool:
+                self.options.collect(record)
+        return summary
+
+    def _keep(self) -> Summary:
+        """Stores the plan and the run."""
+        target, ledger, course, count = self.target, self.ledger, self.course, len(self.course.spool)
+        status: Status = "learned" if course.learning else "healed" if course.draft.changed else "ok"
+        plan, profiles = course.draft.final()
+        stored = self.store.plans.save(
+            target.name,
+            plan,
+            origin="learned" if course.learning else "healed",
+            run_id=ledger.run_id,
+            teaching=target.teaching,
+            profiles=profiles,
+        )
+        if status == "healed":
+            self._warn_if_restless()
+        files = course.sampler.files(ledger.run_id, stored.version, count) | self._rejects()
+        summary = ledger.summary(status, count)
+        if not self.options.dry_run:
+            summary.plan_version = stored.version
+        coverage = course.totals.coverage
+        account = summary.model_dump(mode="json")
+        self.store.runs.save(
+            target.name, ledger.run_id, account, verified=True, records=count, coverage=coverage, files=files
+        )
+        return summary
+
+    def _rejects(self) -> dict[str, bytes]:
+        """With no output to put them beside, records that were set aside are kept with the run."""
+        rejects, beside = self.course.spool.rejects, rejects_path(self.paths)
+        if not rejects:
+            return {}
+        files = {} if beside else {REJECTS_FILE: self.ledger.censor.text(b"".join(rejects).decode()).encode()}
+        path = beside or self.store.runs.materialise(self.target.name, self.ledger.run_id, files) / REJECTS_FILE
+        self.ledger.warn(f"Set aside {counted(len(rejects), 'invalid record')}, with reasons, in {path}")
+        return files
+
+    def _warn_if_restless(self) -> None:
+        since = datetime.now(UTC) - RESTLESS_PERIOD
+        plans = self.store.plans.history(self.target.name)
+        repairs = sum(plan.origin in ("healed", "approved") and plan.created_at > since for plan in plans)
+        if repairs >= RESTLESS_REPAIRS:
+            self.ledger.warn(
+                f"This target keeps healing: {repairs} repairs in {RESTLESS_PERIOD.days} days. "
+                "The site may be testing layouts; compare the versions with `scrape plan diff`."
+            )
+
+    def _escalate(self, escalation: Escalation) -> Summary:
+        from scraper_agent.deliver.report import render_report
+
+        name, run_id = self.target.name, self.ledger.run_id
+        for trial in escalation.trials:
+            self.ledger.censor.study(trial.snapshot)
+        summary = self.ledger.failed("escalated", escalation.kind, escalation.message)
+        files = render_report(self._incident(escalation, summary))
+        summary.report = str(self.store.runs.materialise(name, run_id, files) / "report.html")
+        with self.store.transaction():
+            if escalation.proposal is not None:
+                plan, profiles = self.course.draft.final(whole=len(self.target.urls) == 1)
+                self.store.plans.propose(name, plan, run_id=run_id, teaching=self.target.teaching, profiles=profiles)
+            return self._record(summary, files)
+
+    def _incident(self, escalation: Escalation, summary: Summary) -> Incident:
+        censor, stored = self.ledger.censor, self.course.stored
+        trials = {id(trial): censored(trial, censor) for trial in escalation.trials}
+        state = str(self.options.state or "")
+        return Incident(
+            target=self.target.model_copy(update={"urls": censor.value(self.target.urls)}),
+            summary=summary,
+            url=censor.text(escalation.url),
+            trials=list(trials.values()),
+            plan=stored.plan if stored else None,
+            profiles=profiles_of(stored) if stored else [],
+            proposal=trials.get(id(escalation.proposal)),
+            last_good=self.course.keepsake.unpacked(),
+            state=(self.store.label if "@" in state and "://" in state else state) or None,
+        )
+
+    def _record(self, summary: Summary, files: dict[str, bytes] | None = None) -> Summary:
+        account = summary.model_dump(mode="json")
+        self.store.runs.save(self.target.name, summary.run_id, account, verified=False, files=files)
+        return summary
