@@ -75,6 +75,8 @@ class FieldRule(PlanPart):
     """Whether the value is the one that is struck through, such as a former price."""
     cut: Cut | None = None
     notation: Notation = Notation()
+    otherwise: FieldRule | None = None
+    """For records in which this rule finds nothing, such as a featured card or an item on sale."""
     items: Template | None = None
     """For an array of objects: a template applied inside the scope."""
 

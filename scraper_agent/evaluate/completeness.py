@@ -28,7 +28,7 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
     if not strays:
         return []
     models = [scope.nodes[0] for scope in spread_out(scopes, 8)]
-    return [node for node in strays if any(_resembles(node, model) for model in models)]
+    return [node for node in strays if any(resembles(node, model) for model in models)]
 
 
 def is_aside_row(snapshot: Snapshot, node: Node) -> bool:
@@ -65,7 +65,10 @@ def _neighbours(scopes: list[Scope], taken: set[Node]) -> list[Node]:
     return list(found)
 
 
-def _resembles(node: Node, model: Node) -> bool:
+def resembles(node: Node, model: Node, loosely: bool = False) -> bool:
+    """Whether an element could be a record like `model`; `loosely`, one that lacks some of its values."""
+    if loosely and node.tag == model.tag and node.classes[:1] == model.classes[:1]:
+        return _overlap(_build(node), _build(model)) >= 0.5
     texts, model_texts = _patterns(node), _patterns(model)
     size, model_size = texts.total(), model_texts.total()
     if not model_size or not 0.5 <= size / model_size <= 3 or (_has_link(model) and not _has_link(node)):

@@ -28,6 +28,9 @@ def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool)
         changes.append("differed in each record and is now the same in all")
     for change in filter(None, changes):
         yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
+    if same_template and field.kind == "text" and old.form.length_gap(new.form) > 3:
+        length = "longer" if new.form.length > old.form.length else "shorter"
+        yield Finding("odd_values", f"{field.name} is much {length} than before", field.name, evidence, fatal=False)
 
 
 def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iterator[Finding]:
@@ -82,8 +85,6 @@ def _form_change(field: Field, old: Portrait, new: Portrait) -> str | None:
         flipped = abs(before.has(mark) - now.has(mark)) > 0.85
         if flipped and (several or (before.pattern_overlap(now) == 0 and before.length_gap(now) > 0.7)):
             return f"{'now looks' if now.has(mark) > before.has(mark) else 'no longer looks'} like {LOOKS[mark]}"
-    if before.length_gap(now) > (2.6 if several else 4.5):
-        return f"is now much {'longer' if now.length > before.length else 'shorter'}"
     return None
 
 

@@ -90,7 +90,7 @@ def _link_parts(link: str) -> set[str]:
     return {
         f"host {parts.netloc}",
         f"depth {min(len(steps), 5)}",
-        f"first {re.sub(r'[0-9]+', '9', steps[0])[:20] if len(steps) > 1 or parts.query and steps else ''}",
+        f"first {re.sub(r'[0-9]+', '9', steps[0])[:20] if len(steps) > 1 or (parts.query and steps) else ''}",
         f"suffix {suffix[1] if suffix else ''}",
         f"number {bool(re.search(r'[0-9]{3}', parts.path))}",
         f"query {parts.query.partition('=')[0][:12]}",

@@ -13,6 +13,7 @@ from scraper_agent.evaluate.context import address_of, cue_of, is_ancillary, lab
 from scraper_agent.evaluate.form import MAX_SAMPLE, Form, form_of
 from scraper_agent.evaluate.units import units_in
 from scraper_agent.extract.fields import found_texts
+from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
@@ -80,7 +81,8 @@ def portray_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list
 def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found]) -> Portrait:
     filled = [(scope, texts) for scope, texts in zip(scopes, found, strict=True) if texts]
     models = [(scope, texts[0][0]) for scope, texts in spread_out(filled, 6)]
-    texts = list(islice((text for _, pairs in filled for _, text in pairs), 200))
+    everything = (pair for _, pairs in filled for pair in pairs)
+    texts = [node.text if read == "exists" else text for node, text in islice(everything, 200)]
     listed = scopes[0].layout != "page"
     scope, node = models[0]
     labels = [label_of(snapshot, model, within) for within, model in models]
@@ -131,7 +133,7 @@ def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
         "link": any(part.tag == "a" for part in around),
         "bullet": any(part.tag == "li" for part in around[:3]) and len(found) > 1,
         "compound": drawn and text == node.text and len(node.lines()) > 1,
-        "hidden": drawn and node.hidden,
+        "hidden": drawn and not is_shown(node) and not regions.is_cloaked,
         "struck": node.struck,
     }
     if scope.layout == "page":

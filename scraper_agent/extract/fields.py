@@ -6,15 +6,12 @@ from bisect import bisect_left
 
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.extract.values import image_address
+from scraper_agent.extract.values import RAISED, image_address
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
 from scraper_agent.plan import Cut, FieldRule
-
-RAISED = "\u2063"
-"""Stands before a superscript in a number's text, so that 19⁹⁵ is not read as 1995."""
 
 
 def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:

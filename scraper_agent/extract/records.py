@@ -57,6 +57,7 @@ class _Reader:
     def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule | None) -> None:
         self.snapshot, self.field, self.rule = snapshot, field, rule
         self.description = describe_rule(rule) if rule else ""
+        self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule and rule.otherwise else None
 
     def read(self, scope: Scope, row: Row) -> Any:
         """The value or None, noting its sources or its problem in the row."""
@@ -66,6 +67,8 @@ class _Reader:
         if rule.items is not None:
             return self._objects(rule, rule.items, scope, row)
         found = found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+        if not found and self.otherwise:
+            return self.otherwise.read(scope, row)
         if not found:
             return False if rule.read == "exists" else None
         try:

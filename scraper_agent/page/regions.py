@@ -13,6 +13,7 @@ from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, plain
 
+UNWRITTEN = UNREAD | {"option", "title"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 FURNITURE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figcaption")
 FURNITURE_WORDS = frozenset(
@@ -50,7 +51,12 @@ class Regions:
     def __init__(self, snapshot: Snapshot) -> None:
         self._nodes = snapshot.page.nodes
         self._title = snapshot.title
-        self._offsets = [0, *accumulate(0 if _unseen(node) else len(node.own_text) for node in self._nodes)]
+        sizes = [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
+        shown = [0 if node.hidden else size for node, size in zip(self._nodes, sizes, strict=True)]
+        body = next((node for node in self._nodes if node.tag == "body"), None)
+        self.is_cloaked = (body is not None and body.hidden) or (sum(shown) < 10 and sum(sizes) > 100)
+        """Whether the whole page is hidden until a script runs, so that being hidden says nothing."""
+        self._offsets = [0, *accumulate(sizes if self.is_cloaked else shown)]
 
     def size(self, node: Node) -> int:
         """The visible characters in a node."""
@@ -115,10 +121,6 @@ class Regions:
                 named = self.size(node) < 0.5 * total and (node_words(node) & FURNITURE_WORDS or _titled_aside(node))
                 flags[node.index] = node.tag in FURNITURE_TAGS or bool(named)
         return flags
-
-
-def _unseen(node: Node) -> bool:
-    return node.hidden or node.tag in UNREAD or node.tag == "option"
 
 
 def _titled_aside(node: Node) -> bool:

@@ -1,0 +1,143 @@
+"""Giving each field its own place, jointly, with "absent" as a competitor."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from munkres import Munkres
+from rapidfuzz import fuzz
+
+from scraper_agent.induce.brief import Wanted
+from scraper_agent.induce.candidate import Choice
+from scraper_agent.induce.rating import Rated
+from scraper_agent.induce.weights import FIELD_LEAD
+from scraper_agent.page.node import Node
+
+Options = dict[Wanted, list[Rated]]
+Winners = dict[Wanted, Rated | None]
+CONTENDERS = 8
+
+
+@dataclass
+class Assignment:
+    options: Options
+    winners: Winners
+
+    def choices(self) -> list[Choice]:
+        return [
+            Choice(
+                wanted.field.name,
+                winner.option() if winner else None,
+                tuple(option.option() for option in self.options[wanted][:4] if option is not winner),
+            )
+            for wanted, winner in self.winners.items()
+        ]
+
+    def doubts(self) -> list[str]:
+        """A sentence for each field whose winner is not clearly ahead."""
+        return [doubt for wanted in self.winners if (doubt := self._doubt(wanted))]
+
+    def lead(self, wanted: Wanted) -> tuple[float, Rated | None]:
+        """How much worse the whole record would be without this field's winner, and what would take its place."""
+        winner = self.winners[wanted]
+        assert winner is not None
+        others = [option for option in self.options[wanted] if not _says_the_same(option, winner)]
+        second = _solve({**self.options, wanted: others})
+        return _total(self.winners) - _total(second), second[wanted]
+
+    def _doubt(self, wanted: Wanted) -> str | None:
+        name, winner = wanted.field.name, self.winners[wanted]
+        if winner is None:
+            return None
+        if "hidden" in winner.portrait.traits and winner.signals.get("hidden"):
+            return f"{name} was found only in a hidden part of the page"
+        lead, rival = self.lead(wanted)
+        if lead >= FIELD_LEAD:
+            return None
+        mine = winner.option()
+        if rival is None:
+            return f"little says that {mine.sample[:60]!r} ({mine.where}) is {name}"
+        theirs = rival.option()
+        return f"{name} could be {mine.sample[:60]!r} ({mine.where}) or {theirs.sample[:60]!r} ({theirs.where})"
+
+
+def assign(options: Options, certain: bool = False) -> Assignment:
+    """`certain` is for options that match the user's examples: none of them can lose to "absent"."""
+    options = {wanted: rated[: 3 * CONTENDERS] for wanted, rated in options.items()}
+    if certain:
+        return Assignment(options, _solve(options, absent=-1000.0))
+    first = _solve(options)
+    for wanted, rated in options.items():
+        for option in rated:
+            option.add(_joint_signals(wanted, option, first))
+        rated.sort(key=lambda option: -option.score)
+    return Assignment(options, _solve(options))
+
+
+def _solve(options: Options, absent: float = 0.0) -> Winners:
+    best: dict[Wanted, dict[Hashable, Rated]] = {}
+    for wanted, rated in options.items():
+        best[wanted] = {}
+        for option in rated[:CONTENDERS]:
+            if option.score > absent:
+                best[wanted].setdefault(_slot(wanted, option, options, absent < 0), option)
+    firsts = [next(iter(mine)) for mine in best.values() if mine]
+    if len(set(firsts)) == len(firsts):
+        return {wanted: next(iter(mine.values()), None) for wanted, mine in best.items()}
+    slots = [*dict.fromkeys(slot for mine in best.values() for slot in mine), *range(len(best))]
+    costs = [[-(mine[slot].score if slot in mine else absent) for slot in slots] for mine in best.values()]
+    lowest = min(map(min, costs))
+    chosen = dict(Munkres().compute([[round(100 * (cost - lowest)) for cost in row] for row in costs]))
+    return {wanted: mine.get(slots[chosen[row]]) for row, (wanted, mine) in enumerate(best.items())}
+
+
+def _slot(wanted: Wanted, option: Rated, options: Options, certain: bool) -> Hashable:
+    """What two fields cannot share, unless they held the same values before or nothing else matches."""
+    twin = wanted.values and any(other is not wanted and other.values == wanted.values for other in options)
+    if twin or (certain and len(options[wanted]) == 1):
+        return wanted, option
+    spot = option.spot
+    return spot.nodes[0].index if spot.rule.read != "@href" else -1, spot.texts[0], spot.key
+
+
+def _total(winners: Winners) -> float:
+    return sum(winner.score for winner in winners.values() if winner)
+
+
+def _joint_signals(wanted: Wanted, option: Rated, winners: Winners) -> dict[str, float]:
+    others = {other: winner for other, winner in winners.items() if winner and other is not wanted}
+    if wanted.field.kind == "link":
+        name = wanted.memory.partner if wanted.memory else None
+        partners = [
+            won for other, won in others.items() if other.field.name == name or (not name and "title" in other.concepts)
+        ]
+        wraps = (_wraps(member.spot.nodes[0], won) for won in partners for member in option.members)
+        return {"wraps its partner": float(any(wraps))}
+    held = (_holds(option, won) and not _held_before(wanted, other) for other, won in others.items())
+    return {"holds another field": float(wanted.field.kind == "text" and any(held))}
+
+
+def _wraps(link: Node, partner: Rated) -> bool:
+    return any(link.contains(node) or node.contains(link) for node in partner.spot.nodes[:3])
+
+
+def _holds(option: Rated, other: Rated) -> bool:
+    pairs = [
+        (mine[0], theirs[0])
+        for mine, theirs in zip(option.spot.found, other.spot.found, strict=True)
+        if mine and theirs
+    ]
+    inside = [node.contains(inner) and part != text and part in text for (node, text), (inner, part) in pairs]
+    return sum(inside) > 0.7 * len(inside)
+
+
+def _held_before(wanted: Wanted, other: Wanted) -> bool:
+    return bool(wanted.portrait and other.portrait and other.portrait.samples[0] in wanted.portrait.samples[0])
+
+
+def _says_the_same(one: Rated, other: Rated) -> bool:
+    """Whether two options agree wherever both have a value, or are the same long text, tidier or not."""
+    pairs = [(a, b) for a, b in zip(one.spot.key, other.spot.key, strict=True) if a and b]
+    alike = (a == b or (min(len(a), len(b)) > 40 and fuzz.ratio(a, b) >= 85) for a, b in pairs)
+    return bool(pairs) and all(alike)

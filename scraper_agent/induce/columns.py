@@ -1,0 +1,212 @@
+"""Everything that a set of records has in common, as spots for a field."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from scraper_agent.evaluate.portrait import Found
+from scraper_agent.extract.fields import cut_texts, matches, read_texts
+from scraper_agent.extract.locate import is_shown
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.scopes import Scope, row_title
+from scraper_agent.induce.brief import Wanted
+from scraper_agent.induce.cuts import cuts_giving, likely_cuts
+from scraper_agent.induce.hooks import MEANING, POSITION, TAG, hooks, position
+from scraper_agent.induce.spots import Spot, reads_for
+from scraper_agent.page.labels import labels_of
+from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import grid_around
+from scraper_agent.plan import Cut, FieldRule
+
+Anchor = tuple[tuple[str, Any], ...]
+"""The part of a rule that moves its scope."""
+Way = tuple[Anchor, str]
+MAX_NODES = 250
+"""Elements looked at in each record."""
+
+
+@dataclass
+class Column:
+    nodes: tuple[tuple[Node, ...], ...]
+    """For each record."""
+    ways: list[tuple[float, Way, int]]
+    """Price, way and index of the rules that find them, cheapest first."""
+
+    def rules(self, read: str, cut: Cut | None = None) -> list[FieldRule]:
+        found = [node for nodes in self.nodes for node in nodes]
+        hidden, struck = not all(map(is_shown, found)), found[0].struck
+        common = {"read": read, "cut": cut, "hidden": hidden, "struck": struck}
+        return [
+            FieldRule.model_validate({**dict(anchor), "selector": selector, "index": index, **common})
+            for _, (anchor, selector), index in self.ways[:4]
+        ]
+
+
+class Columns:
+    def __init__(self, snapshot: Snapshot, scopes: list[Scope]) -> None:
+        self.snapshot, self.scopes = snapshot, scopes
+        self._prices: dict[Way, float] = {}
+        self._found: dict[Way, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
+        for number, scope in enumerate(scopes):
+            for node, way, price in _ways(snapshot, scope):
+                self._found[way][number].append(node)
+                self._prices[way] = price
+        for way, price in _heading_ways(scopes):
+            rule = FieldRule(selector=way[1], heading=True)
+            found = {number: matches(snapshot, rule, scope) for number, scope in enumerate(scopes)}
+            if not any(scope.contains(node) for nodes in found.values() for node in nodes for scope in scopes):
+                self._found[way], self._prices[way] = {number: nodes for number, nodes in found.items() if nodes}, price
+        self._columns: dict[bool, list[Column]] = {}
+
+    def spots(self, wanted: Wanted, least: float, examples: dict[int, Any]) -> Iterator[Spot]:
+        """Spots in at least that share of the records. `examples` are the field's values, by record number."""
+        field, old = wanted.field, wanted.rule
+        thorough = bool(examples) or bool(old and old.read.startswith("@"))
+        for column in self.of_kind(field.many):
+            filled = [nodes for nodes in column.nodes if nodes]
+            if len(filled) < least * len(self.scopes) and field.kind != "boolean":
+                continue
+            reads = dict.fromkeys(
+                read for nodes in (filled[0], filled[-1]) for read in reads_for(field, nodes[0], thorough)
+            )
+            for read in reads:
+                yield from self._read(column, wanted, read, examples)
+            if field.kind == "boolean" and (len(filled) < len(self.scopes) or (old and old.read == "exists")):
+                yield _spot(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+
+    def _read(self, column: Column, wanted: Wanted, read: str, examples: dict[int, Any]) -> Iterator[Spot]:
+        field = wanted.field
+        raw = [[(node, read_texts(node, read, is_numeric(field))) for node in nodes] for nodes in column.nodes]
+        firsts = [texts[0] for pairs in raw for _, texts in pairs if texts]
+        if not firsts:
+            return
+        cuts: list[Cut | None] = [None]
+        if read == "lines" and not field.many:
+            cuts = [Cut(piece=piece) for piece in range(min(4, max(len(t) for pairs in raw for _, t in pairs)))]
+        elif field.kind != "link" and read != "image" and (read != "@href" or examples):
+            cuts += likely_cuts(firsts, field.many)
+            for number, value in islice(examples.items(), 0 if field.many else 2):
+                cuts += [cut for _, texts in raw[number] for text in texts for cut in cuts_giving(text, str(value))]
+        for cut in dict.fromkeys(cuts):
+            found = [
+                [(n, piece) for n, texts in pairs if texts for piece in cut_texts(texts, cut, field.many)]
+                for pairs in raw
+            ]
+            if any(found):
+                yield _spot(column, read, cut, found)
+
+    def of_kind(self, many: bool) -> list[Column]:
+        if many not in self._columns:
+            columns: dict[tuple[tuple[Node, ...], ...], Column] = {}
+            for way, by_record in self._found.items():
+                for nodes, index, surcharge in _selections(
+                    [by_record.get(n, []) for n in range(len(self.scopes))], many
+                ):
+                    columns.setdefault(nodes, Column(nodes, [])).ways.append(
+                        (self._prices[way] + surcharge, way, index)
+                    )
+            for column in columns.values():
+                column.ways.sort(key=lambda priced: priced[0])
+            self._columns[many] = list(columns.values())
+        return self._columns[many]
+
+
+def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> Spot:
+    rules = column.rules(read, cut)
+    return Spot(rules[0], found, column.ways[0][0], rules)
+
+
+def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:
+    """What a rule could keep of its matches, with the index that does so and what that adds to its price."""
+    shown = [[node for node in nodes if is_shown(node) and not node.struck] for nodes in found]
+    choices = [shown, [[node for node in nodes if is_shown(node) and node.struck] for nodes in found]]
+    if any(hidden and not seen for hidden, seen in zip(found, shown, strict=True)):
+        choices.append([[node for node in nodes if not node.struck] for nodes in found])
+    for kept in filter(any, choices):
+        most = max(map(len, kept))
+        if many:
+            yield tuple(map(tuple, kept)), 0, 0.0
+            continue
+        for index in range(most if most <= 3 else 1):
+            yield (
+                tuple(tuple(nodes[index : index + 1]) for nodes in kept),
+                index,
+                POSITION if index else 2.0 * (most > 1),
+            )
+
+
+def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]:
+    if scope.layout == "columns":
+        cells = [(row_title(cell), cell) for cell in scope.nodes]
+    else:
+        grid = grid_around(snapshot, scope.row) if scope.row else None
+        named = [(header, scope.cell(snapshot, header)) for header in grid.headers if header] if grid else []
+        cells = [(header, cell) for header, cell in named if cell]
+        for number, node in enumerate(scope.nodes, 1):
+            anchor: Anchor = (("sibling", number),) if scope.layout == "runs" else ()
+            yield from _ways_inside(node, anchor, 1.0 * bool(anchor) + 2.0 * bool(cells))
+            if anchor:
+                yield from ((part, ((), hook), price + 0.5) for part in _parts(node) for price, hook in hooks(part)[:2])
+    for header, cell in cells:
+        yield from _ways_inside(cell, (("column", header),), -1.0)
+    if scope.source == "page":
+        labels = labels_of(snapshot)
+        for value in (value for node in scope.nodes for value in labels.within(node)):
+            if value in labels.marked or value.parent is None or len(value.parent.children) <= 2:
+                anchor = (("label", labels.of[value]),)
+                yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else POSITION - 2)
+
+
+def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, Way, float]]:
+    yield root, (anchor, ""), MEANING + surcharge
+    if root.tag == "#text":
+        return
+    paths = {root: ""}
+    above: dict[Node, dict[str, float]] = {root: {}}
+    for node in islice(_parts(root), 1, None):
+        assert node.parent is not None
+        own = hooks(node)[:5]
+        step = own[0][1] if node.tag == "item" else position(node)
+        paths[node] = f"{paths[node.parent]} > {step}".strip()
+        named = {hook: price for price, hook in own[:2] if hook[0] in ".[#" or node.tag[0] == "h"}
+        above[node] = above[node.parent] | named
+        counted = POSITION + 0.3 * (node.depth - root.depth) if ":nth" in paths[node] else TAG + 2
+        yield node, (anchor, paths[node]), surcharge + (MEANING if node.tag == "item" else counted)
+        if node.tag == "item":
+            continue
+        yield from ((node, (anchor, hook), price + surcharge) for price, hook in own)
+        for outer, cost in list(above[node.parent].items())[-5:]:
+            yield from ((node, (anchor, f"{outer} {hook}"), cost + price + surcharge) for price, hook in own[:2])
+        if node.parent is not root:
+            cost, outer = hooks(node.parent)[0]
+            yield node, (anchor, f"{outer} > {step}"), cost + surcharge + (POSITION if ":nth" in step else TAG)
+
+
+def _parts(root: Node) -> Iterator[Node]:
+    stack, left = [root], MAX_NODES
+    while stack and left:
+        node = stack.pop()
+        yield node
+        left -= 1
+        stack.extend(child for child in reversed(node.children) if child.tag not in UNREAD or child.is_frame)
+
+
+def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[Way, float]]:
+    """Short elements that stand before a record, or before its container, and may title its group."""
+    if scopes[0].source != "page":
+        return
+    seen: dict[str, float] = {}
+    for part in islice((scopes[0].nodes[0], *scopes[0].nodes[0].ancestors()), 5):
+        siblings = part.parent.children if part.parent else []
+        for earlier in [child for child in siblings if child.index < part.index][-2:]:
+            if earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
+                for node in earlier.walk():
+                    outer = hooks(node.parent)[0][1] if node is not earlier and node.parent else ""
+                    seen |= {hook: price for price, hook in hooks(node)[:3]}
+                    seen |= {f"{outer} > {hook}": price + TAG for price, hook in hooks(node)[:1] if outer}
+    yield from ((((("heading", True),), hook), price + 1) for hook, price in seen.items())

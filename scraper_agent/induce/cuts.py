@@ -1,0 +1,73 @@
+"""Ways of taking a value out of a longer text."""
+
+from __future__ import annotations
+
+import os.path
+import re
+from collections.abc import Iterator, Sequence
+
+from scraper_agent.induce.vocabulary import CREDIT
+from scraper_agent.plan import Cut
+
+SEPARATORS = (" | ", " - ", " – ", " — ", " · ", " • ", " / ", ": ", "; ", ", ", " @ ")
+LIST_SEPARATORS = (",", ";", " | ", " · ", " and ", " & ", " und ", " et ", " y ", " / ")
+MAX_PIECES = 4
+
+
+def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
+    """The cuts that the texts themselves suggest: at a separator that most share, or after a fixed opening."""
+    if max(map(len, texts)) > 250:
+        return
+    prefix, suffix = _affixes(texts)
+    if prefix or suffix:
+        yield Cut(prefix=prefix, suffix=suffix)
+    if many:
+        shared = (mark for mark in LIST_SEPARATORS if any(mark in text for text in texts))
+        yield from (Cut(separator=mark, prefix=prefix) for mark in shared)
+        return
+    for mark in SEPARATORS:
+        counts = [text.count(mark) for text in texts]
+        if sum(map(bool, counts)) >= 0.9 * len(texts):
+            yield from (
+                Cut(separator=mark, piece=piece, prefix=prefix) for piece in range(min(max(counts), MAX_PIECES))
+            )
+            yield Cut(separator=mark, piece=min(counts) or 1, rest=True)
+            if max(counts) > 1:
+                yield from (Cut(separator=mark, piece=-1), Cut(separator=mark, piece=-1, rest=True))
+    if all(text.endswith(")") and "(" in text[1:] for text in texts):
+        yield from (Cut(separator="(", piece=-1, rest=True), Cut(separator="(", piece=-1, suffix=")"))
+    if len(texts) > 2 and all(re.match(r"\S*\d\S* \D", text) for text in texts):
+        yield from (Cut(separator=" "), Cut(separator=" ", piece=1, rest=True))
+
+
+def cuts_giving(text: str, example: str) -> Iterator[Cut]:
+    """Cuts that might take an example out of a text that holds it."""
+    found = re.search(r"\s*".join(map(re.escape, example.split())), text, re.I) if example.strip() else None
+    if found is None or len(text) > 40 * len(example) + 200:
+        return
+    before, after = text[: found.start()], text[found.end() :]
+    if (before[-1:].isalnum() and before[-1].isascii()) or (after[:1].isalnum() and after[0].isascii()):
+        return
+    opening, closing = re.search(r"\w*\W*$", before), re.match(r"\W*\w*", after)
+    assert opening is not None and closing is not None
+    for mark in dict.fromkeys(filter(str.strip, (re.sub(r"\w", "", closing[0]), closing[0]))):
+        yield Cut(separator=mark, prefix=before.rstrip())
+    for mark in dict.fromkeys(filter(str.strip, (re.sub(r"\w", "", opening[0]), opening[0]))):
+        yield Cut(separator=mark, piece=before.count(mark), rest=True, suffix=after.lstrip())
+    if " " not in found[0]:
+        yield Cut(separator=" ", piece=before.count(" ")) if after else Cut(separator=" ", piece=-1)
+    yield Cut(separator=" ", piece=before.count(" "), rest=True)
+    yield Cut(separator=" ", piece=-max(1, after.count(" ")), rest=True)
+    yield Cut(prefix=before.rstrip(), suffix=after.lstrip())
+
+
+def _affixes(texts: Sequence[str]) -> tuple[str, str]:
+    """Whole words with which every text opens or ends. One text alone can show only a byline's or a label's."""
+    credit = CREDIT.match(texts[0])
+    if credit and all(text.startswith(credit[0]) for text in texts):
+        return credit[0].rstrip(), ""
+    if len(set(texts)) < 3:
+        return "", ""
+    prefix = re.match(r"\D*[\s#:]", os.path.commonprefix(list(texts)))
+    suffix = re.match(r"\D*\s", os.path.commonprefix([text[::-1] for text in texts]))
+    return prefix[0].rstrip() if prefix else "", suffix[0][::-1].lstrip() if suffix else ""

@@ -1,0 +1,72 @@
+"""Sets of elements that one piece of a site's template made: the candidates for records and for arrays."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from scraper_agent.extract.locate import is_shown
+from scraper_agent.induce.hooks import hooks
+from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.snapshot import Snapshot
+
+Group = tuple[Node, ...]
+REACH = 6
+"""How many levels up the members' common ancestor may be."""
+
+
+def groups_of(snapshot: Snapshot, source: str, hidden: bool = False) -> list[Group]:
+    """Groups of two or more in document order, none nested in another member. They overlap freely."""
+    key = ("groups", source, hidden)
+    if key not in snapshot.memo:
+        nodes = [node for node in snapshot.tree(source).nodes[1:] if _may_join(node, hidden)]
+        found = _data_groups(nodes) if source == "data" else _page_groups(snapshot, nodes)
+        snapshot.memo[key] = [group for group in dict.fromkeys(map(tuple, found)) if len(group) > 1]
+    groups: list[Group] = snapshot.memo[key]
+    return groups
+
+
+def _may_join(node: Node, hidden: bool) -> bool:
+    empty = not node.content and node.tag not in ("img", "meta")
+    return (hidden or is_shown(node)) and not empty and node.tag not in UNREAD and node.tag not in ("option", "path")
+
+
+def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:
+    kin: dict[tuple[object, ...], list[Node]] = defaultdict(list)
+    for node in nodes:
+        named = [hook for _, hook in hooks(node)[:5] if hook[0] in ".[m" or "[" in hook]
+        if node.tag == "meta":
+            kin[tuple(named[:1])].append(node)
+            continue
+        depth = len(node.boundaries()) if snapshot.has_boundaries else 0
+        kinds = [node.tag, *named, *([f"tr{len(node.children)}"] if node.tag == "tr" else [])]
+        for kind in named:
+            kin[kind, node.tag, depth].append(node)
+        kin[node.parent, "*"].append(node)
+        path = ""
+        for height, ancestor in zip(range(REACH), node.ancestors(), strict=False):
+            for kind in kinds:
+                kin[ancestor, path, kind].append(node)
+            if height == 1 and node.parent and node.parent.classes:
+                kin[node.parent.classes[0], node.tag, depth, ">"].append(node)
+            if node.tag in ("li", "p") and height:
+                kin[ancestor, node.tag, "below"].append(node)
+            path += f"{ancestor.tag} "
+    return [_outermost(members) for members in kin.values() if len(members) > 1]
+
+
+def _data_groups(nodes: list[Node]) -> list[list[Node]]:
+    kin: dict[tuple[Node, str], list[Node]] = defaultdict(list)
+    for node in nodes:
+        path = node.attrs.get("key", "")
+        for _, ancestor in zip(range(3), node.ancestors(), strict=False):
+            kin[ancestor, path].append(node)
+            path += "/" + ancestor.attrs.get("key", "")
+    return [members for members in kin.values() if len(members) > 1]
+
+
+def _outermost(nodes: list[Node]) -> list[Node]:
+    kept = [nodes[0]]
+    for node in nodes[1:]:
+        if node.index >= kept[-1].end:
+            kept.append(node)
+    return kept

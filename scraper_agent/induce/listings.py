@@ -1,0 +1,238 @@
+"""The sets of elements that could be a list's records, and what speaks for each before its fields are known."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from statistics import median
+
+from scraper_agent.evaluate.context import is_ancillary
+from scraper_agent.evaluate.portrait import spread_out
+from scraper_agent.evaluate.profile import ListMemory
+from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of
+from scraper_agent.induce.brief import Brief
+from scraper_agent.induce.examples import hits, is_given
+from scraper_agent.induce.groups import Group, groups_of
+from scraper_agent.induce.hooks import hooks
+from scraper_agent.induce.signals import Signals, overlap
+from scraper_agent.induce.weights import worth
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import grid_around, is_table
+from scraper_agent.page.words import node_words, plain, signature, words
+
+SHORTLIST = 12
+
+
+@dataclass(eq=False)
+class Listing:
+    matches: Group
+    """What the record rule has to find."""
+    scopes: list[Scope]
+    signals: Signals = field(default_factory=dict)
+    taught: dict[int, int] = field(default_factory=dict)
+    """For each example's number, the number of its record."""
+    promise: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return sum(worth(self.signals, in_list=True).values())
+
+
+def shortlist(snapshot: Snapshot, brief: Brief) -> list[Listing]:
+    """The listings that are worth searching for fields, most promising first."""
+    listings = list(_listings(snapshot, brief))
+    if brief.examples:
+        listings = _holding_examples(snapshot, brief, listings)
+    needs_link = any(wanted.field.kind == "link" and wanted.field.required for wanted in brief.wanted)
+    for listing in listings:
+        listing.signals = _signals(snapshot, brief, listing)
+        listing.promise += listing.score + _regularity(snapshot, listing, needs_link)
+    chosen: dict[tuple[object, ...], Listing] = {}
+    for listing in sorted(listings, key=lambda listing: -listing.promise):
+        content = _content(listing)
+        if content not in chosen or _is_better_wrapper(listing, chosen[content]):
+            if content not in chosen and len(chosen) == SHORTLIST:
+                break
+            chosen[content] = listing
+    return [*_in_use(snapshot, brief), *chosen.values()]
+
+
+def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
+    sample = spread_out(scopes, 12)
+    size = sum(_size(snapshot, scope) for scope in sample) / len(sample)
+    first, regions = sample[0].nodes[0], regions_of(snapshot)
+    drawn = sample[0].source == "page"
+    aside = sum(regions.is_furniture(s.nodes[0]) if drawn else is_ancillary(s.nodes[0]) for s in sample) / len(sample)
+    return ListMemory.model_construct(
+        count=len(scopes),
+        words=tuple(sorted(frozenset().union(*map(node_words, (first, *islice(first.ancestors(), 3)))))),
+        share=min(1.0, size * len(scopes) / regions.content_size),
+        size=size,
+        aside=aside > 0.5,
+        title=_title(first) if drawn else "",
+    )
+
+
+def _listings(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
+    rule = brief.template.records if brief.template else None
+    hidden = brief.hidden or regions_of(snapshot).is_cloaked or bool(rule and rule.hidden)
+    seen: set[Group] = set()
+    for group in groups_of(snapshot, "page", hidden):
+        if brief.hidden and not any(node.hidden for node in group):
+            continue
+        scopes = scopes_of(snapshot, list(group), "page", "elements")
+        group = tuple(scope.nodes[0] for scope in scopes)
+        if (group and group not in seen and group[0].tag not in ("td", "th", "meta", "body")) or _is_layout_cell(group):
+            seen.add(group)
+            yield Listing(group, scopes)
+            if _has_gaps(group):
+                yield Listing(group, scopes_of(snapshot, list(group), "page", "runs"))
+    for table in filter(is_table, snapshot.page.nodes):
+        grid = grid_around(snapshot, table)
+        if grid and 2 < grid.width < 30 and 1 < len(grid.cells) < 80 and table.hidden == brief.hidden:
+            yield from (
+                Listing((table,), found) for found in [scopes_of(snapshot, [table], "page", "columns")] if found
+            )
+    for group in groups_of(snapshot, "data") if not brief.hidden else ():
+        if group[0].children and group[0].children[0].tag == "item":
+            yield Listing(group, scopes_of(snapshot, list(group), "data", "elements"))
+
+
+def _is_layout_cell(group: Group) -> bool:
+    """Whether table cells are cards in a grid, rather than the fields of a row."""
+    return (
+        len(group) > 2
+        and group[0].tag == "td"
+        and all(len(node.children) > 0 and len(node.lines()) > 1 for node in group[:4])
+    )
+
+
+def _has_gaps(group: Group) -> bool:
+    """Whether nearly every member is followed by siblings that are not members, as a `dt` is by its `dd`."""
+    pairs = [(one, other) for one, other in pairwise(group[:20]) if one.parent is other.parent]
+    filled = [0 < other.index - one.end < 200 for one, other in pairs]
+    return bool(pairs) and sum(filled) > 0.7 * len(pairs)
+
+
+def _in_use(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
+    rule = brief.template.records if brief.template and not brief.hidden else None
+    if rule and (scopes := record_scopes(snapshot, rule)):
+        listing = Listing((), scopes)
+        listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
+        yield listing
+
+
+def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing]) -> list[Listing]:
+    fields = [wanted.field for wanted in brief.flat if wanted.field.kind != "boolean"]
+    found = {
+        source: [
+            [hits(snapshot, source, field, field.of(example)) for field in fields if is_given(field.of(example))]
+            for example in brief.examples
+        ]
+        for source in {"page", *(listing.scopes[0].source for listing in listings)}
+    }
+    listings += _alone(snapshot, found["page"]) if len(brief.examples) == 1 else []
+    for listing in listings:
+        parts = sorted((node.index, node.end, n) for n, scope in enumerate(listing.scopes) for node in scope.nodes)
+        for number, by_field in enumerate(found[listing.scopes[0].source]):
+            votes = Counter(record for nodes in by_field for record in sorted(_records_with(parts, nodes)))
+            free = [(count, -record) for record, count in votes.items() if record not in listing.taught.values()]
+            if not free:
+                break
+            count, record = max(free)
+            listing.taught[number] = -record
+            listing.promise += 20 * count / len(by_field) / len(brief.examples)
+    return [listing for listing in listings if len(listing.taught) == len(brief.examples)]
+
+
+def _records_with(parts: list[tuple[int, int, int]], nodes: list[Node]) -> set[int]:
+    places = ((node, bisect_right(parts, node.index, key=lambda part: part[0]) - 1) for node in nodes)
+    return {parts[place][2] for node, place in places if place >= 0 and node.index < parts[place][1]}
+
+
+def _alone(snapshot: Snapshot, found: list[list[list[Node]]]) -> Iterator[Listing]:
+    """For a list that has one record today: the smallest element that holds all of the example."""
+    by_field = [[node for node in nodes if not node.hidden] for nodes in found[0]]
+    for start in by_field[0][:3] if by_field and all(by_field) else ():
+        holders = (node for node in start.ancestors() if all(any(map(node.contains, nodes)) for nodes in by_field))
+        if (holder := next(holders, None)) and (scopes := scopes_of(snapshot, [holder], "page", "elements")):
+            yield Listing((holder,), scopes)
+
+
+def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
+    new, old = describe(snapshot, listing.scopes), brief.listing
+    starts = [scope.nodes[0] for scope in spread_out(listing.scopes, 20)]
+    rule = brief.template.records if brief.template else None
+    stated = listing.scopes[0].source == "data"
+    signals = {
+        "share of page": math.sqrt(new.share) * (0.5 if stated else 1.0),
+        "records": math.log(min(new.count, 200)),
+        "list aside": float(new.aside and not (old and old.aside)),
+        "list in JSON": float(stated and not (rule and rule.source == "data")),
+        "goal": min(1.0, len(brief.goal & (words(new.title) | frozenset(new.words))) / 2),
+        "mixed makes": 1 - Counter((node.tag, node.depth) for node in starts).most_common(1)[0][1] / len(starts),
+    }
+    if old is not None:
+        signals |= {
+            "smaller share": max(0.0, math.log((old.share + 0.01) / (new.share + 0.01))),
+            "other record size": min(3.0, abs(math.log((old.size + 10) / (new.size + 10)))),
+            "same list words": overlap(old.words, new.words),
+            "same list title": float(bool(old.title) and plain(old.title) == plain(new.title)),
+        }
+    return signals
+
+
+def _regularity(snapshot: Snapshot, listing: Listing, needs_link: bool) -> float:
+    """Only for the shortlist: records are of like size and build, and hold more than one thing."""
+    sample = spread_out(listing.scopes, 10)
+    sizes = [_size(snapshot, scope) for scope in sample]
+    even = median(sizes) / (max(sizes) + 1)
+    alike = Counter(signature(scope.nodes[0]) for scope in sample).most_common(1)[0][1] / len(sample)
+    parts = [[part for node in scope.nodes for part in islice(node.walk(), 150)] for scope in sample[:4]]
+    linked = sample[0].source == "data" or any(
+        "href" in part.attrs or part.tag == "img" for one in parts for part in one
+    )
+    return (
+        2 * math.sqrt(even)
+        + alike
+        + (max(map(len, parts)) > 2)
+        - 6 * (needs_link and not linked)
+        - 4 * (not sum(sizes))
+    )
+
+
+def _size(snapshot: Snapshot, scope: Scope) -> int:
+    size = regions_of(snapshot).size
+    if scope.source == "data":
+        return min(300, sum(len(node.own_text) for node in islice(scope.nodes[0].walk(), 20)))
+    return sum(len(node.text) if node.hidden else size(node) for node in scope.nodes)
+
+
+def _content(listing: Listing) -> tuple[object, ...]:
+    """Equal for a set of records and for the set of their wrappers."""
+    sample = [node for scope in spread_out(listing.scopes, 6) for node in scope.nodes]
+    media = sum(part.tag in ("a", "img") for node in sample for part in islice(node.walk(), 300))
+    return len(listing.scopes), media, *(node.text for node in sample)
+
+
+def _is_better_wrapper(one: Listing, other: Listing) -> bool:
+    def fragility(listing: Listing) -> tuple[bool, float, int]:
+        node = listing.matches[0]
+        return node.tag != "tr", round(hooks(node)[0][0]), node.depth
+
+    return fragility(one) < fragility(other)
+
+
+def _title(first: Node) -> str:
+    for part in islice((first, *first.ancestors()), 5):
+        earlier = [child for child in part.parent.children[:6] if child.index < part.index] if part.parent else []
+        headings = [n for child in earlier for n in islice(child.walk(), 8) if n.tag in (*HEADINGS, "caption")]
+        if headings:
+            return headings[-1].text[:80]
+    return ""

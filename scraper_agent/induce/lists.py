@@ -1,0 +1,130 @@
+"""The search on a page that is a list: the best fields for each listing, then the best listing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from scraper_agent.evaluate.portrait import spread_out
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.induce.assignment import Assignment, assign
+from scraper_agent.induce.brief import Brief, Wanted
+from scraper_agent.induce.candidate import Choice, Option
+from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.examples import CLOSE, fit, is_given
+from scraper_agent.induce.listings import Listing, shortlist
+from scraper_agent.induce.proposal import Proposal
+from scraper_agent.induce.rating import Rated, rate
+from scraper_agent.induce.settling import settle
+from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD, worth
+from scraper_agent.page.snapshot import Snapshot
+
+SAMPLE = 24
+"""Records in which fields are looked for. The rules that win are then run on all."""
+PROPOSALS = 4
+MISSING = -6.0
+"""The score of a required field that was not found."""
+
+
+@dataclass(eq=False)
+class Trial:
+    """A listing, with its fields assigned on a sample of its records."""
+
+    listing: Listing
+    sample: list[Scope]
+    examples: dict[Wanted, dict[int, Any]]
+    taught: Assignment
+    found: Assignment
+    score: float
+
+    @property
+    def winners(self) -> dict[Wanted, Rated]:
+        return {wanted: won for wanted, won in (self.taught.winners | self.found.winners).items() if won}
+
+    def option(self) -> Option:
+        signals = {name: round(value, 2) for name, value in worth(self.listing.signals, in_list=True).items()}
+        signals["its fields"] = round(self.score - self.listing.score, 2)
+        where = f"{len(self.listing.scopes)} of {self.sample[0].nodes[0]!r}"
+        return Option(where, self.sample[0].nodes[0].text[:120], round(self.score, 2), signals)
+
+
+def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
+    """Best first."""
+    trials = sorted((_try(snapshot, brief, one) for one in shortlist(snapshot, brief)), key=lambda trial: -trial.score)
+    for trial in [trial for trial in trials if trial.winners][:PROPOSALS]:
+        template = settle(snapshot, brief, trial.listing, trial.sample, trial.winners, trial.examples)
+        if template is None:
+            continue
+        rivals = [other for other in trials if other.winners and not _same_records(trial, other)]
+        choice = Choice("the records", trial.option(), tuple(rival.option() for rival in rivals[:3]))
+        doubts = trial.found.doubts() + ([] if brief.examples else _doubts(trial, rivals))
+        yield Proposal(template, trial.score, [choice, *trial.taught.choices(), *trial.found.choices()], doubts)
+
+
+def _try(snapshot: Snapshot, brief: Brief, listing: Listing) -> Trial:
+    numbers = sorted({*spread_out(range(len(listing.scopes)), SAMPLE), *listing.taught.values()})
+    sample = [listing.scopes[number] for number in numbers]
+    columns = Columns(snapshot, sample)
+    examples = {
+        wanted: {
+            numbers.index(record): value
+            for number, record in listing.taught.items()
+            if is_given(value := wanted.field.of(brief.examples[number]))
+        }
+        for wanted in brief.flat
+    }
+    options = {}
+    for wanted, given in examples.items():
+        spots = columns.spots(wanted, 0.4 if wanted.field.required and not given else 0.0, given)
+        options[wanted] = rate(
+            snapshot, brief, wanted, sample, _agreeing(snapshot, wanted, spots, given) if given else spots
+        )
+    taught = assign({wanted: rated for wanted, rated in options.items() if examples[wanted]}, certain=True)
+    found = assign({wanted: rated for wanted, rated in options.items() if not examples[wanted]})
+    scores = [
+        _field_score(wanted, won, bool(examples[wanted])) for wanted, won in (taught.winners | found.winners).items()
+    ]
+    return Trial(listing, sample, examples, taught, found, listing.score + sum(scores) / max(1, len(scores)))
+
+
+def _agreeing(snapshot: Snapshot, wanted: Wanted, spots: Iterator[Spot], given: dict[int, Any]) -> list[Spot]:
+    """The spots that match the most examples and contradict none. One in an odd row may be left to mend."""
+    graded = []
+    for spot in spots:
+        grades = [fit(snapshot, wanted.field, spot.found[number], value) for number, value in given.items()]
+        if all(grade >= CLOSE or not spot.found[number] for grade, number in zip(grades, given, strict=True)):
+            graded.append((sum(grades), sum(map(bool, spot.found)), spot))
+    best = max((grade for grade, _, _ in graded), default=0)
+    return [spot for grade, _, spot in graded if grade == best > 0]
+
+
+def _field_score(wanted: Wanted, won: Rated | None, taught: bool) -> float:
+    if won is None:
+        return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
+    if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
+        return 4.0 + 2 * worth(won.signals, in_list=True).get("gaps", 0.0) + 0.1 * won.score
+    return won.score
+
+
+def _same_records(one: Trial, other: Trial) -> bool:
+    """Whether two listings are the same list, drawn wider or narrower, or stated again in JSON."""
+    mine, theirs = one.listing.scopes, other.listing.scopes
+    if mine[0].source == theirs[0].source:
+        few, many = sorted((mine, theirs), key=len)
+        starts = [scope.nodes[0] for scope in spread_out(few, 8)]
+        shared = [any(s.contains(node) or node.contains(s.nodes[0]) for s in many) for node in starts]
+        if sum(shared) > 0.5 * len(shared):
+            return True
+    both = [(set(won.spot.key), set(other.winners[w].spot.key)) for w, won in one.winners.items() if w in other.winners]
+    return bool(both) and all(len(a & b) > 0.7 * max(len(a), len(b)) for a, b in both)
+
+
+def _doubts(trial: Trial, rivals: list[Trial]) -> list[str]:
+    mine = trial.option()
+    if trial.score < LIST_FLOOR:
+        return [f"little says that the {mine.where} are the records, and not some other list"]
+    if rivals and trial.score - rivals[0].score < LIST_LEAD:
+        return [f"the records could be the {mine.where} or the {rivals[0].option().where}"]
+    return []

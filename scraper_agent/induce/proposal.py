@@ -1,0 +1,16 @@
+"""A template as a search leaves it, before the evaluator has seen it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from scraper_agent.induce.candidate import Choice
+from scraper_agent.plan import Template
+
+
+@dataclass
+class Proposal:
+    template: Template
+    score: float
+    choices: list[Choice] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)

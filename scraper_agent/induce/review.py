@@ -1,0 +1,79 @@
+"""Judging a replay. A template that still passes is not thereby right, so a changed page gets a second opinion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scraper_agent.evaluate.page import judge_page
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.skeleton import novelties
+from scraper_agent.evaluate.verdict import Finding
+from scraper_agent.extract.describe import describe_locator, describe_rule
+from scraper_agent.extract.records import extract
+from scraper_agent.extract.result import Extraction
+from scraper_agent.induce.brief import brief_for
+from scraper_agent.induce.candidate import Candidate
+from scraper_agent.induce.search import run_search
+from scraper_agent.induce.weights import REVIEW_LOYALTY
+from scraper_agent.induce.witnesses import dissent, gist
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field
+
+
+def review(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
+    extraction = extract(target.shape, template, snapshot)
+    verdict = judge_page(target, template, snapshot, extraction, profile)
+    if verdict.passed and profile is not None and profile.fields:
+        oddities = [*_vanished(target, extraction, profile), *dissent(target.shape, snapshot, extraction, profile)]
+        verdict.findings += oddities
+        if verdict.warnings or novelties(snapshot, extraction, profile):
+            brief = replace(brief_for(target, template, profile), loyalty=REVIEW_LOYALTY)
+            fresh = run_search(target, snapshot, brief, profile, template.records is not None).best
+            verdict.findings += _disagreements(target, template, extraction, fresh) if fresh else ()
+    return Candidate(template, extraction, verdict)
+
+
+def _vanished(target: Target, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
+    """Optional fields that many records had, and few have now."""
+    rows = extraction.rows
+    for field in target.shape.fields:
+        memory = profile.fields.get(field.name)
+        had = memory.portrait.coverage if memory and rows else 0.0
+        has = sum(field.name in row.sources for row in rows)
+        if had * len(rows) >= min(2, len(rows), 0.9 * len(rows)) > 0 and has < 0.5 * had * len(rows):
+            observation = f"{field.name} is in {has} of {len(rows)} records; before, {had:.0%} had it"
+            yield Finding("odd_values", observation, field.name, fatal=False)
+
+
+def _disagreements(target: Target, template: Template, read: Extraction, fresh: Candidate) -> Iterator[Finding]:
+    mine, theirs = read.records, fresh.extraction.records
+    if template.records and fresh.template.records and (not mine or len(mine) != len(theirs)):
+        if fresh.verdict.passed and (mine or fresh.trusted):
+            observation = f"The plan reads {len(mine)} records, but a fresh search finds {len(theirs)}"
+            places = (describe_locator(rule) for rule in (template.records, fresh.template.records))
+            yield Finding(
+                "second_opinion", observation, evidence=tuple(map("{}: {}".format, ("plan", "search"), places))
+            )
+        elif mine and not any(record in theirs for record in mine[:10]) and not _has_gaps(fresh):
+            yield Finding("second_opinion", "The page changed, and another list now looks more like the records")
+        return
+    for field in target.shape.fields:
+        pairs = [(field.of(one), field.of(other)) for one, other in zip(mine, theirs, strict=False)]
+        differing = [(one, other) for one, other in pairs if gist(one) != gist(other)]
+        if differing:
+            yield _disagreement(field, template, fresh.template, *differing[0])
+
+
+def _has_gaps(candidate: Candidate) -> bool:
+    return any(choice.winner is None for choice in candidate.choices)
+
+
+def _disagreement(field: Field, old: Template, new: Template, mine: object, theirs: object) -> Finding:
+    rules = (("plan", old.fields.get(field.name)), ("search", new.fields.get(field.name)))
+    evidence = tuple(f"{who}: {describe_rule(rule)}" for who, rule in rules if rule)
+    said = ("nothing" if value is None else repr(value)[:80] for value in (mine, theirs))
+    observation = "The page changed. For {} the plan reads {}, but a fresh search finds {}".format(field.name, *said)
+    return Finding("second_opinion", observation, field.name, evidence)

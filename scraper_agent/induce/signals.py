@@ -1,0 +1,202 @@
+"""The evidence for and against a spot. Each signal is a strength, from 0 up; weights.py says what it is worth."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from statistics import median
+
+from rapidfuzz import fuzz
+
+from scraper_agent.evaluate.portrait import Portrait
+from scraper_agent.evaluate.profile import fingerprint
+from scraper_agent.evaluate.units import clash
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.induce.brief import Brief, Wanted
+from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT, DISTINCT, QUALIFIERS, concepts_in
+from scraper_agent.page.table import heading_key
+from scraper_agent.page.words import plain, words
+
+Signals = dict[str, float]
+
+
+def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    """What the values say, wherever they stand."""
+    signals = {"expected": _expected(wanted, new)}
+    old = wanted.portrait
+    if old is None:
+        return signals | {"unprecedented": 1.0}
+    texts = [plain(text) for text in new.samples]
+    if wanted.field.kind in ("text", "link"):
+        signals |= {
+            "other length": min(4.0, old.form.length_gap(new.form)),
+            "other marks": min(4.0, old.form.mark_gap(new.form)),
+            "other pattern": 1 - old.form.pattern_overlap(new.form),
+            "credit left on": float(_is_credited(new) and not _is_credited(old)),
+        }
+    else:
+        signals["typed"] = 1.0
+    if is_numeric(wanted.field):
+        signals["other size"] = _magnitude_gap(wanted.values, [value for values in spot.values for value in values])
+    if wanted.field.many:
+        signals["other count"] = min(3.0, abs(math.log(new.items / old.items)))
+    for trait in ("headline", "lead", "body"):
+        signals[f"still {trait}"] = float(trait in old.traits and trait in new.traits)
+        signals[f"{trait} differs"] = float((trait in old.traits) != (trait in new.traits))
+    fresh = [text for text in texts if text not in wanted.remembered]
+    # A hidden or struck copy of the old value is the very thing not to go back to.
+    stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
+    recalled = "remembered number" if is_numeric(wanted.field) else "remembered"
+    signals[recalled] = 0.0 if stale else _remembered(wanted, spot, texts)
+    signals["bystander"] = sum(len(text) > 3 and fingerprint(text) in brief.bystanders for text in fresh) / len(texts)
+    return signals
+
+
+def drawn_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    """What the markup and the text around a drawn value say."""
+    old = wanted.portrait
+    labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
+    own = frozenset(new.words) | (labelled if new.firm_label or is_numeric(wanted.field) else words(new.cue))
+    signals = {
+        "named": _naming(wanted, new.words),
+        "labelled": _naming(wanted, labelled),
+        "named nearby": _naming(wanted, new.near),
+        "misnamed": _misnaming(wanted, own),
+        "qualified": float(bool(own & QUALIFIERS - wanted.known)),
+        "aside": float("aside" in new.traits and not (old and "aside" in old.traits)),
+        "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
+        "struck": float(("struck" in new.traits) != ("struck" in old.traits if old else "former" in wanted.concepts)),
+        "cut": float(spot.rule.cut is not None or spot.rule.read == "own"),
+        "attribute": float(spot.rule.read in ("@title", "@alt", "@aria-label", "@value") or "@data-" in spot.rule.read),
+        "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
+    }
+    if old is None or old.address:
+        return signals | {"far from headline": abs(new.place) if len(spot.found) == 1 else 0.0}
+    same_label = _label_likeness(old, new)
+    return signals | {
+        "same words": overlap(old.words, new.words),
+        "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
+        "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
+        "same label": same_label,
+        "other label": float(old.firm_label and new.firm_label and not same_label and not signals["labelled"]),
+        "same unit": float(bool(old.units) and old.units == new.units),
+        "unit lost": float(bool(old.units) != bool(new.units)),
+        "other unit": float(clash(old.units, new.units) is not None),
+        "other role": float(
+            sum((role in old.traits) != (role in new.traits) for role in ("heading", "link", "bullet"))
+        ),
+        "moved": min(4.0, abs(old.place - new.place)),
+    }
+
+
+def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    """What the name of a meta tag or the keys of a JSON value say."""
+    memory, own = wanted.memory, frozenset(new.words)
+    keys = words(new.address.partition(":")[2].replace("/", " "))
+    # In `author/name` it is the outer key that says what the value is.
+    generic = own <= {"name", "value", "text"} and bool(keys - own)
+    telling = keys - own if generic else own
+    return {
+        "witness": float(memory is not None and new.address in memory.witnesses),
+        "dissenter": float(memory is not None and new.address in memory.dissenters),
+        "keyed": _naming(wanted, telling),
+        "keyed nearby": _naming(wanted, keys - telling),
+        "miskeyed": max(_misnaming(wanted, telling), float(bool(keys & QUALIFIERS - wanted.known))),
+        "ancillary": float("aside" in new.traits),
+        "embedded": float(not new.address.startswith(("ld:", "meta:"))),
+        "stated cut": float(spot.rule.cut is not None and not wanted.field.many),
+    }
+
+
+def column_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    """What only a whole column can show."""
+    old = wanted.portrait
+    coverage = sum(map(bool, spot.values)) / len(spot.values)
+    usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
+    varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
+    others = brief.listing.others if brief.listing else ()
+    return {
+        "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.4),
+        "other variety": abs(varied - new.variety) * (len(new.samples) > 2),
+        "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and varied > 0.4),
+        "unwanted before": float(any(mark in others for mark in column_marks(new))),
+        "from a heading": float(spot.rule.heading and not (wanted.rule and wanted.rule.heading)),
+        "fragile": spot.price / 10,
+    }
+
+
+def column_marks(portrait: Portrait) -> list[int]:
+    """Fingerprints by which a column is known again: its label, its cue and its classes."""
+    named = portrait.signature if "." in portrait.signature else ""
+    marks = (heading_key(portrait.label), plain(portrait.cue) and f"cue {plain(portrait.cue)}", named)
+    return [fingerprint(mark) for mark in marks if mark]
+
+
+def _naming(wanted: Wanted, found: Collection[str]) -> float:
+    """1 for the field's own name, less for a part of it, a synonym or a word of its description."""
+    present = frozenset(found)
+    whole = len(wanted.name & present) / len(wanted.name)
+    likeness = max(0.4 + 0.6 * whole if whole else 0, 0.7 * bool(wanted.synonyms & present))
+    return max(likeness, min(0.8, 0.45 * len(wanted.hints & present)))
+
+
+def _misnaming(wanted: Wanted, found: frozenset[str]) -> float:
+    """Whether a value is called what another field is, or what this one plainly is not."""
+    strange = found - wanted.known
+    called = bool(strange & wanted.rivals) or any(strange & CONCEPTS[concept] for concept in DISTINCT)
+    return called * (0.4 if found & wanted.synonyms else 1.0)
+
+
+def _expected(wanted: Wanted, new: Portrait) -> float:
+    """From -1 to 1: how far the values look like the kind of thing that the field's name says."""
+    form, traits, concepts = new.form, new.traits, wanted.concepts
+    odd = max(form.has("address"), form.has("numeric"), form.has("currency"))
+    if wanted.field.kind == "link" or "image" in concepts:
+        is_image = new.tag in ("img", "source") or "image" in concepts_in(frozenset(new.words))
+        return 1.0 if is_image == ("image" in concepts) else -1.0
+    if concepts & {"price", "pay"}:
+        return form.has("currency") or 1.0 * any(unit.startswith("currency") for unit in new.units)
+    if wanted.field.kind != "text":
+        return 0.0
+    if "title" in concepts and len(wanted.name) == 1:
+        return (1.0 if "headline" in traits or "heading" in traits else 0.5 * ("link" in traits)) - odd
+    if concepts & {"summary", "body"}:
+        return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
+    return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
+
+
+def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
+    if wanted.field.kind != "text":
+        before = {str(one) for value in wanted.values for one in (value if isinstance(value, list) else [value])}
+        now = {str(value) for values in spot.values for value in values}
+        return len(before & now) / max(1, min(len(before), len(now)), len(now) // 2)
+    share = len(wanted.remembered.intersection(texts)) / max(len(set(texts)), 0.8 * len(wanted.remembered))
+    if share < 1 and len(spot.found) == 1 and wanted.portrait and sum(map(len, texts)) > 40:
+        alike = fuzz.ratio("".join(texts), plain("".join(wanted.portrait.samples)), score_cutoff=75)
+        return max(share, (alike - 75) / 30)
+    return share
+
+
+def _magnitude_gap(before: Iterable[object], now: Iterable[object]) -> float:
+    old, new = ([math.log10(abs(v) + 0.1) for v in values if isinstance(v, int | float)] for values in (before, now))
+    return min(2.0, abs(median(old) - median(new))) if old and new else 0.0
+
+
+def _label_likeness(old: Portrait, new: Portrait) -> float:
+    pairs = [(a, b) for a in (old.label, old.cue) for b in (new.label, new.cue) if plain(a) and plain(b)]
+    return max((1.0 if plain(a) == plain(b) else 0.6 * overlap(words(a), words(b)) for a, b in pairs), default=0.0)
+
+
+def _unit_words(wanted: Wanted, new: Portrait) -> str:
+    """The words inside a typed value's own text, as in "12 reviews" or "Updated 3 May"."""
+    return "" if wanted.field.kind in ("text", "link") else " ".join(re.findall(r"[^\W\d]+", new.samples[0]))
+
+
+def _is_credited(portrait: Portrait) -> bool:
+    return len(portrait.samples[0]) < 60 and all(CREDIT.match(sample) for sample in portrait.samples)
+
+
+def overlap(one: Collection[str], other: Collection[str]) -> float:
+    return len(set(one).intersection(other)) / math.sqrt(len(one) * len(other)) if one and other else 0.0

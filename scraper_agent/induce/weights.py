@@ -1,0 +1,102 @@
+"""What each signal is worth, and how much it takes to be trusted. A score of 0 is a tie with "absent"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+# fmt: off
+WEIGHTS: dict[str, tuple[float, float]] = {
+    # signal:              (one record, list)
+    # What the values say
+    "base":                (-1.0,  2.5),
+    "typed":               ( 0.0, -1.0),
+    "unprecedented":       (-1.0, -3.0),
+    "expected":            ( 1.2,  1.2),
+    "other length":        (-1.0, -1.0),
+    "other marks":         (-0.6, -0.8),
+    "other pattern":       (-0.5, -1.5),
+    "other size":          (-1.0, -1.5),
+    "other count":         (-1.0, -0.7),
+    "credit left on":      (-2.0, -1.5),
+    "still headline":      ( 2.5,  0.0),
+    "headline differs":    (-2.0,  0.0),
+    "still lead":          ( 4.0,  0.0),
+    "lead differs":        (-1.0,  0.0),
+    "still body":          ( 0.5,  0.0),
+    "body differs":        (-1.0,  0.0),
+    "remembered":          ( 4.0,  3.0),
+    "remembered number":   ( 1.0,  2.5),
+    "holds another field": (-1.5, -2.0),
+    "stated twice":        ( 0.5,  0.0),
+    "bystander":           (-2.5, -3.0),
+    "in use":              ( 1.5,  0.8),
+    "drawn and stated":    ( 1.0,  0.0),
+    "only stated":         (-0.5,  0.0),
+    # Where a drawn value stands
+    "named":               ( 2.0,  2.0),
+    "labelled":            ( 2.0,  3.0),
+    "named nearby":        ( 1.2,  0.8),
+    "misnamed":            (-1.5, -2.0),
+    "qualified":           (-3.5, -4.0),
+    "same words":          ( 1.5,  1.5),
+    "same surroundings":   ( 1.5,  0.7),
+    "same tag":            ( 0.4,  0.3),
+    "same label":          ( 2.0,  3.0),
+    "other label":         (-1.5, -1.0),
+    "same unit":           ( 1.5,  1.5),
+    "unit lost":           (-1.0, -1.0),
+    "other unit":          (-3.0, -3.0),
+    "other role":          (-0.3, -0.4),
+    "moved":               (-0.7, -1.0),
+    "far from headline":   (-0.4,  0.0),
+    "aside":               (-2.0,  0.0),
+    "hidden":              (-1.5, -3.0),
+    "struck":              (-6.0, -6.0),
+    "cut":                 (-0.8, -0.8),
+    "attribute":           (-1.0, -1.0),
+    "compound":            (-0.8, -1.2),
+    # What a meta tag or JSON value is called
+    "witness":             ( 3.0,  0.0),
+    "dissenter":           (-2.5,  0.0),
+    "keyed":               ( 3.0,  3.0),
+    "keyed nearby":        ( 1.0,  0.8),
+    "miskeyed":            (-2.5, -2.5),
+    "ancillary":           (-2.5,  0.0),
+    "embedded":            (-1.2,  0.0),
+    "stated cut":          (-1.0, -1.0),
+    # What a whole column shows
+    "gaps":                ( 0.0, -4.0),
+    "other variety":       ( 0.0, -1.5),
+    "constant":            ( 0.0, -2.5),
+    "unwanted before":     ( 0.0, -2.5),
+    "from a heading":      ( 0.0, -1.0),
+    "fragile":             ( 0.0, -0.3),
+    "wraps its partner":   ( 0.0,  1.5),
+    # The list as a whole
+    "share of page":       ( 0.0,  3.0),
+    "smaller share":       ( 0.0, -0.8),
+    "records":             ( 0.0,  0.5),
+    "other record size":   ( 0.0, -0.4),
+    "list aside":          ( 0.0, -4.0),
+    "list in JSON":        ( 0.0, -1.0),
+    "same list words":     ( 0.0,  1.0),
+    "same list title":     ( 0.0,  1.5),
+    "goal":                ( 0.0,  1.0),
+    "mixed makes":         ( 0.0, -1.0),
+    "list in use":         ( 0.0,  0.5),
+}
+# fmt: on
+
+FIELD_LEAD = 0.7
+"""How far a field's winner must be ahead of every different value, and of "absent"."""
+LIST_LEAD = 1.0
+"""How far the best list must be ahead of any list of other records."""
+LIST_FLOOR = 3.0
+"""The score below which a list is taken for a substitute."""
+REVIEW_LOYALTY = 2.0
+"""A plan that still passes gets this many times its usual benefit of the doubt."""
+
+
+def worth(signals: Mapping[str, float], in_list: bool) -> dict[str, float]:
+    """What each signal adds to a score."""
+    return {name: WEIGHTS[name][in_list] * strength for name, strength in signals.items() if strength}
