@@ -9,7 +9,8 @@ from scraper_agent.page.wording import control_labels, is_control, phrases
 
 CHANGES = phrases(
     "delete|remove|erase|destroy|deactivate|buy|purchase|"
-    "pay(?! monthly| yearly| annually| as you)|checkout|check out$|order now|(place|cancel|confirm|complete) "
+    "pay(?! monthly| yearly| annually| as you)|checkout|check out$|"
+    "order now|(place|cancel|confirm|complete) "
     r"(\w+ )?(order|booking|payment|subscription|plan)|(close|cancel|create) (\w+ )?account|add to \w+( \w+)?|book now"
     "|donate|bid now|place bid|send|publish|post (a )?(comment|reply|review)|(un)?subscribe|sign (me )?(up|out|off)|log ?(out|off)"
     "|signout|^register|upgrade|transfer (money|funds)|start (\\w+ ){0,2}trial",

@@ -16,7 +16,6 @@ from scraper_agent.web.recorder import FEEDS, Recorder, Request
 from scraper_agent.web.traffic import is_background
 
 MAX_FRAMES = 30
-UNREAD_PATIENCE = 1.0
 
 
 @dataclass
@@ -113,7 +112,7 @@ def _may_bring_content(request: Request, page_url: str) -> bool:
     if request.top:
         return True
     streaming = request.media_type == "text/event-stream"
-    ignored = (request.status or 0) >= 400 or time.monotonic() - request.unread_since > UNREAD_PATIENCE
+    ignored = (request.status or 0) >= 400
     if request.resource not in FEEDS or streaming or ignored:
         return False
     return not is_background(request.url, request.method, page_url)

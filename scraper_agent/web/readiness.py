@@ -79,7 +79,7 @@ async def settle(
 
 
 def _is_busy(pulse: Pulse) -> bool:
-    return pulse.parsing or pulse.loading or pulse.due <= IMMINENT or any(not r.repeat for r in pulse.requests)
+    return pulse.parsing or pulse.loading or pulse.due <= IMMINENT or any(r.awaited for r in pulse.requests)
 
 
 def _worth_a_look(look: _Look | None, pulse: Pulse, start: float, gap: float, steady: bool) -> bool:
@@ -117,7 +117,7 @@ def _is_final(look: _Look, pulse: Pulse, timeout: float, steady: bool) -> bool:
         restless = pulse.loading or pulse.requests or pulse.live or min(pulse.periods, default=timeout) < timeout
         return steady and current and not restless and pulse.due > timeout
     unchanged_for = (pulse.at if current else look.at) - look.since
-    if look.unfinished and (pulse.due < timeout or any(not request.repeat for request in pulse.requests)):
+    if look.unfinished and (pulse.due < timeout or any(request.awaited for request in pulse.requests)):
         return False
     # A page that keeps stirring may be adding rows on each beat, so the value must outlast one.
     beats = [period for period in pulse.periods if period <= SLOWEST_WATCHED_PERIOD]
@@ -134,7 +134,7 @@ def _request_patience(look: _Look, pulse: Pulse) -> float:
         (
             OWN_REQUEST_PATIENCE if same_site(host_of(request.url), host) else OTHER_REQUEST_PATIENCE
             for request in pulse.requests
-            if not request.repeat
+            if request.awaited
         ),
         default=-math.inf,
     )

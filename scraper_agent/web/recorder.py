@@ -21,6 +21,7 @@ T = TypeVar("T")
 Event = dict[str, Any]
 
 MAX_ENTRIES = 100
+UNREAD_PATIENCE = 1.0
 MAX_TEXT = 2_000
 MAX_JSON_BYTES = 8_000_000
 """For all of a page's JSON replies together."""
@@ -42,7 +43,12 @@ class Request:
     status: int | None = None
     media_type: str = ""
     unread_since: float = math.inf
-    """Chromium never finishes an uncacheable reply that the page does not read."""
+    """When an uncacheable reply last moved. Chromium never finishes one that the page does not read."""
+
+    @property
+    def awaited(self) -> bool:
+        """Whether the page seems to be waiting for this."""
+        return not self.repeat and time.monotonic() - self.unread_since < UNREAD_PATIENCE
 
 
 class Recorder:
@@ -154,8 +160,8 @@ class Recorder:
             self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
 
     def _received(self, event: Event) -> None:
-        if request := self.in_flight.get(event["requestId"]):
-            request.unread_since = math.inf
+        if (request := self.in_flight.get(event["requestId"])) and request.unread_since < math.inf:
+            request.unread_since = time.monotonic()
 
     def _finished(self, event: Event) -> None:
         if (request := self._end(event)) is None or (request.status or 0) >= 400:

@@ -211,5 +211,5 @@ def _hanging(pulse: Pulse, after: float) -> list[FailedRequest]:
     return [
         FailedRequest(request.url, request.method, request.resource, error="net::ERR_TIMED_OUT")
         for request in pulse.requests
-        if not request.repeat and pulse.at - request.started >= after
+        if request.awaited and pulse.at - request.started >= after
     ]
