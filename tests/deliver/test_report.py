@@ -5,6 +5,7 @@ import json
 import shlex
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -142,7 +143,14 @@ def test_the_first_screen_says_what_failed_and_what_to_do(incident, show):
     expect(page.locator("#failed")).to_contain_text("Every price is new")
     command = page.locator("#next .command").first
     expect(command).to_be_in_viewport()
-    words = ["scrape", "approve", "--target", str(incident.target.path.resolve()), "--state", "my state"]
+    words = [
+        "scrape",
+        "approve",
+        "--target",
+        str(incident.target.path.resolve()),
+        "--state",
+        str(Path("my state").absolute()),
+    ]
     assert shlex.split(command.inner_text()) == words
 
 

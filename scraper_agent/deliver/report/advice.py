@@ -6,6 +6,7 @@ import json
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.summary import FailureKind
@@ -38,8 +39,10 @@ def _advice(incident: Incident) -> tuple[str, Steps]:
 
 def _command(incident: Incident, *words: str, flags: tuple[str, ...] = ()) -> str:
     file = str(incident.target.path.resolve()) if incident.target.path else "TARGET_FILE"
-    state = ["--state", incident.state] if incident.state else []
-    return shlex.join(["scrape", *words, "--target", file, *state, *flags])
+    state = incident.state
+    if state and "://" not in state:
+        state = str(Path(state).expanduser().absolute())  # the reader will not be in the run's working directory
+    return shlex.join(["scrape", *words, "--target", file, *(["--state", state] if state else []), *flags])
 
 
 def _rerun(incident: Incident, when: str = "Then run it again.") -> NextStep:

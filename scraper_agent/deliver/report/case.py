@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.page.archive import dump_snapshot
 from scraper_agent.plan import Plan
 from scraper_agent.target.model import Checks, Selectors, Target
@@ -39,8 +40,7 @@ class SavedTrial(BaseModel):
     number: int
     snapshot: str
     """The name of its file."""
-    failures: list[str]
-    """What the run's verdict observed."""
+    failures: list[Finding]
 
 
 class Case(BaseModel):
@@ -62,8 +62,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
         if trial.snapshot:
             name = f"trial-{trial.number}.snapshot.json.gz"
             snapshots[name] = dump_snapshot(trial.snapshot)
-            failures = [finding.observation for finding in trial.verdict.failures]
-            trials.append(SavedTrial(number=trial.number, snapshot=name, failures=failures))
+            trials.append(SavedTrial(number=trial.number, snapshot=name, failures=trial.verdict.failures))
     if incident.last_good and incident.last_good.snapshot:
         snapshots["last-good.snapshot.json.gz"] = dump_snapshot(incident.last_good.snapshot)
     case = Case(

@@ -11,14 +11,13 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from scraper_agent.deliver.printable import counted, moment, one_line, printable, spelt
+from scraper_agent.deliver.report.pictures import window
 from scraper_agent.target.shape import Field, Record
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&#@$]|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
-WINDOW = 0.625
-"""Screenshots are shown through a window this high for its width."""
 
 
 def as_html(report: dict[str, Any], fields: tuple[Field, ...], images: dict[str, bytes], beside: list[str]) -> str:
@@ -48,15 +47,6 @@ def _data_address(name: str, image: bytes) -> str:
     return f"data:image/{'png' if name.endswith('.png') else 'jpeg'};base64,{base64.b64encode(image).decode()}"
 
 
-def _window(picture: dict[str, Any]) -> tuple[int, int]:
-    """The top and the height of the part to show: the first screen, or as much as is marked within two screens."""
-    screen = round(picture["width"] * WINDOW)
-    first = min((mark["y"] for mark in picture["marks"]), default=0)
-    last = max((mark["y"] + mark["height"] for mark in picture["marks"]), default=0)
-    top = max(0, min(first - screen // 4, picture["height"] - screen)) if first > screen * 0.6 else 0
-    return top, min(picture["height"] - top, max(screen, min(last + 40 - top, 2 * screen)))
-
-
 def _markdown_text(text: object) -> str:
     return MARKDOWN_SIGNS.sub(lambda sign: "\\" + sign[0], one_line(str(text)))
 
@@ -84,7 +74,7 @@ def _environment() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(
-        counted=counted, moment=moment, window=_window, md=_markdown_text, code=_markdown_code, fence=_fence
+        counted=counted, moment=moment, window=window, md=_markdown_text, code=_markdown_code, fence=_fence
     )
     environment.filters["one_line"] = one_line
     return environment

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from scraper_agent.extract.result import Source
 from scraper_agent.page.node import Box, Node
@@ -13,6 +14,9 @@ from scraper_agent.page.snapshot import Snapshot
 PNG = b"\x89PNG\r\n\x1a\n"
 JPEG = b"\xff\xd8"
 JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
+ASPECT = 0.625
+MARGIN = 90
+NARROWEST = 720
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,20 @@ def _box(node: Node) -> Box | None:
     # A slot, or anything else with `display: contents`, has no box of its own.
     boxes = (other.box for other in (node, *node.children[:1], *node.ancestors()))
     return next((box for box in boxes if box and box.width and box.height), None)
+
+
+def window(picture: dict[str, Any], zoom: bool) -> tuple[int, int, int, int]:
+    """Left, top, width and height of the part to show: the first screen, or the marks with what stands around them."""
+    marks, left, width = picture["marks"], 0, picture["width"]
+    if marks and zoom:
+        start, end = min(mark["x"] for mark in marks), max(mark["x"] + mark["width"] for mark in marks)
+        width = min(width, max(NARROWEST, end - start + 2 * MARGIN))
+        left = max(0, min((start + end - width) // 2, picture["width"] - width))
+    first = min((mark["y"] for mark in marks), default=0)
+    last = max((mark["y"] + mark["height"] for mark in marks), default=0)
+    screen = round(width * ASPECT)
+    top = max(0, min(first - screen // 3, picture["height"] - screen)) if zoom or first > screen * 0.6 else 0
+    return left, top, width, min(picture["height"] - top, max(screen, min(last + MARGIN - top, 2 * screen)))
 
 
 def image_size(image: bytes) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from scraper_agent.agent.quest import Quest
 from scraper_agent.deliver.report.case import CASE_FILE, Case, SavedTrial
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.review import review
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
@@ -23,18 +24,29 @@ class Reproduction:
     """The verdict on one trial's page, now and in the report."""
 
     trial: int
-    reported: list[str]
-    failures: list[str]
+    reported: list[Finding]
+    failures: list[Finding]
     doubts: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
 
     @property
     def same(self) -> bool:
-        return set(self.failures) == set(self.reported)
+        """Whether both pass, or it fails for reasons that the report gives. A live run can see more than one page."""
+        return bool(self.failures) == bool(self.reported) and _reasons(self.failures) <= _reasons(self.reported)
+
+    @property
+    def unconfirmed(self) -> list[Finding]:
+        """The report's failures that the saved page does not show."""
+        return [finding for finding in self.reported if not _reasons([finding]) <= _reasons(self.failures)]
 
     @property
     def trusted(self) -> bool:
         return not self.failures and not self.doubts
+
+
+def _reasons(findings: list[Finding]) -> set[tuple[str, str | None]]:
+    """Not their wording, which redaction or a later release may change."""
+    return {(finding.kind, finding.field) for finding in findings}
 
 
 def reproduce_report(report: Path, target: Target | None = None) -> list[Reproduction]:
@@ -61,8 +73,8 @@ def _quests(case: Case, target: Target) -> list[Quest]:
 def _judge(case: Case, quests: list[Quest], saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
     results = [_judge_one(quest, saved, snapshot) for quest in quests]
     best = min(results, key=lambda result: (not result.trusted, not result.same, len(result.failures)))
-    if case.failure in ("blocked", "gone") and not best.same and (trouble := triage(snapshot, has_data=best.trusted)):
-        return Reproduction(saved.number, saved.failures, [trouble.message])
+    if case.failure in ("blocked", "gone") and (trouble := triage(snapshot, has_data=best.trusted)):
+        return _no_records(saved, trouble.message)
     return best
 
 
@@ -71,11 +83,15 @@ def _judge_one(quest: Quest, saved: SavedTrial, snapshot: Snapshot) -> Reproduct
         replayed = review(quest.target, quest.template, snapshot, quest.profile)
         return _outcome(saved, quest.scrutinise(replayed, snapshot))
     search = quest.search(snapshot)
-    return _outcome(saved, search.best) if search.best else Reproduction(saved.number, saved.failures, search.notes)
+    return _outcome(saved, search.best) if search.best else _no_records(saved, "No plan was found", *search.notes)
+
+
+def _no_records(saved: SavedTrial, observation: str, *evidence: str) -> Reproduction:
+    return Reproduction(saved.number, saved.failures, [Finding("no_records", observation, evidence=evidence)])
 
 
 def _outcome(saved: SavedTrial, candidate: Candidate) -> Reproduction:
-    failures = [finding.observation for finding in candidate.verdict.failures]
+    failures = candidate.verdict.failures
     return Reproduction(saved.number, saved.failures, failures, candidate.doubts, candidate.extraction.records)
 
 

@@ -1,0 +1,77 @@
+"""Before a run: `scrape check` and `scrape doctor`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from scraper_agent.cli.options import Subject, with_subject
+from scraper_agent.cli.terminal import say, say_table
+from scraper_agent.deliver.printable import counted
+from scraper_agent.errors import InvalidTarget
+
+if TYPE_CHECKING:
+    from scraper_agent.target.model import Target
+    from scraper_agent.target.shape import Field
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="FILE...")
+@click.option("--target", type=click.Path(readable=False), metavar="FILE", help="The same as giving FILE.")
+@click.option("--state", hidden=True, expose_value=False)
+def check(files: tuple[str, ...], target: str | None) -> None:
+    """Check target files, without visiting their sites."""
+    from scraper_agent.target.load import load_target
+
+    named = [file for file in (click.get_current_context().find_root().params.get("target"), target, *files) if file]
+    if not named:
+        raise click.UsageError("Name a target file to check.")
+    mistakes = []
+    for file in named:
+        try:
+            loaded = load_target(file)
+        except InvalidTarget as error:
+            mistakes.append(str(error))
+            continue
+        say(f"{file} is valid.", "green")
+        if len(named) == 1:
+            say_table(["", ""], _as_understood(loaded))
+    if mistakes:
+        raise InvalidTarget("\n".join(mistakes))
+
+
+def _as_understood(target: Target) -> list[tuple[str, str]]:
+    from scraper_agent.page.redaction import scrub
+
+    more = f" and {len(target.urls) - 1:,} more" if len(target.urls) > 1 else ""
+    records = "one or many" if target.may_be_single else "many" if target.shape.many else "one"
+    teachers = ["selectors" if target.selectors else "", target.examples and counted(len(target.examples), "example")]
+    rows = [
+        ("name", target.name),
+        ("reads", target.urls[0] + more),
+        ("records", f"{records} on each page"),
+        ("fields", ", ".join(map(_field, target.shape.fields))),
+        ("learns from", " and ".join(str(teacher) for teacher in teachers if teacher) or "the schema and goal"),
+        ("writes", ", ".join(target.output) or "standard output"),
+    ]
+    return [(label, scrub(text, target.secrets)) for label, text in rows]
+
+
+def _field(field: Field) -> str:
+    return f"{field.name} ({'' if field.required else 'optional '}{'list of ' if field.many else ''}{field.kind})"
+
+
+@click.command()
+@with_subject
+def doctor(subject: Subject) -> int:
+    """Check that this machine can run scrapes.
+
+    It starts the browser and opens the state. Given a TARGET, it also checks that file and its outputs' folders.
+    """
+    from scraper_agent.cli.signals import run_stoppably
+    from scraper_agent.runner.checkup import check_machine
+
+    results = run_stoppably(check_machine(subject.target, subject.state))
+    say_table(["", "", ""], [("ok" if each.passed else "error", each.part, each.detail) for each in results], status=0)
+    return 0 if all(each.passed for each in results) else 1

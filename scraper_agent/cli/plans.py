@@ -1,0 +1,141 @@
+"""`scrape plan` and `scrape approve`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from scraper_agent.cli.options import Subject, json_option, with_subject
+from scraper_agent.cli.terminal import say, say_diff, say_json, say_table
+from scraper_agent.deliver.printable import moment
+from scraper_agent.errors import InvalidTarget
+
+if TYPE_CHECKING:
+    from scraper_agent.plan import Plan
+    from scraper_agent.store import Store, StoredPlan
+
+VERSION = click.IntRange(min=1)
+VERSIONS_SHOWN = 10
+
+
+class ShowByDefault(click.Group):
+    """`scrape plan FILE` means `scrape plan show FILE`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        explicit = args and (args[0] in ctx.help_option_names or ctx.resilient_parsing)
+        verb = next((word for word in args if word in self.commands), "show")
+        rest = args[: args.index(verb)] + args[args.index(verb) + 1 :] if verb in args else args
+        return super().parse_args(ctx, args if explicit else [verb, *rest])
+
+
+@click.group(cls=ShowByDefault)
+def plan() -> None:
+    """Show, compare and roll back a target's plans."""
+
+
+@plan.command()
+@with_subject
+@click.option("--version", type=VERSION, metavar="N", help="Which version. Default: the one in force.")
+@json_option
+def show(subject: Subject, version: int | None, as_json: bool) -> None:
+    """Show how the target is read, and list its versions."""
+    from scraper_agent.cli.lookup import reading
+    from scraper_agent.deliver.plan_diff import outline
+
+    with reading(subject) as (store, name):
+        stored = _version(store, name, version)
+        versions, waiting = store.plans.history(name), store.plans.proposal(name)
+    if as_json:
+        return say_json(stored.plan.as_json())
+    say(f"{name}: plan {stored.version}{', in force' if stored.version == versions[0].version else ''}\n", bold=True)
+    say_table(["", ""], outline(stored.plan).items())
+    say()
+    rows = [(each.version, each.origin, moment(each.created_at), each.run_id) for each in versions[:VERSIONS_SHOWN]]
+    say_table(["Version", "Origin", "Since", "Run"], rows)
+    if waiting:
+        say(
+            "\nA repair is waiting: see it with `scrape plan diff --proposed`, adopt it with `scrape approve`.",
+            "yellow",
+        )
+    return None
+
+
+@plan.command()
+@with_subject
+@click.option("--from", "old", type=VERSION, metavar="N", help="Default: the version before --to.")
+@click.option("--to", "new", type=VERSION, metavar="N", help="Default: the one in force.")
+@click.option("--proposed", is_flag=True, help="Compare the plan in force with the repair that waits for approval.")
+def diff(subject: Subject, old: int | None, new: int | None, proposed: bool) -> None:
+    """Show what changed between two versions."""
+    from scraper_agent.cli.lookup import reading
+
+    if proposed and new:
+        raise click.UsageError("Give --proposed or --to, not both.")
+    with reading(subject) as (store, name):
+        if proposed:
+            if (waiting := store.plans.proposal(name)) is None:
+                raise InvalidTarget(f"No repair of {name!r} is waiting for approval.")
+            before = store.plans.version(name, old) if old else store.plans.current(name)
+            return _say_change(name, before, waiting.plan, "the proposal")
+        after = _version(store, name, new)
+        number = old or after.version - 1
+        return _say_change(
+            name, store.plans.version(name, number) if number else None, after.plan, f"plan {after.version}"
+        )
+
+
+@plan.command()
+@with_subject
+@click.option("--to", "version", type=VERSION, metavar="N", help="Default: the version before the one in force.")
+def rollback(subject: Subject, version: int | None) -> None:
+    """Put an earlier plan in force again, as a new version."""
+    from scraper_agent.cli.lookup import changing
+
+    with changing(subject) as (store, name):
+        before, after = store.plans.current(name), store.plans.rollback(name, version)
+    _say_adopted(name, before, after)
+
+
+@click.command()
+@with_subject
+def approve(subject: Subject) -> None:
+    """Adopt the repair that waits for approval.
+
+    It is the one in the latest report. Nothing is published until the next run, which replays and verifies it.
+    """
+    from scraper_agent.cli.lookup import reading, target_and_state
+    from scraper_agent.runner import approval
+
+    with reading(subject) as (store, name):
+        before = store.plans.current(name)
+    version = approval.approve(*target_and_state(subject))
+    with reading(subject) as (store, name):
+        _say_adopted(name, before, store.plans.version(name, version))
+
+
+def _version(store: Store, name: str, version: int | None) -> StoredPlan:
+    if version:
+        return store.plans.version(name, version)
+    if current := store.plans.current(name):
+        return current
+    if store.plans.proposal(name):
+        raise InvalidTarget(f"{name!r} has no plan yet, but one waits for approval: `scrape plan diff --proposed`.")
+    raise InvalidTarget(f"{name!r} has no plan in the state {store.label}. Run it once, or check --state.")
+
+
+def _say_adopted(name: str, before: StoredPlan | None, after: StoredPlan) -> None:
+    if before is None or before.version != after.version:
+        _say_change(name, before, after.plan, f"plan {after.version}")
+        say()
+    say(f"Plan {after.version} is in force. The next run verifies it before it publishes anything.")
+
+
+def _say_change(name: str, before: StoredPlan | None, after: Plan, title: str) -> None:
+    from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
+
+    say(f"{name}: from {f'plan {before.version}' if before else 'no plan'} to {title}", bold=True)
+    lines = diff_lines(diff_plans(before.plan if before else None, after))
+    say_diff(lines)
+    if not lines:
+        say("They are the same.")

@@ -1,0 +1,121 @@
+"""Help, mistakes, and the commands that need no run."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import get_args
+
+import click
+import pytest
+
+from fixtures_sites import serve
+from scraper_agent.cli.scrape import scrape as group
+from scraper_agent.deliver.summary import FailureKind
+
+DOCS = Path(__file__).parents[2] / "docs"
+GOOD = "url: {url}\nexamples:\n- plan: Starter\n  price: 29\n"
+
+
+@pytest.fixture(scope="module")
+def site():
+    with serve("pricing") as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def folder(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("good.yaml").write_text(GOOD.format(url=site.url))
+    Path("bad.yaml").write_text(GOOD.format(url=site.url) + "ouput: a.csv\n")
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, scraper_agent.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {"playwright", "sqlalchemy", "pydantic", "jinja2", "rich", "jsonschema"} & set(loaded) == set()
+
+
+def test_version_and_bare_command(ask):
+    assert ask("--version").stdout == f"scraper-agent {version('scraper-agent')}\n"
+    bare = ask()
+    assert bare.returncode == 2 and "--target FILE" in bare.stderr
+
+
+def test_the_manual_names_every_command_option_and_failure():
+    def words(command):
+        yield from (max(param.opts, key=len) for param in command.params if isinstance(param, click.Option))
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from (name, *words(inner))
+
+    manual = (DOCS / "commands.md").read_text(encoding="utf-8") + (DOCS / "reports.md").read_text(encoding="utf-8")
+    assert {*words(group), *get_args(FailureKind)} - set(re.findall(r"[\w-]+", manual)) == set()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("good.yaml", "put --target before"),
+        ("--targt good.yaml", "--target"),
+        ("--dry-run", "--target FILE"),
+        ("histroy", "history"),
+        ("--dry-run approve good.yaml", "--dry-run is for a run"),
+        ("history good.yaml --target bad.yaml", "Name one target"),
+        ("history missing.yaml", "missing.yaml"),
+        ("history pricing", "holds no targets"),
+        ("history --state mysql://db", "--state must be"),
+        ("plan good.yaml", "has no plan"),
+        ("plan", "Name the target"),
+        ("plan rollback good.yaml", "has not run"),
+        ("approve good.yaml", "has not run"),
+        ("explain good.yaml", "no verified run"),
+        ("reproduce .", "not a report's folder"),
+        ("reproduce nowhere", "does not exist"),
+        ("check", "Name a target file"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_leaves_nothing_behind(ask, arguments, said):
+    ended = ask(*arguments.split())
+    assert (ended.returncode, ended.stdout) == (2, "")
+    assert said in ended.stderr and "Traceback" not in ended.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["bad.yaml", "good.yaml"]
+
+
+@pytest.mark.parametrize("arguments", ["--target good.yaml --nope --summary s.json", "--summary=s.json --target"])
+def test_a_command_that_cannot_be_parsed_still_gets_its_summary(ask, arguments):
+    assert ask(*arguments.split()).returncode == 2
+    summary = json.loads(Path("s.json").read_text())
+    assert (summary["status"], summary["failure"]["kind"], summary["records"]) == ("invalid", "invalid", 0)
+
+
+def test_an_invalid_target_is_named_in_the_log_and_the_summary(scrape):
+    ended = scrape("--target", "bad.yaml", "--summary", "s.json", "--log-format", "json")
+    (line,) = map(json.loads, ended.stderr.splitlines())
+    assert (ended.returncode, line["level"], line["status"]) == (2, "error", "invalid")
+    assert "bad.yaml:5" in line["message"] and "output" in line["message"]
+    assert json.loads(Path("s.json").read_text())["failure"]["message"] == line["message"]
+
+
+def test_no_browser_is_an_error_that_says_how_to_get_one(scrape):
+    environment = os.environ | {"SCRAPER_BROWSER": "no-such-browser"}
+    ended = scrape("--target", "good.yaml", "--summary", "s.json", env=environment)
+    assert ended.returncode == 1 and "playwright install" in ended.stderr and "Traceback" not in ended.stderr
+    assert json.loads(Path("s.json").read_text())["status"] == "error"
+
+
+def test_check_says_what_it_understood_and_goes_on_past_a_bad_file(ask):
+    alone = ask("check", "good.yaml")
+    assert alone.returncode == 0 and "plan (text), price (number)" in alone.stdout
+    both = ask("check", "bad.yaml", "good.yaml")
+    assert both.returncode == 2 and "bad.yaml:5" in both.stderr and "good.yaml is valid" in both.stdout
+
+
+def test_doctor_passes_here_and_names_each_fault(scrape):
+    assert scrape("doctor", "good.yaml").returncode == 0
+    ended = scrape("doctor", "--state", "good.yaml/state", env=os.environ | {"SCRAPER_BROWSER": "no-such-browser"})
+    assert ended.returncode == 1
+    assert re.findall(r"^error +(\w+)", ended.stdout, re.M) == ["browser", "state"]
+    assert not Path(".scrape").exists()
