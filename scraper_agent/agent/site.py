@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from scraper_agent.agent.tabs import is_tab
 from scraper_agent.agent.trial import Purpose
 from scraper_agent.page.node import Node
+from scraper_agent.page.redaction import scrub
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.web.access import Access
@@ -54,7 +55,15 @@ class Site:
 
     async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """Sits out transient trouble, as the target's `retry` allows."""
-        return await with_backoff(attempt, self.target.retry.attempts)
+
+        async def scrubbed() -> T:  # each wait is logged, with an address that may hold a token
+            try:
+                return await attempt()
+            except Transient as trouble:
+                trouble.message = scrub(trouble.message, self.target.secrets)
+                raise
+
+        return await with_backoff(scrubbed, self.target.retry.attempts)
 
     async def picture(self, tab: Tab) -> bytes | None:
         """A redacted screenshot. Failing to take one is no reason to fail a run."""

@@ -27,8 +27,6 @@ class Variant:
     """What this run's pages are judged against."""
     fresh: Profile | None = None
     """Drawn from the first page that it read in this run. None while it has read none."""
-    withheld: bool = False
-    """Whether that page's records came from a redacted part."""
 
 
 class Draft:
@@ -66,6 +64,7 @@ class Draft:
             self.variants.insert(0, variant)
             self.note(trial)
             variant.profile = variant.fresh
+        self.note(trial)
 
     def note(self, trial: Trial) -> None:
         """Remembers what a verified page looked like, if it is the first of its kind."""
@@ -75,9 +74,6 @@ class Draft:
         if variant is not None and variant.fresh is None:
             self._censor.study(snapshot)
             variant.fresh = remember(self._target, best.template, snapshot, best.extraction, variant.profile)
-            variant.withheld = any(
-                self._censor.row(row, snapshot).record != row.record for row in best.extraction.rows[:50]
-            )
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store. A changed plan sheds what no page used, once the `whole` run is known."""
@@ -91,7 +87,6 @@ class Draft:
         profile = variant.fresh or variant.profile
         if profile is None:
             return None
-        profile = profile.model_copy(update={"records": []}) if variant.withheld else profile
         return self._censor.value(profile).model_dump(mode="json")
 
 

@@ -85,7 +85,9 @@ def test_collapsed_answers_are_read_with_no_click(page_job):
 def test_lazy_images_and_a_base_address_resolve(page_job):
     row = '<li><a href="item.php?p={price}">{plan}</a><img src="/blank.svg" data-src="img/{price}.svg" alt=""></li>'
     target = """url: http://127.0.0.1:8000/a/b
-examples: [{plan: Starter, link: "/item.php?p=29", image: /img/29.svg}, {plan: Pro, link: "/item.php?p=79", image: /img/79.svg}]
+examples:
+  - {plan: Starter, link: "/item.php?p=29", image: /img/29.svg}
+  - {plan: Pro, link: "/item.php?p=79", image: /img/79.svg}
 """
     job = page_job("", routes={"/a/b": f'<base href="/"><ul>{each(row)}</ul>'}, target=target)
 
