@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 
-from scraper_agent.agent.diagnosis import diagnoses
+from scraper_agent.agent.controls import was_open
+from scraper_agent.agent.diagnosis import Diagnosis, diagnoses, looks_busy
 from scraper_agent.agent.evidence import counted
 from scraper_agent.agent.policy import Move, Situation
 from scraper_agent.agent.reflection import Correction
@@ -37,6 +38,7 @@ def _decide(situation: Situation) -> Move:
     return (
         _correct(situation)
         or _retrace(situation)
+        or _let_it_finish(situation)
         or _compare_tabs(situation)
         or (_overcome(situation) if situation.steps_left > 1 else None)
         or _conclude(situation)
@@ -64,6 +66,14 @@ def _retrace(situation: Situation) -> Move | None:
         if wanted and step.element and find(situation.now.snapshot, step.element):
             return _clear_overlay(situation) or Move("The old plan pressed this control, and it is still here.", action)
     return None
+
+
+def _let_it_finish(situation: Situation) -> Move | None:
+    """What shows while a page is still loading may be a side list, or half of the right one."""
+    waited = any(turn.action.verb == "wait" for turn in situation.turns)
+    if waited or not situation.now.plausible or situation.steps_left < 2 or not looks_busy(situation.now.snapshot):
+        return None
+    return Move("Some records show, but the page says that it is still loading.", Action("wait", text="briefly"))
 
 
 def _compare_tabs(situation: Situation) -> Move | None:
@@ -94,7 +104,7 @@ def _overcome(situation: Situation) -> Move | None:
         elif action.verb == "scroll":
             due = "scroll" not in recent and found.signed
         else:
-            due = action.verb == "click" and not _done(situation, action) and _worth_pressing(situation, found.signed)
+            due = action.verb == "click" and not _done(situation, action) and _worth_pressing(situation, found)
         if due:
             return Move(found.cause, action)
     if since and "wait" not in recent and not situation.now.plausible:
@@ -102,9 +112,13 @@ def _overcome(situation: Situation) -> Move | None:
     return None
 
 
-def _worth_pressing(situation: Situation, signed: bool) -> bool:
-    presses = sum(turn.action.verb == "click" for turn in situation.turns)
-    return signed or (presses < OPENERS_IN_A_TRIAL and not situation.now.plausible)
+def _worth_pressing(situation: Situation, found: Diagnosis) -> bool:
+    """An unproven candidate is not clicked away: it is proposed, and other controls get trials of their own."""
+    if found.correction.kind in PURPOSES and found.signed:
+        return True
+    if situation.now.plausible or any(was_open(look.snapshot, found.correction.element) for look in situation.looks):
+        return False
+    return found.signed or sum(turn.action.verb == "click" for turn in situation.turns) < OPENERS_IN_A_TRIAL
 
 
 def _conclude(situation: Situation) -> Move:

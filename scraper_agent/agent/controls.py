@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from scraper_agent.extract.locate import name_of
+from scraper_agent.extract.locate import find, name_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, words
+from scraper_agent.plan import Locator
 
 CONTROL_ROLES = ("tab", "button", "radio", "switch")
 INVITATION = re.compile(
@@ -45,6 +46,11 @@ def is_on(node: Node) -> bool:
     own = [node, node.parent] if node.parent is not None and len(node.parent.children) == 1 else [node]
     marks = " ".join(part.attrs.get(name, "") for part in own for name in ("class", "data-state"))
     return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", marks, re.I))
+
+
+def was_open(snapshot: Snapshot, control: Locator | None) -> bool:
+    """Whether this snapshot already shows what the control would."""
+    return control is not None and any(map(is_on, find(snapshot, control)))
 
 
 def panel_of(snapshot: Snapshot, control: Node) -> Node | None:

@@ -68,10 +68,10 @@ def looks_busy(snapshot: Snapshot) -> Node | None:
 
 
 def _moved(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
-    if has_moved(quest.address, snapshot):
+    if has_moved(quest.address, snapshot) and best is not None and best.verdict.passed:
         correction = Correction(kind="follow", instruction=f"Follow the redirect, and read the data at {snapshot.url}.")
         cause = f"The page has moved for good, from {quest.address} to {snapshot.url}."
-        yield Diagnosis(cause, correction, signed=best is not None and best.trusted, shown=True)
+        yield Diagnosis(cause, correction, signed=best.trusted, shown=True)
 
 
 def _found(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Protocol
 
+from scraper_agent.agent.controls import was_open
 from scraper_agent.agent.diagnosis import Diagnosis, diagnoses
 from scraper_agent.agent.evidence import findings, old_selectors, surroundings
 from scraper_agent.agent.quest import Quest
@@ -31,6 +32,10 @@ class BuiltinReflector:
         failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
         pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
         untried = [found for found in diagnoses(quest, last.snapshot) if found.correction.identity not in failed]
+        if (first := trials[0].snapshot) and last is not trials[
+            0
+        ]:  # going back to the tab that failed is no correction
+            untried = [found for found in untried if not was_open(first, found.correction.element)]
         # A control that a trial pressed along the way has had its chance, if not yet a trial of its own.
         untried.sort(key=lambda found: found.correction.element in pressed)
         return _reflection(quest, last, untried[0]) if untried else None

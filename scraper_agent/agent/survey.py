@@ -91,6 +91,6 @@ class _Survey:
             self.open = self.default = selected(marked)
         if self.open in self.tabs:
             self.visited.add(self.open)
-            if look.trusted and (best := look.search.best):
+            if look.plausible and (best := look.search.best):
                 wording = wording_of(look.snapshot, best.extraction)
                 self.views[self.open] = View(self.open, best.extraction.records, wording)
