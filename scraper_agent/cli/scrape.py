@@ -115,6 +115,8 @@ def _announce(summary: Summary, *, dry_run: bool) -> None:
         log.error("{} {}: {}", summary.target, summary.status, one_line(summary.failure.message))
     if summary.report:
         log.bind(report=summary.report).error("What to do next is in {}", summary.report)
+    if dry_run and summary.failure and summary.failure.kind in ("doubt", "approval"):
+        log.warning("A dry run stores no proposal. Run it without --dry-run before `scrape approve`.")
 
 
 def summarise_misuse(arguments: list[str], message: str) -> None:

@@ -1,5 +1,6 @@
 """One target is learned, redesigned and escalated; each test then uses a copy of what that left."""
 
+import gzip
 import json
 import os
 import shlex
@@ -11,24 +12,28 @@ import pytest
 from fixtures_sites import serve
 from scraper_agent.store import Store
 
+TOKEN = "sesame-4711"
+
 
 @pytest.fixture(scope="module")
 def site():
-    with serve("pricing") as server:
+    with serve("pricing") as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PRICING_TOKEN", TOKEN)
         yield server
 
 
 @pytest.fixture(scope="module")
 def story(site, scrape, tmp_path_factory):
     folder = tmp_path_factory.mktemp("story")
-    target = site.write_target(folder, "heal: approve\n")
+    target = site.write_target(folder, "heal: approve\nredact: [nav]\n")
+    target.write_text(target.read_text().replace(site.url, site.url + "?token=${PRICING_TOKEN}"))
     first, learned = site.records, scrape("--target", target)
     assert (learned.returncode, list(map(json.loads, learned.stdout.splitlines()))) == (0, first), learned.stderr
     site.switch("table")
     waiting = scrape("--target", target, "--summary", folder / "summary.json")
     summary = json.loads((folder / "summary.json").read_text())
     assert (waiting.returncode, waiting.stdout, summary["failure"]["kind"]) == (3, "", "approval"), waiting.stderr
-    assert summary["report"] in waiting.stderr
+    assert summary["report"] in waiting.stderr and TOKEN not in learned.stderr + waiting.stderr
     return target, Path(summary["report"]).parent
 
 
@@ -90,6 +95,16 @@ def test_a_rollback_is_a_new_version_of_the_old_plan(story, state, ask):
     assert "They are the same" in ask("plan", *where, "diff", "--from", 1, "--to", 3).stdout
     assert "rollback" in ask("plan", *where).stdout
     assert "Its latest is 3" in ask("plan", *where, "--version", 9).stderr
+
+
+def test_no_secret_or_redacted_text_is_in_a_report_or_an_answer(story, site, report, ask):
+    assert "Sign in" in site.version.page.body and any(TOKEN in request.path for request in site.requests)
+    saved = [
+        gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes() for file in report.iterdir()
+    ]
+    told = [ask(verb, story[0]).stdout.encode() for verb in ("check", "explain", "history", "plan")]
+    for content in saved + told:
+        assert content and TOKEN.encode() not in content and b"Sign in" not in content
 
 
 def test_a_held_target_is_busy(story, state, ask, scrape):

@@ -63,9 +63,9 @@ def _teach(incident: Incident, when: str) -> NextStep:
 
 
 def _broken(incident: Incident) -> Iterator[NextStep]:
-    yield _teach(incident, "Look at the screenshot. If the data is still there")
-    if any(finding.kind == "missing_field" for trial in incident.trials for finding in trial.verdict.failures):
-        yield NextStep("If the site has dropped a field for good, take it out of the schema's `required` list.")
+    if any(finding.kind == "missing_field" for trial in incident.trials[-1:] for finding in trial.verdict.failures):
+        yield NextStep("If the site has dropped the missing field for good, make it optional in the `schema`.")
+    yield _teach(incident, "If the screenshot shows that the data is still there")
     yield NextStep("If the data now lives on another page, change `url`.")
     yield _preview(incident)
 

@@ -69,7 +69,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
         contract=Contract(**{key: getattr(incident.target, key) for key in Contract.model_fields}),
         url=incident.url,
         failure=incident.summary.failure.kind if incident.summary.failure else None,
-        plan=incident.plan if _was_replayed(incident) else None,
+        plan=incident.plan if was_replayed(incident) else None,
         profiles=incident.profiles,
         last_count=incident.last_good.sample.count if incident.last_good else None,
         trials=trials,
@@ -77,7 +77,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
     return case, snapshots
 
 
-def _was_replayed(incident: Incident) -> bool:
-    """A stored plan is passed over when the target's examples or selectors have changed."""
+def was_replayed(incident: Incident) -> bool:
+    """Whether trial 0 tried the stored plan. That is passed over when the target's examples or selectors have changed."""
     tried = incident.trials[0].plan if incident.trials else None
     return bool(incident.plan and tried and all(template in incident.plan.templates for template in tried.templates))

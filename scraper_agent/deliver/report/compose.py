@@ -8,6 +8,7 @@ from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.incident import Incident, LastGood
 from scraper_agent.deliver.plan_diff import diff_plans, outline
 from scraper_agent.deliver.report.advice import headline, next_steps
+from scraper_agent.deliver.report.case import was_replayed
 from scraper_agent.deliver.report.document import Attempt, Baseline, FieldChoice, Move, Place, Reading, Report, Traffic
 from scraper_agent.deliver.report.pictures import Album, Picture, marks_of
 from scraper_agent.induce.candidate import Candidate, Choice, Option
@@ -24,8 +25,7 @@ LINES_SHOWN = 50
 def compose(incident: Incident, album: Album) -> Report:
     """The report's content. Its screenshots go into the album."""
     proposed = incident.proposal.best if incident.proposal else None
-    tried = next((trial for trial in reversed(incident.trials) if trial.plan), None)
-    latest = incident.proposal or tried
+    closest = _closest_plan(incident)
     return Report(
         headline=headline(incident),
         url=incident.url,
@@ -37,10 +37,27 @@ def compose(incident: Incident, album: Album) -> Report:
         last_good=_baseline(incident.last_good, album) if incident.last_good else None,
         proposal=_reading(proposed, RECORDS_SHOWN) if proposed else None,
         plan=incident.plan.as_json() if incident.plan else None,
+        replayed=was_replayed(incident),
         plan_outline=outline(incident.plan) if incident.plan else {},
-        plan_changes=diff_plans(incident.plan, latest.plan) if latest else [],
+        plan_changes=diff_plans(incident.plan, closest) if closest else [],
         trials=[_attempt(trial, proposed, album) for trial in incident.trials],
     )
+
+
+def _closest_plan(incident: Incident) -> Plan | None:
+    """The proposal; or else the latest plan that a trial tried, or would have had its best candidate passed."""
+    trials = [incident.proposal] if incident.proposal else reversed(incident.trials)
+    for trial in trials:
+        if trial.plan:
+            return trial.plan
+        if trial.best:
+            templates = (trial.best.template,)
+            return (
+                incident.plan.model_copy(update={"templates": templates})
+                if incident.plan
+                else Plan(templates=templates)
+            )
+    return None
 
 
 def _current_picture(incident: Incident, album: Album) -> Picture | None:

@@ -96,7 +96,9 @@ class Report(BaseModel):
     screenshot: Picture | None
     proposal: Reading | None
     plan: dict[str, Any] | None
+    replayed: bool
+    """Whether trial 0 tried that plan, rather than look at the page afresh."""
     plan_outline: dict[str, str]
     plan_changes: list[Change]
-    """From the plan in force to the proposal, or else to the last plan that was tried."""
+    """From the plan in force to the proposal, or else to the closest plan that was found."""
     trials: list[Attempt]

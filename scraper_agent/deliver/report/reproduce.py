@@ -71,11 +71,10 @@ def _quests(case: Case, target: Target) -> list[Quest]:
 
 
 def _judge(case: Case, quests: list[Quest], saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
-    results = [_judge_one(quest, saved, snapshot) for quest in quests]
-    best = min(results, key=lambda result: (not result.trusted, not result.same, len(result.failures)))
-    if case.failure in ("blocked", "gone") and (trouble := triage(snapshot, has_data=best.trusted)):
+    if case.failure in ("blocked", "gone") and (trouble := triage(snapshot, has_data=False)):
         return _no_records(saved, trouble.message)
-    return best
+    results = [_judge_one(quest, saved, snapshot) for quest in quests]
+    return min(results, key=lambda result: (not result.trusted, not result.same, len(result.failures)))
 
 
 def _judge_one(quest: Quest, saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
