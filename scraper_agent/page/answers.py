@@ -56,11 +56,11 @@ MEANINGS: dict[Answer, re.Pattern[str]] = {
         r"settings|preferences|manage|customi[sz]e|options|configure|let me choose|(show|view) purposes",
         r"\w*einstellungen|anpassen|verwalten|optionen|parametr\w+|personnaliser|gerer|configur\w+|preferencias",
         r"personalizar|gestionar|impostazioni|personalizza|gestisci|\w*instellingen|voorkeuren|aanpassen|ustawienia",
-        r"installningar|indstillinger|ayarlar\w*|настро\w+",
+        r"wahlen|choisir|elegir|scegli|installningar|indstillinger|ayarlar\w*|настро\w+",
         unspaced="設定|设置|설정|إعدادات",
     ),
     "accept": phrases(
-        r"accept|agree|allow|i consent|^consent$|got it|^ok(ay)?$|i understand|understood|^continue$|^yes",
+        r"accept|agree|allow|i consent|^consent$|got it|ok(ay)?$|i understand|understood|^continue$|^yes",
         r"akzeptieren|zustimmen|stimme zu|einverstanden|annehmen|erlauben|zulassen|verstanden|accepte[r]?|d accord",
         r"autoriser|acept\w+|permitir|entendido|accett\w+|aceit\w+|concordo|accepteren|accepteer|akkoord|toestaan",
         r"akceptuj\w*|zgadzam|godkann|acceptera|godta|tillad|hyvaksy|prijmout|kabul|принять|принимаю|согласен",

@@ -17,6 +17,8 @@ LONGEST_FLOATING = 20_000
 LONGEST_INLINE = 2_500
 """Characters of text in a notice. Preference panels that float list every purpose at length."""
 CONSENT_NAMES = re.compile(r"cookie|consent|gdpr|\bcmp\b|onetrust|didomi|usercentrics|sp_message|klaro", re.I)
+STANDING_OFFER = re.compile("sell|opt out")
+"""Footers link to these beside their cookie policy, on every page."""
 OVERLAY_NAMES = re.compile(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitial)(?![a-z]|-open)", re.I)
 
 
@@ -92,6 +94,8 @@ def _notice_around(control: Control) -> Node | None:
             if (COOKIES if vague else CONSENT_TOPIC).search(beside) or CONSENT_NAMES.search(_names(node)):
                 return node
     if vague and not (control.answer == "necessary" and COOKIES.search(plain(control.node.text))):
+        return None
+    if STANDING_OFFER.search(plain(control.node.text)):
         return None
     for node in ancestors[:6]:
         if len(text := seen_text(node, LONGEST_INLINE)) > LONGEST_INLINE:

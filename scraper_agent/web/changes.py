@@ -12,7 +12,8 @@ CHANGES = phrases(
     "pay(?! monthly| yearly| annually| as you)|checkout|check out$|"
     "order now|(place|cancel|confirm|complete) "
     r"(\w+ )?(order|booking|payment|subscription|plan)|(close|cancel|create) (\w+ )?account|add to \w+( \w+)?|book now"
-    "|donate|bid now|place bid|send|publish|post (a )?(comment|reply|review)|(un)?subscribe|sign (me )?(up|out|off)|log ?(out|off)"
+    "|donate|bid now|place bid|send|publish|post (a )?(comment|reply|review)|(un)?subscribe|"
+    r"sign (me )?(up|out|off)|log ?(out|off)"
     "|signout|^register|upgrade|transfer (money|funds)|start (\\w+ ){0,2}trial",
     "loschen|entfernen|kaufen|bestellen|bezahlen|zur kasse|in den warenkorb|(ab)?senden|abschicken|abonnieren"
     "|abbestellen|abmelden|ausloggen|kundigen|registrieren|spenden",

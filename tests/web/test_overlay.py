@@ -25,6 +25,7 @@ STRIP = "style='position:fixed;bottom:0'"
         (f"{PAGE}<div {WALL}>Our newsletter<button>Subscribe</button><button>×</button>", [("modal", True, "×")]),
         (f"{PAGE}<div {WALL}>Closed for the holidays</div>", [("modal", True, None)]),
         (f"{PAGE}<div hidden {WALL}>{NOTICE}</div><footer><a href=#>Cookie settings</a></footer>", []),
+        (f"{PAGE}<ul><li><a href=/c>Cookie notice</a><li><a href=/d>Do not sell my data</a></ul>", []),
         (f"<header {STRIP}><a href=/s>Settings</a> <a href=/p>Privacy</a></header>{PAGE}", []),
         (f"<div {WALL}>{PAGE}<a href=#>Cookie settings</a></div>", []),
         ("<h1>Oat cookies</h1><p>Bake them.</p><a href=/save>Save recipe</a><a href=/e>Kitchen essentials</a>", []),
@@ -48,7 +49,7 @@ LABELS = {
     "save": ["Save preferences", "Confirm my choices", "Auswahl erlauben"],
     "settings": ["Manage options", "Cookie-Einstellungen", "Personnaliser"],
     "close": ["✕", "Schließen", "Not now"],
-    "accept": ["Allow all", "J’accepte", "Accept and close", "Accept non-essential cookies", "同意する"],
+    "accept": ["Allow all", "Das ist ok", "J’accepte", "Accept and close", "Accept non-essential cookies", "同意する"],
     None: ["Privacy policy", "Reject and subscribe", "Pricing"],
 }
 
