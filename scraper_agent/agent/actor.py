@@ -7,7 +7,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from loguru import logger
 
@@ -26,7 +28,7 @@ from scraper_agent.induce.candidate import Search
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
 from scraper_agent.web.triage import triage
-from scraper_agent.web.trouble import ActionFailed
+from scraper_agent.web.trouble import ActionFailed, Blocked, Gone
 
 if TYPE_CHECKING:
     from scraper_agent.web.tab import Tab
@@ -37,9 +39,10 @@ SHORTEST_WAIT = 1.0
 async def act(site: Site, quest: Quest, policy: Policy, trial: Trial, earlier: Sequence[Trial] = ()) -> None:
     """Fills in the trial, in at most `limits.steps` steps. Raises Trouble."""
     reflections: list[Reflection] = [each.reflection for each in (*earlier, trial) if each.reflection]
-    trial.turns, trial.plan = [], None
+    dead_ends = [control for each in earlier for control in each.dead_ends]
+    trial.turns, trial.dead_ends, trial.plan = [], [], None
     async with site.visit(quest.address) as tab:
-        await _Actor(site, tab, Situation(quest, reflections, turns=trial.turns), trial).run(policy)
+        await _Actor(site, tab, Situation(quest, reflections, dead_ends, turns=trial.turns), trial).run(policy)
 
 
 class _Actor:
@@ -47,10 +50,11 @@ class _Actor:
         self.site, self.tab, self.situation, self.trial = site, tab, situation, trial
         self.quest = situation.quest
         self._tried: Look | None = None
+        self._lost = False
 
     async def run(self, policy: Policy) -> None:
         await self._look(None, (await self.tab.settle(appearance, waiting.PATIENCE)).snapshot)
-        while self.situation.steps_left:
+        while self.situation.steps_left and not self._lost:
             move = await policy.decide(self.situation)
             observation = await self._carry_out(move)
             self.situation.turns.append(Turn(move.thought, move.action, observation))
@@ -70,6 +74,12 @@ class _Actor:
         except (ActionFailed, BadSelector) as failure:
             await self._look(action, await self.tab.snapshot(), worked=False)
             return f"Failed: {failure}."
+        except (Gone, Blocked) as trouble:
+            if trouble.kind == "challenge" or action.verb != "click" or action.element is None:
+                raise
+            self.trial.dead_ends.append(action.element)  # the page was there: it is this control that leads nowhere
+            self._lost = True
+            return f"Failed: {trouble.message}. The trial ends."
         return _described((await self._look(action, snapshot)).search)
 
     async def _perform(self, action: Action) -> Snapshot:
@@ -131,10 +141,28 @@ class _Actor:
         if trial.plan is None or now is not self._tried:
             trial.candidates, trial.plan = now.search.candidates, None
             trial.verdict = _why_not(now.search, out_of_steps=not self.situation.steps_left)
+        strayed = None if trial.plausible else self._straying()
+        if strayed is not None:
+            self._come_back(strayed)
+            return
         trouble = triage(now.snapshot, has_data=trial.plausible)
         if trouble and not (trouble.request and self.quest.excuse_requests):
             raise trouble
-        trial.screenshot = await self.site.picture(self.tab)
+        trial.screenshot = None if self._lost else await self.site.picture(self.tab)
+
+    def _straying(self) -> int | None:
+        """The first look for which a control that was to reveal something opened another page."""
+        for index, (before, look) in enumerate(pairwise(self.situation.looks), 1):
+            revealing = look.pressed and look.action is not None and look.action.purpose == "reveal"
+            if revealing and urlsplit(before.snapshot.url)[:3] != urlsplit(look.snapshot.url)[:3]:
+                return index
+        return None
+
+    def _come_back(self, strayed: int) -> None:
+        """The next reflection is about the target's page, not about wherever a guess led."""
+        action, before = self.situation.looks[strayed].action, self.situation.looks[strayed - 1]
+        self.trial.dead_ends += [action.element] if action and action.element else []
+        self.trial.snapshot, self.trial.candidates, self.trial.plan = before.snapshot, before.search.candidates, None
 
     def _is_the_targets(self, text: str) -> bool:
         target = self.quest.target

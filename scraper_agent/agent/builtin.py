@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 
-from scraper_agent.agent.controls import was_open
+from scraper_agent.agent.controls import is_on, successor, was_open
 from scraper_agent.agent.diagnosis import Diagnosis, diagnoses, looks_busy
 from scraper_agent.agent.evidence import counted
 from scraper_agent.agent.policy import Move, Situation
@@ -12,6 +12,7 @@ from scraper_agent.agent.reflection import Correction
 from scraper_agent.agent.survey import survey
 from scraper_agent.agent.trial import Action, Purpose, Verb
 from scraper_agent.extract.locate import find
+from scraper_agent.induce.selectors import locator_for
 
 VERBS: dict[str, Verb] = {
     "relocate": "inspect",
@@ -47,7 +48,7 @@ def _decide(situation: Situation) -> Move:
 
 def _correct(situation: Situation) -> Move | None:
     """The trial's own correction comes first, as soon as the page allows it."""
-    if not situation.reflections:
+    if not situation.reflections or situation.steps_left < 2:
         return None
     correction = situation.reflections[-1].correction
     action = _action(correction)
@@ -60,11 +61,16 @@ def _correct(situation: Situation) -> Move | None:
 
 def _retrace(situation: Situation) -> Move | None:
     """What the old plan pressed may still decide which data shows, even if some data shows without it."""
+    snapshot = situation.now.snapshot
     for step in situation.quest.steps:
-        action = Action("click", step.element)
-        wanted = step.action == "click" and step.purpose == "reveal" and not _done(situation, action)
-        if wanted and step.element and find(situation.now.snapshot, step.element):
-            return _clear_overlay(situation) or Move("The old plan pressed this control, and it is still here.", action)
+        if step.action != "click" or step.purpose != "reveal" or step.element is None:
+            continue
+        if any(was_open(look.snapshot, step.element) for look in situation.looks):
+            continue
+        if (control := successor(snapshot, step.element)) is not None and not is_on(control):
+            action = Action("click", locator_for(snapshot, control))
+            if not _done(situation, action):
+                return _clear_overlay(situation) or Move("The old plan pressed this control, or one like it.", action)
     return None
 
 
@@ -134,7 +140,11 @@ def _action(correction: Correction) -> Action:
 
 
 def _done(situation: Situation, action: Action) -> bool:
-    return any(
-        (turn.action.verb, turn.action.element, turn.action.text) == (action.verb, action.element, "")
-        for turn in situation.turns
-    )
+    """Two locators may name one control, and pressing it again would close what it opened."""
+    snapshot = situation.now.snapshot
+    earlier = [
+        turn.action.element for turn in situation.turns if turn.action.verb == action.verb and not turn.action.text
+    ]
+    earlier += situation.dead_ends
+    nodes = find(snapshot, action.element)[:1] if action.element else []
+    return action.element in earlier or any(nodes == find(snapshot, other)[:1] for other in earlier if other and nodes)

@@ -19,10 +19,10 @@ OPENER_WORDS = frozenset({"tab", "toggle", "accordion", "disclosure", "collapse"
 LONGEST_NAME = 80
 
 
-def controls_of(snapshot: Snapshot) -> list[Node]:
+def controls_of(snapshot: Snapshot, before: int | None = None) -> list[Node]:
     """The visible, named controls that act within the page. A link to another page is not one."""
     found: list[Node] = []
-    for node in snapshot.page.nodes:
+    for node in snapshot.page.nodes[:before]:
         if not node.hidden and _is_control(node) and not (found and found[-1].contains(node)):
             found.append(node)
     return found
@@ -46,6 +46,20 @@ def is_on(node: Node) -> bool:
     own = [node, node.parent] if node.parent is not None and len(node.parent.children) == 1 else [node]
     marks = " ".join(part.attrs.get(name, "") for part in own for name in ("class", "data-state"))
     return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", marks, re.I))
+
+
+def successor(snapshot: Snapshot, old: Locator) -> Node | None:
+    """The control that an old locator finds or, after a redesign, the one whose name is most like its name."""
+    if found := find(snapshot, old):
+        return found[0]
+    said = words(old.text or "")
+
+    def likeness(node: Node) -> float:
+        now = words(name_of(node))
+        return len(said & now) / len(said | now) if said and now and (now <= said or said <= now) else 0.0
+
+    best = max(controls_of(snapshot), key=likeness, default=None)
+    return best if best is not None and likeness(best) else None
 
 
 def was_open(snapshot: Snapshot, control: Locator | None) -> bool:

@@ -11,7 +11,7 @@ from scraper_agent.agent.controls import openers, panel_of
 from scraper_agent.agent.evidence import counted, excerpt
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Correction, Evidence
-from scraper_agent.agent.tabs import named_tab, selected, tabs_around
+from scraper_agent.agent.tabs import named_tab, selected, tabs_around, value_nodes
 from scraper_agent.extract.locate import name_of
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.selectors import locator_for
@@ -101,13 +101,8 @@ def _found(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator
         yield Diagnosis(cause, relocate, (), best.trusted, best.trusted)
 
 
-def _values(snapshot: Snapshot, best: Candidate) -> list[Node]:
-    sources = (source for row in best.extraction.rows[:1] for found in row.sources.values() for source in found)
-    return [snapshot.page.nodes[source.node] for source in sources if source.tree == "page"]
-
-
 def _host(snapshot: Snapshot, best: Candidate) -> Node | None:
-    return next((hosts[0] for node in _values(snapshot, best) if (hosts := node.boundaries())), None)
+    return next((hosts[0] for node in value_nodes(snapshot, best.extraction) if (hosts := node.boundaries())), None)
 
 
 def _was_enclosed(quest: Quest) -> bool:

@@ -11,6 +11,7 @@ from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.trial import Action, Turn
 from scraper_agent.induce.candidate import Search
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Locator
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Situation:
     quest: Quest
     reflections: Sequence[Reflection]
     """Oldest first. The last is this trial's; the corrections of the others failed."""
+    dead_ends: Sequence[Locator] = ()
+    """Controls that led earlier trials off the page, to no data."""
     looks: list[Look] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from scraper_agent.agent.addresses import fell_back
-from scraper_agent.agent.tabs import Hints
+from scraper_agent.agent.tabs import Hints, value_nodes
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.totals import Totals
 from scraper_agent.induce.candidate import Candidate, Search
 from scraper_agent.induce.review import review
 from scraper_agent.induce.search import hidden_data, learn, repair
 from scraper_agent.page.node import Node
+from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
 from scraper_agent.plan import Step, Template
@@ -52,6 +53,8 @@ class Quest:
         """The best ways to read this snapshot. The old template is kept while it is still right."""
         if self not in snapshot.memo:
             found = self._search(snapshot)
+            if found.best is not None and _is_in_a_consent_notice(found.best, snapshot):
+                found.best.doubts.append("the records lie in a consent notice")
             for candidate in found.candidates:
                 self.scrutinise(candidate, snapshot)
             snapshot.memo[self] = found
@@ -93,3 +96,10 @@ class Quest:
         if kept.trusted and self.scrutinise(kept, snapshot).trusted:
             return Search([kept])
         return repair(self.target, snapshot, self.template, self.profile)
+
+
+def _is_in_a_consent_notice(candidate: Candidate, snapshot: Snapshot) -> bool:
+    """Its purposes and partners make a fine list, and on a walled page the only one."""
+    nodes = value_nodes(snapshot, candidate.extraction)
+    notices = [overlay.node for overlay in find_overlays(snapshot) if overlay.kind == "consent" and overlay.blocking]
+    return any(notice.contains(node) for notice in notices for node in nodes)

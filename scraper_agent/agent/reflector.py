@@ -36,6 +36,8 @@ class BuiltinReflector:
             0
         ]:  # going back to the tab that failed is no correction
             untried = [found for found in untried if not was_open(first, found.correction.element)]
+        dead_ends = [control for trial in trials for control in trial.dead_ends]
+        untried = [found for found in untried if found.correction.element not in dead_ends]
         # A control that a trial pressed along the way has had its chance, if not yet a trial of its own.
         untried.sort(key=lambda found: found.correction.element in pressed)
         return _reflection(quest, last, untried[0]) if untried else None

@@ -21,7 +21,9 @@ def steps_to(shape: Shape, looks: Sequence[Look], candidate: Candidate, *, pinne
     labels = {name_of(tab) for tab in tabs_around(looks[-1].snapshot, candidate.extraction)}
     tab_presses = [index for index in range(1, end + 1) if _pressed_name(looks, index) in labels]
     steps = (_step(looks[index]) for index in range(1, end + 1) if index not in tab_presses[:-1])
-    return tuple(step for step in steps if step)
+    taken = [step for step in steps if step]
+    # One wait lengthens every wait of a replay.
+    return tuple(step for i, step in enumerate(taken) if step.action != "wait" or step not in taken[i + 1 :])
 
 
 def merged(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:

@@ -54,9 +54,9 @@ def tabs_around(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
     if data is None:
         return []
     rows: dict[Node, list[Node]] = defaultdict(list)
-    for control in controls_of(snapshot):
+    for control in controls_of(snapshot, before=data.index):
         holder = control.parent
-        if holder is not None and control.index < data.index and control.tag != "summary":
+        if holder is not None and control.tag != "summary":
             alone = len(holder.children) == 1 and holder.parent is not None
             rows[(holder.parent if alone else None) or holder].append(control)
     governing = [
@@ -160,11 +160,15 @@ def _fingerprints(records: Sequence[Record]) -> frozenset[str]:
     return frozenset(json.dumps(record, sort_keys=True, default=str) for record in records)
 
 
+def value_nodes(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
+    """The elements on the page that the first record was read from."""
+    sources = (source for row in extraction.rows[:1] for found in row.sources.values() for source in found)
+    return [snapshot.page.nodes[source.node] for source in sources if source.tree == "page"]
+
+
 def _first_value(snapshot: Snapshot, extraction: Extraction) -> Node | None:
     """The last value of the first record: a product's title may stand above the tabs that hold its price."""
-    sources = [source for row in extraction.rows[:1] for found in row.sources.values() for source in found]
-    index = max((source.node for source in sources if source.tree == "page"), default=None)
-    return None if index is None else snapshot.page.nodes[index]
+    return max(value_nodes(snapshot, extraction), key=lambda node: node.index, default=None)
 
 
 def _is_tab_row(holder: Node, row: list[Node]) -> bool:

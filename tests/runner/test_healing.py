@@ -78,6 +78,21 @@ def test_a_wall_a_tab_a_frame_and_late_rendering_heal_together(job):
     assert {request.path for request in job.site.requests if "choice" in request.path} == {"/consent?choice=reject"}
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("astray", ["/missing", "/login"])
+def test_a_control_that_leads_off_the_page_is_not_pressed_twice(page_job, astray):
+    job = page_job(page(cards(OLD)), EXAMPLE)
+    job.learn()
+    lure = f"<button onclick='location = `{astray}`'>See plan prices</button>"
+    opener = f"<button onclick='shown.innerHTML = `{cards(NEW)}`'>More</button><div id='shown'></div>"
+    job.show(page(lure + opener), {"/login": '<h1>Sign in</h1><form><input name="user"><input type="password"></form>'})
+
+    result = job.run()
+
+    assert (result.status, result.trials, result.records) == ("healed", 2, records(NEW))
+    assert [request.path for request in job.site.requests].count(astray) == 1
+
+
 def test_steps_that_are_no_longer_needed_are_dropped(job):
     job = job("pricing", version="tab")
     job.edit("price: 29", "price: 35")
@@ -147,6 +162,21 @@ def test_a_change_of_default_tab_is_noticed(page_job):
     job = page_job(tabs(Teams=cards(OLD), Schools=cards(OTHER)), EXAMPLE)
     job.learn()
     job.show(tabs(Schools=cards(OTHER), Teams=cards(NEW)))
+
+    result = job.run()
+
+    assert (result.status, result.records) == ("healed", records(NEW))
+
+
+@pytest.mark.full
+def test_a_renamed_switch_is_still_pressed_although_a_list_shows_without_it(page_job):
+    def switched(label, name, prices):
+        draw = f"shown.innerHTML = `{cards(prices)}`"
+        return page(f"<button id='{name}' onclick='{draw}'>{label}</button><div id='shown'>{cards(OTHER)}</div>")
+
+    job = page_job(switched("Show monthly prices", "cycle", OLD), EXAMPLE)
+    assert job.run().records == records(OLD)
+    job.show(switched("Monthly", "period", NEW))
 
     result = job.run()
 

@@ -87,7 +87,7 @@ def test_the_summary_the_stream_and_the_sample_describe_the_run(job, run_async, 
     with Store(tmp_path / ".scrape") as store:
         kept = last_good(store, "pricing")
     assert kept.screenshot.startswith(b"\x89PNG")
-    assert kept.snapshot.page.nodes[kept.sample.rows[0].sources["price"][0].node].text == "$29"
+    assert kept.snapshot.page.nodes[kept.sample.rows[0].sources["plan"][0].node].text == "Starter"
 
 
 def test_a_dry_run_stores_nothing(job, tmp_path):
