@@ -12,7 +12,8 @@ from typing import NoReturn
 
 import click
 
-from scraper_agent.cli.scrape import scrape, summarise_misuse
+from scraper_agent.cli.running import summarise_misuse
+from scraper_agent.cli.scrape import scrape
 from scraper_agent.cli.signals import Stopped, on_stop, stop_now
 from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget, ScraperError
@@ -22,6 +23,7 @@ __all__ = ["main"]
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs the command line, and exits with the code of its outcome."""
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # a daemon may have closed them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a page's text may not fit the locale's encoding
@@ -62,7 +64,7 @@ def _complain(message: str, code: int, prefix: str = "Error: ") -> int:
 
 def _flush_or_forget() -> None:
     """Python would otherwise complain, and change the exit code, over what it could not write to a closed pipe."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:

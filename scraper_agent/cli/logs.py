@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
 LEVEL_COLOURS = {"DEBUG": "bright_black", "SUCCESS": "green", "WARNING": "yellow", "ERROR": "red", "CRITICAL": "red"}
 
 
+class _Relay(logging.Handler):
+    """Libraries log through `logging`, which would print bare tracebacks, with addresses in them, among our lines."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        logger.debug("{}: {}", record.name, record.getMessage().partition("\n")[0])
+
+
 def start_log(level: str, *, as_json: bool) -> None:
     terminal = sys.stderr.isatty()
 
@@ -32,6 +40,8 @@ def start_log(level: str, *, as_json: bool) -> None:
     logger.remove()
     logger.add(write, level=level, format="{message}", backtrace=False, diagnose=False)
     logger.enable("scraper_agent")
+    logging.basicConfig(handlers=[_Relay()], level=logging.WARNING)
+    logging.captureWarnings(True)
 
 
 def _json(record: Record) -> str:

@@ -44,21 +44,15 @@ def show(subject: Subject, version: int | None, as_json: bool) -> None:
     from scraper_agent.deliver.plan_diff import outline
 
     with reading(subject) as (store, name):
-        stored = _version(store, name, version)
-        versions, waiting = store.plans.history(name), store.plans.proposal(name)
-    if as_json:
-        return say_json(stored.plan.as_json())
-    say(f"{name}: plan {stored.version}{', in force' if stored.version == versions[0].version else ''}\n", bold=True)
-    say_table(["", ""], outline(stored.plan).items())
-    say()
-    rows = [(each.version, each.origin, moment(each.created_at), each.run_id) for each in versions[:VERSIONS_SHOWN]]
-    say_table(["Version", "Origin", "Since", "Run"], rows)
-    if waiting:
-        say(
-            "\nA repair is waiting: see it with `scrape plan diff --proposed`, adopt it with `scrape approve`.",
-            "yellow",
-        )
-    return None
+        stored, versions = _version(store, name, version), store.plans.history(name)[:VERSIONS_SHOWN]
+        if as_json:
+            return say_json(stored.plan.as_json())
+        say(f"{name}: plan {stored.version}{', in force' if stored == versions[0] else ''}\n", bold=True)
+        say_table(["", ""], outline(stored.plan).items())
+        say()
+        rows = [(each.version, each.origin, moment(each.created_at), each.run_id) for each in versions]
+        say_table(["Version", "Origin", "Since", "Run"], rows)
+        return _mention_proposal(store, name)
 
 
 @plan.command()
@@ -80,9 +74,9 @@ def diff(subject: Subject, old: int | None, new: int | None, proposed: bool) -> 
             return _say_change(name, before, waiting.plan, "the proposal")
         after = _version(store, name, new)
         number = old or after.version - 1
-        return _say_change(
-            name, store.plans.version(name, number) if number else None, after.plan, f"plan {after.version}"
-        )
+        before = store.plans.version(name, number) if number else None
+        _say_change(name, before, after.plan, f"plan {after.version}")
+        return _mention_proposal(store, name)
 
 
 @plan.command()
@@ -99,16 +93,23 @@ def rollback(subject: Subject, version: int | None) -> None:
 
 @click.command()
 @with_subject
-def approve(subject: Subject) -> None:
+@click.option("--id", "reviewed", metavar="ID", help="From a report: refuse if a different repair waits by now.")
+def approve(subject: Subject, reviewed: str | None) -> None:
     """Adopt the repair that waits for approval.
 
     It is the one in the latest report. Nothing is published until the next run, which replays and verifies it.
     """
     from scraper_agent.cli.lookup import reading, target_and_state
+    from scraper_agent.deliver.plan_diff import short_id
     from scraper_agent.runner import approval
 
     with reading(subject) as (store, name):
-        before = store.plans.current(name)
+        before, waiting = store.plans.current(name), store.plans.proposal(name)
+    if reviewed and waiting and reviewed not in map(short_id, waiting.plan.templates):
+        raise InvalidTarget(
+            f"The repair that waits is not {reviewed}: run {waiting.run_id} proposed another. "
+            "Check the latest report, whose path `scrape history` gives."
+        )
     version = approval.approve(*target_and_state(subject))
     with reading(subject) as (store, name):
         _say_adopted(name, before, store.plans.version(name, version))
@@ -122,6 +123,11 @@ def _version(store: Store, name: str, version: int | None) -> StoredPlan:
     if store.plans.proposal(name):
         raise InvalidTarget(f"{name!r} has no plan yet, but one waits for approval: `scrape plan diff --proposed`.")
     raise InvalidTarget(f"{name!r} has no plan in the state {store.label}. Run it once, or check --state.")
+
+
+def _mention_proposal(store: Store, name: str) -> None:
+    if store.plans.proposal(name):
+        say("\nA repair is waiting: `scrape plan diff --proposed` shows it, and `scrape approve` adopts it.", "yellow")
 
 
 def _say_adopted(name: str, before: StoredPlan | None, after: StoredPlan) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -49,6 +51,11 @@ def diff_lines(changes: list[Change]) -> list[str]:
     ]
 
 
+def short_id(template: Template) -> str:
+    """The same for the same way of reading a page, in whichever run it was found."""
+    return hashlib.sha256(_exact(template).encode()).hexdigest()[:8]
+
+
 def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:
     """Name, words and exact form of each part."""
     for old, new in plan.moved.items():
@@ -74,4 +81,4 @@ def _describe_step(step: Step) -> str:
 
 
 def _exact(part: PlanPart) -> str:
-    return part.model_dump_json(exclude_defaults=True)
+    return json.dumps(part.model_dump(exclude_defaults=True))

@@ -77,6 +77,8 @@ def test_the_command_in_the_report_approves_and_the_next_run_is_ok(story, site, 
     target, report = story
     proposed = ask("plan", "diff", "--proposed", target).stdout.splitlines()[1:]
     step = json.loads((report / "report.json").read_text())["next_steps"][0]
+    stale = ask("approve", target, "--state", state, "--id", "0123abcd")
+    assert stale.returncode == 2 and "proposed another" in stale.stderr
     approved = ask(*shlex.split(step["command"])[1:], "--state", state)
     assert approved.returncode == 0 and proposed and set(proposed) < set(approved.stdout.splitlines())
     assert "waiting" in ask("approve", target, "--state", state).stderr

@@ -15,6 +15,7 @@ from fixtures_sites import serve
 from scraper_agent.agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.agent.trial import Action, Trial, Turn
 from scraper_agent.deliver.incident import Incident, LastGood
+from scraper_agent.deliver.plan_diff import short_id
 from scraper_agent.deliver.report import render_report
 from scraper_agent.deliver.report.pictures import image_size
 from scraper_agent.deliver.sample import Sample, SampleRow
@@ -151,7 +152,7 @@ def test_the_first_screen_says_what_failed_and_what_to_do(incident, show):
         "--state",
         str(Path("my state").absolute()),
     ]
-    assert shlex.split(command.inner_text()) == words
+    assert shlex.split(command.inner_text()) == [*words, "--id", short_id(incident.proposal.best.template)]
 
 
 def test_the_proposal_stands_beside_the_last_good_records(incident, show):
@@ -219,6 +220,10 @@ def test_markdown_from_a_page_stays_text(incident):
     assert 'src="/planted"' not in drawn and "\x1b" not in drawn
     assert drawn.count("<h1>") == 1
     assert drawn.count("<td>") == 2 * (3 + len(incident.proposal.best.extraction.rows))
+
+
+def test_half_an_emoji_does_not_cost_the_report(incident):
+    assert b"cut short \\ud83d" in render_report(saying(incident, "cut short \ud83d"))["report.md"]
 
 
 def test_a_secret_is_in_no_text_even_where_it_would_be_escaped_or_cut(incident):

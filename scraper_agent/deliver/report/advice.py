@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scraper_agent.deliver.incident import Incident
+from scraper_agent.deliver.plan_diff import short_id
 from scraper_agent.deliver.summary import FailureKind
 
 
@@ -85,9 +86,10 @@ def _check(incident: Incident) -> Iterator[NextStep]:
 
 
 def _approve(incident: Incident) -> Iterator[NextStep]:
+    best = incident.proposal.best if incident.proposal else None
     yield NextStep(
         "Check the proposed records below against the screenshot. If they are right, adopt the plan.",
-        _command(incident, "approve"),
+        _command(incident, "approve", flags=("--id", short_id(best.template)) if best else ()),
     )
     yield _rerun(incident, "Then run it again to publish, or wait for the next scheduled run.")
     yield _teach(incident, "If they are wrong")

@@ -78,6 +78,6 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
 
 
 def was_replayed(incident: Incident) -> bool:
-    """Whether trial 0 tried the stored plan. That is passed over when the target's examples or selectors have changed."""
+    """Whether trial 0 tried the stored plan. It is passed over when the examples or selectors have changed."""
     tried = incident.trials[0].plan if incident.trials else None
     return bool(incident.plan and tried and all(template in incident.plan.templates for template in tried.templates))

@@ -17,7 +17,7 @@ from scraper_agent.target.shape import Field, Record
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&#@$]|^[-+=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
+MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&#@$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
 
 
 def as_html(report: dict[str, Any], fields: tuple[Field, ...], images: dict[str, bytes], beside: list[str]) -> str:

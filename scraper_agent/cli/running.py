@@ -1,0 +1,83 @@
+"""Starting a run from the command line, and saying how it ended."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TextIO, cast
+
+from loguru import logger
+
+from scraper_agent.cli.signals import Stopped, on_stop, run_stoppably
+from scraper_agent.cli.terminal import SafeStream
+from scraper_agent.deliver.printable import counted, one_line, printable
+from scraper_agent.errors import ScraperError
+
+if TYPE_CHECKING:
+    from scraper_agent.deliver.summary import Summary
+
+
+def run_target(target: str, options: dict[str, Any], *, live: bool) -> int:
+    """The exit code. `live` shows the progress line."""
+    try:
+        summary = _run(target, options, live)
+    except Stopped as stopped:
+        logger.bind(status="error").error("The run was {}.", stopped)
+        return stopped.exit_code
+    _announce(summary, dry_run=options["dry_run"])
+    return summary.exit_code
+
+
+def summarise_misuse(arguments: list[str], message: str) -> None:
+    """A scheduler that asked for a summary gets one, even when the rest of its command could not be parsed."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    given = dict(pairwise(words))
+    if not given.get("--summary", "-").startswith("-"):
+        _summarise_unstarted(given.get("--target", "target"), Path(given["--summary"]), "invalid", message)
+
+
+def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
+    # The imports take a while, and a signal that cut one short would leave no way to write the summary.
+    received: list[int] = []
+    with on_stop(received.append):
+        from scraper_agent.cli.progress import progress_display
+        from scraper_agent.runner.entry import execute
+        from scraper_agent.runner.options import Options
+    if received:
+        if options["summary"]:
+            _summarise_unstarted(target, options["summary"], "error", "The run was interrupted.")
+        raise Stopped(received[0])
+    stream = cast("TextIO", SafeStream(sys.stdout)) if sys.stdout.isatty() else sys.stdout
+    with progress_display() if live else nullcontext() as progress:
+        return run_stoppably(execute(target, Options(**options, stream=stream, progress=progress)))
+
+
+def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:
+    from scraper_agent.deliver.staging import replace_file
+    from scraper_agent.runner.ledger import Ledger
+
+    summary = Ledger(printable(Path(target).stem)).failed(status, status, printable(message))
+    with suppress(ScraperError):  # the first trouble is the one to tell
+        replace_file(path, summary.model_dump_json(indent=2).encode() + b"\n")
+
+
+def _announce(summary: Summary, *, dry_run: bool) -> None:
+    log = logger.bind(target=summary.target, run_id=summary.run_id, status=summary.status)
+    failure = summary.failure
+    if failure is None:
+        facts = [counted(summary.records, "record"), "nothing stored" if dry_run else f"plan {summary.plan_version}"]
+        facts += [counted(summary.trials, "trial")] if summary.trials else []
+        log = log.bind(records=summary.records)
+        log.success("{} {}: {}, {:.1f} s", summary.target, summary.status, ", ".join(facts), summary.seconds)
+        return
+    log = log.bind(kind=failure.kind)
+    if summary.status == "invalid":  # it names its file, and has a line for each mistake
+        log.error("{}", failure.message)
+    else:
+        log.error("{} {}: {}", summary.target, summary.status, one_line(failure.message))
+    if summary.report:
+        log.bind(report=summary.report).error("What to do next is in {}", summary.report)
+    if dry_run and failure.kind in ("doubt", "approval"):
+        log.warning("A dry run stores no proposal. Run it without --dry-run before `scrape approve`.")
