@@ -79,7 +79,7 @@ def explain(subject: Subject, field: str | None, limit: int, as_json: bool) -> N
     )
     _say_sources(rows)
     if len(rows) < sample.count:
-        say(f"\nThese are the first {len(rows)}. Sources are kept for {len(sample.rows)}; --limit shows them.")
+        say(f"\nShowing {len(rows)} of {sample.count:,} records. --limit N shows up to {len(sample.rows)}.")
     return None
 
 

@@ -167,6 +167,13 @@ def test_the_proposal_stands_beside_the_last_good_records(incident, show):
     expect(page.locator("#why .rival")).to_contain_text("5 projects")
 
 
+def test_a_lone_record_is_listed_field_by_field(incident, show):
+    sample = incident.last_good.sample
+    lone = LastGood(sample.model_copy(update={"count": 1, "rows": sample.rows[:1]}))
+    rows = show(replace(incident, last_good=lone)).locator("#last-good tr").all_inner_texts()
+    assert [row.split() for row in rows] == [["plan", "Starter"], ["price", "29"]]
+
+
 def test_each_mark_lies_where_the_browser_draws_its_value(incident, show):
     marks = json.loads(render_report(incident)["report.json"])["screenshot"]["marks"]
     page = show(incident)
