@@ -12,6 +12,8 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.page.words import node_words, words
 
+OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
+CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
 ANCILLARY_TYPES = re.compile(
     r"Organization|WebSite|Breadcrumb|ListItem|ItemList|ImageObject|VideoObject|Person|Comment|Review|Navigation"
 )
@@ -21,13 +23,18 @@ ANCILLARY_KEYS = words(
 )
 
 
-def label_of(snapshot: Snapshot, node: Node, scope: Scope) -> tuple[str, bool]:
+def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[str, bool]:
     """A value's header or label, and whether the markup says that it is one."""
     if address_of(node):
         return "", False
+    start = node.text.find(text)
+    if inline := OPENING_LABEL.match(text) if start >= 0 and len(text) < 50 and re.search(r": *\W*\d", text) else None:
+        return inline[1], True
+    if start > 0 and (inline := CLOSING_LABEL.search(node.text[max(0, start - 40) : start])):
+        return inline[1], True
     labels = labels_of(snapshot)
     weak = ""
-    opening = True
+    opening = start <= 0
     for part in islice((node, *node.ancestors()), 6):
         if not scope.contains(part) or (part is scope.nodes[0] and scope.layout == "elements"):
             break

@@ -23,7 +23,9 @@ def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool)
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
     changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
     if same_template and old.firm_label and new.firm_label and heading_key(old.label) != heading_key(new.label):
-        changes.append(f'stood under "{old.label}" and now stands under "{new.label}"')
+        # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
+        observation = f'{field.name} stood under "{old.label}" and now stands under "{new.label}"'
+        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
     if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
         changes.append("differed in each record and is now the same in all")
     for change in filter(None, changes):

@@ -14,6 +14,7 @@ from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.result import Extraction
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature
 from scraper_agent.plan import Template
@@ -36,6 +37,7 @@ def judge_page(
         findings += check_history(target.shape, extraction.records, profile)
     if template.records is not None:
         findings += _check_complete(template, snapshot, extraction, profile)
+        findings += _check_still_main(template, snapshot, extraction, profile)
     return verdict
 
 
@@ -68,6 +70,17 @@ def _check_continuity(
         rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
         if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes)):
             yield from check_field(field, memory.portrait, now, same_template)
+
+
+def _check_still_main(
+    template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Iterator[Finding]:
+    """A side list may be built of the same classes as the main one, or keep them after a redesign."""
+    if profile and profile.listing and not profile.listing.aside and template.records and template.records.source == "page":
+        aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_furniture(row.nodes[0])]
+        if aside and (len(aside) < len(extraction.rows) or profile.template == template_print(template)):
+            observation = f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
+            yield Finding("discontinuity", observation, evidence=(aside[0].text[:80],), fatal=False)
 
 
 def _check_complete(

@@ -17,6 +17,7 @@ from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -27,6 +28,8 @@ from scraper_agent.target.shape import Field
 T = TypeVar("T")
 Found = list[tuple[Node, str]]
 """One record's texts for a field, each with its element."""
+MODELS = 4
+"""In how many records the markup around a value is studied."""
 SAMPLE = 60
 """How many records a portrait is drawn from."""
 
@@ -48,7 +51,7 @@ class Portrait:
     units: tuple[str, ...]
     traits: tuple[str, ...]
     place: float
-    """In a list: 0 at the record's start, 1 at its end. Otherwise: the signed logarithm of the way from the headline."""
+    """In a list: 0 at the record's start, 1 at its end. Otherwise: the signed log of the way from the headline."""
     form: Form
     samples: tuple[str, ...]
     items: float
@@ -80,12 +83,12 @@ def portray_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list
 
 def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found]) -> Portrait:
     filled = [(scope, texts) for scope, texts in zip(scopes, found, strict=True) if texts]
-    models = [(scope, texts[0][0]) for scope, texts in spread_out(filled, 6)]
+    models = [(scope, texts[0][0]) for scope, texts in spread_out(filled, MODELS)]
     everything = (pair for _, pairs in filled for pair in pairs)
     texts = [node.text if read == "exists" else text for node, text in islice(everything, 200)]
     listed = scopes[0].layout != "page"
-    scope, node = models[0]
-    labels = [label_of(snapshot, model, within) for within, model in models]
+    node = models[0][1]
+    labels = [label_of(snapshot, *pairs[0], within) for within, pairs in spread_out(filled, MODELS)]
     label, firm = _usual(labels) or ("", False)
     if listed and not firm and len(models) < 2:
         label = ""
@@ -100,7 +103,7 @@ def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], fo
         firm_label=firm,
         cue=cue,
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
-        traits=_common(_traits(snapshot, pairs, within) for within, pairs in spread_out(filled, 6)),
+        traits=_common(_traits(snapshot, pairs, within) for within, pairs in spread_out(filled, MODELS)),
         place=sum(_place(snapshot, model, within) for within, model in models) / len(models),
         form=form_of(texts, links=field.kind == "link"),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),
@@ -118,6 +121,8 @@ def _usual(things: list[T]) -> T | None:
 def _common(sets: Iterable[Iterable[str]]) -> tuple[str, ...]:
     """What at least half of the sets hold."""
     listed = list(sets)
+    if len(listed) == 1:
+        return tuple(sorted(listed[0]))
     counts = Counter(member for members in listed for member in members)
     return tuple(sorted(member for member, count in counts.items() if 2 * count >= len(listed)))
 
@@ -126,15 +131,16 @@ def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
     node, text = found[0]
     regions = regions_of(snapshot)
     drawn = not address_of(node)
-    around = [node, *islice(node.ancestors(), 3), *islice((n for n in node.walk() if n.text == node.text), 1, 4)]
+    around = [node, *islice(node.ancestors(), 3), *(n for n in islice(node.walk(), 1, 5) if n.text == node.text)]
     around = [part for part in around if scope.contains(part)]
     holds = {
         "heading": any(part.tag in HEADINGS for part in around),
         "link": any(part.tag == "a" for part in around),
         "bullet": any(part.tag == "li" for part in around[:3]) and len(found) > 1,
-        "compound": drawn and text == node.text and len(node.lines()) > 1,
+        "compound": drawn and bool(node.children) and text == node.text and len(node.lines()) > 1,
         "hidden": drawn and not is_shown(node) and not regions.is_cloaked,
         "struck": node.struck,
+        "label": drawn and node in labels_of(snapshot).labelling,
     }
     if scope.layout == "page":
         place = regions.prose_places.get(plain(text))

@@ -27,6 +27,8 @@ class FieldMemory(ProfilePart):
     """By address: meta tags and JSON that stated the same value."""
     dissenters: tuple[str, ...] = ()
     """The addresses that stated something else."""
+    had_rival: bool = False
+    """For a number or a date in a list: whether the records also held one that no field wanted."""
     partner: str | None = None
     """For a link: the field whose text it wraps."""
 
@@ -42,8 +44,6 @@ class ListMemory(ProfilePart):
     aside: bool
     title: str = ""
     """The heading above the list."""
-    others: tuple[int, ...] = ()
-    """Fingerprints of the labels and markup of the records' other values, which no field wanted."""
     ignored: tuple[str, ...] = ()
     """The signatures of look-alike rows that were not records."""
 
@@ -60,5 +60,7 @@ class Profile(ProfilePart):
     """Fingerprints of the markup around the data."""
     outline: tuple[int, ...] = ()
     """Fingerprints of the kinds of element on the whole page."""
+    others: tuple[int, ...] = ()
+    """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
     bystanders: tuple[int, ...] = ()
     """Fingerprints of the page's other texts."""

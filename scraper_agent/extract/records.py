@@ -45,8 +45,9 @@ def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: 
     """The typed value of a text. Raises Unreadable."""
     if field.kind == "text":
         return next((choice for choice in field.choices if plain(str(choice)) == plain(text)), text)
-    if "number" in node.attrs and node.tag == "item":
-        notation = Notation(decimal=".")  # a JSON number, whatever the page's language
+    stated = ("number" in node.attrs and node.tag == "item") or node.attrs.get("content") == text
+    if stated and is_numeric(field) and "," not in text:
+        notation = Notation(decimal=".")  # written for machines, whatever the page's language
     base = snapshot.base_url(node) if field.kind == "link" else snapshot.url
     return read_value(text, field.kind, notation, base_url=base, now=snapshot.taken_at)
 

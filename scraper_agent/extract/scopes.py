@@ -20,7 +20,9 @@ class Scope:
     """A record rule's layout, or `page` when the whole page is the record."""
 
     def contains(self, node: Node) -> bool:
-        return any(part.contains(node) for part in self.nodes)
+        if self.layout == "columns":
+            return any(part.contains(node) for part in self.nodes)
+        return self.nodes[0].index <= node.index < self.nodes[-1].end
 
     def cell(self, snapshot: Snapshot, header: str) -> Node | None:
         """This record's table cell under, or beside, a header."""

@@ -67,6 +67,7 @@ class Brief:
     listing: ListMemory | None = None
     bystanders: frozenset[int] = frozenset()
     memories: Mapping[str, FieldMemory] = field(default_factory=dict)
+    others: frozenset[int] = frozenset()
     loyalty: float = 1.0
     """How much it counts that the template in use reads a value."""
     hidden: bool = False
@@ -104,6 +105,7 @@ def brief_for(
         profile.listing if profile else None,
         frozenset(profile.bystanders if profile else ()),
         memories,
+        frozenset(profile.others if profile else ()),
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,7 +17,7 @@ from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.hooks import MEANING, POSITION, TAG, hooks, position
-from scraper_agent.induce.spots import Spot, reads_for
+from scraper_agent.induce.spots import Spot, could_hold, reads_for
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
@@ -37,13 +38,13 @@ class Column:
     ways: list[tuple[float, Way, int]]
     """Price, way and index of the rules that find them, cheapest first."""
 
-    def rules(self, read: str, cut: Cut | None = None) -> list[FieldRule]:
+    def rules(self, read: str, cut: Cut | None, most: int = 5) -> list[FieldRule]:
         found = [node for nodes in self.nodes for node in nodes]
         hidden, struck = not all(map(is_shown, found)), found[0].struck
         common = {"read": read, "cut": cut, "hidden": hidden, "struck": struck}
         return [
             FieldRule.model_validate({**dict(anchor), "selector": selector, "index": index, **common})
-            for _, (anchor, selector), index in self.ways[:4]
+            for _, (anchor, selector), index in self.ways[:most]
         ]
 
 
@@ -59,9 +60,11 @@ class Columns:
         for way, price in _heading_ways(scopes):
             rule = FieldRule(selector=way[1], heading=True)
             found = {number: matches(snapshot, rule, scope) for number, scope in enumerate(scopes)}
-            if not any(scope.contains(node) for nodes in found.values() for node in nodes for scope in scopes):
+            titles = {node for nodes in found.values() for node in nodes}
+            if not any(scope.contains(node) or node.contains(scope.nodes[0]) for node in titles for scope in scopes):
                 self._found[way], self._prices[way] = {number: nodes for number, nodes in found.items() if nodes}, price
         self._columns: dict[bool, list[Column]] = {}
+        self._spots: dict[tuple[object, ...], list[Spot]] = {}
 
     def spots(self, wanted: Wanted, least: float, examples: dict[int, Any]) -> Iterator[Spot]:
         """Spots in at least that share of the records. `examples` are the field's values, by record number."""
@@ -75,12 +78,21 @@ class Columns:
                 read for nodes in (filled[0], filled[-1]) for read in reads_for(field, nodes[0], thorough)
             )
             for read in reads:
-                yield from self._read(column, wanted, read, examples)
-            if field.kind == "boolean" and (len(filled) < len(self.scopes) or (old and old.read == "exists")):
+                key = (id(column), field.kind, read, field.name if examples else None)
+                if key not in self._spots:
+                    self._spots[key] = list(self._read(column, wanted, read, examples))
+                yield from self._spots[key]
+            by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
+            if field.kind == "boolean" and by_presence:
                 yield _spot(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
 
     def _read(self, column: Column, wanted: Wanted, read: str, examples: dict[int, Any]) -> Iterator[Spot]:
         field = wanted.field
+        probes = [(column.nodes[number], value) for number, value in examples.items()]
+        probes = probes or [(nodes, None) for nodes in column.nodes if nodes][:3]
+        texts = ((" ".join(read_texts(nodes[0], read)), value) for nodes, value in probes if nodes)
+        if not any(could_hold(field, text, value) for text, value in texts):
+            return
         raw = [[(node, read_texts(node, read, is_numeric(field))) for node in nodes] for nodes in column.nodes]
         firsts = [texts[0] for pairs in raw for _, texts in pairs if texts]
         if not firsts:
@@ -97,7 +109,8 @@ class Columns:
                 [(n, piece) for n, texts in pairs if texts for piece in cut_texts(texts, cut, field.many)]
                 for pairs in raw
             ]
-            if any(found):
+            trimmed = sum(cut.prefix in text and cut.suffix in text for text in firsts) if cut else len(firsts)
+            if any(found) and 2 * trimmed > len(firsts):
                 yield _spot(column, read, cut, found)
 
     def of_kind(self, many: bool) -> list[Column]:
@@ -117,8 +130,7 @@ class Columns:
 
 
 def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> Spot:
-    rules = column.rules(read, cut)
-    return Spot(rules[0], found, column.ways[0][0], rules)
+    return Spot(column.rules(read, cut, 1)[0], found, column.ways[0][0], partial(column.rules, read, cut))
 
 
 def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:

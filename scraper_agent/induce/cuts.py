@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os.path
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from scraper_agent.induce.vocabulary import CREDIT
 from scraper_agent.plan import Cut
@@ -25,7 +25,7 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
         shared = (mark for mark in LIST_SEPARATORS if any(mark in text for text in texts))
         yield from (Cut(separator=mark, prefix=prefix) for mark in shared)
         return
-    for mark in SEPARATORS:
+    for mark in (mark for mark in SEPARATORS if mark in texts[0] or mark in texts[-1]):
         counts = [text.count(mark) for text in texts]
         if sum(map(bool, counts)) >= 0.9 * len(texts):
             yield from (
@@ -42,23 +42,37 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
 
 def cuts_giving(text: str, example: str) -> Iterator[Cut]:
     """Cuts that might take an example out of a text that holds it."""
-    found = re.search(r"\s*".join(map(re.escape, example.split())), text, re.I) if example.strip() else None
+    found = _spelling(example).search(text) if example.strip() else None
     if found is None or len(text) > 40 * len(example) + 200:
         return
     before, after = text[: found.start()], text[found.end() :]
-    if (before[-1:].isalnum() and before[-1].isascii()) or (after[:1].isalnum() and after[0].isascii()):
+    if (not before and not after) or (before[-1:].isalnum() and before[-1].isascii()) or (after[:1].isalnum() and after[0].isascii()):
         return
     opening, closing = re.search(r"\w*\W*$", before), re.match(r"\W*\w*", after)
     assert opening is not None and closing is not None
     for mark in dict.fromkeys(filter(str.strip, (re.sub(r"\w", "", closing[0]), closing[0]))):
-        yield Cut(separator=mark, prefix=before.rstrip())
+        yield Cut(separator=mark, piece=before.count(mark), prefix=before.rpartition(mark)[2].strip()[:40])
     for mark in dict.fromkeys(filter(str.strip, (re.sub(r"\w", "", opening[0]), opening[0]))):
         yield Cut(separator=mark, piece=before.count(mark), rest=True, suffix=after.lstrip())
-    if " " not in found[0]:
-        yield Cut(separator=" ", piece=before.count(" ")) if after else Cut(separator=" ", piece=-1)
-    yield Cut(separator=" ", piece=before.count(" "), rest=True)
-    yield Cut(separator=" ", piece=-max(1, after.count(" ")), rest=True)
-    yield Cut(prefix=before.rstrip(), suffix=after.lstrip())
+    # Counting words holds only near an end of the text.
+    if " " not in found[0] and (before.count(" ") < 3 or not after):
+        yield Cut(separator=" ", piece=before.count(" ") if after else -1)
+    if before.count(" ") < 3 and not after:
+        yield Cut(separator=" ", piece=before.count(" "), rest=True)
+    if after.count(" ") < 3 and not before:
+        yield Cut(separator=" ", piece=-max(1, after.count(" ")), rest=True)
+    if len(before + after) < 40:
+        yield Cut(prefix=before.rstrip(), suffix=after.lstrip())
+
+
+@lru_cache(maxsize=64)
+def _spelling(example: str) -> re.Pattern[str]:
+    return re.compile(r"\s*".join(map(re.escape, example.split())), re.I)
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: next((place for place, letter in enumerate(first) if letter != last[place]), len(first))]
 
 
 def _affixes(texts: Sequence[str]) -> tuple[str, str]:
@@ -68,6 +82,6 @@ def _affixes(texts: Sequence[str]) -> tuple[str, str]:
         return credit[0].rstrip(), ""
     if len(set(texts)) < 3:
         return "", ""
-    prefix = re.match(r"\D*[\s#:]", os.path.commonprefix(list(texts)))
-    suffix = re.match(r"\D*\s", os.path.commonprefix([text[::-1] for text in texts]))
+    prefix = re.match(r"\D*[\s#:]", _shared_start(texts))
+    suffix = re.match(r"\D*\s", _shared_start([text[::-1] for text in texts]))
     return prefix[0].rstrip() if prefix else "", suffix[0][::-1].lstrip() if suffix else ""

@@ -162,7 +162,7 @@ def _alone(snapshot: Snapshot, found: list[list[list[Node]]]) -> Iterator[Listin
     for start in by_field[0][:3] if by_field and all(by_field) else ():
         holders = (node for node in start.ancestors() if all(any(map(node.contains, nodes)) for nodes in by_field))
         if (holder := next(holders, None)) and (scopes := scopes_of(snapshot, [holder], "page", "elements")):
-            yield Listing((holder,), scopes)
+            yield Listing((holder,), scopes, promise=-1.0)
 
 
 def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
@@ -172,7 +172,7 @@ def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
     stated = listing.scopes[0].source == "data"
     signals = {
         "share of page": math.sqrt(new.share) * (0.5 if stated else 1.0),
-        "records": math.log(min(new.count, 200)),
+        "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
         "list aside": float(new.aside and not (old and old.aside)),
         "list in JSON": float(stated and not (rule and rule.source == "data")),
         "goal": min(1.0, len(brief.goal & (words(new.title) | frozenset(new.words))) / 2),

@@ -21,9 +21,11 @@ from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD, worth
 from scraper_agent.page.snapshot import Snapshot
 
-SAMPLE = 24
+SAMPLE = 16
 """Records in which fields are looked for. The rules that win are then run on all."""
 PROPOSALS = 4
+OUTRUN = 4.0
+"""A listing that starts this far behind one with all its fields is not searched."""
 MISSING = -6.0
 """The score of a required field that was not found."""
 
@@ -37,33 +39,51 @@ class Trial:
     examples: dict[Wanted, dict[int, Any]]
     taught: Assignment
     found: Assignment
-    score: float
+    fit: float
+    """The mean score of its fields."""
+
+    @property
+    def score(self) -> float:
+        return self.listing.score + self.fit
 
     @property
     def winners(self) -> dict[Wanted, Rated]:
         return {wanted: won for wanted, won in (self.taught.winners | self.found.winners).items() if won}
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every required field was found."""
+        return all(wanted in self.winners for wanted in self.examples if wanted.field.required)
+
     def option(self) -> Option:
         signals = {name: round(value, 2) for name, value in worth(self.listing.signals, in_list=True).items()}
-        signals["its fields"] = round(self.score - self.listing.score, 2)
+        signals["its fields"] = round(self.fit, 2)
         where = f"{len(self.listing.scopes)} of {self.sample[0].nodes[0]!r}"
         return Option(where, self.sample[0].nodes[0].text[:120], round(self.score, 2), signals)
 
 
 def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
     """Best first."""
-    trials = sorted((_try(snapshot, brief, one) for one in shortlist(snapshot, brief)), key=lambda trial: -trial.score)
+    trials: list[Trial] = []
+    for listing in shortlist(snapshot, brief):
+        best = max((trial for trial in trials if trial.is_whole), key=lambda trial: trial.score, default=None)
+        if best is None or listing.score > best.listing.score - OUTRUN:
+            trials += filter(None, [_try(snapshot, brief, listing, give_up=best is not None)])
+    for trial in [trial for trial in trials if any(_holds_several(trial, other) for other in trials)]:
+        trial.listing.signals["holds several"] = 1.0
+    trials.sort(key=lambda trial: -trial.score)
     for trial in [trial for trial in trials if trial.winners][:PROPOSALS]:
         template = settle(snapshot, brief, trial.listing, trial.sample, trial.winners, trial.examples)
         if template is None:
             continue
-        rivals = [other for other in trials if other.winners and not _same_records(trial, other)]
+        rivals = [other for other in trials if other.is_whole and not _same_records(trial, other)]
         choice = Choice("the records", trial.option(), tuple(rival.option() for rival in rivals[:3]))
         doubts = trial.found.doubts() + ([] if brief.examples else _doubts(trial, rivals))
         yield Proposal(template, trial.score, [choice, *trial.taught.choices(), *trial.found.choices()], doubts)
 
 
-def _try(snapshot: Snapshot, brief: Brief, listing: Listing) -> Trial:
+def _try(snapshot: Snapshot, brief: Brief, listing: Listing, give_up: bool) -> Trial | None:
+    """With `give_up`, None as soon as a required field has no place."""
     numbers = sorted({*spread_out(range(len(listing.scopes)), SAMPLE), *listing.taught.values()})
     sample = [listing.scopes[number] for number in numbers]
     columns = Columns(snapshot, sample)
@@ -76,17 +96,19 @@ def _try(snapshot: Snapshot, brief: Brief, listing: Listing) -> Trial:
         for wanted in brief.flat
     }
     options = {}
-    for wanted, given in examples.items():
+    for wanted, given in sorted(examples.items(), key=lambda pair: pair[0].field.kind == "text"):
         spots = columns.spots(wanted, 0.4 if wanted.field.required and not given else 0.0, given)
         options[wanted] = rate(
             snapshot, brief, wanted, sample, _agreeing(snapshot, wanted, spots, given) if given else spots
         )
-    taught = assign({wanted: rated for wanted, rated in options.items() if examples[wanted]}, certain=True)
-    found = assign({wanted: rated for wanted, rated in options.items() if not examples[wanted]})
+        if give_up and wanted.field.required and not any(given or one.score > 0 for one in options[wanted]):
+            return None
+    taught = assign({wanted: options[wanted] for wanted in examples if examples[wanted]}, certain=True)
+    found = assign({wanted: options[wanted] for wanted in examples if not examples[wanted]})
     scores = [
         _field_score(wanted, won, bool(examples[wanted])) for wanted, won in (taught.winners | found.winners).items()
     ]
-    return Trial(listing, sample, examples, taught, found, listing.score + sum(scores) / max(1, len(scores)))
+    return Trial(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
 
 
 def _agreeing(snapshot: Snapshot, wanted: Wanted, spots: Iterator[Spot], given: dict[int, Any]) -> list[Spot]:
@@ -95,17 +117,29 @@ def _agreeing(snapshot: Snapshot, wanted: Wanted, spots: Iterator[Spot], given: 
     for spot in spots:
         grades = [fit(snapshot, wanted.field, spot.found[number], value) for number, value in given.items()]
         if all(grade >= CLOSE or not spot.found[number] for grade, number in zip(grades, given, strict=True)):
-            graded.append((sum(grades), sum(map(bool, spot.found)), spot))
-    best = max((grade for grade, _, _ in graded), default=0)
-    return [spot for grade, _, spot in graded if grade == best > 0]
+            graded.append((sum(grades), spot))
+    best = max((grade for grade, _ in graded), default=0)
+    return [spot for grade, spot in graded if grade == best > 0]
 
 
 def _field_score(wanted: Wanted, won: Rated | None, taught: bool) -> float:
     if won is None:
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
-        return 4.0 + 2 * worth(won.signals, in_list=True).get("gaps", 0.0) + 0.1 * won.score
+        added = worth(won.signals, in_list=True)
+        return 4.0 + 2 * added.get("gaps", 0.0) + added.get("cut", 0.0) + added.get("from a heading", 0.0) + 0.1 * won.score
     return won.score
+
+
+def _holds_several(trial: Trial, other: Trial) -> bool:
+    """Whether a listing's records are groups of another's, so that it would read only the first of each."""
+    if not other.is_whole or other.fit < trial.fit - 2.5 or other.sample[0].source != trial.sample[0].source:
+        return False
+    if len(other.listing.scopes) <= len(trial.listing.scopes):
+        return False
+    starts = [scope.nodes[0] for scope in other.listing.scopes[:400]]
+    counts = [sum(map(scope.contains, starts)) for scope in trial.listing.scopes[:20]]
+    return 3 * sum(count > 1 for count in counts) >= len(counts)
 
 
 def _same_records(one: Trial, other: Trial) -> bool:

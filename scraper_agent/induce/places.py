@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from scraper_agent.evaluate.context import address_of
@@ -18,37 +18,61 @@ from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.groups import Group, groups_of
 from scraper_agent.induce.hooks import escaped
 from scraper_agent.induce.selectors import boundaries_of, exact_selector, path_to, selectors_for
-from scraper_agent.induce.spots import Spot, reads_for
+from scraper_agent.induce.spots import Spot, could_hold, reads_for
 from scraper_agent.page.labels import FRAGMENT, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import is_row
-from scraper_agent.page.words import plain, signature, words
+from scraper_agent.page.words import node_words, plain, signature, words
 from scraper_agent.plan import Cut, FieldRule
 from scraper_agent.target.shape import Field
 
 MAX_ITEMS = 400
 
 
-def page_spots(snapshot: Snapshot, wanted: Wanted, example: Any = None) -> Iterator[Spot]:
+def page_spots(snapshot: Snapshot, wanted: Wanted, example: Any = None, stated: bool = False) -> Iterator[Spot]:
+    """Those that could hold the example, if one is given; only meta tags and JSON if `stated`."""
     field = wanted.field
     longest = _longest(wanted, example)
     thorough = example is not None or bool(wanted.rule and wanted.rule.read.startswith("@"))
     size = regions_of(snapshot).size
+    known: dict[tuple[object, ...], list[Spot]] = snapshot.memo.setdefault(("spots", field.kind, field.many), {})
     for source, group in _groups(snapshot, wanted, example):
         first = group[0]
+        if (stated and not address_of(first)) or (example is None and _is_remote(snapshot, wanted, first)):
+            continue
         for read in reads_for(field, first, thorough):
             if read in ("text", "lines") and source == "page" and size(first) > longest * (1 if read == "text" else 30):
                 continue
-            if read == "text" and len(group) == 1 and any(child.text == first.text for child in first.children[:3]):
-                continue  # the child stands for it
-            raw = [(node, texts) for node in group if (texts := read_texts(node, read, is_numeric(field)))]
-            if raw and (read == "lines" or len(raw[0][1][0]) <= longest):
-                for cut in _cuts(field, read, raw, example):
-                    found = [(node, piece) for node, texts in raw for piece in cut_texts(texts, cut, field.many)]
-                    if found:
-                        yield Spot(_draft(source, read, cut, not all(map(is_shown, group)), first.struck), [found])
+            if example is not None:
+                yield from _read(field, source, group, read, example)
+                continue
+            if (group, read) not in known:
+                known[group, read] = list(_read(field, source, group, read, None))
+            yield from known[group, read]
+
+
+def _read(field: Field, source: str, group: Group, read: str, example: Any) -> Iterator[Spot]:
+    first = group[0]
+    if read == "text" and len(group) == 1 and any(child.text == first.text for child in first.children[:3]):
+        return  # the child stands for it
+    if not could_hold(field, " ".join(read_texts(first, read)), example):
+        return
+    raw = [(node, texts) for node in group if (texts := read_texts(node, read, is_numeric(field)))]
+    for cut in _cuts(field, read, raw, example) if raw else ():
+        if found := [(node, piece) for node, texts in raw for piece in cut_texts(texts, cut, field.many)]:
+            yield Spot(_draft(source, read, cut, not all(map(is_shown, group)), first.struck), [found])
+
+
+def _is_remote(snapshot: Snapshot, wanted: Wanted, node: Node) -> bool:
+    """Whether a node lies among the page's furniture, with nothing to say that the field has moved there."""
+    if node.tag == "item" or not regions_of(snapshot).is_furniture(node):
+        return False
+    if (wanted.portrait and "aside" in wanted.portrait.traits) or node in labels_of(snapshot).marked:
+        return False
+    named = any(node_words(part) & wanted.known for part in islice((node, *node.ancestors()), 4))
+    return not named and plain(node.own_text) not in wanted.remembered
 
 
 def written(snapshot: Snapshot, field: Field, spot: Spot) -> FieldRule | None:

@@ -77,7 +77,7 @@ def rate(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope], 
             clusters[spot.key].append(spot)
     options = []
     for key, alike in clusters.items():
-        tried = sorted(alike, key=lambda spot: spot.price)[:4] if in_list else _fairly(alike)
+        tried = sorted(alike, key=lambda spot: spot.price)[:3] if in_list else _fairly(alike)
         members = [_member(snapshot, brief, wanted, scopes, spot) for spot in tried]
         option = _best_alone(members) if in_list else _pooled(wanted, members)
         if incumbent and key == incumbent.key:
@@ -93,7 +93,7 @@ def spot_in_use(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[S
     if rule is None or brief.template is None or (brief.template.records is None) != (scopes[0].layout == "page"):
         return None
     found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
-    return typed(snapshot, field, Spot(rule, found, alternatives=[rule])) if any(found) else None
+    return typed(snapshot, field, Spot(rule, found, alternatives=lambda: [rule])) if any(found) else None
 
 
 def _is_plausible(wanted: Wanted, spot: Spot) -> bool:
@@ -113,11 +113,11 @@ def _fairly(spots: list[Spot]) -> list[Spot]:
 
 def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope], spot: Spot) -> Member:
     in_list = scopes[0].layout != "page"
-    portrait = portray(snapshot, wanted.field, spot.rule.read, scopes, spot.found)
+    portrait = spot.portrait = spot.portrait or portray(snapshot, wanted.field, spot.rule.read, scopes, spot.found)
     value = {"base": 1.0, **value_signals(brief, wanted, spot, portrait)}
-    place = (stated_signals if portrait.address else drawn_signals)(wanted, spot, portrait)
+    place = stated_signals(wanted, spot, portrait) if portrait.address else drawn_signals(brief, wanted, spot, portrait)
     if in_list:
-        place |= column_signals(brief, wanted, spot, portrait)
+        place |= column_signals(wanted, spot, portrait)
     standing = sum(worth(place, in_list).values())
     return Member(spot, portrait, value, place, standing, standing + sum(worth(value, in_list).values()))
 

@@ -39,7 +39,7 @@ def _matching(snapshot: Snapshot, brief: Brief, wanted: Wanted) -> list[Rated]:
 
 
 def _rule(snapshot: Snapshot, brief: Brief, wanted: Wanted, winner: Rated) -> FieldRule | None:
-    given = {0: value for example in brief.examples[:1] if is_given(value := wanted.field.of(example))}
+    given = dict(enumerate(filter(is_given, map(wanted.field.of, brief.examples[:1]))))
     for member in winner.members:
         if member.spot.rule is wanted.rule:
             return wanted.rule

@@ -8,16 +8,15 @@ from dataclasses import replace
 
 from scraper_agent.evaluate.completeness import look_alikes
 from scraper_agent.evaluate.page import template_print
-from scraper_agent.evaluate.portrait import portray, portray_rule, scopes_in, spread_out
+from scraper_agent.evaluate.portrait import portray_rule, scopes_in, spread_out
 from scraper_agent.evaluate.profile import FieldMemory, ListMemory, Profile, fingerprint
 from scraper_agent.evaluate.skeleton import MAX_PRINTS, novelties, outline_of, skeleton_of
 from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.brief import brief_for
-from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.listings import describe
-from scraper_agent.induce.signals import column_marks
+from scraper_agent.induce.unwanted import unwanted
 from scraper_agent.induce.witnesses import witnessed
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -42,17 +41,23 @@ def remember(
     fields = (previous.fields if previous else {}) | dict(_memories(snapshot, target.shape.fields, template, scopes))
     if template.records is None:
         fields |= _with_witnesses(target, template, snapshot, fields, unchanged)
+    if unchanged:
+        others, rivalled = unchanged.others, {name for name, memory in unchanged.fields.items() if memory.had_rival}
+    else:
+        others, rivalled = unwanted(snapshot, target.shape, template, scopes, fields)
+    fields = {name: memory.model_copy(update={"had_rival": name in rivalled}) for name, memory in fields.items()}
     private = _private_fields(target, snapshot, extraction)
     tops = {name.split(".")[0] for name in private}
     return Profile(
         template=template_print(template),
         fields={name: _masked(memory) if name.split("[")[0] in private else memory for name, memory in fields.items()},
-        listing=_listing(snapshot, extraction, scopes, fields, unchanged) if template.records else None,
+        listing=_listing(snapshot, scopes) if template.records else None,
         records=[
             {key: value for key, value in row.record.items() if key not in tops} for row in extraction.rows[:RECORDS]
         ],
         skeleton=_merged(skeleton_of(snapshot, extraction), same.skeleton if same else ()),
         outline=_merged(outline_of(snapshot), same.outline if same else ()),
+        others=others,
         bystanders=_bystanders(snapshot, extraction),
     )
 
@@ -96,31 +101,9 @@ def _with_witnesses(
     return memories
 
 
-def _listing(
-    snapshot: Snapshot, read: Extraction, scopes: list[Scope], fields: dict[str, FieldMemory], unchanged: Profile | None
-) -> ListMemory:
-    known = unchanged.listing if unchanged else None
-    mine = {mark for memory in fields.values() for mark in column_marks(memory.portrait)}
-    return describe(snapshot, scopes).model_copy(
-        update={
-            "others": known.others if known else tuple(sorted(set(_other_columns(snapshot, read, scopes)) - mine)),
-            "ignored": tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)})),
-        }
-    )
-
-
-def _other_columns(snapshot: Snapshot, extraction: Extraction, scopes: list[Scope]) -> Iterator[int]:
-    sample = spread_out(scopes, 8)
-    read = _sources(snapshot, extraction, scopes[0].source, spread_out(range(len(scopes)), 8))
-    anything = Field(("anything",))
-    for column in Columns(snapshot, sample).of_kind(many=False):
-        nodes = [node for nodes in column.nodes for node in nodes]
-        apart = not any(
-            node.contains(used) or used.contains(node) or node.text == used.text for node in nodes for used in read
-        )
-        if apart and nodes[0].own_text:
-            found = [[(node, node.text) for node in nodes if node.text] for nodes in column.nodes]
-            yield from column_marks(portray(snapshot, anything, "text", sample, found)) if any(found) else ()
+def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
+    ignored = tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)}))
+    return describe(snapshot, scopes).model_copy(update={"ignored": ignored})
 
 
 def _bystanders(snapshot: Snapshot, extraction: Extraction) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from scraper_agent.evaluate.page import judge_page
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.skeleton import novelties
-from scraper_agent.evaluate.verdict import Finding
+from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
@@ -33,6 +33,7 @@ def review(target: Target, template: Template, snapshot: Snapshot, profile: Prof
             brief = replace(brief_for(target, template, profile), loyalty=REVIEW_LOYALTY)
             fresh = run_search(target, snapshot, brief, profile, template.records is not None).best
             verdict.findings += _disagreements(target, template, extraction, fresh) if fresh else ()
+            verdict.findings += _misgivings(verdict, fresh) if fresh and verdict.passed and extraction.rows else ()
     return Candidate(template, extraction, verdict)
 
 
@@ -65,6 +66,13 @@ def _disagreements(target: Target, template: Template, read: Extraction, fresh: 
         differing = [(one, other) for one, other in pairs if gist(one) != gist(other)]
         if differing:
             yield _disagreement(field, template, fresh.template, *differing[0])
+
+
+def _misgivings(verdict: Verdict, fresh: Candidate) -> list[Finding]:
+    """A search that agrees but is unsure does not clear a field whose label changed, nor a list that fell from favour."""
+    relabelled = [finding.field for finding in verdict.warnings if finding.kind == "discontinuity" and finding.field]
+    serious = [d for d in fresh.doubts if "some other list" in d or any(name in d.split() for name in relabelled)]
+    return [Finding("second_opinion", f"The page changed, and {doubt}") for doubt in serious]
 
 
 def _has_gaps(candidate: Candidate) -> bool:

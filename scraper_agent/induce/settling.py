@@ -78,7 +78,7 @@ class _Column:
         """Looks in the odd rows for what this column holds in the others."""
         values = tuple(value for values in self.won.spot.values for value in values)
         like_the_rest = replace(self.wanted, memory=FieldMemory(portrait=self.won.portrait), rule=None, values=values)
-        fresh = replace(brief, listing=None, bystanders=frozenset())
+        fresh = replace(brief, listing=None, bystanders=frozenset(), others=frozenset())
         while len(self.rules) <= MAX_FALLBACKS and self.rules[0].read != "exists":
             lacking = [
                 scope for scope in odd if not self.found(scope) and (self.is_required or self._may_mend(scope, columns))
@@ -124,7 +124,7 @@ class _Column:
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
             return None
         for member in option.members:
-            for rule in member.spot.alternatives:
+            for rule in member.spot.alternatives():
                 same = [self._run(rule, scope) for scope in lacking] == member.spot.found
                 if same and all(_texts(self._run(rule, scope)) in ([], _texts(self.found(scope))) for scope in usual):
                     return rule
@@ -133,7 +133,7 @@ class _Column:
     def _faithful(self, spot: Spot, sample: list[Scope]) -> FieldRule | None:
         """The most durable of a spot's rules that the real engine runs to the same result."""
         wanted = [_texts(found) for found in spot.found]
-        return next((r for r in spot.alternatives if [_texts(self._run(r, scope)) for scope in sample] == wanted), None)
+        return next((r for r in spot.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None)
 
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field

@@ -18,6 +18,7 @@ from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT, DISTINCT, QUALIFIERS, concepts_in
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.words import plain, words
+from scraper_agent.plan import FieldRule
 
 Signals = dict[str, float]
 
@@ -54,11 +55,12 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     return signals
 
 
-def drawn_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What the markup and the text around a drawn value say."""
     old = wanted.portrait
     labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
     own = frozenset(new.words) | (labelled if new.firm_label or is_numeric(wanted.field) else words(new.cue))
+    label = words(new.label)
     signals = {
         "named": _naming(wanted, new.words),
         "labelled": _naming(wanted, labelled),
@@ -68,18 +70,24 @@ def drawn_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
         "aside": float("aside" in new.traits and not (old and "aside" in old.traits)),
         "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
         "struck": float(("struck" in new.traits) != ("struck" in old.traits if old else "former" in wanted.concepts)),
-        "cut": float(spot.rule.cut is not None or spot.rule.read == "own"),
+        "cut": _cutting(spot.rule),
+        "is a label": float("label" in new.traits and not (old and "label" in old.traits)),
+        "unwanted label": float(new.firm_label and label_mark(new.label) in brief.others),
+        "unwanted name": float(any(m in brief.others and w not in wanted.known for w, m in name_marks(new).items())),
+        "strange label": len(label - wanted.known) / len(label) if old and new.firm_label and label else 0.0,
         "attribute": float(spot.rule.read in ("@title", "@alt", "@aria-label", "@value") or "@data-" in spot.rule.read),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
     if old is None or old.address:
         return signals | {"far from headline": abs(new.place) if len(spot.found) == 1 else 0.0}
     same_label = _label_likeness(old, new)
+    vouched = max(signals["named"], signals["labelled"], same_label, overlap(old.words, new.words))
     return signals | {
         "same words": overlap(old.words, new.words),
         "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
         "same label": same_label,
+        "one of several": float(wanted.memory is not None and wanted.memory.had_rival and not vouched),
         "other label": float(old.firm_label and new.firm_label and not same_label and not signals["labelled"]),
         "same unit": float(bool(old.units) and old.units == new.units),
         "unit lost": float(bool(old.units) != bool(new.units)),
@@ -110,28 +118,37 @@ def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     }
 
 
-def column_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+def column_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What only a whole column can show."""
     old = wanted.portrait
     coverage = sum(map(bool, spot.values)) / len(spot.values)
     usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
-    others = brief.listing.others if brief.listing else ()
     return {
         "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.4),
         "other variety": abs(varied - new.variety) * (len(new.samples) > 2),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and varied > 0.4),
-        "unwanted before": float(any(mark in others for mark in column_marks(new))),
-        "from a heading": float(spot.rule.heading and not (wanted.rule and wanted.rule.heading)),
+        "unreadable": 1 - sum(map(len, spot.values)) / len(spot.texts),
+        "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
         "fragile": spot.price / 10,
     }
 
 
-def column_marks(portrait: Portrait) -> list[int]:
-    """Fingerprints by which a column is known again: its label, its cue and its classes."""
-    named = portrait.signature if "." in portrait.signature else ""
-    marks = (heading_key(portrait.label), plain(portrait.cue) and f"cue {plain(portrait.cue)}", named)
-    return [fingerprint(mark) for mark in marks if mark]
+def label_mark(label: str) -> int:
+    return fingerprint(f"label {heading_key(label)}")
+
+
+def name_marks(portrait: Portrait) -> dict[str, int]:
+    """Fingerprints by which a value is known again: the words of its classes, its label and its cue."""
+    names = {*portrait.words, *words(f"{portrait.cue} {portrait.label if portrait.firm_label else ''}")}
+    return {name: fingerprint(name) for name in names}
+
+
+def _cutting(rule: FieldRule) -> float:
+    """Taking a piece by its number is the more fragile the later the piece, and the commoner the separator."""
+    if rule.cut is None:
+        return 0.5 * (rule.read == "own")
+    return 1 + 0.3 * max(0, rule.cut.piece) + 0.5 * (rule.cut.separator == " ")
 
 
 def _naming(wanted: Wanted, found: Collection[str]) -> float:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from scraper_agent.evaluate.portrait import Found
+from scraper_agent.evaluate.portrait import Found, Portrait
 from scraper_agent.extract.records import value_of
 from scraper_agent.extract.values import Unreadable, learn_notation
 from scraper_agent.page.node import Node
@@ -19,6 +19,8 @@ from scraper_agent.target.shape import Field
 
 VALUE_ATTRIBUTES = ("content", "datetime", "value", "title", "alt", "aria-label")
 LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//\S+$|\.{0,2}/\S*$")
+DIGIT = re.compile(r"\d")
+DAY = re.compile(r"today|yesterday|tomorrow|heute|gestern|hier|aujourd|hoy|ayer|an? \w+ ago", re.I)
 NOTATIONS = (Notation(decimal=".", date_order="DMY"), Notation(decimal=",", date_order="MDY"))
 
 
@@ -30,8 +32,10 @@ class Spot:
     """For each record looked at."""
     price: float = 0.0
     """How fragile the rule is."""
-    alternatives: Sequence[FieldRule] = ()
-    """Other rules that are thought to find the same, most durable first."""
+    alternatives: Callable[[], Sequence[FieldRule]] = tuple
+    """Gives the rules that are thought to find the same, most durable first."""
+    portrait: Portrait | None = None
+    """Kept once drawn, since fields of one kind share their spots."""
     values: list[list[Any]] = field(default_factory=list)
     """The typed values, where `typed` has been called. A text that is no value gives none."""
 
@@ -71,8 +75,20 @@ def reads_for(field: Field, node: Node, thorough: bool = False) -> Iterator[str]
             yield "lines"
 
 
+def could_hold(field: Field, text: str, example: Any = None) -> bool:
+    """A quick test that spares most texts a closer look."""
+    if field.kind not in ("text", "link", "boolean"):
+        return len(text) < 160 and (bool(DIGIT.search(text)) or (field.kind[0] == "d" and bool(DAY.match(text))))
+    if field.kind != "text" or example is None:
+        return True
+    wanted = plain(str(example[0] if isinstance(example, list) else example))
+    return wanted[:10] in plain(text) or wanted[10:20] in plain(text) if len(wanted) > 20 else wanted[:10] in plain(text)
+
+
 def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
     """The spot with its values, unless most of its texts are no values of the field's kind."""
+    if spot.values:
+        return spot if 2 * sum(map(len, spot.values)) > len(spot.texts) else None
     if field.kind == "link" and spot.rule.read not in ("@href", "image") and not LOOKS_LIKE_LINK.match(spot.texts[0]):
         return None
     if field.kind == "text":
@@ -80,8 +96,6 @@ def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
         return spot
     notation = Notation()
     if field.kind not in ("link", "boolean"):
-        if not any(character.isdigit() for text in spot.texts[:5] for character in text[:80]):
-            return None
         notation = learn_notation(spot.texts, field.kind, snapshot.language)
     spot.values = [
         [value for node, text in texts if (value := _value(snapshot, field, node, text, notation)) is not None]

@@ -32,10 +32,10 @@ CONCEPTS = {
         "shipping": "shipping delivery postage freight versand livraison envio",
         "former": "old was original former previous before rrp msrp regular compare",
         "discount": "discount saving save off",
-        "tax": "tax vat deposit",
+        "surcharge": "tax vat deposit setup booking handling surcharge",
     }.items()
 }
-QUALIFIERS = frozenset().union(*(CONCEPTS[name] for name in ("modified", "shipping", "former", "discount", "tax")))
+QUALIFIERS = frozenset().union(*(CONCEPTS[name] for name in ("modified", "shipping", "former", "discount", "surcharge")))
 """Words that make a value a different thing from the plain one, as in "shipping price" or "date updated"."""
 DISTINCT = (
     "summary",

@@ -39,9 +39,7 @@ def witnessed(snapshot: Snapshot, brief: Brief, wanted: Wanted, portrait: Portra
     own = spot_in_use(snapshot, brief, wanted, scopes)
     if own is None:
         return FieldMemory(portrait=portrait)
-    spots = [
-        spot for spot in page_spots(snapshot, wanted, own.texts[0]) if portrait.address or address_of(spot.nodes[0])
-    ]
+    spots = [*page_spots(snapshot, wanted, stated=True), *page_spots(snapshot, wanted, own.texts[0], not portrait.address)]
     spots = [spot for spot in spots if typed(snapshot, wanted.field, spot)]
     agreeing = [spot for spot in spots if spot.key == own.key]
     members = rate(snapshot, brief, wanted, scopes, agreeing)[0].members
@@ -71,10 +69,11 @@ def dissent(shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: P
         value = field.of(extraction.records[0]) if memory and memory.witnesses and extraction.rows else None
         if memory is None or value is None:
             continue
-        stated = {}
+        stated: dict[str, Any] = {}
         for address, rule in memory.witnesses.items():
             rows = read_rows(snapshot, [field], Template(fields={field.name: rule}), [whole_page(snapshot)])
-            stated |= {address: field.of(row.record) for row in rows if field.of(row.record) is not None}
+            if rows and field.name in rows[0].sources:
+                stated[address] = field.of(rows[0].record)
         if stated and gist(value) not in map(gist, stated.values()):
             address, other = next(iter(stated.items()))
             observation = (

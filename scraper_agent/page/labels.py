@@ -12,6 +12,7 @@ from scraper_agent.page.table import heading_key, is_cell
 
 FRAGMENT = "#text"
 INLINE_LABEL = re.compile(r"([^\W\d][^:：\d]{0,38})(?::\s|：)\s*(\S.*)")
+DIVIDER = re.compile(r"(?:^|\s)[·|•](?:\s|$)")
 MAX_LABEL = 40
 
 
@@ -29,6 +30,8 @@ class Labels:
         self.of: dict[Node, str] = {}
         self.marked: set[Node] = set()
         """The values whose label is one by its markup or its colon, and not merely a short text before them."""
+        self.labelling: set[Node] = set()
+        """The elements that are such labels."""
         self._values: dict[str, list[Node]] = defaultdict(list)
         for node in nodes:
             if node.content and node.tag not in UNREAD and node.tag != "title":
@@ -47,14 +50,18 @@ class Labels:
         parts = [part for part in parent.content if isinstance(part, Node) or part.strip()]
         for position, part in enumerate(parts):
             if isinstance(part, str):
-                if inline := INLINE_LABEL.fullmatch(squeeze(part)):
-                    self._add(inline[1], _fragment(parent, [inline[2], *_line(parts[position + 1 :])]), marked=True)
-                    continue
-                label = squeeze(part)
+                pieces = DIVIDER.split(squeeze(part))
+                for number, piece in enumerate(pieces, 1):
+                    if inline := INLINE_LABEL.fullmatch(piece):
+                        rest = parts[position + 1 : position + 9] if number == len(pieces) else []
+                        self._add(inline[1], _fragment(parent, _line([inline[2], *rest])), marked=True)
+                label = "" if INLINE_LABEL.fullmatch(pieces[-1]) else pieces[-1]
             else:
                 label = part.text if part.end - part.index <= 4 and part.tag not in UNREAD else ""
             if _may_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
                 self._add(label, value, marked=_is_marked(part, label, value))
+                if isinstance(part, Node) and value in self.marked and not (part.tag == "td" and label[-1] != ":"):
+                    self.labelling.add(part)
 
     def _add(self, label: str, value: Node, marked: bool) -> None:
         self.of[value] = label.rstrip(":： ")
@@ -90,7 +97,7 @@ def _value_after(parent: Node, following: list[Node | str]) -> Node | None:
         return None
     if isinstance(following[0], Node):
         return following[0]
-    return _fragment(parent, [following[0].lstrip().lstrip(":："), *_line(following[1:])])
+    return _fragment(parent, _line([following[0].lstrip().lstrip(":："), *following[1:]]))
 
 
 def _line(parts: list[Node | str]) -> list[Node | str]:
@@ -98,6 +105,8 @@ def _line(parts: list[Node | str]) -> list[Node | str]:
     for position, part in enumerate(parts):
         if isinstance(part, Node) and (part.block or part.tag in ("br", "b", "strong") or part.text.endswith(":")):
             return parts[:position]
+        if isinstance(part, str) and DIVIDER.search(part):
+            return [*parts[:position], DIVIDER.split(part)[0]]
     return parts
 
 

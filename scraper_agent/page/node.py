@@ -59,6 +59,8 @@ class Node:
     end: int = 0
     depth: int = 0
     _text: str | None = None
+    words: frozenset[str] | None = None
+    """Kept here by `words.node_words`, which is asked often."""
 
     def __repr__(self) -> str:
         identifier = f"#{self.attrs['id']}" if self.attrs.get("id") else ""

@@ -9,7 +9,7 @@ from functools import lru_cache
 from scraper_agent.page.node import Node
 
 NAMING_ATTRIBUTES = (
-    *("class", "id", "itemprop", "property", "name", "key", "type", "rel", "role", "slot", "headers", "col-id"),
+    *("id", "itemprop", "property", "name", "key", "type", "rel", "role", "slot", "headers", "col-id"),
     *("data-testid", "data-test", "data-test-id", "data-qa", "data-cy", "data-field", "data-component", "data-role"),
 )
 STATE = re.compile(
@@ -23,14 +23,19 @@ UTILITY = re.compile(
     r"|^(?:flex|grid|block|inline|relative|absolute|clearfix|clear|cf|container|left|right|border|bold|col|f\d)$"
 )
 FILLER = frozenset(
-    """the and for with that this from are was its any each one who which after before only not all div span col row
-    container wrapper wrap inner outer block flex grid text font css jsx style styled module component element item
-    left right top bottom center small medium large size color bold none full auto default base root box section
-    mobile desktop print hover focus dark light gray grey black white inline relative width max min""".split()  # noqa: SIM905
+    """the and for with that this from are was its any each one who which only not all of in on to at is as it or an
+    our your per der die das und de la le""".split()  # noqa: SIM905
+)
+STYLING = frozenset(
+    """div span col row container wrapper wrap inner outer block flex grid text font css jsx style styled module
+    component element item left right top bottom center small medium large bold none full auto default base root box
+    mobile desktop print hover focus dark light gray grey black white inline relative js sm md lg xl xs lbl ctl cell
+    value field""".split()  # noqa: SIM905
 )
 PIECES = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 
 
+@lru_cache(maxsize=20_000)
 def plain(text: str) -> str:
     """Letters and digits alone, for comparing texts whatever their case, spacing and punctuation."""
     return "".join(filter(str.isalnum, (text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold()))
@@ -46,9 +51,11 @@ def words(text: str) -> frozenset[str]:
 
 def node_words(node: Node) -> frozenset[str]:
     """What an element's classes, id and other naming attributes call it."""
-    names = [node.attrs[name] for name in NAMING_ATTRIBUTES[1:] if name in node.attrs]
-    names += [name for name in node.classes if not is_utility(name)]
-    return words(" ".join([*names, node.tag] if "-" in node.tag else names))
+    if node.words is None:
+        names = [value for name, value in node.attrs.items() if name in NAMING_ATTRIBUTES]
+        names += [name for name in node.classes if not is_utility(name)]
+        node.words = words(" ".join([*names, node.tag] if "-" in node.tag else names)) - STYLING
+    return node.words
 
 
 @lru_cache(maxsize=50_000)
