@@ -27,6 +27,7 @@ from scraper_agent.extract.locate import find
 from scraper_agent.induce.candidate import Search
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
+from scraper_agent.plan import Locator
 from scraper_agent.web.triage import triage
 from scraper_agent.web.trouble import ActionFailed, Blocked, Gone
 
@@ -108,12 +109,13 @@ class _Actor:
         deadline = time.monotonic() + patience
         while (left := deadline - time.monotonic()) > 0:
             settled = await self.tab.settle(partial(_news, appearance(snapshot)), max(left, SHORTEST_WAIT))
-            snapshot = settled.snapshot
+            snapshot = self.quest.known(settled.snapshot)
             if not settled.found or Look(snapshot, await asyncio.to_thread(self.quest.search, snapshot)).trusted:
                 break
         return snapshot
 
     async def _look(self, action: Action | None, snapshot: Snapshot, *, worked: bool = True) -> Look:
+        snapshot = self.quest.known(snapshot)
         look = Look(snapshot, await asyncio.to_thread(self.quest.search, snapshot), action, worked)
         self.situation.looks.append(look)
         self.trial.snapshot, self.trial.notes = snapshot, look.search.notes
@@ -141,6 +143,7 @@ class _Actor:
         if trial.plan is None or now is not self._tried:
             trial.candidates, trial.plan = now.search.candidates, None
             trial.verdict = _why_not(now.search, out_of_steps=not self.situation.steps_left)
+        trial.dead_ends += [] if trial.plausible else self._idle_controls()
         strayed = None if trial.plausible else self._straying()
         if strayed is not None:
             self._come_back(strayed)
@@ -149,6 +152,13 @@ class _Actor:
         if trouble and not (trouble.request and self.quest.excuse_requests):
             raise trouble
         trial.screenshot = None if self._lost else await self.site.picture(self.tab)
+
+    def _idle_controls(self) -> list[Locator]:
+        """Those whose click changed nothing at all."""
+        idle = (
+            look for before, look in pairwise(self.situation.looks) if look.pressed and look.snapshot is before.snapshot
+        )
+        return [look.action.element for look in idle if look.action and look.action.element]
 
     def _straying(self) -> int | None:
         """The first look for which a control that was to reveal something opened another page."""

@@ -13,10 +13,16 @@ from scraper_agent.plan import Locator
 
 CONTROL_ROLES = ("tab", "button", "radio", "switch")
 INVITATION = re.compile(
-    r"\b(?:show|view|see|load|open|expand|reveal|display|details?|compare|anzeigen|afficher|voir|mostrar|ver)\b", re.I
+    r"\b(?:show|more|view|see|load|open|expand|reveal|display|details?|compare|anzeigen|afficher|voir|mostrar|ver)\b",
+    re.I,
 )
 OPENER_WORDS = frozenset({"tab", "toggle", "accordion", "disclosure", "collapse", "expand", "expander", "reveal"})
+TOOL_WORDS = frozenset(
+    """share sharing social facebook twitter whatsapp linkedin pinterest print copy save bookmark favorite favourite
+    like follow vote report play login signin""".split()  # noqa: SIM905
+)
 LONGEST_NAME = 80
+FEW = 4
 
 
 def controls_of(snapshot: Snapshot, before: int | None = None) -> list[Node]:
@@ -30,8 +36,10 @@ def controls_of(snapshot: Snapshot, before: int | None = None) -> list[Node]:
 
 def openers(snapshot: Snapshot, wanted: frozenset[str], hidden: Node | None) -> list[Node]:
     """Controls worth pressing to find the data, likeliest first. `hidden` is where it seems to be hidden."""
-    scored = [(_promise(snapshot, node, wanted, hidden), node) for node in controls_of(snapshot) if not is_on(node)]
-    return [node for score, node in sorted(scored, key=lambda pair: -pair[0]) if score >= 1]
+    controls = [node for node in controls_of(snapshot) if not is_on(node) and not _is_a_tool(node)]
+    scored = [(_promise(snapshot, node, wanted, hidden), node) for node in controls]
+    least = 1 if len(controls) <= FEW else 2  # among many, one must give some sign of opening something
+    return [node for score, node in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
 
 
 def is_on(node: Node) -> bool:
@@ -89,6 +97,14 @@ def _is_control(node: Node) -> bool:
     else:
         acts = node.tag in ("button", "summary") or node.attrs.get("role") in CONTROL_ROLES or _listens(node)
     return acts and 0 < len(name_of(node)) <= LONGEST_NAME
+
+
+def _is_a_tool(node: Node) -> bool:
+    """Whether it does something with the page, such as sharing it, rather than show more of it."""
+    if node.tag == "summary" or node.attrs.get("role") == "tab":
+        return False
+    name = words(name_of(node))
+    return bool((node_words(node) | (name if len(name) <= 2 else frozenset())) & TOOL_WORDS)
 
 
 def _listens(node: Node) -> bool:

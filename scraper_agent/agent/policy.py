@@ -45,7 +45,7 @@ class Situation:
     reflections: Sequence[Reflection]
     """Oldest first. The last is this trial's; the corrections of the others failed."""
     dead_ends: Sequence[Locator] = ()
-    """Controls that led earlier trials off the page, to no data."""
+    """Controls that got earlier trials nowhere."""
     looks: list[Look] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
 

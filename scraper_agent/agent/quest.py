@@ -38,6 +38,7 @@ class Quest:
     """Where verified runs were redirected to."""
     excuse_requests: bool = False
     """Whether a side request that keeps failing is known not to be why the plan finds no data."""
+    _searched: dict[int, Snapshot] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def is_taught(self) -> bool:
@@ -49,9 +50,14 @@ class Quest:
         """Words that a control leading to the data might bear."""
         return words(" ".join([self.hints.goal, *self.hints.labels, *self.hints.wording]))
 
+    def known(self, snapshot: Snapshot) -> Snapshot:
+        """An earlier snapshot that is the same as this one, if there is one: its search need not be made again."""
+        return self._searched.setdefault(_fingerprint(snapshot), snapshot)
+
     def search(self, snapshot: Snapshot) -> Search:
         """The best ways to read this snapshot. The old template is kept while it is still right."""
         if self not in snapshot.memo:
+            self.known(snapshot)
             found = self._search(snapshot)
             if found.best is not None and _is_in_a_consent_notice(found.best, snapshot):
                 found.best.doubts.append("the records lie in a consent notice")
@@ -96,6 +102,12 @@ class Quest:
         if kept.trusted and self.scrutinise(kept, snapshot).trusted:
             return Search([kept])
         return repair(self.target, snapshot, self.template, self.profile)
+
+
+def _fingerprint(snapshot: Snapshot) -> int:
+    nodes = ((n.tag, n.depth, n.hidden, n.struck, n.own_text, *n.attrs.items()) for n in snapshot.page.nodes)
+    seen = snapshot.telemetry
+    return hash((snapshot.url, frozenset(seen.json_replies), frozenset(seen.failed_requests), *map(hash, nodes)))
 
 
 def _is_in_a_consent_notice(candidate: Candidate, snapshot: Snapshot) -> bool:

@@ -60,7 +60,7 @@ class Trial:
     screenshot: bytes | None = None
     """An image of the same moment, from the top left of the page, one pixel for each CSS pixel."""
     dead_ends: list[Locator] = field(default_factory=list)
-    """Controls that led off the page, to no data."""
+    """Controls that did nothing, or led off the page to no data."""
     conclusive: bool = False
     """Whether its doubt is of a kind that no further trial can lift."""
 

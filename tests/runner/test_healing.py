@@ -93,6 +93,7 @@ def test_a_control_that_leads_off_the_page_is_not_pressed_twice(page_job, astray
     assert [request.path for request in job.site.requests].count(astray) == 1
 
 
+@pytest.mark.full
 def test_steps_that_are_no_longer_needed_are_dropped(job):
     job = job("pricing", version="tab")
     job.edit("price: 29", "price: 35")
@@ -158,6 +159,7 @@ def test_a_look_alike_in_the_default_tab_is_not_published(page_job, goal, after)
     assert (again.status, again.records) == ("ok", records(NEW))
 
 
+@pytest.mark.full
 def test_a_change_of_default_tab_is_noticed(page_job):
     job = page_job(tabs(Teams=cards(OLD), Schools=cards(OTHER)), EXAMPLE)
     job.learn()
@@ -214,6 +216,7 @@ def test_heal_off_detects_and_heal_approve_waits(job):
     assert (approved.status, approved.records) == ("ok", job.site.records)
 
 
+@pytest.mark.full
 def test_a_permanent_redirect_is_recorded_and_can_be_taken_back(page_job):
     job = page_job(page(cards(OLD)), EXAMPLE)
     job.learn()
@@ -239,6 +242,7 @@ def test_a_temporary_redirect_changes_nothing(page_job):
     assert (result.status, result.trials, result.records) == ("ok", 0, records(NEW))
 
 
+@pytest.mark.full
 def test_a_redirect_to_the_front_page_is_not_trusted(page_job):
     job = page_job(page(cards(OLD)), EXAMPLE + "limits: {trials: 1}\n")
     job.learn()
@@ -274,6 +278,7 @@ def test_a_target_that_keeps_healing_gets_a_warning(job):
     assert warned == [False, False, True]
 
 
+@pytest.mark.full
 def test_examples_that_are_not_on_the_page_escalate_until_they_are_corrected(page_job):
     job = page_job(page(cards(OLD)), "examples: [{plan: Startup, price: 31}]\nlimits: {trials: 1}\n")
     stuck = job.run()

@@ -115,6 +115,7 @@ def test_an_invalid_target_raises_in_python_and_still_gets_a_summary(run_async, 
     assert (summary["status"], summary["target"], summary["failure"]["kind"]) == ("invalid", "absent", "invalid")
 
 
+@pytest.mark.full
 def test_an_output_that_cannot_be_written_stores_no_plan(job, tmp_path):
     job = job("pricing")
 

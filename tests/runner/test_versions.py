@@ -4,11 +4,7 @@ import pytest
 
 from fixtures_sites import SITES
 
-QUICK = {
-    "pricing": ("new-prices", "late", "consent-iframe-table", "redirect-tab-shadow", "challenge", "prices-removed"),
-    "court": ("disclosure-iframe",),
-    "rates": ("zeros-first",),
-}
+QUICK = {"pricing": ("new-prices", "redirect-tab-shadow", "challenge"), "court": ("disclosure-iframe",)}
 CASES = [
     pytest.param(name, version, marks=[] if version in QUICK.get(name, ()) else [pytest.mark.full])
     for name, site in SITES.items()
