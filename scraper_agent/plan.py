@@ -63,6 +63,8 @@ class FieldRule(PlanPart):
     """Which element, counting from 1, of a record that spans several siblings. 0 means any."""
     heading: bool = False
     """The nearest match before the record, such as the title of its group."""
+    containing: str | None = None
+    """Keeps only the matches with this in their text, or in one of their pieces: "review" finds "84 reviews"."""
     index: int = 0
     """Which match holds a single value."""
     read: str = "text"

@@ -24,7 +24,8 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
         return []
     taken = {node for scope in scopes for node in scope.nodes}
     strays = [node for node in _neighbours(scopes, taken) if not node.hidden and node.text]
-    strays = [node for node in strays if not is_aside_row(snapshot, node)]
+    aside = regions_of(snapshot).is_furniture
+    strays = [node for node in strays if aside(node) <= aside(scopes[0].nodes[0]) and not is_aside_row(snapshot, node)]
     if not strays:
         return []
     models = [scope.nodes[0] for scope in spread_out(scopes, 8)]
@@ -77,6 +78,12 @@ def resembles(node: Node, model: Node, loosely: bool = False) -> bool:
     telling = {pattern for pattern in model_texts if "9" in pattern}
     same_values = bool(telling) and telling <= set(texts) and _overlap(texts, model_texts) >= 0.5
     return (built >= 0.7 and node.tag == model.tag and _overlap(texts, model_texts) >= 0.6) or same_values
+
+
+def is_built_like(node: Node, model: Node) -> bool:
+    """Whether two elements hold much the same tags, however they are nested."""
+    tags = [Counter(part.tag for part in islice(one.walk(), 300) if not part.hidden) for one in (node, model)]
+    return _overlap(*tags) >= 0.6
 
 
 def _patterns(node: Node) -> Counter[str]:

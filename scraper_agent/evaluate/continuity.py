@@ -22,10 +22,12 @@ def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool)
     """A repair is judged on its values alone, as it may rightly stand under another label."""
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
     changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
-    if same_template and old.firm_label and new.firm_label and heading_key(old.label) != heading_key(new.label):
+    if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
         # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
-        observation = f'{field.name} stood under "{old.label}" and now stands under "{new.label}"'
+        observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
         yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
+    if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
+        yield Finding("discontinuity", f"{field.name} now lies in a side bar or the like", field.name, evidence, False)
     if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
         changes.append("differed in each record and is now the same in all")
     for change in filter(None, changes):
@@ -48,9 +50,9 @@ def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iter
             yield Finding("discontinuity", f"{one.name} now holds what {other.name} held", one.name, evidence)
     for field in filter(is_numeric, shape.fields):
         ratio = _moved(field, pairs)
-        if ratio is not None and not 0.25 < ratio < 4:
+        if ratio is not None and not 0.3 < ratio < 3:
             observation = f"{field.name} is about {ratio:.3g} times what it was for the same records"
-            yield Finding("odd_values", observation, field.name, fatal=False)
+            yield Finding("shifted", observation, field.name, fatal=False)
 
 
 def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[Record, Record]]:

@@ -76,10 +76,18 @@ def _check_still_main(
     template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Iterator[Finding]:
     """A side list may be built of the same classes as the main one, or keep them after a redesign."""
-    if profile and profile.listing and not profile.listing.aside and template.records and template.records.source == "page":
+    if (
+        profile
+        and profile.listing
+        and not profile.listing.aside
+        and template.records
+        and template.records.source == "page"
+    ):
         aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_furniture(row.nodes[0])]
         if aside and (len(aside) < len(extraction.rows) or profile.template == template_print(template)):
-            observation = f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
+            observation = (
+                f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
+            )
             yield Finding("discontinuity", observation, evidence=(aside[0].text[:80],), fatal=False)
 
 

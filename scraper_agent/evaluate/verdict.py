@@ -20,6 +20,7 @@ FindingKind = Literal[
     "placeholder",  # skeleton rows or zeros stand where values belong
     "not_found",  # the page says that it is an error page
     "second_opinion",  # a fresh search of the changed page disagrees with the plan
+    "shifted",  # only a warning: the same records' figures are far from what they were
     "odd_values",  # only a warning: values moved unusually
 ]
 

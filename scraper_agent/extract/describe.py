@@ -21,6 +21,7 @@ def describe_rule(rule: FieldRule) -> str:
         rule.selector + (f"::attr({rule.read[1:]})" if rule.read.startswith("@") else ""),
     ]
     details = [
+        f'containing "{rule.containing}"' if rule.containing else "",
         f"match {rule.index + 1}" if rule.index else "",
         READS.get(rule.read, ""),
         f"without {rule.omit}" if rule.omit else "",

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import RAISED, image_address
-from scraper_agent.page.labels import labels_of
+from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
 from scraper_agent.plan import Cut, FieldRule
+
+LOOSE_ENDS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
+"""The separators that are left over when an element's children are taken out of its text."""
 
 
 def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
@@ -44,6 +48,8 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
         if many and found and found[-1][0].contains(node):
             continue
         texts = read_texts(node, rule.read, numeric, omitted)
+        if rule.containing:
+            texts = pieces_containing(texts, rule.containing)
         if texts and not many:
             if not skip:
                 return [(node, text) for text in cut_texts(texts, rule.cut, many)]
@@ -58,7 +64,7 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
     if read == "lines":
         return node.lines()
     if read == "own":
-        text = node.own_text
+        text = LOOSE_ENDS.sub("", node.own_text)
     elif read == "image":
         text = image_address(node.attrs) or ""
     elif read == "exists":
@@ -70,6 +76,10 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
     else:
         text = node.text
     return [text] if text else []
+
+
+def pieces_containing(texts: list[str], word: str) -> list[str]:
+    return [piece.strip() for text in texts for piece in DIVIDER.split(text) if word in piece.casefold()]
 
 
 def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
@@ -107,7 +117,14 @@ def _heading(tree: Tree, rule: FieldRule, scope: Scope) -> list[Node]:
     found = tree.select(rule.selector)
     before = bisect_left(found, scope.nodes[0].index, key=lambda node: node.index)
     nearest = (found[place] for place in range(before - 1, -1, -1))
-    return next(([node] for node in nearest if rule.hidden or is_shown(node)), [])
+    return next(([node] for node in nearest if (rule.hidden or is_shown(node)) and _stands_alone(node, scope)), [])
+
+
+def _stands_alone(heading: Node, scope: Scope) -> bool:
+    """Whether a heading is not just a part of an earlier record."""
+    record = scope.nodes[0]
+    branch = next((part for part in heading.ancestors() if part.depth == record.depth), heading)
+    return branch.tag != record.tag or len(branch.text) <= 1.5 * len(heading.text)
 
 
 def _among(found: list[Node], start: int, end: int) -> list[Node]:

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
-from scraper_agent.induce.weights import FIELD_LEAD
+from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD
 from scraper_agent.page.node import Node
 
 Options = dict[Wanted, list[Rated]]
@@ -49,7 +49,12 @@ class Assignment:
     def _doubt(self, wanted: Wanted) -> str | None:
         name, winner = wanted.field.name, self.winners[wanted]
         if winner is None:
-            return None
+            taken = {won.spot.key for won in self.winners.values() if won}
+            best = next((option for option in self.options[wanted] if option.spot.key not in taken), None)
+            near = best is not None and wanted.memory and not wanted.field.required and best.score > -ABSENT_LEAD
+            return f"{name} is gone, or else is now {best.option().sample[:60]!r}" if best and near else None
+        if winner.signals.get("aside") and not winner.signals.get("drawn and stated"):
+            return f"{name} was found only in a side bar or the like"
         if "hidden" in winner.portrait.traits and winner.signals.get("hidden"):
             return f"{name} was found only in a hidden part of the page"
         lead, rival = self.lead(wanted)

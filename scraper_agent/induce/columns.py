@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,23 +11,27 @@ from itertools import islice
 from typing import Any
 
 from scraper_agent.evaluate.portrait import Found
-from scraper_agent.extract.fields import cut_texts, matches, read_texts
+from scraper_agent.extract.fields import cut_texts, found_texts, matches, read_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
-from scraper_agent.induce.hooks import MEANING, POSITION, TAG, hooks, position
+from scraper_agent.induce.hooks import MEANING, POSITION, ROLE, TAG, escaped, hooks, position
 from scraper_agent.induce.spots import Spot, could_hold, reads_for
-from scraper_agent.page.labels import labels_of
+from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.table import grid_around
+from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.plan import Cut, FieldRule
+from scraper_agent.target.shape import Field
 
 Anchor = tuple[tuple[str, Any], ...]
 """The part of a rule that moves its scope."""
 Way = tuple[Anchor, str]
+GUESSED_LABEL = 100.0
+"""The price of a rule that goes by an unmarked label, until the label is seen to recur."""
+COUNTED = re.compile(r"\d ?([^\W\d]{3,})")
 MAX_NODES = 250
 """Elements looked at in each record."""
 
@@ -57,6 +62,11 @@ class Columns:
             for node, way, price in _ways(snapshot, scope):
                 self._found[way][number].append(node)
                 self._prices[way] = price
+        for way in [way for way in self._found if self._prices[way] >= GUESSED_LABEL]:
+            # A short text before a value is its label only if it recurs.
+            if len(self._found[way]) < max(3, 0.6 * len(scopes)):
+                del self._found[way]
+            self._prices[way] -= GUESSED_LABEL - TAG
         for way, price in _heading_ways(scopes):
             rule = FieldRule(selector=way[1], heading=True)
             found = {number: matches(snapshot, rule, scope) for number, scope in enumerate(scopes)}
@@ -71,8 +81,8 @@ class Columns:
         field, old = wanted.field, wanted.rule
         thorough = bool(examples) or bool(old and old.read.startswith("@"))
         for column in self.of_kind(field.many):
-            filled = [nodes for nodes in column.nodes if nodes]
-            if len(filled) < least * len(self.scopes) and field.kind != "boolean":
+            filled = [nodes for nodes in column.nodes if nodes and (nodes[0].content or not is_cell(nodes[0]))]
+            if not filled or (len(filled) < least * len(self.scopes) and field.kind != "boolean"):
                 continue
             reads = dict.fromkeys(
                 read for nodes in (filled[0], filled[-1]) for read in reads_for(field, nodes[0], thorough)
@@ -89,7 +99,7 @@ class Columns:
     def _read(self, column: Column, wanted: Wanted, read: str, examples: dict[int, Any]) -> Iterator[Spot]:
         field = wanted.field
         probes = [(column.nodes[number], value) for number, value in examples.items()]
-        probes = probes or [(nodes, None) for nodes in column.nodes if nodes][:3]
+        probes = probes or [(nodes, None) for nodes in column.nodes if nodes and read_texts(nodes[0], read)][:8]
         texts = ((" ".join(read_texts(nodes[0], read)), value) for nodes, value in probes if nodes)
         if not any(could_hold(field, text, value) for text, value in texts):
             return
@@ -104,14 +114,31 @@ class Columns:
             cuts += likely_cuts(firsts, field.many)
             for number, value in islice(examples.items(), 0 if field.many else 2):
                 cuts += [cut for _, texts in raw[number] for text in texts for cut in cuts_giving(text, str(value))]
+        if is_numeric(field) and read in ("text", "own") and not field.many:
+            yield from self._by_unit(column, read, firsts, field)
         for cut in dict.fromkeys(cuts):
             found = [
                 [(n, piece) for n, texts in pairs if texts for piece in cut_texts(texts, cut, field.many)]
                 for pairs in raw
             ]
-            trimmed = sum(cut.prefix in text and cut.suffix in text for text in firsts) if cut else len(firsts)
-            if any(found) and 2 * trimmed > len(firsts):
+            if any(found) and (cut is None or field.many or _is_general(cut, firsts)):
                 yield _spot(column, read, cut, found)
+
+    def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[Spot]:
+        """Numbers known by the word after them, wherever among its siblings or on its line each stands."""
+        units = Counter(unit.casefold().removesuffix("s") for text in texts for unit in set(COUNTED.findall(text)))
+        first = next(node for nodes in column.nodes for node in nodes)
+        for unit, count in units.most_common(2):
+            if count >= 2 and (count < len(texts) or any(map(DIVIDER.search, texts))):
+                own = column.rules(read, None, 1)[0]
+                loose = re.sub(r":nth-(?:last-)?of-type\(\d+\)$", "", own.selector)
+                anywhere = (
+                    {"sibling": 0, "selector": loose or escaped(first.tag)} if own.sibling else {"selector": loose}
+                )
+                rule = own.model_copy(update={"containing": unit, "index": 0, **anywhere})
+                found = [found_texts(self.snapshot, rule, scope, field.many, True) for scope in self.scopes]
+                if any(found):
+                    yield Spot(rule, found, ROLE, partial(list, [rule]))
 
     def of_kind(self, many: bool) -> list[Column]:
         if many not in self._columns:
@@ -127,6 +154,14 @@ class Columns:
                 column.ways.sort(key=lambda priced: priced[0])
             self._columns[many] = list(columns.values())
         return self._columns[many]
+
+
+def _is_general(cut: Cut, texts: list[str]) -> bool:
+    """Whether a cut goes by what most of the texts share, and not by the words of one."""
+    marks = (cut.prefix, cut.suffix, cut.separator or "")
+    wordy = any(map(str.isalnum, "".join(marks)))
+    applies = sum(all(mark in text for mark in marks) for text in texts)
+    return applies > (0.7 if wordy else 0.3) * len(texts) and not re.search(r"\d", "".join(marks))
 
 
 def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> Spot:
@@ -171,7 +206,7 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]
         for value in (value for node in scope.nodes for value in labels.within(node)):
             if value in labels.marked or value.parent is None or len(value.parent.children) <= 2:
                 anchor = (("label", labels.of[value]),)
-                yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else POSITION - 2)
+                yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else GUESSED_LABEL)
 
 
 def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, Way, float]]:
@@ -194,6 +229,10 @@ def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple
         yield from ((node, (anchor, hook), price + surcharge) for price, hook in own)
         for outer, cost in list(above[node.parent].items())[-5:]:
             yield from ((node, (anchor, f"{outer} {hook}"), cost + price + surcharge) for price, hook in own[:2])
+        later = sum(other.tag == node.tag for other in node.parent.children[:30] if other.index >= node.index)
+        if ":nth" in step and later <= 2 and len(node.parent.children) <= 30:
+            from_end = f"{paths[node.parent]} > {escaped(node.tag)}:nth-last-of-type({later})".strip()
+            yield node, (anchor, from_end), surcharge + counted + 0.2
         if node.parent is not root:
             cost, outer = hooks(node.parent)[0]
             yield node, (anchor, f"{outer} > {step}"), cost + surcharge + (POSITION if ":nth" in step else TAG)

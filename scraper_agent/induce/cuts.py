@@ -34,6 +34,8 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
             yield Cut(separator=mark, piece=min(counts) or 1, rest=True)
             if max(counts) > 1:
                 yield from (Cut(separator=mark, piece=-1), Cut(separator=mark, piece=-1, rest=True))
+            if max(counts) > max(1, min(counts)):
+                yield Cut(separator=mark, piece=-2)
     if all(text.endswith(")") and "(" in text[1:] for text in texts):
         yield from (Cut(separator="(", piece=-1, rest=True), Cut(separator="(", piece=-1, suffix=")"))
     if len(texts) > 2 and all(re.match(r"\S*\d\S* \D", text) for text in texts):
@@ -46,7 +48,11 @@ def cuts_giving(text: str, example: str) -> Iterator[Cut]:
     if found is None or len(text) > 40 * len(example) + 200:
         return
     before, after = text[: found.start()], text[found.end() :]
-    if (not before and not after) or (before[-1:].isalnum() and before[-1].isascii()) or (after[:1].isalnum() and after[0].isascii()):
+    if (
+        (not before and not after)
+        or (before[-1:].isalnum() and before[-1].isascii())
+        or (after[:1].isalnum() and after[0].isascii())
+    ):
         return
     opening, closing = re.search(r"\w*\W*$", before), re.match(r"\W*\w*", after)
     assert opening is not None and closing is not None

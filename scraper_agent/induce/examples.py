@@ -19,7 +19,7 @@ from scraper_agent.page.words import plain
 from scraper_agent.plan import FieldRule
 from scraper_agent.target.shape import Field, Record
 
-EXACT, CLOSE, OTHER = 2, 1, 0
+VERBATIM, EXACT, CLOSE, OTHER = 3, 2, 1, 0
 MAX_HITS = 300
 
 
@@ -28,13 +28,14 @@ def is_given(value: Any) -> bool:
 
 
 def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> int:
-    """EXACT; CLOSE for a long text with a few slips, or an array that is split or cut short differently; or OTHER."""
+    """VERBATIM; EXACT but for punctuation; CLOSE for a long text with slips, or an array split otherwise; or OTHER."""
     given = example if isinstance(example, list) else [example]
     if not found:
-        return EXACT if example is False else OTHER
+        return VERBATIM if example is False else OTHER
     agree = all(_same(snapshot, field, *pair, value) for pair, value in zip(found, given, strict=False))
     if agree and len(found) >= len(given):
-        return EXACT if len(found) == len(given) else CLOSE
+        edges = (_edges(text) == _edges(str(value)) for (_, text), value in zip(found, given, strict=False))
+        return CLOSE if len(found) > len(given) else VERBATIM if field.kind != "text" or all(edges) else EXACT
     if field.kind != "text":
         return OTHER
     wanted = "".join(map(str, given))
@@ -112,6 +113,12 @@ def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequenc
                     hint = f". The nearest text is {nearest[0][:120]!r}" if nearest and nearest[1] > 30 else ""
                     yield f"Example {number}: {field.name} {str(one)[:120]!r} is not on the page{hint}"
                     break
+
+
+def _edges(text: str) -> tuple[bool, bool]:
+    """Stray separators show at the ends of a text. Full stops and quotes are too often dropped in typing to count."""
+    text = text.strip()
+    return text[:1] in "-–—|·•,:;/", text[-1:] in "-–—|·•,:;/"
 
 
 def _same(snapshot: Snapshot, field: Field, node: Node, text: str, value: Any) -> bool:

@@ -137,7 +137,7 @@ def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing])
         ]
         for source in {"page", *(listing.scopes[0].source for listing in listings)}
     }
-    listings += _alone(snapshot, found["page"]) if len(brief.examples) == 1 else []
+    listings += _alone(snapshot, found["page"]) if len(brief.examples) == 1 and not brief.hidden else []
     for listing in listings:
         parts = sorted((node.index, node.end, n) for n, scope in enumerate(listing.scopes) for node in scope.nodes)
         for number, by_field in enumerate(found[listing.scopes[0].source]):
@@ -147,7 +147,8 @@ def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing])
                 break
             count, record = max(free)
             listing.taught[number] = -record
-            listing.promise += 20 * count / len(by_field) / len(brief.examples)
+            # One value may stand outside the record, in the heading of its group.
+            listing.promise += 20 * min(1, count / max(1, len(by_field) - (len(by_field) > 2))) / len(brief.examples)
     return [listing for listing in listings if len(listing.taught) == len(brief.examples)]
 
 

@@ -52,8 +52,15 @@ class Trial:
 
     @property
     def is_whole(self) -> bool:
-        """Whether every required field was found."""
-        return all(wanted in self.winners for wanted in self.examples if wanted.field.required)
+        """Whether every required field was found, in most of the records."""
+        return self.gaps < 0.35
+
+    @property
+    def gaps(self) -> float:
+        """The share of the records that lack the worst-covered required field."""
+        winners = self.winners
+        required = [wanted for wanted in self.examples if wanted.field.required]
+        return max((winners[w].signals.get("gaps", 0.0) if w in winners else 1.0 for w in required), default=0.0)
 
     def option(self) -> Option:
         signals = {name: round(value, 2) for name, value in worth(self.listing.signals, in_list=True).items()}
@@ -72,6 +79,8 @@ def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
     for trial in [trial for trial in trials if any(_holds_several(trial, other) for other in trials)]:
         trial.listing.signals["holds several"] = 1.0
     trials.sort(key=lambda trial: -trial.score)
+    if any(trial.is_whole and len(trial.listing.scopes) > 1 and trial.fit > trials[0].fit - 2 for trial in trials):
+        trials = [trial for trial in trials if len(trial.listing.scopes) > 1 or "list in use" in trial.listing.signals]
     for trial in [trial for trial in trials if trial.winners][:PROPOSALS]:
         template = settle(snapshot, brief, trial.listing, trial.sample, trial.winners, trial.examples)
         if template is None:
@@ -127,13 +136,19 @@ def _field_score(wanted: Wanted, won: Rated | None, taught: bool) -> float:
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
         added = worth(won.signals, in_list=True)
-        return 4.0 + 2 * added.get("gaps", 0.0) + added.get("cut", 0.0) + added.get("from a heading", 0.0) + 0.1 * won.score
+        return 4.0 + sum(added.get(name, 0.0) for name in ("gaps", "uneven", "unreadable", "cut", "from a heading"))
     return won.score
 
 
 def _holds_several(trial: Trial, other: Trial) -> bool:
     """Whether a listing's records are groups of another's, so that it would read only the first of each."""
-    if not other.is_whole or other.fit < trial.fit - 2.5 or other.sample[0].source != trial.sample[0].source:
+    headings = sum(won.spot.rule.heading for won in other.winners.values())
+    if (
+        other.gaps > 0.15
+        or 2 * headings >= len(other.winners)
+        or other.fit < trial.fit - 2.5
+        or other.sample[0].source != trial.sample[0].source
+    ):
         return False
     if len(other.listing.scopes) <= len(trial.listing.scopes):
         return False
@@ -157,7 +172,7 @@ def _same_records(one: Trial, other: Trial) -> bool:
 
 def _doubts(trial: Trial, rivals: list[Trial]) -> list[str]:
     mine = trial.option()
-    if trial.score < LIST_FLOOR:
+    if trial.score < LIST_FLOOR or trial.listing.signals.get("list aside"):
         return [f"little says that the {mine.where} are the records, and not some other list"]
     if rivals and trial.score - rivals[0].score < LIST_LEAD:
         return [f"the records could be the {mine.where} or the {rivals[0].option().where}"]

@@ -16,7 +16,7 @@ from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.candidate import Option
 from scraper_agent.induce.signals import Signals, column_signals, drawn_signals, stated_signals, value_signals
 from scraper_agent.induce.spots import Spot, typed
-from scraper_agent.induce.weights import worth
+from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, worth
 from scraper_agent.page.snapshot import Snapshot
 
 MAX_MEMBERS = 12
@@ -117,7 +117,9 @@ def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope
     value = {"base": 1.0, **value_signals(brief, wanted, spot, portrait)}
     place = stated_signals(wanted, spot, portrait) if portrait.address else drawn_signals(brief, wanted, spot, portrait)
     if in_list:
-        place |= column_signals(wanted, spot, portrait)
+        place |= column_signals(snapshot, wanted, spot, portrait)
+    if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
+        value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
     standing = sum(worth(place, in_list).values())
     return Member(spot, portrait, value, place, standing, standing + sum(worth(value, in_list).values()))
 

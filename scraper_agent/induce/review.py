@@ -58,8 +58,8 @@ def _disagreements(target: Target, template: Template, read: Extraction, fresh: 
             yield Finding(
                 "second_opinion", observation, evidence=tuple(map("{}: {}".format, ("plan", "search"), places))
             )
-        elif mine and not any(record in theirs for record in mine[:10]) and not _has_gaps(fresh):
-            yield Finding("second_opinion", "The page changed, and another list now looks more like the records")
+        elif not all(record in theirs for record in mine[:20]):
+            yield Finding("second_opinion", "The page changed, and a fresh search does not find the plan's records")
         return
     for field in target.shape.fields:
         pairs = [(field.of(one), field.of(other)) for one, other in zip(mine, theirs, strict=False)]
@@ -73,10 +73,6 @@ def _misgivings(verdict: Verdict, fresh: Candidate) -> list[Finding]:
     relabelled = [finding.field for finding in verdict.warnings if finding.kind == "discontinuity" and finding.field]
     serious = [d for d in fresh.doubts if "some other list" in d or any(name in d.split() for name in relabelled)]
     return [Finding("second_opinion", f"The page changed, and {doubt}") for doubt in serious]
-
-
-def _has_gaps(candidate: Candidate) -> bool:
-    return any(choice.winner is None for choice in candidate.choices)
 
 
 def _disagreement(field: Field, old: Template, new: Template, mine: object, theirs: object) -> Finding:

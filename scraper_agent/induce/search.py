@@ -73,11 +73,11 @@ def run_search(target: Target, snapshot: Snapshot, brief: Brief, profile: Profil
         if any(proposal.template == other.template for other in candidates):
             continue
         candidate = _judged(target, snapshot, brief, profile, proposal)
-        # A lesser candidate that passes may stand in for a better one that does not, but only a close or a taught one.
+        # A lesser candidate that passes may stand in for a better one that does not, but only a close one.
         behind = candidates[0].score - candidate.score if candidates else 0.0
         if (
             candidate.verdict.passed
-            and (brief.examples or behind < LIST_LEAD)
+            and behind < (2 if brief.examples else 1) * LIST_LEAD
             and not _loses_rows(candidate, candidates)
         ):
             return Search([candidate, *candidates])
@@ -112,7 +112,11 @@ def _judged(target: Target, snapshot: Snapshot, brief: Brief, profile: Profile |
     verdict = judge_page(target, proposal.template, snapshot, extraction, profile)
     for number in unmatched(snapshot, target.shape.fields, brief.examples, extraction):
         verdict.findings.append(Finding("examples", f"Example {number + 1} is not among the records"))
-    return Candidate(proposal.template, extraction, verdict, proposal.score, proposal.choices, proposal.doubts)
+    # A new unit, or figures far from the last ones, may be the truth. That is for a person to say.
+    changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
+    verdict.findings = [finding for finding in verdict.findings if finding not in changes]
+    doubts = proposal.doubts + [change.observation for change in changes]
+    return Candidate(proposal.template, extraction, verdict, proposal.score, proposal.choices, doubts)
 
 
 def _loses_rows(candidate: Candidate, better: list[Candidate]) -> bool:
@@ -133,4 +137,8 @@ def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
         return False
     headline = regions_of(snapshot).headline
     rows = search.best.extraction.rows
+    if any(rule.heading for rule in search.best.template.fields.values()) and len(
+        {*map(str, rows[0].record.values())} & {*map(str, rows[-1].record.values())}
+    ):
+        return False  # what all the records share is more likely the page's own
     return headline is None or headline.tag != "h1" or not any(n.contains(headline) for row in rows for n in row.nodes)

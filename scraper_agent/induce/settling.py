@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from scraper_agent.evaluate.completeness import is_aside_row, look_alikes, resembles
+from scraper_agent.evaluate.completeness import is_aside_row, is_built_like, look_alikes, resembles
 from scraper_agent.evaluate.portrait import Found, spread_out
 from scraper_agent.evaluate.profile import FieldMemory
 from scraper_agent.extract.fields import found_texts
@@ -54,6 +55,7 @@ def settle(
         return all(found) or (scope not in strays and (not models or (any(found) and _same_make(scope, models))))
 
     kept = [scope for scope in everything if scope not in odd_ones or is_record(scope)]
+    kept = _without_intruders(kept, required, taught)
     rule = _record_rule(snapshot, brief, listing, kept) or _record_rule(snapshot, brief, listing, listing.scopes)
     fields = {column.wanted.field.name: column.finished(kept) for column in columns}
     return Template(records=rule, fields=fields) if rule else None
@@ -133,7 +135,9 @@ class _Column:
     def _faithful(self, spot: Spot, sample: list[Scope]) -> FieldRule | None:
         """The most durable of a spot's rules that the real engine runs to the same result."""
         wanted = [_texts(found) for found in spot.found]
-        return next((r for r in spot.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None)
+        return next(
+            (r for r in spot.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None
+        )
 
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field
@@ -153,6 +157,25 @@ def _without_asides(snapshot: Snapshot, brief: Brief, scopes: list[Scope], taugh
         if 2 * len(asides) < len(scopes) and not asides.intersection(taught):
             scopes = [scope for scope in scopes if scope not in asides]
     return scopes
+
+
+def _without_intruders(scopes: list[Scope], required: list[_Column], taught: list[Scope]) -> list[Scope]:
+    """Any box has a title and a link. Where records are no more than that, their build has to tell them apart."""
+    if (
+        not scopes
+        or scopes[0].layout != "elements"
+        or any(c.wanted.field.kind not in ("text", "link") for c in required)
+    ):
+        return scopes
+
+    def make(scope: Scope) -> tuple[object, ...]:
+        nodes = (found[0][0] if (found := column.found(scope)) else scope.nodes[0] for column in required)
+        return tuple((node.tag, *node.classes[:1], node.depth - scope.nodes[0].depth) for node in nodes)
+
+    makes = {scope: make(scope) for scope in scopes}
+    usual = {makes[scope] for scope in taught if scope in makes} or {Counter(makes.values()).most_common(1)[0][0]}
+    models = spread_out([scope for scope in scopes if makes[scope] in usual], 8)
+    return [s for s in scopes if makes[s] in usual or any(is_built_like(s.nodes[0], m.nodes[0]) for m in models)]
 
 
 def _strays(snapshot: Snapshot, scopes: list[Scope]) -> list[Scope]:

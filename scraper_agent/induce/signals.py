@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from statistics import median
 
 from rapidfuzz import fuzz
 
+from scraper_agent.evaluate.form import marks_of
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import fingerprint
 from scraper_agent.evaluate.units import clash
@@ -16,6 +18,8 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT, DISTINCT, QUALIFIERS, concepts_in
+from scraper_agent.page.labels import labels_of
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule
@@ -32,9 +36,9 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     texts = [plain(text) for text in new.samples]
     if wanted.field.kind in ("text", "link"):
         signals |= {
-            "other length": min(4.0, old.form.length_gap(new.form)),
+            "other length": min(4.0, old.form.length_gap(new.form)) * (0.4 if wanted.field.kind == "link" else 1.0),
             "other marks": min(4.0, old.form.mark_gap(new.form)),
-            "other pattern": 1 - old.form.pattern_overlap(new.form),
+            "other pattern": (1 - old.form.pattern_overlap(new.form)) * max(old.form.patterns.values(), default=0.0),
             "credit left on": float(_is_credited(new) and not _is_credited(old)),
         }
     else:
@@ -78,6 +82,10 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "attribute": float(spot.rule.read in ("@title", "@alt", "@aria-label", "@value") or "@data-" in spot.rule.read),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
+    # A link has no column of its own: it may hang on any cell, so that cell's label does not count against it.
+    borrowed = wanted.field.kind == "link" and spot.rule.read == "@href"
+    if borrowed:
+        signals |= {"misnamed": 0.3 * signals["misnamed"], "strange label": 0.0}
     if old is None or old.address:
         return signals | {"far from headline": abs(new.place) if len(spot.found) == 1 else 0.0}
     same_label = _label_likeness(old, new)
@@ -88,7 +96,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
         "same label": same_label,
         "one of several": float(wanted.memory is not None and wanted.memory.had_rival and not vouched),
-        "other label": float(old.firm_label and new.firm_label and not same_label and not signals["labelled"]),
+        "other label": float(old.firm_label and new.firm_label and not (same_label or signals["labelled"] or borrowed)),
         "same unit": float(bool(old.units) and old.units == new.units),
         "unit lost": float(bool(old.units) != bool(new.units)),
         "other unit": float(clash(old.units, new.units) is not None),
@@ -118,16 +126,17 @@ def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     }
 
 
-def column_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What only a whole column can show."""
     old = wanted.portrait
     coverage = sum(map(bool, spot.values)) / len(spot.values)
     usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
     return {
-        "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.4),
+        "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.2),
         "other variety": abs(varied - new.variety) * (len(new.samples) > 2),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and varied > 0.4),
+        "uneven": _unevenness(snapshot, spot),
         "unreadable": 1 - sum(map(len, spot.values)) / len(spot.texts),
         "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
         "fragile": spot.price / 10,
@@ -142,6 +151,18 @@ def name_marks(portrait: Portrait) -> dict[str, int]:
     """Fingerprints by which a value is known again: the words of its classes, its label and its cue."""
     names = {*portrait.words, *words(f"{portrait.cue} {portrait.label if portrait.firm_label else ''}")}
     return {name: fingerprint(name) for name in names}
+
+
+def _unevenness(snapshot: Snapshot, spot: Spot) -> float:
+    """How far a column's cells differ in label, class or kind of text, as happens when a position is counted."""
+    labels = labels_of(snapshot)
+    cells = [texts[0] for texts in spot.found if texts]
+    named = [(labels.of[node] if node in labels.marked else "", node.classes[:1]) for node, _ in cells]
+    looks = (
+        [str(name) for name in named],
+        [str(sorted({"numeric", "address", "currency"} & {*marks_of(text)})) for _, text in cells],
+    )
+    return sum(min(0.5, 2 - 2 * Counter(kinds).most_common(1)[0][1] / len(kinds)) for kinds in looks)
 
 
 def _cutting(rule: FieldRule) -> float:
@@ -188,7 +209,8 @@ def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
     if wanted.field.kind != "text":
         before = {str(one) for value in wanted.values for one in (value if isinstance(value, list) else [value])}
         now = {str(value) for values in spot.values for value in values}
-        return len(before & now) / max(1, min(len(before), len(now)), len(now) // 2)
+        # A few values can recur by chance.
+        return len(before & now) / max(1 if len(spot.found) == 1 else 4, min(len(before), len(now)), len(now) // 2)
     share = len(wanted.remembered.intersection(texts)) / max(len(set(texts)), 0.8 * len(wanted.remembered))
     if share < 1 and len(spot.found) == 1 and wanted.portrait and sum(map(len, texts)) > 40:
         alike = fuzz.ratio("".join(texts), plain("".join(wanted.portrait.samples)), score_cutoff=75)

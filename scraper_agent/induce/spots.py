@@ -82,7 +82,9 @@ def could_hold(field: Field, text: str, example: Any = None) -> bool:
     if field.kind != "text" or example is None:
         return True
     wanted = plain(str(example[0] if isinstance(example, list) else example))
-    return wanted[:10] in plain(text) or wanted[10:20] in plain(text) if len(wanted) > 20 else wanted[:10] in plain(text)
+    return (
+        wanted[:10] in plain(text) or wanted[10:20] in plain(text) if len(wanted) > 20 else wanted[:10] in plain(text)
+    )
 
 
 def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:

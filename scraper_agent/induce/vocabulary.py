@@ -35,7 +35,9 @@ CONCEPTS = {
         "surcharge": "tax vat deposit setup booking handling surcharge",
     }.items()
 }
-QUALIFIERS = frozenset().union(*(CONCEPTS[name] for name in ("modified", "shipping", "former", "discount", "surcharge")))
+QUALIFIERS = frozenset().union(
+    *(CONCEPTS[name] for name in ("modified", "shipping", "former", "discount", "surcharge"))
+)
 """Words that make a value a different thing from the plain one, as in "shipping price" or "date updated"."""
 DISTINCT = (
     "summary",

@@ -25,7 +25,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "still body":          ( 0.5,  0.0),
     "body differs":        (-1.0,  0.0),
     "remembered":          ( 4.0,  3.0),
-    "remembered number":   ( 1.0,  2.5),
+    "remembered number":   ( 1.0,  4.0),
     "holds another field": (-1.5, -2.0),
     "stated twice":        ( 0.5,  0.0),
     "bystander":           (-2.5, -3.0),
@@ -70,12 +70,13 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "embedded":            (-1.2,  0.0),
     "stated cut":          (-1.0, -1.0),
     # What a whole column shows
-    "gaps":                ( 0.0, -4.0),
+    "gaps":                ( 0.0, -8.0),
+    "uneven":              ( 0.0, -2.0),
     "other variety":       ( 0.0, -1.5),
     "constant":            ( 0.0, -2.5),
     "unreadable":          ( 0.0, -5.0),
     "from a heading":      ( 0.0, -1.0),
-    "fragile":             ( 0.0, -0.3),
+    "fragile":             ( 0.0, -0.8),
     "wraps its partner":   ( 0.0,  1.5),
     # The list as a whole
     "share of page":       ( 0.0,  3.0),
@@ -95,12 +96,18 @@ WEIGHTS: dict[str, tuple[float, float]] = {
 
 FIELD_LEAD = 0.7
 """How far a field's winner must be ahead of every different value, and of "absent"."""
+ABSENT_LEAD = 2.0
+"""How far below 0 the best option must score for an optional field to be taken for gone."""
 LIST_LEAD = 1.0
 """How far the best list must be ahead of any list of other records."""
 LIST_FLOOR = 3.0
 """The score below which a list is taken for a substitute."""
 REVIEW_LOYALTY = 2.0
 """A plan that still passes gets this many times its usual benefit of the doubt."""
+
+
+OVERRULED_BY_EXAMPLES = ("misnamed", "qualified", "struck", "is a label", "other variety", "expected")
+"""What does not count against a column that matches the user's examples."""
 
 
 def worth(signals: Mapping[str, float], in_list: bool) -> dict[str, float]:

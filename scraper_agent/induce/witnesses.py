@@ -39,7 +39,10 @@ def witnessed(snapshot: Snapshot, brief: Brief, wanted: Wanted, portrait: Portra
     own = spot_in_use(snapshot, brief, wanted, scopes)
     if own is None:
         return FieldMemory(portrait=portrait)
-    spots = [*page_spots(snapshot, wanted, stated=True), *page_spots(snapshot, wanted, own.texts[0], not portrait.address)]
+    spots = [
+        *page_spots(snapshot, wanted, stated=True),
+        *page_spots(snapshot, wanted, own.texts[0], not portrait.address),
+    ]
     spots = [spot for spot in spots if typed(snapshot, wanted.field, spot)]
     agreeing = [spot for spot in spots if spot.key == own.key]
     members = rate(snapshot, brief, wanted, scopes, agreeing)[0].members

@@ -53,8 +53,7 @@ class Regions:
         self._title = snapshot.title
         sizes = [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
         shown = [0 if node.hidden else size for node, size in zip(self._nodes, sizes, strict=True)]
-        body = next((node for node in self._nodes if node.tag == "body"), None)
-        self.is_cloaked = (body is not None and body.hidden) or (sum(shown) < 10 and sum(sizes) > 100)
+        self.is_cloaked = _is_cloaked(self._nodes, sum(shown), sizes)
         """Whether the whole page is hidden until a script runs, so that being hidden says nothing."""
         self._offsets = [0, *accumulate(sizes if self.is_cloaked else shown)]
 
@@ -118,9 +117,22 @@ class Regions:
                 flags[node.index] = True
             elif not (self.headline and node.contains(self.headline)) and node.tag not in ("body", "main", "html"):
                 # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
-                named = self.size(node) < 0.5 * total and (node_words(node) & FURNITURE_WORDS or _titled_aside(node))
+                names = node_words(node)
+                small = self.size(node) < 0.5 * total or (self.headline is not None and names <= FURNITURE_WORDS)
+                named = small and (names & FURNITURE_WORDS or _titled_aside(node))
                 flags[node.index] = node.tag in FURNITURE_TAGS or bool(named)
         return flags
+
+
+def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
+    total = sum(sizes)
+    if shown > 0.2 * total or (shown >= 10 and total < 2000):
+        return False
+    tops = (node for node in nodes if node.hidden and node.parent and not node.parent.hidden)
+    one_cloak = any(sum(sizes[top.index : top.end]) > 0.7 * total for top in tops)
+    openers = (node for node in nodes if not node.hidden and (node.tag == "summary" or "aria-controls" in node.attrs))
+    tabs = (node for node in nodes if not node.hidden and (node.tag == "button" or node.attrs.get("role") == "tab"))
+    return one_cloak and not any(openers) and not any(node.text for node in tabs)
 
 
 def _titled_aside(node: Node) -> bool:

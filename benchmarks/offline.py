@@ -1,0 +1,73 @@
+"""A job's runs on saved snapshots: the product's own learning, review and repair, with no browser and no store."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.totals import Totals
+from scraper_agent.induce.candidate import Candidate, Search
+from scraper_agent.induce.remember import remember
+from scraper_agent.induce.review import review
+from scraper_agent.induce.search import learn, repair
+from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Template
+from scraper_agent.target.load import target_from
+
+
+@dataclass
+class Outcome:
+    status: str
+    """`learned`, `ok`, `healed` or `escalated`."""
+    records: list[dict[str, Any]] = field(default_factory=list)
+    replay: Candidate | None = None
+    search: Search | None = None
+    seconds: float = 0.0
+    """Processor time of the search."""
+
+    def why(self) -> str:
+        best = self.search.best if self.search else None
+        reasons = [finding.observation for one in (self.replay, best) if one for finding in one.verdict.findings]
+        return "; ".join([*reasons, *(best.doubts if best else []), *(self.search.notes if self.search else [])])
+
+
+class Job:
+    def __init__(self, target: dict[str, Any]) -> None:
+        self.target = target_from(target)
+        self.template: Template | None = None
+        self.profile: Profile | None = None
+
+    def run(self, page: Snapshot | str) -> Outcome:
+        snapshot = Snapshot(self.target.urls[0], parse_html(page), styled=False) if isinstance(page, str) else page
+        replay = review(self.target, self.template, snapshot, self.profile) if self.template else None
+        if replay and replay.verdict.passed:
+            return self._publish(snapshot, replay, Outcome("ok", replay=replay))
+        started = time.process_time()
+        if self.template:
+            search = repair(self.target, snapshot, self.template, self.profile)
+        else:
+            search = learn(self.target, snapshot)
+        outcome = Outcome("healed" if replay else "learned", [], replay, search, time.process_time() - started)
+        if search.best and search.best.trusted:
+            return self._publish(snapshot, search.best, outcome)
+        outcome.status = "escalated"
+        return outcome
+
+    def _publish(self, snapshot: Snapshot, reading: Candidate, outcome: Outcome) -> Outcome:
+        rejected = {reject.position for reject in reading.verdict.rejects}
+        records = [record for position, record in enumerate(reading.extraction.records) if position not in rejected]
+        totals = Totals(self.target)
+        for record in records:
+            totals.add(record)
+        if not totals.judge(None).passed:
+            outcome.status = "escalated"
+            return outcome
+        profile = remember(self.target, reading.template, snapshot, reading.extraction, self.profile)
+        # Through JSON, as the store keeps them.
+        self.profile = Profile.model_validate_json(profile.model_dump_json())
+        self.template = Template.model_validate_json(reading.template.model_dump_json(exclude_defaults=True))
+        outcome.records = records
+        return outcome

@@ -1,0 +1,87 @@
+"""Learning, repair and refusal on real redesigns, offline: `python -m benchmarks.redesigns CORPUS`."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import copy
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from benchmarks.corpus import Corpus, is_held_out
+from benchmarks.cutting import without
+from benchmarks.offline import Job, Outcome
+from scraper_agent.extract.records import extract
+
+Result = tuple[str, str, str, float]
+"""The measure, the verdict, why, and the seconds that a repair took to find."""
+
+
+def measure(options: argparse.Namespace, name: str) -> list[Result]:
+    corpus = Corpus(options.corpus)
+    case = corpus.case(name)
+    old, new = ("after", "before") if options.backwards else ("before", "after")
+
+    def judged(what: str, outcome: Outcome, version: str) -> Result:
+        verdict = "escalated" if outcome.status == "escalated" else corpus.grade(outcome.records, case, version)
+        return what, verdict, outcome.why(), outcome.seconds if what == "redesigns" else 0.0
+
+    job = Job(corpus.target(case, old))
+    results = [judged("learned", job.run(corpus.snapshot(name, old)), old)]
+    what = "steady" if name.startswith("steady-") else "redesigns"
+    if job.template is None:
+        return [*results, (what, "skipped", "", 0.0)]
+    results.append(judged(what, copy.copy(job).run(corpus.snapshot(name, new)), new))
+    return results + (cut_out(corpus, name, job, old) + cut_out(corpus, name, job, new) if options.cut else [])
+
+
+def cut_out(corpus: Corpus, name: str, job: Job, version: str) -> list[Result]:
+    """Runs the job on a page without its list, or without each required field in turn."""
+    case, results = corpus.case(name), []
+    required = [field for field in job.target.shape.fields if field.required]
+    for fields in [required] if job.target.shape.many else [[field] for field in required]:
+        snapshot, records = corpus.snapshot(name, version), []
+        if job.target.shape.many:
+            finder = Job(corpus.target(case, version))
+            finder.run(snapshot)
+            rows = extract(finder.target.shape, finder.template, snapshot).rows if finder.template else []
+            records = [node for row in rows for node in row.nodes if finder.template.records.source == "page"]
+        cuts = [(field, field.of(record)) for field in fields for record in case[version] if field.kind != "integer"]
+        outcome = copy.copy(job).run(without(snapshot, cuts, records))
+        published = [{field.name: field.of(record) for field in fields} for record in outcome.records[:2]]
+        verdict = "escalated" if outcome.status == "escalated" else "wrong"
+        results.append((f"cut {'list' if job.target.shape.many else 'field'}", verdict, f"{version} {published}", 0.0))
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("names", nargs="*", help="only the cases whose name starts with one of these")
+    parser.add_argument("--cut", action="store_true", help="also cut the data out of the pages")
+    parser.add_argument("--backwards", action="store_true", help="learn on the new page, and heal onto the old")
+    parser.add_argument("--held-out", action="store_true", help="include the sites that tuning must not see")
+    options = parser.parse_args()
+    corpus = Corpus(options.corpus)
+    asyncio.run(corpus.capture())
+    names = [n for n in corpus.names if n.startswith(tuple(options.names) or "") and options.held_out >= is_held_out(n)]
+    tally: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    times = []
+    with ProcessPoolExecutor(2) as pool:
+        for name, results in zip(names, pool.map(partial(measure, options), names), strict=True):
+            for what, verdict, why, seconds in results:
+                tally["held out" if is_held_out(name) else "tuning", what][verdict] += 1
+                times += [seconds] * bool(seconds)
+                if verdict != ("escalated" if what.startswith("cut") else "right") and not is_held_out(name):
+                    print(f"{name:34} {what:10} {verdict:10} {why[-260:]}", flush=True)
+    for (part, what), verdicts in sorted(tally.items()):
+        print(f"{part:9} {what:10} of {verdicts.total():3}: {dict(verdicts.most_common())}")
+    if times:
+        print(f"seconds to find a repair: median {median(times):.2f}, worst {max(times):.2f}")
+
+
+if __name__ == "__main__":
+    main()
