@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from scraper_agent.cli.checks import check, doctor
 from scraper_agent.cli.options import state_option
-from scraper_agent.cli.plans import approve, plan
 from scraper_agent.cli.running import run_target
-from scraper_agent.cli.runs import explain, history, reproduce
+
+COMMANDS = {
+    "approve": "plans",
+    "check": "checks",
+    "doctor": "checks",
+    "explain": "runs",
+    "history": "runs",
+    "plan": "plans",
+    "reproduce": "runs",
+}
+"""Each command, and the module of this package that has it under that name. A module is imported when it is needed."""
 
 # Click checks nothing about paths: the run does, so that a mistake still gives a summary.
 FILE = click.Path(readable=False, path_type=Path)
-RUN_ONLY = ("output", "summary", "dry_run")
+RUN_ONLY = ("output", "summary", "model", "dry_run")
 EXIT_CODES = """\b
 Exit codes:
   0  learned, ok or healed: verified records were published
@@ -29,18 +38,30 @@ Exit codes:
 
 
 class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__package__}.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.commands and not ctx.resilient_parsing and {".", "/"} & set(args[0]):
-            wanted = "a target file" if "://" in args[0] else args[0]
-            ctx.fail(f"To run {wanted}, put --target before its name.")
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            if "://" in args[0]:
+                ctx.fail("To scrape an address, write a target file for it with `scrape init URL`.")
+            if {".", "/"} & set(args[0]):
+                ctx.fail(f"To run {args[0]}, put --target before its name.")
+            if not args[0].startswith("-"):
+                raise click.exceptions.NoSuchCommand(args[0], possibilities=COMMANDS, ctx=ctx)
         return super().resolve_command(ctx, args)
 
 
 @click.group(
     cls=Commands,
-    commands=[approve, check, doctor, explain, history, plan, reproduce],
     invoke_without_command=True,
     no_args_is_help=True,
     epilog=EXIT_CODES,
@@ -50,8 +71,9 @@ class Commands(click.Group):
 )
 @click.option("--target", type=click.Path(readable=False), metavar="FILE", help="The target file to run.")
 @state_option
-@click.option("--output", type=FILE, metavar="FILE", help="Write a .jsonl, .json or .csv file, in place of `output`.")
+@click.option("--output", type=FILE, metavar="FILE", help="Write the records here, in place of `output`.")
 @click.option("--summary", type=FILE, metavar="FILE", help="Write a JSON summary, however the run ends.")
+@click.option("--model", metavar="NAME", help="A model to call on when the built-in repairs are stuck or in doubt.")
 @click.option("--dry-run", is_flag=True, help="Print the records and store nothing.")
 @click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Of the log on standard error.")
 @click.option("-q", "--quiet", is_flag=True, help="Log only warnings and errors.")
@@ -76,4 +98,5 @@ def scrape(
     from scraper_agent.cli.logs import start_log
 
     start_log("DEBUG" if verbose else "WARNING" if quiet else "INFO", as_json=log_format == "json")
+    run = {name: value for name, value in run.items() if name != "model" or value}
     return run_target(target, run, live=sys.stderr.isatty() and log_format == "text" and not quiet)
