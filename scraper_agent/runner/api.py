@@ -21,6 +21,7 @@ async def arun(
     *,
     state: str | Path | None = None,
     output: str | Path | None = None,
+    model: str | None = None,
     dry_run: bool = False,
 ) -> Result:
     """Runs a target, given as a file or as a file's keys. The options are those of `scrape`.
@@ -28,7 +29,8 @@ async def arun(
     Raises InvalidTarget or MachineError. Every other outcome is a Result: see its `status`.
     """
     records: list[Record] = []
-    options = Options(state=state, output=Path(output) if output else None, dry_run=dry_run, collect=records.append)
+    file = Path(output) if output else None
+    options = Options(state=state, output=file, model=model, dry_run=dry_run, collect=records.append)
     summary, error = await carry_out(target, options)
     if error is not None:
         raise error
@@ -40,10 +42,11 @@ def run(
     *,
     state: str | Path | None = None,
     output: str | Path | None = None,
+    model: str | None = None,
     dry_run: bool = False,
 ) -> Result:
     """As `arun`, and blocking. It also works where an event loop is running, as in a notebook."""
-    running = arun(target, state=state, output=output, dry_run=dry_run)
+    running = arun(target, state=state, output=output, model=model, dry_run=dry_run)
     if not _loop_is_running():
         return asyncio.run(running)
     loop = asyncio.new_event_loop()

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TYPE_CHECKING, Literal, TextIO
 
 from scraper_agent.target.shape import Record
+
+if TYPE_CHECKING:
+    from scraper_agent.web.browser import Browser
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,7 @@ class Options:
     collect: Callable[[Record], None] | None = None
     """Called with each record, in order, once the whole run has verified."""
     progress: Callable[[Progress], None] | None = None
+    model: str | None = None
+    """The model's name, in place of the target's and of SCRAPER_MODEL."""
+    browser: Browser | None = None
+    """A warm browser to use, and leave open, in place of starting one."""

@@ -3,6 +3,7 @@
 from scraper_agent.store.entities import Origin, Proposal, StoredPlan, StoredRun
 from scraper_agent.store.location import state_for
 from scraper_agent.store.locks import Busy
+from scraper_agent.store.notes import Note
 from scraper_agent.store.state import Store
 
-__all__ = ["Busy", "Origin", "Proposal", "Store", "StoredPlan", "StoredRun", "state_for"]
+__all__ = ["Busy", "Note", "Origin", "Proposal", "Store", "StoredPlan", "StoredRun", "state_for"]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -49,6 +51,12 @@ class Database:
         if not self.read_only:
             with self.transaction(), self.explained():
                 self._current.connection.execute(statement)
+
+    def upsert(self, table: sa.Table, first: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
+        """Inserts a row of both mappings, or applies `changes` to the row that has its primary key."""
+        insert = importlib.import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}").insert
+        statement = insert(table).values({**changes, **first})
+        self.write(statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=changes))
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

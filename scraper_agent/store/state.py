@@ -13,6 +13,7 @@ from scraper_agent.errors import InvalidTarget
 from scraper_agent.store.database import Database
 from scraper_agent.store.location import Location, file_name
 from scraper_agent.store.locks import advisory_lock, file_lock
+from scraper_agent.store.notes import Notes
 from scraper_agent.store.plans import Plans
 from scraper_agent.store.runs import Runs
 from scraper_agent.store.tables import targets
@@ -37,6 +38,7 @@ class Store:
         self._database = Database(Location.of(state), read_only)
         self.plans = Plans(self._database)
         self.runs = Runs(self._database)
+        self.notes = Notes(self._database)
 
     def __enter__(self) -> Self:
         return self
