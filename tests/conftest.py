@@ -5,6 +5,8 @@ import pytest
 
 from scraper_agent.web.discovery import launch_options
 
+pytest_plugins = ["tests.postgres"]
+
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):

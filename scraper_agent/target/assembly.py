@@ -14,7 +14,7 @@ from scraper_agent.target.entry import Entry, KeyPath, suggestion
 
 MAX_EXTENDS = 16
 
-_SECTIONS = ("checks", "limits", "retry", "politeness", "selectors")
+_SECTIONS = ("checks", "limits", "retry", "politeness", "selectors", "detail", "login", "model", "schedule")
 _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
 
 
@@ -66,7 +66,7 @@ def _extended(root: Entry, folder: Path, chain: tuple[Path, ...]) -> Entry:
         raise InvalidTarget(root.complaint(["extends"], message))
     inherited = _extended(base, folder, (*chain, base.file.resolve())).value
     # Two targets with one name would overwrite each other's plans, so a name is never inherited.
-    replaced = {"name", "schema", "examples"} & {"name", *own.value}
+    replaced = {"name", "schema", "examples", "schedule"} & {"name", *own.value}
     if {"url", "urls"} & own.value.keys():
         replaced |= {"url", "urls"}
     return _merged(Entry({key: entry for key, entry in inherited.items() if key not in replaced}), own)

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.target.addresses import credentials_in
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable
+from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.dialect import BadSchema
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, complaint, suggestion
@@ -52,13 +52,21 @@ def _target(written: Entry, folder: Path, default_name: str) -> Target:
 
 
 def _as_meant(root: Entry) -> Entry:
-    """A key with nothing after it counts as left out, and a name or goal is text even if it looks like a number."""
+    """A key with nothing after it counts as left out, and text is text even if it looks like a number."""
     entries = {key: entry for key, entry in root.value.items() if entry.value is not None or not _is_key(key)}
-    for key in {"name", "goal"} & entries.keys():
-        entries[key] = replace(entries[key], value=entries[key].spelling or entries[key].value)
+    for key in {"name", "goal", "login", "headers", "cookies", "steps"} & entries.keys():
+        entries[key] = _as_typed(entries[key])
     if "version" in entries and entries["version"].value == "1":
         del entries["version"]
     return replace(root, value=entries)
+
+
+def _as_typed(entry: Entry) -> Entry:
+    if isinstance(entry.value, dict):
+        return replace(entry, value={k: item if k == "wait" else _as_typed(item) for k, item in entry.value.items()})
+    if isinstance(entry.value, list):
+        return replace(entry, value=[_as_typed(item) for item in entry.value])
+    return replace(entry, value=entry.spelling or entry.value)
 
 
 def _is_key(key: str) -> bool:
@@ -74,10 +82,11 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     shape = _shape(file, root, folder)
     _check_field_names(file, root, shape)
     examples = fitted_examples(root, shape)
-    secrets = secrets.union(*map(credentials_in, urls))
+    secrets = secrets | credentials_of(file)
     outputs = (path_in(root.at(["output"]), output, folder).absolute() for output in file.output)
     settings = {key: getattr(file, key) for key in Settings.model_fields}
     settings.update(examples=examples, output=tuple(dict.fromkeys(map(str, outputs))))
+    settings.update(_completed(file, root, folder))
     return Target.model_construct(
         **settings,
         name=file.name or default_name,
@@ -89,6 +98,20 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
         teaching=_teaching(examples, file.selectors),
     )
+
+
+def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
+    """The settings that depend on another key, or on where the file is."""
+    completed: dict[str, Any] = {}
+    if file.model and file.model.max_cost is not None and not file.model.prices:
+        message = "needs `prices`, for a million tokens. Add `prices: {input: 0.15, output: 0.6}`, with your own"
+        raise InvalidTarget(root.complaint(["model", "max_cost"], message))
+    if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
+        completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
+    if file.login and file.login.storage_state:
+        path = path_in(root.at(["login", "storage_state"]), file.login.storage_state, folder)
+        completed["login"] = file.login.model_copy(update={"storage_state": str(path.absolute())})
+    return completed
 
 
 def _urls(file: TargetFile, root: Entry) -> tuple[str, ...]:
@@ -124,6 +147,12 @@ def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
     used: list[tuple[KeyPath, str]] = [(("key", index), name) for index, name in enumerate(file.key)]
     used += [(("checks", "min_coverage", name), name) for name in file.checks.min_coverage]
     used += [(("selectors", "fields", name), name) for name in (file.selectors.fields if file.selectors else ())]
+    if file.detail:
+        used += [(("detail", "link"), file.detail.link)]
+        used += [(("detail", "fields", index), name) for index, name in enumerate(file.detail.fields)]
+        if file.detail.link in file.detail.fields:
+            message = f"{file.detail.link!r} leads to the detail page, so it cannot be read there. Remove it"
+            raise InvalidTarget(root.complaint(["detail", "fields"], message))
     complaints = [
         root.complaint(path, f"{name!r} is not a field of the records. {suggestion(name, known)}")
         for path, name in used

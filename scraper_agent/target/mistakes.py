@@ -8,8 +8,21 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from scraper_agent.target.connection import Viewport
 from scraper_agent.target.entry import Entry, suggestion
-from scraper_agent.target.model import Checks, Limits, Politeness, Retry, Selectors, TargetFile
+from scraper_agent.target.model import (
+    Checks,
+    Detail,
+    Limits,
+    ModelSettings,
+    Politeness,
+    Prices,
+    Retry,
+    Selectors,
+    TargetFile,
+)
+from scraper_agent.target.session import Login, UserStep
+from scraper_agent.target.timing import Schedule
 
 _SECTIONS: dict[Any, type[BaseModel]] = {
     None: TargetFile,
@@ -18,7 +31,15 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "retry": Retry,
     "politeness": Politeness,
     "selectors": Selectors,
+    "detail": Detail,
+    "login": Login,
+    "steps": UserStep,
+    "viewport": Viewport,
+    "model": ModelSettings,
+    "prices": Prices,
+    "schedule": Schedule,
 }
+_PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify")
 _EXPECTED = {
     "string": "text",
     "int": "a whole number",
@@ -42,7 +63,7 @@ def explained(error: ValidationError, root: Entry) -> str:
 def _message(detail: ErrorDetails) -> str:
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
     if kind == "extra_forbidden":
-        return _unknown_key(*detail["loc"][::-1][:2])
+        return _unknown_key(*[step for step in detail["loc"][::-1] if isinstance(step, str)][:2])
     if kind == "value_error":
         return str(context["error"])
     if kind == "missing":
@@ -51,18 +72,19 @@ def _message(detail: ErrorDetails) -> str:
         if detail["loc"] == ("version",):
             return "must be 1. A file of a later version needs a later scraper-agent"
         return f"{_shown(given)} is not allowed. " + suggestion(str(given), re.findall("'(.*?)'", context["expected"]))
-    if kind == "less_than_equal":
+    if kind == "less_than_equal" and context["le"] == 1:
         return f"must be a share from 0 to 1, not {_shown(given)}. For ten percent, write 0.1"
     if given is None:
         return "has no value. Put quotes around a value that starts with #, which otherwise begins a comment"
     if kind.endswith(("_type", "_parsing", "_from_float", "_number")) and kind.split("_")[0] in _EXPECTED:
-        return f"must be {_EXPECTED[kind.split('_')[0]]}, not {_shown(given)}"
+        found = "" if detail["loc"][0] in _PRIVATE else f", not {_shown(given)}"
+        return f"must be {_EXPECTED[kind.split('_')[0]]}{found}"
     return re.sub(r"^\w+ should", "must", detail["msg"]).replace(" after validation", "")
 
 
 def _unknown_key(key: str | int, section: str | int | None = None) -> str:
     for name, model in _SECTIONS.items():
-        if key in _keys(model):
+        if key in _keys(model) and name != "prices":
             return f"unknown key here. Move it {f'under `{name}`' if name else 'to the top level'}"
     hint = suggestion(str(key), _keys(_SECTIONS[section]))
     if section == "selectors" and not hint.endswith("?"):

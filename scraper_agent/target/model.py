@@ -8,11 +8,26 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SkipValidation
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SkipValidation
 
-from scraper_agent.target.addresses import checked_host, checked_url
-from scraper_agent.target.selectors import checked_css, checked_field_selector
+from scraper_agent.target.connection import Cookies, Endpoint, Headers, Locale, Proxy, Viewport
+from scraper_agent.target.sections import (
+    Amount,
+    Count,
+    Css,
+    Host,
+    Positive,
+    Seconds,
+    Section,
+    Share,
+    Text,
+    Url,
+    one_or_list,
+)
+from scraper_agent.target.selectors import checked_field_selector
+from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.shape import Record, Shape
+from scraper_agent.target.timing import Schedule, Zone, checked_notify_url
 
 OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv")
 
@@ -34,48 +49,25 @@ def _checked_name(name: str) -> str:
     return name
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | dict) else value
+def _checked_pages(value: Any) -> Any:
+    if str(value).strip().lower() == "all":
+        return "all"
+    if not str(value).isdecimal() or int(value) < 1:
+        raise ValueError("must be a number of pages, from 1 up, or `all`")
+    return int(value)
 
 
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("must be a number, not true or false")
-    return value
+def _model_by_name(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
 
 
-def _share(value: Any) -> Any:
-    if isinstance(value, str) and value.endswith("%") and value[:-1].strip().replace(".", "", 1).isdecimal():
-        return float(value[:-1]) / 100
-    return _not_boolean(value)
-
-
-Url = Annotated[str, AfterValidator(checked_url)]
-Css = Annotated[str, AfterValidator(checked_css)]
-Host = Annotated[str, AfterValidator(checked_host)]
 Output = Annotated[str, AfterValidator(checked_output)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_checked_name)]
 Annotation = Literal["url", "scraped_at"]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
-Count = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]
-Positive = Annotated[int, Field(ge=1), BeforeValidator(_not_boolean)]
-Seconds = Annotated[float, Field(gt=0), BeforeValidator(_not_boolean)]
-
-
-def _one_or_list(item: Any) -> BeforeValidator:
-    return BeforeValidator(_listed, json_schema_input_type=item | list[item])
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        use_attribute_docstrings=True,
-        coerce_numbers_to_str=True,
-        allow_inf_nan=False,
-        defer_build=True,
-        json_schema_extra={"patternProperties": {"^x-": {}}},
-    )
+Pages = Annotated[
+    int | Literal["all"], PlainValidator(_checked_pages, json_schema_input_type=Positive | Literal["all"])
+]
+NotifyUrl = Annotated[str, AfterValidator(checked_notify_url)]
 
 
 class Selectors(Section):
@@ -96,7 +88,9 @@ class Checks(Section):
     """The share of records that may be set aside, with reasons, in a rejects file."""
     max_drop: Share | None = None
     """The share by which the number of records may fall since the last verified run."""
-    min_coverage: dict[str, Share] = {}
+    max_dead: Share = 0.1
+    """The share of `urls`, or of detail links, that may be dead with only a warning."""
+    min_coverage: dict[str, Share] = Field({})
     """For optional fields: the share of records that must have each."""
 
 
@@ -127,7 +121,7 @@ class Politeness(Section):
 
     robots: bool = True
     """Whether to obey robots.txt."""
-    delay: Annotated[float, Field(ge=0), BeforeValidator(_not_boolean)] = 1
+    delay: Amount = 1
     """Seconds between pages from one host. On loopback the default is 0."""
     concurrency: Positive = 4
     """Pages open at once on one host."""
@@ -138,6 +132,43 @@ class Politeness(Section):
         return "delay" not in self.model_fields_set
 
 
+class Detail(Section):
+    """Fields that are read on a page of each record's own."""
+
+    link: Text
+    """The field that holds the address of that page."""
+    fields: Annotated[tuple[str, ...], Field(min_length=1), one_or_list(str)]
+    """The fields to read there."""
+
+
+class Prices(Section):
+    """What a million tokens cost, in any one currency."""
+
+    input: Amount
+    output: Amount
+
+
+class ModelSettings(Section):
+    """The model that helps where the built-in policy is stuck or in doubt."""
+
+    name: Text | None = None
+    """As the server knows it. `--model` overrides it; with no name anywhere, no model is used."""
+    base_url: Url | None = None
+    """An OpenAI-compatible server. Default: OPENAI_BASE_URL, or else OpenAI."""
+    critic: bool = False
+    """Whether the model also reviews repairs. It can add doubt, never remove it."""
+    max_calls: Count = 30
+    """Calls in one run."""
+    prices: Prices | None = None
+    """What a million tokens cost, for `max_cost` and for reports."""
+    max_cost: Amount | None = None
+    """The most that one run may cost. Needs `prices`."""
+    context_tokens: Positive | None = None
+    """The size of the model's context window. Prompts are kept within it."""
+    timeout: Seconds = 120
+    """Seconds to wait for one reply."""
+
+
 class Settings(Section):
     """The keys that a run uses as they are written."""
 
@@ -145,21 +176,47 @@ class Settings(Section):
     """The version of this file format."""
     goal: str = ""
     """What to collect, in a sentence."""
-    examples: Annotated[list[Record], _one_or_list(Record)] = []
+    examples: Annotated[list[Record], one_or_list(Record)] = Field([])
     """Records as seen today on the first address. Used for learning only."""
     selectors: Selectors | None = None
     """An existing scraper's CSS selectors, tried as the first plan."""
-    key: Annotated[tuple[str, ...], _one_or_list(str)] = ()
+    key: Annotated[tuple[str, ...], one_or_list(str)] = ()
     """The fields that identify a record. Repeats are dropped."""
     checks: Checks = Field(default_factory=Checks)
     """What a run must satisfy, beyond the schema, to be published."""
     heal: Annotated[Literal["auto", "approve", "off"], BeforeValidator(lambda v: "off" if v is False else v)] = "auto"
     """`auto` publishes verified repairs, `approve` holds each for a person, `off` only detects."""
-    allow_hosts: Annotated[tuple[Host, ...], _one_or_list(str)] = ()
+    pages: Pages = 1
+    """How many pages of a list to read, or `all`. How to get the next one is learned."""
+    detail: Detail | None = None
+    """Fields that are read on the page that each record links to."""
+    login: Login | None = None
+    """How to sign in."""
+    steps: Annotated[tuple[UserStep, ...], one_or_list(UserStep)] = ()
+    """Your own actions before reading: fill, select, click and wait."""
+    proxy: Proxy | None = Field(None, repr=False)
+    """The proxy for every request, as http://user:password@host:port or socks5://host:port."""
+    headers: Headers = Field({}, repr=False)
+    """Headers for requests to the target's own hosts. No other host gets them."""
+    cookies: Cookies = Field({}, repr=False)
+    """Cookies for the target's own hosts, by name."""
+    locale: Locale | None = None
+    """The browser's language, such as de-DE."""
+    timezone: Zone | None = None
+    """The time zone of the browser and of `schedule`, such as Europe/Berlin."""
+    viewport: Annotated[Viewport, BeforeValidator(lambda v: v, json_schema_input_type=Viewport | str)] | None = None
+    """The size of the browser's window, such as 1280x800."""
+    browser: Endpoint | None = Field(None, repr=False)
+    """The address of a remote Chromium (DevTools or a Playwright server), to use in place of a local one."""
+    model: (
+        Annotated[ModelSettings, BeforeValidator(_model_by_name, json_schema_input_type=ModelSettings | str)] | None
+    ) = None
+    """The model that helps with repairs: its name, or its settings."""
+    allow_hosts: Annotated[tuple[Host, ...], one_or_list(str)] = ()
     """Hosts that may be visited, beyond the target's own site."""
-    allow_requests: Annotated[tuple[str, ...], _one_or_list(str)] = ()
+    allow_requests: Annotated[tuple[str, ...], one_or_list(str)] = ()
     """Patterns of the addresses that the agent's clicks may POST to."""
-    redact: Annotated[tuple[Css, ...], _one_or_list(str)] = ()
+    redact: Annotated[tuple[Css, ...], one_or_list(str)] = ()
     """CSS selectors of elements to blank in whatever is stored."""
     limits: Limits = Field(default_factory=Limits)
     """The budget of one run."""
@@ -167,10 +224,14 @@ class Settings(Section):
     """What to do about timeouts, dropped connections, 429 and 5xx."""
     politeness: Politeness = Field(default_factory=Politeness)
     """How hard each host is pressed."""
-    output: Annotated[tuple[Output, ...], _one_or_list(str)] = ()
+    output: Annotated[tuple[Output, ...], one_or_list(str)] = ()
     """Files to replace: .jsonl, .json or .csv. Paths may hold {date} and {run_id}. Default: standard output."""
-    annotate: Annotated[tuple[Annotation, ...], _one_or_list(Annotation)] = ()
+    annotate: Annotated[tuple[Annotation, ...], one_or_list(Annotation)] = ()
     """Adds `_url` and `_scraped_at` to each record."""
+    schedule: Annotated[Schedule, BeforeValidator(lambda v: v, json_schema_input_type=Schedule | str)] | None = None
+    """When `scrape serve` runs the target: a cron line such as "0 6 * * *", or `every 15m`."""
+    notify: Annotated[tuple[NotifyUrl, ...], one_or_list(str)] = Field((), repr=False)
+    """Apprise URLs to alert when the target's state changes."""
 
 
 class TargetFile(Settings):
@@ -182,7 +243,7 @@ class TargetFile(Settings):
     """The name under which plans and runs are stored. Default: the file's name, without its suffix."""
     url: Url | None = None
     """The page to read."""
-    urls: Annotated[tuple[Url, ...], _one_or_list(str)] = ()
+    urls: Annotated[tuple[Url, ...], one_or_list(str)] = ()
     """Several pages of one template, in place of `url`."""
     json_schema: Any = Field(None, alias="schema", json_schema_extra={"type": ["string", "object"]})
     """A JSON Schema, inline or as a path. `type: array` is many records a page; `type: object` is one."""

@@ -1,0 +1,39 @@
+"""The strings in a target that must never be stored, logged or sent to a model."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from urllib.parse import unquote, urlsplit
+
+from scraper_agent.target.addresses import credentials_in, names_credential
+from scraper_agent.target.model import TargetFile
+
+SHORTEST_TOKEN = 8
+"""A shorter cookie or header, such as `lang=en`, is a setting. Blanking that word everywhere would ruin reports."""
+
+
+def credentials_of(file: TargetFile) -> set[str]:
+    login, model = file.login, file.model
+    urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
+    found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic(url)}
+    found |= {*file.notify, *filter(None, [file.proxy, file.browser, login and login.password])}
+    tokens = [*file.cookies.values(), *(part for url in file.notify for part in _tokens_in(url))]
+    for name, value in file.headers.items():
+        if names_credential(name):
+            tokens += [value, *re.split(r"[\s;=]+", value)]
+    for step in file.steps:
+        found |= {text for label, text in (step.fill or {}).items() if text and re.search("passw", label, re.I)}
+    return found | {token for token in tokens if len(token) >= SHORTEST_TOKEN}
+
+
+def _basic(url: str) -> set[str]:
+    parts = urlsplit(url)
+    pair = unquote(f"{parts.username}:{parts.password}")
+    return {b64encode(pair.encode()).decode()} if parts.password else set()
+
+
+def _tokens_in(url: str) -> list[str]:
+    """Notification services keep their keys anywhere in the address. Plain words and host names are not keys."""
+    password = re.findall(r"://[^/:@]*:([^/@]+)@", url)
+    return password + [part for part in re.split(r"[/:@?&=#]", url) if len(part) >= 12 and "." not in part]
