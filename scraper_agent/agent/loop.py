@@ -28,6 +28,9 @@ class Agent:
         await self.site.persist(partial(act, self.site, quest, self.policy, trial))
         return trial
 
+    def confirm(self) -> None:
+        """To be called once the whole run has verified."""
+
     async def heal(self, quest: Quest, trials: list[Trial], begun: Callable[[Trial], None]) -> Trial | None:
         """The trusted trial, if one comes. `trials` starts with the failed trial 0, and grows even if this raises."""
         while len(trials) <= quest.target.limits.trials and not trials[-1].conclusive:

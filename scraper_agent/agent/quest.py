@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -49,6 +50,12 @@ class Quest:
     def vocabulary(self) -> frozenset[str]:
         """Words that a control leading to the data might bear."""
         return words(" ".join([self.hints.goal, *self.hints.labels, *self.hints.wording]))
+
+    def may_type(self, text: str) -> bool:
+        """Whether the text stands, as whole words, in the target's goal or examples."""
+        said = " | ".join([self.target.goal, *(str(value) for one in self.target.examples for value in one.values())])
+        pattern = rf"(?<![0-9a-z]){re.escape(text.strip().casefold())}(?![0-9a-z])"
+        return any(map(str.isalnum, text)) and re.search(pattern, said.casefold()) is not None
 
     def known(self, snapshot: Snapshot) -> Snapshot:
         """An earlier snapshot that is the same as this one, if there is one: its search need not be made again."""
