@@ -110,6 +110,19 @@ class Step(PlanPart):
     """Whether the element may be missing, as a consent banner is once answered."""
 
 
+class Paging(PlanPart):
+    """One way to get more of a list. It names a control by what marks it out, as pagers differ from page to page."""
+
+    kind: Literal["link", "click", "more", "scroll", "cursor", "parameter"]
+    """Open an address that the page gives; press a pager, or a button that adds rows; scroll; or change the query."""
+    by: Literal["rel", "label", "number", "address", "class", "key", "header", "page", "offset"] | None = None
+    """What marks the control or the value out. For `parameter`: whether it counts pages or records."""
+    name: str = ""
+    """The control's label without its figures, or the path of the JSON key."""
+    parameter: str = ""
+    """The query parameter that takes the cursor or the count."""
+
+
 class Plan(PlanPart):
     """Everything needed to replay a target with no search."""
 
@@ -119,6 +132,10 @@ class Plan(PlanPart):
     steps: tuple[Step, ...] = ()
     templates: tuple[Template, ...]
     """One for each kind of page among the target's addresses."""
+    paging: tuple[Paging, ...] = ()
+    """The ways that have led on through the list."""
+    detail: Plan | None = None
+    """How to read the page that each record links to."""
 
     def as_json(self) -> dict[str, Any]:
         """The stored form: defaults are left out, so changing one needs a new format version."""

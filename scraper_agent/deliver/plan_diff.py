@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scraper_agent.extract.describe import describe_locator, describe_rule
-from scraper_agent.plan import Plan, PlanPart, Step, Template
+from scraper_agent.plan import Paging, Plan, PlanPart, Step, Template
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,25 @@ def short_id(template: Template) -> str:
     return hashlib.sha256(_exact(template).encode()).hexdigest()[:8]
 
 
+def describe_paging(way: Paging) -> str:
+    if way.kind == "scroll":
+        return "scroll through the list"
+    if way.kind == "parameter":
+        return f"count {'pages' if way.by == 'page' else 'records'} in ?{way.parameter}="
+    if way.kind == "cursor":
+        return f"pass {way.name} as ?{way.parameter}="
+    marks = {
+        "rel": "the link marked rel=next",
+        "number": "the next page number",
+        "address": "the link to the next page's address",
+        "class": 'the control that the markup calls "next"',
+        "key": f"the address in {way.name}",
+        "header": "the Link header",
+    }
+    control = marks.get(way.by or "", f'"{way.name}"')
+    return f"{'follow' if way.kind == 'link' else 'press'} {control}"
+
+
 def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:
     """Name, words and exact form of each part."""
     for old, new in plan.moved.items():
@@ -64,6 +83,10 @@ def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:
         yield f"step {number}", _describe_step(step), _exact(step)
     for number, template in enumerate(plan.templates, 1):
         yield from _template_parts(template, f"template {number} " if number > 1 else "")
+    for number, way in enumerate(plan.paging, 1):
+        yield f"paging {number}" if number > 1 else "paging", describe_paging(way), _exact(way)
+    for name, words, exact in _parts(plan.detail) if plan.detail else ():
+        yield f"detail {name}", words, exact
 
 
 def _template_parts(template: Template, prefix: str) -> Iterator[tuple[str, str, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from scraper_agent.extract.result import Source
 from scraper_agent.target.shape import Record
@@ -13,6 +13,31 @@ from scraper_agent.target.shape import Record
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"
 SCREENSHOT_FILE = "screenshot.png"
+
+Stop = Literal[
+    "limit",  # `pages` were read
+    "end",  # the page offers no way on
+    "total",  # the stated total was reached, and the way on leaves the list
+    "loop",  # the way on leads to a page already read
+    "empty",  # it leads to a page with no records
+    "gone",  # it leads to no page
+    "stalled",  # the control was pressed, and nothing came
+    "dropped_filter",  # it leads to a wider list than the one asked for
+]
+
+
+class Ending(BaseModel):
+    """How far a paged list was read."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    url: str
+    pages: int
+    records: int
+    """Those set aside included."""
+    stopped: Stop
+    stated_total: int | None = None
+    """How many records the site said there are."""
 
 
 class SampleRow(BaseModel):
@@ -36,3 +61,4 @@ class Sample(BaseModel):
     """The words that all records of the first page carried."""
     landings: dict[str, str] = {}
     """By address: the front or section page that it redirected to."""
+    endings: list[Ending] = []
