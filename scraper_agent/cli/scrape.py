@@ -16,11 +16,14 @@ from scraper_agent.cli.running import run_target
 COMMANDS = {
     "approve": "plans",
     "check": "checks",
+    "completion": "editors",
     "doctor": "checks",
     "explain": "runs",
     "history": "runs",
+    "init": "init",
     "plan": "plans",
     "reproduce": "runs",
+    "schema": "editors",
 }
 """Each command, and the module of this package that has it under that name. A module is imported when it is needed."""
 
@@ -98,5 +101,4 @@ def scrape(
     from scraper_agent.cli.logs import start_log
 
     start_log("DEBUG" if verbose else "WARNING" if quiet else "INFO", as_json=log_format == "json")
-    run = {name: value for name, value in run.items() if name != "model" or value}
     return run_target(target, run, live=sys.stderr.isatty() and log_format == "text" and not quiet)

@@ -59,19 +59,21 @@ def say_diff(lines: Iterable[str]) -> None:
         say(one_line(line), "red" if line.startswith("-") else "green")
 
 
-def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, status: int | None = None) -> None:
-    """Wraps to fit a terminal; in a pipe, each row is one line. Column number `status` is coloured as a status."""
+def say_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], *, status: int | None = None, wrap: bool = True
+) -> None:
+    """Wraps or cuts cells to fit a terminal; in a pipe, each row is one line. Column number `status` is coloured as a status."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False, show_header=any(headers), header_style="bold")
     for header in headers:
-        table.add_column(Text(one_line(header)), overflow="fold")
+        table.add_column(Text(one_line(header)), overflow="fold" if wrap else "ellipsis")
     for row in rows:
         cells = ["-" if cell is None else one_line(str(cell)) for cell in row]
         styles = [STATUS_COLOURS.get(cell, "") if column == status else "" for column, cell in enumerate(cells)]
-        table.add_row(*map(Text, cells, styles))
+        table.add_row(*(Text(cell, style, no_wrap=not wrap) for cell, style in zip(cells, styles, strict=True)))
     console = Console(width=shutil.get_terminal_size().columns if sys.stdout.isatty() else UNLIMITED)
     with console.capture() as drawn:
         console.print(table)

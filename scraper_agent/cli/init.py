@@ -1,0 +1,176 @@
+"""`scrape init`."""
+
+from __future__ import annotations
+
+import re
+import sys
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import click
+
+from scraper_agent.cli.terminal import say, say_table
+from scraper_agent.deliver.printable import counted, printable, spelt
+from scraper_agent.errors import InvalidTarget
+
+if TYPE_CHECKING:
+    from scraper_agent.runner.starter import Starter
+
+ROWS_SHOWN = 10
+CELL_SHOWN = 48
+NAMED = re.compile(r"([^\W\d][\w -]{0,40})=(.+)", re.S)
+
+
+@click.command()
+@click.argument("url")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, readable=False))
+@click.option("--target", type=click.Path(dir_okay=False), metavar="FILE", help="The same as giving FILE.")
+@click.option("--goal", default="", metavar="TEXT", help="What you are after. It chooses among lists and tabs.")
+@click.option(
+    "--example",
+    "examples",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A value as it is on the page. Repeat it for each field. Text with no name only points at a list.",
+)
+@click.option("--many/--one", default=None, help="Whether the page is a list or one record. Default: as it seems.")
+@click.option("--model", metavar="NAME", help="A model to call on when the built-in search is stuck or in doubt.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def init(url: str, file: str | None, target: str | None, examples: tuple[str, ...], force: bool, **wish: Any) -> int:
+    """Write a target file for a page, and preview its records.
+
+    The file is written only once a run of it has given verified records. FILE is named after the address by
+    default, and - prints it instead.
+    """
+    from scraper_agent.cli.progress import progress_display
+    from scraper_agent.cli.signals import run_stoppably
+    from scraper_agent.runner.starter import NoStarter, Wish, draft_target
+
+    url = _address(url)
+    path = Path(file or target or click.get_current_context().find_root().params.get("target") or _file_name(url))
+    printing = str(path) == "-"
+    if not printing and not force and (path.exists() or path.is_symlink()):
+        raise _exists(path)
+    records, showing = _examples(examples)
+    wished = Wish(url, Path(_file_name(url)).stem if printing else path.stem, examples=records, showing=showing, **wish)
+    try:
+        with progress_display() if sys.stderr.isatty() else nullcontext() as progress:
+            starter = run_stoppably(draft_target(wished, progress))
+    except NoStarter as failure:
+        click.echo(f"No file was written. {printable(str(failure))}", err=True)
+        return failure.exit_code
+    if printing:
+        click.echo(starter.text.encode(), nl=False)
+        return 0
+    _write(path, starter.text, force)
+    _preview(starter)
+    say(f"\nWrote {path}. Run it with:\n\n  scrape --target {quote(str(path))}", bold=True)
+    return 0
+
+
+def _address(url: str) -> str:
+    from scraper_agent.target.addresses import checked_url
+
+    url = url.strip()
+    if "://" not in url:
+        url = ("http://" if re.match(r"(?:localhost|127\.|\[::1)", url) else "https://") + url
+    try:
+        return checked_url(url)
+    except ValueError as error:
+        raise click.UsageError(f"URL {error}.") from None
+
+
+def _file_name(url: str) -> str:
+    """After the site and the last word of the path: `example-plans.yaml`."""
+    parts = urlsplit(url)
+    site = next((label for label in (parts.hostname or "").split(".") if label != "www" and label[:1].isalpha()), "")
+    pages = [name for step in parts.path.split("/") if re.search("[a-z]{2}", name := step.lower().split(".")[0])]
+    page = next((name for name in reversed(pages) if name not in ("index", "default")), "")
+    return (re.sub(r"[^a-z0-9]+", "-", f"{site} {page}")[:48].strip("-") or "target") + ".yaml"
+
+
+def _examples(given: tuple[str, ...]) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
+    """The records, and the texts that have no name. A name that comes again starts the next record."""
+    records: list[dict[str, Any]] = []
+    showing, current = [], None
+    for text in map(str.strip, given):
+        if text.startswith("{"):
+            records.append(_mapping(text))
+            current = None
+        elif named := NAMED.fullmatch(text):
+            name = named[1].strip()
+            if current is None or name in current:
+                records.append(current := {})
+            current[name] = _scalar(name, named[2].strip())
+        elif text:
+            showing.append(text)
+    if records and showing:
+        raise click.UsageError(f"--example {showing[0]!r} needs a name, as the others have: NAME=VALUE.")
+    return records, tuple(showing)
+
+
+def _mapping(text: str) -> dict[str, Any]:
+    from ruamel.yaml import YAML, YAMLError
+
+    def plainly(name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plainly(key, item) for key, item in value.items()}
+        return [plainly(name, item) for item in value] if isinstance(value, list) else _scalar(name, value)
+
+    with suppress(YAMLError):
+        if isinstance(record := YAML(typ="base").load(text), dict) and all(isinstance(key, str) for key in record):
+            return dict(plainly("", record))
+    raise click.UsageError(f"--example {text!r} is not a record. Write it as '{{name: Starter, price: 29}}'.")
+
+
+def _scalar(name: str, text: str) -> Any:
+    """Only numbers, prices and `true` or `false` are typed here: a date is read in the page's own order."""
+    from datetime import UTC, datetime
+
+    from scraper_agent.induce.discovery.kinds import is_money, typed
+
+    if text in ("true", "false"):
+        return text == "true"
+    if is_money([text]) or re.fullmatch(r"-?[\d.,]+", text):
+        kind, values = typed(name.lower(), [text], "en" if re.fullmatch(r"-?[\d.]+", text) else None, datetime.now(UTC))
+        return values[text] if kind == "number" else text
+    return text
+
+
+def _exists(path: Path) -> InvalidTarget:
+    return InvalidTarget(f"{path} exists already. Name another file after the address, or replace it with --force.")
+
+
+def _write(path: Path, text: str, force: bool) -> None:
+    """The schema that the file's first line names goes beside it, unless one is there."""
+    from scraper_agent.deliver.json_schemas import generated
+    from scraper_agent.deliver.staging import replace_file
+    from scraper_agent.deliver.starter_file import SCHEMA_FILE
+
+    if not force and path.exists():  # it may have been made while the page was read
+        raise _exists(path)
+    replace_file(path, text.encode())
+    with suppress(OSError), path.with_name(SCHEMA_FILE).open("x", encoding="utf-8") as schema:
+        schema.write(generated()[SCHEMA_FILE])
+
+
+def _preview(starter: Starter) -> None:
+    records, fields = starter.records, starter.fields
+    if len(records) == 1:
+        say_table(["Field", "Value"], [(name, _cut(records[0].get(name), 2 * CELL_SHOWN)) for name in fields])
+        return
+    rows = [[_cut(record.get(name), CELL_SHOWN) for name in fields] for record in records[:ROWS_SHOWN]]
+    say_table(fields, rows, wrap=False)
+    say(
+        f"\n{counted(len(records), 'record')}{f', of which {len(rows)} are shown' if len(rows) < len(records) else ''}."
+    )
+
+
+def _cut(value: Any, most: int) -> str | None:
+    text = "; ".join(map(spelt, value)) if isinstance(value, list) else spelt(value)
+    if len(text) <= most:
+        return text or None
+    return "…" + text[1 - most :] if text.startswith(("http://", "https://")) else text[: most - 1] + "…"

@@ -1,0 +1,80 @@
+"""A first visit to a page, before any target says what is wanted from it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from scraper_agent.agent.controls import is_on
+from scraper_agent.agent.diagnosis import looks_busy
+from scraper_agent.agent.site import PATIENCE, Site, appearance, press, scroll_through
+from scraper_agent.agent.tabs import Hints, named_tab, tabs_around
+from scraper_agent.induce.candidate import Candidate
+from scraper_agent.induce.discovery import Sketch
+from scraper_agent.page.overlay import find_overlays
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.web.triage import triage
+from scraper_agent.web.trouble import ActionFailed
+
+if TYPE_CHECKING:
+    from scraper_agent.web.tab import Tab
+
+Study = Callable[[Snapshot], tuple[Sketch, Candidate] | None]
+MOST_OVERLAYS = 4
+MOST_WAITS = 3
+
+
+async def scout(site: Site, study: Study) -> Sketch | None:
+    """What `study` makes of the target's page, once its notices are answered and its data has come. Raises Trouble."""
+    async with site.visit(site.target.urls[0]) as tab:
+        snapshot = await _cleared(tab, await _settled(tab))
+        found = await asyncio.to_thread(study, snapshot)
+        for wait in range(MOST_WAITS):
+            if found and not looks_busy(snapshot):
+                break
+            if not wait:
+                await scroll_through(tab, None)
+            if (later := await _changed(tab, snapshot)) is None:
+                break
+            snapshot = await _cleared(tab, later)
+            found = await asyncio.to_thread(study, snapshot)
+        if trouble := triage(snapshot, has_data=found is not None):
+            raise trouble
+        if found and await _opened_named_tab(tab, snapshot, found[1], site.target.goal):
+            found = await asyncio.to_thread(study, await _settled(tab)) or found
+        return found[0] if found else None
+
+
+async def _settled(tab: Tab) -> Snapshot:
+    return (await tab.settle(appearance, PATIENCE)).snapshot
+
+
+async def _changed(tab: Tab, before: Snapshot) -> Snapshot | None:
+    seen = appearance(before)
+    settled = await tab.settle(lambda snapshot: None if (now := appearance(snapshot)) == seen else now, PATIENCE)
+    return settled.snapshot if settled.found else None
+
+
+async def _cleared(tab: Tab, snapshot: Snapshot) -> Snapshot:
+    """Takes the way out of each overlay that grants least."""
+    for _ in range(MOST_OVERLAYS):
+        overlay = next((overlay for overlay in find_overlays(snapshot) if overlay.way_out), None)
+        if overlay is None or overlay.way_out is None:
+            break
+        try:
+            await press(tab, overlay.way_out.node, "consent" if overlay.kind == "consent" else "dismiss")
+        except ActionFailed:
+            break
+        snapshot = await _settled(tab)
+    return snapshot
+
+
+async def _opened_named_tab(tab: Tab, snapshot: Snapshot, reading: Candidate, goal: str | None) -> bool:
+    named = named_tab(tabs_around(snapshot, reading.extraction), Hints(goal=goal or ""))
+    if named is not None and not is_on(named):
+        with suppress(ActionFailed):
+            await press(tab, named, "reveal")
+            return True
+    return False
