@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TextIO
 
 from scraper_agent.target.shape import Record
 
 if TYPE_CHECKING:
+    from scraper_agent.store import Store
     from scraper_agent.web.browser import Browser
 
 
@@ -42,3 +45,12 @@ class Options:
     """The model's name, in place of the target's and of SCRAPER_MODEL."""
     browser: Browser | None = None
     """A warm browser to use, and leave open, in place of starting one."""
+    store: Store | None = None
+    """The state, already open, and to be left so."""
+    run_id: str | None = None
+    """Makes the run repeatable: once it has finished, doing it again only returns its summary. An attempt that is
+    interrupted, or loses the database, is not recorded as its end."""
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"

@@ -6,6 +6,7 @@ import importlib
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,14 +22,20 @@ from scraper_agent.store.tables import REVISION, REVISION_TABLE, metadata
 MIGRATIONS = Path(__file__).parent / "migrations"
 WAIT_SECONDS = 60
 
+_CONNECTION: dict[str, Any] = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
 _DAMAGE = ("malformed", "not a database", "no such table", "no such column", "already exists", "decode")
+
+
+class Unreachable(MachineError):
+    """The database server is down or has dropped us, which may pass."""
 
 
 class Database:
     """With `read_only`, writes are dropped, and a state that does not exist reads as empty."""
 
-    def __init__(self, location: Location, read_only: bool) -> None:
+    def __init__(self, location: Location, read_only: bool, client: str) -> None:
+        self._client = client
         self.location = location
         self.read_only = read_only
         self._current = threading.local()
@@ -47,10 +54,18 @@ class Database:
             with self.engine.connect() as connection:
                 return connection.execute(query).mappings().all()
 
-    def write(self, statement: sa.Executable) -> None:
-        if not self.read_only:
-            with self.transaction(), self.explained():
-                self._current.connection.execute(statement)
+    def write(self, statement: sa.Executable) -> int:
+        """The number of rows that it changed."""
+        if self.read_only:
+            return 0
+        with self.transaction(), self.explained():
+            return int(self._current.connection.execute(statement).rowcount)
+
+    def now(self) -> float:
+        """Seconds since the epoch, on the one clock that all workers share."""
+        if self.location.file:
+            return time.time()
+        return float(self.rows(sa.text("SELECT extract(epoch FROM clock_timestamp()) AS now"))[0]["now"])
 
     def upsert(self, table: sa.Table, first: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
         """Inserts a row of both mappings, or applies `changes` to the row that has its primary key."""
@@ -90,7 +105,8 @@ class Database:
             if self.location.file and any(sign in cause for sign in _DAMAGE):
                 raise self.damaged(cause) from None
             fix = "its folder is writable and its disk has room" if self.location.file else "the server is reachable"
-            raise MachineError(f"Cannot use the state {self.location.label}: {cause}. Check that {fix}.") from None
+            kind = Unreachable if not self.location.file and _is_outage(error) else MachineError
+            raise kind(f"Cannot use the state {self.location.label}: {cause}. Check that {fix}.") from None
 
     def damaged(self, cause: str) -> MachineError:
         return MachineError(
@@ -102,7 +118,14 @@ class Database:
         file = self.location.file
         if file is None:
             try:
-                return sa.create_engine(self.location.url, pool_pre_ping=True, hide_parameters=True)
+                settings = {key: value for key, value in _CONNECTION.items() if key not in self.location.url.query}
+                return sa.create_engine(
+                    self.location.url,
+                    connect_args=settings | {"application_name": self._client},
+                    pool_pre_ping=True,
+                    max_overflow=-1,  # each run keeps a connection for its lock
+                    hide_parameters=True,
+                )
             except (ImportError, sa.exc.NoSuchModuleError):
                 raise MachineError("A PostgreSQL state needs a driver: pip install 'psycopg[binary]'") from None
         if not self.read_only:
@@ -113,7 +136,7 @@ class Database:
             address = f"{file.as_uri()}?mode={'rw' if self.read_only else 'rwc'}"
             return sqlite3.connect(address, WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
 
-        return sa.create_engine(self.location.url, creator=connect, hide_parameters=True)
+        return sa.create_engine(self.location.url, creator=connect, max_overflow=-1, hide_parameters=True)
 
     def _revision(self) -> str | None:
         with self.explained():
@@ -153,6 +176,12 @@ class Database:
             config = Config(attributes={"connection": self._current.connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, REVISION)
+
+
+def _is_outage(error: Exception) -> bool:
+    """No answer at all, or one of the SQLSTATE classes for a lost connection, a shutdown and too many clients."""
+    code = getattr(getattr(error, "orig", None), "sqlstate", None) or "08"
+    return isinstance(error, sa.exc.OperationalError) and code.startswith(("08", "57P", "53300"))
 
 
 def _empty_engine() -> sa.Engine:

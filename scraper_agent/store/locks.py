@@ -54,6 +54,8 @@ def advisory_lock(engine: sa.Engine, name: str) -> Iterator[None]:
         if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(number))):
             raise Busy(name)
         try:
+            # So that the server notices within a minute when our machine has vanished, and frees the lock.
+            connection.exec_driver_sql("SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 3")
             yield
         finally:
             try:

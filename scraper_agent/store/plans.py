@@ -80,6 +80,10 @@ class Plans:
         rows = self._database.rows(sa.select(proposals).where(proposals.c.target == name))
         return Proposal(**self._fields(rows[0])) if rows else None
 
+    def proposed(self) -> set[str]:
+        """The targets that have a candidate waiting."""
+        return {row["target"] for row in self._database.rows(sa.select(proposals.c.target))}
+
     def approve(self, name: str) -> StoredPlan:
         """Puts the waiting candidate in force. Raises InvalidTarget if there is none."""
         with self._database.transaction():

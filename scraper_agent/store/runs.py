@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
@@ -15,7 +16,7 @@ from scraper_agent.errors import MachineError
 from scraper_agent.store.database import Database
 from scraper_agent.store.entities import StoredRun
 from scraper_agent.store.location import file_name
-from scraper_agent.store.tables import artifacts, proposals, runs
+from scraper_agent.store.tables import artifacts, proposals, runs, targets
 
 KEPT_RUNS = 500
 KEPT_ESCALATIONS = 10
@@ -60,6 +61,45 @@ class Runs:
     def history(self, name: str | None = None, limit: int | None = None) -> list[StoredRun]:
         """The runs of one target or of all, newest first."""
         return self._select(sa.true() if name is None else runs.c.target == name, limit)
+
+    def recent(self, count: int, *, verified: bool = False) -> dict[str, list[StoredRun]]:
+        """The last runs of every target, newest first, in one query that reads no others."""
+        own = runs.alias()
+        latest = sa.select(own.c.serial).where(
+            own.c.target == targets.c.name, own.c.verified if verified else sa.true()
+        )
+        latest = latest.order_by(own.c.serial.desc()).limit(count).correlate(targets)
+        if self._database.location.file:
+            joined = targets.join(runs, runs.c.serial.in_(latest))
+        else:
+            lateral = latest.lateral()
+            joined = targets.join(lateral, sa.true()).join(runs, runs.c.serial == lateral.c.serial)
+        found: dict[str, list[StoredRun]] = {}
+        query = sa.select(*_COLUMNS).select_from(joined).order_by(targets.c.name, runs.c.serial.desc())
+        for row in self._database.rows(query):
+            found.setdefault(row["target"], []).append(StoredRun(*row.values()))
+        return found
+
+    def expire(self, before: datetime) -> None:
+        """Deletes older runs, but for each target's last, its last verified, its last good files and its proposal's."""
+        has_files = sa.exists().where(artifacts.c.run_id == runs.c.run_id)
+        for row in self._database.rows(sa.select(runs.c.target).where(runs.c.finished_at < before).distinct()):
+            name = row["target"]
+            with self._database.transaction():
+                kept = self._ids(name, runs.c.run_id.in_(sa.select(proposals.c.run_id)))
+                for condition in (sa.true(), runs.c.verified, runs.c.verified & has_files):
+                    kept += self._ids(name, condition, limit=1)
+                old = self._ids(name, (runs.c.finished_at < before) & runs.c.run_id.not_in(kept))
+                self._database.write(sa.delete(artifacts).where(artifacts.c.run_id.in_(old)))
+                self._database.write(sa.delete(runs).where(runs.c.run_id.in_(old)))
+
+    def sweep(self, before: datetime) -> None:
+        """Removes this machine's older copies of files that the store no longer has."""
+        for folder in self._reports.glob("*/*") if self._reports else ():
+            with suppress(OSError):
+                stored = sa.select(artifacts.c.name).where(artifacts.c.run_id == folder.name).limit(1)
+                if folder.stat().st_mtime < before.timestamp() and not self._database.rows(stored):
+                    shutil.rmtree(folder)
 
     def last_verified(self, name: str) -> StoredRun | None:
         return next(iter(self._select((runs.c.target == name) & runs.c.verified, 1)), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -15,8 +16,10 @@ from scraper_agent.store.location import Location, file_name
 from scraper_agent.store.locks import advisory_lock, file_lock
 from scraper_agent.store.notes import Notes
 from scraper_agent.store.plans import Plans
+from scraper_agent.store.roster import Roster
 from scraper_agent.store.runs import Runs
-from scraper_agent.store.tables import targets
+from scraper_agent.store.tables import artifacts, notes, plans, proposals, roster, runs, targets
+from scraper_agent.store.workers import Workers
 from scraper_agent.target.model import Target
 
 
@@ -34,11 +37,15 @@ class Store:
     With `read_only`, for dry runs and for looking, the same calls work, but nothing is created, locked or stored.
     """
 
-    def __init__(self, state: str | Path, *, read_only: bool = False) -> None:
-        self._database = Database(Location.of(state), read_only)
+    def __init__(self, state: str | Path, *, read_only: bool = False, client: str = "scraper-agent") -> None:
+        """`client` is the name under which PostgreSQL lists our sessions."""
+        self._database = Database(Location.of(state), read_only, client)
+        self.location, self.read_only = self._database.location, read_only
         self.plans = Plans(self._database)
         self.runs = Runs(self._database)
         self.notes = Notes(self._database)
+        self.roster = Roster(self._database)
+        self.workers = Workers(self._database)
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +96,19 @@ class Store:
                 self._database.write(sa.update(targets).where(targets.c.file == str(file)).values(file=None))
             self._database.write(sa.delete(targets).where(targets.c.name == target.name))
             self._database.write(sa.insert(targets).values(name=target.name, file=file and str(file)))
+
+    def forget(self, name: str) -> None:
+        """Deletes all that is stored for a target. Hold its lock. One that is still served stays on its schedule."""
+        with self.transaction():
+            if self.location.file:
+                self._database.rows(sa.text("PRAGMA secure_delete = ON"))
+            its_runs = sa.select(runs.c.run_id).where(runs.c.target == name)
+            self._database.write(sa.delete(artifacts).where(artifacts.c.run_id.in_(its_runs)))
+            for owner in (runs.c.target, plans.c.target, proposals.c.target, notes.c.owner, targets.c.name):
+                self._database.write(sa.delete(owner.table).where(owner == name))
+            self._database.write(sa.delete(roster).where(roster.c.name == name, roster.c.file.is_(None)))
+        if not self.read_only:
+            shutil.rmtree(self.location.folder / "reports" / file_name(name), ignore_errors=True)
 
     def targets(self) -> dict[str, Path | None]:
         """Every target's name, and its file when it has one."""

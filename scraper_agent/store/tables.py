@@ -91,3 +91,44 @@ notes = sa.Table(
     sa.Column("created_at", Moment, nullable=False),
     sa.Column("updated_at", Moment, nullable=False),
 )
+
+roster = sa.Table(
+    "scrape_roster",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("file", sa.Text),
+    sa.Column("problem", sa.Text),
+    sa.Column("schedule", sa.JSON),
+    sa.Column("host", sa.Text),
+    sa.Column("paused", sa.Boolean, nullable=False),
+    sa.Column("next_run", Moment),
+    sa.Column("phase", sa.Text, nullable=False),
+    sa.Column("run_id", sa.Text),
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("ready_at", Moment),
+    sa.Column("worker", sa.Text),
+    sa.Index("scrape_roster_by_time", "phase", "next_run"),
+)
+
+workers = sa.Table(
+    "scrape_workers",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("seen_at", sa.Double, nullable=False),
+    sa.Column("expires_at", sa.Double, nullable=False),
+)
+
+hosts = sa.Table(
+    "scrape_hosts",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("last_start", sa.Double, nullable=False),
+)
+
+turns = sa.Table(
+    "scrape_turns",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("host", sa.Text, nullable=False),
+    sa.Column("worker", sa.Text, nullable=False),
+)

@@ -1,4 +1,4 @@
-"""Targets, plans, proposals, runs and artifacts."""
+"""The first tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -62,4 +62,37 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer, nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_table(
+        "scrape_roster",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("file", sa.Text),
+        sa.Column("problem", sa.Text),
+        sa.Column("schedule", sa.JSON),
+        sa.Column("host", sa.Text),
+        sa.Column("paused", sa.Boolean, nullable=False),
+        sa.Column("next_run", sa.DateTime(timezone=True)),
+        sa.Column("phase", sa.Text, nullable=False),
+        sa.Column("run_id", sa.Text),
+        sa.Column("attempt", sa.Integer, nullable=False),
+        sa.Column("ready_at", sa.DateTime(timezone=True)),
+        sa.Column("worker", sa.Text),
+        sa.Index("scrape_roster_by_time", "phase", "next_run"),
+    )
+    op.create_table(
+        "scrape_workers",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("seen_at", sa.Double, nullable=False),
+        sa.Column("expires_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "scrape_hosts",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("last_start", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "scrape_turns",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("host", sa.Text, nullable=False),
+        sa.Column("worker", sa.Text, nullable=False),
     )

@@ -1,0 +1,1 @@
+"""Schedules and workers. Only `engine` imports DBOS."""

@@ -1,0 +1,48 @@
+"""When a schedule next fires."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+Keys = Mapping[str, Any]
+"""A target's `schedule`, as the roster holds it."""
+
+
+def first_run(schedule: Keys | None, now: datetime) -> datetime | None:
+    return now if schedule and schedule["every"] else next_run(schedule, now)
+
+
+def next_run(schedule: Keys | None, now: datetime, last: datetime | None = None) -> datetime | None:
+    """The first tick after `now`. An interval keeps the rhythm of `last`, unless it has fallen far behind."""
+    if schedule is None:
+        return None
+    if not schedule["every"]:
+        return _next_cron(schedule["cron"], ZoneInfo(schedule["timezone"]), now)
+    interval = timedelta(seconds=schedule["every"])
+    return (last if last and timedelta() <= now - last < interval / 2 else now) + interval
+
+
+def in_words(schedule: Keys | None) -> str | None:
+    if schedule is None:
+        return None
+    if not (seconds := schedule["every"]):
+        return f"{schedule['cron']} ({schedule['timezone']})"
+    size, unit = next(((n, u) for n, u in ((86_400, "d"), (3600, "h"), (60, "m")) if seconds % n == 0), (1, "s"))
+    return f"every {seconds / size:g}{unit}"
+
+
+def _next_cron(line: str, zone: ZoneInfo, now: datetime) -> datetime:
+    """As cron treats a clock change: a fixed time runs once, and a line for every hour follows real time."""
+    from croniter import croniter
+
+    if line.split()[1] in ("*", "*/1", "0-23"):
+        return croniter(line, now.astimezone(zone)).get_next(datetime).astimezone(UTC)
+    wall_clock = croniter(line, now.astimezone(zone).replace(tzinfo=None))
+    while True:
+        # A repeated time is taken as its first occurrence, and a skipped one as the same distance past the change.
+        tick = wall_clock.get_next(datetime).replace(tzinfo=zone, fold=0).astimezone(UTC)
+        if tick > now:
+            return tick

@@ -1,0 +1,147 @@
+"""The targets that `scrape serve` schedules, and the one run that each may have under way."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from scraper_agent.store.database import Database
+from scraper_agent.store.tables import roster
+
+_IDLE = {"run_id": None, "phase": "idle", "worker": None, "attempt": 0, "ready_at": None}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a target's file says."""
+
+    name: str
+    file: str
+    """The file's name inside the served folder."""
+    problem: str | None = None
+    """Why the file cannot be run."""
+    schedule: dict[str, Any] | None = None
+    """The keys of the target's `schedule`."""
+    host: str = ""
+
+
+@dataclass(frozen=True)
+class Post:
+    """A listing, and where its next or present run stands."""
+
+    listing: Listing
+    paused: bool
+    next_run: datetime | None
+    phase: Literal["idle", "due", "queued", "running"]
+    """`due` has a run's id and is not yet in the engine's queue."""
+    run_id: str | None
+    attempt: int
+    """How often this run was handed back."""
+    worker: str | None
+
+
+class Roster:
+    """Every change is one conditional statement, so any number of workers may try the same one."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Post]:
+        return sorted(self._select(roster.c.file.is_not(None)), key=lambda post: post.listing.name)
+
+    def get(self, name: str) -> Post | None:
+        return next(iter(self._select((roster.c.name == name) & roster.c.file.is_not(None))), None)
+
+    def ripe(self, now: datetime, limit: int) -> list[Post]:
+        """Those whose time has come, and which have no run under way."""
+        return self._select(_runnable() & ~roster.c.paused & (roster.c.next_run <= now), limit)
+
+    def due(self, now: datetime, limit: int) -> list[Post]:
+        return self._select((roster.c.phase == "due") & (roster.c.ready_at <= now) & roster.c.file.is_not(None), limit)
+
+    def under_way(self) -> list[Post]:
+        return self._select(roster.c.phase.in_(["queued", "running"]) & roster.c.file.is_not(None))
+
+    def enlist(self, listing: Listing, first_run: datetime | None) -> None:
+        """The next run stays as it is unless the schedule changed. A broken file keeps its last schedule."""
+        changes: dict[str, Any] = {"file": listing.file, "problem": listing.problem}
+        with self._database.transaction():
+            if listing.problem is None:
+                known = self._select(roster.c.name == listing.name)
+                changes |= {"schedule": listing.schedule, "host": listing.host}
+                if not known or known[0].listing.schedule != listing.schedule:
+                    changes["next_run"] = first_run
+            self._database.upsert(roster, {"name": listing.name, "paused": False, **_IDLE}, changes)
+
+    def unlist(self, name: str) -> None:
+        """The row stays, so that a file which an editor or a deployment puts back is still paused."""
+        self._change(name, sa.true(), _IDLE | {"file": None})
+
+    def set_paused(self, name: str, paused: bool) -> bool:
+        """False if there is no such target. Pausing withdraws a run that has not begun."""
+        with self._database.transaction():
+            if paused:
+                self._change(name, roster.c.phase.in_(["due", "queued"]), _IDLE)
+            return self._change(name, roster.c.file.is_not(None), {"paused": paused})
+
+    def request(self, name: str, run_id: str) -> bool:
+        """Asks for a run outside the schedule. False if one is under way, or the file is broken."""
+        return self._change(name, _runnable(), _due(run_id))
+
+    def tick(self, post: Post, run_id: str, next_run: datetime | None) -> bool:
+        """Turns the post's `next_run` into a run. False if another worker did so first."""
+        unchanged = _runnable() & ~roster.c.paused & (roster.c.next_run == post.next_run)
+        return self._change(post.listing.name, unchanged, _due(run_id) | {"next_run": next_run})
+
+    def queued(self, post: Post) -> None:
+        self._change(post.listing.name, _same_attempt(post) & (roster.c.phase == "due"), {"phase": "queued"})
+
+    def begin(self, name: str, run_id: str, attempt: int, worker: str) -> Post | None:
+        """None if that run is no longer wanted."""
+        wanted = (roster.c.run_id == run_id) & (roster.c.attempt == attempt)
+        with self._database.transaction():
+            return self.get(name) if self._change(name, wanted, {"phase": "running", "worker": worker}) else None
+
+    def postpone(self, post: Post, next_run: datetime | None) -> None:
+        self._change(post.listing.name, roster.c.next_run == post.next_run, {"next_run": next_run})
+
+    def finish(self, post: Post) -> bool:
+        """False if the run has passed to another worker since `post` was read."""
+        return self._change(post.listing.name, _same_holder(post), _IDLE)
+
+    def hand_back(self, post: Post, ready_at: datetime) -> None:
+        """The run is to be tried again, under the same id."""
+        again = {"phase": "due", "worker": None, "attempt": post.attempt + 1, "ready_at": ready_at}
+        self._change(post.listing.name, _same_holder(post), again)
+
+    def _change(self, name: str, condition: sa.ColumnElement[bool], values: Mapping[str, Any]) -> bool:
+        return self._database.write(sa.update(roster).where(roster.c.name == name, condition).values(values)) > 0
+
+    def _select(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[Post]:
+        query = sa.select(roster).where(condition).order_by(roster.c.next_run).limit(limit)
+        return [_post(row) for row in self._database.rows(query)]
+
+
+def _runnable() -> sa.ColumnElement[bool]:
+    return (roster.c.phase == "idle") & roster.c.file.is_not(None) & roster.c.problem.is_(None)
+
+
+def _due(run_id: str) -> dict[str, Any]:
+    return {"run_id": run_id, "phase": "due", "ready_at": datetime.now(UTC)}
+
+
+def _same_attempt(post: Post) -> sa.ColumnElement[bool]:
+    return (roster.c.run_id == post.run_id) & (roster.c.attempt == post.attempt)
+
+
+def _same_holder(post: Post) -> sa.ColumnElement[bool]:
+    return _same_attempt(post) & (roster.c.worker == post.worker)
+
+
+def _post(row: sa.RowMapping) -> Post:
+    listing = Listing(row["name"], row["file"], row["problem"], row["schedule"], row["host"] or "")
+    return Post(listing, row["paused"], row["next_run"], row["phase"], row["run_id"], row["attempt"], row["worker"])

@@ -1,0 +1,72 @@
+"""The workers of `scrape serve`: their heartbeats, and their turns at each host. Times are the database's."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from scraper_agent.store.database import Database
+from scraper_agent.store.tables import hosts, turns, workers
+
+FULL_HOST_WAIT = 0.2
+FORGOTTEN_HOST_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    """Its machine, its process and a random part."""
+    silent_for: float
+    """Seconds since its last heartbeat."""
+    alive: bool
+
+
+class Workers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Worker]:
+        now = self._database.now()
+        rows = self._database.rows(sa.select(workers).order_by(workers.c.name))
+        return [Worker(row["name"], max(0, now - row["seen_at"]), now < row["expires_at"]) for row in rows]
+
+    def beat(self, name: str, lasts: float) -> None:
+        """The worker counts as alive for that many seconds more."""
+        now = self._database.now()
+        self._database.upsert(workers, {"name": name}, {"seen_at": now, "expires_at": now + lasts})
+
+    def disconnect(self, name: str) -> None:
+        """Ends a dead worker's sessions. Those of a frozen or vanished machine would keep its locks for hours."""
+        if not self._database.location.file:
+            sessions = "FROM pg_stat_activity WHERE application_name = :name AND datname = current_database()"
+            query = f"SELECT pg_terminate_backend(pid) {sessions} AND usename = current_user"
+            self._database.rows(sa.text(query).bindparams(name=name))
+
+    def remove(self, name: str) -> None:
+        with self._database.transaction():
+            self._database.write(sa.delete(turns).where(turns.c.worker == name))
+            self._database.write(sa.delete(workers).where(workers.c.name == name))
+
+    def take_turn(self, turn: str, worker: str, host: str, delay: float, most: int | None) -> float:
+        """0 if a page may be opened now, which then counts until `end_turn`. Otherwise the seconds to wait."""
+        with self._database.transaction():
+            self._database.upsert(hosts, {"last_start": 0}, {"name": host})  # locks the host's row
+            now = self._database.now()
+            busy = sa.select(sa.func.count()).where(turns.c.host == host).scalar_subquery()
+            (row,) = self._database.rows(sa.select(hosts.c.last_start, busy.label("busy")).where(hosts.c.name == host))
+            if (wait := min(delay, row["last_start"] + delay - now)) > 0:
+                return float(wait)
+            if most is not None and row["busy"] >= most:
+                return FULL_HOST_WAIT
+            self._database.write(sa.update(hosts).where(hosts.c.name == host).values(last_start=now))
+            if most is not None:
+                self._database.write(sa.insert(turns).values(id=turn, host=host, worker=worker))
+            return 0
+
+    def end_turn(self, turn: str) -> None:
+        self._database.write(sa.delete(turns).where(turns.c.id == turn))
+
+    def prune_hosts(self) -> None:
+        stale = hosts.c.last_start < self._database.now() - FORGOTTEN_HOST_SECONDS
+        self._database.write(sa.delete(hosts).where(stale))
