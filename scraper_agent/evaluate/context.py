@@ -83,7 +83,7 @@ def own_words(node: Node, read: str, scope: Scope) -> frozenset[str]:
 
 def near_words(node: Node, scope: Scope) -> frozenset[str]:
     """The names on the elements just above, as far as the record."""
-    above = [part for part in islice(node.ancestors(), 5) if _inside(part, scope) and part.tag not in ("body", "html")]
+    above = [part for part in islice(node.ancestors(), 6) if _inside(part, scope) and part.tag not in ("body", "html")]
     named = [found for part in above if (found := node_words(part))]
     return frozenset().union(*named[: 2 if node.tag == "item" else 3])
 

@@ -44,13 +44,18 @@ class Form:
 
 
 def form_of(texts: Sequence[str], links: bool = False) -> Form:
+    lengths = [log_length(text) for text in texts] or [0.0]
     texts = [text[:MAX_SAMPLE] for text in texts] or [""]
-    lengths = [math.log(1 + len(text) + len(WIDE.findall(text))) for text in texts]
     mean = sum(lengths) / len(lengths)
     spread = math.sqrt(sum((length - mean) ** 2 for length in lengths) / len(lengths))
     marks = Counter(mark for text in texts for mark in (() if links else marks_of(text)))
     patterns = Counter(part for text in texts for part in (_link_parts(text) if links else (pattern_of(text),)))
     return Form(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
+
+
+def log_length(text: str) -> float:
+    """A Chinese or Japanese character says about as much as two letters."""
+    return math.log(1 + len(text) + (0 if text.isascii() else len(WIDE.findall(text))))
 
 
 @lru_cache(maxsize=20_000)
@@ -75,6 +80,7 @@ def marks_of(text: str) -> tuple[str, ...]:
         "lower case": text[:1].islower(),
         "one word": len(words) == 1 and not WIDE.search(text),
         "address": ADDRESS.match(text),
+        "listing": len(text) < 100 and capitals > 0.65 * len(words) and re.search(r"\w, \w|\w (?:and|und|et|&) ", text),
         "divided": len(text) < 150 and re.search(r"[|•·›]", text),
     }
     return tuple(mark for mark, holds in shown.items() if holds)

@@ -48,6 +48,8 @@ class Portrait:
     """Whether the label is a header or marked as a label, and not merely the text before."""
     cue: str
     """Fixed text right beside the value, such as "reviews"."""
+    section: str
+    """On a page that is one record: the heading above the value."""
     units: tuple[str, ...]
     traits: tuple[str, ...]
     place: float
@@ -102,6 +104,7 @@ def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], fo
         label=label,
         firm_label=firm,
         cue=cue,
+        section="" if listed or address_of(node) else regions_of(snapshot).heading_before(node),
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
         traits=_common(_traits(snapshot, pairs, within) for within, pairs in spread_out(filled, MODELS)),
         place=sum(_place(snapshot, model, within) for within, model in models) / len(models),
@@ -143,11 +146,9 @@ def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
         "label": drawn and node in labels_of(snapshot).labelling,
     }
     if scope.layout == "page":
-        place = regions.prose_places.get(plain(text))
+        holds |= {name: plain(text) == landmark for name, landmark in regions.landmarks.items()}
         holds |= {
-            "headline": regions.headline is not None and plain(text) == plain(regions.headline.text),
-            "lead": place == 0,
-            "body": bool(place),
+            "body": bool(regions.prose_places.get(plain(text))) and not holds.get("plain lead"),
             "aside": regions.is_furniture(node) if drawn else is_ancillary(node),
         }
     return [trait for trait, held in holds.items() if held]

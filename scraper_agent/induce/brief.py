@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import FieldMemory, ListMemory, Profile
-from scraper_agent.induce.vocabulary import CONCEPTS, EXCLUSION, concepts_in, related
+from scraper_agent.induce.vocabulary import CONCEPTS, DISMISSAL, EXCLUSION, concepts_in, related
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
@@ -100,7 +101,7 @@ def brief_for(
     return Brief(
         _wanted(target.shape.fields, memories, template, profile.records if profile else []),
         examples,
-        words(f"{target.goal} {target.shape.description}"),
+        _asked_for(target.goal) | _asked_for(target.shape.description),
         template,
         profile.listing if profile else None,
         frozenset(profile.bystanders if profile else ()),
@@ -109,11 +110,17 @@ def brief_for(
     )
 
 
+def _asked_for(description: str) -> frozenset[str]:
+    """A description's words, without those that say what is not wanted."""
+    clauses = [clause for clause in re.split(r"[.;(]", description) if not DISMISSAL.search(clause)]
+    return words(" ".join(EXCLUSION.split(clause)[0] for clause in clauses))
+
+
 def _wanted(
     fields: Sequence[Field], memories: Mapping[str, FieldMemory], template: Template | None, before: list[Record]
 ) -> tuple[Wanted, ...]:
     names = [words(" ".join(one.path)) or frozenset({one.path[-1].casefold()}) for one in fields]
-    described = [words(EXCLUSION.split(one.description)[0]) for one in fields]
+    described = [_asked_for(one.description) for one in fields]
     uses = Counter(word for name, hints in zip(names, described, strict=True) for word in name | hints)
     return tuple(
         Wanted(

@@ -31,7 +31,7 @@ Anchor = tuple[tuple[str, Any], ...]
 Way = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
-COUNTED = re.compile(r"\d ?([^\W\d]{3,})")
+UNIT = re.compile(r"[^\W\d]{3,}|[$€£¥%]")
 MAX_NODES = 250
 """Elements looked at in each record."""
 
@@ -125,10 +125,14 @@ class Columns:
                 yield _spot(column, read, cut, found)
 
     def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[Spot]:
-        """Numbers known by the word after them, wherever among its siblings or on its line each stands."""
-        units = Counter(unit.casefold().removesuffix("s") for text in texts for unit in set(COUNTED.findall(text)))
+        """Numbers known by the word or sign beside them, wherever among its siblings or on its line each stands."""
+        pieces = [piece for text in texts for piece in DIVIDER.split(text)]
+        counted = [piece for piece in pieces if len(piece) < 30 and re.search(r"\d", piece)]
+        units = Counter(
+            unit.casefold().removesuffix("s") for piece in counted for unit in sorted(set(UNIT.findall(piece)))
+        )
         first = next(node for nodes in column.nodes for node in nodes)
-        for unit, count in units.most_common(2):
+        for unit, count in units.most_common(3):
             if count >= 2 and (count < len(texts) or any(map(DIVIDER.search, texts))):
                 own = column.rules(read, None, 1)[0]
                 loose = re.sub(r":nth-(?:last-)?of-type\(\d+\)$", "", own.selector)

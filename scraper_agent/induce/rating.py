@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from scraper_agent.evaluate.form import log_length
 from scraper_agent.evaluate.portrait import Portrait, portray
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.fields import found_texts
@@ -14,7 +14,14 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.candidate import Option
-from scraper_agent.induce.signals import Signals, column_signals, drawn_signals, stated_signals, value_signals
+from scraper_agent.induce.signals import (
+    Signals,
+    array_signals,
+    column_signals,
+    drawn_signals,
+    stated_signals,
+    value_signals,
+)
 from scraper_agent.induce.spots import Spot, typed
 from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, worth
 from scraper_agent.page.snapshot import Snapshot
@@ -77,7 +84,7 @@ def rate(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope], 
             clusters[spot.key].append(spot)
     options = []
     for key, alike in clusters.items():
-        tried = sorted(alike, key=lambda spot: spot.price)[:3] if in_list else _fairly(alike)
+        tried = sorted(alike, key=_plainness)[:3] if in_list else _fairly(alike)
         members = [_member(snapshot, brief, wanted, scopes, spot) for spot in tried]
         option = _best_alone(members) if in_list else _pooled(wanted, members)
         if incumbent and key == incumbent.key:
@@ -102,8 +109,12 @@ def _is_plausible(wanted: Wanted, spot: Spot) -> bool:
     if old is None or wanted.field.kind != "text":
         return True
     texts = spot.texts[:10]
-    length = sum(math.log(1 + min(600, len(text))) for text in texts) / len(texts)
+    length = sum(map(log_length, texts)) / len(texts)
     return abs(length - old.form.length) < 2.0 + old.form.spread
+
+
+def _plainness(spot: Spot) -> tuple[int, bool, float]:
+    return len(spot.texts) - sum(map(len, spot.values)), spot.rule.cut is not None, spot.price
 
 
 def _fairly(spots: list[Spot]) -> list[Spot]:
@@ -118,6 +129,8 @@ def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope
     place = stated_signals(wanted, spot, portrait) if portrait.address else drawn_signals(brief, wanted, spot, portrait)
     if in_list:
         place |= column_signals(snapshot, wanted, spot, portrait)
+    elif wanted.field.many and not portrait.address:
+        place |= array_signals(spot)
     if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
     standing = sum(worth(place, in_list).values())
@@ -138,10 +151,12 @@ def _pooled(wanted: Wanted, members: list[Member]) -> Rated:
     for other in (drawn, *stated[:1]):
         if other is not None and other.standing > 0:
             signals |= other.place
+    was_drawn = wanted.portrait is not None and not wanted.portrait.address
     named = {member.portrait.address.partition(":")[0] for member in stated if member.standing > 0}
     signals |= {
         "drawn and stated": float(drawn is not None and bool(named)),
-        "only stated": float(drawn is None),
+        "only stated": float(drawn is None and not was_drawn),
+        "no longer drawn": float(drawn is None and was_drawn),
         "stated twice": float(len(named) > 1),
     }
     # People check what is drawn, so the plan reads that; but a date that is drawn is often rounded or relative.

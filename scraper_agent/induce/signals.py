@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import islice
 from statistics import median
 
 from rapidfuzz import fuzz
@@ -14,14 +15,15 @@ from scraper_agent.evaluate.form import marks_of
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import fingerprint
 from scraper_agent.evaluate.units import clash
-from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.records import BLANKS, is_numeric
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT, DISTINCT, QUALIFIERS, concepts_in
 from scraper_agent.page.labels import labels_of
+from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import heading_key
-from scraper_agent.page.words import plain, words
+from scraper_agent.page.words import plain, signature, words
 from scraper_agent.plan import FieldRule
 
 Signals = dict[str, float]
@@ -29,10 +31,10 @@ Signals = dict[str, float]
 
 def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What the values say, wherever they stand."""
-    signals = {"expected": _expected(wanted, new)}
     old = wanted.portrait
     if old is None:
-        return signals | {"unprecedented": 1.0}
+        return {"typical": _expected(wanted, new), "unprecedented": 1.0}
+    signals = {"expected": _expected(wanted, new)}
     texts = [plain(text) for text in new.samples]
     if wanted.field.kind in ("text", "link"):
         signals |= {
@@ -46,8 +48,8 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     if is_numeric(wanted.field):
         signals["other size"] = _magnitude_gap(wanted.values, [value for values in spot.values for value in values])
     if wanted.field.many:
-        signals["other count"] = min(3.0, abs(math.log(new.items / old.items)))
-    for trait in ("headline", "lead", "body"):
+        signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
+    for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
         signals[f"still {trait}"] = float(trait in old.traits and trait in new.traits)
         signals[f"{trait} differs"] = float((trait in old.traits) != (trait in new.traits))
     fresh = [text for text in texts if text not in wanted.remembered]
@@ -69,6 +71,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "named": _naming(wanted, new.words),
         "labelled": _naming(wanted, labelled),
         "named nearby": _naming(wanted, new.near),
+        "named section": _naming(wanted, words(new.section)),
         "misnamed": _misnaming(wanted, own),
         "qualified": float(bool(own & QUALIFIERS - wanted.known)),
         "aside": float("aside" in new.traits and not (old and "aside" in old.traits)),
@@ -103,7 +106,8 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "other role": float(
             sum((role in old.traits) != (role in new.traits) for role in ("heading", "link", "bullet"))
         ),
-        "moved": min(4.0, abs(old.place - new.place)),
+        "same section": float(bool(old.section) and overlap(words(old.section), words(new.section)) > 0.5),
+        "moved": min(4.0, abs(old.place - new.place)) / max(1.0, abs(old.place)),
     }
 
 
@@ -126,18 +130,44 @@ def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     }
 
 
+def array_signals(spot: Spot) -> Signals:
+    """Whether the drawn items of an array on a page that is one record are all of it, and nothing else."""
+    nodes = list(dict.fromkeys(spot.nodes))
+    first, last = nodes[0], nodes[-1]
+    above = [part for part in islice(first.ancestors(), 9) if part.contains(last)]
+    kin = 0
+    if above and len(nodes) == len(spot.nodes) and first.parent:
+        reach = [
+            part for part in above[: 3 if first.classes or first.tag == "li" else 1] if part.end - part.index < 1500
+        ]
+        make = (first.depth, signature(first), signature(first.parent))
+        others = (n for part in reach[-1:] for n in part.walk() if n.depth == first.depth and n.tag == first.tag)
+        kin = sum(
+            make == (n.depth, signature(n), signature(n.parent or n)) and n.hidden == first.hidden for n in others
+        )
+    titles = sum(node.tag in HEADINGS or text.endswith(":") for node, text in spot.found[0])
+    return {
+        "part of a set": max(0.0, 1 - len(nodes) / kin) if kin else 0.0,
+        "mixed items": float(len({node.tag for node in nodes}) > 1 or 0 < titles < len(nodes)),
+        "scattered": float(
+            len(nodes) > 1 and sum(node.end - node.index for node in nodes) < 0.15 * (last.end - first.index)
+        ),
+    }
+
+
 def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What only a whole column can show."""
     old = wanted.portrait
     coverage = sum(map(bool, spot.values)) / len(spot.values)
     usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
+    unread = [texts[0][1] for texts, values in zip(spot.found, spot.values, strict=True) if len(values) < len(texts)]
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
     return {
         "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.2),
         "other variety": abs(varied - new.variety) * (len(new.samples) > 2),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and varied > 0.4),
         "uneven": _unevenness(snapshot, spot),
-        "unreadable": 1 - sum(map(len, spot.values)) / len(spot.texts),
+        "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(spot.texts)),
         "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
         "fragile": spot.price / 10,
     }
@@ -200,6 +230,8 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
         return 0.0
     if "title" in concepts and len(wanted.name) == 1:
         return (1.0 if "headline" in traits or "heading" in traits else 0.5 * ("link" in traits)) - odd
+    if "first" in wanted.name and "body" in concepts:
+        return 1.0 if "lead" in traits or "plain lead" in traits else -0.5
     if concepts & {"summary", "body"}:
         return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0

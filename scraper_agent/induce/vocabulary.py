@@ -53,7 +53,10 @@ DISTINCT = (
     "stock",
 )
 """Concepts that a value cannot be by the way: what is called one of these is not another."""
-EXCLUSION = re.compile(r"\b(?:after|without|not|excluding|except|never|rather than)\b", re.I)
+EXCLUSION = re.compile(
+    r"\b(?:after|without|not?|exclud\w+|except|never|rather than|leav\w+ out|skip\w*|ignor\w+)\b", re.I
+)
+DISMISSAL = re.compile(r"\b(?:are|is|do|does) (?:not|left out|excluded|skipped|ignored)\b", re.I)
 CREDIT = re.compile(
     r"(?:(?:\w+ ){0,2}(?:by|von|par|por|door|av|af)\b:?|(?:de|di|da)\b|\w+(?: \w+)?:)\s+(?=\w)",
     re.I,

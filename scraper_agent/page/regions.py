@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +12,7 @@ from rapidfuzz import fuzz
 
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import node_words, plain
+from scraper_agent.page.words import node_words, plain, signature
 
 UNWRITTEN = UNREAD | {"option", "title"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -108,6 +109,33 @@ class Regions:
         return {plain(node.text): place for place, node in reversed(list(enumerate(self.prose)))}
 
     @cached_property
+    def landmarks(self) -> dict[str, str]:
+        """The plain text of the headline, of the first long text after it, and of where the prose begins.
+
+        A first paragraph that is styled unlike the rest may be a standfirst, so the first ordinary one is noted too.
+        """
+        usual = Counter(map(signature, self.prose)).most_common(1)
+        after = self._nodes[self.headline.end : self.headline.end + 600] if self.headline else []
+        marks = {
+            "headline": [self.headline] if self.headline else [],
+            "standfirst": (n for n in after if len(n.own_text) > 50 and self.size(n) and not self.is_furniture(n)),
+            "lead": self.prose,
+            "plain lead": (node for node in self.prose if signature(node) == usual[0][0]),
+        }
+        return {name: plain(first.text) for name, nodes in marks.items() if (first := next(iter(nodes), None))}
+
+    def heading_before(self, node: Node) -> str:
+        """The title of the section that a node is in, unless that is the page's headline."""
+        place = bisect_left(self._headings, node.index, key=lambda heading: heading.end - 1)
+        heading = self._headings[place - 1] if place else None
+        near = heading is not None and self._offsets[node.index] - self._offsets[heading.end] < 300
+        return heading.text if heading and near and heading is not self.headline else ""
+
+    @cached_property
+    def _headings(self) -> list[Node]:
+        return [node for node in self._nodes if node.tag in HEADINGS and 0 < self.size(node) < 45]
+
+    @cached_property
     def _furniture(self) -> list[bool]:
         flags = [False] * len(self._nodes)
         total = max(1, self._offsets[-1])
@@ -129,10 +157,13 @@ def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
     if shown > 0.2 * total or (shown >= 10 and total < 2000):
         return False
     tops = (node for node in nodes if node.hidden and node.parent and not node.parent.hidden)
-    one_cloak = any(sum(sizes[top.index : top.end]) > 0.7 * total for top in tops)
-    openers = (node for node in nodes if not node.hidden and (node.tag == "summary" or "aria-controls" in node.attrs))
-    tabs = (node for node in nodes if not node.hidden and (node.tag == "button" or node.attrs.get("role") == "tab"))
-    return one_cloak and not any(openers) and not any(node.text for node in tabs)
+    cloak = next((top for top in tops if sum(sizes[top.index : top.end]) > 0.7 * total), None)
+    if cloak is None:
+        return False
+    around = [*nodes[max(0, cloak.index - 25) : cloak.index], *nodes[cloak.end : cloak.end + 10]]
+    buttons = (node for node in around if node.tag in ("button", "summary") or node.clickable and node.tag != "a")
+    tabs = (node for node in nodes if node.attrs.get("role") == "tab" or "aria-controls" in node.attrs)
+    return not any(node.text and not node.hidden and not node.closest("form") for node in (*buttons, *tabs))
 
 
 def _titled_aside(node: Node) -> bool:
