@@ -103,8 +103,10 @@ class Template(PlanPart):
 class Step(PlanPart):
     """Something to do on a page before reading it."""
 
-    action: Literal["click", "scroll", "wait"]
+    action: Literal["click", "scroll", "wait", "fill", "select"]
     element: Locator | None = None
+    text: str = ""
+    """What to type or select. It must stand in the target."""
     purpose: Literal["consent", "dismiss", "reveal", "load"] = "reveal"
     optional: bool = False
     """Whether the element may be missing, as a consent banner is once answered."""

@@ -18,6 +18,7 @@ from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.records import extract
+from scraper_agent.extract.result import Extraction
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.review import review
 from scraper_agent.page.snapshot import Snapshot
@@ -42,13 +43,10 @@ class Replay:
 
     async def run(self, pictured: Callable[[Trial], bool] = lambda trial: not trial.trusted) -> Trial:
         """Trial 0, from a fresh context. Raises Trouble. `pictured` says whether the outcome needs a screenshot."""
-        trial = Trial(0, self.quest.url, plan=self.plan)
         async with self.site.visit(self.quest.address) as tab:
-            missed = await self._take_steps(tab, trial.turns)
-            trial.snapshot = snapshot = (await tab.settle(self._data, MOMENT if missed else self._patience)).snapshot
-            trial.candidates = await asyncio.to_thread(self._review, snapshot)
-            trial.verdict = trial.candidates[0].verdict
-            trial.verdict.findings[:0] = missed
+            trial = await self.arrive(tab)
+            snapshot = trial.snapshot
+            assert snapshot is not None
             # An empty list may be a page whose data request failed.
             trouble = triage(snapshot, has_data=trial.verdict.passed and bool(trial.candidates[0].extraction.rows))
             if trouble and not (trouble.request and self.quest.excuse_requests):
@@ -56,6 +54,20 @@ class Replay:
             if pictured(trial):
                 trial.screenshot = await self.site.picture(tab)
         return trial
+
+    async def arrive(self, tab: Tab) -> Trial:
+        """Takes the plan's steps in a tab that has just opened, and judges what it then shows."""
+        turns: list[Turn] = []
+        missed = await self._take_steps(tab, turns)
+        trial = await self.judge((await tab.settle(self._data, MOMENT if missed else self._patience)).snapshot)
+        trial.turns = turns
+        trial.verdict.findings[:0] = missed
+        return trial
+
+    async def judge(self, snapshot: Snapshot) -> Trial:
+        """Trial 0 of a snapshot, wherever it came from."""
+        found = await asyncio.to_thread(self._review, snapshot)
+        return Trial(0, self.quest.url, verdict=found[0].verdict, plan=self.plan, candidates=found, snapshot=snapshot)
 
     @property
     def _patience(self) -> float:
@@ -67,7 +79,7 @@ class Replay:
         for index, step in enumerate(self.plan.steps):
             if step.action == "wait" and step.element is None:
                 continue  # it lengthens every wait
-            action = Action(step.action, step.element, purpose=step.purpose)
+            action = Action(step.action, step.element, step.text, step.purpose)
             try:
                 outcome = await self._take(tab, step, self.plan.steps[index + 1 :])
             except ActionFailed as failure:
@@ -94,6 +106,13 @@ class Replay:
             await press(tab, nodes[0], step.purpose)
             if step.purpose == "reveal" and shown is not None:  # another tab's records must not be read for this one's
                 await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
+        elif step.action in ("fill", "select"):
+            if not self.quest.may_type(step.text):
+                raise ActionFailed(f'"{step.text}" is no longer in the target')
+            shown = self._data(snapshot)
+            await (tab.fill if step.action == "fill" else tab.select)(nodes[0], step.text)
+            if shown is not None:  # what showed before the choice must not be read for it
+                await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
         return "Done."
 
     def _is_due(self, step: Step, later: Sequence[Step], snapshot: Snapshot) -> object:
@@ -107,6 +126,10 @@ class Replay:
         return (bool(find(snapshot, needed)) or None) if needed else self._data(snapshot)
 
     def _data(self, snapshot: Snapshot) -> object:
+        reading = self.reading(snapshot)
+        return None if reading is None else reading.records
+
+    def reading(self, snapshot: Snapshot) -> Extraction | None:
         """The records, once a template reads any that are more than placeholders."""
         target = self.quest.target
         for template, profile in zip(self.plan.templates, self.profiles, strict=True):
@@ -114,7 +137,7 @@ class Replay:
             verdict = judge_page(target, template, snapshot, extraction, profile)
             said_empty = any(finding.kind == "no_records" for finding in verdict.warnings)
             if (extraction.rows or said_empty) and not any(finding.kind in NOT_YET for finding in verdict.failures):
-                return extraction.records
+                return extraction
         return None
 
     def _review(self, snapshot: Snapshot) -> list[Candidate]:

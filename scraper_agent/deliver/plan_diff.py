@@ -100,6 +100,7 @@ def _template_parts(template: Template, prefix: str) -> Iterator[tuple[str, str,
 
 def _describe_step(step: Step) -> str:
     action = f"{step.action} {describe_locator(step.element)}" if step.element else step.action
+    action += f' with "{step.text}"' if step.text else ""
     return f"{action} ({step.purpose}{', if it is there' if step.optional else ''})"
 
 

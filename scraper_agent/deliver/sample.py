@@ -35,6 +35,8 @@ class Ending(BaseModel):
     pages: int
     records: int
     """Those set aside included."""
+    page_size: int
+    """How many were on the first page."""
     stopped: Stop
     stated_total: int | None = None
     """How many records the site said there are."""

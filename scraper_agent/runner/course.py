@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
 from loguru import logger
 
-from scraper_agent.agent.loop import Agent
+from scraper_agent.agent.assembly import agent_for
 from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.printable import counted, one_line
@@ -33,8 +34,16 @@ Phase = Literal["learning", "reading", "healing", "publishing"]
 
 class Course:
     def __init__(
-        self, target: Target, store: Store, spool: Spool, ledger: Ledger, progress: Callable[[Progress], None] | None
+        self,
+        target: Target,
+        store: Store,
+        spool: Spool,
+        ledger: Ledger,
+        progress: Callable[[Progress], None] | None,
+        browser: Browser | None = None,
+        model: str | None = None,
     ) -> None:
+        self._store, self._browser, self._model = store, browser, model
         self.target, self.spool, self._ledger, self._progress = target, spool, ledger, progress
         self.stored = stored = store.plans.current(target.name)
         ledger.plan_version = stored.version if stored else None
@@ -57,8 +66,8 @@ class Course:
     async def read(self) -> None:
         """Returns when the whole run has verified. Raises Escalation or Transient."""
         seconds = self.target.limits.run_seconds
-        async with Browser() as browser:
-            agent = Agent(Site(self.target, browser))
+        async with nullcontext(self._browser) if self._browser else Browser() as browser:
+            agent = agent_for(Site(self.target, browser), self._store, self._model)
             reader = Reader(agent, self.draft, self._precedent, self._ledger, self.announce, self.learning)
             try:
                 async with asyncio.timeout(seconds):
@@ -69,6 +78,7 @@ class Course:
                 message = f"The run used up limits.run_seconds ({seconds:g} s) after {done}."
                 raise Escalation("budget", message, url, reader.trials) from None
         self._judge()
+        agent.confirm()
 
     def announce(self, phase: Phase, detail: str = "") -> None:
         detail = one_line(self._ledger.censor.text(detail))
