@@ -32,15 +32,15 @@ NUMBER = re.compile(r"\d*[1-9]\d*")
 
 
 class Site:
-    def __init__(self, target: Target, browser: Browser) -> None:
+    def __init__(self, target: Target, browser: Browser, store: object = None, warn: object = None, hide: object = None) -> None:
         self.target, self._browser = target, browser
-        self._access = Access.for_target(target)
+        self.access = Access.for_target(target)
         self._pictures: dict[Trouble, bytes | None] = {}
 
     @asynccontextmanager
-    async def visit(self, address: str) -> AsyncIterator[Tab]:
+    async def visit(self, address: str, *, steps: bool = True) -> AsyncIterator[Tab]:
         """The page, opening in a fresh context. Raises Trouble."""
-        async with self._browser.tab(self._access) as tab:
+        async with self._browser.tab(self.access) as tab:
             try:
                 await tab.open(address)
                 yield tab
@@ -48,6 +48,9 @@ class Site:
                 if trouble.snapshot is not None and not isinstance(trouble, Transient):
                     self._pictures[trouble] = await self.picture(tab)
                 raise
+
+    def onward(self) -> Site:
+        return self
 
     def picture_of(self, trouble: Trouble) -> bytes | None:
         """What came in place of a page."""

@@ -43,6 +43,8 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
             raise ValueError("a header's name has no spaces or colons. Write each as `Name: value`")
         if name.lower() in _NOT_OURS_TO_SET or name.lower().startswith("proxy-"):
             raise ValueError(f"{name} is set by the connection itself. Remove it")
+        if name.lower() == "cookie":
+            _checked_cookies(cookie_pairs(value))
         if not re.fullmatch(r"[\t -~]*", value.strip()):
             raise ValueError(f"the value of {name} must be one line of ASCII")
     return {name: value.strip() for name, value in headers.items()}

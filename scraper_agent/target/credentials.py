@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from base64 import b64encode
 from urllib.parse import unquote, urlsplit
@@ -18,7 +19,7 @@ def credentials_of(file: TargetFile) -> set[str]:
     urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
     found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic(url)}
     found |= {*file.notify, *filter(None, [file.proxy, file.browser, login and login.password])}
-    tokens = [*file.cookies.values(), *(part for url in file.notify for part in _tokens_in(url))]
+    tokens = [os.environ.get("OPENAI_API_KEY", ""), *file.cookies.values(), *(part for url in file.notify for part in _tokens_in(url))]
     for name, value in file.headers.items():
         if names_credential(name):
             tokens += [value, *re.split(r"[\s;=]+", value)]

@@ -89,7 +89,7 @@ class Checks(Section):
     max_drop: Share | None = None
     """The share by which the number of records may fall since the last verified run."""
     max_dead: Share = 0.1
-    """The share of `urls`, or of detail links, that may be dead with only a warning."""
+    """The share of `urls`, or of detail links, that may be dead. Left unset, one among four or more may be too."""
     min_coverage: dict[str, Share] = Field({})
     """For optional fields: the share of records that must have each."""
 

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from scraper_agent.target.model import Target
+from scraper_agent.web.connection import Connection
 from scraper_agent.web.permissions import Permissions
 from scraper_agent.web.robots import Robots
 from scraper_agent.web.sites import host_of, is_loopback
@@ -28,19 +29,33 @@ class Access:
     """Make one for a run and share it among its tabs. `delay` None means 1 s, or none on loopback."""
 
     def __init__(
-        self, permissions: Permissions, *, robots: bool = True, delay: float | None = None, concurrency: int = 4
+        self,
+        permissions: Permissions,
+        *,
+        robots: bool = True,
+        delay: float | None = None,
+        concurrency: int = 4,
+        connection: Connection | None = None,
     ) -> None:
         self.permissions = permissions
-        self._robots = Robots(permissions) if robots else None
+        self.connection = connection or Connection()
+        self._robots = Robots(permissions, self.connection) if robots else None
         self._delay, self._concurrency = delay, concurrency
         self._hosts: dict[str, _Host] = {}
 
     @classmethod
     def for_target(cls, target: Target) -> Access:
         manners = target.politeness
-        permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests)
+        login_url = target.login.url if target.login else None
+        permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests, login_url)
         delay = None if manners.delay_is_default else manners.delay
-        return cls(permissions, robots=manners.robots, delay=delay, concurrency=manners.concurrency)
+        return cls(
+            permissions,
+            robots=manners.robots,
+            delay=delay,
+            concurrency=manners.concurrency,
+            connection=Connection.for_target(target),
+        )
 
     async def admit(self, url: str) -> float:
         """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from scraper_agent.page.node import Node
-from scraper_agent.web.channel import VIEWPORT, Channel, name_of
+from scraper_agent.web.channel import Channel, name_of
 from scraper_agent.web.elements import Point, handle_at
 from scraper_agent.web.trouble import ActionFailed, Covered
 
@@ -20,7 +20,7 @@ async def aim(channel: Channel, node: Node) -> tuple[Point, Node]:
     cover = None
     for pause in PAUSES:
         await asyncio.sleep(pause)
-        for point in await element.points(VIEWPORT):
+        for point in await element.points(channel.viewport):
             handle = await handle_at(channel.session, point)
             if handle is not None and handles.node_at(handle) is None:  # newer than the caller's snapshot
                 handles = channel.handles((await channel.capture()).root)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from loguru import logger
 
 from scraper_agent.errors import MachineError
+from scraper_agent.page.redaction import scrub
+from scraper_agent.target.addresses import credentials_in
 from scraper_agent.web.access import Access
+from scraper_agent.web.connection import Connection, StorageState
 from scraper_agent.web.discovery import HOW_TO_GET_ONE, launch_options
-from scraper_agent.web.robots import user_agent
+from scraper_agent.web.sites import host_of
 from scraper_agent.web.trouble import Transient
 
 if TYPE_CHECKING:
@@ -22,13 +25,16 @@ if TYPE_CHECKING:
     from scraper_agent.web.tab import Tab
 
 CLOSE_TIMEOUT = 10.0
+CONNECT_TIMEOUT = 15.0
 
 
 class Browser:
     """Use it with `async with`. `timeout` bounds each single thing that a tab does, such as a load or a click."""
 
-    def __init__(self, timeout: float = 30.0) -> None:
-        self._timeout = timeout
+    def __init__(self, timeout: float = 30.0, *, endpoint: str | None = None) -> None:
+        self._timeout, self._endpoint = timeout, endpoint
+        self._remotes: dict[str, Browser] = {}
+        self._contexts: set[str] = set()
         self._driver: async_api.Playwright | None = None
         self._browser: async_api.Browser | None = None
         self._starting = asyncio.Lock()
@@ -41,6 +47,13 @@ class Browser:
         await self.close()
 
     async def close(self) -> None:
+        try:
+            while self._remotes:
+                await self._remotes.popitem()[1].close()
+        finally:
+            await self._stop()
+
+    async def _stop(self) -> None:
         driver, browser, self._driver, self._browser = self._driver, self._browser, None, None
         try:
             if browser is not None:
@@ -53,33 +66,44 @@ class Browser:
         """Starts the browser if need be. Raises MachineError when there is none that runs."""
         return (await self._running()).version
 
+    def tab(self, access: Access | None = None, state: StorageState | None = None) -> AbstractAsyncContextManager[Tab]:
+        """A tab with only the given cookies and storage, held to `access`. Without one it may go anywhere, at any pace.
+
+        It opens in the remote browser that the access names, if any.
+        """
+        endpoint = access.connection.endpoint if access else None
+        if endpoint is None:
+            return self._tab(access, state)
+        return self._remotes.setdefault(endpoint, Browser(self._timeout, endpoint=endpoint))._tab(access, state)
+
     @asynccontextmanager
-    async def tab(self, access: Access | None = None) -> AsyncIterator[Tab]:
-        """A tab with no cookies or storage, held to `access`. Without one it may go anywhere, at any pace."""
+    async def _tab(self, access: Access | None, state: StorageState | None) -> AsyncIterator[Tab]:
         from playwright.async_api import Error
 
-        from scraper_agent.web.channel import VIEWPORT, Channel
+        from scraper_agent.web.channel import Channel
         from scraper_agent.web.tab import Tab
 
         browser = await self._running()
-        context, tab, top_frame = None, None, ""
+        connection = access.connection if access else Connection()
+        context, tab, top_frame, context_id = None, None, "", ""
         try:
             try:
                 async with asyncio.timeout(max(self._timeout, 30)):
                     context = await browser.new_context(
-                        viewport={"width": VIEWPORT[0], "height": VIEWPORT[1]},
-                        user_agent=user_agent(),
+                        **connection.context_options(state),
                         accept_downloads=False,
                         service_workers="block",  # one would answer requests that the guard never sees
                     )
                     page = await context.new_page()
                     context.on("page", lambda popup: _ends(popup.close()))
                     session = await context.new_cdp_session(page)
-                    top_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+                    about = (await session.send("Target.getTargetInfo"))["targetInfo"]
+                    top_frame, context_id = about["targetId"], about["browserContextId"]
             except (Error, TimeoutError) as error:
                 raise Transient("browser_crash", f"the browser could not open a tab: {error}") from error
             self._tabs.add(top_frame)
-            tab = Tab(Channel(page, session, self._timeout), top_frame, access)
+            self._contexts.add(context_id)
+            tab = Tab(Channel(page, session, self._timeout, connection.viewport), top_frame, access)
             await tab.start()
             yield tab
         finally:
@@ -88,16 +112,19 @@ class Browser:
                 await tab.release()
             if context is not None:
                 await _ends(context.close())
+            self._contexts.discard(context_id)
 
     async def _running(self) -> async_api.Browser:
         from playwright.async_api import async_playwright
 
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
-                options = launch_options()
-                await self.close()
+                options = {} if self._endpoint else launch_options()
+                await self._stop()
                 self._driver = await _uninterrupted(async_playwright().start())
-                self._browser = await _launch(self._driver, options)
+                self._browser = await (
+                    _connect(self._driver, self._endpoint) if self._endpoint else _launch(self._driver, options)
+                )
                 await self._stop_popups(self._browser)
             return self._browser
 
@@ -111,8 +138,9 @@ class Browser:
             command, details = "Fetch.continueRequest", {"requestId": event["requestId"]}
             with suppress(Error):  # a frame within a page is no target
                 if event["frameId"] not in self._tabs:
-                    about = await session.send("Target.getTargetInfo", {"targetId": event["frameId"]})
-                    if about["targetInfo"]["type"] == "page":
+                    about = (await session.send("Target.getTargetInfo", {"targetId": event["frameId"]}))["targetInfo"]
+                    # A remote browser has other users, whose pages are not ours to stop.
+                    if about["type"] == "page" and about.get("browserContextId") in self._contexts:
                         command, details = "Fetch.failRequest", {**details, "errorReason": "Aborted"}
             with suppress(Error):
                 await session.send(command, details)
@@ -135,6 +163,23 @@ async def _launch(driver: async_api.Playwright, options: dict[str, Any]) -> asyn
     except Error as error:
         reason = error.message.partition("\n")[0]
         raise MachineError(f"{options['executable_path']} did not start ({reason}). {HOW_TO_GET_ONE}") from error
+
+
+async def _connect(driver: async_api.Playwright, endpoint: str) -> async_api.Browser:
+    """A ws:// address does not say whether it speaks DevTools or Playwright's own protocol, so both are tried."""
+    from playwright.async_api import Error
+
+    ways: list[Callable[..., Awaitable[async_api.Browser]]] = [driver.chromium.connect_over_cdp]
+    if endpoint.startswith("ws") and "/devtools/" not in endpoint:
+        ways.insert(0, driver.chromium.connect)
+    reasons = []
+    for connect in ways:
+        try:
+            return await connect(endpoint, timeout=CONNECT_TIMEOUT * 1000)
+        except Error as error:
+            reasons.append(error.message.partition("\n")[0].partition(": ")[2])
+    reason = scrub(reasons[0], [endpoint, *credentials_in(endpoint)])
+    raise Transient("browser_crash", f"the remote browser at {host_of(endpoint)} cannot be reached: {reason}")
 
 
 async def _uninterrupted(starting: Awaitable[async_api.Playwright]) -> async_api.Playwright:

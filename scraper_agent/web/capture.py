@@ -14,14 +14,17 @@ if TYPE_CHECKING:
     from playwright.async_api import CDPSession
 
 MAX_NODES = 1_000_000
+MAX_DEPTH = 1_000
+MAX_FRAMES = 500
 
 
 async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, Handles]:
     """The flattened page, and each node's backend id."""
     reply = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
     documents = [document["nodes"] for document in reply["documents"]]
-    if (count := sum(len(nodes["nodeType"]) for nodes in documents)) > MAX_NODES:
-        raise Gone("too_large", f"the page has {count:,} nodes, and the limit is {MAX_NODES:,}")
+    _within(sum(len(nodes["nodeType"]) for nodes in documents), MAX_NODES, "nodes")
+    _within(len(documents) - 1, MAX_FRAMES, "frames")
+    _within(max((_depth(nodes["parentIndex"]) for nodes in documents), default=0), MAX_DEPTH, "levels of nesting")
     capture = Capture(reply, viewport)
     if any(nodes.get("shadowRootType", {}).get("index") for nodes in documents):
         capture.hosts = await _shadow_hosts(session)
@@ -32,6 +35,18 @@ async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[
     ]
     capture.insets = dict(zip(frames, await asyncio.gather(*(_inset(session, frame) for frame in frames)), strict=True))
     return flatten(capture)
+
+
+def _within(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise Gone("too_large", f"the page has {count:,} {things}, and the limit is {limit:,}")
+
+
+def _depth(parents: list[int]) -> int:
+    depths: list[int] = []
+    for parent in parents:  # a parent comes before its children
+        depths.append(depths[parent] + 1 if parent >= 0 else 0)
+    return max(depths, default=0)
 
 
 async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "closed"]]:

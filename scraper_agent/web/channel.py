@@ -14,26 +14,31 @@ from scraper_agent.page.tree import Tree
 from scraper_agent.web.capture import capture_tree
 from scraper_agent.web.elements import Element
 from scraper_agent.web.flatten import Handles
-from scraper_agent.web.trouble import ActionFailed, Transient
+from scraper_agent.web.trouble import ActionFailed, Transient, Trouble
 
-VIEWPORT = (1280, 800)
 REMEMBERED_SNAPSHOTS = 4
 
 
 class Channel:
-    def __init__(self, page: Page, session: CDPSession, timeout: float) -> None:
-        self.page, self.session, self._timeout = page, session, timeout
+    def __init__(self, page: Page, session: CDPSession, timeout: float, viewport: tuple[int, int]) -> None:
+        self.page, self.session, self._timeout, self.viewport = page, session, timeout, viewport
+        self._refusal: Trouble | None = None
         self._recent: deque[Handles] = deque(maxlen=REMEMBERED_SNAPSHOTS)
         self._lost = asyncio.Event()
         page.on("crash", lambda _: self._lost.set())
         page.on("close", lambda _: self._lost.set())
 
+    def abandon(self, trouble: Trouble) -> None:
+        """Ends whatever is being done, now and from now on, with this trouble."""
+        self._refusal = trouble
+        self._lost.set()
+
     async def capture(self) -> Tree:
         try:
-            tree, handles = await capture_tree(self.session, VIEWPORT)
+            tree, handles = await capture_tree(self.session, self.viewport)
         except Error:  # one document was replacing another
             await asyncio.sleep(0.2)
-            tree, handles = await capture_tree(self.session, VIEWPORT)
+            tree, handles = await capture_tree(self.session, self.viewport)
         self._recent.appendleft(handles)
         return tree
 
@@ -59,6 +64,8 @@ class Channel:
                 finally:
                     watch.cancel()
         except (TimeoutError, Error) as error:
+            if self._refusal is not None:
+                raise self._refusal from None
             if isinstance(error, TimeoutError) and not self._lost.is_set():
                 raise Transient("timeout", f"no answer within {self._timeout:.0f} s while {doing}") from error
             detail = str(error).partition("\n")[0] or "the page crashed"

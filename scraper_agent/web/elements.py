@@ -59,6 +59,7 @@ SCROLL = """function (screens) {
         if (box.ownerDocument.defaultView !== top) finish();  // frames out of view are not drawn
     });
 }"""
+TO_TOP = 'function () { this.scrollIntoView({block: "start", behavior: "instant"}); }'
 SAME_TAB = 'function () { if (this.target && !top.frames[this.target]) this.target = "_top"; }'
 
 

@@ -30,8 +30,9 @@ class Guard:
     async def before_load(self) -> None:
         self.stopped, self._restricted, self._endpoints = None, False, None
         if self._access is not None:
-            # Pausing a request costs a round trip, so only those that could be refused are paused.
-            await self._watch("everything" if await self._access.permissions.is_public() else "documents")
+            # Pausing a request costs a round trip, so only those that could be refused or amended are paused.
+            closely = self._access.connection.headers or await self._access.permissions.is_public()
+            await self._watch("everything" if closely else "documents")
 
     async def before_action(self, *, may_send: bool) -> None:
         """Holds until the next action or load, as a click's request can come much later."""
@@ -50,7 +51,10 @@ class Guard:
     async def _decide(self, event: dict[str, Any]) -> None:
         url, method = event["request"]["url"], event["request"]["method"]
         top = event["resourceType"] == "Document" and event["frameId"] == self._top_frame
-        command, details = "Fetch.continueRequest", {"requestId": event["requestId"]}
+        command, details = (
+            "Fetch.continueRequest",
+            {"requestId": event["requestId"], **self._amendments(event["request"])},
+        )
         try:
             await self._check(method, url, top)
         except Trouble as trouble:
@@ -59,9 +63,16 @@ class Guard:
                 self.stopped = trouble
             self._recorder.refused.add(event.get("networkId", ""))
             # An aborted navigation leaves the current page in place, where any other reason shows an error page.
-            command, details = "Fetch.failRequest", {**details, "errorReason": "Aborted"}
+            command, details = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
         with suppress(Error):  # the tab has closed, or the page has withdrawn the request
             await self._session.send(command, details)
+
+    def _amendments(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Headers set here hold for this hop only, so a redirect cannot carry them to another site."""
+        own = self._access.connection.headers_for(request["url"]) if self._access else {}
+        replaced = {name.lower() for name in own}
+        headers = {name: value for name, value in request["headers"].items() if name.lower() not in replaced} | own
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]} if own else {}
 
     async def _check(self, method: str, url: str, top: bool) -> None:
         assert self._access is not None

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from ipaddress import IPv4Address, IPv6Network
 from urllib.parse import urlsplit
 
-from scraper_agent.web.sites import as_ip, host_of, is_loopback, same_site
+from scraper_agent.web.sites import as_ip, host_of, is_loopback, origin_of, same_site
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
@@ -85,7 +85,9 @@ class Permissions:
         return f"the click would send {method} {bare[:200]}; if that changes nothing, add it to allow_requests"
 
     def may_type_password(self, document_url: str) -> bool:
-        return self.login_url is not None and host_of(document_url) == host_of(self.login_url)
+        """On the login's host only, and never on a page less secure than the login's own."""
+        (scheme, host, _), (own_scheme, own_host, _) = origin_of(document_url), origin_of(self.login_url or "")
+        return bool(own_host) and host == own_host and scheme in (own_scheme, "https")
 
     def _is_allowed(self, host: str) -> bool:
         """An entry covers its subdomains."""

@@ -8,6 +8,7 @@ import math
 import re
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
 
 from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, JsonReply, PageError, Redirect, Telemetry
 from scraper_agent.web.backoff import parse_retry_after
+from scraper_agent.web.trouble import Gone, Trouble
 
 T = TypeVar("T")
 Event = dict[str, Any]
@@ -25,6 +27,8 @@ UNREAD_PATIENCE = 1.0
 MAX_TEXT = 2_000
 MAX_JSON_BYTES = 8_000_000
 """For all of a page's JSON replies together."""
+MAX_REPLY_BYTES = 64 << 20
+"""For one document, script or data reply, once decompressed."""
 FEEDS = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
 SECRET_HEADER = re.compile("cookie|authorization|authentication|token|secret|api-?key|session")
 CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{9,}")
@@ -42,6 +46,7 @@ class Request:
     """Whether it polls: the same has been answered before."""
     status: int | None = None
     media_type: str = ""
+    size: int = 0
     unread_since: float = math.inf
     """When an uncacheable reply last moved. Chromium never finishes one that the page does not read."""
 
@@ -52,8 +57,8 @@ class Request:
 
 
 class Recorder:
-    def __init__(self, page: Page, session: CDPSession, top_frame: str) -> None:
-        self._session, self._top_frame = session, top_frame
+    def __init__(self, page: Page, session: CDPSession, top_frame: str, abandon: Callable[[Trouble], None]) -> None:
+        self._session, self._top_frame, self._abandon = session, top_frame, abandon
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()
         self.document_url = ""
@@ -160,8 +165,14 @@ class Recorder:
             self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
 
     def _received(self, event: Event) -> None:
-        if (request := self.in_flight.get(event["requestId"])) and request.unread_since < math.inf:
+        if (request := self.in_flight.get(event["requestId"])) is None:
+            return
+        if request.unread_since < math.inf:
             request.unread_since = time.monotonic()
+        request.size += event["dataLength"]
+        if request.size > MAX_REPLY_BYTES and request.resource in FEEDS:
+            limit = f"the limit of {MAX_REPLY_BYTES >> 20} MiB"
+            self._abandon(Gone("too_large", f"{request.url[:200]} is larger than {limit}"))
 
     def _finished(self, event: Event) -> None:
         if (request := self._end(event)) is None or (request.status or 0) >= 400:
@@ -171,7 +182,11 @@ class Recorder:
         failures = self._telemetry.failed_requests
         failures[:] = [failure for failure in failures if failure.refused or CACHE_BUSTER.sub("", failure.url) != same]
         textual = "json" in request.media_type or request.media_type == "text/plain"
-        if request.resource in ("fetch", "xhr") and textual and event["encodedDataLength"] <= MAX_JSON_BYTES:
+        if (
+            (request.top or request.resource in ("fetch", "xhr"))
+            and textual
+            and event["encodedDataLength"] <= MAX_JSON_BYTES
+        ):
             reader = asyncio.create_task(self._read_json(event["requestId"], request, self._telemetry.json_replies))
             self._readers.add(reader)
             reader.add_done_callback(self._readers.discard)
@@ -217,9 +232,10 @@ class Recorder:
                 if not (reply.url == request.url and (request.method == "GET" or reply.body == body))
                 and not (polled and CACHE_BUSTER.sub("", reply.url) == same)
             ]
-            if len(body) + sum(len(reply.body) for reply in replies) <= MAX_JSON_BYTES:
-                _keep(replies, JsonReply(request.url, body, request.method))
-                self.changes += not request.repeat
+            while len(replies) >= MAX_ENTRIES or len(body) + sum(len(kept.body) for kept in replies) > MAX_JSON_BYTES:
+                del replies[0]  # a list that is being paged needs its latest replies
+            _keep(replies, JsonReply(request.url, body, request.method))
+            self.changes += not request.repeat
 
 
 def _keep(entries: list[T], entry: T) -> None:

@@ -4,40 +4,30 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from functools import cache
-from importlib import metadata
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from protego import Protego
 
 from scraper_agent.web.backoff import parse_retry_after
+from scraper_agent.web.connection import PRODUCT, Connection
 from scraper_agent.web.permissions import Permissions
-from scraper_agent.web.sites import host_of, is_loopback
+from scraper_agent.web.sites import host_of
 from scraper_agent.web.triage import status_trouble
 from scraper_agent.web.trouble import Blocked, Transient
 
 if TYPE_CHECKING:
     import httpx2
 
-PRODUCT = "scraper-agent"
 MAX_BYTES = 512 * 1024
 MAX_REDIRECTS = 5
 TIMEOUT = 15.0
-
-
-@cache
-def user_agent() -> str:
-    """Names this product, on every path."""
-    try:
-        return f"Mozilla/5.0 (compatible; {PRODUCT}/{metadata.version(PRODUCT)})"
-    except metadata.PackageNotFoundError:
-        return f"Mozilla/5.0 (compatible; {PRODUCT})"
+PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
 
 
 class Robots:
-    def __init__(self, permissions: Permissions) -> None:
-        self._permissions = permissions
+    def __init__(self, permissions: Permissions, connection: Connection) -> None:
+        self._permissions, self._connection = permissions, connection
         self._rules: dict[str, Protego] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -55,16 +45,14 @@ class Robots:
     async def _fetch(self, address: str) -> str:
         import httpx2
 
-        proxied = not is_loopback(host_of(address))
         try:
-            async with (
-                asyncio.timeout(TIMEOUT),
-                httpx2.AsyncClient(headers={"User-Agent": user_agent()}, timeout=None, trust_env=proxied) as client,
-            ):
+            async with asyncio.timeout(TIMEOUT), self._connection.client(address) as client:
                 return await self._follow(client, address)
         except TimeoutError as error:
             raise Transient("timeout", f"{address} did not answer within {TIMEOUT:.0f} s") from error
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            if isinstance(error, httpx2.ProxyError) and "407" in str(error):
+                raise Blocked("unauthorized", PROXY_REFUSES) from error
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise Blocked("certificate", f"the certificate of {host_of(address)} is not valid: {error}") from error
             raise Transient("network", f"{address} could not be fetched: {error or type(error).__name__}") from error
@@ -72,9 +60,11 @@ class Robots:
     async def _follow(self, client: httpx2.AsyncClient, address: str) -> str:
         """Empty, so allowing everything, when the file is unavailable: a 4xx, or redirects that lead nowhere."""
         for _ in range(MAX_REDIRECTS + 1):
-            async with client.stream("GET", address) as reply:
+            async with client.stream("GET", address, headers=self._connection.http_headers(address)) as reply:
                 if reply.is_success:
                     return await _beginning(reply)
+                if reply.status_code == 407:
+                    raise Blocked("unauthorized", PROXY_REFUSES)
                 retry_after = parse_retry_after(reply.headers.get("retry-after"))
                 if isinstance(trouble := status_trouble(reply.status_code, address, retry_after), Transient):
                     raise trouble

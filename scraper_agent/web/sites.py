@@ -21,6 +21,15 @@ def host_of(url: str) -> str:
         return ""
 
 
+def origin_of(url: str) -> tuple[str, str, int]:
+    """The scheme, host and port."""
+    try:
+        parts = urlsplit(url.replace("\\", "/"))
+        return parts.scheme, host_of(url), parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return "", "", 0
+
+
 def as_ip(host: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(host)

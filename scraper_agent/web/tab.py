@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Literal
+from typing import Literal, cast
 
 from playwright.async_api import Dialog, Error
 
@@ -21,7 +21,8 @@ from scraper_agent.web import elements
 from scraper_agent.web.access import Access
 from scraper_agent.web.aim import aim
 from scraper_agent.web.changes import reads_as_change
-from scraper_agent.web.channel import VIEWPORT, Channel
+from scraper_agent.web.channel import Channel
+from scraper_agent.web.connection import Cookie, StorageState
 from scraper_agent.web.guard import Guard
 from scraper_agent.web.pulse import Monitor, Pulse
 from scraper_agent.web.readiness import Probe, Settled, settle
@@ -43,10 +44,12 @@ class Tab:
     def __init__(self, channel: Channel, top_frame: str, access: Access | None) -> None:
         page, session = channel.page, channel.session
         self.page, self._channel, self._access = page, channel, access
-        self._recorder = Recorder(page, session, top_frame)
+        self._recorder = Recorder(page, session, top_frame, channel.abandon)
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._monitor = Monitor(session, self._recorder, top_frame)
         self._slot = AsyncExitStack()
+        self.vet: Callable[[Snapshot], None] | None = None
+        """Sees each page that settles, and may raise Trouble."""
         page.on("dialog", self._answer)
 
     async def start(self) -> None:
@@ -111,6 +114,8 @@ class Tab:
         if trouble is not None:
             trouble.snapshot = settled.snapshot
             raise trouble
+        if self.vet is not None:
+            self.vet(settled.snapshot)
         return settled
 
     async def snapshot(self) -> Snapshot:
@@ -118,14 +123,14 @@ class Tab:
         async with self._channel.bounded(f"reading {self.url}"):
             tree = await self._channel.capture()
             url = tree.root.url if (tree.root.url or "").startswith("http") else None
-            return Snapshot(url or self.url, tree, await self._recorder.telemetry(), viewport=VIEWPORT)
+            return Snapshot(url or self.url, tree, await self._recorder.telemetry(), viewport=self._channel.viewport)
 
     async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes:
         """A PNG of the top of the page, with the matches of `redact` and any element showing a secret greyed out."""
         nodes = sensitive_nodes(await self.snapshot(), redact, secrets) if redact or secrets else []
         masked = [self._channel.element(part) for node in nodes for part in drawn_parts(node)]
         async with self._channel.bounded("taking a screenshot"):
-            return await take_screenshot(self._channel.session, VIEWPORT, masked)
+            return await take_screenshot(self._channel.session, self._channel.viewport, masked)
 
     async def click(self, node: Node, purpose: Purpose = "reveal") -> None:
         """Clicks with the mouse; follow it with `settle`. Raises `Covered`, `Refused` or `ActionFailed`."""
@@ -171,6 +176,27 @@ class Tab:
             if node is not None and screens is None:
                 await element.bring_into_view()
             return bool(await element.call(elements.SCROLL, screens))
+
+    async def scroll_to(self, node: Node) -> None:
+        """Brings a node to the top of its pane, or as near as the pane scrolls."""
+        async with self._acting(may_send=True):
+            await self._channel.element(node).call(elements.TO_TOP)
+
+    async def enter(self, node: Node) -> None:
+        """Presses Enter in a field, which submits its form."""
+        await self._take_turn(self.url)
+        async with self._acting(may_send=True):
+            await self._channel.element(node).call("function () { this.focus(); }")
+            await self.page.keyboard.press("Enter")
+
+    async def cookies(self) -> list[Cookie]:
+        async with self._channel.bounded("reading cookies"):
+            return [dict(cookie) for cookie in await self.page.context.cookies()]
+
+    async def storage(self) -> StorageState:
+        """The cookies, local storage and IndexedDB of this tab's context."""
+        async with self._channel.bounded("reading the browser's storage"):
+            return cast(StorageState, await self.page.context.storage_state(indexed_db=True))
 
     async def _take_turn(self, url: str) -> None:
         await self.release()

@@ -38,7 +38,10 @@ class Transient(Trouble):
 
 
 class Blocked(Trouble):
-    """`kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`."""
+    """`kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`.
+
+    Or it is `sign_in` or `step`, when the target's own login or one of its steps did not work.
+    """
 
 
 class Gone(Trouble):

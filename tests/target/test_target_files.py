@@ -171,7 +171,7 @@ def test_variables_and_secrets(load, monkeypatch):
         "goal: ${NOT_SET:-all} $${SHOP}\nlimits:\n  trials: ${TRIALS}"
     )
     assert (target.goal, target.limits.trials) == ("all ${SHOP}", 7)
-    assert set(target.secrets) == {"k3y-value", "p%40ss-word", "p@ss-word", "abcdefgh12"}
+    assert set(target.secrets) == {"k3y-value", "p%40ss-word", "p@ss-word", "bWU6cEBzcy13b3Jk", "abcdefgh12"}
     with pytest.raises(InvalidTarget, match=r"example\.com/\*\*\*"):
         load("url: ${SHOP}/${SHOP_KEY}")
 
