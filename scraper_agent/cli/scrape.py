@@ -24,6 +24,7 @@ COMMANDS = {
     "plan": "plans",
     "reproduce": "runs",
     "schema": "editors",
+    "status": "status",
 }
 """Each command, and the module of this package that has it under that name. A module is imported when it is needed."""
 

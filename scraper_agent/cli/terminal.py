@@ -23,6 +23,8 @@ STATUS_COLOURS = {
     "invalid": "red",
     "unavailable": "yellow",
     "busy": "yellow",
+    "approval": "yellow",
+    "broken": "red",
 }
 UNLIMITED = 10_000
 
@@ -62,7 +64,7 @@ def say_diff(lines: Iterable[str]) -> None:
 def say_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, status: int | None = None, wrap: bool = True
 ) -> None:
-    """Wraps or cuts cells to fit a terminal; in a pipe, each row is one line. Column number `status` is coloured as a status."""
+    """Wraps or cuts cells to fit a terminal; in a pipe, each row is one line. Column number `status` is coloured."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

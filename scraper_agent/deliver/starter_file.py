@@ -16,9 +16,9 @@ _NOT_TEXT = re.compile(r"y|n|yes|no|on|off|true|false|null", re.I)
 _NOTES = {
     "goal": "What you are after, in a sentence. It helps to choose among lists and tabs when the site changes.",
     "model": "Called on only when the built-in repairs are stuck or in doubt.",
-    "schema": "The contract: nothing is published unless every record fits it. Delete the fields that you do not need.\n"
+    "schema": "The contract: nothing is published unless every record fits it. Delete fields that you do not need.\n"
     "If you rename or delete one, do the same in `required` and in the examples.",
-    "examples": "Records as they are on the page today. The first run learns from them, so run it while they are there.\n"
+    "examples": "Records that are on the page today. The first run learns from them, so do it while they are there.\n"
     "After that they may go stale, or be deleted.",
 }
 

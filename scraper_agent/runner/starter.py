@@ -141,6 +141,7 @@ class _Bench:
 
 
 def _schema(record: dict[str, Any], many: bool) -> dict[str, Any]:
+    record = {key: record[key] for key in ("type", "required", "properties")}
     return {"type": "array", "items": record} if many else record
 
 

@@ -1,0 +1,46 @@
+"""The JSON API: what the pages show and what their buttons do."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from scraper_agent.console.actions import Action, Done, act
+from scraper_agent.console.dossier import Dossier, RunView, dossier_of
+from scraper_agent.console.overview import Overview, overview
+from scraper_agent.console.pages import known_run, known_target
+from scraper_agent.fleet.control import Fleet
+from scraper_agent.store import Store
+
+
+def router(store: Store, fleet: Fleet) -> APIRouter:
+    routes = APIRouter(prefix="/api")
+
+    @routes.get("/targets")
+    def targets() -> Overview:
+        """Every target. Those that need a person come first."""
+        return overview(store, fleet)
+
+    @routes.get("/targets/{name:path}")
+    def target(name: str) -> Dossier:
+        """One target with its runs, latest records, plans, waiting repair and lessons."""
+        return dossier_of(store, known_target(store, fleet, name))
+
+    @routes.post("/targets/{name:path}/{action}", response_model_exclude_none=True)
+    def steer(name: str, action: Action, id: str | None = None, to: int | None = None) -> Done:
+        """`approve` takes the `id` of the repair that was reviewed, and `rollback` the version to go `to`."""
+        return act(store, fleet, known_target(store, fleet, name).name, action, id, to)
+
+    @routes.get("/runs")
+    def runs(target: str | None = None, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> list[RunView]:
+        """Finished runs, newest first."""
+        name = None if target is None else known_target(store, fleet, target).name
+        return [RunView.of(run) for run in store.runs.history(name, limit)]
+
+    @routes.get("/runs/{run_id}")
+    def run(run_id: str) -> RunView:
+        """404 until the run has ended."""
+        return RunView.of(known_run(store, run_id))
+
+    return routes

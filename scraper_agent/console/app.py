@@ -1,0 +1,104 @@
+"""The ASGI application: routes, behind the guards that every request passes."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterable
+from http import HTTPStatus
+from importlib.metadata import version
+from urllib.parse import quote
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from scraper_agent.console import api, login, pages
+from scraper_agent.console.access import Gate
+from scraper_agent.console.rendering import page
+from scraper_agent.errors import InvalidTarget, ScraperError
+from scraper_agent.fleet.control import METRICS_TYPE, Fleet
+from scraper_agent.store import Busy, Store
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-cache, private",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: Iterable[str] = ()) -> FastAPI:
+    """`token` is from `access.token_for`. `hosts` are the names, beyond loopback's, that it may be reached by."""
+    gate = Gate(token, hosts)
+    # FastAPI's own documentation pages load their scripts from elsewhere.
+    app = FastAPI(
+        title="scraper-agent",
+        version=version("scraper-agent"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+
+    @app.middleware("http")
+    async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        response = _refusal(gate, request) or await proceed(request)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    @app.get("/healthz")
+    def healthz() -> Response:
+        """503 when the state or this worker is unwell. It needs no token."""
+        health = fleet.health()
+        return PlainTextResponse(health.detail + "\n", 200 if health.ok else 503)
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        """For Prometheus."""
+        return Response(fleet.metrics(), media_type=METRICS_TYPE)
+
+    for routes in (api.router(store, fleet), pages.router(store, fleet), *([login.router(gate)] if token else [])):
+        app.include_router(routes)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    for kind in (HTTPException, RequestValidationError, ScraperError):
+        app.add_exception_handler(kind, _explained)
+    return app
+
+
+def _refusal(gate: Gate, request: Request) -> Response | None:
+    path = request.scope["path"]
+    if not gate.knows_host(request.headers.get("host", "")):
+        return PlainTextResponse("This is not a name of the console. To make it one, use --allow-host NAME.\n", 400)
+    if request.method not in ("GET", "HEAD") and gate.is_cross_site(request.headers):
+        return _problem(request, 403, "Another site sent this request, so it was refused.")
+    if path in ("/healthz", "/login") or path.startswith("/static/") or gate.admits(request.headers, request.cookies):
+        return None
+    if _is_for_programs(request):
+        response = _problem(request, 401, "Send the token, as `Authorization: Bearer TOKEN`.")
+    else:
+        response = page("login.html", 401, next=quote(path) if request.method == "GET" else "/", wrong=False)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = _problem(request, error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        return _problem(request, 400, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors()))
+    return _problem(request, 409 if isinstance(error, InvalidTarget | Busy) else 503, str(error))
+
+
+def _problem(request: Request, code: int, message: str) -> Response:
+    if _is_for_programs(request):
+        return JSONResponse({"error": message}, code)
+    return page("problem.html", code, title=HTTPStatus(code).phrase, message=message)
+
+
+def _is_for_programs(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(("/api/", "/metrics")))

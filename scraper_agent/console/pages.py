@@ -1,0 +1,102 @@
+"""The pages, and the posts of their buttons."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import RedirectResponse
+
+from scraper_agent.console.actions import Action, act
+from scraper_agent.console.dossier import RunView, dossier_of
+from scraper_agent.console.overview import Standing, overview, standing_of
+from scraper_agent.console.plots import plot_of
+from scraper_agent.console.rendering import page, target_path
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.fleet.control import Fleet
+from scraper_agent.store import Busy, Store, StoredRun
+
+PAGE_SIZE = 50
+STRIP = 20
+NOTICES = {
+    "run": "A run was asked for.",
+    "pause": "Paused. A run that has begun goes on to its end.",
+    "resume": "Resumed.",
+    "approve": "Approved. The next run verifies the plan before it publishes anything.",
+    "rollback": "Rolled back. The next run verifies the plan before it publishes anything.",
+}
+MEDIA_TYPES = {".html": "text/html", ".png": "image/png", ".jpg": "image/jpeg", ".json": "application/json"}
+MEDIA_TYPES |= {".md": "text/plain", ".jsonl": "text/plain"}
+STORED_FILE_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
+"""A stored file quotes pages, and may come from another machine. It gets no scripts, no forms and not our origin."""
+
+
+def router(store: Store, fleet: Fleet) -> APIRouter:
+    routes = APIRouter(include_in_schema=False)
+
+    @routes.get("/")
+    def front(q: str = "", show: str = "", number: Annotated[int, Query(alias="page", ge=1)] = 1) -> Response:
+        whole = overview(store, fleet)
+        found = [each for each in whole.targets if q.casefold() in each.name.casefold() and show in ("", _group(each))]
+        pages = max(1, -(-len(found) // PAGE_SIZE))
+        shown = found[(min(number, pages) - 1) * PAGE_SIZE :][:PAGE_SIZE]
+        return page(
+            "front.html",
+            overview=whole,
+            groups=Counter(map(_group, whole.targets)),
+            shown=shown,
+            strips={each.name: store.runs.history(each.name, STRIP)[::-1] for each in shown},
+            asked={"q": q, "show": show},
+            number=min(number, pages),
+            pages=pages,
+        )
+
+    def target_page(name: str, code: int = 200, notice: str = "", refusal: str = "") -> Response:
+        dossier = dossier_of(store, known_target(store, fleet, name))
+        return page("target.html", code, **dict(dossier), plot=plot_of(dossier.runs), notice=notice, refusal=refusal)
+
+    @routes.get("/targets/{name:path}")
+    def target(name: str, done: str = "") -> Response:
+        return target_page(name, notice=NOTICES.get(done, ""))
+
+    @routes.post("/targets/{name:path}/{action}")
+    def press(name: str, action: Action, id: str | None = None, to: int | None = None) -> Response:
+        known_target(store, fleet, name)
+        try:
+            act(store, fleet, name, action, id, to)
+        except (InvalidTarget, Busy) as refusal:
+            return target_page(name, 409, refusal=str(refusal))
+        return RedirectResponse(f"{target_path(name)}?done={action}", 303)
+
+    @routes.get("/runs/{run_id}")
+    def run(run_id: str) -> Response:
+        return page("run.html", run=RunView.of(known_run(store, run_id)), files=list(store.runs.files(run_id)))
+
+    @routes.get("/runs/{run_id}/files/{file:path}")
+    def stored_file(run_id: str, file: str) -> Response:
+        if (content := store.runs.files(run_id).get(file)) is None:
+            raise HTTPException(404, "That file is not kept. Only a target's latest reports are.")
+        media_type = MEDIA_TYPES.get(PurePosixPath(file).suffix, "application/octet-stream")
+        return Response(content, media_type=media_type, headers={"Content-Security-Policy": STORED_FILE_POLICY})
+
+    return routes
+
+
+def known_target(store: Store, fleet: Fleet, name: str) -> Standing:
+    if "\0" in name or (standing := standing_of(store, fleet, name)) is None:
+        raise HTTPException(404, f"There is no target called {name!r}.")
+    return standing
+
+
+def known_run(store: Store, run_id: str) -> StoredRun:
+    if "\0" in run_id or (run := store.runs.get(run_id)) is None:
+        raise HTTPException(404, "There is no such run. It may not have ended yet, or may have been pruned.")
+    return run
+
+
+def _group(target: Standing) -> str:
+    if target.needs_you or target.paused:
+        return "paused" if target.paused else "attention"
+    return "healthy" if target.state in ("ok", "healed") else "waiting"

@@ -1,0 +1,52 @@
+"""A target's recent runs, laid out as bars and as a grid of field coverage."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from scraper_agent.console.dossier import RunView
+
+FEWEST_SLOTS = 20
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Lengths are percentages of the plot, which takes any width without stretching its text."""
+
+    run: RunView
+    left: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    top: int
+    bars: list[Bar]
+    """Oldest first."""
+    coverage: dict[str, float | None]
+    """Each field that any of the runs had, with its share in the last verified one."""
+
+
+def plot_of(runs: list[RunView]) -> Plot:
+    """`runs` are newest first."""
+    top = _round_up(max((run.summary["records"] for run in runs), default=0))
+    slot = 100 / max(FEWEST_SLOTS, len(runs))
+    bars = [
+        Bar(
+            run,
+            round(100 - (place + 0.9) * slot, 2),
+            round(0.8 * slot, 2),
+            round(100 * run.summary["records"] / top, 2),
+        )
+        for place, run in enumerate(runs)
+    ]
+    latest = next((run.coverage for run in runs if run.coverage), {})
+    return Plot(top, bars[::-1], {name: latest.get(name) for run in runs for name in run.coverage})
+
+
+def _round_up(count: int) -> int:
+    """An even, round number, so that half of it is whole too."""
+    step = max(2, 10 ** int(math.log10(max(count, 1))) // 5)
+    return max(1, math.ceil(count / step)) * step

@@ -1,0 +1,41 @@
+// Keeps a page current by fetching it again. Everything works without this.
+const main = document.querySelector("main[data-live]");
+const HELD = "input:focus, :focus-visible, :active, :popover-open, svg a:hover";
+
+function inUse() {
+  return document.hidden || main.querySelector(HELD) || !getSelection().isCollapsed;
+}
+
+function replaceWith(fresh) {
+  const kept = [...main.querySelectorAll("details[id], .scroll[id]")].map((old) => [old.id, old.open, old.scrollTop, old.scrollLeft]);
+  main.replaceChildren(...fresh.childNodes);
+  for (const [id, open, top, left] of kept) {
+    const element = document.getElementById(id);
+    if (element?.tagName === "DETAILS") element.open = open;
+    element?.scrollTo(left, top);
+  }
+}
+
+async function refresh() {
+  try {
+    if (inUse()) return;
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    document.getElementById("stale").hidden = reply.ok;
+    if (reply.ok && !inUse()) {
+      document.title = page.title;
+      replaceWith(page.querySelector("main"));
+    }
+  } catch {
+    document.getElementById("stale").hidden = false;
+  } finally {
+    setTimeout(refresh, main.querySelector(".hero ~ .figures .busy-now") ? 1500 : 5000);
+  }
+}
+
+if (main) {
+  const address = new URL(location.href);
+  address.searchParams.delete("done"); // so that a reload does not repeat the notice
+  history.replaceState(null, "", address);
+  setTimeout(refresh, 4000);
+}
