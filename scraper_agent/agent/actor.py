@@ -21,6 +21,7 @@ from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.site import Site, appearance, press, scroll_through
 from scraper_agent.agent.trial import Action, Trial, Turn
+from scraper_agent.agent.vouching import route_doubts
 from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
@@ -76,7 +77,8 @@ class _Actor:
             await self._look(action, await self.tab.snapshot(), worked=False)
             return f"Failed: {failure}."
         except (Gone, Blocked) as trouble:
-            if trouble.kind == "challenge" or action.verb != "click" or action.element is None:
+            signed_out = trouble.kind == "login" and self.quest.target.login is not None
+            if trouble.kind == "challenge" or signed_out or action.verb != "click" or action.element is None:
                 raise
             self.trial.dead_ends.append(action.element)  # the page was there: it is this control that leads nowhere
             self._lost = True
@@ -98,7 +100,7 @@ class _Actor:
             await scroll_through(tab, node)
         elif action.verb == "click":
             await press(tab, node, action.purpose)
-        elif not self._is_the_targets(action.text):
+        elif not self.quest.may_type(action.text):
             raise ActionFailed("only text that stands in the target may be typed or selected")
         else:
             await (tab.fill if action.verb == "fill" else tab.select)(node, action.text)
@@ -123,16 +125,17 @@ class _Actor:
 
     async def _try(self, move: Move) -> str:
         candidates = self.situation.now.search.candidates
-        if not 0 <= move.candidate < len(candidates):
-            return f"Failed: there is no candidate {move.candidate}."
-        chosen = candidates[move.candidate]
+        chosen = move.reading or self.situation.now.search.best
+        if chosen is None:
+            return "Failed: there is no candidate."
         chosen = replace(chosen, doubts=[*chosen.doubts, *filter(None, [move.doubt])])
         trial = self.trial
         trial.plan, trial.verdict, doubts = await prove(
             self.site, self.quest, self.situation.looks, chosen, bool(move.doubt)
         )
+        doubts = doubts + route_doubts(self.quest, self.situation.looks, trial.plan.steps, chosen.extraction.records)
         chosen.doubts += [doubt for doubt in doubts if doubt not in chosen.doubts]
-        trial.candidates = [chosen, *(other for index, other in enumerate(candidates) if index != move.candidate)]
+        trial.candidates = [chosen, *(other for other in candidates if other.template != chosen.template)]
         trial.conclusive, self._tried = bool(move.doubt), self.situation.now
         if not trial.verdict.passed:
             return f"Replayed in a fresh context, it fails: {trial.verdict.failures[0].observation}."
@@ -173,10 +176,6 @@ class _Actor:
         action, before = self.situation.looks[strayed].action, self.situation.looks[strayed - 1]
         self.trial.dead_ends += [action.element] if action and action.element else []
         self.trial.snapshot, self.trial.candidates, self.trial.plan = before.snapshot, before.search.candidates, None
-
-    def _is_the_targets(self, text: str) -> bool:
-        target = self.quest.target
-        return bool(text.strip()) and text.casefold() in f"{target.goal} {target.examples}".casefold()
 
 
 def _news(seen: int, snapshot: Snapshot) -> int | None:

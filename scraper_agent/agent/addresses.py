@@ -14,7 +14,8 @@ FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?(?:/home)?")
 def has_moved(asked: str, snapshot: Snapshot) -> bool:
     """Whether the site says that the page now lives at another address, not merely another spelling of it."""
     hops = snapshot.telemetry.redirects
-    return bool(hops) and all(hop.status in PERMANENT for hop in hops) and _place(asked) != _place(snapshot.url)
+    direct = bool(hops) and _place(hops[0].url) == _place(asked)  # and not by way of a link that a step followed
+    return direct and all(hop.status in PERMANENT for hop in hops) and _place(asked) != _place(snapshot.url)
 
 
 def fell_back(asked: str, snapshot: Snapshot) -> bool:

@@ -1,11 +1,56 @@
-"""Putting an agent together for one run."""
+"""Putting an agent together for one run: the built-in policy, memory around it, and a model around both."""
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
+
+from scraper_agent.agent.account import Account
+from scraper_agent.agent.builtin import BuiltinPolicy
 from scraper_agent.agent.loop import Agent
+from scraper_agent.agent.memory.book import Book
+from scraper_agent.agent.memory.recall import Memory
+from scraper_agent.agent.model.arbiter import Arbiter
+from scraper_agent.agent.model.budget import Budget
+from scraper_agent.agent.model.client import Client
+from scraper_agent.agent.model.counsel import Counsel
+from scraper_agent.agent.model.navigator import Navigator
+from scraper_agent.agent.model.oversight import Oversight
+from scraper_agent.agent.model.tiers import ModelPolicy, ModelReflector
+from scraper_agent.agent.privacy import Censor
+from scraper_agent.agent.reflector import BuiltinReflector
 from scraper_agent.agent.site import Site
 from scraper_agent.store import Store
+from scraper_agent.target.model import ModelSettings, Target
+
+SHARE_OF_REPAIR_TIME = 1 / 3
+"""The most that one call may take, so that a model that hangs leaves the built-in policy its time."""
 
 
 def agent_for(site: Site, store: Store, model_name: str | None = None) -> Agent:
-    return Agent(site)
+    """A model is used only if one is named: here, in the target, or by SCRAPER_MODEL."""
+    target = site.target
+    account = Account(censor=Censor(target.redact, target.secrets))
+    memory = Memory(Book(store.notes), account, BuiltinPolicy(), BuiltinReflector())
+    agent = Agent(site, memory, memory, account, memory)
+    counsel = counsel_for(target, account, model_name)
+    if counsel is None:
+        return agent
+    navigator, arbiter = Navigator(counsel), Arbiter(counsel)
+    return replace(
+        agent,
+        policy=ModelPolicy(memory, navigator, arbiter),
+        reflector=ModelReflector(memory, navigator),
+        oversight=Oversight(counsel, store.notes, arbiter if target.model and target.model.critic else None),
+    )
+
+
+def counsel_for(target: Target, account: Account, model_name: str | None = None) -> Counsel | None:
+    settings = target.model or ModelSettings()
+    name = model_name or settings.name or os.environ.get("SCRAPER_MODEL", "").strip()
+    if not name:
+        return None
+    account.cost = 0.0 if settings.prices else None
+    timeout = min(settings.timeout, target.limits.seconds * SHARE_OF_REPAIR_TIME)
+    client = Client(name, settings.base_url, timeout, Budget(account, settings, target.limits.tokens))
+    return Counsel(client, account, settings.context_tokens)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
 
 from scraper_agent.agent.controls import is_on, successor, was_open
 from scraper_agent.agent.diagnosis import Diagnosis, diagnoses, looks_busy
 from scraper_agent.agent.evidence import counted
 from scraper_agent.agent.policy import Move, Situation
-from scraper_agent.agent.reflection import Correction
+from scraper_agent.agent.reflection import Correction, correction_for_step
 from scraper_agent.agent.survey import survey
 from scraper_agent.agent.trial import Action, Purpose, Verb
 from scraper_agent.extract.locate import find
@@ -23,6 +24,8 @@ VERBS: dict[str, Verb] = {
     "reveal": "click",
     "wait": "wait",
     "scroll": "scroll",
+    "fill": "fill",
+    "select": "select",
 }
 PURPOSES: dict[str, Purpose] = {"decline": "consent", "dismiss": "dismiss"}
 OPENERS_IN_A_TRIAL = 5
@@ -51,18 +54,26 @@ def _correct(situation: Situation) -> Move | None:
     if not situation.reflections or situation.steps_left < 2:
         return None
     correction = situation.reflections[-1].correction
-    action = _action(correction)
-    if _done(situation, action) or (correction.element and not find(situation.now.snapshot, correction.element)):
-        return None
-    if correction.kind in ("reveal", "scroll") and (clear := _clear_overlay(situation)):
-        return clear
-    return Move(f"The reflection says: {correction.instruction}", action)
+    for part in (correction, *map(correction_for_step, correction.then)):
+        action = replace(_action(part), advised=correction.advised)
+        if _done(situation, action):
+            continue
+        if part.element and not find(situation.now.snapshot, part.element):
+            return None
+        if part.kind in ("reveal", "scroll", "fill", "select") and (clear := _clear_overlay(situation)):
+            return clear
+        return Move(f"The reflection says: {part.instruction}", action)
+    return None
 
 
 def _retrace(situation: Situation) -> Move | None:
     """What the old plan pressed may still decide which data shows, even if some data shows without it."""
     snapshot = situation.now.snapshot
     for step in situation.quest.steps:
+        entry = Action(step.action, step.element, step.text)
+        due = situation.quest.may_type(step.text) and not _done(situation, entry)
+        if due and step.element and find(snapshot, step.element):
+            return _clear_overlay(situation) or Move("The old plan entered this.", entry)
         if step.action != "click" or step.purpose != "reveal" or step.element is None:
             continue
         if any(was_open(look.snapshot, step.element) for look in situation.looks):
@@ -112,7 +123,7 @@ def _overcome(situation: Situation) -> Move | None:
         else:
             due = action.verb == "click" and not _done(situation, action) and _worth_pressing(situation, found)
         if due:
-            return Move(found.cause, action)
+            return Move(found.cause, action, is_guess=not found.signed)
     if since and "wait" not in recent and not situation.now.plausible:
         return Move("What the last click set off may not have arrived yet.", Action("wait", text="briefly"))
     return None
@@ -136,11 +147,13 @@ def _conclude(situation: Situation) -> Move:
 
 
 def _action(correction: Correction) -> Action:
-    return Action(VERBS[correction.kind], correction.element, purpose=PURPOSES.get(correction.kind, "reveal"))
+    return Action(VERBS[correction.kind], correction.element, correction.text, PURPOSES.get(correction.kind, "reveal"))
 
 
 def _done(situation: Situation, action: Action) -> bool:
     """Two locators may name one control, and pressing it again would close what it opened."""
+    if action.enters:
+        return any(turn.action == action for turn in situation.turns)
     snapshot = situation.now.snapshot
     earlier = [
         turn.action.element for turn in situation.turns if turn.action.verb == action.verb and not turn.action.text

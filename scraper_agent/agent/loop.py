@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
+from scraper_agent.agent.account import Account
 from scraper_agent.agent.actor import act
 from scraper_agent.agent.builtin import BuiltinPolicy
 from scraper_agent.agent.policy import Policy
 from scraper_agent.agent.quest import Quest
+from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.reflector import BuiltinReflector, Reflector
 from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.web.trouble import Trouble
+
+if TYPE_CHECKING:
+    from scraper_agent.agent.memory.recall import Memory
+    from scraper_agent.agent.model.oversight import Oversight
 
 
 @dataclass(frozen=True)
@@ -21,31 +29,48 @@ class Agent:
     site: Site
     policy: Policy = field(default_factory=BuiltinPolicy)
     reflector: Reflector = field(default_factory=BuiltinReflector)
+    account: Account = field(default_factory=Account)
+    memory: Memory | None = None
+    oversight: Oversight | None = None
+    """None without a model."""
 
     async def first_look(self, quest: Quest) -> Trial:
         """Trial 0 of a target that has no plan to replay."""
         trial = Trial(0, quest.url)
-        await self.site.persist(partial(act, self.site, quest, self.policy, trial))
+        await self.attempt(quest, trial, ())
         return trial
-
-    def confirm(self) -> None:
-        """To be called once the whole run has verified."""
 
     async def heal(self, quest: Quest, trials: list[Trial], begun: Callable[[Trial], None]) -> Trial | None:
         """The trusted trial, if one comes. `trials` starts with the failed trial 0, and grows even if this raises."""
-        while len(trials) <= quest.target.limits.trials and not trials[-1].conclusive:
-            reflection = await self.reflector.reflect(quest, trials)
-            failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
-            if reflection is None or reflection.correction.identity in failed:
-                break
-            trial = Trial(len(trials), quest.url, reflection)
-            trials.append(trial)
-            begun(trial)
-            try:
-                await self.site.persist(partial(act, self.site, quest, self.policy, trial, trials[:-1]))
-            except Trouble:
-                trials.pop()  # an outage or a block says nothing about the correction, and costs no trial
-                raise
-            if trial.trusted:
-                return trial
+        with self.oversight.watching(quest, trials) if self.oversight else nullcontext():
+            while len(trials) <= quest.target.limits.trials and not trials[-1].conclusive:
+                if (reflection := await self.reflect(quest, trials)) is None:
+                    break
+                trials.append(trial := Trial(len(trials), quest.url, reflection))
+                begun(trial)
+                try:
+                    await self.attempt(quest, trial, trials[:-1])
+                except Trouble:
+                    trials.pop()  # an outage or a block says nothing about the correction, and costs no trial
+                    raise
+                if self.memory:
+                    self.memory.note(quest, trials)
+                if trial.trusted:
+                    return trial
         return None
+
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        """Never with a correction that has failed."""
+        reflection = await self.reflector.reflect(quest, trials)
+        failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
+        return None if reflection is None or reflection.correction.identity in failed else reflection
+
+    async def attempt(self, quest: Quest, trial: Trial, earlier: Sequence[Trial]) -> None:
+        await self.site.persist(partial(act, self.site, quest, self.policy, trial, earlier))
+        if self.oversight and not (quest.template is None and quest.target.examples):  # those vouch for themselves
+            await self.oversight.criticise(quest, trial)
+
+    def confirm(self) -> None:
+        """To be called once the whole run has verified."""
+        if self.memory:
+            self.memory.confirm()

@@ -9,7 +9,7 @@ from typing import Protocol
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.trial import Action, Turn
-from scraper_agent.induce.candidate import Search
+from scraper_agent.induce.candidate import Candidate, Search
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator
 
@@ -62,10 +62,14 @@ class Situation:
 class Move:
     thought: str
     action: Action
-    candidate: int = 0
-    """For `try_plan`: which of the current look's candidates."""
+    reading: Candidate | None = None
+    """For `try_plan`: a judged reading of the current look, in place of its best candidate."""
     doubt: str = ""
     """For `try_plan`: why a person must confirm it. A policy can add doubt, never remove it."""
+    rivals: tuple[str, ...] = ()
+    """With a doubt: the tabs that nothing tells apart."""
+    is_guess: bool = False
+    """Whether the page gives no sign that it will help."""
 
 
 class Policy(Protocol):

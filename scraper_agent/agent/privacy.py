@@ -21,6 +21,8 @@ SHORTEST = 4
 EXCERPT = 40
 """Messages quote at least this much of a long text."""
 
+OWN = ("kind", "verb", "purpose", "scope", "source", "tree", "action", "layout", "read", "status", "run_id", "author")
+
 
 class Censor:
     """Findings and thoughts quote the live page, so it learns what the redacted parts said, and scrubs that too."""
@@ -28,6 +30,10 @@ class Censor:
     def __init__(self, selectors: Sequence[str] = (), secrets: Sequence[str] = ()) -> None:
         self._selectors, self._secrets = tuple(selectors), tuple(secrets)
         self._private: set[str] = set()
+
+    def hide(self, secrets: Iterable[str]) -> None:
+        """Adds secrets that came to light during the run, such as session cookies."""
+        self._secrets = tuple(dict.fromkeys([*self._secrets, *secrets]))
 
     def study(self, snapshot: Snapshot | None) -> None:
         """Notes the texts that stand in the page's redacted parts and nowhere else on it."""
@@ -87,9 +93,8 @@ class Censor:
 
     def _walk_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
         """Our own vocabulary is no secret, even if a redacted menu happens to say "page"."""
-        own = ("kind", "verb", "purpose", "scope", "source", "tree", "action", "layout", "read", "status", "run_id")
         return {
-            name: item if name in own and isinstance(item, str) else self._walk(item) for name, item in fields.items()
+            name: item if name in OWN and isinstance(item, str) else self._walk(item) for name, item in fields.items()
         }
 
     def _covered(self, snapshot: Snapshot | None) -> set[int]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from scraper_agent.plan import Locator
+from scraper_agent.plan import Locator, Step
 
 CorrectionKind = Literal[
     "relocate",  # the data is on the page: search for it and write new selectors
@@ -17,6 +17,9 @@ CorrectionKind = Literal[
     "wait",  # it is drawn late
     "scroll",  # it loads when it comes into view
     "follow",  # the page has a new address
+    "fill",  # type words of the target into a box
+    "select",  # choose what the target names in a drop-down
+    "page",  # the list goes on in another way
 ]
 EvidenceKind = Literal["finding", "selector", "frame", "shadow", "overlay", "control", "console", "network", "redirect"]
 
@@ -40,11 +43,17 @@ class Correction(_Part):
     """The same, in words."""
     element: Locator | None = None
     """The control, frame or shadow host to act on."""
+    text: str = ""
+    """What to type or select."""
+    then: tuple[Step, ...] = ()
+    """The further steps of a remembered route."""
+    advised: bool = Field(False, exclude=True)
+    """Whether it goes back to a model, so that the target must vouch for it."""
 
     @property
-    def identity(self) -> tuple[str, Locator | None]:
+    def identity(self) -> tuple[str, Locator | None, str]:
         """Equal for two corrections that would do the same."""
-        return self.kind, self.element
+        return self.kind, self.element, self.text
 
     def __str__(self) -> str:
         return self.instruction
@@ -61,3 +70,26 @@ class Reflection(_Part):
     scope: Literal["target", "site", "general"]
     """Where the lesson may apply."""
     evidence: tuple[Evidence, ...] = ()
+    author: Literal["builtin", "model"] = "builtin"
+    lesson: str | None = None
+    """The lesson that it draws on."""
+
+
+def correction_for(verb: str, element: Locator | None, text: str = "", purpose: str = "reveal") -> Correction:
+    """The correction that takes one action. Its wording is ours, whoever proposed it."""
+    name = (element.text or element.selector) if element else ""
+    wordings: dict[str, tuple[CorrectionKind, str]] = {
+        "consent": ("decline", f'Answer the consent notice with "{name}".'),
+        "dismiss": ("dismiss", f'Answer the overlay with "{name}".'),
+        "click": ("reveal", f'Click "{name}".'),
+        "fill": ("fill", f'Type "{text}" into {name}.'),
+        "select": ("select", f'Select "{text}" in {name}.'),
+        "scroll": ("scroll", "Scroll through the page."),
+        "wait": ("wait", "Wait for the data."),
+    }
+    kind, instruction = wordings.get(purpose) or wordings[verb]
+    return Correction(kind=kind, instruction=instruction, element=element, text=text)
+
+
+def correction_for_step(step: Step) -> Correction:
+    return correction_for(step.action, step.element, step.text, step.purpose)

@@ -10,7 +10,7 @@ from scraper_agent.agent.controls import was_open
 from scraper_agent.agent.diagnosis import Diagnosis, diagnoses
 from scraper_agent.agent.evidence import findings, old_selectors, surroundings
 from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.reflection import Reflection
+from scraper_agent.agent.reflection import Evidence, Reflection
 from scraper_agent.agent.trial import Trial
 
 
@@ -32,15 +32,23 @@ class BuiltinReflector:
         failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
         pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
         untried = [found for found in diagnoses(quest, last.snapshot) if found.correction.identity not in failed]
-        if (first := trials[0].snapshot) and last is not trials[
-            0
-        ]:  # going back to the tab that failed is no correction
+        if (first := trials[0].snapshot) and len(trials) > 1:  # going back to the tab that failed is no correction
             untried = [found for found in untried if not was_open(first, found.correction.element)]
         dead_ends = [control for trial in trials for control in trial.dead_ends]
         untried = [found for found in untried if found.correction.element not in dead_ends]
         # A control that a trial pressed along the way has had its chance, if not yet a trial of its own.
         untried.sort(key=lambda found: found.correction.element in pressed)
         return _reflection(quest, last, untried[0]) if untried else None
+
+
+def facts(quest: Quest, trial: Trial) -> list[Evidence]:
+    """All that a reflection on this trial may cite."""
+    if trial.snapshot is None:
+        return findings(trial.verdict)
+    selectors = old_selectors(quest.target.shape, quest.template, trial.snapshot) if quest.template else []
+    doubts = trial.best.doubts[:2] if trial.best and trial.verdict.passed else []
+    unproven = [Evidence(kind="finding", detail=f"Unproven: {doubt}") for doubt in doubts]
+    return [*findings(trial.verdict), *unproven, *selectors, *surroundings(trial.snapshot)]
 
 
 def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
@@ -55,8 +63,6 @@ def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
         correction=diagnosis.correction,
         validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
         "and the new plan passes again in a fresh browser context.",
-        scope="site" if diagnosis.correction.kind in ("decline", "dismiss", "relocate") else "target",
-        evidence=tuple(
-            dict.fromkeys([*diagnosis.evidence, *findings(trial.verdict), *selectors, *surroundings(trial.snapshot)])
-        ),
+        scope="target" if diagnosis.correction.kind == "follow" else "site",
+        evidence=tuple(dict.fromkeys([*diagnosis.evidence, *facts(quest, trial)])),
     )

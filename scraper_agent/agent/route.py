@@ -51,6 +51,8 @@ def _step(look: Look) -> Step | None:
         return None
     if action.verb == "click":
         return Step(action="click", element=action.element, purpose=action.purpose, optional=action.purpose != "reveal")
+    if action.verb == "fill" or action.verb == "select":
+        return Step(action=action.verb, element=action.element, text=action.text)
     if action.verb == "scroll":
         return Step(action="scroll", element=action.element, purpose="load")
     return Step(action="wait", purpose="load") if action.verb == "wait" else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from scraper_agent.agent.controls import is_on
 from scraper_agent.agent.diagnosis import looks_busy
 from scraper_agent.agent.policy import Look, Move, Situation
@@ -60,7 +62,8 @@ class _Survey:
         if chosen is None or unseen:
             labels = ", ".join(f'"{label}"' for label in [*self.views, *unseen])
             doubt = f"The tabs {labels} may each hold such records, and nothing says which is meant. Name it in `goal`"
-            return self._settle(views[0].label, "Nothing tells the tabs apart.", doubt)
+            move = self._settle(views[0].label, "Nothing tells the tabs apart.", doubt)
+            return replace(move, rivals=(*self.views, *unseen)) if move.doubt else move
         view, why = chosen
         read_before = self.named is not None and self.named in self.hints.labels
         if contradicts(view.label, self.hints) or read_before:

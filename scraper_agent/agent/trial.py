@@ -24,6 +24,12 @@ class Action:
     text: str = ""
     """What to type or select; or "briefly", for a short wait."""
     purpose: Purpose = "reveal"
+    advised: bool = field(default=False, compare=False)
+    """Whether a model chose it."""
+
+    @property
+    def enters(self) -> bool:
+        return self.verb in ("fill", "select")
 
     def __str__(self) -> str:
         where = [*self.element.within, self.element.selector] if self.element else []

@@ -19,11 +19,17 @@ COMMANDS = {
     "completion": "editors",
     "doctor": "checks",
     "explain": "runs",
+    "forget": "serve",
     "history": "runs",
     "init": "init",
+    "lessons": "lessons",
+    "pause": "serve",
+    "login": "login",
     "plan": "plans",
     "reproduce": "runs",
+    "resume": "serve",
     "schema": "editors",
+    "serve": "serve",
     "status": "status",
 }
 """Each command, and the module of this package that has it under that name. A module is imported when it is needed."""

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from scraper_agent.agent.reflection import Reflection
+from scraper_agent.deliver.sample import Ending
 from scraper_agent.target.shape import Record
 
 Status = Literal["learned", "ok", "healed", "error", "invalid", "escalated", "unavailable", "busy"]
@@ -25,7 +26,7 @@ EXIT_CODES: dict[Status, int] = {
 FailureKind = Literal[
     "trial_cap",  # escalated: every trial failed
     "no_correction",  # escalated: nothing untried remained before the cap
-    "budget",  # escalated: limits.seconds or limits.run_seconds ran out
+    "budget",  # escalated: limits.seconds, limits.run_seconds or one of the model's limits ran out
     "examples",  # escalated: the target's examples are not on the page
     "check",  # escalated: the pages were read, but the run as a whole fails one of the target's checks
     "doubt",  # escalated: the best plan is plausible but unproven; `scrape approve` adopts it
@@ -35,6 +36,9 @@ FailureKind = Literal[
     "robots",  # escalated: robots.txt forbids the page
     "permission",  # escalated: the page leads to a host that the target does not allow
     "gone",  # escalated: the address leads to no page, as with a 404
+    "incomplete",  # escalated: under `pages: all`, paging stopped before the end of the list
+    "login",  # escalated: signing in failed, or is held back after a refused password
+    "step",  # escalated: one of the target's `steps` could not be taken
     "transient",  # unavailable
     "busy",
     "invalid",
@@ -66,9 +70,15 @@ class _Account(BaseModel):
     trials: int = 0
     """Attempts at a repair. The replay is not one."""
     model_calls: int = 0
+    """Requests that reached the model's server, failed ones included."""
     tokens: int = 0
+    cost: float | None = None
+    """Of the model's tokens, if the target gives prices."""
     reflections: list[Reflection] = []
     lessons_used: list[str] = []
+    """The ids of the lessons that trials acted on."""
+    paging: list[Ending] = []
+    """For each paged list: how far it was read, and why paging stopped."""
     warnings: list[str] = []
     failure: Failure | None = None
     report: str | None = None

@@ -26,7 +26,7 @@ class Escalation(Exception):
 
 def from_trouble(trouble: Trouble, url: str, trials: list[Trial], screenshot: bytes | None) -> Escalation:
     """For a block, or an address that leads nowhere."""
-    own: dict[str, FailureKind] = {"robots": "robots", "permission": "permission"}
+    own: dict[str, FailureKind] = {"robots": "robots", "permission": "permission", "sign_in": "login", "step": "step"}
     kind = "gone" if isinstance(trouble, Gone) else own.get(trouble.kind, "blocked")
     if not trials and trouble.snapshot is not None:
         verdict = Verdict([Finding("no_records", trouble.message)])
@@ -51,6 +51,8 @@ def from_trials(target: Target, trials: list[Trial], *, learning: bool) -> Escal
     if fails_checks_only(trials[0]):
         return Escalation("check", f"{url} was read, but fails the target's checks. {what}", url, trials)
     tried = f"{spent} trial{'s' * (spent != 1)}"
+    if spent and (latest := observed(trials[-1])) and latest != what:
+        what = f"{what} The last trial: {latest}"
     if spent >= target.limits.trials:
         return Escalation("trial_cap", f"No verified plan for {url} after {tried}. {what}", url, trials)
     return Escalation("no_correction", f"Nothing is left to try on {url} after {tried}. {what}", url, trials)

@@ -9,13 +9,16 @@ from datetime import UTC, datetime
 
 from loguru import logger
 
+from scraper_agent.agent.account import Account
 from scraper_agent.agent.privacy import Censor
 from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.printable import one_line
+from scraper_agent.deliver.sample import Ending
 from scraper_agent.deliver.summary import Failure, FailureKind, Status, Summary
 
 MOST_WARNINGS = 50
+MOST_ENDINGS = 100
 
 
 class Ledger:
@@ -26,8 +29,15 @@ class Ledger:
         self.censor = Censor()
         self.plan_version: int | None = None
         self.reflections: list[Reflection] = []
+        self.paging: list[Ending] = []
+        self._account = Account()
         self._warnings: dict[str, None] = {}
         self._clock = time.monotonic()
+
+    def follow(self, account: Account) -> None:
+        """Gives an agent this run's identity, censor and warnings, and takes its spending into the summary."""
+        account.run_id, account.censor, account.warn = self.run_id, self.censor, self.warn
+        self._account = account
 
     def count(self, trials: Iterable[Trial]) -> None:
         """Each trial but the replay acted on one reflection."""
@@ -48,6 +58,11 @@ class Ledger:
             plan_version=self.plan_version,
             records=records,
             trials=len(self.reflections),
+            model_calls=self._account.calls,
+            tokens=self._account.tokens,
+            cost=None if self._account.cost is None else round(self._account.cost, 8),
+            lessons_used=list(dict.fromkeys(filter(None, (reflection.lesson for reflection in self.reflections)))),
+            paging=self.censor.value(self.paging[:MOST_ENDINGS]),
             reflections=self.censor.value(self.reflections),
             warnings=self.censor.value(list(self._warnings)),
         )

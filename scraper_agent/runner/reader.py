@@ -38,8 +38,12 @@ class Reader:
     learning: bool
     trials: list[Trial] = field(default_factory=list)
     """Those of the page being read."""
-    _spent: float = 0.0
     _excused: bool = False
+    records_moves: bool = True
+    """False for pages that the target does not name, whose addresses a plan does not keep."""
+
+    def __post_init__(self) -> None:
+        self.ledger.follow(self.agent.account)
 
     async def read(self, url: str, replaying: Awaitable[Trial] | None = None, pictured: Pictured = _never) -> Trial:
         """A trusted reading, its plan taken into the draft. Raises Escalation or Transient."""
@@ -122,7 +126,7 @@ class Reader:
     async def _heal(self, quest: Quest, variant: Variant | None) -> Trial:
         limit, started = quest.target.limits.seconds, time.monotonic()
         try:
-            async with asyncio.timeout(limit - self._spent):
+            async with asyncio.timeout(limit - self.agent.account.seconds):
                 if trusted := await self.agent.heal(quest, self.trials, self._begun):
                     return trusted
         except TimeoutError:
@@ -131,8 +135,10 @@ class Reader:
                 message = f"Repairing {quest.url} used up limits.seconds ({limit:g} s). {observed(self.trials[0])}"
                 raise Escalation("budget", message, quest.url, self.trials) from None
         finally:
-            self._spent += time.monotonic() - started
+            self.agent.account.seconds += time.monotonic() - started
         escalation = from_trials(quest.target, self.trials, learning=quest.template is None)
+        if escalation.kind in ("trial_cap", "no_correction") and (spent := self.agent.account.exhausted):
+            escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
         if escalation.proposal is not None:
             self._adopted(escalation.proposal, variant, wherever=True)
         raise escalation
@@ -169,7 +175,8 @@ class Reader:
 
     def _may_record(self, trial: Trial) -> bool:
         address = self.draft.moved.get(trial.url, trial.url)
-        return trial.snapshot is not None and has_moved(address, trial.snapshot) and self._is_public(trial)
+        moved = self.records_moves and trial.snapshot is not None and has_moved(address, trial.snapshot)
+        return moved and self._is_public(trial)
 
     def _is_public(self, trial: Trial) -> bool:
         """A plan is stored as it is, so it can hold no address with a secret in it."""

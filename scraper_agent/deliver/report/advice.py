@@ -96,8 +96,25 @@ def _approve(incident: Incident) -> Iterator[NextStep]:
 
 
 def _budget(incident: Incident) -> Iterator[NextStep]:
-    yield NextStep("If the site is only slow or large, raise `seconds` or `run_seconds` under `limits`.")
+    yield NextStep("If the site is only slow or large, raise the limit that is named above.")
     yield _teach(incident, "If the page has changed")
+    yield _rerun(incident)
+
+
+def _incomplete(incident: Incident) -> Iterator[NextStep]:
+    yield NextStep("Look at the last page that was read, and at how it leads to the next.")
+    yield NextStep("To accept part of the list, set `pages` to a number. If it has shrunk, set `checks.max_drop`.")
+    yield _rerun(incident)
+
+
+def _login(incident: Incident) -> Iterator[NextStep]:
+    yield NextStep("Check the user name and password under `login`, by signing in with them yourself.")
+    yield NextStep("A refused password is not tried again until it changes, or until `scrape login --reset` is run.")
+    yield _rerun(incident)
+
+
+def _step(incident: Incident) -> Iterator[NextStep]:
+    yield NextStep("Compare the step with the page below, and correct it under `steps`. Your steps are never healed.")
     yield _rerun(incident)
 
 
@@ -140,9 +157,12 @@ _GENERAL: tuple[str, Steps] = ("The run could not finish", _wait)
 _ADVICE: dict[FailureKind, tuple[str, Steps]] = {
     "trial_cap": (_BROKEN, _broken),
     "no_correction": (_BROKEN, _broken),
-    "budget": ("The run used up its time", _budget),
+    "budget": ("The run used up its budget", _budget),
     "examples": ("The target’s examples are not on the page", _examples),
     "check": ("The records fail one of the target’s checks", _check),
+    "incomplete": ("The list was not read to its end", _incomplete),
+    "login": ("Signing in failed", _login),
+    "step": ("One of the target's steps could not be taken", _step),
     "doubt": ("A likely plan was found, but it needs your judgement", _approve),
     "approval": ("A verified repair is waiting for your approval", _approve),
     "heal_off": ("The plan no longer works, and healing is off", _heal_off),

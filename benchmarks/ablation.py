@@ -1,0 +1,132 @@
+"""What reflection and memory are worth: `python -m benchmarks.ablation RESULTS.jsonl`. It resumes where it stopped.
+
+Every arm has the same actor, built-in policy, evaluator and limits. They differ in what a trial is told.
+"""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import json
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from loguru import logger
+
+from benchmarks.ablation_report import ARMS, plot, tables
+from benchmarks.episodes import FAMILIES, SCHEMA, episode
+from fixtures_sites import serve
+from scraper_agent.agent import site as waiting
+from scraper_agent.agent.assembly import agent_for
+from scraper_agent.agent.loop import Agent
+from scraper_agent.agent.quest import Quest
+from scraper_agent.agent.reflection import Correction, Reflection
+from scraper_agent.agent.replay import Replay
+from scraper_agent.agent.site import Site
+from scraper_agent.agent.tabs import Hints
+from scraper_agent.agent.trial import Trial
+from scraper_agent.induce.remember import remember
+from scraper_agent.runner.escalation import observed
+from scraper_agent.store import Store
+from scraper_agent.target.load import target_from
+from scraper_agent.web.browser import Browser
+
+GOAL = "Every product with its price"
+AGAIN = Correction(kind="relocate", instruction="Try again.")
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Unreflective(Agent):
+    """Each trial starts afresh, and is told nothing or only the last error."""
+
+    tells_error: bool = False
+
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection:
+        error = observed(trials[-1]) if self.tells_error else ""
+        return Reflection(observation=error, cause="", correction=AGAIN, validation="", scope="target")
+
+    async def attempt(self, quest: Quest, trial: Trial, earlier: Sequence[Trial]) -> None:
+        await super().attempt(quest, trial, ())
+
+
+async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
+    """One row for each arm. The arm with memory is a second target, run after the arm with reflection."""
+    with serve(episode(family, seed)) as server, tempfile.TemporaryDirectory() as state, Store(state) as store:
+        keys = {"url": server.url, "goal": GOAL, "schema": SCHEMA, "examples": server.records[:2]}
+        target = target_from({**keys, "name": "first"})
+        site, quest = Site(target, browser), Quest(target, server.url, server.url, hints=Hints(goal=GOAL))
+        learned = await Agent(site).first_look(quest)
+        assert learned.trusted, f"{family} {seed} was not learned"
+        best = learned.best
+        profile = remember(target, best.template, learned.snapshot, best.extraction, None)
+        quest = replace(quest, template=best.template, profile=profile)
+        server.switch("changed")
+        failed = await Replay(site, quest, learned.plan, [profile]).run(lambda _: False)
+        once = target.model_copy(update={"limits": target.limits.model_copy(update={"trials": 1})})
+        arms = [
+            (Unreflective(site), once),
+            (Unreflective(site), target),
+            (Unreflective(site, tells_error=True), target),
+            (agent_for(site, store), target),
+            (agent_for(site, store), target.model_copy(update={"name": "second"})),
+        ]
+        for arm, (agent, its_target) in zip(ARMS, arms, strict=True):
+            outcome = await _heal(agent, replace(quest, target=its_target), failed, server.records)
+            yield {"family": family, "seed": seed, "arm": arm, "solvable": bool(server.records), **outcome}
+
+
+async def _heal(agent: Agent, quest: Quest, failed: Trial, truth: list[dict[str, Any]]) -> Row:
+    trials, started = [failed], time.monotonic()
+    healed = failed if failed.trusted else await agent.heal(quest, trials, lambda _: None)
+    agent.confirm()
+    routes = [tuple(str(turn.action) for turn in trial.turns) for trial in trials[1:] if not trial.trusted]
+    return {
+        "outcome": "escalated" if healed is None else "right" if healed.best.extraction.records == truth else "wrong",
+        "trials": len(trials) - 1,
+        "steps": sum(len(trial.turns) for trial in trials[1:]),
+        "repeats": len(routes) - len(set(routes)),
+        "tokens": agent.account.tokens,
+        "seconds": round(time.monotonic() - started, 2),
+    }
+
+
+async def measure(results: Path, seeds: int, at_once: int) -> None:
+    done = {(row["family"], row["seed"]) for row in _read(results)}
+    queue = iter([(family, seed) for seed in range(seeds) for family in FAMILIES if (family, seed) not in done])
+
+    async def work(browser: Browser) -> None:
+        for family, seed in queue:
+            rows = [row async for row in play(browser, family, seed)]
+            with results.open("a", encoding="utf-8") as file:
+                file.writelines(json.dumps(row) + "\n" for row in rows)
+
+    async with Browser() as browser:
+        await asyncio.gather(*(work(browser) for _ in range(at_once)))
+
+
+def _read(results: Path) -> list[Row]:
+    return [json.loads(line) for line in results.read_text(encoding="utf-8").splitlines()] if results.exists() else []
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--seeds", type=int, default=10, help="episodes in each family")
+    parser.add_argument("--at-once", type=int, default=3, help="episodes that share the browser")
+    parser.add_argument("--plot", type=Path, metavar="FILE.svg")
+    options = parser.parse_args()
+    logger.remove()
+    waiting.PATIENCE, waiting.LONG_PATIENCE = 1.5, 6.0  # an eighth and a fifth of the product's, to keep episodes short
+    asyncio.run(measure(options.results, options.seeds, options.at_once))
+    print(tables(rows := _read(options.results)))
+    if options.plot:
+        plot(rows, options.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What repairs have taught, kept across runs and targets."""

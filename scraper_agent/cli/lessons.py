@@ -1,0 +1,129 @@
+"""`scrape lessons`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scraper_agent.cli.options import Subject, json_option, state_option, with_subject
+from scraper_agent.cli.terminal import say, say_json, say_table
+from scraper_agent.deliver.printable import counted, moment
+from scraper_agent.errors import InvalidTarget
+
+if TYPE_CHECKING:
+    from scraper_agent.agent.memory.lesson import Lesson
+
+target_option = click.option("--target", metavar="FILE", help="A target file, whose state is meant.")
+
+
+class ListByDefault(click.Group):
+    """`scrape lessons FILE` means `scrape lessons list FILE`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and (args[0] in ctx.help_option_names or ctx.resilient_parsing):
+            return super().parse_args(ctx, args)
+        verb = next((word for word in args if word in self.commands), "list")
+        rest = args[: args.index(verb)] + args[args.index(verb) + 1 :] if verb in args else args
+        return super().parse_args(ctx, [verb, *rest])
+
+
+@click.group(cls=ListByDefault)
+def lessons() -> None:
+    """List, show and forget what repairs have taught."""
+
+
+@lessons.command("list")
+@with_subject
+@json_option
+def list_lessons(subject: Subject, as_json: bool) -> None:
+    """List the lessons: all, or those that concern one target."""
+    found = _lessons(subject)[1]
+    if as_json:
+        return say_json([_as_json(lesson) for lesson in found])
+    if not found:
+        return say("No lessons yet. Each verified repair leaves one.")
+    rows = [(one.id, one.state, _reach(one), one.successes, moment(one.updated_at), one.advice) for one in found]
+    return say_table(["Lesson", "State", "Scope", "Repairs", "Updated", "Advice"], rows)
+
+
+@lessons.command()
+@click.argument("lesson_id", metavar="ID")
+@target_option
+@state_option
+@json_option
+def show(lesson_id: str, target: str | None, state: str | None, as_json: bool) -> None:
+    """Show a lesson, and the runs that taught it."""
+    lesson = _named(_lessons(_subject(target, state))[1], lesson_id)
+    if as_json:
+        return say_json(_as_json(lesson))
+    say(f"Lesson {lesson.id}: {lesson.state}\n", bold=True)
+    rows = [
+        ("Scope", _reach(lesson)),
+        ("Symptoms", ", ".join(lesson.symptoms) or None),
+        ("Advice", lesson.advice),
+        *(("Moved", f"{old} -> {new}") for old, new in lesson.moves.items()),
+        ("Route found by", "a model" if lesson.advised else "the built-in policy"),
+        ("Repairs", lesson.successes),
+        ("Did not help", ", ".join(lesson.missed_by) or None),
+        ("Expires", moment(lesson.expires_at)),
+    ]
+    say_table(["", ""], rows)
+    say()
+    return say_table(["Target", "Run", "Time"], [(one.target, one.run_id, moment(one.at)) for one in lesson.sources])
+
+
+@lessons.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Every lesson, or with --target those that concern it.")
+@target_option
+@state_option
+def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: str | None) -> None:
+    """Forget lessons. Plans stay as they are."""
+    from scraper_agent.agent.memory.book import Book
+    from scraper_agent.store import Store
+
+    if bool(ids) == everything:
+        raise click.UsageError("Name the lessons to forget, or give --all.")
+    where, found = _lessons(_subject(target, state))
+    chosen = found if everything else [_named(found, one) for one in dict.fromkeys(ids)]
+    if chosen:
+        with Store(where) as store:
+            for lesson in chosen:
+                Book(store.notes).forget(lesson)
+    say(f"Forgot {counted(len(chosen), 'lesson')}.")
+
+
+def _subject(target: str | None, state: str | None) -> Subject:
+    outer = click.get_current_context().find_root().params
+    return Subject(target or outer.get("target"), state or outer.get("state"))
+
+
+def _lessons(subject: Subject) -> tuple[Any, list[Lesson]]:
+    """The state's location, and its lessons."""
+    from scraper_agent.agent.memory.book import Book
+    from scraper_agent.cli.lookup import TARGET_SUFFIXES, browsing
+    from scraper_agent.store import state_for
+    from scraper_agent.target.load import load_target
+
+    with browsing(subject) as (store, name):
+        book, named = Book(store.notes), subject.target or ""
+        if name is None or (name == named and not named.lower().endswith(TARGET_SUFFIXES)):
+            return subject.state or ".scrape", book.concerning(name) if name else book.lessons()
+        target = load_target(named)
+        return state_for(target, subject.state), book.concerning(name, target.urls[0])
+
+
+def _named(found: list[Lesson], start: str) -> Lesson:
+    matches = [lesson for lesson in found if start and lesson.id.startswith(start)]
+    if len(matches) != 1:
+        raise InvalidTarget(f"{counted(len(matches), 'lesson')} with the id {start!r}. See `scrape lessons`.")
+    return matches[0]
+
+
+def _reach(lesson: Lesson) -> str:
+    return f"{lesson.scope} {lesson.subject}".strip()
+
+
+def _as_json(lesson: Lesson) -> dict[str, Any]:
+    return {"id": lesson.id, "advice": lesson.advice, **lesson.model_dump(mode="json")}
