@@ -12,10 +12,12 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from scraper_agent.deliver.alerts import check_addresses
 from scraper_agent.errors import MachineError, ScraperError
 from scraper_agent.store import Store, state_for
 from scraper_agent.store.location import Location
 from scraper_agent.target.load import load_target
+from scraper_agent.target.model import Target
 from scraper_agent.web.browser import Browser
 from scraper_agent.web.discovery import find_browser
 
@@ -40,6 +42,7 @@ async def check_machine(file: str | None, state: str | None) -> list[Checked]:
         return [*results, Checked("target", False, str(error))]
     if target:
         results.append(Checked("target", True, f"{file} is valid"))
+        results += [_attempt("notify", partial(_notify, target))] if target.notify else []
         results += [_attempt("output", partial(_room, Path(output).parent)) for output in target.output]
     place = state_for(target, state) if target else state or ".scrape"
     return [*results, _attempt("state", partial(_state, place))]
@@ -61,6 +64,11 @@ def _attempt(part: str, check: Callable[[], str]) -> Checked:
         return Checked(part, True, check())
     except (ScraperError, OSError) as error:
         return Checked(part, False, str(error))
+
+
+def _notify(target: Target) -> str:
+    check_addresses(target)
+    return "Apprise accepts every address; nothing was sent"
 
 
 def _state(place: str | Path) -> str:

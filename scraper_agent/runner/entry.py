@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from loguru import logger
 
 from scraper_agent.agent.privacy import Censor
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.deliver.summary import Summary
-from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
+from scraper_agent.errors import MachineError, ScraperError
+from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
 from scraper_agent.runner.ledger import Ledger
 from scraper_agent.runner.options import Options
 from scraper_agent.target.load import load_target, target_from
@@ -30,16 +30,16 @@ async def execute(source: Source, options: Options) -> Summary:
 async def carry_out(source: Source, options: Options) -> tuple[Summary, ScraperError | None]:
     """The summary, and for `invalid` and `error` the exception behind it."""
     ledger = Ledger(Path(source).stem if isinstance(source, str | Path) else "target")
+    ledger.run_id = options.run_id or ledger.run_id
     error: ScraperError | None = None
     try:
         summary = await _run(source, options, ledger)
     except (asyncio.CancelledError, KeyboardInterrupt):
-        _write(ledger.failed("error", "error", "The run was interrupted."), options)
+        _write(ledger.failed("error", "error", INTERRUPTED), options)
         raise
     except Exception as raised:  # the run's boundary
-        error = _explained(raised, ledger)
-        kind: Literal["invalid", "error"] = "invalid" if isinstance(error, InvalidTarget) else "error"
-        summary = ledger.failed(kind, kind, str(error))
+        error = explained(raised, ledger)
+        summary = summary_of(error, ledger)
     try:
         _write(summary, options)
     except MachineError as unwritten:
@@ -58,17 +58,6 @@ async def _run(source: Source, options: Options, ledger: Ledger) -> Summary:
 
 def _load(source: str | Path | Mapping[str, Any]) -> Target:
     return target_from(source) if isinstance(source, Mapping) else load_target(source)
-
-
-def _explained(error: Exception, ledger: Ledger) -> ScraperError:
-    if isinstance(error, InvalidTarget | MachineError):
-        return error
-    # Not logger.exception, which would print the values of variables, secrets among them.
-    logger.debug("{}", ledger.censor.text("".join(traceback.format_exception(error))))
-    cause = ledger.censor.text(f"{type(error).__name__}: {error}")
-    explained = MachineError(f"scraper-agent failed unexpectedly ({cause}). Please report this as a bug.")
-    explained.__cause__ = error
-    return explained
 
 
 def _write(summary: Summary, options: Options) -> None:

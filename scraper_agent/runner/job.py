@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
+from scraper_agent.deliver.alerts import Alerts
+from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.incident import Incident
-from scraper_agent.deliver.outputs import output_paths, print_records, rejects_path, staged
+from scraper_agent.deliver.outputs import print_lines, rejects_path
+from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
 from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.summary import Status, Summary
 from scraper_agent.errors import MachineError
+from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
 from scraper_agent.runner.course import Course
 from scraper_agent.runner.draft import profiles_of
 from scraper_agent.runner.escalation import Escalation, censored
 from scraper_agent.runner.ledger import Ledger
 from scraper_agent.runner.options import Options
-from scraper_agent.store import Busy, Store, state_for
+from scraper_agent.runner.tenure import Tenure
+from scraper_agent.store import Busy, Store, Unreachable, state_for
 from scraper_agent.target.model import Target
 from scraper_agent.web.trouble import Transient
 
@@ -30,13 +34,19 @@ REJECTS_FILE = "rejects.jsonl"
 
 async def run_job(target: Target, options: Options, ledger: Ledger) -> Summary:
     """Raises InvalidTarget or MachineError."""
-    paths = output_paths([options.output] if options.output else target.output, ledger.run_id, ledger.started_at)
-    with Store(state_for(target, options.state), read_only=options.dry_run) as store, Spool(target) as spool:
+    delivery = Delivery.of(target, options.output, ledger.run_id, ledger.started_at)
+    delivery = Delivery() if options.dry_run else delivery
+    state = state_for(target, options.state)
+    opened = nullcontext(options.store) if options.store else Store(state, read_only=options.dry_run)
+    with opened as store, Spool(target) as spool:
         try:
             with store.lock(target.name):
                 store.claim(target)
-                course = Course(target, store, spool, ledger, options.progress)
-                return await Job(target, options, ledger, store, course, [] if options.dry_run else paths).run()
+                alerts, tenure = Alerts(store, target), Tenure(store, ledger)
+                await asyncio.to_thread(alerts.check)
+                course = Course(target, store, spool, ledger, options.progress, options.browser, options.model)
+                job = Job(target, options, ledger, store, course, delivery, alerts, tenure)
+                return await job.run()
         except Busy as busy:
             stored = store.plans.current(target.name)
             ledger.plan_version = stored.version if stored else None
@@ -50,9 +60,31 @@ class Job:
     ledger: Ledger
     store: Store
     course: Course
-    paths: list[Path]
+    delivery: Delivery
+    alerts: Alerts
+    tenure: Tenure
 
     async def run(self) -> Summary:
+        """However the run ends, the history says so, unless it is repeatable and only this attempt failed."""
+        repeatable = self.options.run_id is not None
+        try:
+            summary = self.tenure.begin() or await self._attempt()
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            if not repeatable:
+                with suppress(MachineError, Busy):
+                    self._record(self.ledger.failed("error", "error", INTERRUPTED), alert=False)
+            raise
+        except Busy:
+            raise
+        except Exception as raised:  # the run's boundary, while we still hold the lock
+            error = explained(raised, self.ledger)
+            if not (repeatable and isinstance(error, Unreachable)):
+                with suppress(MachineError):  # the state may be what is broken
+                    await self._alerted(self._record(summary_of(error, self.ledger)))
+            raise error from error.__cause__
+        return await self._alerted(summary)
+
+    async def _attempt(self) -> Summary:
         try:
             await self.course.read()
             return self._publish()
@@ -60,18 +92,26 @@ class Job:
             return await asyncio.to_thread(self._escalate, escalation)
         except Transient as trouble:
             return self._record(self.ledger.failed("unavailable", "transient", trouble.message))
-        except MachineError as error:
-            with suppress(MachineError):  # the state may be what is broken
-                self._record(self.ledger.failed("error", "error", str(error)))
-            raise
+
+    async def _alerted(self, summary: Summary) -> Summary:
+        """An alert that cannot be sent waits in the store, and changes nothing about the run."""
+        with suppress(MachineError):
+            for warning in await asyncio.to_thread(self.alerts.send):
+                self.ledger.warn(warning)
+                summary.warnings.append(warning)
+        return summary
 
     def _publish(self) -> Summary:
         course, spool = self.course, self.course.spool
         course.announce("publishing")
-        with staged(spool, self.paths), self.store.transaction():
-            summary = self._keep()
-        if self.options.stream and not self.paths:
-            print_records(spool, self.options.stream)
+        with self.delivery.staged(spool, self.store) as printed:
+            if self.options.stream and printed is not None:  # first, as records that nobody took are not published
+                self.tenure.confirm()
+                print_lines(printed, self.options.stream)
+            with self.store.transaction():
+                self.tenure.confirm()
+                summary = self._keep()
+        self.tenure.end()
         if self.options.collect:
             for record in spool:
                 self.options.collect(record)
@@ -101,11 +141,13 @@ class Job:
         self.store.runs.save(
             target.name, ledger.run_id, account, verified=True, records=count, coverage=coverage, files=files
         )
+        changes = diff_plans(course.stored.plan, plan) if course.stored and status == "healed" else []
+        self.alerts.note(summary, ledger.censor.value(diff_lines(changes)))
         return summary
 
     def _rejects(self) -> dict[str, bytes]:
         """With no output to put them beside, records that were set aside are kept with the run."""
-        rejects, beside = self.course.spool.rejects, rejects_path(self.paths)
+        rejects, beside = self.course.spool.rejects, rejects_path(self.delivery.paths)
         if not rejects:
             return {}
         files = {} if beside else {REJECTS_FILE: self.ledger.censor.text(b"".join(rejects).decode()).encode()}
@@ -154,7 +196,12 @@ class Job:
             state=(self.store.label if "@" in state and "://" in state else state) or None,
         )
 
-    def _record(self, summary: Summary, files: dict[str, bytes] | None = None) -> Summary:
+    def _record(self, summary: Summary, files: dict[str, bytes] | None = None, *, alert: bool = True) -> Summary:
         account = summary.model_dump(mode="json")
-        self.store.runs.save(self.target.name, summary.run_id, account, verified=False, files=files)
+        with self.store.transaction():
+            self.tenure.confirm()
+            self.store.runs.save(self.target.name, summary.run_id, account, verified=False, files=files)
+            if alert:
+                self.alerts.note(summary)
+            self.tenure.end()
         return summary

@@ -32,8 +32,9 @@ class Notes:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, kind: str, owner: str, key: str = "") -> Note | None:
-        return next(iter(self._select(_matching(kind, owner, key))), None)
+    def get(self, kind: str, owner: str, key: str = "", *, for_update: bool = False) -> Note | None:
+        """With `for_update`, in a transaction, nobody else can change the note until that ends."""
+        return next(iter(self._select(_matching(kind, owner, key), for_update)), None)
 
     def list(self, kind: str, owner: str | None = None, key: str | None = None) -> tuple[Note, ...]:
         """In order of owner and key."""
@@ -50,8 +51,9 @@ class Notes:
         """With no key, all of the owner's notes of this kind."""
         self._database.write(sa.delete(notes).where(_matching(kind, owner, key)))
 
-    def _select(self, condition: sa.ColumnElement[bool]) -> tuple[Note, ...]:
-        rows = self._database.rows(sa.select(notes).where(condition))
+    def _select(self, condition: sa.ColumnElement[bool], for_update: bool = False) -> tuple[Note, ...]:
+        query = sa.select(notes).where(condition)
+        rows = self._database.rows(query.with_for_update() if for_update else query)
         with self._database.explained():
             return tuple(sorted(map(_note, rows), key=lambda note: (note.owner, note.key)))
 

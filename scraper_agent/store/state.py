@@ -41,6 +41,8 @@ class Store:
         """`client` is the name under which PostgreSQL lists our sessions."""
         self._database = Database(Location.of(state), read_only, client)
         self.location, self.read_only = self._database.location, read_only
+        self.folder = self.location.folder
+        """On this machine, for locks, copies of reports and login sessions."""
         self.plans = Plans(self._database)
         self.runs = Runs(self._database)
         self.notes = Notes(self._database)
@@ -108,7 +110,8 @@ class Store:
                 self._database.write(sa.delete(owner.table).where(owner == name))
             self._database.write(sa.delete(roster).where(roster.c.name == name, roster.c.file.is_(None)))
         if not self.read_only:
-            shutil.rmtree(self.location.folder / "reports" / file_name(name), ignore_errors=True)
+            shutil.rmtree(self.folder / "reports" / file_name(name), ignore_errors=True)
+            (self.folder / "sessions" / f"{file_name(name)}.json").unlink(missing_ok=True)
 
     def targets(self) -> dict[str, Path | None]:
         """Every target's name, and its file when it has one."""

@@ -48,7 +48,7 @@ class Workers:
             self._database.write(sa.delete(turns).where(turns.c.worker == name))
             self._database.write(sa.delete(workers).where(workers.c.name == name))
 
-    def take_turn(self, turn: str, worker: str, host: str, delay: float, most: int | None) -> float:
+    def take_turn(self, turn: str, worker: str, host: str, delay: float, most: int) -> float:
         """0 if a page may be opened now, which then counts until `end_turn`. Otherwise the seconds to wait."""
         with self._database.transaction():
             self._database.upsert(hosts, {"last_start": 0}, {"name": host})  # locks the host's row
@@ -57,11 +57,10 @@ class Workers:
             (row,) = self._database.rows(sa.select(hosts.c.last_start, busy.label("busy")).where(hosts.c.name == host))
             if (wait := min(delay, row["last_start"] + delay - now)) > 0:
                 return float(wait)
-            if most is not None and row["busy"] >= most:
+            if row["busy"] >= most:
                 return FULL_HOST_WAIT
             self._database.write(sa.update(hosts).where(hosts.c.name == host).values(last_start=now))
-            if most is not None:
-                self._database.write(sa.insert(turns).values(id=turn, host=host, worker=worker))
+            self._database.write(sa.insert(turns).values(id=turn, host=host, worker=worker))
             return 0
 
     def end_turn(self, turn: str) -> None:

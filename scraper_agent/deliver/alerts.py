@@ -1,0 +1,164 @@
+"""Alerts through Apprise: one for each change of a target's state, kept in the store until it has been delivered."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from scraper_agent.deliver.printable import counted, moment, one_line
+from scraper_agent.deliver.summary import Summary
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.store import Store
+from scraper_agent.target.model import Target
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+LONG_OUTAGE_RUNS = 3
+LONG_OUTAGE = timedelta(hours=1)
+UNDELIVERED_KEPT = timedelta(days=3)
+SEND_SECONDS = 30
+MOST_DIFF_LINES = 40
+CONDITION, OUTBOX = "alert-condition", "alert-outbox"
+
+
+class Alert(BaseModel):
+    title: str
+    body: str
+    tone: str
+    """Apprise's notification type."""
+    delivered: list[str] = []
+    """Digests of the addresses that have it."""
+
+
+class Condition(BaseModel):
+    """A target's present trouble. A verified run ends it."""
+
+    told: list[str] = []
+    """The statuses that were alerted."""
+    down_since: datetime | None = None
+    down_runs: int = 0
+    checked: str = ""
+    """A digest of the `notify` that Apprise last accepted."""
+
+
+class Alerts:
+    """Hold the target's lock."""
+
+    def __init__(self, store: Store, target: Target) -> None:
+        self._store, self._target = store, target
+        self._addresses = () if store.read_only else target.notify
+
+    def check(self) -> None:
+        """Raises InvalidTarget for a mistyped address today, rather than on the day that it is needed."""
+        digest = _digest("\n".join(self._addresses))
+        if self._addresses and (condition := self._condition()).checked != digest:
+            check_addresses(self._target)
+            self._keep(condition.model_copy(update={"checked": digest}))
+
+    def note(self, summary: Summary, diff: Sequence[str] = ()) -> None:
+        """Call it in the transaction that stores the run, so that a run done twice alerts once."""
+        if not self._addresses:
+            return
+        before = self._condition()
+        after = _after(before, summary)
+        if after != before:
+            self._keep(after)
+        if summary.status == "healed" or after.told != before.told:
+            key = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
+            self._store.notes.put(OUTBOX, self._target.name, key, _alert(summary, before, after, diff).model_dump())
+
+    def send(self) -> list[str]:
+        """Delivers what is waiting, in order. Returns a warning for each address that failed and will be retried."""
+        failed: dict[str, str] = {}
+        for note in () if self._store.read_only else self._store.notes.list(OUTBOX, self._target.name):
+            alert = Alert.model_validate(note.value)
+            for number, address in enumerate(self._addresses, 1):
+                if _digest(address) in alert.delivered or address in failed:
+                    continue
+                if _deliver(alert, address):
+                    alert.delivered.append(_digest(address))
+                else:
+                    failed[address] = f"An alert did not reach {_label(number, address)}. It will be tried again."
+            if failed and datetime.now(UTC) - note.created_at < UNDELIVERED_KEPT:
+                self._store.notes.put(OUTBOX, note.owner, note.key, alert.model_dump())
+            else:
+                self._store.notes.delete(OUTBOX, note.owner, note.key)
+        return list(failed.values())
+
+    def _condition(self) -> Condition:
+        note = self._store.notes.get(CONDITION, self._target.name)
+        return Condition.model_validate(note.value) if note else Condition()
+
+    def _keep(self, condition: Condition) -> None:
+        self._store.notes.put(CONDITION, self._target.name, "", condition.model_dump(mode="json"))
+
+
+def check_addresses(target: Target) -> None:
+    """Raises InvalidTarget for an address that Apprise cannot use. Nothing is sent."""
+    for number, address in enumerate(target.notify, 1):
+        if not _service(address):
+            raise InvalidTarget(
+                f"{target.path or target.name}: {_label(number, address)} is not an address that Apprise can use. "
+                "Check its scheme and tokens; `apprise --details` lists the form for each service."
+            )
+
+
+def _after(before: Condition, summary: Summary) -> Condition:
+    if summary.verified:
+        return Condition(checked=before.checked)
+    after = Condition(told=list(before.told), checked=before.checked)
+    if summary.status == "unavailable":
+        after.down_since, after.down_runs = before.down_since or summary.started_at, before.down_runs + 1
+        if after.down_runs < LONG_OUTAGE_RUNS and summary.started_at - after.down_since < LONG_OUTAGE:
+            return after
+    if summary.status not in after.told:
+        after.told.append(summary.status)
+    return after
+
+
+def _alert(summary: Summary, before: Condition, after: Condition, diff: Sequence[str]) -> Alert:
+    name, published = summary.target, f"{counted(summary.records, 'record')} published"
+    if summary.status == "healed":
+        headline, tone = f"{name} healed{' and recovered' if before.told else ''}", "info"
+        lines = [f"{headline}: {published} with plan {summary.plan_version}.", *diff[:MOST_DIFF_LINES]]
+        lines += ["The rest is in `scrape plan diff`."] if len(diff) > MOST_DIFF_LINES else []
+    elif summary.failure is None:
+        headline, tone = f"{name} recovered", "success"
+        lines = [f"{headline}: status {summary.status}, {published}."]
+    else:
+        headline, tone = f"{name} {summary.status}", "warning" if after.down_since else "failure"
+        lines = [f"{headline}: {summary.failure.message}"]
+        lines += [f"Down since {moment(after.down_since)}. The plan is untouched."] if after.down_since else []
+        lines += [f"Report: {summary.report}"] if summary.report else []
+    lines += [] if summary.status == "invalid" else [f"Run {summary.run_id}"]
+    return Alert(title=headline, body="\n".join(map(one_line, lines)), tone=tone)
+
+
+def _deliver(alert: Alert, address: str) -> bool:
+    # Declared as text, what a page wrote is escaped for the services that take markup.
+    message = {"title": alert.title, "notify_type": alert.tone, "body_format": "text", "timeout": SEND_SECONDS}
+    return bool(_service(address).notify(alert.body, **message))
+
+
+def _service(address: str) -> Apprise:
+    """Empty, and so false, if the address is not one of Apprise's."""
+    from apprise import Apprise
+
+    logging.getLogger("apprise").disabled = True  # its lines quote addresses, which are credentials
+    service = Apprise()
+    service.add(address)
+    return service
+
+
+def _label(number: int, address: str) -> str:
+    return f"notify address {number} ({address.partition(':')[0]}://...)"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

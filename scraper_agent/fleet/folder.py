@@ -1,0 +1,155 @@
+"""Keeps the roster in step with a folder of target files."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Event
+
+from loguru import logger
+
+from scraper_agent.deliver.alerts import Alerts, check_addresses
+from scraper_agent.errors import InvalidTarget, MachineError
+from scraper_agent.fleet.timetable import first_run
+from scraper_agent.runner.ledger import Ledger
+from scraper_agent.store import Busy, Store
+from scraper_agent.store.roster import Listing
+from scraper_agent.target.load import load_target
+from scraper_agent.target.model import Target
+from scraper_agent.web.sites import host_of
+
+SUFFIXES = (".yaml", ".yml")
+RETRY_SECONDS = 5
+"""A broken file is read again this often: what it lacks may be another file."""
+BATCH = 200
+
+
+@dataclass(frozen=True)
+class _Reading:
+    stamp: object
+    listing: Listing
+    at: float
+    last_good: Target | None
+    """Kept only if it has someone to alert."""
+
+
+def listing_of(target: Target, file: str) -> Listing:
+    schedule = target.schedule.model_dump() if target.schedule else None
+    return Listing(target.name, file, None, schedule, host_of(target.urls[0]))
+
+
+class Folder:
+    """A worker writes what changed in its own copy, so copies that differ during a deployment do not fight."""
+
+    def __init__(self, path: Path, store: Store, stopping: Event) -> None:
+        self.path, self._store, self._stopping = path, store, stopping
+        self._readings: dict[str, _Reading] = {}
+        self._written: dict[str, Listing] | None = None
+        self._stale: set[str] = set()
+
+    def reread(self, file: str) -> None:
+        """For when a run finds that a file no longer says what the roster does."""
+        self._stale.add(file)
+
+    def sync(self) -> None:
+        self._read_files()
+        if self._stopping.is_set():
+            return
+        listed = {post.listing.name: post.listing for post in self._store.roster.all()}
+        written = listed if self._written is None else self._written
+        wanted = self._named(listed)
+        changed = [one for name, one in wanted.items() if name not in listed or written.get(name) != one]
+        for start in range(0, len(changed), BATCH):
+            with self._store.transaction():
+                for listing in changed[start : start + BATCH]:
+                    self._store.roster.enlist(listing, first_run(listing.schedule, datetime.now(UTC)))
+        for name in written.keys() - wanted.keys():
+            self._store.roster.unlist(name)
+            logger.info("{} is no longer served", name)
+        for listing in wanted.values() if self._written is None else changed:
+            if listing.problem:
+                logger.error("{}", listing.problem)
+            elif self._written is not None:
+                logger.info("{} is served as {}", listing.file, listing.name)
+        self._written = wanted
+
+    def _read_files(self) -> None:
+        stamps = self._stamps()
+        shared = hash(frozenset((file, stamp) for file, stamp in stamps.items() if file.startswith("_")))
+        readings = {}
+        for file in sorted(stamps):
+            if self._stopping.is_set():
+                return
+            if file.startswith("_") or not file.lower().endswith(SUFFIXES):
+                continue
+            old, stamp = self._readings.get(file), (stamps[file], shared)
+            retry = old and old.listing.problem and time.monotonic() - old.at > RETRY_SECONDS
+            fresh = old and old.stamp == stamp and file not in self._stale and not retry
+            readings[file] = old if old and fresh else self._read(file, stamp, old)
+        self._readings = readings
+
+    def _stamps(self) -> dict[str, tuple[int, ...]]:
+        try:
+            with os.scandir(self.path) as entries:
+                files = [entry for entry in entries if not entry.name.startswith(".") and entry.is_file()]
+            return {entry.name: _stamp(entry) for entry in files}
+        except OSError as error:  # a folder that is away for a moment has not lost its targets
+            raise MachineError(f"Cannot read the folder {self.path}: {error.strerror}.") from None
+
+    def _read(self, file: str, stamp: object, old: _Reading | None) -> _Reading:
+        self._stale.discard(file)
+        try:
+            target = load_target(self.path / file)
+            check_addresses(target)
+            return _Reading(stamp, listing_of(target, _storable(file)), time.monotonic(), _for_alerts(target))
+        except Exception as error:  # one file's boundary: not even a bug of ours may stop the others
+            problem = str(error) if isinstance(error, InvalidTarget) else f"{file}: unreadable ({type(error).__name__})"
+        last_good = old.last_good if old else None
+        # Only a mistake that lasts is alerted: an editor or a copy may leave half a file for a moment.
+        if old and last_good and old.listing.problem and old.stamp == stamp and self._alert(last_good, problem):
+            last_good = None
+        listing = Listing(_storable(Path(file).stem), _storable(file), _storable(problem))
+        return _Reading(stamp, listing, time.monotonic(), last_good)
+
+    def _named(self, listed: dict[str, Listing]) -> dict[str, Listing]:
+        """Each name stays with the file that has it. A broken file keeps the name that it last had."""
+        names = {listing.file: name for name, listing in listed.items()}
+        listings = [reading.listing for reading in self._readings.values()]
+        listings = [replace(one, name=names.get(one.file, one.name)) if one.problem else one for one in listings]
+        wanted: dict[str, Listing] = {}
+        for one in sorted(listings, key=lambda one: (names.get(one.file) != one.name, bool(one.problem))):
+            if holder := wanted.get(one.name):
+                clash = f"{one.file}: name: {one.name!r} belongs to {holder.file}. Add a `name:` of its own."
+                one = Listing(f"./{one.file}", one.file, one.problem or clash)
+            wanted[one.name] = one
+        return wanted
+
+    def _alert(self, target: Target, problem: str) -> bool:
+        try:
+            with self._store.lock(target.name):
+                alerts = Alerts(self._store, target)
+                with self._store.transaction():
+                    alerts.note(Ledger(target.name).failed("invalid", "invalid", problem))
+                return not alerts.send()
+        except Busy:
+            return False
+
+
+def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:
+    try:
+        status = entry.stat()
+    except FileNotFoundError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _for_alerts(target: Target) -> Target | None:
+    return Target.model_construct(name=target.name, notify=target.notify) if target.notify else None  # type: ignore[call-arg]
+
+
+def _storable(text: str) -> str:
+    """A file's name may be bytes that no database takes as text."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

@@ -1,0 +1,59 @@
+"""Holds `politeness` across all runs and all workers, page by page."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from scraper_agent.errors import MachineError
+from scraper_agent.store import Store, Unreachable
+from scraper_agent.web.pacing import Pace
+
+OUTAGE_WAIT = 1.0
+
+
+class Turns:
+    def __init__(self, store: Store, worker: str) -> None:
+        self._store, self._worker = store, worker
+        self._over: set[str] = set()
+
+    def for_run(self) -> Pace:
+        """A run's pages wait in line, so that only one of them at a time asks the database."""
+        lines: dict[str, asyncio.Lock] = {}
+
+        @asynccontextmanager
+        async def turn(host: str, delay: float, most: int) -> AsyncIterator[None]:
+            name = secrets.token_hex(8)
+            try:
+                async with lines.setdefault(host, asyncio.Lock()):
+                    while wait := await self._take(name, host, delay, most):
+                        await asyncio.sleep(wait * random.uniform(1, 1.2))
+                yield
+            finally:
+                self._over.add(name)
+                with suppress(MachineError):
+                    await asyncio.to_thread(self.release)
+
+        return turn
+
+    def release(self) -> None:
+        """Gives back the turns that are over, those that an outage kept us from giving back among them."""
+        for name in list(self._over):
+            self._store.workers.end_turn(name)
+            self._over.discard(name)
+
+    async def _take(self, name: str, host: str, delay: float, most: int) -> float:
+        """A run sits out an outage of the database, and keeps the pages that it has."""
+        asking = asyncio.create_task(
+            asyncio.to_thread(self._store.workers.take_turn, name, self._worker, host, delay, most)
+        )
+        try:
+            return await asyncio.shield(asking)
+        except Unreachable:
+            return OUTAGE_WAIT
+        except asyncio.CancelledError:
+            await asyncio.gather(asking, return_exceptions=True)  # or the turn could be taken after it was given back
+            raise
