@@ -4,31 +4,28 @@ from __future__ import annotations
 
 import csv
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import StringIO
 from typing import Any
 
-from scraper_agent.deliver.spool import Spool
+from scraper_agent.deliver.parquet import parquet
 from scraper_agent.target.shape import Field
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def _json_lines(spool: Spool) -> Iterable[bytes]:
-    return spool.lines
+def _json_lines(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterable[bytes]:
+    return lines
 
 
-def _json(spool: Spool) -> Iterator[bytes]:
+def _json(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterator[bytes]:
     yield b"["
-    for index, line in enumerate(spool.lines):
+    for index, line in enumerate(lines):
         yield (b",\n" if index else b"\n") + line[:-1]
     yield b"\n]\n"
 
 
-def _csv(spool: Spool) -> Iterator[bytes]:
-    """Columns come from the schema, so they are the same on every run. A nested member is `parent.member`."""
-    notes = [Field((f"_{note}",)) for note in dict.fromkeys(spool.target.annotate)]
-    columns = [*spool.target.shape.fields, *notes]
+def _csv(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterator[bytes]:
     buffer = StringIO()
     writer = csv.writer(buffer)
 
@@ -39,7 +36,7 @@ def _csv(spool: Spool) -> Iterator[bytes]:
         return buffer.getvalue().encode(errors="replace")
 
     yield row(column.name for column in columns)
-    for record in spool:
+    for record in map(json.loads, lines):
         yield row(column.of(record) for column in columns)
 
 
@@ -52,9 +49,10 @@ def _cell(value: Any) -> str:
     return f"'{value}" if is_formula else value
 
 
-FORMATS: dict[str, Callable[[Spool], Iterable[bytes]]] = {
+FORMATS: dict[str, Callable[[Iterable[bytes], Sequence[Field]], Iterable[bytes]]] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".json": _json,
     ".csv": _csv,
+    ".parquet": lambda lines, columns: parquet(map(json.loads, lines), columns),
 }

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TextIO
 
+from scraper_agent.deliver.columns import columns_of
 from scraper_agent.deliver.formats import FORMATS
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.staging import Staging
@@ -39,7 +40,7 @@ def staged(spool: Spool, paths: Sequence[Path]) -> Iterator[None]:
     """
     with Staging() as staging:
         for path in paths:
-            staging.write(path, FORMATS[path.suffix.lower()](spool))
+            staging.write(path, FORMATS[path.suffix.lower()](spool.lines, columns_of(spool.target)))
         if rejects := rejects_path(paths):
             if spool.rejects:
                 staging.write(rejects, spool.rejects)
@@ -50,13 +51,17 @@ def staged(spool: Spool, paths: Sequence[Path]) -> Iterator[None]:
 
 
 def print_records(spool: Spool, stream: TextIO) -> None:
+    print_lines(spool.lines, stream)
+
+
+def print_lines(lines: Iterable[bytes], stream: TextIO) -> None:
     """Writes JSON Lines, as UTF-8 whatever the locale. Raises MachineError if the reader has gone."""
     try:
         stream.flush()
         if binary := getattr(stream, "buffer", None):
-            binary.writelines(spool.lines)
+            binary.writelines(lines)
         else:
-            stream.writelines(line.decode() for line in spool.lines)
+            stream.writelines(line.decode() for line in lines)
         stream.flush()
     except OSError as error:
         # What is still buffered would fail again, with a traceback, when Python exits.

@@ -8,6 +8,7 @@ from base64 import b64encode
 from urllib.parse import unquote, urlsplit
 
 from scraper_agent.target.addresses import credentials_in, names_credential
+from scraper_agent.target.destinations import SQLITE
 from scraper_agent.target.model import TargetFile
 
 SHORTEST_TOKEN = 8
@@ -17,9 +18,14 @@ SHORTEST_TOKEN = 8
 def credentials_of(file: TargetFile) -> set[str]:
     login, model = file.login, file.model
     urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
+    urls += [place.database for place in file.output if place.database and not place.database.startswith(SQLITE)]
     found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic(url)}
     found |= {*file.notify, *filter(None, [file.proxy, file.browser, login and login.password])}
-    tokens = [os.environ.get("OPENAI_API_KEY", ""), *file.cookies.values(), *(part for url in file.notify for part in _tokens_in(url))]
+    tokens = [
+        os.environ.get("OPENAI_API_KEY", ""),
+        *file.cookies.values(),
+        *(part for url in file.notify for part in _tokens_in(url)),
+    ]
     for name, value in file.headers.items():
         if names_credential(name):
             tokens += [value, *re.split(r"[\s;=]+", value)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable
 from scraper_agent.target.credentials import credentials_of
+from scraper_agent.target.destinations import SQLITE, Destination
 from scraper_agent.target.dialect import BadSchema
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, complaint, suggestion
@@ -83,13 +85,13 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     _check_field_names(file, root, shape)
     examples = fitted_examples(root, shape)
     secrets = secrets | credentials_of(file)
-    outputs = (path_in(root.at(["output"]), output, folder).absolute() for output in file.output)
+    name = file.name or default_name
     settings = {key: getattr(file, key) for key in Settings.model_fields}
-    settings.update(examples=examples, output=tuple(dict.fromkeys(map(str, outputs))))
+    settings.update(examples=examples, destinations=_destinations(file, root, folder, name))
     settings.update(_completed(file, root, folder))
     return Target.model_construct(
         **settings,
-        name=file.name or default_name,
+        name=name,
         name_is_default=file.name is None,
         urls=urls,
         shape=shape,
@@ -112,6 +114,24 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
         path = path_in(root.at(["login", "storage_state"]), file.login.storage_state, folder)
         completed["login"] = file.login.model_copy(update={"storage_state": str(path.absolute())})
     return completed
+
+
+def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tuple[Destination, ...]:
+    def absolute(path: str) -> str:
+        return str(path_in(root.at(["output"]), path, folder).absolute())
+
+    places = []
+    for index, place in enumerate(file.output):
+        filled = {"path": place.path and absolute(place.path)}
+        if place.database:
+            if not file.key:
+                message = "a table is updated by `key`. Add `key: [FIELD]`, with the fields that identify a record"
+                raise InvalidTarget(root.complaint(["output", index], message))
+            filled["table"] = place.table or re.sub(r"\W+", "_", name).lower().encode()[:63].decode(errors="ignore")
+            if place.database.startswith(SQLITE):
+                filled["database"] = SQLITE + absolute(place.database.removeprefix(SQLITE))
+        places.append(place.model_copy(update=filled))
+    return tuple(dict.fromkeys(places))
 
 
 def _urls(file: TargetFile, root: Entry) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from scraper_agent.target.connection import Viewport
+from scraper_agent.target.destinations import Destination
 from scraper_agent.target.entry import Entry, suggestion
 from scraper_agent.target.model import (
     Checks,
@@ -38,8 +39,9 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "model": ModelSettings,
     "prices": Prices,
     "schedule": Schedule,
+    "output": Destination,
 }
-_PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify")
+_PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify", "output")
 _EXPECTED = {
     "string": "text",
     "int": "a whole number",

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SkipValidation
 
 from scraper_agent.target.connection import Cookies, Endpoint, Headers, Locale, Proxy, Viewport
+from scraper_agent.target.destinations import Destination
 from scraper_agent.target.sections import (
     Amount,
     Count,
@@ -28,19 +29,6 @@ from scraper_agent.target.selectors import checked_field_selector
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.shape import Record, Shape
 from scraper_agent.target.timing import Schedule, Zone, checked_notify_url
-
-OUTPUT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv")
-
-
-def checked_output(path: str) -> str:
-    """The path, if records can be written to it. Raises ValueError with the fix."""
-    if "://" in path or "\0" in path:
-        raise ValueError("must be the path of a file")
-    if Path(path).suffix.lower() not in OUTPUT_SUFFIXES:
-        raise ValueError(f"{path!r} names no known format. End it with .jsonl, .json or .csv")
-    if {"{", "}"} & set(path.replace("{date}", "").replace("{run_id}", "")):
-        raise ValueError(f"{path!r} has an unknown placeholder. Use {{date}} or {{run_id}}")
-    return path
 
 
 def _checked_name(name: str) -> str:
@@ -61,7 +49,6 @@ def _model_by_name(value: Any) -> Any:
     return {"name": value} if isinstance(value, str) else value
 
 
-Output = Annotated[str, AfterValidator(checked_output)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_checked_name)]
 Annotation = Literal["url", "scraped_at"]
 Pages = Annotated[
@@ -224,8 +211,6 @@ class Settings(Section):
     """What to do about timeouts, dropped connections, 429 and 5xx."""
     politeness: Politeness = Field(default_factory=Politeness)
     """How hard each host is pressed."""
-    output: Annotated[tuple[Output, ...], one_or_list(str)] = ()
-    """Files to replace: .jsonl, .json or .csv. Paths may hold {date} and {run_id}. Default: standard output."""
     annotate: Annotated[tuple[Annotation, ...], one_or_list(Annotation)] = ()
     """Adds `_url` and `_scraped_at` to each record."""
     schedule: Annotated[Schedule, BeforeValidator(lambda v: v, json_schema_input_type=Schedule | str)] | None = None
@@ -247,10 +232,12 @@ class TargetFile(Settings):
     """Several pages of one template, in place of `url`."""
     json_schema: Any = Field(None, alias="schema", json_schema_extra={"type": ["string", "object"]})
     """A JSON Schema, inline or as a path. `type: array` is many records a page; `type: object` is one."""
+    output: Annotated[tuple[Destination, ...], one_or_list(Destination | str)] = ()
+    """Files to replace (.jsonl, .json, .csv, .parquet) and tables to update. Default: standard output."""
 
 
 class Target(Settings):
-    """A checked target. `output` holds absolute paths, with their placeholders still in."""
+    """A checked target."""
 
     name: str
     name_is_default: bool = False
@@ -259,8 +246,15 @@ class Target(Settings):
     may_be_single: bool = False
     """One example and no schema do not say whether it is one of a list or the page's only record.
     `shape.many` is then true, and the page has to decide."""
+    destinations: tuple[Destination, ...] = ()
+    """Paths are absolute, with their placeholders still in, and each table has its name."""
     path: Path | None = None
     secrets: tuple[str, ...] = Field((), repr=False)
     """Strings that must never be stored or logged, longest first."""
     teaching: str = ""
     """A digest of `examples` and `selectors`. When it changes, the plan is learned afresh."""
+
+    @property
+    def output(self) -> tuple[str, ...]:
+        """The files among the destinations."""
+        return tuple(place.path for place in self.destinations if place.path)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from scraper_agent.target.model import Target
 from scraper_agent.web.connection import Connection
+from scraper_agent.web.pacing import shared_turn
 from scraper_agent.web.permissions import Permissions
 from scraper_agent.web.robots import Robots
 from scraper_agent.web.sites import host_of, is_loopback
@@ -74,4 +75,5 @@ class Access:
             async with host.queue:
                 await asyncio.sleep(max(0.0, host.last_start + delay - time.monotonic()))
                 host.last_start = time.monotonic()
-            yield
+            async with shared_turn(host_of(url), delay, self._concurrency):
+                yield

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -9,7 +10,9 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from scraper_agent.target.addresses import names_credential
 from scraper_agent.target.connection import cookie_pairs
+from scraper_agent.target.credentials import SHORTEST_TOKEN
 from scraper_agent.target.model import Target
 from scraper_agent.web.sites import as_ip, host_of, is_loopback, origin_of, same_site
 
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 
 PRODUCT = "scraper-agent"
 VIEWPORT = (1280, 800)
+SESSION_NAME = re.compile("sess|sid|jwt|auth|login|remember", re.I)
+WEB_TOKEN = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 
 Cookie = dict[str, Any]
 StorageState = dict[str, list[dict[str, Any]]]
@@ -110,6 +115,20 @@ class Connection:
 
 def cookie_id(cookie: Cookie) -> tuple[str, str, str]:
     return cookie["name"], cookie.get("domain", ""), cookie.get("path", "/")
+
+
+def secrets_in(state: StorageState) -> set[str]:
+    """The values that may sign someone in. A preference, such as a language, is not one."""
+    stored = [item for origin in state.get("origins", []) for item in origin.get("localStorage", [])]
+    values = [
+        str(item.get("value", ""))
+        for item in (*state.get("cookies", []), *stored)
+        if item.get("httpOnly") or names_credential(name := str(item.get("name"))) or SESSION_NAME.search(name)
+    ]
+    tokens = [token for value in (*values, *map(str, stored)) for token in WEB_TOKEN.findall(value)]
+    return {
+        secret for value in (*values, *tokens) for secret in (value, unquote(value)) if len(secret) >= SHORTEST_TOKEN
+    }
 
 
 def merged(older: Sequence[Cookie], newer: Sequence[Cookie]) -> list[Cookie]:

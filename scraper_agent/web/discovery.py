@@ -26,15 +26,19 @@ HOW_TO_GET_ONE = (
 )
 
 
-def find_browser() -> str:
+def find_browser(*, visible: bool = False) -> str:
     """The executable named by the setting; else a headless shell; else a full browser. Playwright's own come first."""
     if named := os.environ.get(SETTING):
         if found := shutil.which(Path(named).expanduser()) or shutil.which(named):
             return str(found)
         raise MachineError(f"{SETTING} is {named!r}, which is not a program that can be run. {HOW_TO_GET_ONE}")
-    for candidate in _candidates():
+    for candidate in _candidates(visible):
         if found := shutil.which(candidate):
             return found
+    if visible:
+        raise MachineError(
+            "No browser with a window was found. Install Chrome, or run `python -m playwright install chromium`."
+        )
     raise MachineError(f"No browser was found. {HOW_TO_GET_ONE}")
 
 
@@ -44,9 +48,10 @@ def launch_options() -> dict[str, Any]:
     return {"executable_path": find_browser(), "args": ["--disable-site-isolation-trials"]}
 
 
-def _candidates() -> Iterator[str]:
-    yield from _downloaded("chromium_headless_shell", "*/*headless?shell", "*/*headless?shell.exe")
-    yield from SHELLS
+def _candidates(visible: bool) -> Iterator[str]:
+    if not visible:
+        yield from _downloaded("chromium_headless_shell", "*/*headless?shell", "*/*headless?shell.exe")
+        yield from SHELLS
     yield from _downloaded("chromium", "*/chrome", "*/chrome.exe", "*/*.app/Contents/MacOS/*")
     yield from BROWSERS
     yield from APPLICATIONS

@@ -132,8 +132,11 @@ class Tab:
         async with self._channel.bounded("taking a screenshot"):
             return await take_screenshot(self._channel.session, self._channel.viewport, masked)
 
-    async def click(self, node: Node, purpose: Purpose = "reveal") -> None:
-        """Clicks with the mouse; follow it with `settle`. Raises `Covered`, `Refused` or `ActionFailed`."""
+    async def click(self, node: Node, purpose: Purpose = "reveal", before: Callable[[], None] | None = None) -> None:
+        """Clicks with the mouse; follow it with `settle`. Raises `Covered`, `Refused` or `ActionFailed`.
+
+        `before` is called once nothing can stop the click.
+        """
         link = node.closest("a")
         _refuse_change(node, purpose)
         recognised = purpose in ("consent", "tab", "load", "user") or _is_tab(node)
@@ -145,6 +148,8 @@ class Tab:
             _refuse_change(hit, purpose)
             if link is not None and link.attrs.get("target", "_self") not in ("_self", "_parent", "_top"):
                 await self._channel.element(link).call(elements.SAME_TAB)
+            if before is not None:
+                before()
             await self.page.mouse.click(*point)
 
     async def fill(self, node: Node, text: str) -> None:
@@ -182,11 +187,13 @@ class Tab:
         async with self._acting(may_send=True):
             await self._channel.element(node).call(elements.TO_TOP)
 
-    async def enter(self, node: Node) -> None:
+    async def enter(self, node: Node, before: Callable[[], None] | None = None) -> None:
         """Presses Enter in a field, which submits its form."""
         await self._take_turn(self.url)
         async with self._acting(may_send=True):
             await self._channel.element(node).call("function () { this.focus(); }")
+            if before is not None:
+                before()
             await self.page.keyboard.press("Enter")
 
     async def cookies(self) -> list[Cookie]:

@@ -19,12 +19,13 @@ SHELL = 200
 """Characters of visible text below which a page is an empty shell that a script was to fill."""
 
 
-def triage(snapshot: Snapshot, *, has_data: bool) -> Trouble | None:
+def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> Trouble | None:
     """What stood between us and the data, or None: the page is healthy, or its failure is structural.
 
     With `has_data`, only the page's status and a challenge count, so a side request never fails a healthy page.
+    `walls` is false on a page that is meant to be a sign-in form.
     """
-    trouble = _page_trouble(snapshot) or (None if has_data else _wall(snapshot) or _feed_trouble(snapshot))
+    trouble = _page_trouble(snapshot) or (None if has_data else (walls and _wall(snapshot)) or _feed_trouble(snapshot))
     if trouble is not None:
         trouble.snapshot = snapshot
     return trouble

@@ -3,6 +3,7 @@
 Trouble
 ├── Transient      back off and try again
 ├── Blocked        stop and tell a person
+│   └── SignedOut  unless signing in again helps
 └── Gone           the address leads to no page
 ActionFailed       a click, fill, select or scroll did not happen; the tab is still usable
 ├── Covered        something lies over the element
@@ -42,6 +43,13 @@ class Blocked(Trouble):
 
     Or it is `sign_in` or `step`, when the target's own login or one of its steps did not work.
     """
+
+
+class SignedOut(Blocked):
+    """A page looks as it does to a guest."""
+
+    def __init__(self, message: str, snapshot: Snapshot) -> None:
+        super().__init__("login", message, snapshot)
 
 
 class Gone(Trouble):

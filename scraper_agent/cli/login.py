@@ -1,0 +1,34 @@
+"""`scrape login`."""
+
+from __future__ import annotations
+
+import click
+
+from scraper_agent.cli.options import Subject, with_subject
+from scraper_agent.cli.terminal import say
+
+
+@click.command()
+@with_subject
+@click.option("--reset", is_flag=True, help="Forget the kept session, and let a refused password be tried again.")
+def login(subject: Subject, reset: bool) -> None:
+    """Sign in by hand in a visible browser, and save the session for runs.
+
+    For single sign-on and second factors.
+    """
+    from scraper_agent.runner.by_hand import reset_login, sign_in_by_hand
+    from scraper_agent.target.load import load_target
+
+    if not subject.target:
+        raise click.UsageError("Name the target file.")
+    target = load_target(subject.target)
+    if reset:
+        reset_login(target, subject.state)
+        say(f"Forgot the session of {target.name}. Its next run signs in afresh.")
+    else:
+        path = sign_in_by_hand(target, subject.state, _ask)
+        say(f"Saved the session in {path}. Whoever can read that file can act as you on the site.")
+
+
+def _ask() -> None:
+    click.prompt("Sign in in the browser, then press Enter here", default="", show_default=False, err=True)

@@ -1,0 +1,87 @@
+"""What was added, changed or removed since the records that were last delivered."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+
+from scraper_agent.deliver.columns import CHANGE
+from scraper_agent.deliver.spool import Spool, json_line
+from scraper_agent.store import Store
+from scraper_agent.target.shape import Record
+
+KIND = "delivered"
+
+
+class Changes:
+    """Iterating gives JSON Lines: added and changed records in page order, and then removed ones as they last were."""
+
+    def __init__(self, spool: Spool, store: Store, run_id: str) -> None:
+        self._spool, self._store, self._run_id, self._name = spool, store, run_id, spool.target.name
+        self._key = [field for field in spool.target.shape.fields if field.name in spool.target.key]
+        # A run that is done twice must give the same changes twice, so it looks past its own first delivery.
+        earlier = [note for note in store.notes.list(KIND, self._name) if note.key != run_id]
+        self._baseline = max(earlier, key=lambda note: note.updated_at, default=None)
+        self._stale = [note.key for note in earlier if note is not self._baseline]
+
+    def __iter__(self) -> Iterator[bytes]:
+        unmatched = Counter(self._marks(record) for record in self._earlier())
+        known = {identity for identity, _ in unmatched}
+        changed = set()
+        for record in self._spool:
+            identity, _ = marks = self._marks(record)
+            if unmatched[marks]:
+                unmatched[marks] -= 1
+            elif identity is not None and identity in known:
+                changed.add(identity)
+                yield _line("changed", record)
+            else:
+                yield _line("added", record)
+        for record in self._earlier():
+            identity, _ = marks = self._marks(record)
+            if unmatched[marks] and identity not in changed:
+                unmatched[marks] -= 1
+                yield _line("removed", record)
+
+    def delivered(self) -> None:
+        """Makes this run's records what the next is compared with."""
+        packed = BytesIO()
+        with gzip.open(packed, "wb", compresslevel=3) as file:
+            file.writelines(self._spool.lines)
+        with self._store.transaction():
+            self._store.notes.put(KIND, self._name, self._run_id, packed.getvalue())
+            for key in self._stale:
+                self._store.notes.delete(KIND, self._name, key)
+
+    def _earlier(self) -> Iterator[Record]:
+        if self._baseline is not None:
+            with gzip.open(BytesIO(self._baseline.value)) as file:
+                yield from map(json.loads, file)
+
+    def _marks(self, record: Record) -> tuple[bytes | None, bytes]:
+        """Digests of its key, if it has one, and of its content. Where and when it was read is not content."""
+        key = [field.of(record) for field in self._key]
+        content = {name: value for name, value in record.items() if name not in ("_url", "_scraped_at")}
+        return _digest(key) if any(value is not None for value in key) else None, _digest(content)
+
+
+def _line(change: str, record: Record) -> bytes:
+    return json_line({CHANGE: change} | record)
+
+
+def _digest(value: Any) -> bytes:
+    return hashlib.blake2b(json.dumps(_canonical(value), sort_keys=True).encode(), digest_size=16).digest()
+
+
+def _canonical(value: Any) -> Any:
+    """29 is 29.0, and a field that is null is one that is left out."""
+    if isinstance(value, dict):
+        return {name: _canonical(item) for name, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

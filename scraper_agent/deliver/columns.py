@@ -1,0 +1,51 @@
+"""Records as rows, for the outputs that have columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any, TypeVar
+
+from scraper_agent.errors import MachineError
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field
+
+T = TypeVar("T")
+
+CHANGE = "_change"
+
+
+def columns_of(target: Target, *, changes: bool = False) -> list[Field]:
+    """They come from the schema, so they are the same on every run. A nested member is `parent.member`."""
+    notes = [Field((f"_{note}",)) for note in dict.fromkeys(target.annotate)]
+    return [*[Field((CHANGE,))] * changes, *target.shape.fields, *notes]
+
+
+def typed(column: Field, value: Any) -> Any:
+    """A JSON value as the Python type that its column stores. Raises ValueError if it does not fit."""
+    if value is None or not column.many:
+        return _single(column, value)
+    return [_single(column, item) for item in value]
+
+
+def batches(items: Iterable[T], size: int) -> Iterable[list[T]]:
+    stream = iter(items)
+    return iter(lambda: list(islice(stream, size)), [])
+
+
+def require(module: str, extra: str, purpose: str) -> None:
+    if find_spec(module) is None:
+        raise MachineError(f"{purpose} needs {module}. Install it with: pip install 'scraper-agent[{extra}]'")
+
+
+def _single(column: Field, value: Any) -> Any:
+    if value is None:
+        return None
+    if column.kind == "object":
+        return {member.name: typed(member, member.of(value)) for member in column.members}
+    if column.kind == "integer" and not -(2**63) <= value < 2**63:
+        raise ValueError(f"{column.name} is too large for a 64-bit integer; give it the type string")
+    convert: Any = {"number": float, "integer": int, "boolean": bool, "date": date.fromisoformat}.get(column.kind)
+    return convert(value) if convert else str(value).encode(errors="replace").decode()
