@@ -71,7 +71,7 @@ class Server(ThreadingHTTPServer):
         return path
 
     def inject(self, fault: Fault, times: int | None = 1, path: str | None = None) -> None:
-        """Queues a fault for the next requests to `path` (by default the page), or for all if `times` is None."""
+        """Queues a fault for the next requests to `path` (the page; it may have a query), or all if `times` is None."""
         with self._lock:
             queued = [(fault, None)] if times is None else [(fault, 1)] * times
             self._faults.setdefault(path or self.site.path, []).extend(queued)
@@ -83,9 +83,9 @@ class Server(ThreadingHTTPServer):
     def localised(self, text: str) -> str:
         return text.replace(ORIGIN, self.origin).replace(OTHER_ORIGIN, f"http://localhost:{self.server_port}")
 
-    def next_fault(self, path: str) -> Fault:
+    def next_fault(self, *paths: str) -> Fault:
         with self._lock:
-            queue = self._faults.get(path)
+            queue = next(filter(None, map(self._faults.get, paths)), None)
             if not queue:
                 return Fault()
             return (queue.pop(0) if queue[0][1] else queue[0])[0]
@@ -116,9 +116,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         server, path = self.server, urlsplit(self.path).path
         self.rfile.read(int(self.headers.get("Content-Length") or 0))
-        fault = server.next_fault(path)
-        reply = server.reply_to(path, fault)
         headers = {name.lower(): value for name, value in self.headers.items()}
+        fault, answer = server.next_fault(self.path, path), server.version.answer
+        reply = (answer(self.path, headers) if answer and not fault.status else None) or server.reply_to(path, fault)
         server.requests.append(Request(self.command, self.path, headers, None if fault.drop else reply.status))
         if not server.stopping.wait(fault.stall) and not fault.drop:
             self._send(reply)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +41,8 @@ class Version:
     """The answers at other paths."""
     clicks: tuple[str, ...] = ()
     """What a person would press to see the records."""
+    answer: Callable[[str, dict[str, str]], Reply | None] | None = None
+    """Asked first, with the path and query, and the headers."""
 
 
 @dataclass(frozen=True)

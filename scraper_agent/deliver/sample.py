@@ -8,22 +8,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from scraper_agent.extract.result import Source
+from scraper_agent.paging.tally import Stop
 from scraper_agent.target.shape import Record
 
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"
 SCREENSHOT_FILE = "screenshot.png"
-
-Stop = Literal[
-    "limit",  # `pages` were read
-    "end",  # the page offers no way on
-    "total",  # the stated total was reached, and the way on leaves the list
-    "loop",  # the way on leads to a page already read
-    "empty",  # it leads to a page with no records
-    "gone",  # it leads to no page
-    "stalled",  # the control was pressed, and nothing came
-    "dropped_filter",  # it leads to a wider list than the one asked for
-]
 
 
 class Ending(BaseModel):

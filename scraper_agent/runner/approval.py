@@ -13,10 +13,15 @@ def approve(target: Target, state: str | Path | None = None) -> int:
     """Puts the waiting plan in force and returns its version. Raises InvalidTarget if none waits, or Busy."""
     with Store(state_for(target, state)) as store, store.lock(target.name):
         store.claim(target)
-        proposal = store.plans.proposal(target.name)
-        if proposal is not None and proposal.teaching != target.teaching:
-            raise InvalidTarget(
-                f"The examples or selectors of {target.name!r} have changed since this repair was proposed. "
-                "Run the target again: it will be learned afresh."
-            )
-        return store.plans.approve(target.name).version
+        return adopt(store, target)
+
+
+def adopt(store: Store, target: Target) -> int:
+    """As `approve`, for a caller that holds the target's lock."""
+    proposal = store.plans.proposal(target.name)
+    if proposal is not None and proposal.teaching != target.teaching:
+        raise InvalidTarget(
+            f"The examples or selectors of {target.name!r} have changed since this repair was proposed. "
+            "Run the target again: it will be learned afresh."
+        )
+    return store.plans.approve(target.name).version

@@ -1,33 +1,44 @@
-"""A run's way through its pages: read ahead, taken in order, healed where they fail, spooled until the verdict."""
+"""A run's way through its pages: the lists, then each record's own page, then the verdict on the whole."""
 
 from __future__ import annotations
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
-from itertools import islice
+from datetime import datetime
+from itertools import repeat
 from typing import Literal
 
 from loguru import logger
 
 from scraper_agent.agent.assembly import agent_for
+from scraper_agent.agent.loop import Agent
 from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.printable import counted, one_line
 from scraper_agent.deliver.spool import Spool
+from scraper_agent.evaluate.schema import check_records
 from scraper_agent.evaluate.totals import Totals
+from scraper_agent.evaluate.verdict import Finding, Reject
+from scraper_agent.extract.result import Extraction, Row
+from scraper_agent.plan import Template
+from scraper_agent.runner.details import Details
 from scraper_agent.runner.draft import Draft
 from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.evidence import Keepsake, Sampler
+from scraper_agent.runner.journal import Journal
 from scraper_agent.runner.ledger import Ledger
+from scraper_agent.runner.lists import Lists
 from scraper_agent.runner.options import Progress
+from scraper_agent.runner.parts import detail_part, later_part, list_part, projected
 from scraper_agent.runner.precedent import Precedent
 from scraper_agent.runner.reader import Reader
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
 from scraper_agent.web.browser import Browser
+from scraper_agent.web.trouble import Transient
 
 Phase = Literal["learning", "reading", "healing", "publishing"]
 
@@ -43,41 +54,49 @@ class Course:
         browser: Browser | None = None,
         model: str | None = None,
     ) -> None:
-        self._store, self._browser, self._model = store, browser, model
         self.target, self.spool, self._ledger, self._progress = target, spool, ledger, progress
+        self._store, self._browser, self._model = store, browser, model
         self.stored = stored = store.plans.current(target.name)
         ledger.plan_version = stored.version if stored else None
         # Taking the examples out of a target, once they have served, teaches nothing new.
         self.learning = stored is None or (
             stored.teaching != target.teaching and bool(target.examples or target.selectors)
         )
-        self.draft = Draft(target, None if self.learning else stored, ledger.censor)
+        listed = list_part(target)
+        self.draft = Draft(listed, None if self.learning else stored, ledger.censor, detail_part(target))
         self.keepsake = Keepsake(store.runs.last_good_files(target.name))
-        self.sampler = Sampler(ledger.censor, self.keepsake)
+        self.sampler = Sampler(target, ledger.censor, self.keepsake)
         self.totals = Totals(target)
         sample = self.keepsake.sample
         current = sample is not None and sample.plan_version == ledger.plan_version and not self.learning
         self._precedent = Precedent(
-            target, ledger.censor, sample if current else None, sample.count if sample else None
+            listed, ledger.censor, sample if current else None, sample.count if sample else None
         )
+        self._journal = Journal(target, store, ledger.censor, ledger.plan_version)
+        self._readers: list[Reader] = []
         self._done = 0
         self._last: Trial | None = None
 
     async def read(self) -> None:
         """Returns when the whole run has verified. Raises Escalation or Transient."""
-        seconds = self.target.limits.run_seconds
-        async with nullcontext(self._browser) if self._browser else Browser() as browser:
-            agent = agent_for(Site(self.target, browser), self._store, self._model)
-            reader = Reader(agent, self.draft, self._precedent, self._ledger, self.announce, self.learning)
+        journal, ledger = self._journal, self._ledger
+        with closing(journal):
             try:
-                async with asyncio.timeout(seconds):
-                    await self._read_pages(reader)
-            except TimeoutError:
-                url = self.target.urls[min(self._done, len(self.target.urls) - 1)]
-                done = f"{self._done} of {counted(len(self.target.urls), 'page')}"
-                message = f"The run used up limits.run_seconds ({seconds:g} s) after {done}."
-                raise Escalation("budget", message, url, reader.trials) from None
-        self._judge()
+                async with nullcontext(self._browser) if self._browser else Browser() as browser:
+                    site = Site(self.target, browser, self._store, warn=ledger.warn, hide=ledger.censor.hide)
+                    agent = agent_for(site, self._store, self._model)
+                    await self._read_in_time(agent)
+            except Transient:
+                journal.place.paging, journal.place.warnings = self.draft.used_paging, ledger.summary("ok").warnings
+                journal.save()
+                raise
+            except Escalation:
+                journal.discard()
+                raise
+            finally:
+                ledger.paging = self.sampler.endings = journal.place.endings
+            journal.discard()
+            self._judge(self._spool())
         agent.confirm()
 
     def announce(self, phase: Phase, detail: str = "") -> None:
@@ -85,50 +104,104 @@ class Course:
         if phase != "publishing":
             logger.log("INFO" if phase != "reading" or not self._done else "DEBUG", "{} {}", phase.capitalize(), detail)
         if self._progress:
-            self._progress(Progress(phase, detail, self._done, len(self.target.urls), len(self.spool)))
+            records = len(self.spool) or len(self._journal.listed)
+            self._progress(Progress(phase, detail, self._done, max(self._done, self._foreseen), records))
 
-    async def _read_pages(self, reader: Reader) -> None:
-        """The first page goes alone: if it needs a repair, so would all that were read beside it."""
-        first, *rest = self.target.urls
-        self.announce("learning" if self.learning else "reading", first)
-        self._keep(await reader.read(first, pictured=lambda trial: not self.keepsake.still_pictures(trial)))
-        urls = iter(rest)
-        ahead: deque[tuple[str, asyncio.Task[Trial]]] = deque()
+    @property
+    def _foreseen(self) -> int:
+        """How many pages the run will read, as far as that is known."""
+        target, journal = self.target, self._journal
+        details = len(journal.listed) - len(journal.details) if target.detail else 0
+        return self._done + len(target.urls) - journal.place.lists + details
+
+    async def _read_in_time(self, agent: Agent) -> None:
+        seconds = self.target.limits.run_seconds
         try:
-            while True:
-                room = self.target.politeness.concurrency - len(ahead)
-                ahead.extend((url, asyncio.create_task(reader.replay(url))) for url in islice(urls, room))
-                if not ahead:
-                    return
-                url, replaying = ahead[0]
-                self.announce("reading", url)
-                self._keep(await reader.read(url, replaying))
-                ahead.popleft()
-        finally:
-            for _, task in ahead:
-                task.cancel()
-            await asyncio.gather(*(task for _, task in ahead), return_exceptions=True)
+            async with asyncio.timeout(seconds):
+                await self._read_pages(agent)
+        except TimeoutError:
+            urls = self.target.urls
+            done = f"{self._done} of {counted(max(1, self._foreseen), 'page')}"
+            message = f"The run used up limits.run_seconds ({seconds:g} s) after {done}."
+            trials = next((reader.trials for reader in reversed(self._readers) if reader.trials), [])
+            url = trials[0].url if trials else urls[min(self._journal.place.lists, len(urls) - 1)]
+            raise Escalation("budget", message, url, trials) from None
 
-    def _keep(self, trial: Trial) -> None:
-        best, snapshot = trial.best, trial.snapshot
-        assert best is not None and snapshot is not None
-        self._ledger.censor.study(snapshot)
-        self.draft.note(trial)
-        rejects = {reject.position: reject for reject in best.verdict.rejects}
-        published = []
-        for position, record in enumerate(best.extraction.records):
-            if position in rejects:
-                self.spool.reject(rejects[position], snapshot.url)
-            elif self.spool.add(record, snapshot.url, snapshot.taken_at):
+    async def _read_pages(self, agent: Agent) -> None:
+        target, draft, precedent = self.target, self.draft, self._precedent
+        reader = later = Reader(agent, draft, precedent, self._ledger, self.announce, self.learning)
+        if target.pages != 1 or target.detail:
+            later = replace(
+                reader,
+                agent=replace(agent, site=agent.site.onward()),
+                precedent=replace(precedent, target=later_part(precedent.target)),
+                records_moves=False,
+            )
+        self._readers = [reader, later]
+        self.announce("learning" if self.learning else "reading", target.urls[0])
+        lists = Lists(target, (reader, later), self._journal, self.sampler, lambda trial: self._note(trial, draft))
+        first = await lists.read()
+        taught = lists.is_new_to_paging and bool(draft.used_paging)
+        if target.detail:
+            taught |= draft.detail.plan is None
+            await self._read_details(later, first)
+        draft.is_whole = not lists.resumed
+        # A target that has just been given `pages` or `detail` is learning them; nothing was broken.
+        self.learning |= taught and draft.changed and not self._ledger.reflections
+
+    async def _read_details(self, later: Reader, first: Trial) -> None:
+        draft = self.draft.detail
+        precedent = Precedent(detail_part(self.target), self._ledger.censor, None, None)
+        reader = replace(later, draft=draft, precedent=precedent, learning=draft.plan is None, trials=[])
+        self._readers.append(reader)
+
+        def keep(number: int, trial: Trial) -> None:
+            self._note(trial, draft)
+            self.sampler.add_detail(number, trial)
+
+        await Details(self.target, reader, self._journal, keep).read(first)
+
+    def _note(self, trial: Trial, draft: Draft) -> None:
+        assert trial.best is not None
+        self._ledger.censor.study(trial.snapshot)
+        draft.note(trial)
+        lone = len(self.target.urls) == 1 and not self._done
+        for warning in trial.best.verdict.warnings:
+            self._ledger.warn(warning.observation + ("" if lone else f" ({trial.url})"))
+        self._done += 1
+        if draft is self.draft:
+            self._last = trial
+        if not lone or self.target.pages != 1:
+            self.announce("reading", trial.url)
+
+    def _spool(self) -> list[Finding]:
+        """Joins each record with its details. The findings are about records that are invalid once whole."""
+        target, journal, invalid = self.target, self._journal, []
+        details = journal.detail_entries() if target.detail else repeat(None)
+        nulls = {field.name: None for field in target.shape.fields if field.nullable}
+        for entry, detail in zip(journal.entries(), details, strict=False):
+            record, reasons = entry.record, entry.reasons
+            if detail is not None and not (reasons := reasons or detail.reasons):
+                record = projected(target.shape.fields, record, detail.record, nulls)
+                reasons = self._faults(record)
+                invalid += reasons[:1]
+            if reasons:
+                self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
+            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at)):
                 self.totals.add(record)
-                published.append(position)
-        self.sampler.add(trial, published)
-        for warning in best.verdict.warnings:
-            self._ledger.warn(warning.observation + (f" ({trial.url})" if len(self.target.urls) > 1 else ""))
-        self._done, self._last = self._done + 1, trial
+        if len(invalid) <= target.checks.max_invalid * len(journal.listed):
+            return []
+        return [
+            Finding("check", f"With their details, {counted(len(invalid), 'record')} break the schema: {invalid[0]}")
+        ]
 
-    def _judge(self) -> None:
+    def _faults(self, record: Record) -> list[str]:
+        verdict = check_records(later_part(self.target), Template(fields={}), Extraction([Row(record, {})]))
+        return [reason for reject in verdict.rejects for reason in reject.reasons]
+
+    def _judge(self, findings: list[Finding]) -> None:
         verdict = self.totals.judge(self._precedent.last_count)
+        verdict.findings[:0] = findings
         for warning in verdict.warnings:
             self._ledger.warn(warning.observation)
         if not verdict.passed:

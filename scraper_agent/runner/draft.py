@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,7 +14,7 @@ from scraper_agent.agent.trial import Trial
 from scraper_agent.errors import MachineError
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.induce.remember import remember
-from scraper_agent.plan import Plan, Step, Template
+from scraper_agent.plan import Paging, Plan, Step, Template
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 
@@ -30,16 +31,30 @@ class Variant:
 
 
 class Draft:
-    def __init__(self, target: Target, stored: StoredPlan | None, censor: Censor) -> None:
-        self._target, self._censor = target, censor
-        self._stored = stored.plan if stored else None
+    def __init__(self, target: Target, stored: StoredPlan | None, censor: Censor, linked: Target | None = None) -> None:
+        """`linked` is the target as the detail pages see it."""
+        self._target, self._censor, self._linked, self._kept = target, censor, linked, stored
+        self._stored = stored.plan.model_copy(update={"paging": (), "detail": None}) if stored else None
+        self.paging: tuple[Paging, ...] = stored.plan.paging if stored else ()
+        self.used_paging: list[Paging] = []
+        self.is_whole = False
+        """Whether this run has read every page, so that what it did not use is of no use."""
         self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
         self.moved = dict(stored.plan.moved) if stored else {}
         pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
         self.variants = [Variant(template, profile) for template, profile in pairs]
 
+    @cached_property
+    def detail(self) -> Draft:
+        """The plan for the pages that records link to. Its profiles are stored after the list's."""
+        kept, inner = self._kept, None
+        if kept is not None and kept.plan.detail is not None:
+            inner = replace(kept, plan=kept.plan.detail, profiles=kept.profiles[len(kept.plan.templates) :])
+        return Draft(self._linked or self._target, inner, self._censor)
+
     @property
     def plan(self) -> Plan | None:
+        """How to read one page, without the paging and the details."""
         templates = tuple(variant.template for variant in self.variants)
         return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
 
@@ -49,7 +64,17 @@ class Draft:
 
     @property
     def changed(self) -> bool:
-        return self.plan != self._stored
+        return self.plan != self._stored or self._is_repaged or (self._linked is not None and self.detail.changed)
+
+    @property
+    def _is_repaged(self) -> bool:
+        return self.paging != (self._kept.plan.paging if self._kept else ())
+
+    def use_paging(self, way: Paging) -> None:
+        if way not in self.used_paging:
+            self.used_paging.append(way)
+        if way not in self.paging:
+            self.paging += (way,)
 
     def variant_of(self, template: Template) -> Variant | None:
         return next((variant for variant in self.variants if variant.template == template), None)
@@ -77,11 +102,20 @@ class Draft:
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store. A changed plan sheds what no page used, once the `whole` run is known."""
-        shed = whole and self.changed
+        lone = self._linked is not None and self._target.pages == 1 and self._target.detail is None
+        whole = whole and (self.is_whole or (lone and len(self._target.urls) == 1))
+        shed = whole and self.plan != self._stored
         kept = [variant for variant in self.variants if variant.fresh or not shed]
         moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not shed}
-        plan = Plan(moved=moved, steps=self.steps, templates=tuple(variant.template for variant in kept))
-        return plan, [self._storable(variant) for variant in kept]
+        paging = tuple(self.used_paging) if whole and self._is_repaged else self.paging
+        detail: Plan | None = None
+        its_profiles: list[Any] = []
+        if self._linked is not None and self.detail.plan is not None:
+            self.detail.is_whole = whole
+            detail, its_profiles = self.detail.final()
+        templates = tuple(variant.template for variant in kept)
+        plan = Plan(moved=moved, steps=self.steps, templates=templates, paging=paging, detail=detail)
+        return plan, [*map(self._storable, kept), *its_profiles]
 
     def _storable(self, variant: Variant) -> Any:
         profile = variant.fresh or variant.profile

@@ -11,9 +11,11 @@ from scraper_agent.agent.privacy import Censor
 from scraper_agent.agent.tabs import selected, tabs_around, wording_of
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.incident import LastGood
-from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample, SampleRow
+from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Ending, Sample, SampleRow
 from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
+from scraper_agent.runner.parts import projected
 from scraper_agent.store import Store
+from scraper_agent.target.model import Target
 
 SAMPLE_ROWS = 100
 PICTURE_LIFE = timedelta(hours=24)
@@ -48,36 +50,52 @@ class Keepsake:
         if self.sample is None or trial.best is None or trial.snapshot is None or SCREENSHOT_FILE not in self.files:
             return False
         records = trial.best.extraction.records[:SAMPLE_ROWS]
-        same = records == [row.record for row in self.sample.rows[: len(records)]]
+        before = [row.record for row in self.sample.rows[: len(records)]]
+        # The kept records may also have fields from their detail pages.
+        same = len(before) == len(records) and all(old | new == old for old, new in zip(before, records, strict=True))
         return same and trial.snapshot.taken_at - (self.sample.pictured_at or self.sample.taken_at) < PICTURE_LIFE
 
 
 class Sampler:
     """Gathers this run's keepsake as its pages go by."""
 
-    def __init__(self, censor: Censor, previous: Keepsake) -> None:
-        self._censor, self._previous = censor, previous
+    def __init__(self, target: Target, censor: Censor, previous: Keepsake) -> None:
+        self._target, self._censor, self.previous = target, censor, previous
+        self._urls = frozenset(target.urls)
+        self.endings_before = previous.sample.endings if previous.sample else []
+        self.endings: list[Ending] = []
         self._first: Trial | None = None
-        self._rows: list[SampleRow] = []
+        self._rows: dict[int, SampleRow] = {}
         self._tabs: dict[str, str] = {}
         self._landings: dict[str, str] = {}
 
-    def add(self, trial: Trial, published: list[int]) -> None:
-        """`published` are the positions of the page's rows that were neither set aside nor repeats."""
+    @property
+    def has_first(self) -> bool:
+        return self._first is not None
+
+    def add(self, trial: Trial, published: dict[int, int]) -> None:
+        """`published` has the positions of the rows that were neither set aside nor repeats, by number in the run."""
         best, snapshot = trial.best, trial.snapshot
         assert best is not None and snapshot is not None
         self._first = self._first or trial
         url = self._censor.text(trial.url)
-        if tabs := tabs_around(snapshot, best.extraction):
+        if trial.url in self._urls and (tabs := tabs_around(snapshot, best.extraction)):
             self._tabs[url] = selected(tabs) or ""
-        if fell_back(trial.url, snapshot):
+        if trial.url in self._urls and fell_back(trial.url, snapshot):
             self._landings[url] = snapshot.url
-        for position in published[: SAMPLE_ROWS - len(self._rows)]:
+        for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
             row = self._censor.row(best.extraction.rows[position], snapshot)
-            self._rows.append(SampleRow(record=row.record, sources=row.sources))
+            self._rows[number] = SampleRow(record=row.record, sources=row.sources)
+
+    def add_detail(self, number: int, trial: Trial) -> None:
+        assert trial.best is not None and trial.snapshot is not None
+        if (listed := self._rows.get(number)) is not None:
+            row = self._censor.row(trial.best.extraction.rows[0], trial.snapshot)
+            record = projected(self._target.shape.fields, listed.record, row.record)
+            self._rows[number] = SampleRow(record=record, sources=listed.sources | row.sources)
 
     def files(self, run_id: str, plan_version: int, count: int) -> dict[str, bytes]:
-        first, before = self._first, self._previous.sample
+        first, before = self._first, self.previous.sample
         assert first is not None and first.snapshot is not None and first.best is not None
         clean = self._censor.snapshot(first.snapshot)
         sample = Sample(
@@ -86,11 +104,12 @@ class Sampler:
             pictured_at=before.pictured_at or before.taken_at if before and not first.screenshot else None,
             plan_version=plan_version,
             count=count,
-            rows=self._rows,
+            rows=list(self._rows.values()),
             tabs=self._censor.value(self._tabs),
             wording=sorted(self._censor.public_words(wording_of(first.snapshot, first.best.extraction))),
             landings=self._censor.value(self._landings),
+            endings=self.endings,
         )
-        picture = first.screenshot or self._previous.files.get(SCREENSHOT_FILE)
+        picture = first.screenshot or self.previous.files.get(SCREENSHOT_FILE)
         files = {SAMPLE_FILE: sample.model_dump_json().encode(), SNAPSHOT_FILE: dump_snapshot(clean)}
         return files | ({SCREENSHOT_FILE: picture} if picture else {})

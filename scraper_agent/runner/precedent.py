@@ -13,7 +13,9 @@ from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.locate import name_of
 from scraper_agent.plan import Step
 from scraper_agent.runner.draft import Variant
+from scraper_agent.runner.parts import projected
 from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,18 @@ class Precedent:
         hints = Hints(
             labels=tuple(filter(None, [sample.tabs.get(key) if sample else None, *pressed])),
             goal=" ".join([target.goal, target.shape.description, *described]),
-            records=[row.record for row in sample.rows] if sample and url == target.urls[0] else (),
+            records=self._first_records() if url == target.urls[0] else (),
             wording=frozenset(sample.wording if sample else ()),
         )
         template, profile = (variant.template, variant.profile) if variant else (None, None)
         landing = sample.landings.get(key) if sample else None
         return Quest(target, url, address, template, profile, steps, hints, self.last_count, landing)
+
+    def _first_records(self) -> list[Record]:
+        """Those that verified runs read on the first page, as that page showed them."""
+        rows, endings = (self.sample.rows, self.sample.endings) if self.sample else ([], [])
+        records = [row.record for row in rows[: endings[0].page_size if endings else None]]
+        return [projected(self.target.shape.fields, record) for record in records] if self.target.detail else records
 
     def other_tab(self, quest: Quest, trial: Trial) -> Finding | None:
         """The old selectors read any tab's list equally well, so a page that opens on another tab is a change."""

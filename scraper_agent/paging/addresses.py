@@ -1,0 +1,106 @@
+"""What the addresses of a list's pages say."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import parse_qsl, quote, unquote_plus, urldefrag, urljoin, urlsplit
+
+PAGE = re.compile(r"(?:\w+[-_])?page(?:[-_]?(?:no|nr|num|number|index))?|page\[number\]|pg|p|paged|pagina|seite", re.I)
+OFFSET = re.compile(r"offset|start(?:[-_]?(?:index|at|row))?|\$?skip|page\[offset\]", re.I)
+SIZE = re.compile(r".*(?:per|size).*", re.I)
+CURSOR = re.compile(r".*(?:cursor|token|after|before|next|continu|marker).*", re.I)
+TRACKING = re.compile(r"utm_\w+|\w*clid|ref|_", re.I)
+PAGE_IN_PATH = re.compile(r"(?<![a-z])(?:page|pg|p|seite|pagina)[-_/=]?(\d{1,9})(?=/?$|\.\w+$)", re.I)
+
+
+def resolved(base: str, link: str) -> str | None:
+    """The http(s) address that a link leads to, with no fragment."""
+    try:
+        address = urldefrag(urljoin(base, link.strip())).url
+        return address if urlsplit(address).scheme in ("http", "https") else None
+    except ValueError:
+        return None
+
+
+def query_of(address: str) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(address).query, keep_blank_values=True))
+
+
+def place_of(address: str) -> str:
+    """Equal for two spellings of one address."""
+    parts = urlsplit(address)
+    return f"{parts.netloc.lower()}{parts.path or '/'}?{sorted(parse_qsl(parts.query))}"
+
+
+def with_parameter(address: str, name: str, value: object) -> str:
+    """The other parameters keep their spelling."""
+    parts = urlsplit(address)
+    kept = [pair for pair in parts.query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
+    added = f"{quote(name, safe='[]$')}={quote(str(value), safe='')}"
+    return parts._replace(query="&".join([*kept, added]), fragment="").geturl()
+
+
+def counter_in(address: str, names: re.Pattern[str]) -> tuple[str, int] | None:
+    """The parameter that counts pages (PAGE) or records (OFFSET), and its value."""
+    for name, value in query_of(address).items():
+        if names.fullmatch(name) and not SIZE.fullmatch(name) and value.isdecimal() and len(value) < 10:
+            return name, int(value)
+    return None
+
+
+def page_number(address: str) -> int | None:
+    if counter := counter_in(address, PAGE):
+        return counter[1]
+    return int(match[1]) if (match := PAGE_IN_PATH.search(urlsplit(address).path)) else None
+
+
+def is_paged(address: str) -> bool:
+    """Whether it asks for a part of a list."""
+    named = (names.fullmatch(name) for name in query_of(address) for names in (OFFSET, CURSOR))
+    return page_number(address) is not None or any(named)
+
+
+def next_in_path(address: str) -> str | None:
+    """`/page/3/` for `/page/2/`."""
+    parts = urlsplit(address)
+    if match := PAGE_IN_PATH.search(parts.path):
+        path = f"{parts.path[: match.start(1)]}{int(match[1]) + 1}{parts.path[match.end(1) :]}"
+        return parts._replace(path=path).geturl()
+    return None
+
+
+def follows(here: str, there: str) -> bool:
+    """Whether one address is the other's, a page further on."""
+    number = page_number(here)
+    return page_number(there) == (1 if number is None else number) + 1 and _stem(here) == _stem(there)
+
+
+def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:
+    """The parameters that narrow this page's list, and that the next page's address has lost."""
+    kept, path = query_of(there), unquote_plus(urlsplit(there).path).casefold()
+    return [
+        (name, value)
+        for name, value in parse_qsl(urlsplit(here).query)
+        if not kept.get(name) and value.casefold() not in path.split("/") and value not in kept.values()
+        if not any(names.fullmatch(name) for names in (PAGE, OFFSET, CURSOR, TRACKING))
+    ]
+
+
+def with_filters(here: str, there: str) -> str:
+    """The next page's address, with the filters that it lost put back."""
+    lost = dropped_filters(here, there)
+    parts, names = urlsplit(there), {name for name, _ in lost}
+    pairs = [pair for pair in parts.query.split("&") if pair and unquote_plus(pair.partition("=")[0]) not in names]
+    pairs += [f"{quote(name, safe='[]')}={quote(value, safe='')}" for name, value in lost]
+    return parts._replace(query="&".join(pairs)).geturl() if lost else there
+
+
+def leaves_section(start: str, here: str, there: str) -> bool:
+    """Whether a list whose pages have all lain under the first one's path now leads out of it."""
+    section = urlsplit(start).path.rstrip("/") + "/"
+    inside, after = ((urlsplit(address).path + "/").startswith(section) for address in (here, there))
+    return place_of(start) != place_of(here) and inside and not after
+
+
+def _stem(address: str) -> str:
+    return re.sub(r"(?:/index)?(?:\.\w+)?$", "", PAGE_IN_PATH.sub("", urlsplit(address).path).rstrip("/")).rstrip("/")

@@ -1,0 +1,91 @@
+"""The part of a page that lies around its records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from scraper_agent.extract.result import Row
+from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import node_words, words
+
+PAGER_WORDS = frozenset({"pager", "pagination", "paginate", "paginator", "paging", "pagenav", "pagelink"})
+WIDGET_WORDS = frozenset(
+    """carousel slider slideshow swiper slick glide splide owl lightbox datepicker calendar wizard stepper rating star
+    facet breadcrumb""".split()  # noqa: SIM905
+)
+PLACED = re.compile(r"translate|(?<![\w-])top\s*:")
+ROOM = re.compile(r"(?<![\w-])(?:(?:min-)?height|padding-bottom)\s*:\s*([\d.]+)px")
+
+
+class Surroundings:
+    def __init__(self, snapshot: Snapshot, rows: Sequence[Row]) -> None:
+        self.snapshot, self.count = snapshot, len(rows)
+        self.rows = drawn(snapshot, rows)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """What is visible, but for the records and for widgets that have a Next and figures of their own."""
+        found, nodes, index, rows = [], self.snapshot.page.nodes, 0, set(self.rows)
+        while index < len(nodes):
+            node = nodes[index]
+            skipped = node in rows or (node.tag in UNREAD and not node.is_frame) or self._is_other_widget(node)
+            if not skipped and not node.hidden:
+                found.append(node)
+            index = node.end if skipped else index + 1
+        return found
+
+    def holds_rows(self, node: Node) -> bool:
+        return bool(self.rows) and (node.contains(self.rows[0]) or node.contains(self.rows[-1]))
+
+    def distance(self, node: Node) -> int:
+        """How far above the records one must go to reach it."""
+        if not self.rows:
+            return 0
+        return next((height for height, above in enumerate(self.rows[-1].ancestors()) if above.contains(node)), 0)
+
+    def in_pager(self, node: Node) -> bool:
+        around = (part for part in (node, *islice(node.ancestors(), 4)) if not self.holds_rows(part))
+        return any((node_words(part) | words(part.attrs.get("aria-label", ""))) & PAGER_WORDS for part in around)
+
+    @cached_property
+    def is_scripted(self) -> bool:
+        scripts = (node for node in self.snapshot.page.nodes if node.tag == "script")
+        return any("json" not in script.attrs.get("type", "") for script in scripts)
+
+    @cached_property
+    def is_virtual(self) -> bool:
+        """Whether room is kept for rows that are not drawn."""
+        if len(self.rows) < 2 or not self.is_scripted:
+            return False
+        last = self.rows[-1]
+        extent = sum(row.box.height for row in self.rows if row.box)
+        spacers = [node for node in (last.parent or last).children[-1:] if not node.text]
+        styles = (node.attrs.get("style", "") for node in (*islice(last.ancestors(), 3), *spacers))
+        roomy = any(float(size) > 1.2 * extent for style in styles for size in ROOM.findall(style) if size != ".")
+        return roomy or bool(PLACED.search(last.attrs.get("style", "")))
+
+    def _is_other_widget(self, node: Node) -> bool:
+        if not self.rows and node.tag in ("html", "body", "main"):
+            return False
+        return (node.tag == "aside" or bool(node_words(node) & WIDGET_WORDS)) and not self._is_around(node)
+
+    def _is_around(self, node: Node) -> bool:
+        return self.holds_rows(node) or bool(node_words(node) & PAGER_WORDS and not node_words(node) & WIDGET_WORDS)
+
+
+def drawn(snapshot: Snapshot, rows: Sequence[Row]) -> list[Node]:
+    """The records' elements. There are none if they are read from JSON, or if the page is one record."""
+    nodes = snapshot.page.nodes
+    return [node for row in rows for node in row.nodes if 0 < node.index < len(nodes) and nodes[node.index] is node]
+
+
+def as_seen(snapshot: Snapshot, rows: Sequence[Row]) -> list[int]:
+    """The rows' positions from the top down. Recycled elements stand in the markup in any order."""
+    boxes = [node.box for node in drawn(snapshot, rows) if node.box]
+    if len(boxes) != len(rows) or len({round(box.x) for box in boxes}) != 1:
+        return list(range(len(rows)))
+    return sorted(range(len(rows)), key=lambda position: boxes[position].y)

@@ -1,0 +1,87 @@
+"""A target as each kind of page sees it: the list has some fields, the detail page the others. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field, Record
+
+KEPT_KEYWORDS = ("$schema", "$id", "$defs", "definitions")
+
+
+def list_part(target: Target) -> Target:
+    """What each page of the list must give."""
+    part = _narrowed(target, [f for f in target.shape.fields if not _is_detail(target, f)]) if target.detail else target
+    if target.pages == 1:
+        return part
+    # These hold for the run, and a page is only some of it.
+    checks: dict[str, Any] = {"min_records": min(1, target.checks.min_records), "max_drop": None, "min_coverage": {}}
+    return part.model_copy(update={"checks": target.checks.model_copy(update=checks)})
+
+
+def later_part(listed: Target) -> Target:
+    """The last page of a list may have any number of records."""
+    return listed.model_copy(update={"shape": replace(listed.shape, list_schema=None)})
+
+
+def detail_part(target: Target) -> Target:
+    """What each record's own page must give. Its examples are still to be matched with their addresses."""
+    part = _narrowed(target, [field for field in target.shape.fields if _is_detail(target, field)])
+    checks: dict[str, Any] = {"min_records": 1, "max_invalid": 0, "max_drop": None, "min_coverage": {}}
+    return part.model_copy(
+        update={
+            "shape": replace(part.shape, many=False, list_schema=None),
+            "may_be_single": False,
+            "selectors": part.selectors and part.selectors.model_copy(update={"record": None}),
+            "checks": target.checks.model_copy(update=checks),
+            "steps": (),
+            "examples": [],
+        }
+    )
+
+
+def projected(fields: Sequence[Field], *records: Record) -> Record:
+    """These fields, in their order, each from the first record that has it."""
+    result: Record = {}
+    for field in fields:
+        holders = (_holder(record, field) for record in records)
+        if (holder := next((found for found in holders if field.path[-1] in found), None)) is not None:
+            place = result
+            for key in field.path[:-1]:
+                place = place.setdefault(key, {})
+            place[field.path[-1]] = holder[field.path[-1]]
+    return result
+
+
+def _holder(record: Record, field: Field) -> Record:
+    for key in field.path[:-1]:
+        record = inner if isinstance(inner := record.get(key), dict) else {}
+    return record
+
+
+def _is_detail(target: Target, field: Field) -> bool:
+    names = target.detail.fields if target.detail else ()
+    return any(field.name == name or field.name.startswith(f"{name}.") for name in names)
+
+
+def _narrowed(target: Target, fields: list[Field]) -> Target:
+    """Whatever the schema says across fields is checked once the record is whole."""
+    whole, names = target.shape.record_schema, {field.name for field in fields}
+    shared = {field.path[0] for field in target.shape.fields if field.name not in names}
+    properties: dict[str, Any] = {name: {} if name in shared else rule for name, rule in whole.get("properties", {}).items()}
+    schema: dict[str, Any] = {key: whole[key] for key in KEPT_KEYWORDS if key in whole}
+    schema |= {"type": "object", "properties": properties}
+    if "'#/properties" in repr(properties) or "'#/items" in repr(properties):  # references into what was left out
+        schema = {"type": "object"}
+    given = {name: css for name, css in target.selectors.fields.items() if name in names} if target.selectors else {}
+    return target.model_copy(
+        update={
+            "shape": replace(target.shape, fields=tuple(fields), record_schema=schema),
+            "examples": [part for example in target.examples if (part := projected(fields, example))],
+            "selectors": target.selectors.model_copy(update={"fields": given}) if target.selectors and given else None,
+            "key": target.key if names.issuperset(target.key) else (),
+        }
+    )
