@@ -53,7 +53,7 @@ def _as_understood(target: Target) -> list[tuple[str, str]]:
         ("records", f"{records} on each page"),
         ("fields", ", ".join(map(_field, target.shape.fields))),
         ("learns from", " and ".join(str(teacher) for teacher in teachers if teacher) or "the schema and goal"),
-        ("writes", ", ".join(target.output) or "standard output"),
+        ("writes", ", ".join(place.label for place in target.destinations) or "standard output"),
     ]
     return [(label, scrub(text, target.secrets)) for label, text in rows]
 

@@ -95,7 +95,8 @@ def _file_name(url: str) -> str:
 def _examples(given: tuple[str, ...]) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
     """The records, and the texts that have no name. A name that comes again starts the next record."""
     records: list[dict[str, Any]] = []
-    showing, current = [], None
+    showing: list[str] = []
+    current: dict[str, Any] | None = None
     for text in map(str.strip, given):
         if text.startswith("{"):
             records.append(_mapping(text))
@@ -113,7 +114,8 @@ def _examples(given: tuple[str, ...]) -> tuple[list[dict[str, Any]], tuple[str, 
 
 
 def _mapping(text: str) -> dict[str, Any]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     def plainly(name: str, value: Any) -> Any:
         if isinstance(value, dict):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from scraper_agent.console.dossier import RunView
 
-FEWEST_SLOTS = 20
+FEWEST_SLOTS = 12
 
 
 @dataclass(frozen=True)

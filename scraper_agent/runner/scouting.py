@@ -7,23 +7,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from scraper_agent.agent.controls import is_on
+from scraper_agent.agent.controls import is_on, openers
 from scraper_agent.agent.diagnosis import looks_busy
 from scraper_agent.agent.site import PATIENCE, Site, appearance, press, scroll_through
 from scraper_agent.agent.tabs import Hints, named_tab, tabs_around
+from scraper_agent.extract.locate import name_of
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.discovery import Sketch
+from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import words
 from scraper_agent.web.triage import triage
 from scraper_agent.web.trouble import ActionFailed
 
 if TYPE_CHECKING:
     from scraper_agent.web.tab import Tab
 
-Study = Callable[[Snapshot], tuple[Sketch, Candidate] | None]
+Finding = tuple[Sketch, Candidate]
+Study = Callable[[Snapshot], Finding | None]
 MOST_OVERLAYS = 4
 MOST_WAITS = 3
+MOST_OPENERS = 5
 
 
 async def scout(site: Site, study: Study) -> Sketch | None:
@@ -42,7 +47,9 @@ async def scout(site: Site, study: Study) -> Sketch | None:
             found = await asyncio.to_thread(study, snapshot)
         if trouble := triage(snapshot, has_data=found is not None):
             raise trouble
-        if found and await _opened_named_tab(tab, snapshot, found[1], site.target.goal):
+        if found is None:
+            found = await _behind_a_control(tab, snapshot, study, site.target.goal)
+        elif await _opened_named_tab(tab, snapshot, found[1], site.target.goal):
             found = await asyncio.to_thread(study, await _settled(tab)) or found
         return found[0] if found else None
 
@@ -69,6 +76,28 @@ async def _cleared(tab: Tab, snapshot: Snapshot) -> Snapshot:
             break
         snapshot = await _settled(tab)
     return snapshot
+
+
+async def _behind_a_control(tab: Tab, snapshot: Snapshot, study: Study, goal: str | None) -> Finding | None:
+    """Opens tabs and disclosures, the likeliest first, until one shows records."""
+    pressed: set[str] = set()
+    for _ in range(MOST_OPENERS):
+        closed = openers(snapshot, words(goal or ""), None)
+        control = next((node for node in closed if name_of(node) not in pressed and not _leaves(node)), None)
+        if control is None:
+            break
+        pressed.add(name_of(control))
+        with suppress(ActionFailed):
+            await press(tab, control, "reveal")
+        snapshot = await _settled(tab)
+        if found := await asyncio.to_thread(study, snapshot):
+            return found
+    return None
+
+
+def _leaves(control: Node) -> bool:
+    link = control.closest("a")
+    return link is not None and not link.attrs.get("href", "#").startswith(("#", "?", "javascript:"))
 
 
 async def _opened_named_tab(tab: Tab, snapshot: Snapshot, reading: Candidate, goal: str | None) -> bool:

@@ -6,6 +6,12 @@ function inUse() {
   return document.hidden || main.querySelector(HELD) || !getSelection().isCollapsed;
 }
 
+// "Approve" must mean the repair that the reader saw, not one that arrived as they reached for the button.
+function swapsRepair(page) {
+  const [shown, fresh] = [main, page].map((root) => root.querySelector('form[action*="/approve?"]')?.getAttribute("action"));
+  return shown && fresh && shown !== fresh;
+}
+
 function replaceWith(fresh) {
   const kept = [...main.querySelectorAll("details[id], .scroll[id]")].map((old) => [old.id, old.open, old.scrollTop, old.scrollLeft]);
   main.replaceChildren(...fresh.childNodes);
@@ -22,7 +28,7 @@ async function refresh() {
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     document.getElementById("stale").hidden = reply.ok;
-    if (reply.ok && !inUse()) {
+    if (reply.ok && !inUse() && !swapsRepair(page)) {
       document.title = page.title;
       replaceWith(page.querySelector("main"));
     }

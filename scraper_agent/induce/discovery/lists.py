@@ -119,6 +119,7 @@ def _promise(snapshot: Snapshot, scopes: list[Scope], goal: str) -> float:
         + 2 * min(2, len(words(goal) & _context(starts[0])))
         - 2 * (len(scopes) == 2)
         - 3 * pairs
+        - 6 * bool(starts[0].closest("nav", "footer"))
         - 6 * sum(map(regions.is_furniture, starts)) / len(starts)
         - 4 * sum(node.tag == "p" for node in starts) / len(starts)
         - 4

@@ -99,7 +99,7 @@ def _is_one_value(node: Node, record: Node) -> bool:
 
 def _slot(node: Node, record: Node) -> tuple[str, ...]:
     """An element's make, and that of the elements above it up to the first that has a name."""
-    path = []
+    path: list[str] = []
     for part in (node, *node.ancestors()):
         if part is record:
             return (*path, part.tag)

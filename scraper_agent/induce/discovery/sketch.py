@@ -32,7 +32,7 @@ class Feature:
         return None not in self.values
 
     def schema(self) -> dict[str, Any]:
-        one = {"type": self.kind if self.kind in ("number", "integer", "boolean") else "string"}
+        one: dict[str, str] = {"type": self.kind if self.kind in ("number", "integer", "boolean") else "string"}
         one |= {"format": FORMATS[self.kind]} if self.kind in FORMATS else {}
         whole: dict[str, Any] = {"type": "array", "items": one} if self.many else one
         return whole | ({"description": self.origin} if self.origin and plain(self.origin) != plain(self.name) else {})
