@@ -10,19 +10,34 @@ APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get inst
 BROWSER_RUNS := $(BIN)/python -c "import subprocess; from scraper_agent.web.discovery import find_browser; \
 	subprocess.run([find_browser(), '--version'], check=True)" 2>/dev/null
 
-.PHONY: help demo test test-full lint format schemas browser
+FRONT_ENDS := tests/front_ends
+HAS_POSTGRES := { command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1
+TARGETS ?= 1000
+
+.PHONY: help demo test test-full test-live bench bench-fleet lint format schemas browser front-ends postgres npm
 
 help: ## List the goals
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-10s %s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
 
 demo: browser ## Learn a local site, survive an outage, heal a redesign, escalate a hopeless change
 	$(BIN)/python -m fixtures_sites.demo
 
-test: lint browser ## Lint, check types and run the tests
-	$(BIN)/python -m pytest -n 2 -m "not full"
+test: lint browser front-ends ## Lint, check types and run the tests
+	$(BIN)/python -m pytest -n 2 -m "not full and not live"
 
-test-full: lint browser ## The same, with the long sweeps
-	$(BIN)/python -m pytest -n 2
+test-full: lint browser front-ends ## The same, with the long sweeps
+	$(BIN)/python -m pytest -n 2 -m "not live"
+
+test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
+	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }
+	$(BIN)/python -m pytest -m live
+
+bench: browser ## Measure healing on seeded redesigns, and what each part of the agent adds
+	$(BIN)/python -m benchmarks.mutations
+	$(BIN)/python -m benchmarks.ablation
+
+bench-fleet: browser postgres ## Run TARGETS targets on two workers, through a kill and a database restart
+	$(BIN)/python -m benchmarks.fleet $(TARGETS)
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -45,6 +60,29 @@ browser: $(INSTALLED) ## Find a browser, or install one
 	@$(BROWSER_RUNS) >/dev/null || { \
 		echo "No browser runs here. As root: $(BIN)/python -m playwright install --with-deps --only-shell chromium"; \
 		echo "Or install Chromium, or set SCRAPER_BROWSER to the path of a Chromium or Chrome."; exit 1; } >&2
+
+# Tests that lack one of these are skipped, or fail where CI=true. So a failed install does not stop make.
+front-ends: | $(BIN)/pip ## Install the third-party sites and widgets that the tests scrape
+	@$(MAKE) --no-print-directory --silent --keep-going $(FRONT_ENDS)/.venv/installed.stamp \
+		$$(command -v npm >/dev/null && echo $(FRONT_ENDS)/node_modules/installed.stamp) || \
+		echo "Some front-ends could not be installed. Their tests will be skipped." >&2
+
+$(FRONT_ENDS)/.venv/installed.stamp: $(FRONT_ENDS)/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+$(FRONT_ENDS)/node_modules/installed.stamp: $(FRONT_ENDS)/package.json
+	cd $(FRONT_ENDS) && npm install --no-audit --no-fund --no-package-lock --ignore-scripts --loglevel=error
+	@touch $@
+
+postgres: ## Find PostgreSQL's programs, or install Debian's
+	@$(HAS_POSTGRES) || ! { $(ROOT_WITH_APT); } || { $(APT_INSTALL) postgresql; }
+	@$(HAS_POSTGRES) || { echo "Install PostgreSQL, and put its initdb on PATH. No server need run." >&2; exit 1; }
+
+npm:
+	@command -v npm >/dev/null || ! { $(ROOT_WITH_APT); } || { $(APT_INSTALL) npm; }
+	@command -v npm >/dev/null || { echo "Install Node.js and npm." >&2; exit 1; }
 
 $(INSTALLED): pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[all,dev]"

@@ -68,14 +68,15 @@ class Shops:
         return draft.replace(folder / f"{shop}.yaml")
 
     def answer(self, shop):
+        gate = self.held.get(shop)
         with self._counting:
             self.visits[shop] += 1
             self.starts.append(time.monotonic())
             self.open += 1
             self.most_open = max(self.most_open, self.open)
         time.sleep(self.seconds)
-        if shop in self.held:
-            self.held[shop].wait()
+        if gate:
+            gate.wait()
         with self._counting:
             self.open -= 1
         layout = self.layouts.get(shop, "first")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from loguru import logger
 
-from scraper_agent.cli.options import Subject, with_subject
+from scraper_agent.cli.options import Command, Subject, with_subject
 from scraper_agent.cli.signals import on_stop
 from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 LAST_RESORT_SECONDS = 45
 
 
-def _number(name: str, default: float, least: float, metavar: str, text: str) -> Any:
+def _number(name: str, default: float, least: float, metavar: str, text: str) -> Callable[[Command], Command]:
     kind = (click.IntRange if isinstance(default, int) else click.FloatRange)(least, 100_000)  # type: ignore[arg-type]
     return click.option(name, type=kind, default=default, metavar=metavar, help=f"{text} Default: {default:g}.")
 

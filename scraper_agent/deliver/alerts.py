@@ -142,8 +142,7 @@ def _alert(summary: Summary, before: Condition, after: Condition, diff: Sequence
 
 def _deliver(alert: Alert, address: str) -> bool:
     # Declared as text, what a page wrote is escaped for the services that take markup.
-    message = {"title": alert.title, "notify_type": alert.tone, "body_format": "text", "timeout": SEND_SECONDS}
-    return bool(_service(address).notify(alert.body, **message))
+    return bool(_service(address).notify(alert.body, alert.title, alert.tone, "text", timeout=SEND_SECONDS))
 
 
 def _service(address: str) -> Apprise:

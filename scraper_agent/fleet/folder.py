@@ -104,6 +104,8 @@ class Folder:
         try:
             target = load_target(self.path / file)
             check_addresses(target)
+            if target.schedule and not any(place.path or place.database for place in target.destinations):
+                logger.warning("{} has no `output`, so only a sample of its records will be kept", file)
             return _Reading(stamp, listing_of(target, _storable(file)), time.monotonic(), _for_alerts(target))
         except Exception as error:  # one file's boundary: not even a bug of ours may stop the others
             problem = str(error) if isinstance(error, InvalidTarget) else f"{file}: unreadable ({type(error).__name__})"
@@ -147,7 +149,7 @@ def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:
 
 
 def _for_alerts(target: Target) -> Target | None:
-    return Target.model_construct(name=target.name, notify=target.notify) if target.notify else None  # type: ignore[call-arg]
+    return Target.model_construct(name=target.name, notify=target.notify) if target.notify else None
 
 
 def _storable(text: str) -> str:

@@ -40,7 +40,7 @@ class Workers:
         """Ends a dead worker's sessions. Those of a frozen or vanished machine would keep its locks for hours."""
         if not self._database.location.file:
             sessions = "FROM pg_stat_activity WHERE application_name = :name AND datname = current_database()"
-            query = f"SELECT pg_terminate_backend(pid) {sessions} AND usename = current_user"
+            query = f"SELECT pg_terminate_backend(pid, 5000) {sessions} AND usename = current_user"
             self._database.rows(sa.text(query).bindparams(name=name))
 
     def remove(self, name: str) -> None:

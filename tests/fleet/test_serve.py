@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 import sys
 from itertools import pairwise
 
@@ -10,30 +9,18 @@ import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.shops import Serving, Shops, records, until
+from benchmarks.shops import Serving, records, until
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-@pytest.fixture
-def shops():
-    with Shops() as shops:
-        yield shops
-
-
 @pytest.fixture(autouse=True)
-def show_logs(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def show_logs(tmp_path):
     yield
     for log in tmp_path.glob("*.log"):
         print(log.name, log.read_text(), sep="\n")
-
-
-def scrape(*arguments):
-    command = [sys.executable, "-m", "scraper_agent", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
 def statuses(store, name):
@@ -144,7 +131,7 @@ def test_a_frozen_worker_that_wakes_publishes_nothing(shops, tmp_path, postgres_
         assert statuses(store, "shop") == ["learned"] and not (tmp_path / "out.jsonl").exists()
 
 
-def test_draining_finishes_what_it_can_and_hands_back_the_rest(shops, tmp_path):
+def test_draining_finishes_what_it_can_and_hands_back_the_rest(shops, tmp_path, scrape):
     state, gates = tmp_path / ".scrape", {name: shops.hold(name) for name in ("quick", "slow")}
     for name in gates:
         shops.write_target(tmp_path, name, schedule="every 1h", selectors={"record": ".card", "fields": {"name": "h3"}})

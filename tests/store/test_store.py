@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC
 
 import pytest
@@ -14,6 +14,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from benchmarks.shops import until
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.plan import FieldRule, Plan, Template
 from scraper_agent.store import Busy, Store, runs, state_for, tables
@@ -45,15 +46,7 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-@pytest.fixture
-def state(tmp_path):
-    return tmp_path / "my state?#%é"
-
-
-@pytest.fixture
-def store(state):
-    with Store(state) as store:
-        yield store
+sqlite_only = pytest.mark.parametrize("state", ["sqlite"], indirect=True)
 
 
 def test_migrations_build_the_tables_that_the_code_uses(store, state):
@@ -121,7 +114,7 @@ def test_runs_and_their_files(store, state):
     assert store.runs.last_good_files(name) == {"s": b"\0"}
     assert [run.run_id for run in store.runs.history(name)] == ["r2", "r1"]
     folder = store.runs.materialise(name, "r2")
-    assert folder.resolve().parent.parent == state / "reports"
+    assert folder.resolve().parent.parent == store.folder / "reports"
     assert (folder / "trial-1/snapshot").read_bytes() == b"x"
     with pytest.raises(MachineError, match="cannot name a file"):
         store.runs.materialise(name, "r2", {"../out": b""})
@@ -139,6 +132,7 @@ def test_a_long_failure_keeps_the_last_good_run_and_the_proposal(store, monkeypa
     assert len(store.runs.history("shop")) == 14
 
 
+@sqlite_only
 def test_the_state_is_bounded_over_a_thousand_healthy_runs(store, state):
     store.runs.save("shop", "bad", {}, verified=False, files={"report.html": b"x"})
     sizes = []
@@ -175,6 +169,12 @@ def test_a_live_run_holds_its_target_and_a_killed_one_does_not(store, state):
         with store.lock("other"), pytest.raises(Busy), store.lock("shop"):
             pass
         holder.kill()
+
+    def is_free():  # a server takes a moment to notice
+        with suppress(Busy), store.lock("shop"):
+            return True
+
+    until(is_free)
     with store.lock("shop"), pytest.raises(Busy), store.lock("shop"):
         pass
 
@@ -243,6 +243,7 @@ def test_read_only_creates_and_changes_nothing(state, tmp_path):
         ("UPDATE scrape_plans SET plan = '{\"format_version\": 2}'", "newer scraper-agent"),
     ],
 )
+@sqlite_only
 def test_a_damaged_or_newer_state_is_named_and_left_alone(store, state, damage, expected):
     save(store, ".a")
     file = state / "state.db"
