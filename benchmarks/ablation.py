@@ -54,12 +54,17 @@ class Unreflective(Agent):
         await super().attempt(quest, trial, ())
 
 
+class _Unpictured(Site):
+    async def picture(self, tab: object) -> None:
+        """No report is written."""
+
+
 async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
     """One row for each arm. The arm with memory is a second target, run after the arm with reflection."""
     with serve(episode(family, seed)) as server, tempfile.TemporaryDirectory() as state, Store(state) as store:
         keys = {"url": server.url, "goal": GOAL, "schema": SCHEMA, "examples": server.records[:2]}
         target = target_from({**keys, "name": "first"})
-        site, quest = Site(target, browser), Quest(target, server.url, server.url, hints=Hints(goal=GOAL))
+        site, quest = _Unpictured(target, browser), Quest(target, server.url, server.url, hints=Hints(goal=GOAL))
         learned = await Agent(site).first_look(quest)
         assert learned.trusted, f"{family} {seed} was not learned"
         best = learned.best
@@ -67,31 +72,39 @@ async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
         quest = replace(quest, template=best.template, profile=profile)
         server.switch("changed")
         failed = await Replay(site, quest, learned.plan, [profile]).run(lambda _: False)
-        once = target.model_copy(update={"limits": target.limits.model_copy(update={"trials": 1})})
         arms = [
-            (Unreflective(site), once),
             (Unreflective(site), target),
             (Unreflective(site, tells_error=True), target),
             (agent_for(site, store), target),
             (agent_for(site, store), target.model_copy(update={"name": "second"})),
         ]
-        for arm, (agent, its_target) in zip(ARMS, arms, strict=True):
-            outcome = await _heal(agent, replace(quest, target=its_target), failed, server.records)
-            yield {"family": family, "seed": seed, "arm": arm, "solvable": bool(server.records), **outcome}
+        for arm, (agent, its_target) in zip(ARMS[1:], arms, strict=True):
+            trials, times = await _heal(agent, replace(quest, target=its_target), failed)
+            row = {"family": family, "seed": seed, "solvable": bool(server.records), "tokens": agent.account.tokens}
+            if arm == ARMS[1]:  # one attempt is a plain retry, stopped after its first trial
+                yield row | _outcome(ARMS[0], trials[:2], times, server.records)
+            yield row | _outcome(arm, trials, times, server.records)
 
 
-async def _heal(agent: Agent, quest: Quest, failed: Trial, truth: list[dict[str, Any]]) -> Row:
-    trials, started = [failed], time.monotonic()
-    healed = failed if failed.trusted else await agent.heal(quest, trials, lambda _: None)
+async def _heal(agent: Agent, quest: Quest, failed: Trial) -> tuple[list[Trial], list[float]]:
+    """The trials, and when each began and the last ended."""
+    trials, times = [failed], [time.monotonic()]
+    if not failed.trusted:
+        await agent.heal(quest, trials, lambda _: times.append(time.monotonic()))
     agent.confirm()
+    return trials, [*times, time.monotonic()]
+
+
+def _outcome(arm: str, trials: list[Trial], times: list[float], truth: list[Row]) -> Row:
+    last = trials[-1]
     routes = [tuple(str(turn.action) for turn in trial.turns) for trial in trials[1:] if not trial.trusted]
     return {
-        "outcome": "escalated" if healed is None else "right" if healed.best.extraction.records == truth else "wrong",
+        "arm": arm,
+        "outcome": "escalated" if not last.trusted else "right" if last.best.extraction.records == truth else "wrong",
         "trials": len(trials) - 1,
         "steps": sum(len(trial.turns) for trial in trials[1:]),
         "repeats": len(routes) - len(set(routes)),
-        "tokens": agent.account.tokens,
-        "seconds": round(time.monotonic() - started, 2),
+        "seconds": round(times[len(trials)] - times[0], 2),
     }
 
 
@@ -116,7 +129,7 @@ def _read(results: Path) -> list[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--seeds", type=int, default=10, help="episodes in each family")
+    parser.add_argument("--seeds", type=int, default=9, help="episodes in each family")
     parser.add_argument("--at-once", type=int, default=3, help="episodes that share the browser")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg")
     options = parser.parse_args()

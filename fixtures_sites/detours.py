@@ -47,18 +47,23 @@ def _picker() -> str:
     <div id="out"></div>"""
 
 
+_RESULTS = """const country = new URLSearchParams(location.search).get("q") == "Germany" ? "de" : "fr";
+fetch("/lists/" + country).then(reply => reply.text()).then(text => out.innerHTML = text)"""
+
+
 def _version(main: str, records: list[Record], links: str = "", outcomes: tuple[str, ...] = HEALED) -> Version:
     routes = {
         "/about": page("<h1>About us</h1><p>Founded in a garage.</p>"),
         "/education": page("<h1>For schools</h1>" + cards(OTHER)),
         "/plans": page("<h1>Plans</h1>" + cards(NEW)),
+        "/results": page(f'<div id="out"></div><script>{_RESULTS}</script>'),
         "/lists/fr": Reply(cards(OTHER)),
         "/lists/de": Reply(cards(NEW)),
     }
     return Version(page(main, links), records, outcomes if records else ESCALATED, routes)
 
 
-SEARCH = '<form action="/plans"><input name="q" placeholder="Your country"> <button>Search</button></form>'
+SEARCH = '<form action="/results"><input name="q" placeholder="Your country"> <button>Search</button></form>'
 TIE = '<p>Price abroad: <b class="price-a">${more}</b></p><p>Price in Germany: <b class="price-b">${price}</b></p>'
 DETOURS = Site(
     "acme",

@@ -56,6 +56,11 @@ def is_on(node: Node) -> bool:
     return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", marks, re.I))
 
 
+def is_box(node: Node) -> bool:
+    """Whether a query may be typed into it. A password or an e-mail address may not."""
+    return node.tag == "input" and node.attrs.get("type", "").lower() in ("", "text", "search", "number")
+
+
 def successor(snapshot: Snapshot, old: Locator) -> Node | None:
     """The control that an old locator finds or, after a redesign, the one whose name is most like its name."""
     if found := find(snapshot, old):

@@ -47,7 +47,7 @@ class Correction(_Part):
     """What to type or select."""
     then: tuple[Step, ...] = ()
     """The further steps of a remembered route."""
-    advised: bool = Field(False, exclude=True)
+    advised: bool = Field(default=False, exclude=True)
     """Whether it goes back to a model, so that the target must vouch for it."""
 
     @property

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from scraper_agent.agent.controls import is_box
 from scraper_agent.agent.policy import Look
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.tabs import contradicts, terms
@@ -53,9 +54,13 @@ def route_doubts(quest: Quest, looks: Sequence[Look], steps: Sequence[Step], rec
         return doubts
     for previous, look in pairwise(looks):
         action = look.action
-        step = next((step for step in steps if action and action.advised and step.element == action.element), None)
-        if step and step.element and (nodes := find(previous.snapshot, step.element)):
-            left = previous.snapshot.url != look.snapshot.url
+        step = next((step for step in steps if action and step.element == action.element), None)
+        if not (action and step and step.element and (nodes := find(previous.snapshot, step.element))):
+            continue
+        left = previous.snapshot.url != look.snapshot.url
+        if left and step.purpose == "reveal" and _submits_a_query(nodes[0]) and not any(one.text for one in steps):
+            doubts.append(f'"{name_of(nodes[0])}" submits a form that nothing has filled in')
+        elif action.advised:
             doubts += filter(None, [_doubt(quest, step, nodes[0], records, last=step is steps[-1], left=left)])
     return doubts
 
@@ -75,6 +80,11 @@ def _doubt(quest: Quest, step: Step, node: Node, records: list[Record], *, last:
     if followed and not _names_recur(quest, records) and (is_neutral(label) or not quest.target.shape.many):
         return f'"{label}" opens another page, and nothing shows that its records are the wanted ones'
     return None
+
+
+def _submits_a_query(control: Node) -> bool:
+    form = control.closest("form") if control.tag in ("button", "input") else None
+    return form is not None and any(not node.hidden and (is_box(node) or node.tag == "select") for node in form.walk())
 
 
 def _is_a_query(quest: Quest, text: str, records: list[Record]) -> bool:

@@ -107,15 +107,13 @@ def test_a_lying_model_publishes_nothing(scripted, learned, version, script):
 
 
 def test_a_looping_model_is_stopped_and_not_paid_again_for_the_same_page(scripted, learned):
-    server = scripted(guide())
-    server.script = lambda call: guide(("scroll", None, None))(call)
+    server = scripted(lambda call: guide(("scroll", None, None))(call))
     job = learned()
 
     first, second = job.run("no-prices"), job.run()
 
     assert (first.status, second.status, second.model_calls) == ("escalated", "escalated", 0)
     assert 0 < first.model_calls == len(server.calls) <= 8
-    assert "The last trial:" in first.failure.message or first.failure.kind != "trial_cap"
     assert any("not asked again" in warning for warning in second.warnings)
     server.script = guide(("click", "Plans and pricing", None))
     assert job.run("link").status == "healed"
@@ -156,6 +154,12 @@ def test_a_broken_model_leaves_the_repair_to_the_built_in_policy(scripted, learn
     result = job.run("consent")
     assert (result.status, result.records, result.model_calls) == ("healed", job.site.records, 3)
     assert any("built-in policy goes on" in warning for warning in result.warnings)
+
+
+def test_the_cap_quotes_the_first_failure_and_the_last(learned):
+    result = learned(EXAMPLE + "limits: {trials: 1}\n").run("link")
+    first, _, last = result.failure.message.partition(" The last trial: ")
+    assert result.failure.kind == "trial_cap" and ".card" in first and last and last not in first
 
 
 @pytest.mark.full

@@ -26,9 +26,10 @@ def wanted(quest: Quest, tokens: int) -> str:
     fields = [
         f"{f.name} ({f.kind}{': ' + excerpt(f.description, 100) if f.description else ''})" for f in target.shape.fields
     ]
+    what = "a list of records" if target.shape.many else "one record"
     lines = [
         f"Goal: {excerpt(target.goal or target.shape.description or 'Read the fields below', 400)}",
-        f"Wanted: {'a list of records' if target.shape.many else 'one record'} with {', '.join(within(fields, tokens))}",
+        f"Wanted: {what} with {', '.join(within(fields, tokens))}",
     ]
     if quest.template is None and target.examples:
         lines.append(f"Example: {excerpt(str(target.examples[0]), 200)}")

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from itertools import chain
 
+from scraper_agent.agent.controls import is_box
 from scraper_agent.agent.evidence import excerpt
 from scraper_agent.agent.model import briefing
 from scraper_agent.agent.model.answers import NextAction, Thoughts
 from scraper_agent.agent.model.budget import estimate
 from scraper_agent.agent.model.counsel import Counsel
 from scraper_agent.agent.model.failures import BadReply
-from scraper_agent.agent.model.outline import Outline, is_box, quoted, within
+from scraper_agent.agent.model.outline import Outline, quoted, within
 from scraper_agent.agent.orders import gives_orders
 from scraper_agent.agent.policy import Move, Situation
 from scraper_agent.agent.quest import Quest

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
-from scraper_agent.agent.controls import controls_of, is_on
+from scraper_agent.agent.controls import controls_of, is_box, is_on
 from scraper_agent.agent.evidence import excerpt
 from scraper_agent.agent.model.budget import estimate
 from scraper_agent.agent.orders import gives_orders
@@ -21,7 +21,6 @@ from scraper_agent.web.changes import reads_as_change
 from scraper_agent.web.sites import host_of, same_site
 
 LEFT_OUT = "[text that gives orders, left out]"
-TEXT_BOXES = ("", "text", "search", "number")
 MOST_ELEMENTS = 60
 MOST_TEXT = 400
 """Tokens. The controls decide the next step; the text only says what kind of page this is."""
@@ -108,10 +107,6 @@ class Outline:
         if node.tag == "a" and not node.attrs.get("href", "#").startswith(("#", "javascript:")):
             return f'link "{label}" to {quoted(urlsplit(self._address(node)).path, 40)}'
         return f'button "{label}"' + " (open)" * is_on(node)
-
-
-def is_box(node: Node) -> bool:
-    return node.tag == "input" and node.attrs.get("type", "").lower() in TEXT_BOXES
 
 
 def _label(node: Node) -> str:

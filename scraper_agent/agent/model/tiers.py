@@ -75,7 +75,7 @@ class ModelReflector:
 
 
 def _goes_first(quest: Quest, trials: Sequence[Trial], own: Reflection) -> bool:
-    """The built-in reflector has the first trial, the last if the model has had one, and any with a sign on the page."""
+    """The built-in reflector has the first trial, the last if the model had one, and any that the page signals."""
     led = any(trial.reflection and trial.reflection.author == "model" for trial in trials)
     if len(trials) == 1 or own.lesson or (led and len(trials) == quest.target.limits.trials):
         return True
