@@ -7,6 +7,7 @@ from typing import Any
 
 from scraper_agent.extract.values import same_value
 from scraper_agent.page.node import Node
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
 from scraper_agent.page.words import plain
@@ -34,6 +35,12 @@ def without(snapshot: Snapshot, cuts: list[tuple[Field, Any]], records: list[Nod
         return None if isinstance(value, str | int) and tells(str(value)) else value
 
     gone = set(records)
+    prose = regions_of(snapshot).prose
+    if any(tells(paragraph.text) for paragraph in prose[:3]) and any(len(text) > 40 for text in texts):
+        # Without the first paragraph the second would be the first, so the running text goes as a whole.
+        gone |= {
+            node for paragraph in prose if paragraph.parent for node in paragraph.parent.children if node.tag == "p"
+        }
     for node in reversed(snapshot.page.nodes):
         node.content = [part for part in node.content if not (isinstance(part, Node) and part in gone)]
         node.attrs = {name: value for name, value in node.attrs.items() if name == "class" or not tells(value)}
@@ -50,4 +57,4 @@ def without(snapshot: Snapshot, cuts: list[tuple[Field, Any]], records: list[Nod
 
 def _shares(text: str, value: str) -> bool:
     """Whether a text holds a value, or the first part of a long one."""
-    return value[:50] in text if len(value) > 3 else value == text
+    return value[:50] in text if len(value) > 2 else value == text

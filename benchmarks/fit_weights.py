@@ -29,8 +29,10 @@ from scraper_agent.page.words import plain
 
 Choice = list[tuple[dict[str, float], bool]]
 """Each option's signals, and whether it is right. If none is, "absent" is."""
-PULL = 0.6
-ABSENT_WEIGHT = 0.35
+FIXED = ("same label", "other label", "same unit", "same words", "unwanted label", "qualified")
+"""These matter most for labelled figures, of which the corpus has too few to fit them."""
+PULL = 1.0
+ABSENT_WEIGHT = 0.25
 
 
 def choices(job: Job, snapshot: Snapshot, truth: dict[str, Any], grade: Callable[..., str]) -> Iterator[Choice]:
@@ -44,6 +46,9 @@ def choices(job: Job, snapshot: Snapshot, truth: dict[str, Any], grade: Callable
             yield [(option.signals, verdict == "right") for option, verdict in zip(options, grades, strict=True)]
         parts = [plain(str(part))[:30] for part in (true if isinstance(true, list) else [true])]
         unrelated = [not any(part in plain(str(value)) for part in parts) for value in values]
+        if any(g == "right" and "lead" in " ".join(o.portrait.traits) for o, g in zip(options, grades, strict=True)):
+            # Without the first paragraph the second is the first, so the whole text has to go.
+            unrelated = [apart and "body" not in o.portrait.traits for o, apart in zip(options, unrelated, strict=True)]
         yield [
             (o.signals, False) for o, g, apart in zip(options, grades, unrelated, strict=True) if apart and g == "wrong"
         ]
@@ -85,6 +90,7 @@ def fit(data: list[Choice]) -> dict[str, float]:
         error = odds / odds.sum(1, keepdims=True) - odds * right / (odds * right).sum(1, keepdims=True)
         error *= np.where(right[:, :1], ABSENT_WEIGHT, 1.0)
         gradient = np.einsum("co,con->n", error, signals) + PULL * (weights - start)
+        gradient *= [name not in FIXED for name in names]
         scale += gradient**2
         weights -= 0.5 * gradient / np.sqrt(scale + 1e-9)
         weights = np.where(free | (weights * start > 0), weights, 0.1 * np.sign(start))

@@ -80,10 +80,10 @@ def resembles(node: Node, model: Node, loosely: bool = False) -> bool:
     return (built >= 0.7 and node.tag == model.tag and _overlap(texts, model_texts) >= 0.6) or same_values
 
 
-def is_built_like(node: Node, model: Node) -> bool:
-    """Whether two elements hold much the same tags, however they are nested."""
+def build_overlap(node: Node, model: Node) -> float:
+    """From 0 to 1: how far two elements hold the same tags, however they are nested."""
     tags = [Counter(part.tag for part in islice(one.walk(), 300) if not part.hidden) for one in (node, model)]
-    return _overlap(*tags) >= 0.6
+    return _overlap(*tags)
 
 
 def _patterns(node: Node) -> Counter[str]:

@@ -52,6 +52,8 @@ def cue_of(node: Node, scope: Scope) -> str:
     for part in islice(node.ancestors(), 3):
         if part.text != node.text:
             rest = part.text.replace(node.text, " ", 1) if node.text and scope.contains(part) else ""
+            if ":" in rest and part.text.startswith(node.text):
+                return ""  # the labels of what follows
             return " ".join(re.sub(r"\d+", "", rest).split()) if len(rest) < 30 and part.tag != "item" else ""
         if is_cell(part):
             break

@@ -28,7 +28,7 @@ class Form:
 
     def length_gap(self, other: Form) -> float:
         """How far apart the lengths are, from 0 upwards; about 1 for a usual difference within one field."""
-        return abs(self.length - other.length) / (0.45 + 0.5 * max(self.spread, other.spread))
+        return abs(self.length - other.length) / max(0.55, 0.45 + 0.5 * max(self.spread, other.spread))
 
     def mark_gap(self, other: Form) -> float:
         """How many features one has and the other lacks."""
@@ -51,6 +51,20 @@ def form_of(texts: Sequence[str], links: bool = False) -> Form:
     marks = Counter(mark for text in texts for mark in (() if links else marks_of(text)))
     patterns = Counter(part for text in texts for part in (_link_parts(text) if links else (pattern_of(text),)))
     return Form(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
+
+
+@lru_cache(maxsize=256)
+def _trigrams(texts: tuple[str, ...]) -> dict[str, float]:
+    text = re.sub(r"\d+", "0", "\n" + "\n".join(texts)[:1500].casefold() + "\n")
+    counts = Counter(text[place : place + 3] for place in range(len(text) - 2))
+    size = math.sqrt(counts.total())
+    return {gram: math.sqrt(count) / size for gram, count in counts.items()}
+
+
+def wording_overlap(texts: tuple[str, ...], others: tuple[str, ...]) -> float:
+    """From 0 to 1: how far two sets of texts use the same words and endings, in any language."""
+    mine, theirs = _trigrams(texts), _trigrams(others)
+    return sum(weight * mine.get(gram, 0.0) for gram, weight in theirs.items())
 
 
 def log_length(text: str) -> float:

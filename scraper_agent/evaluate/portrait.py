@@ -149,6 +149,7 @@ def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
         holds |= {name: plain(text) == landmark for name, landmark in regions.landmarks.items()}
         holds |= {
             "body": bool(regions.prose_places.get(plain(text))) and not holds.get("plain lead"),
+            "teaser": drawn and len(found) == 1 and regions.is_teaser(node),
             "aside": regions.is_furniture(node) if drawn else is_ancillary(node),
         }
     return [trait for trait, held in holds.items() if held]

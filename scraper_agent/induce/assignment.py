@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
-from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD
+from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, TRIM_LEAD
 from scraper_agent.page.node import Node
 
 Options = dict[Wanted, list[Rated]]
@@ -53,12 +53,16 @@ class Assignment:
             best = next((option for option in self.options[wanted] if option.spot.key not in taken), None)
             near = best is not None and wanted.memory and not wanted.field.required and best.score > -ABSENT_LEAD
             return f"{name} is gone, or else is now {best.option().sample[:60]!r}" if best and near else None
-        if winner.signals.get("aside") and not winner.signals.get("drawn and stated"):
+        borrowed = (
+            winner.signals.get("teaser") or wanted.field.kind != "text" or winner.signals.get("no longer headline")
+        )
+        if winner.signals.get("aside") and borrowed and not winner.signals.get("drawn and stated"):
             return f"{name} was found only in a side bar or the like"
         if "hidden" in winner.portrait.traits and winner.signals.get("hidden"):
             return f"{name} was found only in a hidden part of the page"
         lead, rival = self.lead(wanted)
-        if lead >= FIELD_LEAD:
+        trimming = rival is not None and wanted.field.kind == "text" and _is_trimming(winner, rival)
+        if lead >= (TRIM_LEAD if trimming else FIELD_LEAD):
             return None
         mine = winner.option()
         if rival is None:
@@ -139,6 +143,13 @@ def _holds(option: Rated, other: Rated) -> bool:
 
 def _held_before(wanted: Wanted, other: Wanted) -> bool:
     return bool(wanted.portrait and other.portrait and other.portrait.samples[0] in wanted.portrait.samples[0])
+
+
+def _is_trimming(winner: Rated, rival: Rated) -> bool:
+    """Whether two options are one text with more or less around it, and the better is itself well supported."""
+    pairs = [sorted(pair, key=len) for pair in zip(winner.spot.key, rival.spot.key, strict=True) if all(pair)]
+    nested = sum(short in long and 2 * len(short) > len(long) for short, long in pairs)
+    return winner.score > FIELD_LEAD and nested > 0.6 * len(pairs)
 
 
 def _says_the_same(one: Rated, other: Rated) -> bool:

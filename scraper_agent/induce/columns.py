@@ -114,7 +114,7 @@ class Columns:
             cuts += likely_cuts(firsts, field.many)
             for number, value in islice(examples.items(), 0 if field.many else 2):
                 cuts += [cut for _, texts in raw[number] for text in texts for cut in cuts_giving(text, str(value))]
-        if is_numeric(field) and read in ("text", "own") and not field.many:
+        if (is_numeric(field) or field.kind == "boolean") and read in ("text", "own") and not field.many:
             yield from self._by_unit(column, read, firsts, field)
         for cut in dict.fromkeys(cuts):
             found = [
@@ -125,9 +125,9 @@ class Columns:
                 yield _spot(column, read, cut, found)
 
     def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[Spot]:
-        """Numbers known by the word or sign beside them, wherever among its siblings or on its line each stands."""
+        """Values known by the word or sign beside them, wherever among its siblings or on its line each stands."""
         pieces = [piece for text in texts for piece in DIVIDER.split(text)]
-        counted = [piece for piece in pieces if len(piece) < 30 and re.search(r"\d", piece)]
+        counted = [piece for piece in pieces if len(piece) < 30 and bool(re.search(r"\d", piece)) == is_numeric(field)]
         units = Counter(
             unit.casefold().removesuffix("s") for piece in counted for unit in sorted(set(UNIT.findall(piece)))
         )
@@ -140,7 +140,7 @@ class Columns:
                     {"sibling": 0, "selector": loose or escaped(first.tag)} if own.sibling else {"selector": loose}
                 )
                 rule = own.model_copy(update={"containing": unit, "index": 0, **anywhere})
-                found = [found_texts(self.snapshot, rule, scope, field.many, True) for scope in self.scopes]
+                found = [found_texts(self.snapshot, rule, scope, False, is_numeric(field)) for scope in self.scopes]
                 if any(found):
                     yield Spot(rule, found, ROLE, partial(list, [rule]))
 

@@ -28,9 +28,8 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
     for mark in (mark for mark in SEPARATORS if mark in texts[0] or mark in texts[-1]):
         counts = [text.count(mark) for text in texts]
         if sum(map(bool, counts)) >= 0.9 * len(texts):
-            yield from (
-                Cut(separator=mark, piece=piece, prefix=prefix) for piece in range(min(max(counts), MAX_PIECES))
-            )
+            yield from (Cut(separator=mark, piece=piece) for piece in range(min(max(counts), MAX_PIECES)))
+            yield from [Cut(separator=mark, prefix=prefix)] if prefix else ()
             yield Cut(separator=mark, piece=min(counts) or 1, rest=True)
             if max(counts) > 1:
                 yield from (Cut(separator=mark, piece=-1), Cut(separator=mark, piece=-1, rest=True))
@@ -86,7 +85,7 @@ def _affixes(texts: Sequence[str]) -> tuple[str, str]:
     credit = CREDIT.match(texts[0])
     if credit and all(text.startswith(credit[0]) for text in texts):
         return credit[0].rstrip(), ""
-    if len(set(texts)) < 3:
+    if len(set(texts)) < 5:
         return "", ""
     prefix = re.match(r"\D*[\s#:]", _shared_start(texts))
     suffix = re.match(r"\D*\s", _shared_start([text[::-1] for text in texts]))

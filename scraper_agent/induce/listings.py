@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -24,9 +25,9 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_table
-from scraper_agent.page.words import node_words, plain, signature, words
+from scraper_agent.page.words import is_state, node_words, plain, signature, words
 
-SHORTLIST = 12
+SHORTLIST = 14
 
 
 @dataclass(eq=False)
@@ -52,6 +53,7 @@ def shortlist(snapshot: Snapshot, brief: Brief) -> list[Listing]:
     needs_link = any(wanted.field.kind == "link" and wanted.field.required for wanted in brief.wanted)
     for listing in listings:
         listing.signals = _signals(snapshot, brief, listing)
+        listing.promise -= 0.7 * listing.signals.get("other record size", 0.0)
         listing.promise += listing.score + _regularity(snapshot, listing, needs_link)
     chosen: dict[tuple[object, ...], Listing] = {}
     for listing in sorted(listings, key=lambda listing: -listing.promise):
@@ -177,7 +179,7 @@ def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
         "list aside": float(new.aside and not (old and old.aside)),
         "list in JSON": float(stated and not (rule and rule.source == "data")),
         "goal": min(1.0, len(brief.goal & (words(new.title) | frozenset(new.words))) / 2),
-        "mixed makes": 1 - Counter((node.tag, node.depth) for node in starts).most_common(1)[0][1] / len(starts),
+        "mixed makes": _mixture(starts),
     }
     if old is not None:
         signals |= {
@@ -187,6 +189,16 @@ def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
             "same list title": float(bool(old.title) and plain(old.title) == plain(new.title)),
         }
     return signals
+
+
+def _mixture(starts: list[Node]) -> float:
+    """The share of the records that differ from the commonest in their tag, their depth or their children."""
+    makes = Counter((node.tag, node.depth, *map(_make, (node, *node.children[:1]))) for node in starts)
+    return 1 - makes.most_common(1)[0][1] / len(starts)
+
+
+def _make(node: Node) -> tuple[str, ...]:
+    return node.tag, *[re.sub(r"\d+", "", name) for name in node.classes if not is_state(name)][:1]
 
 
 def _regularity(snapshot: Snapshot, listing: Listing, needs_link: bool) -> float:

@@ -174,6 +174,7 @@ def _doubts(trial: Trial, rivals: list[Trial]) -> list[str]:
     mine = trial.option()
     if trial.score < LIST_FLOOR or trial.listing.signals.get("list aside"):
         return [f"little says that the {mine.where} are the records, and not some other list"]
+    rivals = [rival for rival in rivals if not rival.listing.signals.get("list aside") or rival.score > trial.score]
     if rivals and trial.score - rivals[0].score < LIST_LEAD:
         return [f"the records could be the {mine.where} or the {rivals[0].option().where}"]
     return []

@@ -190,5 +190,8 @@ def _cuts(field: Field, read: str, raw: list[tuple[Node, list[str]]], example: A
         return [None]
     short = len(text) < 90 or (field.many and len(text) < 250) or bool(address_of(raw[0][0]) and len(text) < 160)
     shown = example[0] if isinstance(example, list) and len(example) == 1 else example
-    fitted = cuts_giving(text, shown) if isinstance(shown, str) and field.kind == "text" else ()
+    fitted = list(cuts_giving(text, shown)) if isinstance(shown, str) and field.kind == "text" else []
+    fitted = [
+        cut for cut in fitted if not any(map(str.isalnum, cut.separator or ""))
+    ]  # one page cannot show what recurs
     return list(dict.fromkeys([None, *(likely_cuts([text], field.many) if short else ()), *fitted]))

@@ -31,7 +31,7 @@ def learn(target: Target, snapshot: Snapshot) -> Search:
     given = []
     if target.selectors:
         template = template_from(target.selectors, target.shape, snapshot)
-        given = [_judged(target, snapshot, brief, None, Proposal(template, 0.0))]
+        given = [judged(target, snapshot, brief, None, Proposal(template, 0.0))]
         if given[0].trusted:
             return Search(given)
         brief = brief if target.examples else brief_for(target, template)
@@ -72,7 +72,7 @@ def run_search(target: Target, snapshot: Snapshot, brief: Brief, profile: Profil
     for proposal in _proposals(snapshot, brief, many):
         if any(proposal.template == other.template for other in candidates):
             continue
-        candidate = _judged(target, snapshot, brief, profile, proposal)
+        candidate = judged(target, snapshot, brief, profile, proposal)
         # A lesser candidate that passes may stand in for a better one that does not, but only a close one.
         behind = candidates[0].score - candidate.score if candidates else 0.0
         if (
@@ -107,7 +107,7 @@ def _array(snapshot: Snapshot, brief: Brief, wanted: Wanted) -> Proposal | None:
     return next(_proposals(snapshot, brief.inside(wanted), many=True), None)
 
 
-def _judged(target: Target, snapshot: Snapshot, brief: Brief, profile: Profile | None, proposal: Proposal) -> Candidate:
+def judged(target: Target, snapshot: Snapshot, brief: Brief, profile: Profile | None, proposal: Proposal) -> Candidate:
     extraction = extract(target.shape, proposal.template, snapshot)
     verdict = judge_page(target, proposal.template, snapshot, extraction, profile)
     for number in unmatched(snapshot, target.shape.fields, brief.examples, extraction):

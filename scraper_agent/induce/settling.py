@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from scraper_agent.evaluate.completeness import is_aside_row, is_built_like, look_alikes, resembles
+from scraper_agent.evaluate.completeness import build_overlap, is_aside_row, look_alikes, resembles
 from scraper_agent.evaluate.portrait import Found, spread_out
 from scraper_agent.evaluate.profile import FieldMemory
 from scraper_agent.extract.fields import found_texts
@@ -20,6 +20,7 @@ from scraper_agent.induce.rating import Rated, rate
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import FIELD_LEAD
+from scraper_agent.page.node import Node
 from scraper_agent.page.regions import ADVERT_WORDS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, RecordRule, Template
@@ -37,7 +38,10 @@ def settle(
 ) -> Template | None:
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
-    scopes = _without_asides(snapshot, brief, listing.scopes, taught)
+    middle = listing.scopes[len(listing.scopes) // 2].nodes[0]
+    # A layout table's row may hold the whole list.
+    inner = [scope for scope in listing.scopes if scope.nodes[0] is middle or not scope.contains(middle)]
+    scopes = _without_asides(snapshot, brief, inner, taught)
     columns = [_Column(snapshot, wanted, won, sample, examples[wanted]) for wanted, won in winners.items()]
     required = [column for column in columns if column.is_required]
     strays = _strays(snapshot, scopes)
@@ -149,12 +153,12 @@ def _texts(found: Found) -> list[str]:
 
 
 def _without_asides(snapshot: Snapshot, brief: Brief, scopes: list[Scope], taught: list[Scope]) -> list[Scope]:
-    """Leaves out adverts, totals and side lists, unless they are most of the list or the user wants them."""
+    """Leaves out adverts, totals and side lists, unless they are the list itself or the user wants them."""
     if scopes[0].source != "page" or scopes[0].layout == "columns" or brief.goal & ADVERT_WORDS:
         return scopes
     for is_aside in (lambda node: is_aside_row(snapshot, node), regions_of(snapshot).is_furniture):
         asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
-        if 2 * len(asides) < len(scopes) and not asides.intersection(taught):
+        if len(asides) < 0.8 * len(scopes) and not asides.intersection(taught):
             scopes = [scope for scope in scopes if scope not in asides]
     return scopes
 
@@ -175,7 +179,13 @@ def _without_intruders(scopes: list[Scope], required: list[_Column], taught: lis
     makes = {scope: make(scope) for scope in scopes}
     usual = {makes[scope] for scope in taught if scope in makes} or {Counter(makes.values()).most_common(1)[0][0]}
     models = spread_out([scope for scope in scopes if makes[scope] in usual], 8)
-    return [s for s in scopes if makes[s] in usual or any(is_built_like(s.nodes[0], m.nodes[0]) for m in models)]
+    family = set.intersection(*(set(model.nodes[0].classes) for model in models)) if models else set()
+
+    def belongs(node: Node) -> bool:
+        least = 0.6 if family <= set(node.classes) else 0.85
+        return any(build_overlap(node, model.nodes[0]) >= least for model in models)
+
+    return [scope for scope in scopes if makes[scope] in usual or belongs(scope.nodes[0])]
 
 
 def _strays(snapshot: Snapshot, scopes: list[Scope]) -> list[Scope]:

@@ -6,12 +6,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import islice
 from statistics import median
 
 from rapidfuzz import fuzz
 
-from scraper_agent.evaluate.form import marks_of
+from scraper_agent.evaluate.context import OPENING_LABEL
+from scraper_agent.evaluate.form import marks_of, wording_overlap
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import fingerprint
 from scraper_agent.evaluate.units import clash
@@ -40,18 +42,23 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         signals |= {
             "other length": min(4.0, old.form.length_gap(new.form)) * (0.4 if wanted.field.kind == "link" else 1.0),
             "other marks": min(4.0, old.form.mark_gap(new.form)),
-            "other pattern": (1 - old.form.pattern_overlap(new.form)) * max(old.form.patterns.values(), default=0.0),
+            "other pattern": _pattern_gap(wanted, old, new),
+            "same wording": wording_overlap(old.samples, new.samples)
+            if len(old.samples) > 2 < len(new.samples)
+            else 0.0,
             "credit left on": float(_is_credited(new) and not _is_credited(old)),
         }
     else:
-        signals["typed"] = 1.0
+        signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
     if is_numeric(wanted.field):
         signals["other size"] = _magnitude_gap(wanted.values, [value for values in spot.values for value in values])
     if wanted.field.many:
+        signals["long array"] = math.log(min(new.items, old.items, 8))
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
     for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
         signals[f"still {trait}"] = float(trait in old.traits and trait in new.traits)
-        signals[f"{trait} differs"] = float((trait in old.traits) != (trait in new.traits))
+        signals[f"no longer {trait}"] = float(trait in old.traits and trait not in new.traits)
+        signals[f"now {trait}"] = float(trait in new.traits and trait not in old.traits)
     fresh = [text for text in texts if text not in wanted.remembered]
     # A hidden or struck copy of the old value is the very thing not to go back to.
     stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
@@ -63,7 +70,7 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
 
 def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     """What the markup and the text around a drawn value say."""
-    old = wanted.portrait
+    old, new = wanted.portrait, _with_own_label(spot.rule, new)
     labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
     own = frozenset(new.words) | (labelled if new.firm_label or is_numeric(wanted.field) else words(new.cue))
     label = words(new.label)
@@ -75,13 +82,16 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "misnamed": _misnaming(wanted, own),
         "qualified": float(bool(own & QUALIFIERS - wanted.known)),
         "aside": float("aside" in new.traits and not (old and "aside" in old.traits)),
+        "teaser": float("teaser" in new.traits and not (old and "teaser" in old.traits)),
         "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
         "struck": float(("struck" in new.traits) != ("struck" in old.traits if old else "former" in wanted.concepts)),
         "cut": _cutting(spot.rule),
         "is a label": float("label" in new.traits and not (old and "label" in old.traits)),
         "unwanted label": float(new.firm_label and label_mark(new.label) in brief.others),
         "unwanted name": float(any(m in brief.others and w not in wanted.known for w, m in name_marks(new).items())),
-        "strange label": len(label - wanted.known) / len(label) if old and new.firm_label and label else 0.0,
+        "strange label": sum(not _akin(word, wanted.known) for word in label) / len(label)
+        if old and new.firm_label and label
+        else 0.0,
         "attribute": float(spot.rule.read in ("@title", "@alt", "@aria-label", "@value") or "@data-" in spot.rule.read),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
@@ -97,7 +107,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "same words": overlap(old.words, new.words),
         "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
-        "same label": same_label,
+        "same label" if old.firm_label and new.firm_label else "same text before": same_label,
         "one of several": float(wanted.memory is not None and wanted.memory.had_rival and not vouched),
         "other label": float(old.firm_label and new.firm_label and not (same_label or signals["labelled"] or borrowed)),
         "same unit": float(bool(old.units) and old.units == new.units),
@@ -160,12 +170,13 @@ def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait
     old = wanted.portrait
     coverage = sum(map(bool, spot.values)) / len(spot.values)
     usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
+    retitled = spot.rule.heading and old is not None and len(set(old.samples)) > 1
     unread = [texts[0][1] for texts, values in zip(spot.found, spot.values, strict=True) if len(values) < len(texts)]
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
     return {
         "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.2),
         "other variety": abs(varied - new.variety) * (len(new.samples) > 2),
-        "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and varied > 0.4),
+        "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and (varied > 0.4 or retitled)),
         "uneven": _unevenness(snapshot, spot),
         "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(spot.texts)),
         "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
@@ -183,14 +194,23 @@ def name_marks(portrait: Portrait) -> dict[str, int]:
     return {name: fingerprint(name) for name in names}
 
 
+def _pattern_gap(wanted: Wanted, old: Portrait, new: Portrait) -> float:
+    """Punctuation is part of a code or an address, and says nothing about running text."""
+    coded = wanted.field.kind == "link" or max(old.form.has("numeric"), new.form.has("numeric")) > 0.5
+    return coded * (1 - old.form.pattern_overlap(new.form)) * max(old.form.patterns.values(), default=0.0)
+
+
 def _unevenness(snapshot: Snapshot, spot: Spot) -> float:
     """How far a column's cells differ in label, class or kind of text, as happens when a position is counted."""
     labels = labels_of(snapshot)
     cells = [texts[0] for texts in spot.found if texts]
-    named = [(labels.of[node] if node in labels.marked else "", node.classes[:1]) for node, _ in cells]
+    inline = [found[1] if (found := OPENING_LABEL.match(text[:30])) and len(text) < 50 else "" for _, text in cells]
     looks = (
-        [str(name) for name in named],
-        [str(sorted({"numeric", "address", "currency"} & {*marks_of(text)})) for _, text in cells],
+        [(labels.of[node] if node in labels.marked else "", *node.classes[:1]) for node, _ in cells],
+        [
+            (label, *sorted({"numeric", "address"} & {*marks_of(text)}))
+            for label, (_, text) in zip(inline, cells, strict=True)
+        ],
     )
     return sum(min(0.5, 2 - 2 * Counter(kinds).most_common(1)[0][1] / len(kinds)) for kinds in looks)
 
@@ -205,9 +225,29 @@ def _cutting(rule: FieldRule) -> float:
 def _naming(wanted: Wanted, found: Collection[str]) -> float:
     """1 for the field's own name, less for a part of it, a synonym or a word of its description."""
     present = frozenset(found)
+    if wanted.field.kind == "link":
+        present -= {"link"}  # true of every link
     whole = len(wanted.name & present) / len(wanted.name)
     likeness = max(0.4 + 0.6 * whole if whole else 0, 0.7 * bool(wanted.synonyms & present))
+    if not likeness and any(_akin(word, wanted.synonyms) for word in present):
+        likeness = 0.55
     return max(likeness, min(0.8, 0.45 * len(wanted.hints & present)))
+
+
+def _akin(word: str, names: frozenset[str]) -> bool:
+    """Whether a word is one of the names, an abbreviation or another form of one, or a compound that ends in one."""
+    return word in names or any(
+        (len(word) > 2 and name.startswith(word[:6])) or (len(name) > 4 and word.endswith(name)) for name in names
+    )
+
+
+def _with_own_label(rule: FieldRule, portrait: Portrait) -> Portrait:
+    """Under the header "Docket / Case", each piece of a cell has its own half."""
+    parts = re.split(r" ?[/&] ?| and ", portrait.label)
+    if rule.cut is None or len(parts) < 2:
+        return portrait
+    first = rule.cut.piece == 0 or (rule.cut.piece < 0 and rule.cut.rest)
+    return replace(portrait, label=parts[0] if first else parts[-1])
 
 
 def _misnaming(wanted: Wanted, found: frozenset[str]) -> float:
@@ -252,7 +292,10 @@ def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
 
 def _magnitude_gap(before: Iterable[object], now: Iterable[object]) -> float:
     old, new = ([math.log10(abs(v) + 0.1) for v in values if isinstance(v, int | float)] for values in (before, now))
-    return min(2.0, abs(median(old) - median(new))) if old and new else 0.0
+    if not old or not new:
+        return 0.0
+    outside = max(0.0, min(old) - median(new), median(new) - max(old))
+    return min(2.0, 0.6 * outside + 0.4 * abs(median(old) - median(new)))
 
 
 def _label_likeness(old: Portrait, new: Portrait) -> float:

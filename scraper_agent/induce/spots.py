@@ -69,7 +69,7 @@ def reads_for(field: Field, node: Node, thorough: bool = False) -> Iterator[str]
             yield f"@{name}"
     if node.content and not (field.kind == "link" and node.tag == "a"):
         yield "text"
-        if node.children and node.own_text and node.own_text != node.text:
+        if node.children and node.own_text and node.own_text != node.text and not _has_words_inside(node):
             yield "own"
         if any(child.tag == "br" for child in node.children) or (field.many and node.children and node.own_text):
             yield "lines"
@@ -104,6 +104,12 @@ def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
         for texts in spot.found
     ]
     return spot if 2 * sum(map(len, spot.values)) > len(spot.texts) else None
+
+
+def _has_words_inside(node: Node) -> bool:
+    """Whether an element's children stand in the middle of its sentence, which would make no sense without them."""
+    kinds = "".join("t" * bool(p.strip()) if isinstance(p, str) else "e" * bool(p.text) for p in node.content)
+    return len(node.own_text) > 25 and bool(re.search("te+t", kinds)) and not any(c.block for c in node.children)
 
 
 def _value(snapshot: Snapshot, field: Field, node: Node, text: str, notation: Notation) -> Any:

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
 
@@ -20,7 +20,7 @@ FURNITURE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figca
 FURNITURE_WORDS = frozenset(
     """nav navbar navigation menu submenu megamenu footer contentinfo sidebar aside complementary breadcrumb related
     recommended recommendation suggested suggestion similar popular recent recently comment share sharing social
-    newsletter cookie consent modal dropdown pagination pager filter facet carousel caption upsell rail""".split()  # noqa: SIM905
+    newsletter cookie consent modal dropdown pagination pager filter facet carousel caption upsell rail ads""".split()  # noqa: SIM905
 )
 ASIDE_TITLE = re.compile(
     r"\b(?:related|recommended|similar|suggest|you (?:may|might)|also (?:like|bought|viewed|read)|recently viewed"
@@ -52,6 +52,7 @@ class Regions:
     def __init__(self, snapshot: Snapshot) -> None:
         self._nodes = snapshot.page.nodes
         self._title = snapshot.title
+        self._cards: dict[Node, bool] = {}
         sizes = [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
         shown = [0 if node.hidden else size for node, size in zip(self._nodes, sizes, strict=True)]
         self.is_cloaked = _is_cloaked(self._nodes, sum(shown), sizes)
@@ -118,11 +119,29 @@ class Regions:
         after = self._nodes[self.headline.end : self.headline.end + 600] if self.headline else []
         marks = {
             "headline": [self.headline] if self.headline else [],
-            "standfirst": (n for n in after if len(n.own_text) > 50 and self.size(n) and not self.is_furniture(n)),
+            "standfirst": (node for node in after if len(node.own_text) > 50 and self._continues(node)),
             "lead": self.prose,
             "plain lead": (node for node in self.prose if signature(node) == usual[0][0]),
         }
         return {name: plain(first.text) for name, nodes in marks.items() if (first := next(iter(nodes), None))}
+
+    def _continues(self, node: Node) -> bool:
+        """Whether a text after the headline is neither furniture nor the headline again."""
+        echo = self.headline is not None and fuzz.token_set_ratio(node.text, self.headline.text) > 85
+        return bool(self.size(node)) and not self.is_furniture(node) and not echo
+
+    def is_teaser(self, node: Node) -> bool:
+        """Whether a node lies in one of several like cards, and so tells of something other than the page."""
+        for card in islice(node.ancestors(), 5):
+            if card.parent is None or self.size(card) > 700 or (self.headline and card.contains(self.headline)):
+                return False
+            if card not in self._cards:
+                twins = (other for other in card.parent.children[:12] if other is not card and self.size(other) > 20)
+                titled = any(part.tag in HEADINGS or (part.tag == "a" and len(part.text) > 25) for part in card.walk())
+                self._cards[card] = titled and any(signature(other) == signature(card) for other in twins)
+            if self._cards[card]:
+                return True
+        return False
 
     def heading_before(self, node: Node) -> str:
         """The title of the section that a node is in, unless that is the page's headline."""
@@ -156,9 +175,9 @@ def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
     total = sum(sizes)
     if shown > 0.2 * total or (shown >= 10 and total < 2000):
         return False
-    tops = (node for node in nodes if node.hidden and node.parent and not node.parent.hidden)
-    cloak = next((top for top in tops if sum(sizes[top.index : top.end]) > 0.7 * total), None)
-    if cloak is None:
+    tops = [node for node in nodes if node.hidden and node.parent and not node.parent.hidden]
+    cloak = max(tops, key=lambda top: sum(sizes[top.index : top.end]), default=None)
+    if cloak is None or sum(sizes[cloak.index : cloak.end]) <= 0.6 * total:
         return False
     around = [*nodes[max(0, cloak.index - 25) : cloak.index], *nodes[cloak.end : cloak.end + 10]]
     buttons = (node for node in around if node.tag in ("button", "summary") or node.clickable and node.tag != "a")
