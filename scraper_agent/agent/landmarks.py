@@ -19,7 +19,7 @@ from scraper_agent.page.wording import plain
 
 Verb = Literal["fill", "select", "click", "wait"]
 
-CSS = re.compile(r"(?:[a-z][a-z0-9-]*\s*[ >]?\s*)*(?:[#.][A-Za-z_\\-]|\[\w|:[a-z])|[a-z0-9]+\s*>\s*[a-z]")
+CSS = re.compile(r"[a-z0-9 >+~*-]*(?:[#.][A-Za-z_\\-]|\[\w|:[a-z])|[a-z0-9]+\s*>\s*[a-z]")
 STEADY = ("name", "data-testid", "data-test", "autocomplete", "id")
 SIMILAR = ({"show", "see", "view", "get", "display"}, {"search", "find"}, {"postcode", "zip", "zipcode", "postalcode"})
 SMALL_WORDS = frozenset({"the", "your", "my", "a", "enter", "choose", "select", "please", "required", "now"})

@@ -132,8 +132,8 @@ def _as_user(snapshot: Snapshot, field: Node, password: Node) -> tuple[bool, boo
 
 
 def _submit(snapshot: Snapshot, scope: Node, field: Node) -> Node | None:
-    def promise(node: Node) -> tuple[bool, bool, bool, bool]:
-        return not _says(node, DETOURS), submits(node), _says(node, LOGIN_TITLES), node.index > field.index
+    def promise(node: Node) -> tuple[bool, bool, bool]:
+        return submits(node), _says(node, LOGIN_TITLES), node.index > field.index
 
     buttons = [
         node
@@ -141,10 +141,9 @@ def _submit(snapshot: Snapshot, scope: Node, field: Node) -> Node | None:
         if scope.contains(node) or node.attrs.get("form", 0) == scope.attrs.get("id")
         if submits(node) or (node.index > field.index and (_says(node, LOGIN_TITLES) or _says(node, ONWARD)))
     ]
-    # A "Show password" button with no type would submit too, so one that says what it does comes first.
+    buttons = [node for node in buttons if not _says(node, DETOURS)]
     telling = [node for node in buttons if _says(node, LOGIN_TITLES) or _says(node, ONWARD)]
-    best = max(telling or buttons, key=promise, default=None)
-    return None if best is None or _says(best, DETOURS) else best
+    return max(telling or buttons, key=promise, default=None)
 
 
 def _signs_out(node: Node) -> bool:

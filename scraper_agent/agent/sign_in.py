@@ -102,6 +102,8 @@ class SignIn:
             return f"the site says {complaint!r}"
         if _stage(snapshot) != "password":
             return None
+        if any(sent.method == "POST" and "TIMED_OUT" in sent.error for sent in snapshot.telemetry.failed_requests):
+            raise Transient("timeout", f"the sign-in form got no answer within {PATIENCE:.0f} s")
         if isinstance(trouble_now := triage(snapshot, has_data=False, walls=False), Transient):
             raise trouble_now
         return "the site showed the form again"

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import date
-from importlib.util import find_spec
 from itertools import islice
 from typing import Any, TypeVar
 
-from scraper_agent.errors import MachineError
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
 
@@ -33,11 +31,6 @@ def typed(column: Field, value: Any) -> Any:
 def batches(items: Iterable[T], size: int) -> Iterable[list[T]]:
     stream = iter(items)
     return iter(lambda: list(islice(stream, size)), [])
-
-
-def require(module: str, extra: str, purpose: str) -> None:
-    if find_spec(module) is None:
-        raise MachineError(f"{purpose} needs {module}. Install it with: pip install 'scraper-agent[{extra}]'")
 
 
 def _single(column: Field, value: Any) -> Any:

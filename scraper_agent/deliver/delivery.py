@@ -6,17 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 
 from scraper_agent.deliver.changes import Changes
-from scraper_agent.deliver.columns import columns_of, require
+from scraper_agent.deliver.columns import columns_of
 from scraper_agent.deliver.formats import FORMATS
 from scraper_agent.deliver.outputs import rejects_path
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.staging import Staging
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.store import Store
-from scraper_agent.target.destinations import SQLITE, Destination
+from scraper_agent.target.destinations import Destination
 from scraper_agent.target.model import Target
 
 
@@ -93,10 +94,8 @@ def _check(place: Destination) -> None:
         raise InvalidTarget(
             f"The output {place.path} names no known format. End it with .jsonl, .json, .csv or .parquet."
         )
-    if suffix == ".parquet":
-        require("pyarrow", "parquet", f"Writing {place.path}")
-    if place.database and not place.database.startswith(SQLITE):
-        require("psycopg", "postgres", f"Writing {place.label}")
+    if suffix == ".parquet" and find_spec("pyarrow") is None:
+        raise MachineError(f"Writing {place.path} needs pyarrow. Install it with: pip install 'scraper-agent[parquet]'")
 
 
 def _stage(staging: Staging, path: Path, lines: Iterable[bytes], target: Target, *, changes: bool) -> None:

@@ -79,7 +79,9 @@ class Viewport(Section):
     """The size of the browser's window, in pixels."""
 
     width: Annotated[Positive, Field(ge=100, le=10_000)]
+    """From 100 to 10,000."""
     height: Annotated[Positive, Field(ge=100, le=10_000)]
+    """From 100 to 10,000."""
 
     @model_validator(mode="before")
     @classmethod

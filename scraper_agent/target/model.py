@@ -132,7 +132,9 @@ class Prices(Section):
     """What a million tokens cost, in any one currency."""
 
     input: Amount
+    """For the prompt."""
     output: Amount
+    """For the reply."""
 
 
 class ModelSettings(Section):

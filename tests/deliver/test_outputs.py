@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from scraper_agent.deliver.outputs import output_paths, print_records, staged
+from scraper_agent.deliver.delivery import Delivery
+from scraper_agent.deliver.outputs import print_lines
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.evaluate.verdict import Reject
+from scraper_agent.target.destinations import Destination
 from scraper_agent.target.load import target_from
 
 URL = "https://example.com/plans"
@@ -25,7 +27,9 @@ RECORDS = [
 CHILD = """
 import sys
 from pathlib import Path
-from scraper_agent.deliver.outputs import print_records, staged
+from datetime import datetime
+from scraper_agent.deliver.delivery import Delivery
+from scraper_agent.deliver.outputs import print_lines
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.errors import MachineError
 from scraper_agent.target.load import target_from
@@ -47,6 +51,11 @@ def spool_of(records, **keys):
     return spool
 
 
+def staged(spool, paths):
+    places = [Destination(path=str(path)) for path in paths]
+    return Delivery.of(spool.target.model_copy(update={"destinations": places}), None, "r", NOW).staged(spool, None)
+
+
 def publish(spool, *paths):
     with spool, staged(spool, paths):
         pass
@@ -57,7 +66,7 @@ def rows(path):
 
 
 def test_every_format_reads_back(tmp_path):
-    paths = output_paths([f"{tmp_path}/{{date}}/{{run_id}}.{suffix}" for suffix in ("jsonl", "json", "CSV")], "r", NOW)
+    paths = [f"{tmp_path}/{{date}}/{{run_id}}.{suffix}" for suffix in ("jsonl", "json", "CSV")]
     publish(spool_of(RECORDS), *paths)
     folder = tmp_path / "2026-03-04"
     assert [json.loads(line) for line in (folder / "r.jsonl").read_bytes().decode().splitlines()] == RECORDS
@@ -78,7 +87,7 @@ def test_no_records_is_still_a_whole_file(tmp_path):
 
 def test_an_unknown_format_is_refused():
     with pytest.raises(InvalidTarget, match="no known format"):
-        output_paths(["a.xlsx"], "r", NOW)
+        Delivery.of(spool_of([]).target, "a.xlsx", "r", NOW)
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+A1", "@SUM(A1)", "\tx", " =1"])
@@ -139,7 +148,7 @@ def test_replacing_keeps_links_and_modes_and_clears_old_drafts(tmp_path):
 def test_the_stream_is_utf8_with_no_control_characters():
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
     with spool_of([*RECORDS, {"plan": "\ud83d"}]) as spool:
-        print_records(spool, stream)
+        print_lines(spool.lines, stream)
     lines = stream.buffer.getvalue().decode().splitlines()
     assert [json.loads(line) for line in lines] == [*RECORDS, {"plan": "\ud83d"}]
     assert all(line.isprintable() for line in lines)
@@ -156,14 +165,14 @@ def test_a_closed_pipe_is_one_message(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer) as pipe:
-        assert "closed the pipe" in failure_of("fill(3); print_records(spool, sys.stdout)", tmp_path, stdout=pipe)
+        assert "closed the pipe" in failure_of("fill(3); print_lines(spool.lines, sys.stdout)", tmp_path, stdout=pipe)
 
 
 @pytest.mark.parametrize(("count", "expected"), [(100, "Cannot write"), (20_000, "set TMPDIR")])
 def test_a_disk_that_takes_no_more_leaves_the_old_output(tmp_path, count, expected):
     (tmp_path / "a.jsonl").write_text("old")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    statement = f"{limit}\n    with spool: fill({count}); staged(spool, [Path('a.jsonl')]).__enter__()"
+    statement = f"{limit}\n    with spool: fill({count}); Delivery.of(spool.target, 'a.jsonl', 'r', datetime.now()).staged(spool, None).__enter__()"
     assert expected in failure_of(statement, tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.jsonl": "old"}
 

@@ -93,7 +93,7 @@ def test_json_keeps_every_character(load, escaped):
         ("checks: {max_drop: 30}", 3, "share from 0 to 1"),
         ("checks: {min_coverage: {prise: 1}}", 3, "Did you mean 'price'?"),
         ("key:\n  - plan\n  - prize", 5, "key[1]: 'prize' is not a field"),
-        ("output: a.xlsx", 3, ".jsonl, .json or .csv"),
+        ("output: a.xlsx", 3, ".jsonl, .json, .csv"),
         ("output: a-{day}.csv", 3, "{date} or {run_id}"),
         ("allow_hosts: [https://cdn.example.org/x]", 3, "'cdn.example.org'"),
         ("redact: ['div[a']", 3, "not a valid CSS selector"),

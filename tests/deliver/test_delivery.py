@@ -1,0 +1,111 @@
+import json
+import sys
+from datetime import UTC, date, datetime
+
+import pytest
+import sqlalchemy as sa
+
+from scraper_agent.deliver.delivery import Delivery
+from scraper_agent.deliver.spool import Spool
+from scraper_agent.errors import InvalidTarget, MachineError
+from scraper_agent.store import Store
+from scraper_agent.target.load import target_from
+
+ODD = '50% "off"; --'
+EXAMPLES = [
+    {"plan": "A", "price": 1.5, "on": "2026-03-04", "tags": ["x"], ODD: True, "tiers": [{"seats": 2}]},
+    {"plan": "'); DROP TABLE plans; --", "price": 2},
+]
+A, B = EXAMPLES
+
+
+@pytest.fixture
+def deliver(tmp_path):
+    def deliver(records, output, run_id="r", during=lambda: None, **keys):
+        keys = {"url": "https://example.com", "examples": EXAMPLES, "key": "plan", "output": output} | keys
+        target = target_from(keys, tmp_path, "plans")
+        with Store(tmp_path / "state") as store, Spool(target) as spool:
+            for record in records:
+                spool.add(record, f"https://example.com/{run_id}")
+            with Delivery.of(target, None, run_id, datetime.now(UTC)).staged(spool, store) as printed:
+                during()
+                return printed and [json.loads(line) for line in printed]
+
+    return deliver
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    return request.getfixturevalue("postgres_url") if request.param != "sqlite" else f"sqlite:///{tmp_path}/out.db"
+
+
+def query(database, statement):
+    engine = sa.create_engine(database.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool)
+    with engine.begin() as connection:
+        result = connection.execute(sa.text(statement))
+        return [tuple(row) for row in result] if result.returns_rows else None
+
+
+def fail():
+    raise KeyboardInterrupt
+
+
+def test_a_table_is_updated_by_key_and_only_if_the_run_is_stored(deliver, database):
+    assert deliver([A, B], database) is None
+    deliver([A | {"price": 9}, {"plan": "C", "price": 3}], database)
+    with pytest.raises(KeyboardInterrupt):
+        deliver([A | {"price": 0}], database, during=fail)
+    assert query(database, "SELECT plan, price FROM plans ORDER BY price") == [(B["plan"], 2), ("C", 3), ("A", 9)]
+    ((day, tags),) = query(database, """SELECT "on", CAST(tags AS TEXT) FROM plans WHERE plan = 'A'""")
+    assert (str(day), json.loads(tags)) == ("2026-03-04", ["x"])
+
+
+def test_an_existing_table_keeps_its_own_columns(deliver, database):
+    query(database, "CREATE TABLE mine (plan TEXT, note TEXT)")
+    query(database, "INSERT INTO mine VALUES ('A', 'keep me')")
+    deliver([A], [{"database": database, "table": "mine"}, database])
+    assert query(database, "SELECT plan, note, price FROM mine") == [("A", "keep me", 1.5)]
+
+
+def test_a_database_that_refuses_leaves_the_files_alone(deliver, postgres_url, tmp_path):
+    wrong = sa.make_url(postgres_url).set(password="pass-w0rd", database="missing").render_as_string(False)
+    with pytest.raises(MachineError, match="Cannot write the table plans") as raised:
+        deliver([A], ["a.jsonl", wrong])
+    assert "pass-w0rd" not in str(raised.value)
+    assert not (tmp_path / "a.jsonl").exists()
+
+
+def test_a_table_needs_a_key(deliver):
+    with pytest.raises(InvalidTarget, match="Add `key"):
+        deliver([A], "out.db", key=None)
+
+
+def test_parquet_is_typed(deliver, tmp_path):
+    from pyarrow.parquet import read_table
+
+    deliver([A, B], "a.parquet")
+    assert read_table(tmp_path / "a.parquet").to_pylist() == [A | {"on": date(2026, 3, 4)}, dict.fromkeys(A) | B]
+    deliver([], "a.parquet")
+    assert read_table(tmp_path / "a.parquet").column_names == list(A)
+
+
+def test_a_missing_extra_is_named(deliver, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(MachineError, match=r"pip install 'scraper-agent\[parquet\]'"):
+        deliver([A], "a.parquet")
+
+
+def test_only_changes(deliver, tmp_path):
+    def changes(records, run_id, **keys):
+        outputs = [{"changes_only": True}, {"path": "c.csv", "changes_only": True}]
+        return [(it["_change"], it["price"]) for it in deliver(records, outputs, run_id, annotate="url", **keys)]
+
+    later = [A | {"price": 7}, {"plan": "C", "price": 3}]
+    assert changes([A, B], "1") == [("added", 1.5), ("added", 2)]
+    assert changes([B | {"price": 2.0}, A], "2") == []
+    with pytest.raises(KeyboardInterrupt):
+        changes(later, "3", during=fail)
+    for _ in range(2):  # a run that is done twice
+        assert changes(later, "4") == [("changed", 7), ("added", 3), ("removed", 2)]
+    assert (tmp_path / "c.csv").read_text().startswith("_change,plan,")
+    assert changes([later[1]] * 2, "5", key=None) == [("added", 3), ("removed", 7)]
