@@ -49,9 +49,7 @@ def route_doubts(quest: Quest, looks: Sequence[Look], steps: Sequence[Step], rec
     if quest.template is None and quest.target.examples:
         return []  # the examples were found where the steps lead
     doubts = list(_dropped(quest, steps))
-    before = quest.profile.records if quest.profile else []
-    if before and all(record in records for record in before):
-        return doubts
+    # That the last run's records are there proves nothing: an archive is where they go.
     for previous, look in pairwise(looks):
         action = look.action
         step = next((step for step in steps if action and step.element == action.element), None)

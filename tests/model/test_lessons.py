@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from click.testing import CliRunner
 
+from fixtures_sites.detours import NEW, OTHER, page
 from scraper_agent.agent.memory.book import Book
 from scraper_agent.agent.memory.lesson import Lesson, Source
 from scraper_agent.agent.model.briefing import recollection
@@ -59,6 +61,21 @@ def test_the_first_target_pays_and_the_next_names_its_lesson(learned, version):
     assert paid.run_id in command("show", kept["id"][:4], "--target", first.target)
     assert command("forget", kept["id"], "--state", state) == "Forgot 1 lesson.\n"
     assert "No lessons" in command("--state", state)
+
+
+@pytest.mark.full
+def test_one_targets_region_is_not_taught_to_another(learned):
+    german = learned()
+    french = german.sibling("french", "Germany", "France")
+    load = "fetch('/lists/{}').then(r => r.text()).then(t => out.innerHTML = t)"
+    regions = (("de", "Germany"), ("fr", "France"))
+    buttons = "".join(f'<p><button onclick="{load.format(code)}">{name}</button></p>' for code, name in regions)
+    german.site.version = replace(german.site.version, page=page(buttons + '<div id="out"></div>'))
+
+    assert german.run().records == NEW
+    other = french.run()
+
+    assert (other.records, other.lessons_used) == (OTHER, [])
 
 
 def test_a_lesson_is_supposed_validated_merged_and_retired(book):

@@ -50,7 +50,7 @@ class Lesson(BaseModel):
     advised: bool = False
     """Whether a model found the route. Each target then checks it as it would the model's own word."""
     particular: tuple[str, ...] = ()
-    """The route's labels that its first target asked for, and another target may not."""
+    """The words of the route's labels that its first target asked for, and another target may not."""
     moves: dict[str, str] = {}
     """Where a field or a list was read, and where it is read since."""
     symptoms: tuple[str, ...] = ()

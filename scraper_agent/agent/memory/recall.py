@@ -47,10 +47,11 @@ class Memory:
     async def decide(self, situation: Situation) -> Move:
         own = await self.policy.decide(situation)
         lesson = self._cited.get(situation.reflections[-1].lesson or "") if situation.reflections else None
-        if own.action.verb != "try_plan" or own.doubt or situation.now.trusted or lesson is None:
+        unsure = own.action.verb == "try_plan" and not own.doubt and not situation.now.trusted
+        if not unsure or lesson is None or lesson.state != "validated":
             return own
         settled = await decided(situation.quest, situation.now, partial(_as_before, lesson, situation.quest))
-        if settled is None or lesson.state != "validated":
+        if settled is None:
             return own
         return Move(f"Lesson {lesson.id} says which of the tied readings is right.", Action("try_plan"), settled)
 

@@ -9,6 +9,7 @@ from scraper_agent.agent.memory.lesson import Lesson
 from scraper_agent.agent.memory.teaching import symptoms
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Reflection, correction_for_step
+from scraper_agent.agent.tabs import terms
 from scraper_agent.agent.trial import Trial
 from scraper_agent.agent.vouching import explains
 from scraper_agent.extract.locate import find
@@ -69,7 +70,7 @@ def _fits(lesson: Lesson, quest: Quest, snapshot: Snapshot, own: Reflection, lik
         return bool(lesson.moves) and best is not None and best.verdict.passed
     if not all(quest.may_type(step.text) for step in lesson.route if step.text):
         return False
-    if not all(explains(quest, label) for label in lesson.particular) or _has_own_way(lesson, quest, snapshot):
+    if not terms(quest.hints.goal).issuperset(lesson.particular) or _has_own_way(lesson, quest, snapshot):
         return False
     start = lesson.route[0].element
     return bool(find(snapshot, start)) if start else likeness >= ALIKE

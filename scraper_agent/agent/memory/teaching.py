@@ -52,7 +52,7 @@ def lesson_from(quest: Quest, trials: Sequence[Trial], account: Account) -> Less
         kind=correction_for_step(route[0]).kind if route else kind if kind in IN_PLACE else "relocate",
         route=route,
         advised=any(turn.action.advised for turn in trial.turns),
-        particular=tuple(label for label in labels if (terms(label) - NEUTRAL) & terms(quest.hints.goal)),
+        particular=tuple(sorted((terms(" ".join(labels)) - NEUTRAL) & terms(quest.hints.goal))),
         moves={old: new for old, new in moved.items() if not _holds(f"{old} {new}", values)},
         symptoms=symptoms(quest, trials[0]),
         sources=(Source(target=name, site=site_of(quest.url), run_id=account.run_id, at=now),),

@@ -47,9 +47,9 @@ class _Again(Exception):
 class Client:
     def __init__(self, name: str, base_url: str | None, timeout: float, budget: Budget) -> None:
         self.name, self._timeout, self._budget = name, timeout, budget
-        self._base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
+        self.base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
         self._key = os.environ.get("OPENAI_API_KEY", "")
-        self._is_openai = self._base_url is None or host_of(self._base_url).endswith(".openai.com")
+        self._is_openai = self.base_url is None or host_of(self.base_url).endswith(".openai.com")
         # Ollama ignores the new name of the cap, and OpenAI's reasoning models refuse the old one, and a temperature.
         self._cap = "max_completion_tokens" if self._is_openai else "max_tokens"
         self._options: dict[str, Any] = {"store": False} if self._is_openai else {"temperature": 0}
@@ -96,7 +96,7 @@ class Client:
     def _sdk(self) -> openai.AsyncOpenAI:
         import openai
 
-        return openai.AsyncOpenAI(api_key=self._key or "none", base_url=self._base_url, max_retries=0, timeout=None)
+        return openai.AsyncOpenAI(api_key=self._key or "none", base_url=self.base_url, max_retries=0, timeout=None)
 
     def _meaning(self, error: openai.APIStatusError) -> Exception:
         said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body

@@ -59,7 +59,8 @@ class Oversight:
         target, nodes = quest.target, failed.snapshot.page.nodes if failed.snapshot else []
         shown = NUMBER.sub("9", "\n".join(f"{node.tag} {node.own_text}" for node in nodes if not node.hidden))
         asked = (target.goal, target.shape.record_schema, target.teaching, target.checks, target.limits, target.model)
-        return _digest(repr((shown, asked, target.allow_hosts, quest.template, self._counsel.client.name)))
+        client = self._counsel.client
+        return _digest(repr((shown, asked, target.allow_hosts, quest.template, client.name, client.base_url)))
 
 
 def _digest(text: str) -> str:
