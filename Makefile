@@ -30,11 +30,11 @@ test-full: lint browser front-ends ## The same, with the long sweeps
 
 test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
 	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }
-	$(BIN)/python -m pytest -m live
+	$(BIN)/python -m pytest -m live -s tests/live
 
 bench: browser ## Measure healing on seeded redesigns, and what each part of the agent adds
 	$(BIN)/python -m benchmarks.mutations
-	$(BIN)/python -m benchmarks.ablation
+	$(BIN)/python -m benchmarks.ablation "$$(mktemp -d)/ablation.jsonl"
 
 bench-fleet: browser postgres ## Run TARGETS targets on two workers, through a kill and a database restart
 	$(BIN)/python -m benchmarks.fleet $(TARGETS)

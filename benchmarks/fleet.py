@@ -79,6 +79,17 @@ class Exercise:
         self.start_worker()
         return killed_at, orphans
 
+    def processor_seconds(self):
+        spent = {"worker": 0, "browser": 0}
+        for worker in self.workers:
+            own = worker.process.cpu_times()
+            spent["worker"] += own.user + own.system
+            spent["browser"] += own.children_user + own.children_system
+            for process in worker.offspring():
+                with suppress(psutil.Error):
+                    spent["browser"] += sum(process.cpu_times()[:4])
+        return spent
+
     def _measure(self):
         self._measured = time.monotonic()
         for worker in self.workers:
@@ -160,7 +171,9 @@ def run(count, seconds):
             exercise.start_worker()
         for worker in exercise.workers:
             worker.ready()
+        spent = exercise.processor_seconds()
         learning = first_round(exercise)
+        spent = {part: round((total - spent[part]) / count, 2) for part, total in exercise.processor_seconds().items()}
         print(f"The first round took {learning:.0f} s.", file=sys.stderr)
         redesigned = {name for number, name in enumerate(exercise.shops) if number % 10 == number // 10 % 10}
         asked, troubled, orphans, takeover = second_round(exercise, redesigned)
@@ -170,6 +183,7 @@ def run(count, seconds):
             "targets": count,
             "redesigned": len(redesigned),
             "first_round_runs_a_minute": round(count * 60 / learning),
+            "first_round_cpu_seconds_a_run": spent,
             "second_round_runs_a_minute": round(count * 60 / troubled),
             "runs_taken_over": orphans,
             "seconds_from_kill_to_their_end": round(takeover),

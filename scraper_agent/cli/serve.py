@@ -19,6 +19,8 @@ from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget
 
 if TYPE_CHECKING:
+    from loguru import Record
+
     from scraper_agent.fleet.control import Fleet
 
 LAST_RESORT_SECONDS = 45
@@ -49,6 +51,8 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
 
     level = "DEBUG" if given["verbose"] else "WARNING" if given["quiet"] else "INFO"
     start_log(level, as_json=given["log_format"] == "json")
+    if given["log_format"] == "text":
+        logger.configure(patcher=_name_target)
     with _until_stopped(given["drain"]) as signals:
         from scraper_agent.console.access import token_for
 
@@ -93,6 +97,7 @@ def forget(subject: Subject, yes: bool) -> None:
     """Delete all that the state holds for a target. Its outputs stay."""
     from scraper_agent.cli.lookup import changing
     from scraper_agent.deliver.printable import counted
+    from scraper_agent.fleet.erasure import erase
 
     if not subject.target:
         raise InvalidTarget("Name the target to forget, by its file or its name.")
@@ -101,9 +106,15 @@ def forget(subject: Subject, yes: bool) -> None:
         held = f"{name}'s {plans} and {runs}, with their reports, snapshots and lessons"
         if not yes:
             raise InvalidTarget(f"This would delete {held}. Add --yes to do it.")
-        store.forget(name)
+        erase(store, name)
         served = " Its file is still served, so its next run learns afresh." if store.roster.get(name) else ""
     click.echo(printable(f"Deleted {held}.{served}"))
+
+
+def _name_target(record: Record) -> None:
+    """The lines of runs that go on together would otherwise not say whose they are."""
+    if "target" in record["extra"] and "status" not in record["extra"]:
+        record["message"] = f"{record['extra']['target']}: {record['message']}"
 
 
 @contextmanager

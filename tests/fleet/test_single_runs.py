@@ -43,6 +43,7 @@ def test_single_runs_alert_and_can_be_forgotten(shops, tmp_path, run_async, scra
     with Store(tmp_path / ".scrape") as store:
         assert scrape("forget", target).returncode == 2 and len(store.runs.history()) == 4
         assert scrape("forget", target, "--yes").returncode == 0 and store.runs.history() == []
+    assert b"shop" not in (tmp_path / ".scrape/state.db").read_bytes().replace(bytes(tmp_path), b"")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
