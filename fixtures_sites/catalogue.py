@@ -107,7 +107,7 @@ class Catalogue:
         if self.redesigned_from is not None and page >= self.redesigned_from:
             row = '<div class="tile"><h4><a href="{link}">{name}</a></h4><b class="cost">${price:.2f}</b></div>'
         else:
-            row = '<li class="product"><a class="name" href="{link}">{name}</a> <span class="price">${price:.2f}</span></li>'
+            row = '<li class="product"><a class="name" href="{link}">{name}</a> <b class="price">${price:.2f}</b></li>'
         return [row.format(**record) for record in records]
 
     def _controls(self, page: int) -> str:
@@ -131,9 +131,9 @@ class Catalogue:
 
     def _detail(self, number: int) -> Reply:
         layouts = {
-            "list": '<dl><dt>In stock</dt><dd class="stock">{stock}</dd><dt>Maker</dt><dd class="maker">{maker}</dd></dl>',
+            "list": '<dl><dt>In stock</dt><dd class="stock">{stock}</dd><dt>Maker</dt><dd>{maker}</dd></dl>',
             "table": "<table><tr><th>Maker</th><td>{maker}</td></tr><tr><th>In stock</th><td>{stock}</td></tr></table>",
-            "cards": '<p class="by">Maker: <b>{maker}</b></p><p class="left">In stock: <b>{stock}</b></p>',
+            "cards": '<p class="maker">{maker}</p><p class="left"><b class="stock">{stock}</b> in stock</p>',
         }
         layout = layouts[self.detail_layouts[(number - 1) % len(self.detail_layouts)]]
         return _document(item(number)["name"], layout.format(**stock(number)))

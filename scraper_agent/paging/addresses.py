@@ -77,12 +77,16 @@ def follows(here: str, there: str) -> bool:
 
 def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:
     """The parameters that narrow this page's list, and that the next page's address has lost."""
-    kept, path = query_of(there), unquote_plus(urlsplit(there).path).casefold()
+    before, after, kept = urlsplit(here), urlsplit(there), query_of(there)
+    if before.netloc != after.netloc:  # what one host was told is not for another
+        return []
+    renamed = {value for name, value in kept.items() if name not in query_of(here) and _is_filter(name, value)}
+    moved = set(unquote_plus(after.path).casefold().split("/")) - set(unquote_plus(before.path).casefold().split("/"))
     return [
         (name, value)
-        for name, value in parse_qsl(urlsplit(here).query)
-        if not kept.get(name) and value.casefold() not in path.split("/") and value not in kept.values()
-        if not any(names.fullmatch(name) for names in (PAGE, OFFSET, CURSOR, TRACKING))
+        for name, value in parse_qsl(before.query)
+        if _is_filter(name, value) and not kept.get(name) and value not in renamed
+        if value.isdecimal() or value.casefold() not in moved
     ]
 
 
@@ -100,6 +104,13 @@ def leaves_section(start: str, here: str, there: str) -> bool:
     section = urlsplit(start).path.rstrip("/") + "/"
     inside, after = ((urlsplit(address).path + "/").startswith(section) for address in (here, there))
     return place_of(start) != place_of(here) and inside and not after
+
+
+def _is_filter(name: str, value: str) -> bool:
+    """`start` and `after` may count rows or hold a cursor, but with a date they narrow the list."""
+    counts = value.isdecimal() and bool(PAGE.fullmatch(name) or OFFSET.fullmatch(name)) and not SIZE.fullmatch(name)
+    points = bool(CURSOR.fullmatch(name)) and not re.fullmatch(r"\d{4}-\d\d(?:-\d\d)?", value)
+    return not (counts or points or TRACKING.fullmatch(name))
 
 
 def _stem(address: str) -> str:

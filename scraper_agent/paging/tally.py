@@ -39,15 +39,21 @@ class Tally:
     """All that the latest page gave as a total, the likeliest first."""
     shrank: bool = False
     """Whether the total fell while we read, so that rows moved up to pages already read."""
+    echoes: bool = False
+    """Whether the page has counted the rows in sight, as in "Showing 20 results", and then gone on."""
     first: int | None = None
     last: list[int] = field(default_factory=list)
     """The identities of the list's first row, and of the rows last in sight."""
 
-    def hear(self, outlook: Outlook, in_sight: int) -> None:
-        """Takes in what a page says about its list."""
+    def hear(self, outlook: Outlook, identities: list[int]) -> None:
+        """Takes in the rows in sight, and what their page says about the list."""
+        earlier, in_sight = self.figures, len(identities)
+        if earlier[:1] == [len(self.last)] and identities != self.last and not self.echoes:
+            self.echoes, self.total, self.firm = True, None, False
+        totals = [total for total in outlook.totals if not (self.echoes and total.count == in_sight)]
         self.number, self.ahead, self.said_last = outlook.number, outlook.ahead, outlook.last
-        earlier, self.figures = self.figures, [total.count for total in outlook.totals]
-        if not outlook.totals or (best := outlook.totals[0]).firm < self.firm:
+        self.figures, self.last = [total.count for total in totals], identities
+        if not totals or (best := totals[0]).firm < self.firm:
             return
         self.shrank |= self.firm and bool(earlier) and in_sight < best.count < earlier[0]
         if self.total is None or best.firm > self.firm or in_sight < best.count < self.total:
@@ -55,7 +61,9 @@ class Tally:
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether the page's own count vouches for what was read."""
+        """Whether the page's own count vouches for what was read. A page size is no such count."""
+        if self.records <= self.page_size:
+            return self.figures[:1] == [self.records]
         return self.records in self.figures or (self.total is not None and self.page_size < self.total <= self.records)
 
     @property

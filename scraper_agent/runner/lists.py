@@ -156,8 +156,10 @@ class Lists:
             self._keep(trial, strays)
 
         logger.info("The list shifted while it was read, so it is read again")
-        first = await self._reader.read(url)
+        first, found = await self._reader.read(url), walk.tally.records
         await self._walk(first, expectation, keep, lambda _: None).run(first)
+        if walk.tally.records > found:  # so the repeats stood in for lost rows, and excuse no shortfall
+            walk.tally.rows = walk.tally.records
 
     def _walk(
         self,

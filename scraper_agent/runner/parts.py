@@ -71,7 +71,9 @@ def _narrowed(target: Target, fields: list[Field]) -> Target:
     """Whatever the schema says across fields is checked once the record is whole."""
     whole, names = target.shape.record_schema, {field.name for field in fields}
     shared = {field.path[0] for field in target.shape.fields if field.name not in names}
-    properties: dict[str, Any] = {name: {} if name in shared else rule for name, rule in whole.get("properties", {}).items()}
+    properties: dict[str, Any] = {
+        name: {} if name in shared else rule for name, rule in whole.get("properties", {}).items()
+    }
     schema: dict[str, Any] = {key: whole[key] for key in KEPT_KEYWORDS if key in whole}
     schema |= {"type": "object", "properties": properties}
     if "'#/properties" in repr(properties) or "'#/items" in repr(properties):  # references into what was left out

@@ -21,7 +21,7 @@ from scraper_agent.paging.surroundings import as_seen, drawn
 from scraper_agent.paging.survey import outlook_of
 from scraper_agent.plan import Paging
 from scraper_agent.web.triage import triage
-from scraper_agent.web.trouble import ActionFailed, Covered, Transient, Trouble
+from scraper_agent.web.trouble import ActionFailed, Covered, Gone, Transient, Trouble
 
 if TYPE_CHECKING:
     from scraper_agent.web.tab import Tab
@@ -57,10 +57,11 @@ class Turner:
         self._stack = AsyncExitStack()
         self._tab: Tab | None = None
         self._failing: list[FailedRequest] = []
-        self._overdue = False
+        self._overdue: Paging | None = None
+        """A turn that seemed to bring nothing, and may only be slow."""
 
     async def close(self) -> None:
-        self._tab, self._overdue = None, False
+        self._tab, self._overdue = None, None
         await self._stack.aclose()
 
     async def turn(self, rule: Paging, before: Sequence[int], *, look_first: bool) -> tuple[Sight, bool]:
@@ -76,11 +77,13 @@ class Turner:
                     await self._catch_up(tab, before)
                     self._tab = tab
                 now = self._sight(await self._tab.snapshot())
-                comparable = is_sliding(rule) or self._overdue or bool(self._replay().quest.target.key)
+                comparable = is_sliding(rule) or bool(self._overdue) or bool(self._replay().quest.target.key)
                 if look_first and comparable and now.brings(before, rule):
+                    self.turns += filter(None, [self._overdue])
+                    self._overdue = None
                     return await self._await(self._tab, before, rule, MOMENT), False
                 after = await self._act(self._tab, rule, now, len(self.turns) + 1)
-                self._overdue = not after.brings(now.identities, rule)
+                self._overdue = None if after.brings(now.identities, rule) else rule
                 return after, True
             except Trouble:
                 await self.close()
@@ -196,6 +199,8 @@ class Turner:
             snapshot = replace(after.snapshot, telemetry=replace(seen, failed_requests=failed), memo={})
             if trouble := triage(snapshot, has_data=False):
                 raise trouble
+        if not arrived and (missing := [r.url for r in failed if r.status in (404, 410) and is_paged(r.url)]):
+            raise Gone("not_found", f"{missing[0]} is not there")
 
 
 class _Detour(Site):

@@ -9,7 +9,16 @@ from scraper_agent.agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.plan_diff import describe_paging
 from scraper_agent.evaluate.verdict import Finding, Verdict
-from scraper_agent.paging.addresses import dropped_filters, leaves_section, next_in_path, place_of, with_filters
+from scraper_agent.paging.addresses import (
+    OFFSET,
+    counter_in,
+    dropped_filters,
+    leaves_section,
+    next_in_path,
+    page_number,
+    place_of,
+    with_filters,
+)
 from scraper_agent.paging.outlook import Way
 from scraper_agent.paging.overlap import digest, key_of, newcomers, overlap
 from scraper_agent.paging.tally import Stop, Tally
@@ -18,6 +27,7 @@ from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.leaves import Leaf, Leaves
 from scraper_agent.runner.shortfall import Expectation
 from scraper_agent.runner.turner import is_sliding
+from scraper_agent.web.trouble import Transient
 
 MOST_BARREN = 5
 """Pages in a row that may hold only repeats, when rows are added at the top faster than we read."""
@@ -42,7 +52,7 @@ class Walk:
         *,
         learning: bool,
     ) -> None:
-        """`keep` takes each page with the positions of its new rows, and `mark` each place to resume from."""
+        """`keep` takes each page with the positions of its new rows, and `mark` the place to resume from."""
         self._leaves, self._expectation, self._keep, self._mark = leaves, expectation, keep, mark
         self._learning = learning
         self._reader, self._target = leaves.first, leaves.first.precedent.target
@@ -63,8 +73,9 @@ class Walk:
             if bookmark is None:
                 self._take(leaf, list(range(len(leaf.identities))))
             else:
-                self.tally, self.seen = bookmark.tally, set(seen)
-                if (resumed := await self._follow(leaf, Way(bookmark.rule, bookmark.address, sure=True))) is None:
+                self.tally, self.seen, self._used = replace(bookmark.tally), set(seen), {bookmark.rule}
+                way = Way(bookmark.rule, bookmark.address, sure=True, guess=bookmark.rule.kind == "parameter")
+                if (resumed := await self._follow(leaf, way)) is None:
                     return first
                 leaf = resumed
             while leaf.identities and self.tally.pages != self._target.pages:
@@ -125,7 +136,7 @@ class Walk:
         came = await self._arrive(leaf, way, vouched)
         if isinstance(came, Leaf) and came.unasked:  # rows that came by themselves are no page, and no way's doing
             self._take(came, [p for p, row in enumerate(came.identities) if row not in self.seen], turned=False)
-            came = await self._leaves.turn(way, self.tally, vouched=vouched, look_first=False)
+            return came
         if isinstance(came, Leaf):
             places = newcomers(self.tally.last, came.identities, sliding=is_sliding(way.rule))
             if (reason := self._objection(came, way, places)) is None:
@@ -137,7 +148,7 @@ class Walk:
             came = reason
         if (self.stop == "end" and vouched and not way.guess) or came in ("total", "dropped_filter"):
             self.stop, self.promised = came, True
-        elif self.stop == "end" and self._is_known(way) and way.address is not None:
+        elif self.stop == "end" and self._is_known(way) and came != "stalled":
             self.stop = came
         return None
 
@@ -154,15 +165,19 @@ class Walk:
             if (strays or (dropped and way.address is None and tally.pages > 1)) and not tally.is_short:
                 return "loop" if digest(place_of(link)) in self._visited else "dropped_filter"
         if way.address is None:
-            return await self._leaves.turn(way, tally, vouched=vouched, look_first=True)
-        address = with_filters(here, way.address) if way.control is not None else way.address
+            return await self._leaves.turn(way, tally, vouched=vouched, look_first=not leaf.unasked)
+        # A feed's cursor often stands for its filters, and may not be sent along with them.
+        counts = way.control is not None or page_number(way.address) is not None or counter_in(way.address, OFFSET)
+        address = with_filters(here, way.address) if counts else way.address
         if digest(place_of(address)) in self._visited:
             return "loop"
-        if vouched:
-            self._mark(Bookmark(replace(tally), address, way.rule))
-        came = await self._leaves.open(address, tally, self.seen, vouched=vouched)
         self._visited.add(digest(place_of(address)))
-        return came
+        try:
+            return await self._leaves.open(address, tally, self.seen, vouched=vouched)
+        except Transient:
+            if way.rule in self._used:  # any other may turn out to lead nowhere, and then the next is to be tried
+                self._mark(Bookmark(replace(tally), address, way.rule))
+            raise
 
     def _objection(self, came: Leaf, way: Way, places: list[int]) -> Stop | None:
         tally, number = self.tally, came.outlook.number
@@ -173,8 +188,10 @@ class Walk:
                 return "total"
             if number is not None and tally.number is not None and number > tally.number + 1:
                 return "end"  # it passes pages over
-        if all(came.identities[place] in self.seen for place in places) and not is_sliding(way.rule):
-            onward = way.rule in self._used and came.identities[0] != tally.first and bool(self._target.key)
+        keyed = bool(self._target.key)
+        telling = keyed or not is_sliding(way.rule) or len(places) >= min(3, tally.last_size)
+        if telling and all(came.identities[place] in self.seen for place in places):
+            onward = keyed and way.rule in self._used and came.identities[places[0]] != tally.first
             self._barren += 1
             return None if onward and self._barren <= MOST_BARREN else "loop"
         self._barren = 0
@@ -196,9 +213,10 @@ class Walk:
         if not tally.pages:
             tally.page_size, tally.first = len(places), next(iter(leaf.identities), None)
         if turned:
-            tally.pages, tally.last_size, tally.rows = tally.pages + 1, len(places), tally.rows + len(places)
-        tally.records, tally.last = tally.records + len(new), leaf.identities
-        tally.hear(leaf.outlook, len(records))
+            tally.pages, tally.last_size = tally.pages + 1, len(places)
+        tally.rows += len(places) if new else 0
+        tally.records += len(new)
+        tally.hear(leaf.outlook, leaf.identities)
         self._keep(leaf.trial, new)
 
     async def _probe(self, leaf: Leaf) -> None:
