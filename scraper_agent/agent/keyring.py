@@ -32,7 +32,7 @@ class SavedSession(BaseModel):
     format_version: Literal[1] = 1
     source: str = ""
     """A digest of the account, and of the user's storage state, that this session came from."""
-    state: StorageState | None = Field(None, repr=False)
+    state: StorageState | None = Field(default=None, repr=False)
     guest: Standing | None = None
     """What the target's first page shows to a visitor who is not signed in."""
     member: set[Standing] = set()

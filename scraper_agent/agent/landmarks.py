@@ -65,7 +65,9 @@ def locate(snapshot: Snapshot, verb: Verb, name: str, known: Landmark | None, ne
     if named:
         return Match(named[:1] if looks_like_css(name) and verb == "click" else _narrowed(snapshot, named, known, near))
     found = next(filter(None, _successors(name, known, labels)), [])
-    return Match(_narrowed(snapshot, found, known, near), moved=known is not None)
+    # A step may always have given only part of the label.
+    as_ever = known is None or (not looks_like_css(name) and all(known.label in labels[node] for node in found))
+    return Match(_narrowed(snapshot, found, known, near), moved=not as_ever)
 
 
 def landmark_of(snapshot: Snapshot, verb: Verb, node: Node) -> Landmark:

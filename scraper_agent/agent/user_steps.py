@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from scraper_agent.agent.forms import labels_of
 from scraper_agent.agent.hands import past_notices
@@ -70,7 +70,7 @@ class Steps:
     async def take(self) -> None:
         """Raises Trouble: Blocked, of the kind `step`, if nothing else explains the failure."""
         for number, step in enumerate(self.target.steps, 1):
-            verb, given = next((verb, given) for verb, given in step if given is not None)
+            verb, given = next((cast(Verb, verb), given) for verb, given in step if given is not None)
             if isinstance(given, float):
                 await self.tab.settle(lambda _: True, PATIENCE)
                 await asyncio.sleep(given)

@@ -84,7 +84,7 @@ def _adapt(connection: sa.Connection, table: sa.Table, key: list[str]) -> None:
     unique: list[Sequence[str | None]] = [found.get_pk_constraint(table.name, table.schema)["constrained_columns"]]
     unique += [rule["column_names"] for rule in found.get_unique_constraints(table.name, table.schema)]
     unique += [index["column_names"] for index in found.get_indexes(table.name, table.schema) if index["unique"]]
-    if set(key) not in map(set, unique):
+    if not any(set(names) == set(key) for names in unique):
         digest = hashlib.sha256(repr([table.name, key]).encode()).hexdigest()[:12]
         index = sa.Index(f"scraper_key_{digest}", *(table.c[part] for part in key), unique=True)
         index.create(connection, checkfirst=True)

@@ -20,7 +20,7 @@ def credentials_of(file: TargetFile) -> set[str]:
     urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
     urls += [place.database for place in file.output if place.database and not place.database.startswith(SQLITE)]
     found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic(url)}
-    found |= {*file.notify, *filter(None, [file.proxy, file.browser, login and login.password])}
+    found |= {*file.notify, *filter(None, [file.proxy, file.browser, login.password if login else None])}
     tokens = [
         os.environ.get("OPENAI_API_KEY", ""),
         *file.cookies.values(),

@@ -50,7 +50,7 @@ class Destination(Section):
 
     path: Annotated[str, AfterValidator(_checked_path)] | None = None
     """A .jsonl, .json, .csv or .parquet file. The path may hold {date} and {run_id}."""
-    database: Annotated[str, AfterValidator(_checked_database)] | None = Field(None, repr=False)
+    database: Annotated[str, AfterValidator(_checked_database)] | None = Field(default=None, repr=False)
     """sqlite:///FILE or postgresql://USER@HOST/DATABASE."""
     table: Annotated[str, AfterValidator(_checked_table)] | None = None
     """The table in `database`. Default: the target's name."""

@@ -77,7 +77,7 @@ class Checks(Section):
     """The share by which the number of records may fall since the last verified run."""
     max_dead: Share = 0.1
     """The share of `urls`, or of detail links, that may be dead. Left unset, one among four or more may be too."""
-    min_coverage: dict[str, Share] = Field({})
+    min_coverage: dict[str, Share] = Field(default={})
     """For optional fields: the share of records that must have each."""
 
 
@@ -165,7 +165,7 @@ class Settings(Section):
     """The version of this file format."""
     goal: str = ""
     """What to collect, in a sentence."""
-    examples: Annotated[list[Record], one_or_list(Record)] = Field([])
+    examples: Annotated[list[Record], one_or_list(Record)] = Field(default=[])
     """Records as seen today on the first address. Used for learning only."""
     selectors: Selectors | None = None
     """An existing scraper's CSS selectors, tried as the first plan."""

@@ -172,7 +172,8 @@ def test_a_closed_pipe_is_one_message(tmp_path):
 def test_a_disk_that_takes_no_more_leaves_the_old_output(tmp_path, count, expected):
     (tmp_path / "a.jsonl").write_text("old")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    statement = f"{limit}\n    with spool: fill({count}); Delivery.of(spool.target, 'a.jsonl', 'r', datetime.now()).staged(spool, None).__enter__()"
+    stage = "Delivery.of(spool.target, 'a.jsonl', 'r', datetime.now()).staged(spool, None).__enter__()"
+    statement = f"{limit}\n    with spool: fill({count}); {stage}"
     assert expected in failure_of(statement, tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.jsonl": "old"}
 

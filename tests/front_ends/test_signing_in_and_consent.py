@@ -29,7 +29,8 @@ MANAGERS = {
         "dist/klaro.css",
         """const config = {services: [{name: "analytics", purposes: ["analytics"], default: true}]}
         klaro.setup(config)
-        klaro.getManager(config).watch({update: (m, event) => event == "saveConsents" && answered(m.consents.analytics)})""",
+        klaro.getManager(config).watch({
+          update: (m, event) => event == "saveConsents" && answered(m.consents.analytics)})""",
     ),
 }
 DJANGO = """
@@ -76,8 +77,8 @@ def run(folder, **keys):
 @pytest.mark.parametrize("name", MANAGERS)
 def test_consent_is_declined(name, tmp_path):
     script, style, setup = MANAGERS[name]
-    page = f"""<!doctype html><html lang=en><meta charset=utf-8><link rel=stylesheet href=/a.css><body><div id=out></div>
-    <script src=/a.js></script><script>{ANSWERED}; {setup}</script>"""
+    page = f"""<!doctype html><html lang=en><meta charset=utf-8><link rel=stylesheet href=/a.css><body>
+    <div id=out></div><script src=/a.js></script><script>{ANSWERED}; {setup}</script>"""
     routes = {"/": page, "/list": cards()}
     for path, file, kind in (("/a.js", script, "text/javascript"), ("/a.css", style, "text/css")):
         routes[path] = 200, [npm_file(f"{name}/{file}").read_bytes()], {"Content-Type": f"{kind}; charset=utf-8"}

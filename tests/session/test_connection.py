@@ -8,7 +8,7 @@ import pytest
 
 from scraper_agent.agent.site import Site
 from scraper_agent.target.load import target_from
-from scraper_agent.web import recorder
+from scraper_agent.web import capture, recorder
 from scraper_agent.web.browser import Browser
 from scraper_agent.web.connection import Connection
 from scraper_agent.web.discovery import launch_options
@@ -99,11 +99,31 @@ NEST = (
         (lambda: (200, itertools.repeat(b"<!--" + b"x" * 50_000 + b"-->"), {}), "larger than the limit"),
         (lambda: (200, [gzip.compress(b" " * (8 << 20))], {"Content-Encoding": "gzip"}), "larger than the limit"),
         (lambda: NEST + "</script>", "levels of nesting"),
+        (lambda: "Frames" + "<iframe></iframe>" * 3, "3 frames"),
         (lambda: (302, "", {"Location": "/again"}), "REDIRECTS"),
     ],
-    ids=["endless", "compressed", "deep", "redirects"],
+    ids=["endless", "compressed", "deep", "frames", "redirects"],
 )
 def test_a_page_past_a_limit_is_refused(serve, run_async, monkeypatch, reply, said):
     monkeypatch.setattr(recorder, "MAX_REPLY_BYTES", 2 << 20)
+    monkeypatch.setattr(capture, "MAX_FRAMES", 2)
     with pytest.raises(Gone, match=said):
         run_async(text_of(serve(lambda _: reply()).origin, politeness={"robots": False}))
+
+
+def test_the_storage_of_an_origin_that_the_tab_has_left_is_carried_over(serve, run_async):
+    page = "<body><script>document.write(localStorage.token ?? 'none'); localStorage.token = 'kept'</script>"
+    first, second = serve(lambda _: page), serve(lambda _: "Elsewhere")
+
+    async def carried():
+        async with Browser() as browser:
+            async with browser.tab() as tab:
+                for origin in (first.origin, second.origin):
+                    await tab.open(origin)
+                    await tab.settle(lambda _: True)
+                state = await tab.storage()
+            async with browser.tab(state=state) as tab:
+                await tab.open(first.origin)
+                return (await tab.settle(lambda seen: seen.page.root.text or None)).value
+
+    assert run_async(carried()) == "kept"

@@ -14,7 +14,8 @@ from scraper_agent.target.load import load_target
 from scraper_agent.web.discovery import find_browser
 from tests.session.club import PASSWORD, RECORDS, USER, Club, cards
 
-TWO_STEPS = """<div id=box><p>E-mail or member name</p><input id=x1><div role=button onclick="next()">Continue</div></div>
+TWO_STEPS = """<div id=box><p>E-mail or member name</p><input id=x1>
+<div role=button onclick="next()">Continue</div></div>
 <div style="position:fixed;inset:0;background:#fff" id=notice>We use cookies.
 <button onclick="notice.remove()">Reject all</button></div>
 <script>
@@ -71,6 +72,29 @@ def test_a_session_that_ends_mid_run_is_renewed(member, club, origin, guest_page
     result = member(urls=[f"{origin}/plans?page={page}" for page in range(5)])
     assert (result.failure, result.records) == (None, RECORDS * 5)
     assert len(club.passwords_sent) > 1
+
+
+@pytest.mark.full
+def test_paging_survives_a_session_that_held_the_steps_choice(run, serve, club):
+    chosen = set()
+
+    def answer(request):
+        token, number = request.cookie("sid"), int(request.address.partition("page=")[2] or 1)
+        if request.path == "/choose":
+            chosen.add(token)
+            return 303, "", {"Location": "/plans"}
+        if number == 3 and len(club.passwords_sent) == 1:
+            club.sessions.clear()
+        form = "<form method=post action=/choose><button>Trade prices</button></form>"
+        onward = f"<nav><a rel=next href='/plans?page={number + 1}'>Next</a></nav>" * (number < 4)
+        club.member_page = lambda _: form + cards(100 * number + (0 if token in chosen else 10)) + onward
+        return club(request)
+
+    origin = serve(answer).origin
+    login = {"url": f"{origin}/login", "username": USER, "password": PASSWORD}
+    result = run(url=f"{origin}/plans", login=login, steps={"click": "Trade prices"}, pages="all")
+    assert (result.failure, len(club.passwords_sent)) == (None, 2)
+    assert result.records == [it | {"price": it["price"] + 100 * page} for page in (1, 2, 3, 4) for it in RECORDS]
 
 
 def test_where_nothing_shows_who_we_are_each_run_signs_in(member, club):

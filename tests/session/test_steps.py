@@ -64,6 +64,13 @@ def test_a_label_that_fits_two_inputs_is_not_guessed_at(shop):
     assert "2 elements fit" in shop(calculator(), steps={"fill": {"Postcode": "10115"}}).failure.message
 
 
+def test_part_of_a_label_is_enough_where_it_fits_one_input_and_is_no_repair(shop):
+    steps = [{"fill": {"Postcode": "10115"}}, *STEPS[1:]]
+    for _ in range(2):
+        result = shop(calculator([("to", "Delivery postcode")]), steps=steps, heal="off")
+        assert (result.records, result.warnings) == (RECORDS, [])
+
+
 def test_a_list_that_a_script_draws(shop):
     page = f"""<div role=combobox aria-label=Currency onclick="menu.hidden = false">USD</div>
     <ul id=menu hidden><li role=option onclick="out.innerHTML = right; menu.hidden = true">EUR</ul>
