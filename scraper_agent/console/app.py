@@ -49,6 +49,7 @@ def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: I
             response.headers.setdefault(name, value)
         return response
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz")
     def healthz() -> Response:
         """503 when the state or this worker is unwell. It needs no token."""

@@ -118,7 +118,9 @@ def test_a_token_guards_all_but_the_health_check(start, page):
         assert console.http.get(path, headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert console.http.get(path, headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
     assert console.http.post("/api/targets/shop/approve").status_code == 401
-    assert console.http.get("/healthz").status_code == 503  # it has no worker
+    assert (
+        console.http.get("/healthz").status_code == console.http.head("/healthz").status_code == 503
+    )  # it has no worker
     assert console.http.post("/login", data={"token": TOKEN, "next": "//other.test"}).headers["location"] == "/"
 
     page.goto(f"{console.url}/targets/shop")

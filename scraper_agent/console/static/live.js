@@ -23,6 +23,7 @@ function replaceWith(fresh) {
 }
 
 async function refresh() {
+  const started = performance.now();
   try {
     if (inUse()) return;
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
@@ -35,7 +36,9 @@ async function refresh() {
   } catch {
     document.getElementById("stale").hidden = false;
   } finally {
-    setTimeout(refresh, main.querySelector(".hero ~ .figures .busy-now") ? 1500 : 5000);
+    // A large fleet's page is slow to make, and an open tab must not take its worker's time.
+    const rest = Math.min(60000, 10 * (performance.now() - started));
+    setTimeout(refresh, Math.max(rest, main.querySelector(".figures .busy-now") ? 1500 : 5000));
   }
 }
 

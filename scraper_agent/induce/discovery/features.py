@@ -69,7 +69,8 @@ def _is_data(column: Column) -> bool:
     filled = [tuple(part.text for part in parts) for parts in column if parts]
     first = _first(column)
     if first.caption and first.role == "text":
-        return len(set(filled)) > 1 or not _is_one_link(first)
+        is_stray = len(filled) == 1 < RAREST * len(column)  # a sentence with a colon in it
+        return not is_stray and (len(set(filled)) > 1 or not _is_one_link(first))
     varies = (
         len({" ".join(texts).removesuffix("s") for texts in filled}) > 1
         or len(column) == 1
