@@ -84,9 +84,9 @@ class Site:
         site._is_onward = True
         return site
 
-    def visit(self, address: str, *, steps: bool = True) -> AbstractAsyncContextManager[Tab]:
+    def visit(self, address: str) -> AbstractAsyncContextManager[Tab]:
         """The page, opening in a fresh context: signed in, and with the user's steps taken. Raises Trouble."""
-        return self._visit(address, onward=self._is_onward or not steps)
+        return self._visit(address, onward=self._is_onward)
 
     def picture_of(self, trouble: Trouble) -> bytes | None:
         """What came in place of a page."""
