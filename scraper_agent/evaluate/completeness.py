@@ -8,12 +8,14 @@ from itertools import islice
 
 from scraper_agent.evaluate.form import pattern_of
 from scraper_agent.evaluate.portrait import spread_out
+from scraper_agent.extract.fields import matches, read_texts
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import is_advert, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_row
 from scraper_agent.page.words import signature
+from scraper_agent.plan import FieldRule
 
 TOTAL = re.compile(r"(?:sub|grand )?totals?\b|sum\b|summe\b|gesamt|average\b", re.I)
 
@@ -23,13 +25,34 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
     if not scopes or scopes[0].source != "page" or scopes[0].layout == "columns":
         return []
     taken = {node for scope in scopes for node in scope.nodes}
-    strays = [node for node in _neighbours(scopes, taken) if not node.hidden and node.text]
+    swallowed = [node for scope in scopes for node in scope.nodes[1:] if node.tag == scope.nodes[0].tag]
+    lengths = Counter(len(scope.nodes) for scope in scopes)
+    # A run that swallowed the next record is longer than the others.
+    swallowed = [node for node in swallowed if len(lengths) > 1 and len(node.children) > 1]
+    strays = [node for node in (*_neighbours(scopes, taken), *swallowed) if not node.hidden and node.text]
     aside = regions_of(snapshot).is_furniture
     strays = [node for node in strays if aside(node) <= aside(scopes[0].nodes[0]) and not is_aside_row(snapshot, node)]
     if not strays:
         return []
     models = [scope.nodes[0] for scope in spread_out(scopes, 8)]
     return [node for node in strays if any(resembles(node, model) for model in models)]
+
+
+def crowding(snapshot: Snapshot, rules: list[FieldRule], scopes: list[Scope]) -> float:
+    """The share of the records in which most rules find several values, so that they are groups of records."""
+    rules = [rule for rule in rules if rule.selector and not rule.heading and not rule.index and not rule.items]
+    if len(rules) < 2:
+        return 0.0
+
+    def is_crowded(scope: Scope) -> bool:
+        values = (
+            {text for node in matches(snapshot, rule, scope) for text in read_texts(node, rule.read)} for rule in rules
+        )
+        counts = Counter(map(len, values))
+        return any(found > 1 and times > 1 and times > 0.6 * len(rules) for found, times in counts.items())
+
+    sample = spread_out(scopes, 20)
+    return sum(map(is_crowded, sample)) / len(sample)
 
 
 def is_aside_row(snapshot: Snapshot, node: Node) -> bool:

@@ -48,13 +48,14 @@ def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[s
 
 
 def cue_of(node: Node, scope: Scope) -> str:
-    """The few words that share a line with a value, digits aside."""
+    """The few words that share a line with a value."""
     for part in islice(node.ancestors(), 3):
         if part.text != node.text:
             rest = part.text.replace(node.text, " ", 1) if node.text and scope.contains(part) else ""
             if ":" in rest and part.text.startswith(node.text):
                 return ""  # the labels of what follows
-            return " ".join(re.sub(r"\d+", "", rest).split()) if len(rest) < 30 and part.tag != "item" else ""
+            alone = len(rest) < 30 and not re.search(r"\d", rest)  # other figures have words of their own
+            return " ".join(rest.split()) if alone and part.tag != "item" else ""
         if is_cell(part):
             break
     return ""

@@ -11,7 +11,9 @@ from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.units import clash
 from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.values import learn_notation
 from scraper_agent.page.table import heading_key
+from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Field, Record, Shape
 
 ENOUGH = 3
@@ -35,6 +37,14 @@ def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool)
     if same_template and field.kind == "text" and old.form.length_gap(new.form) > 3:
         length = "longer" if new.form.length > old.form.length else "shorter"
         yield Finding("odd_values", f"{field.name} is much {length} than before", field.name, evidence, fatal=False)
+
+
+def check_notation(field: Field, stored: Notation, new: Portrait, language: str | None) -> Iterator[Finding]:
+    """For a page in another language than before, where `1.040` and `03/04` may now mean something else."""
+    now = learn_notation(new.samples, field.kind, language)
+    if any(a and b and a != b for a, b in ((stored.decimal, now.decimal), (stored.date_order, now.date_order))):
+        observation = f"The page's language is now {language}, in which {field.name} is written differently"
+        yield Finding("unreadable_value", observation, field.name, (f"now: {_quote(new)}",))
 
 
 def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iterator[Finding]:

@@ -26,7 +26,8 @@ NOT_FOUND = re.compile(
 NO_RESULTS = re.compile(
     r"\b(?:no|0|zero) (?:\w+ ){0,2}(?:results?|matches|items?|records?|entries|data|products?)\b"
     r"|\bno (?:\w+ ){1,3}(?:found|available|yet|match\w*|listed|scheduled|today|right now|at th\w+ \w+)\b"
-    r"|\bthere are (?:currently )?no\b|\bnothing (?:found|here|to \w+|match\w*)|\b(?:did not|didn.t) match\b|\bis empty\b"
+    r"|\bthere are (?:currently )?no\b|\bnothing (?:found|here|to \w+|match\w*)"
+    r"|\b(?:did not|didn.t) match\b|\bis empty\b"
     r"|\bkeine (?:\w+ )?(?:ergebnisse|treffer|einträge|\w+ gefunden)|\baucune? (?:résultat|offre|produit)"
     r"|\b(?:sin|no hay) resultados|\bno se (?:han )?encontra|\bnessun risultato|\bgeen resultaten|\bnenhum resultado"
     r"|ничего не найдено|見つかりませんでした|没有找到",

@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 MAX_SAMPLE = 600
 CURRENCY = re.compile(r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|kr|zł|Kč)(?![^\W\d])")
 ADDRESS = re.compile(r"(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
+FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
+"""These often differ between two values of one field."""
 WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -32,7 +34,8 @@ class Form:
 
     def mark_gap(self, other: Form) -> float:
         """How many features one has and the other lacks."""
-        return sum(abs(self.marks.get(mark, 0) - other.marks.get(mark, 0)) for mark in {*self.marks, *other.marks})
+        marks = sorted({*self.marks, *other.marks})
+        return sum(abs(self.has(mark) - other.has(mark)) * (0.5 if mark in FICKLE_MARKS else 1) for mark in marks)
 
     def pattern_overlap(self, other: Form) -> float:
         """From 0 to 1."""
@@ -113,6 +116,7 @@ def _link_parts(link: str) -> set[str]:
         f"first {re.sub(r'[0-9]+', '9', steps[0])[:20] if len(steps) > 1 or (parts.query and steps) else ''}",
         f"suffix {suffix[1] if suffix else ''}",
         f"number {bool(re.search(r'[0-9]{3}', parts.path))}",
+        f"fragment {bool(parts.fragment)}",
         f"query {parts.query.partition('=')[0][:12]}",
     }
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from scraper_agent.evaluate.completeness import look_alikes
-from scraper_agent.evaluate.continuity import check_field, check_history
+from scraper_agent.evaluate.completeness import crowding, look_alikes
+from scraper_agent.evaluate.continuity import check_field, check_history, check_notation
 from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_familiar, says_no_results
 from scraper_agent.evaluate.portrait import portray_rule, scopes_in
 from scraper_agent.evaluate.profile import Profile, fingerprint
@@ -70,6 +70,8 @@ def _check_continuity(
         rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
         if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes)):
             yield from check_field(field, memory.portrait, now, same_template)
+            if same_template and profile.language != snapshot.language:
+                yield from check_notation(field, rule.notation, now, snapshot.language)
 
 
 def _check_still_main(
@@ -94,6 +96,13 @@ def _check_still_main(
 def _check_complete(
     template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Iterator[Finding]:
+    if (
+        crowding(snapshot, list(template.fields.values()), scopes_in(template, extraction)) > 0.3
+        and len(template.fields) > 2
+    ):
+        yield Finding(
+            "incomplete", "Several records seem to lie in each match, and only the first is read", fatal=False
+        )
     ignored = profile.listing.ignored if profile and profile.listing else ()
     strays = [node for node in look_alikes(snapshot, scopes_in(template, extraction)) if signature(node) not in ignored]
     if strays:

@@ -106,7 +106,7 @@ def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], fo
         cue=cue,
         section="" if listed or address_of(node) else regions_of(snapshot).heading_before(node),
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
-        traits=_common(_traits(snapshot, pairs, within) for within, pairs in spread_out(filled, MODELS)),
+        traits=_common(_traits(snapshot, read, pairs, within) for within, pairs in spread_out(filled, MODELS)),
         place=sum(_place(snapshot, model, within) for within, model in models) / len(models),
         form=form_of(texts, links=field.kind == "link"),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),
@@ -130,7 +130,7 @@ def _common(sets: Iterable[Iterable[str]]) -> tuple[str, ...]:
     return tuple(sorted(member for member, count in counts.items() if 2 * count >= len(listed)))
 
 
-def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
+def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[str]:
     node, text = found[0]
     regions = regions_of(snapshot)
     drawn = not address_of(node)
@@ -140,7 +140,7 @@ def _traits(snapshot: Snapshot, found: Found, scope: Scope) -> list[str]:
         "heading": any(part.tag in HEADINGS for part in around),
         "link": any(part.tag == "a" for part in around),
         "bullet": any(part.tag == "li" for part in around[:3]) and len(found) > 1,
-        "compound": drawn and bool(node.children) and text == node.text and len(node.lines()) > 1,
+        "compound": drawn and bool(node.children) and read == "text" and len(node.lines()) > 1,
         "hidden": drawn and not is_shown(node) and not regions.is_cloaked,
         "struck": node.struck,
         "label": drawn and node in labels_of(snapshot).labelling,

@@ -52,6 +52,7 @@ class Profile(ProfilePart):
     format_version: Literal[1] = 1
     template: int = 0
     """A fingerprint of the template that this was drawn with."""
+    language: str | None = None
     fields: dict[str, FieldMemory] = {}
     listing: ListMemory | None = None
     records: list[dict[str, Any]] = []

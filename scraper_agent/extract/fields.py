@@ -16,6 +16,7 @@ from scraper_agent.plan import Cut, FieldRule
 
 LOOSE_ENDS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
 """The separators that are left over when an element's children are taken out of its text."""
+LAST_TWO_NAMES = re.compile(r"(\S+(?: \S+){1,2}) (?:and|&|und|et|y|e|en|och|og) ([^\Wa-z]\S*(?: \S+){1,2})")
 
 
 def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
@@ -89,6 +90,8 @@ def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
     if many:
         texts = [_trim(text, cut) for text in texts]
         pieces = [piece.strip() for text in texts for piece in (text.split(cut.separator) if cut.separator else [text])]
+        if cut.separator == "," and (last := LAST_TWO_NAMES.fullmatch(pieces[-1])):
+            pieces[-1:] = last.groups()
         return [piece for piece in pieces if piece]
     pieces = texts[0].split(cut.separator) if cut.separator else texts
     if cut.rest:
@@ -124,7 +127,7 @@ def _stands_alone(heading: Node, scope: Scope) -> bool:
     """Whether a heading is not just a part of an earlier record."""
     record = scope.nodes[0]
     branch = next((part for part in heading.ancestors() if part.depth == record.depth), heading)
-    return branch.tag != record.tag or len(branch.text) <= 1.5 * len(heading.text)
+    return branch.tag != record.tag or len(branch.text) <= 1.15 * len(heading.text)
 
 
 def _among(found: list[Node], start: int, end: int) -> list[Node]:

@@ -123,8 +123,14 @@ def _joint_signals(wanted: Wanted, option: Rated, winners: Winners) -> dict[str,
         ]
         wraps = (_wraps(member.spot.nodes[0], won) for won in partners for member in option.members)
         return {"wraps its partner": float(any(wraps))}
+    if wanted.field.kind != "text":
+        # The same records, a strange label and not one of the old values: a new column, not the old one renamed.
+        same_records = any(won.signals.get("remembered", 0.0) > 0.6 for won in others.values())
+        recalled = option.signals.get("remembered number", 0.0) + option.signals.get("remembered", 0.0)
+        strange = option.signals.get("strange label", 0.0) > 0.3 and option.signals.get("labelled", 0.0) < 1
+        return {"new values": float(same_records and strange and not recalled)}
     held = (_holds(option, won) and not _held_before(wanted, other) for other, won in others.items())
-    return {"holds another field": float(wanted.field.kind == "text" and any(held))}
+    return {"holds another field": float(any(held))}
 
 
 def _wraps(link: Node, partner: Rated) -> bool:
@@ -137,7 +143,10 @@ def _holds(option: Rated, other: Rated) -> bool:
         for mine, theirs in zip(option.spot.found, other.spot.found, strict=True)
         if mine and theirs
     ]
-    inside = [node.contains(inner) and part != text and part in text for (node, text), (inner, part) in pairs]
+    inside = [
+        (node.contains(inner) or inner.contains(node)) and part != text and part in text
+        for (node, text), (inner, part) in pairs
+    ]
     return sum(inside) > 0.7 * len(inside)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,8 @@ class Wanted:
     """How it was read until now."""
     values: tuple[Any, ...] = ()
     """What it held in the last verified run."""
+    language: str | None = None
+    """The page's, in that run."""
 
     @property
     def portrait(self) -> Portrait | None:
@@ -98,8 +100,9 @@ def brief_for(
     target: Target, template: Template | None = None, profile: Profile | None = None, examples: Sequence[Record] = ()
 ) -> Brief:
     memories = profile.fields if profile else {}
+    wanted = _wanted(target.shape.fields, memories, template, profile.records if profile else [])
     return Brief(
-        _wanted(target.shape.fields, memories, template, profile.records if profile else []),
+        tuple(replace(one, language=profile.language if profile else None) for one in wanted),
         examples,
         _asked_for(target.goal) | _asked_for(target.shape.description),
         template,

@@ -208,6 +208,8 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]
     if scope.source == "page":
         labels = labels_of(snapshot)
         for value in (value for node in scope.nodes for value in labels.within(node)):
+            if scope.row and value.parent is scope.row:
+                continue  # the cell before it is another field, not its label
             if value in labels.marked or value.parent is None or len(value.parent.children) <= 2:
                 anchor = (("label", labels.of[value]),)
                 yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else GUESSED_LABEL)
@@ -259,7 +261,7 @@ def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[Way, float]]:
     for part in islice((scopes[0].nodes[0], *scopes[0].nodes[0].ancestors()), 5):
         siblings = part.parent.children if part.parent else []
         for earlier in [child for child in siblings if child.index < part.index][-2:]:
-            if earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
+            if earlier.tag != "head" and earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
                 for node in earlier.walk():
                     outer = hooks(node.parent)[0][1] if node is not earlier and node.parent else ""
                     seen |= {hook: price for price, hook in hooks(node)[:3]}

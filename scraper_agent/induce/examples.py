@@ -10,13 +10,12 @@ from rapidfuzz import fuzz, process
 from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
-from scraper_agent.extract.values import learn_notation, same_value
+from scraper_agent.extract.values import same_value
 from scraper_agent.induce.cuts import SEPARATORS
-from scraper_agent.induce.spots import Spot, reads_for
+from scraper_agent.induce.spots import reads_for
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
-from scraper_agent.plan import FieldRule
 from scraper_agent.target.shape import Field, Record
 
 VERBATIM, EXACT, CLOSE, OTHER = 3, 2, 1, 0
@@ -66,18 +65,6 @@ def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[No
         if len(found) >= MAX_HITS:
             break
     return found
-
-
-def with_notation(snapshot: Snapshot, field: Field, rule: FieldRule, spot: Spot, examples: dict[int, Any]) -> FieldRule:
-    """The rule with the spelling of numbers and dates that the examples and the page's values show."""
-    if field.kind in ("text", "link", "boolean", "object"):
-        return rule
-    pairs = [
-        (text, one)
-        for number, value in examples.items()
-        for (_, text), one in zip(spot.found[number], value if isinstance(value, list) else [value], strict=False)
-    ]
-    return rule.model_copy(update={"notation": learn_notation(spot.texts, field.kind, snapshot.language, pairs)})
 
 
 def unmatched(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Record], read: Extraction) -> list[int]:

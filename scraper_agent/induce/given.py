@@ -6,7 +6,7 @@ from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.extract.fields import found_texts, matches
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, record_scopes, whole_page
-from scraper_agent.induce.examples import with_notation
+from scraper_agent.induce.notation import with_notation
 from scraper_agent.induce.selectors import boundaries_of
 from scraper_agent.induce.spots import Spot
 from scraper_agent.page.snapshot import Snapshot

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.induce.hooks import hooks
@@ -32,16 +32,20 @@ def _may_join(node: Node, hidden: bool) -> bool:
 
 def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:
     kin: dict[tuple[object, ...], list[Node]] = defaultdict(list)
+    rows: Counter[Node | None] = Counter()
     for node in nodes:
         named = [hook for _, hook in hooks(node)[:5] if hook[0] in ".[m" or "[" in hook]
         if node.tag == "meta":
             kin[tuple(named[:1])].append(node)
             continue
         depth = len(node.boundaries()) if snapshot.has_boundaries else 0
-        kinds = [node.tag, *named, *([f"tr{len(node.children)}"] if node.tag == "tr" else [])]
+        kinds = [node.tag, *named, *([_build(node)] if node.tag in ("tr", "p") else [])]
         for kind in named:
             kin[kind, node.tag, depth].append(node)
         kin[node.parent, "*"].append(node)
+        if node.tag == "tr" and not named:
+            rows[node.parent] += 1
+            kin[node.parent, "every other", rows[node.parent] % 2].append(node)
         path = ""
         for height, ancestor in zip(range(REACH), node.ancestors(), strict=False):
             for kind in kinds:
@@ -52,6 +56,13 @@ def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:
                 kin[ancestor, node.tag, "below"].append(node)
             path += f"{ancestor.tag} "
     return [_outermost(members) for members in kin.values() if len(members) > 1]
+
+
+def _build(node: Node) -> str:
+    """What tells rows or paragraphs apart when they have no classes."""
+    first = node.children[0] if node.children else node
+    inner = first.children[0].tag if len(node.children) == 1 and first.children else ""
+    return f"{node.tag} {len(node.children) if node.tag == 'tr' else first.tag} {inner}"
 
 
 def _data_groups(nodes: list[Node]) -> list[list[Node]]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from statistics import median
 
+from scraper_agent.evaluate.completeness import resembles
 from scraper_agent.evaluate.context import is_ancillary
 from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.evaluate.profile import ListMemory
@@ -19,8 +20,8 @@ from scraper_agent.induce.brief import Brief
 from scraper_agent.induce.examples import hits, is_given
 from scraper_agent.induce.groups import Group, groups_of
 from scraper_agent.induce.hooks import hooks
-from scraper_agent.induce.signals import Signals, overlap
-from scraper_agent.induce.weights import worth
+from scraper_agent.induce.signals.naming import overlap
+from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -92,7 +93,8 @@ def _listings(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
         group = tuple(scope.nodes[0] for scope in scopes)
         if (group and group not in seen and group[0].tag not in ("td", "th", "meta", "body")) or _is_layout_cell(group):
             seen.add(group)
-            yield Listing(group, scopes)
+            if not _is_every_other(group):
+                yield Listing(group, scopes)
             if _has_gaps(group):
                 yield Listing(group, scopes_of(snapshot, list(group), "page", "runs"))
     for table in filter(is_table, snapshot.page.nodes):
@@ -115,6 +117,22 @@ def _is_layout_cell(group: Group) -> bool:
     )
 
 
+def _is_every_other(group: Group) -> bool:
+    """Whether rows alternate with rows just like them, so that taking these alone would lose half of a table."""
+    first, second = group[0], group[-1]
+    if len(group) < 2 or first.tag != "tr" or first.parent is None or first.parent is not second.parent:
+        return False
+    between = [row for row in first.parent.children[:12] if first.index < row.index < group[1].index]
+    if (
+        first.classes
+        and between
+        and first.classes[:1] != between[0].classes[:1]
+        and not any(map(is_state, between[0].classes + first.classes))
+    ):
+        return False
+    return len(between) == 1 and (resembles(between[0], first) or len(between[0].children) == len(first.children) > 1)
+
+
 def _has_gaps(group: Group) -> bool:
     """Whether nearly every member is followed by siblings that are not members, as a `dt` is by its `dd`."""
     pairs = [(one, other) for one, other in pairwise(group[:20]) if one.parent is other.parent]
@@ -125,9 +143,12 @@ def _has_gaps(group: Group) -> bool:
 def _in_use(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
     rule = brief.template.records if brief.template and not brief.hidden else None
     if rule and (scopes := record_scopes(snapshot, rule)):
-        listing = Listing((), scopes)
-        listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
-        yield listing
+        middle = scopes[len(scopes) // 2].nodes[0]
+        # The rule may now also match the row of a layout table that holds the whole list.
+        if not any(scope.contains(middle) and scope.nodes[0] is not middle for scope in scopes):
+            listing = Listing((), scopes)
+            listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
+            yield listing
 
 
 def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing]) -> list[Listing]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from scraper_agent.evaluate.completeness import crowding
 from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
@@ -71,6 +72,21 @@ class Trial:
 
 def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
     """Best first."""
+    trials = try_listings(snapshot, brief)
+    for trial in [trial for trial in trials if trial.winners][:PROPOSALS]:
+        template = settle(snapshot, brief, trial.listing, trial.sample, trial.winners, trial.examples)
+        if template is None:
+            continue
+        rivals = [other for other in trials if other.is_whole and not _same_records(trial, other)]
+        choice = Choice("the records", trial.option(), tuple(rival.option() for rival in rivals[:3]))
+        doubts = trial.found.doubts() + ([] if brief.examples else _doubts(trial, rivals))
+        if trial.listing.signals.get("holds several", 0.0) > 0.6:
+            doubts.append(f"each of the {trial.option().where} seems to hold several records")
+        yield Proposal(template, trial.score, [choice, *trial.taught.choices(), *trial.found.choices()], doubts)
+
+
+def try_listings(snapshot: Snapshot, brief: Brief) -> list[Trial]:
+    """Best first."""
     trials: list[Trial] = []
     for listing in shortlist(snapshot, brief):
         best = max((trial for trial in trials if trial.is_whole), key=lambda trial: trial.score, default=None)
@@ -81,14 +97,7 @@ def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
     trials.sort(key=lambda trial: -trial.score)
     if any(trial.is_whole and len(trial.listing.scopes) > 1 and trial.fit > trials[0].fit - 2 for trial in trials):
         trials = [trial for trial in trials if len(trial.listing.scopes) > 1 or "list in use" in trial.listing.signals]
-    for trial in [trial for trial in trials if trial.winners][:PROPOSALS]:
-        template = settle(snapshot, brief, trial.listing, trial.sample, trial.winners, trial.examples)
-        if template is None:
-            continue
-        rivals = [other for other in trials if other.is_whole and not _same_records(trial, other)]
-        choice = Choice("the records", trial.option(), tuple(rival.option() for rival in rivals[:3]))
-        doubts = trial.found.doubts() + ([] if brief.examples else _doubts(trial, rivals))
-        yield Proposal(template, trial.score, [choice, *trial.taught.choices(), *trial.found.choices()], doubts)
+    return trials
 
 
 def _try(snapshot: Snapshot, brief: Brief, listing: Listing, give_up: bool) -> Trial | None:
@@ -117,7 +126,18 @@ def _try(snapshot: Snapshot, brief: Brief, listing: Listing, give_up: bool) -> T
     scores = [
         _field_score(wanted, won, bool(examples[wanted])) for wanted, won in (taught.winners | found.winners).items()
     ]
+    spots = [won.spot for won in (taught.winners | found.winners).values() if won]
+    if listing.matches and sample[0].layout == "runs" and not any(_reaches_on(spot, sample) for spot in spots):
+        return None  # runs of which only the first element is read would merely swallow the rest
+    rules = [spot.rule for spot in spots]
+    listing.signals["holds several"] = min(1.0, 2 * crowding(snapshot, rules, sample)) if len(rules) > 2 else 0.0
     return Trial(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
+
+
+def _reaches_on(spot: Spot, sample: list[Scope]) -> bool:
+    return any(
+        node.index >= scope.nodes[0].end for scope, found in zip(sample, spot.found, strict=True) for node, _ in found
+    )
 
 
 def _agreeing(snapshot: Snapshot, wanted: Wanted, spots: Iterator[Spot], given: dict[int, Any]) -> list[Spot]:

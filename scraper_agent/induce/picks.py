@@ -12,8 +12,8 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import record_scopes, whole_page
 from scraper_agent.induce.brief import Wanted, brief_for
 from scraper_agent.induce.candidate import Candidate, Choice, Option
-from scraper_agent.induce.examples import with_notation
 from scraper_agent.induce.lists import propose_lists
+from scraper_agent.induce.notation import with_notation
 from scraper_agent.induce.places import written
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.record import assign_record

@@ -14,16 +14,12 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.candidate import Option
-from scraper_agent.induce.signals import (
-    Signals,
-    array_signals,
-    column_signals,
-    drawn_signals,
-    stated_signals,
-    value_signals,
-)
+from scraper_agent.induce.signals.drawn import drawn_signals
+from scraper_agent.induce.signals.sets import array_signals, column_signals
+from scraper_agent.induce.signals.stated import stated_signals
+from scraper_agent.induce.signals.values import value_signals
 from scraper_agent.induce.spots import Spot, typed
-from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, worth
+from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
 from scraper_agent.page.snapshot import Snapshot
 
 MAX_MEMBERS = 12
@@ -133,6 +129,8 @@ def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope
         place |= array_signals(spot)
     if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
+    if value.get("remembered", 0) + value.get("remembered number", 0) > 0.5:
+        place.pop("one of several", None)
     standing = sum(worth(place, in_list).values())
     return Member(spot, portrait, value, place, standing, standing + sum(worth(value, in_list).values()))
 
@@ -151,7 +149,8 @@ def _pooled(wanted: Wanted, members: list[Member]) -> Rated:
     for other in (drawn, *stated[:1]):
         if other is not None and other.standing > 0:
             signals |= other.place
-    was_drawn = wanted.portrait is not None and not wanted.portrait.address
+    # Stated text is often shortened or padded for search engines. Stated figures are not.
+    was_drawn = wanted.portrait is not None and not wanted.portrait.address and wanted.field.kind == "text"
     named = {member.portrait.address.partition(":")[0] for member in stated if member.standing > 0}
     signals |= {
         "drawn and stated": float(drawn is not None and bool(named)),

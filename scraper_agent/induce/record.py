@@ -5,7 +5,8 @@ from __future__ import annotations
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.assignment import Assignment, assign
 from scraper_agent.induce.brief import Brief, Wanted
-from scraper_agent.induce.examples import fit, is_given, with_notation
+from scraper_agent.induce.examples import fit, is_given
+from scraper_agent.induce.notation import noted
 from scraper_agent.induce.places import page_spots, written
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.rating import Rated, rate
@@ -41,10 +42,8 @@ def _matching(snapshot: Snapshot, brief: Brief, wanted: Wanted) -> list[Rated]:
 def _rule(snapshot: Snapshot, brief: Brief, wanted: Wanted, winner: Rated) -> FieldRule | None:
     given = dict(enumerate(filter(is_given, map(wanted.field.of, brief.examples[:1]))))
     for member in winner.members:
-        if member.spot.rule is wanted.rule:
-            return wanted.rule
         if rule := written(snapshot, wanted.field, member.spot):
             winner.members.sort(key=lambda other: other is not member)
-            member.spot.rule = with_notation(snapshot, wanted.field, rule, member.spot, given)
+            member.spot.rule = noted(snapshot, wanted, rule, member.spot, given)
             return member.spot.rule
     return None

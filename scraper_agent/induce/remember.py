@@ -50,6 +50,7 @@ def remember(
     tops = {name.split(".")[0] for name in private}
     return Profile(
         template=template_print(template),
+        language=snapshot.language,
         fields={name: _masked(memory) if name.split("[")[0] in private else memory for name, memory in fields.items()},
         listing=_listing(snapshot, scopes) if template.records else None,
         records=[
@@ -114,7 +115,7 @@ def _bystanders(snapshot: Snapshot, extraction: Extraction) -> tuple[int, ...]:
     nodes = [node for node in snapshot.page.nodes if node not in inside and node.tag != "script"]
     texts = [node.text for node in nodes if node.own_text and node.end - node.index < 8]
     texts += [node.attrs["href"] for node in nodes if node.tag == "a" and "href" in node.attrs]
-    others = [text for text in dict.fromkeys(map(plain, spread_out(texts, 4 * MAX_PRINTS))) if len(text) > 3]
+    others = [text for text in dict.fromkeys(map(plain, spread_out(texts, 4 * MAX_PRINTS))) if len(text) > 1]
     return tuple(sorted(fingerprint(text) for text in spread_out(others, MAX_PRINTS) if text not in values))
 
 

@@ -69,7 +69,7 @@ def _disagreements(target: Target, template: Template, read: Extraction, fresh: 
 
 
 def _misgivings(verdict: Verdict, fresh: Candidate) -> list[Finding]:
-    """A search that agrees but is unsure does not clear a field whose label changed, nor a list that fell from favour."""
+    """A search that agrees but is unsure does not clear a field whose label changed, nor a list in a side bar."""
     relabelled = [finding.field for finding in verdict.warnings if finding.kind == "discontinuity" and finding.field]
     serious = [d for d in fresh.doubts if "some other list" in d or any(name in d.split() for name in relabelled)]
     return [Finding("second_opinion", f"The page changed, and {doubt}") for doubt in serious]

@@ -14,8 +14,9 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.columns import Columns
-from scraper_agent.induce.examples import fit, with_notation
+from scraper_agent.induce.examples import fit
 from scraper_agent.induce.listings import Listing
+from scraper_agent.induce.notation import noted
 from scraper_agent.induce.rating import Rated, rate
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.induce.spots import Spot
@@ -38,12 +39,12 @@ def settle(
 ) -> Template | None:
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
-    middle = listing.scopes[len(listing.scopes) // 2].nodes[0]
-    # A layout table's row may hold the whole list.
-    inner = [scope for scope in listing.scopes if scope.nodes[0] is middle or not scope.contains(middle)]
-    scopes = _without_asides(snapshot, brief, inner, taught)
+    scopes = _without_asides(snapshot, brief, listing.scopes, taught)
     columns = [_Column(snapshot, wanted, won, sample, examples[wanted]) for wanted, won in winners.items()]
     required = [column for column in columns if column.is_required]
+    if scopes[0].layout == "runs" and (more := look_alikes(snapshot, scopes)):
+        starts = sorted({*more, *(scope.nodes[0] for scope in scopes)}, key=lambda node: node.index)
+        scopes = scopes_of(snapshot, starts, "page", "runs")
     strays = _strays(snapshot, scopes)
     everything = sorted(scopes + strays, key=lambda scope: scope.nodes[0].index)
     odd = [scope for scope in everything if not all(column.found(scope) for column in required)]
@@ -107,10 +108,7 @@ class _Column:
         for rule in reversed(self.rules):
             sample = list(dict.fromkeys([*self.examples, *spread_out(scopes, 300)]))
             spot = Spot(rule, [self._run(rule, scope) for scope in sample])
-            if rule is not self.wanted.rule:
-                rule = with_notation(
-                    self.snapshot, self.wanted.field, rule, spot, dict(enumerate(self.examples.values()))
-                )
+            rule = noted(self.snapshot, self.wanted, rule, spot, dict(enumerate(self.examples.values())))
             chained = rule.model_copy(update={"otherwise": chained})
         assert chained is not None
         return chained

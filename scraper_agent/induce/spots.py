@@ -21,6 +21,7 @@ VALUE_ATTRIBUTES = ("content", "datetime", "value", "title", "alt", "aria-label"
 LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//\S+$|\.{0,2}/\S*$")
 DIGIT = re.compile(r"\d")
 DAY = re.compile(r"today|yesterday|tomorrow|heute|gestern|hier|aujourd|hoy|ayer|an? \w+ ago", re.I)
+EMPHASIS = ("b", "strong", "em", "mark", "u")
 NOTATIONS = (Notation(decimal=".", date_order="DMY"), Notation(decimal=",", date_order="MDY"))
 
 
@@ -109,6 +110,8 @@ def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
 def _has_words_inside(node: Node) -> bool:
     """Whether an element's children stand in the middle of its sentence, which would make no sense without them."""
     kinds = "".join("t" * bool(p.strip()) if isinstance(p, str) else "e" * bool(p.text) for p in node.content)
+    if any(child.tag in EMPHASIS and not child.classes and child.text for child in node.children):
+        return True
     return len(node.own_text) > 25 and bool(re.search("te+t", kinds)) and not any(c.block for c in node.children)
 
 

@@ -9,7 +9,7 @@ from scraper_agent.evaluate.profile import FieldMemory
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.columns import Columns
-from scraper_agent.induce.signals import label_mark, name_marks
+from scraper_agent.induce.signals.drawn import label_mark, name_marks
 from scraper_agent.induce.spots import Spot, could_hold, typed
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.snapshot import Snapshot

@@ -24,6 +24,8 @@ CONCEPTS = {
         "ingredients": "ingredient zutaten ingrediente ingredienser ingredienten",
         "rating": "rating score star bewertung",
         "reviews": "review vote comment",
+        "plan": "plan tier package edition tariff tarif",
+        "seats": "seat user licence license",
         "stock": "stock availability available inventory quantity qty",
         "code": "sku code id identifier reference ref number no docket isbn mpn gtin",
         "place": "location city place address region town venue ort",

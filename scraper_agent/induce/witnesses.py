@@ -13,7 +13,7 @@ from scraper_agent.extract.records import read_rows
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.brief import Brief, Wanted
-from scraper_agent.induce.examples import with_notation
+from scraper_agent.induce.notation import with_notation
 from scraper_agent.induce.places import page_spots, written
 from scraper_agent.induce.rating import rate, spot_in_use
 from scraper_agent.induce.spots import typed

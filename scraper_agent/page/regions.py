@@ -180,7 +180,7 @@ def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
     if cloak is None or sum(sizes[cloak.index : cloak.end]) <= 0.6 * total:
         return False
     around = [*nodes[max(0, cloak.index - 25) : cloak.index], *nodes[cloak.end : cloak.end + 10]]
-    buttons = (node for node in around if node.tag in ("button", "summary") or node.clickable and node.tag != "a")
+    buttons = (node for node in around if node.tag in ("button", "summary") or (node.clickable and node.tag != "a"))
     tabs = (node for node in nodes if node.attrs.get("role") == "tab" or "aria-controls" in node.attrs)
     return not any(node.text and not node.hidden and not node.closest("form") for node in (*buttons, *tabs))
 

@@ -1,0 +1,30 @@
+"""What the name of a meta tag or the keys of a JSON value say."""
+
+from __future__ import annotations
+
+from scraper_agent.evaluate.portrait import Portrait
+from scraper_agent.induce.brief import Wanted
+from scraper_agent.induce.signals.naming import misnaming, naming
+from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.vocabulary import QUALIFIERS
+from scraper_agent.induce.weights import Signals
+from scraper_agent.page.words import words
+
+
+def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    memory, own = wanted.memory, frozenset(new.words)
+    keys = words(new.address.partition(":")[2].replace("/", " "))
+    # In `author/name` it is the outer key that says what the value is.
+    generic = own <= {"name", "value", "text"} and bool(keys - own)
+    telling = keys - own if generic else own
+    return {
+        "witness": float(memory is not None and new.address in memory.witnesses),
+        "dissenter": float(memory is not None and new.address in memory.dissenters),
+        "keyed": naming(wanted, telling),
+        "keyed nearby": naming(wanted, keys - telling),
+        "miskeyed": max(misnaming(wanted, telling), float(bool(keys & QUALIFIERS - wanted.known))),
+        "ancillary": float("aside" in new.traits),
+        "document title": float(new.tag == "title"),
+        "embedded": float(not new.address.startswith(("ld:", "meta:"))),
+        "stated cut": float(spot.rule.cut is not None and not wanted.field.many),
+    }

@@ -1,0 +1,112 @@
+"""What the values themselves say, wherever they stand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from statistics import median
+
+from rapidfuzz import fuzz
+
+from scraper_agent.evaluate.form import wording_overlap
+from scraper_agent.evaluate.portrait import Portrait
+from scraper_agent.evaluate.profile import fingerprint
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.induce.brief import Brief, Wanted
+from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.vocabulary import CREDIT, concepts_in
+from scraper_agent.induce.weights import Signals
+from scraper_agent.page.words import plain
+
+
+def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+    old = wanted.portrait
+    if old is None:
+        return {"typical": _expected(wanted, new), "unprecedented": 1.0}
+    signals = {"expected": _expected(wanted, new)}
+    texts = [plain(text) for text in new.samples]
+    if wanted.field.kind in ("text", "link"):
+        signals |= {
+            "other length": min(4.0, old.form.length_gap(new.form)) * (0.4 if wanted.field.kind == "link" else 1.0),
+            "other marks": min(4.0, old.form.mark_gap(new.form)),
+            "other pattern": _pattern_gap(wanted, old, new),
+            "same wording": wording_overlap(old.samples, new.samples)
+            if len(old.samples) > 2 < len(new.samples)
+            else 0.0,
+            "credit left on": float(_is_credited(new) and not _is_credited(old)),
+        }
+    else:
+        signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
+    # Many things read as a number, but a column of dates is seldom there by chance.
+    signals["is a date"] = float(
+        wanted.field.kind in ("date", "datetime") and not (wanted.memory and wanted.memory.had_rival)
+    )
+    if is_numeric(wanted.field):
+        signals["other size"] = _magnitude_gap(wanted.values, [value for values in spot.values for value in values])
+    if wanted.field.many:
+        signals["long array"] = math.log(min(new.items, old.items, 8))
+        signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
+    for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
+        signals[f"still {trait}"] = float(trait in old.traits and trait in new.traits)
+        signals[f"no longer {trait}"] = float(trait in old.traits and trait not in new.traits)
+        signals[f"now {trait}"] = float(trait in new.traits and trait not in old.traits)
+    fresh = [text for text in texts if text not in wanted.remembered]
+    # A hidden or struck copy of the old value is the very thing not to go back to.
+    stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
+    recalled = "remembered number" if is_numeric(wanted.field) else "remembered"
+    signals[recalled] = 0.0 if stale else _remembered(wanted, spot, texts)
+    # A short text or two can recur by chance.
+    telling = [text for text in fresh if len(text) > 3 or len(set(texts)) > 2]
+    signals["bystander"] = sum(fingerprint(text) in brief.bystanders for text in telling) / len(texts)
+    return signals
+
+
+def _expected(wanted: Wanted, new: Portrait) -> float:
+    """From -1 to 1: how far the values look like the kind of thing that the field's name says."""
+    form, traits, concepts = new.form, new.traits, wanted.concepts
+    odd = max(form.has("address"), form.has("numeric"), form.has("currency"))
+    if wanted.field.kind == "link" or "image" in concepts:
+        is_image = new.tag in ("img", "source") or "image" in concepts_in(frozenset(new.words))
+        return 1.0 if is_image == ("image" in concepts) else -1.0
+    if concepts & {"price", "pay"}:
+        return form.has("currency") or 1.0 * any(unit.startswith("currency") for unit in new.units)
+    if wanted.field.kind != "text":
+        return 0.0
+    if "title" in concepts and len(wanted.name) == 1:
+        return (1.0 if "headline" in traits or "heading" in traits else 0.7 * ("link" in traits)) - odd
+    if "first" in wanted.name and "body" in concepts:
+        return 1.0 if "lead" in traits or "plain lead" in traits else -0.5
+    if concepts & {"summary", "body"}:
+        return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
+    return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
+
+
+def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
+    if wanted.field.kind != "text":
+        before = {str(one) for value in wanted.values for one in (value if isinstance(value, list) else [value])}
+        now = {str(value) for values in spot.values for value in values}
+        # A few values can recur by chance.
+        return len(before & now) / max(1 if len(spot.found) == 1 else 4, min(len(before), len(now)), len(now) // 2)
+    share = len(wanted.remembered.intersection(texts)) / max(len(set(texts)), 0.8 * len(wanted.remembered))
+    if share < 1 and len(spot.found) == 1 and wanted.portrait and sum(map(len, texts)) > 40:
+        alike = fuzz.ratio("".join(texts), plain("".join(wanted.portrait.samples)), score_cutoff=75)
+        return max(share, (alike - 75) / 30)
+    return share
+
+
+def _magnitude_gap(before: Iterable[object], now: Iterable[object]) -> float:
+    old, new = ([math.log10(abs(v) + 0.1) for v in values if isinstance(v, int | float)] for values in (before, now))
+    if not old or not new:
+        return 0.0
+    outside = max(0.0, min(old) - median(new), median(new) - max(old))
+    return min(2.0, 0.6 * outside + 0.4 * abs(median(old) - median(new)))
+
+
+def _pattern_gap(wanted: Wanted, old: Portrait, new: Portrait) -> float:
+    """Punctuation is part of a code or an address, and says nothing about running text."""
+    coded = wanted.field.kind == "link" or max(old.form.has("numeric"), new.form.has("numeric")) > 0.5
+    return coded * (1 - old.form.pattern_overlap(new.form)) * max(old.form.patterns.values(), default=0.0)
+
+
+def _is_credited(portrait: Portrait) -> bool:
+    return len(portrait.samples[0]) < 60 and all(CREDIT.match(sample) for sample in portrait.samples)

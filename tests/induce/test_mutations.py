@@ -1,0 +1,26 @@
+"""Whatever a redesign does, a run gives the truth or escalates; and news alone never needs a repair."""
+
+from collections import Counter
+
+import pytest
+
+from benchmarks.mutations import verdict_on
+from fixtures_sites.mutator import content_change, redesign
+
+SIZES = [40, pytest.param(1000, marks=pytest.mark.full)]
+
+
+@pytest.mark.parametrize("count", SIZES)
+def test_redesigns(count):
+    cases = [redesign(seed) for seed in range(count)]
+    verdicts = [verdict_on(case)[0] for case in cases]
+    assert [seed for seed, verdict in enumerate(verdicts) if verdict == "wrong"] == []
+    repairable = Counter(verdict for case, verdict in zip(cases, verdicts, strict=True) if case.repairable)
+    assert repairable["ok"] + repairable["healed"] >= 0.95 * repairable.total()
+
+
+@pytest.mark.parametrize("count", SIZES)
+def test_content_changes(count):
+    verdicts = Counter(verdict_on(content_change(seed))[0] for seed in range(count))
+    assert not verdicts["wrong"]
+    assert verdicts["ok"] >= 0.99 * count

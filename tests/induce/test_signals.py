@@ -1,0 +1,232 @@
+"""Each signal shows where it should, and not on the plain case beside it."""
+
+from functools import cache
+
+import pytest
+
+from scraper_agent.induce.brief import brief_for
+from scraper_agent.induce.lists import try_listings
+from scraper_agent.induce.record import assign_record
+from scraper_agent.induce.weights import WEIGHTS, worth
+from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
+from tests.induce.pages import URL, each, learned, page, records, schema, table
+
+STANDFIRST = "The harbour board has agreed to dredge the north channel before the spring tides."
+LEAD = "Work on the channel begins in March, the board said on Monday after a long meeting."
+SECOND = "Fishing crews have asked for the work since the storms of last winter silted the approach."
+PROSE = f'<p class="intro">{STANDFIRST}</p><p>{LEAD}</p><p>{SECOND}</p><p>{SECOND} Again.</p>'
+STEPS = ["Coil the rope on deck.", "Tie the rope to the cleat.", "Check the rope for wear."]
+HEAD = (
+    '<meta property="og:title" content="Channel to be dredged"><meta name="description" content="Harbour news today">'
+)
+ARTICLE = f"""<h1>Channel to be dredged</h1><div class="credits"><p>By <a class="author">Mara Voss</a></p></div>
+<dl><dt>Berth price</dt><dd>$40</dd><dt>Depth</dt><dd class="depth">$12</dd></dl><div>{PROSE}</div>
+<h2>Steps</h2><ol>{each("<li>{}</li>", zip(STEPS))}</ol><p class="motto">Safe Harbour Always</p>"""
+EXAMPLE = {"title": "Channel to be dredged", "author": "Mara Voss", "price": 40, "steps": STEPS}
+TEXTS = {"summary": STANDFIRST, "first_paragraph": LEAD, "more": SECOND}
+
+
+def ld(members):
+    return f'<script type="application/ld+json">{{"@type": "Article", {members}}}</script>'
+
+
+ON_ONE_RECORD = [
+    # signal, field, the text that shows it, and what the new page adds to the old
+    *[(name, "title", "Channel to be dredged", "") for name in ("base", "expected", "still headline", "remembered")],
+    *[(name, "title", "Channel to be dredged", "") for name in ("in use", "drawn and stated", "witness", "keyed")],
+    *[(name, "author", "Mara Voss", "") for name in ("named", "same words", "same surroundings", "same tag")],
+    ("same text before", "author", "Mara Voss", ""),
+    *[(name, "price", "$40", "") for name in ("typed", "labelled", "same label", "same unit", "remembered number")],
+    *[(name, "price", "$12", "") for name in ("unwanted label", "unwanted name", "strange label", "other label")],
+    *[(name, "price", "$12", "") for name in ("other size", "new values")],
+    *[(name, "steps", STEPS[0], "") for name in ("same wording", "long array", "named section", "same section")],
+    *[(name, "summary", STANDFIRST, "") for name in ("still standfirst", "still lead")],
+    *[(name, "summary", LEAD, "") for name in ("no longer standfirst", "no longer lead", "now plain lead")],
+    *[(name, "first_paragraph", STANDFIRST, "") for name in ("now standfirst", "now lead", "no longer plain lead")],
+    ("still plain lead", "first_paragraph", LEAD, ""),
+    ("now body", "first_paragraph", SECOND, ""),
+    ("still body", "more", SECOND, ""),
+    ("no longer body", "more", LEAD, ""),
+    ("now headline", "author", "Channel to be dredged", ""),
+    *[(name, "author", "Safe Harbour Always", "") for name in ("bystander", "moved", "other role", "other length")],
+    *[(name, "title", "Harbour news today", "") for name in ("dissenter", "no longer headline", "no longer drawn")],
+    *[(name, "title", "Harbour Supplies", "") for name in ("document title", "other marks")],
+    ("is a label", "author", "Berth price", ""),
+    ("holds another field", "title", "By Mara Voss", ""),
+    ("credit left on", "author", "By Ian Holt", '<p class="author">By Ian Holt</p>'),
+    ("cut", "author", "Ian Holt", '<p class="author">By Ian Holt</p>'),
+    (
+        "named nearby",
+        "author",
+        "Ian Holt",
+        '<div class="authors"><b>Ian Holt</b><i>at sea since last spring, and writing</i></div>',
+    ),
+    ("misnamed", "author", "Ian Holt", '<b class="tags">Ian Holt</b>'),
+    ("hidden", "author", "Ian Holt", "<b hidden>Ian Holt</b>"),
+    ("aside", "author", "Ian Holt", '<aside><b class="author">Ian Holt</b></aside>'),
+    ("attribute", "author", "Ian Holt", '<img alt="Ian Holt">'),
+    ("compound", "author", "Ian Holt", '<div class="author"><p>Ian</p><p>Holt</p></div>'),
+    ("teaser", "author", "Ian Holt", '<div class="more"><h3>Gale warning for the coast</h3><b>Ian Holt</b></div>' * 2),
+    ("other pattern", "author", "12-345", '<b class="author">12-345</b>'),
+    ("struck", "price", "$41", "<s>$41</s>"),
+    ("qualified", "price", "$41", '<b class="shipping">$41</b>'),
+    ("other unit", "price", "€41", "<b>€41</b>"),
+    ("unit lost", "price", "41", "<div><b>41</b></div>"),
+    (
+        "buried",
+        "price",
+        "Moorings along the eastern breakwater cost $41",
+        '<p class="price">Moorings along the eastern breakwater cost $41</p>',
+    ),
+    ("only stated", "price", "41", ld('"price": 41')),
+    ("miskeyed", "price", "41", ld('"shippingPrice": 41')),
+    ("keyed nearby", "price", "41", ld('"price": {"net": 41}')),
+    ("ancillary", "author", "Ian Holt", ld('"review": {"author": "Ian Holt"}')),
+    ("embedded", "author", "Ian Holt", '<script type="application/json">{"author": "Ian Holt"}</script>'),
+    ("stated twice", "author", "Ian Holt", ld('"author": "Ian Holt"') + '<meta name="author" content="Ian Holt">'),
+    ("stated cut", "author", "Ian Holt", ld('"author": "Ian Holt | Crew"')),
+    ("other count", "steps", "Stow the rope.", '<p class="steps">Stow the rope.</p>'),
+    (
+        "part of a set",
+        "steps",
+        "Stow the rope.",
+        '<ul class="steps"><li class="step">Stow the rope.</li><li class="step">Dry the rope.</li></ul>',
+    ),
+    (
+        "mixed items",
+        "steps",
+        "Wet rope first",
+        '<div class="steps"><h3>Wet rope first</h3><p>Dry the rope.</p><p>Coil the rope.</p></div>',
+    ),
+    (
+        "scattered",
+        "steps",
+        "Stow the rope.",
+        "<div>" + ('<p class="step">Stow the rope.</p>' + "<br>" * 20) * 3 + "</div>",
+    ),
+]
+
+
+@cache
+def article_job():
+    fields = schema(
+        many=False, title="text", author="text", price="number", steps="texts", **dict.fromkeys(TEXTS, "text")
+    )
+    return learned(page(ARTICLE, HEAD), schema=fields, examples=[EXAMPLE | TEXTS])[0]
+
+
+@cache
+def options_on(addition, blind=False):
+    job = article_job()
+    brief = brief_for(job.target) if blind else brief_for(job.target, job.template, job.profile)
+    found = assign_record(Snapshot(URL, parse_html(page(ARTICLE + addition, HEAD))), brief, brief.flat).options
+    return {wanted.field.name: options for wanted, options in found.items()}
+
+
+def shows(options, signal, text):
+    return any(signal in worth(one.signals, one.in_list) for one in options if text in one.spot.texts[:1])
+
+
+@pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_ONE_RECORD)
+def test_on_a_page_that_is_one_record(signal, field, text, addition):
+    assert shows(options_on(addition)[field], signal, text)
+    if WEIGHTS[signal][0] < 0 and signal not in ("base", "typed"):
+        assert signal not in worth(options_on("")[field][0].signals, in_list=False)
+
+
+WITH_NO_MEMORY = [
+    ("typical", "title", EXAMPLE["title"]),
+    ("unprecedented", "price", "$40"),
+    ("far from headline", "steps", STEPS[0]),
+]
+
+
+@pytest.mark.parametrize(("signal", "field", "text"), WITH_NO_MEMORY)
+def test_with_no_memory(signal, field, text):
+    assert shows(options_on("", blind=True)[field], signal, text)
+    assert not shows(options_on("")[field], signal, text)
+
+
+ROWS = [(name, 10 + 7 * n, f"2026-05-0{n + 1}", 3 + n) for n, name in enumerate(["Rope", "Anchor", "Fender", "Winch"])]
+CARD = '<div class="card"><h3><a href="/{0}">{0}</a></h3><b class="price">${1}</b><time>{2}</time><i class="qty">{3}</i></div>'
+GEAR = f'<h2>Boat gear</h2><div class="shelf">{each(CARD, ROWS)}</div>'
+
+
+def gear(addition):
+    """The list with something more in each card: one text for all, or one for each."""
+    extras = [addition] * len(ROWS) if isinstance(addition, str) else addition
+    return page(
+        "<h2>Boat gear</h2><div>"
+        + "".join(
+            CARD.format(*row).replace("</div>", f"{extra}</div>") for row, extra in zip(ROWS, extras, strict=True)
+        )
+        + "</div>"
+    )
+
+
+ON_A_COLUMN = [
+    ("wraps its partner", "link", "/Rope", ""),
+    ("is a date", "day", "2026-05-01", ""),
+    ("fragile", "name", "Boxed", "<em>Boxed</em>"),
+    ("from a heading", "name", "Boat gear", ""),
+    ("constant", "name", "Boxed", "<em>Boxed</em>"),
+    ("other variety", "name", "Boxed", "<em>Boxed</em>"),
+    ("gaps", "name", "Boxed", ["<em>Boxed</em>", "<em>Loose</em>", "", ""]),
+    ("uneven", "name", "Boxed", ["<em>Boxed</em>", "<em>12345</em>", "<em>Loose</em>", "<em>67890</em>"]),
+    ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
+    ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
+]
+SMALL = [("Oar", 5, "2026-06-01", 1), ("Cleat", 6, "2026-06-02", 2)]
+ON_A_LIST = [
+    *[
+        (name, page(GEAR))
+        for name in ("share of page", "records", "same list words", "same list title", "goal", "list in use")
+    ],
+    ("smaller share", page(GEAR + PROSE)),
+    ("other record size", gear("<p>Made by hand in our own workshop</p>")),
+    ("list aside", page("", aside=GEAR)),
+    ("mixed makes", page(GEAR.replace('<div class="card">', '<div class="hero card">', 1))),
+    ("holds several", page(f"<section>{each(CARD, ROWS)}</section><section>{each(CARD, SMALL)}</section>")),
+    (
+        "list in JSON",
+        page(
+            "", '<script type="application/json">[{"name": "Oar", "price": 5}, {"name": "Cleat", "price": 6}]</script>'
+        ),
+    ),
+]
+
+
+def trials_on(html):
+    example = records("name price day link", [(*ROWS[0][:3], "/Rope")])
+    fields = schema(name="text", price="number", day="date", link="link")
+    job, _ = learned(page(GEAR), schema=fields, examples=example, goal="All boat gear")
+    return try_listings(Snapshot(URL, parse_html(html)), brief_for(job.target, job.template, job.profile))
+
+
+@pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_A_COLUMN)
+def test_on_a_column(signal, field, text, addition):
+    best = trials_on(gear(addition))[0].found
+    options = next(options for wanted, options in best.options.items() if wanted.field.name == field)
+    assert shows(options, signal, text)
+    assert (WEIGHTS[signal][1] > 0) == (signal in worth(options[0].signals, in_list=True))
+
+
+@pytest.mark.parametrize(("signal", "html"), ON_A_LIST)
+def test_on_a_list(signal, html):
+    assert any(signal in trial.option().signals for trial in trials_on(html))
+    assert (WEIGHTS[signal][1] > 0) == bool(trials_on(page(GEAR))[0].option().signals.get(signal))
+
+
+def test_every_weight_has_a_case():
+    assert {case[0] for case in (*ON_ONE_RECORD, *WITH_NO_MEMORY, *ON_A_COLUMN, *ON_A_LIST)} == set(WEIGHTS)
+
+
+def test_a_choice_says_why_it_won():
+    job, _ = learned(
+        page(table(["Name", "Price"], [row[:2] for row in ROWS])), schema=schema(name="text", price="number")
+    )
+    choices = job.run(page(GEAR)).search.best.choices
+    winner = next(choice.winner for choice in choices if choice.field == "price")
+    assert winner.signals["named"] > 0
+    assert winner.score == pytest.approx(sum(winner.signals.values()), abs=0.1)
