@@ -47,8 +47,14 @@ def position(node: Node) -> str:
 
 def escaped(name: str) -> str:
     """A name as a CSS identifier."""
-    safe = re.sub(r"[^\w-]", lambda found: f"\\{found[0]}" if found[0].isprintable() else f"\\{ord(found[0]):x} ", name)
+    safe = "".join(map(_escaped_character, name))
     return re.sub(r"^(-?)([0-9])", r"\1\\3\2 ", safe) if safe != "-" else "\\-"
+
+
+def _escaped_character(character: str) -> str:
+    if re.match(r"[A-Za-z0-9_-]", character) or (character.isalpha() and character > "¿"):
+        return character
+    return f"\\{character}" if character.isascii() and character.isprintable() else f"\\{ord(character):x} "
 
 
 def quoted(text: str) -> str:
@@ -68,7 +74,11 @@ def _element_hooks(tag: str, named: tuple[tuple[str, str], ...], marks: tuple[st
     found = [(NAME + 0.2 if telling else TAG + (tag in PLAIN_TAGS), escaped(tag))]
     for name, value in named:
         if name == "class" and tag not in ("html", "body"):
-            found += [_class_hook(part, place) for place, part in enumerate(value.split()[:8]) if not is_state(part)]
+            found += [
+                _class_hook(part, place)
+                for place, part in enumerate(re.findall(r"[^ \t\n\r\f]+", value)[:8])
+                if not is_state(part)
+            ]
         elif name == "id" and value:
             found += _id_hooks(value)
         elif name in ATTRIBUTES and 0 < len(value) < 60:

@@ -126,10 +126,10 @@ def _try(snapshot: Snapshot, brief: Brief, listing: Listing, give_up: bool) -> T
     scores = [
         _field_score(wanted, won, bool(examples[wanted])) for wanted, won in (taught.winners | found.winners).items()
     ]
-    spots = [won.spot for won in (taught.winners | found.winners).values() if won]
-    if listing.matches and sample[0].layout == "runs" and not any(_reaches_on(spot, sample) for spot in spots):
+    chosen = [won.spot for won in (taught.winners | found.winners).values() if won]
+    if listing.matches and sample[0].layout == "runs" and not any(_reaches_on(spot, sample) for spot in chosen):
         return None  # runs of which only the first element is read would merely swallow the rest
-    rules = [spot.rule for spot in spots]
+    rules = [spot.rule for spot in chosen]
     listing.signals["holds several"] = min(1.0, 2 * crowding(snapshot, rules, sample)) if len(rules) > 2 else 0.0
     return Trial(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
 

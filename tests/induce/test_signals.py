@@ -1,5 +1,7 @@
 """Each signal shows where it should, and not on the plain case beside it."""
 
+# ruff: noqa: E501  (markup reads better unbroken)
+
 from functools import cache
 
 import pytest
