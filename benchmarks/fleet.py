@@ -22,6 +22,7 @@ import psutil
 from benchmarks.shops import Serving, Shops, records, until
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store, Unreachable
+from scraper_agent.target.load import load_target
 from tests.postgres import Postgres
 
 HOSTS = 20 if sys.platform == "linux" else 1  # elsewhere, 127.0.0.1 is the only loopback address
@@ -79,17 +80,6 @@ class Exercise:
         self.start_worker()
         return killed_at, orphans
 
-    def processor_seconds(self):
-        spent = {"worker": 0, "browser": 0}
-        for worker in self.workers:
-            own = worker.process.cpu_times()
-            spent["worker"] += own.user + own.system
-            spent["browser"] += own.children_user + own.children_system
-            for process in worker.offspring():
-                with suppress(psutil.Error):
-                    spent["browser"] += sum(process.cpu_times()[:4])
-        return spent
-
     def _measure(self):
         self._measured = time.monotonic()
         for worker in self.workers:
@@ -106,16 +96,22 @@ def _memory(process):
     return 0
 
 
-def first_round(exercise):
-    """Every target runs at once, as it is new."""
-    started = time.monotonic()
-    for name, host in exercise.shops.items():
-        host.write_target(exercise.folder, name, selectors=SELECTORS, schedule="every 24h")
-    exercise.wait(lambda: len(exercise.store.runs.recent(1)) == len(exercise.shops) and exercise.is_idle())
-    return time.monotonic() - started
+def first_round(exercise, learners):
+    """These are learned, on the first tick of their interval. To save time, the others are handed one of their plans."""
+    store = exercise.store
+    for name in learners:
+        exercise.shops[name].write_target(exercise.folder, name, selectors=SELECTORS, schedule="every 24h")
+    exercise.wait(lambda: len(store.runs.recent(1, verified=True)) == len(learners))
+    model = store.plans.current(min(learners))
+    for name in exercise.shops.keys() - learners:
+        file = exercise.shops[name].write_target(exercise.folder, name, selectors=SELECTORS)
+        teaching = load_target(file).teaching
+        store.plans.save(name, model.plan, origin="learned", run_id=None, teaching=teaching, profiles=model.profiles)
+    exercise.wait(exercise.is_idle)
 
 
 def second_round(exercise, redesigned):
+    """Every target runs once. A worker is killed a fifth of the way through, and the database at three fifths."""
     for name in redesigned:
         exercise.shops[name].layouts[name] = "second"
     started, before, fleet = time.monotonic(), exercise.finished(), Fleet(exercise.store)
@@ -138,11 +134,12 @@ def audit(exercise, asked, redesigned):
         runs = exercise.store.runs.history(name)
         files = sorted((exercise.folder / "out" / name).glob("*.jsonl"))
         stored = {run.run_id for run in runs if run.verified} & {file.stem for file in files}
-        faults["runs_lost"] += max(2 - len(stored), run_id not in stored)
-        faults["published_twice"] += max(0, len(runs) - 2, len(files) - 2)
+        wanted = 1 + (name in redesigned)
+        faults["runs_lost"] += max(wanted - len(stored), run_id not in stored)
+        faults["published_twice"] += max(0, len(runs) - wanted, len(files) - wanted)
         faults["wrong_records"] += sum(_read(file) != records(name) for file in files)
         plan = exercise.store.plans.current(name)
-        faults["wrong_status"] += not plan or plan.version != 1 + (name in redesigned)
+        faults["wrong_status"] += not plan or plan.version != wanted
     alerts = Counter(alert["title"] for host in exercise.hosts for alert in host.alerts)
     expected = Counter(f"{name} healed" for name in redesigned)
     return dict(faults) | {"alerts_missing": (expected - alerts).total(), "alerts_extra": (alerts - expected).total()}
@@ -171,20 +168,16 @@ def run(count, seconds):
             exercise.start_worker()
         for worker in exercise.workers:
             worker.ready()
-        spent = exercise.processor_seconds()
-        learning = first_round(exercise)
-        spent = {part: round((total - spent[part]) / count, 2) for part, total in exercise.processor_seconds().items()}
-        print(f"The first round took {learning:.0f} s.", file=sys.stderr)
         redesigned = {name for number, name in enumerate(exercise.shops) if number % 10 == number // 10 % 10}
+        first_round(exercise, redesigned)
+        print("Every target has a plan.", file=sys.stderr)
         asked, troubled, orphans, takeover = second_round(exercise, redesigned)
         started = time.monotonic()
         build_opener(ProxyHandler({})).open(f"{exercise.workers[1].url}/metrics").read()
         figures = {
             "targets": count,
             "redesigned": len(redesigned),
-            "first_round_runs_a_minute": round(count * 60 / learning),
-            "first_round_cpu_seconds_a_run": spent,
-            "second_round_runs_a_minute": round(count * 60 / troubled),
+            "runs_a_minute": round(count * 60 / troubled),
             "runs_taken_over": orphans,
             "seconds_from_kill_to_their_end": round(takeover),
             "metrics_seconds": round(time.monotonic() - started, 2),
@@ -198,8 +191,9 @@ def run(count, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("targets", nargs="?", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=1800, help="give up after this long")
+    parser.add_argument("--seconds", type=float, default=1200, help="give up after this long")
     given = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # so that the workers and the database stop too
     try:
         figures, faults = run(given.targets, given.seconds)
     except TimeoutError as error:
