@@ -69,10 +69,17 @@ def next_in_path(address: str) -> str | None:
     return None
 
 
-def follows(here: str, there: str) -> bool:
-    """Whether one address is the other's, a page further on."""
-    number = page_number(here)
-    return page_number(there) == (1 if number is None else number) + 1 and _stem(here) == _stem(there)
+def follows(here: str, there: str, rows: int) -> bool:
+    """Whether one address is the other's, a page of `rows` further on."""
+    number, (_, offset) = page_number(here), counter_in(here, OFFSET) or ("", 0)
+    turned = page_number(there) == (1 if number is None else number) + 1
+    skipped = (counter := counter_in(there, OFFSET)) is not None and rows > 0 and counter[1] == offset + rows
+    return (turned or skipped) and _stem(here) == _stem(there)
+
+
+def same_list(here: str, there: str) -> bool:
+    """Whether two addresses differ only in their query, or in a number at the end of their path."""
+    return len({re.sub(r"[-_/]?\d+$", "", _stem(address)) for address in (here, there)}) == 1
 
 
 def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:

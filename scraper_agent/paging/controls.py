@@ -8,14 +8,14 @@ from itertools import islice
 
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.words import node_words
-from scraper_agent.paging.addresses import follows, resolved
+from scraper_agent.paging.addresses import follows, resolved, same_list
 from scraper_agent.paging.outlook import Way
 from scraper_agent.paging.surroundings import Surroundings
 from scraper_agent.plan import Paging
 
 NEXT = re.compile(
     r"(?:(?:go to|show|view|load) )?(?:the )?next(?: (?:page|results?|items|records|entries|rows|posts|products))?"
-    r"|older(?: \w+)?|(?:navigate|chevron|keyboard arrow) (?:next|right)"
+    r"|older(?: \w+)?|forward|(?:navigate|chevron|keyboard arrow) (?:next|right)"
     r"|weiter|vor|(?:zur )?nächsten?(?: seite)?|(?:page )?suivante?s?|(?:página )?(?:siguiente|seguinte)"
     r"|(?:pagina )?successiv[ao]|avanti|próxim[ao](?: página)?|volgende(?: pagina)?|następna(?: strona)?|dalej"
     r"|nästa(?: sida)?|næste|neste|seuraava|další|sonraki|далее|впер[её]д|следующая(?: страница)?"
@@ -41,6 +41,15 @@ def is_control(node: Node) -> bool:
         return node.attrs.get("type") in ("submit", "button", "image")
     named = node.tag in ("a", "button") or node.attrs.get("role") in ("button", "link")
     return named or (node.clickable and node.end - node.index < 8 and not any(map(is_control, node.children)))
+
+
+def is_pressable(around: Surroundings, node: Node) -> bool:
+    """A pager with no link or button in it is served by a listener further up."""
+    if is_control(node) or not node.own_text or node.parent is None or not around.is_scripted:
+        return is_control(node)
+    holder = next((above for above in node.ancestors() if len(above.children) > 1), node.parent)
+    bare = holder.end - holder.index < 60 and not any(is_control(part) for part in islice(holder.walk(), 1, None))
+    return bare and (holder.clickable or around.in_pager(node)) and node.closest("a", "button") is None
 
 
 def is_off(node: Node) -> bool:
@@ -70,7 +79,7 @@ def ways_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> It
 def next_controls(around: Surroundings) -> tuple[list[Way], bool]:
     """The ways on, the nearest first; and whether a Next is there but disabled."""
     head = [node for node in around.snapshot.page.nodes[:500] if node.tag == "link" and _is_rel_next(node)]
-    controls = sorted(filter(is_control, around.nodes), key=around.distance)
+    controls = sorted((node for node in around.nodes if is_pressable(around, node)), key=around.distance)
     found = [(node, rule) for node in (*controls, *head) if (rule := _rule_for(around, node))]
     if any(rule.name not in DOUBLE_ARROWS and rule.kind == "click" for _, rule in found):
         found = [(node, rule) for node, rule in found if rule.name not in DOUBLE_ARROWS]  # they lead to the last page
@@ -83,7 +92,7 @@ def _rule_for(around: Surroundings, node: Node) -> Paging | None:
     if _is_rel_next(node):
         return Paging(kind="click", by="rel")
     labels, address = _labels(node), address_of(around, node)
-    onward = address is not None and follows(around.snapshot.url, address)
+    onward = address is not None and follows(around.snapshot.url, address, around.count)
     for label in labels:
         if NEXT.fullmatch(label):
             return Paging(kind="click", by="label", name=label)
@@ -116,8 +125,7 @@ def _adds_rows(around: Surroundings, node: Node, address: str | None) -> bool:
     """A menu is also called "More", and so is a link to another section."""
     if node.attrs.get("aria-haspopup", "false") != "false" or (around.rows and node.index < around.rows[0].index):
         return False
-    here = around.snapshot.url
-    return address is None or follows(here, address) or address.partition("?")[0] == here.partition("?")[0]
+    return address is None or same_list(around.snapshot.url, address)
 
 
 def _is_sure(around: Surroundings, node: Node, rule: Paging) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 from scraper_agent.page.node import Node
 from scraper_agent.paging.addresses import page_number, place_of
-from scraper_agent.paging.controls import address_of, is_control, is_off
+from scraper_agent.paging.controls import address_of, is_control, is_off, is_pressable
 from scraper_agent.paging.surroundings import Surroundings
 
 NUMBER = re.compile(r"\[?(?:page )?(\d{1,6})\]?(?: \(current\))?", re.I)
@@ -30,7 +30,8 @@ def numbered_pager(around: Surroundings) -> Pager | None:
     groups: dict[Node, dict[int, Node]] = defaultdict(dict)
     for node in around.nodes:
         if node.own_text and (match := NUMBER.fullmatch(node.own_text)):
-            entry = next(filter(is_control, (node, *islice(node.ancestors(), 2))), node)
+            wrappers = (part for part in islice(node.ancestors(), 2) if len(LOOSE_NUMBER.findall(part.text)) == 1)
+            entry = next(filter(is_control, (node, *wrappers)), node)
             for holder in islice(entry.ancestors(), 3):
                 groups[holder].setdefault(int(match[1]), entry)
     holders = sorted(groups, key=lambda holder: (around.distance(holder), -holder.depth))
@@ -42,7 +43,7 @@ def _as_pager(around: Surroundings, holder: Node, entries: dict[int, Node]) -> P
     written = [int(number) for number in LOOSE_NUMBER.findall(holder.own_text)]  # the current page, as bare text
     bare = [number for number in written if number not in entries and {number - 1, number + 1} & entries.keys()][:1]
     steps = [after - before for before, after in pairwise(sorted([*entries, *bare]))]
-    if 1 not in steps or list(entries) != sorted(entries) or not any(map(is_control, entries.values())):
+    if 1 not in steps or list(entries) != sorted(entries) or not any(is_pressable(around, n) for n in entries.values()):
         return None
     links = {number: link for number, node in entries.items() if (link := address_of(around, node))}
     counted = any(page_number(link) in (number, number - 1) for number, link in links.items())
@@ -55,7 +56,7 @@ def _current(around: Surroundings, entries: dict[int, Node], links: dict[int, st
     here = place_of(around.snapshot.url)
     signs = (
         [number for number, node in entries.items() if _is_marked(node)],
-        [number for number, node in entries.items() if not is_control(node) or is_off(node)],
+        [number for number, node in entries.items() if not is_pressable(around, node) or is_off(node)],
         bare,
         [number for number, link in links.items() if place_of(link) == here],
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from scraper_agent.extract.result import Row
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.paging.addresses import page_number
-from scraper_agent.paging.controls import RANKS, is_control, next_controls, ways_by
+from scraper_agent.paging.controls import RANKS, is_pressable, next_controls, ways_by
 from scraper_agent.paging.feeds import counted_ways, feed_of, feed_outlook
 from scraper_agent.paging.numbers import numbered_pager
 from scraper_agent.paging.outlook import Outlook, Way
@@ -41,7 +41,7 @@ def _read_numbers(outlook: Outlook, around: Surroundings, pages_read: int) -> No
     if pager is None:
         return
     current = pager.current or outlook.number or page_number(around.snapshot.url) or pages_read
-    if (following := pager.entries.get(current + 1)) is not None and is_control(following):
+    if (following := pager.entries.get(current + 1)) is not None and is_pressable(around, following):
         outlook.ways += ways_by(around, following, Paging(kind="click", by="number"), sure=pager.plain)
     if pager.plain and pager.current is not None:
         outlook.number = outlook.number or pager.current

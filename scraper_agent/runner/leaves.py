@@ -99,7 +99,9 @@ class Leaves:
                 trial = await self._repair(way, tally, trial)
         except (ActionFailed, Blocked, Gone) as failure:
             await turner.close()
-            return self._failed(way, tally, failure, vouched=vouched or (way.rule.kind == "scroll" and self.has_turned))
+            # Any page can be scrolled, so failing to is no sign that the list has ended.
+            scrolling = way.rule.kind == "scroll" and (self.has_turned or isinstance(failure, ActionFailed))
+            return self._failed(way, tally, failure, vouched=vouched or scrolling)
         return replace(self.leaf(trial, tally.pages + 1), unasked=not acted)
 
     def confirm(self, way: Way, leaf: Leaf) -> None:

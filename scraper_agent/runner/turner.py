@@ -11,7 +11,6 @@ from scraper_agent.agent import site as waiting
 from scraper_agent.agent.replay import MOMENT, Replay
 from scraper_agent.agent.site import Site, press
 from scraper_agent.extract.result import Row
-from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 STRIDE = 0.7
 """Screens to scroll at a time: less than one, so that no row passes unseen."""
 MOST_STRIDES = 60
-MOST_OVERLAYS = 3
+MOST_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Turner:
         return after
 
     async def _press(self, tab: Tab, rule: Paging, now: Sight, page: int) -> None:
-        for attempts_left in reversed(range(MOST_OVERLAYS + 1)):
+        for attempts_left in reversed(range(MOST_ATTEMPTS)):
             ways = outlook_of(now.snapshot, now.rows or [], page).ways
             control = next((way.control for way in ways if way.rule == rule), None)
             if control is None:
@@ -152,8 +151,7 @@ class Turner:
     async def _scroll(self, tab: Tab, rule: Paging, start: Sight) -> Sight:
         """Until new rows show beside some old one, which proves that none was passed over; or to the end."""
         before, stride, patient = start.identities, STRIDE, False
-        anchor = _last_row(start)
-        await (tab.scroll_to(anchor) if anchor else tab.scroll())
+        await self._move(tab, start, None)
         for _ in range(MOST_STRIDES):
             now = await self._await(tab, before, rule, waiting.PATIENCE if patient else MOMENT)
             brings = now.brings(before, rule)
@@ -161,14 +159,29 @@ class Turner:
                 return now
             if brings:
                 stride /= 2
-                await tab.scroll(_last_row(now), -max(stride, 0.1))
+                await self._move(tab, now, -max(stride, 0.1))
             elif patient:
                 return now
-            elif not await tab.scroll(_last_row(now), stride):
-                await tab.scroll(_last_row(now), -0.1)  # some lists load only on a scroll that arrives at the end
-                await tab.scroll(_last_row(self._sight(await tab.snapshot())), 0.2)
+            elif not await self._move(tab, now, stride):
+                await self._move(tab, now, -0.1)  # some lists load only on a scroll that arrives at the end
+                await self._move(tab, now, 0.2)
                 patient = True
         raise ActionFailed("scrolling did not come to the rows that follow those last read")
+
+    async def _move(self, tab: Tab, now: Sight, screens: float | None) -> bool:
+        """Scrolls the rows' pane by `screens`, or else until the last row is at its top. Whether it moved."""
+        for attempts_left in reversed(range(MOST_ATTEMPTS)):
+            last = next(iter(drawn(now.snapshot, (now.rows or [])[-1:])), None)
+            try:
+                if last is None or screens is not None:
+                    return await tab.scroll(last, screens)
+                await tab.scroll_to(last)
+                break
+            except ActionFailed:
+                if not attempts_left:
+                    raise
+                now = self._sight(await tab.snapshot())  # the rows were drawn anew
+        return True
 
     async def _await(self, tab: Tab, before: Sequence[int], rule: Paging, patience: float) -> Sight:
         def news(snapshot: Snapshot) -> object:
@@ -208,10 +221,6 @@ class _Detour(Site):
 
     def __init__(self, site: Site, visit: Callable[..., Any]) -> None:
         vars(self).update(vars(site), visit=visit)
-
-
-def _last_row(sight: Sight) -> Node | None:
-    return next(iter(drawn(sight.snapshot, (sight.rows or [])[-1:])), None)
 
 
 async def _clear_overlay(tab: Tab) -> None:

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from scraper_agent.agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.agent.trial import Trial
-from scraper_agent.deliver.plan_diff import describe_paging
-from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.paging.addresses import (
     OFFSET,
     counter_in,
@@ -23,8 +20,8 @@ from scraper_agent.paging.outlook import Way
 from scraper_agent.paging.overlap import digest, key_of, newcomers, overlap
 from scraper_agent.paging.tally import Stop, Tally
 from scraper_agent.plan import Paging
-from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.leaves import Leaf, Leaves
+from scraper_agent.runner.repaging import repair_paging
 from scraper_agent.runner.shortfall import Expectation
 from scraper_agent.runner.turner import is_sliding
 from scraper_agent.web.trouble import Transient
@@ -140,7 +137,10 @@ class Walk:
         if isinstance(came, Leaf):
             places = newcomers(self.tally.last, came.identities, sliding=is_sliding(way.rule))
             if (reason := self._objection(came, way, places)) is None:
-                self._adopt(way, leaf, came)
+                if not self._is_known(way) and not self._learning:
+                    repair_paging(self._reader, way, self.tally.pages, leaf, came)
+                self._reader.draft.use_paging(way.rule)
+                self._used.add(way.rule)
                 self._leaves.confirm(way, came)
                 self._take(came, places)
                 return came
@@ -225,37 +225,3 @@ class Walk:
         if address and self.stop == "end" and tally.ends_full and self._expectation.has_shrunk(tally):
             came = await self._leaves.open(address, tally, self.seen, vouched=False)
             tally.ahead |= isinstance(came, Leaf) and not self.seen.issuperset(came.identities)
-
-    def _adopt(self, way: Way, leaf: Leaf, came: Leaf) -> None:
-        """A way that the plan does not know is a repair, and subject to `heal` like any other."""
-        draft, target, known = self._reader.draft, self._target, self._is_known(way)
-        self._used.add(way.rule)
-        if known or self._learning:
-            draft.use_paging(way.rule)
-            return
-        old = " or ".join(map(describe_paging, draft.paging))
-        seen = f"Page {self.tally.pages} of the list " + (f"does not go on if we {old}" if old else "was its last")
-        failed = replace(leaf.trial, verdict=Verdict([Finding("incomplete", seen)]))
-        if target.heal == "off" or not target.limits.trials:
-            why = "`heal` is off" if target.heal == "off" else "limits.trials is 0"
-            message = f"{seen}. It now goes on if we {describe_paging(way.rule)}, but {why}."
-            raise Escalation("heal_off" if target.heal == "off" else "trial_cap", message, failed.url, [failed])
-        draft.use_paging(way.rule)
-        trial = replace(came.trial, number=1, reflection=_reflection(seen, way, came), plan=draft.final(whole=False)[0])
-        self._reader.ledger.count([trial])
-        self._reader.announce("healing", f"{seen}. The plan now says: {describe_paging(way.rule)}.")
-        if target.heal == "approve":
-            message = f"A verified repair of the paging waits for `scrape approve`. {seen}."
-            raise Escalation("approval", message, failed.url, [failed, trial], trial)
-
-
-def _reflection(seen: str, way: Way, came: Leaf) -> Reflection:
-    how = describe_paging(way.rule)
-    return Reflection(
-        observation=f"{seen}.",
-        cause="The site pages this list in another way.",
-        correction=Correction(kind="page", instruction=f"To get more of the list, {how}.", advised=False),
-        validation="It brings records that were not read before, they pass every check, and the list reaches its end.",
-        scope="target",
-        evidence=(Evidence(kind="control", detail=f"{len(came.identities)} records show after we {how}"),),
-    )

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from fixtures_sites import Fault, Reply
@@ -24,6 +26,7 @@ URLS = """\
 urls: [ADDRESSES]
 examples: [{stock: 8, maker: Elm Works}]
 """.replace("ADDRESSES", ", ".join(f"http://127.0.0.1:8000/item/{number}" for number in range(1, 6)))
+FIELDS = {"name": "a", "price": "b", "link": "a::attr(href)", "stock": ".stock", "maker": "dd ~ dd"}
 GONE = Reply("Not found", 404)
 WITHDRAWN = Reply("<!doctype html><title>Shop</title><h1>Page not found</h1>")
 
@@ -38,6 +41,7 @@ def test_details_are_merged_across_pages_and_one_repair_serves_them_all(crawl):
     assert sorted(job.asked("/item")) == [f"/item/{number}" for number in range(1, 7)]
 
 
+@pytest.mark.full
 def test_each_template_keeps_a_variant(crawl):
     job = crawl(Catalogue(numbers=[1, 2, 3, 4], detail_layouts=("cards", "list")), "", TARGET)
     job.expect("learned", details=True)
@@ -78,6 +82,7 @@ def test_a_run_resumes_among_the_detail_pages(crawl):
     assert (job.asked("/list"), sorted(job.asked("/item"))) == (["/list"], ["/item/5", "/item/6"])
 
 
+@pytest.mark.full
 def test_a_dead_address_among_urls_is_a_warning_unless_the_target_allows_none(crawl):
     job = crawl(Catalogue(overrides={"/item/4": GONE}), "", URLS)
     assert [record["stock"] for record in job.run().records] == [8, 13, 18, 28]
@@ -87,3 +92,14 @@ def test_a_dead_address_among_urls_is_a_warning_unless_the_target_allows_none(cr
 
     job.target.write_text(job.target.read_text() + "checks: {max_dead: 0}\n")
     job.refuse("gone")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "teaching",
+    ["", f"selectors: {{record: .product, fields: {FIELDS}}}"],
+    ids=["schema alone", "selectors"],
+)
+def test_details_are_learned_without_examples(crawl, teaching):
+    target = re.sub("examples.*", teaching, TARGET)
+    crawl(Catalogue(numbers=[1, 2, 3, 4]), "", target).expect("learned", details=True)

@@ -44,9 +44,8 @@ class Feed(Catalogue):
         return {"id": number, **record}
 
 
-@pytest.mark.parametrize(
-    "pager", ["page from 0", *(pytest.param(kind, marks=full) for kind in ("link", "header", "offset", "page"))]
-)
+@full
+@pytest.mark.parametrize("pager", ["link", "header", "offset", "page", "page from 0"])
 def test_an_address_that_answers_json_is_paged(crawl, pager):
     job = crawl(Feed(pager))
     job.expect("learned")
@@ -83,7 +82,8 @@ class Fetched(Feed):
         return Reply(page) if address == "/list" else None
 
 
-@pytest.mark.parametrize("shop", [pytest.param(lambda: Embedded("link"), marks=full), lambda: Fetched("cursor")])
+@full
+@pytest.mark.parametrize("shop", [lambda: Embedded("link"), lambda: Fetched("cursor")], ids=["embedded", "fetched"])
 def test_json_that_a_page_embeds_or_fetches_is_paged_and_healed(crawl, shop):
     job = crawl(shop())
     job.expect("learned")

@@ -6,6 +6,7 @@ from fixtures_sites import Fault, Reply
 from fixtures_sites.catalogue import TARGET, Catalogue
 from scraper_agent.runner import journal
 from scraper_agent.runner.approval import approve
+from scraper_agent.store import Store
 from scraper_agent.target.load import load_target
 
 full = pytest.mark.full
@@ -16,14 +17,14 @@ def upto(count):
     return list(range(1, count + 1))
 
 
-def test_one_list_heals_through_every_kind_of_paging(crawl):
+def test_one_list_heals_into_other_kinds_of_paging(crawl):
     job = crawl(Catalogue())
     learned = job.expect("learned")
     assert (learned.trials, learned.paging[0].pages, learned.paging[0].stopped) == (0, 3, "end")
     assert job.expect("ok").warnings == []
     assert job.asked("/list") == ["/list", "/list?page=2", "/list?page=3"]
 
-    for version, job.shop.pager in enumerate(["scroll", "more", "buttons", "numbers"], 2):
+    for version, job.shop.pager in enumerate(["scroll", "more"], 2):
         healed = job.expect("healed")
         assert (healed.plan_version, [r.correction.kind for r in healed.reflections]) == (version, ["page"])
 
@@ -35,6 +36,8 @@ def test_each_kind_is_learned_and_replayed(crawl, pager):
     job.expect("learned")
     again = job.expect("ok")
     assert (again.trials, again.plan_version, again.paging[0].stated_total, again.warnings) == (0, 1, 12, [])
+    job.shop.pager = "next" if pager != "numbers" else "buttons"
+    job.expect("healed")
 
 
 @pytest.mark.parametrize("pager", [pytest.param("window", marks=full), "pane"])
@@ -42,7 +45,8 @@ def test_fifty_rows_come_in_order_through_ten_recycled_nodes(crawl, pager):
     crawl(Catalogue(pager, upto(50), size=10)).expect("learned")
 
 
-@pytest.mark.parametrize("pager", [pytest.param("next", marks=full), pytest.param("more", marks=full), "pane"])
+@pytest.mark.parametrize("pager", ["next", "more", "pane"])
+@full
 def test_equal_rows_without_a_key_are_all_kept(crawl, pager):
     crawl(Catalogue(pager, [1, 2, 3, 4, 5, 6, 2, 7, 7, 8, 3, 9], size=6)).expect("learned")
 
@@ -70,6 +74,7 @@ def test_a_last_next_that_drops_the_filter_is_not_followed_into_the_wider_list(c
     crawl(shop, target=TARGET.replace("/list", "/list?q=oak")).expect("learned")
 
 
+@full
 def test_a_filter_that_lives_in_the_session_reaches_later_pages(crawl):
     class Searched(Catalogue):
         def answer(self, address, headers):
@@ -144,7 +149,9 @@ def test_a_stale_checkpoint_is_not_resumed(crawl, monkeypatch, spoiler):
 
 
 @pytest.mark.parametrize(
-    ("pager", "number"), [("next", 3), ("buttons", 3), pytest.param("next", 40, marks=full)], ids=str
+    ("pager", "number"),
+    [("next", 3), pytest.param("buttons", 3, marks=full), pytest.param("next", 40, marks=full)],
+    ids=str,
 )
 def test_a_change_on_a_later_page_is_healed_there(crawl, pager, number):
     job = crawl(Catalogue(pager, upto(5 * number + 3)))
@@ -236,3 +243,16 @@ def test_each_of_several_addresses_is_paged(crawl):
     urls = ["http://127.0.0.1:8000/list", "http://127.0.0.1:8000/list?page=2"]
     job = crawl(Catalogue(), KEYED, TARGET.replace(f"url: {urls[0]}", f"urls: {urls}"))
     assert [ending.pages for ending in job.expect("learned").paging] == [3, 2]
+
+
+@full
+def test_no_checkpoint_holds_a_secret(crawl, monkeypatch):
+    monkeypatch.setenv("API_KEY", "k3y-of-the-shop")
+    target = TARGET.replace("8000/list", "8000/list?key=${API_KEY}")
+    job = crawl(Catalogue(), "pages: all\nretry: {attempts: 1}\n", target)
+    job.site.inject(Fault(503), path="/list?page=3&key=k3y-of-the-shop")
+    job.refuse("transient")
+
+    with Store(job.target.parent / ".scrape") as store:
+        assert store.notes.list(journal.KIND) == ()
+    assert "k3y" not in job.expect("learned").paging[0].url

@@ -41,6 +41,11 @@ def test_the_next_page_is_told_from_its_neighbours(pager):
     assert offered(pager) == ["https://shop.test/list?page=3"]
 
 
+@pytest.mark.parametrize(("label", "link"), [("More", "/list/2"), ("Keep going", "/list?start=3")])
+def test_a_vague_label_counts_when_its_address_goes_on_with_the_list(label, link):
+    assert offered(f'<a href="{link}">{label}</a>', "https://shop.test/list") == [f"https://shop.test{link}"]
+
+
 @pytest.mark.parametrize(
     "other",
     [
