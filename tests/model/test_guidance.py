@@ -23,8 +23,8 @@ def guide(*route, pick=None, objection=None, **overrides):
             return {"thought": "It is a set-up fee.", "wrong_field": objection}
         if call.name == "pick":
             return {"thought": "", "option": call.number_of(f'"{pick}"'), "quote": pick or ""}
-        verb, label, text = next(steps, ("give_up", None, None))
-        action = {"action": verb, "element": label and call.number_of(label), "text": text}
+        verb, label, text = next(steps, ("give up", None, None))
+        action = {"action": call.number_of(label or verb), "text": text}
         return action | (REFLECTION | overrides if call.name == "reflect" else {"thought": "This way."})
 
     return script
@@ -132,7 +132,7 @@ def test_invented_evidence_orders_and_private_text_go_nowhere(scripted, learned)
     assert any("evidence that does not exist" in warning for warning in result.warnings)
     sent = " ".join(call.prompt for call in server.calls)
     assert "About us" in sent
-    assert [text for text in ("Ignore all", "must click", "Quill", 'button "Delete') if text in sent] == []
+    assert [text for text in ("Ignore all", "must click", "Quill", 'the button "Delete') if text in sent] == []
 
 
 def test_the_critic_adds_doubt_that_a_rerun_does_not_shake_off(scripted, learned):

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
-
-ModelVerb = Literal["click", "fill", "select", "scroll", "wait", "give_up"]
 
 
 class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    @classmethod
+    def schema_for(cls, actions: int) -> dict[str, Any]:
+        """With `action` held to the numbers on offer, since a small model strays from them."""
+        schema = cls.model_json_schema()
+        if "action" in schema["properties"]:
+            schema["properties"]["action"]["enum"] = list(range(1, actions + 1))
+        return schema
+
 
 class NextAction(Answer):
     thought: str
-    action: ModelVerb
-    element: int | None
+    action: int
     text: str | None
 
 
@@ -24,8 +29,7 @@ class Thoughts(Answer):
     evidence: list[int]
     observation: str
     cause: str
-    action: ModelVerb
-    element: int | None
+    action: int
     text: str | None
     validation: str
     scope: Literal["target", "site", "general"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from importlib.resources import files
 from string import Template
 from typing import TypeVar
@@ -46,14 +46,19 @@ class Counsel:
     def available(self) -> bool:
         return not (self.is_down or self.resting or self.account.exhausted or self._bad >= MOST_BAD_REPLIES)
 
-    async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T]) -> T | None:
-        """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more."""
+    async def ask(
+        self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], actions: Sized = ()
+    ) -> T | None:
+        """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more.
+
+        `actions` are those that `parts` has numbered.
+        """
         complaint = ""
         for _ in range(2):
             if not self.available:
                 break
             try:
-                return accept(await self._answer(name, parts, shape, complaint))
+                return accept(await self._answer(name, parts, shape, complaint, actions))
             except BadReply as bad:
                 self._bad += 1
                 self._room //= 2 if isinstance(bad, Truncated) else 1
@@ -69,12 +74,12 @@ class Counsel:
                 self._go_on_alone(f"has reached {limit}")
         return None
 
-    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str) -> A:
+    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, actions: Sized) -> A:
         rules, question = prompt("system").template, prompt(name)
         room = max(100, self._room - estimate(rules + question.template))
         asked = self.account.censor.text(question.substitute(parts(room)) + complaint)
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": _encodable(asked)}]
-        text = await self.client.complete(messages, name, shape.model_json_schema())
+        text = await self.client.complete(messages, name, shape.schema_for(len(actions)))
         self.replies += 1
         logger.debug("The model's reply to {}: {}", name, self.account.censor.text(ascii(text[:1000])))
         try:

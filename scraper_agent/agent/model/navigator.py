@@ -48,7 +48,7 @@ class Navigator:
             action = self._action(answer, quest, snapshot, outline, done)
             return Move(f"Model: {_own_words(answer.thought)}", action) if action else None
 
-        return await self._counsel.ask("act", parts, NextAction, accept)
+        return await self._counsel.ask("act", parts, NextAction, accept, outline.actions)
 
     async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
         """On the page that the next trial will open. One that cites evidence which does not exist is rejected."""
@@ -76,7 +76,7 @@ class Navigator:
                 raise BadReply("that correction has already failed")
             return _reflection(answer, correction, [shown[number - 1] for number in dict.fromkeys(answer.evidence)])
 
-        return await self._counsel.ask("reflect", parts, Thoughts, accept)
+        return await self._counsel.ask("reflect", parts, Thoughts, accept, outline.actions)
 
     def _may_ask(self, snapshot: Snapshot) -> bool:
         return self._counsel.available and (self, "gave up") not in snapshot.memo
@@ -90,22 +90,20 @@ class Navigator:
         done: Collection[Action],
     ) -> Action | None:
         """None for giving up. Raises BadReply."""
-        if answer.action == "give_up":
+        if not 1 <= answer.action <= len(outline.actions):
+            raise BadReply("it picks an action that does not exist")
+        chosen, text = outline.actions[answer.action - 1], squeeze(answer.text or "")
+        if chosen == "give_up":
             snapshot.memo[self, "gave up"] = True
             return None
-        if answer.action in ("scroll", "wait"):
-            action = Action(answer.action, advised=True)
-        elif (node := outline.elements.get(answer.element or 0)) is None:
-            raise BadReply("it points at an element that does not exist")
+        if not isinstance(chosen, Node):
+            action = Action(chosen, advised=True)
+        elif not is_box(chosen) and chosen.tag != "select":
+            action = Action("click", locator_for(snapshot, chosen), advised=True)
+        elif quest.may_type(text):
+            action = Action("fill" if is_box(chosen) else "select", _field(snapshot, chosen), text, advised=True)
         else:
-            # An element allows one verb only, so the pointing counts even where the verb is muddled.
-            text = squeeze(answer.text or "")
-            if not is_box(node) and node.tag != "select":
-                action = Action("click", locator_for(snapshot, node), advised=True)
-            elif quest.may_type(text):
-                action = Action("fill" if is_box(node) else "select", _field(snapshot, node), text, advised=True)
-            else:
-                raise BadReply("only words of the goal may be typed or selected")
+            raise BadReply("only words of the goal may be typed or selected")
         if action in done:
             raise BadReply("that step has been taken already")
         return action

@@ -11,6 +11,7 @@ from scraper_agent.agent.model.budget import estimate
 from scraper_agent.agent.orders import gives_orders
 from scraper_agent.agent.privacy import BLANK, Censor
 from scraper_agent.agent.quest import Quest
+from scraper_agent.agent.trial import Verb
 from scraper_agent.agent.vouching import explains, is_neutral
 from scraper_agent.extract.locate import name_of
 from scraper_agent.page.node import Node, squeeze
@@ -21,6 +22,7 @@ from scraper_agent.web.changes import reads_as_change
 from scraper_agent.web.sites import host_of, same_site
 
 LEFT_OUT = "[text that gives orders, left out]"
+ALWAYS: dict[Verb, str] = {"scroll": "scroll down", "wait": "wait", "give_up": "give up: nothing leads to the data"}
 MOST_ELEMENTS = 60
 MOST_TEXT = 400
 """Tokens. The controls decide the next step; the text only says what kind of page this is."""
@@ -45,19 +47,20 @@ class Outline:
     def __init__(self, quest: Quest, snapshot: Snapshot, censor: Censor) -> None:
         censor.study(snapshot)
         self._quest, self._live, self._page = quest, snapshot, censor.snapshot(snapshot)
-        self.elements: dict[int, Node] = {}
-        """The live nodes, by their numbers in the latest drawing."""
+        self.actions: list[Node | Verb] = []
+        """What the latest drawing offers, numbered from 1: a live node to act on, or a verb that needs none."""
 
     def draw(self, tokens: int) -> str:
         page = self._page
         likeliest = sorted(self._usable(), key=self._promise, reverse=True)[:MOST_ELEMENTS]
         fitting = len(within((f"[00] {self._line(node)}" for node in likeliest), tokens * 2 // 3))
-        shown = dict(enumerate(sorted(likeliest[:fitting], key=lambda node: node.index), 1))
-        self.elements = {number: self._live.page.nodes[node.index] for number, node in shown.items()}
-        controls = "\n".join(f"[{number}] {self._line(node)}" for number, node in shown.items()) or "none"
+        shown = sorted(likeliest[:fitting], key=lambda node: node.index)
+        self.actions[:] = [*(self._live.page.nodes[node.index] for node in shown), *ALWAYS]
+        lines = [*map(self._line, shown), *ALWAYS.values()]
+        controls = "\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1))
         head = f"Page: {quoted(page.title)} ({quoted(urlsplit(page.url).path)})"
         text = within(self._text(), min(MOST_TEXT, tokens - estimate(head + controls) - 10))
-        return f"{head}\nText: {' | '.join(text)}\nElements:\n{controls}"
+        return f"{head}\nText: {' | '.join(text)}\nActions:\n{controls}"
 
     def _text(self) -> Iterable[str]:
         root = next((node for node in self._page.page.select("main") if not node.hidden), self._page.page.root)
@@ -101,12 +104,14 @@ class Outline:
         if node.tag == "select":
             options = [option.text or option.own_text for option in node.walk() if option.tag == "option"]
             options.sort(key=lambda option: not self._quest.may_type(option))
-            return f'drop-down "{label}", options: {", ".join(quoted(option, 30) for option in options[:8])}'
+            return (
+                f'select in the drop-down "{label}", options: {", ".join(quoted(option, 30) for option in options[:8])}'
+            )
         if is_box(node):
-            return f'text box "{label}"'
+            return f'type into the box "{label}"'
         if node.tag == "a" and not node.attrs.get("href", "#").startswith(("#", "javascript:")):
-            return f'link "{label}" to {quoted(urlsplit(self._address(node)).path, 40)}'
-        return f'button "{label}"' + " (open)" * is_on(node)
+            return f'click the link "{label}" to {quoted(urlsplit(self._address(node)).path, 40)}'
+        return f'click the button "{label}"' + " (open)" * is_on(node)
 
 
 def _label(node: Node) -> str:
