@@ -36,7 +36,7 @@ def test_each_kind_is_learned_and_replayed(crawl, pager):
     job.expect("learned")
     again = job.expect("ok")
     assert (again.trials, again.plan_version, again.paging[0].stated_total, again.warnings) == (0, 1, 12, [])
-    job.shop.pager = "next" if pager != "numbers" else "buttons"
+    job.shop.pager = "numbers" if pager != "numbers" else "buttons"
     job.expect("healed")
 
 
