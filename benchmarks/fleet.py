@@ -97,7 +97,7 @@ def _memory(process):
 
 
 def first_round(exercise, learners):
-    """These are learned, on the first tick of their interval. To save time, the others are handed one of their plans."""
+    """These are learned on their first tick. To save time, the others are handed one of their plans."""
     store = exercise.store
     for name in learners:
         exercise.shops[name].write_target(exercise.folder, name, selectors=SELECTORS, schedule="every 24h")

@@ -17,7 +17,7 @@ from scraper_agent.store.roster import Post
 QUEUE = "runs"
 WORKFLOW_VERSION = "1"
 """Workers take only workflows of their own version. Raise it if `run`'s arguments or steps ever change."""
-MOST_STARTS = 5
+MOST_TAKEOVERS = 5
 """A run whose worker died this often may be what kills them."""
 RUNS_PER_HOST = 4
 BATCH = 500
@@ -36,7 +36,7 @@ class Engine:
         self._location, self._worker, self._jobs = location, worker, jobs
 
         # It has no steps: the run keeps its own checkpoints, in the store, and is safe to repeat.
-        @DBOS.workflow(name="run", max_recovery_attempts=MOST_STARTS)
+        @DBOS.workflow(name="run", max_recovery_attempts=MOST_TAKEOVERS)
         def run(name: str, run_id: str, attempt: int) -> None:
             try:
                 perform(name, run_id, attempt)

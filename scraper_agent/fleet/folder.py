@@ -25,6 +25,7 @@ SUFFIXES = (".yaml", ".yml")
 RETRY_SECONDS = 5
 """A broken file is read again this often: what it lacks may be another file."""
 BATCH = 200
+LONGEST_INTERVAL = 3660 * 86_400
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,10 @@ class Folder:
         self._stale.discard(file)
         try:
             target = load_target(self.path / file)
-            check_addresses(target)
+            _check(target, file)
             if target.schedule and not any(place.path or place.database for place in target.destinations):
                 logger.warning("{} has no `output`, so only a sample of its records will be kept", file)
-            return _Reading(stamp, listing_of(target, _storable(file)), time.monotonic(), _for_alerts(target))
+            return _Reading(stamp, listing_of(target, file), time.monotonic(), _for_alerts(target))
         except Exception as error:  # one file's boundary: not even a bug of ours may stop the others
             problem = str(error) if isinstance(error, InvalidTarget) else f"{file}: unreadable ({type(error).__name__})"
         last_good = old.last_good if old else None
@@ -138,6 +139,15 @@ class Folder:
                 return not alerts.send()
         except Busy:
             return False
+
+
+def _check(target: Target, file: str) -> None:
+    """Raises InvalidTarget for what a single run would let pass, but the roster cannot hold."""
+    check_addresses(target)
+    if _storable(file) != file:
+        raise InvalidTarget(f"{file}: its name is not valid UTF-8. Rename it.")
+    if target.schedule and (target.schedule.every or 0) > LONGEST_INTERVAL:
+        raise InvalidTarget(f"{target.path}: schedule: the interval is over ten years. Shorten it, or leave it out.")
 
 
 def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:

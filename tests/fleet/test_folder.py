@@ -64,6 +64,15 @@ def test_a_lasting_mistake_is_alerted_once_and_stops_only_its_target(shops, fold
         Fleet(store).run_now("shop")
 
 
+def test_files_that_the_roster_cannot_hold_are_reported(shops, folder, store):
+    shops.write_target(folder.path, "endless", schedule="every 99999999999d")
+    shops.write_target(folder.path, "deaf", notify="nosuchservice://token")
+    shops.write_target(folder.path, "shop")
+    found = served(folder, store)
+    assert "ten years" in found["endless"].problem and "Apprise" in found["deaf"].problem
+    assert found["shop"].problem is None
+
+
 def test_a_missing_or_empty_copy_of_the_folder_loses_nothing(shops, folder, store, tmp_path):
     shops.write_target(folder.path, "shop")
     folder.sync()

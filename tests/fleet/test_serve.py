@@ -131,6 +131,7 @@ def test_a_frozen_worker_that_wakes_publishes_nothing(shops, tmp_path, postgres_
         assert statuses(store, "shop") == ["learned"] and not (tmp_path / "out.jsonl").exists()
 
 
+@pytest.mark.full
 def test_draining_finishes_what_it_can_and_hands_back_the_rest(shops, tmp_path, scrape):
     state, gates = tmp_path / ".scrape", {name: shops.hold(name) for name in ("quick", "slow")}
     for name in gates:
