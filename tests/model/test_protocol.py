@@ -39,7 +39,7 @@ def in_turn(*replies):
 
 @pytest.mark.parametrize("answer", Answer.__subclasses__())
 def test_schemas_keep_to_strict_structured_outputs(answer):
-    schema = answer.schema_for(3)
+    schema = answer.schema_for({name: "abc" for name in ("action", "evidence") if name in answer.model_fields})
     assert (schema["type"], schema["additionalProperties"]) == ("object", False)
     assert schema["required"] == list(schema["properties"])
     for part in schema["properties"].values():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sized
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -11,11 +12,12 @@ class Answer(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     @classmethod
-    def schema_for(cls, actions: int) -> dict[str, Any]:
-        """With `action` held to the numbers on offer, since a small model strays from them."""
+    def schema_for(cls, offers: Mapping[str, Sized]) -> dict[str, Any]:
+        """With these properties held to the numbers on offer, since a small model strays from them."""
         schema = cls.model_json_schema()
-        if "action" in schema["properties"]:
-            schema["properties"]["action"]["enum"] = list(range(1, actions + 1))
+        for name, offered in offers.items():
+            part = schema["properties"][name]
+            part.get("items", part)["enum"] = list(range(1, max(1, len(offered)) + 1))
         return schema
 
 

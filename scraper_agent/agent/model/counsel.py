@@ -46,19 +46,17 @@ class Counsel:
     def available(self) -> bool:
         return not (self.is_down or self.resting or self.account.exhausted or self._bad >= MOST_BAD_REPLIES)
 
-    async def ask(
-        self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], actions: Sized = ()
-    ) -> T | None:
+    async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], **offers: Sized) -> T | None:
         """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more.
 
-        `actions` are those that `parts` has numbered.
+        `offers` are the lists that `parts` has numbered, by the property that points into each.
         """
         complaint = ""
         for _ in range(2):
             if not self.available:
                 break
             try:
-                return accept(await self._answer(name, parts, shape, complaint, actions))
+                return accept(await self._answer(name, parts, shape, complaint, offers))
             except BadReply as bad:
                 self._bad += 1
                 self._room //= 2 if isinstance(bad, Truncated) else 1
@@ -74,12 +72,12 @@ class Counsel:
                 self._go_on_alone(f"has reached {limit}")
         return None
 
-    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, actions: Sized) -> A:
+    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
         rules, question = prompt("system").template, prompt(name)
         room = max(100, self._room - estimate(rules + question.template))
         asked = self.account.censor.text(question.substitute(parts(room)) + complaint)
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": _encodable(asked)}]
-        text = await self.client.complete(messages, name, shape.schema_for(len(actions)))
+        text = await self.client.complete(messages, name, shape.schema_for(offers))
         self.replies += 1
         logger.debug("The model's reply to {}: {}", name, self.account.censor.text(ascii(text[:1000])))
         try:

@@ -48,7 +48,7 @@ class Navigator:
             action = self._action(answer, quest, snapshot, outline, done)
             return Move(f"Model: {_own_words(answer.thought)}", action) if action else None
 
-        return await self._counsel.ask("act", parts, NextAction, accept, outline.actions)
+        return await self._counsel.ask("act", parts, NextAction, accept, action=outline.actions)
 
     async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
         """On the page that the next trial will open. One that cites evidence which does not exist is rejected."""
@@ -76,7 +76,7 @@ class Navigator:
                 raise BadReply("that correction has already failed")
             return _reflection(answer, correction, [shown[number - 1] for number in dict.fromkeys(answer.evidence)])
 
-        return await self._counsel.ask("reflect", parts, Thoughts, accept, outline.actions)
+        return await self._counsel.ask("reflect", parts, Thoughts, accept, action=outline.actions, evidence=shown)
 
     def _may_ask(self, snapshot: Snapshot) -> bool:
         return self._counsel.available and (self, "gave up") not in snapshot.memo

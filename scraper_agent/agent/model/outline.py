@@ -54,7 +54,7 @@ class Outline:
         page = self._page
         likeliest = sorted(self._usable(), key=self._promise, reverse=True)[:MOST_ELEMENTS]
         fitting = len(within((f"[00] {self._line(node)}" for node in likeliest), tokens * 2 // 3))
-        shown = sorted(likeliest[:fitting], key=lambda node: node.index)
+        shown = likeliest[:fitting]  # in that order, as small models favour the top of a list
         self.actions[:] = [*(self._live.page.nodes[node.index] for node in shown), *ALWAYS]
         lines = [*map(self._line, shown), *ALWAYS.values()]
         controls = "\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1))
