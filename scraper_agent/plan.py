@@ -65,6 +65,8 @@ class FieldRule(PlanPart):
     """The nearest match before the record, such as the title of its group."""
     containing: str | None = None
     """Keeps only the matches with this in their text, or in one of their pieces: "review" finds "84 reviews"."""
+    excluding: str | None = None
+    """A text that is never the value: what moves up into the place of an absent one, such as a "Details" link."""
     index: int = 0
     """Which match holds a single value."""
     read: str = "text"

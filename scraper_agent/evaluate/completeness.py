@@ -63,7 +63,12 @@ def is_aside_row(snapshot: Snapshot, node: Node) -> bool:
     footing = node.tag in ("thead", "tfoot") or (node.parent is not None and node.parent.tag == "tfoot")
     total = bool(grid and node.children and TOTAL.fullmatch(node.children[0].text.rstrip(":")))
     aside = regions_of(snapshot).is_furniture
-    return footing or total or is_advert(node) or (aside(node) and not aside(node.parent or node))
+    return (
+        footing
+        or total
+        or is_advert(node.children[0] if node.tag == "tbody" and node.children else node)
+        or (aside(node) and not aside(node.parent or node))
+    )
 
 
 def _neighbours(scopes: list[Scope], taken: set[Node]) -> list[Node]:

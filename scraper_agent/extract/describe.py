@@ -22,6 +22,7 @@ def describe_rule(rule: FieldRule) -> str:
     ]
     details = [
         f'containing "{rule.containing}"' if rule.containing else "",
+        f'unless "{rule.excluding}"' if rule.excluding else "",
         f"match {rule.index + 1}" if rule.index else "",
         READS.get(rule.read, ""),
         f"without {rule.omit}" if rule.omit else "",

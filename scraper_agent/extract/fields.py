@@ -51,6 +51,8 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
         texts = read_texts(node, rule.read, numeric, omitted)
         if rule.containing:
             texts = pieces_containing(texts, rule.containing)
+        if rule.excluding in texts:
+            continue
         if texts and not many:
             if not skip:
                 return [(node, text) for text in cut_texts(texts, rule.cut, many)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -60,6 +61,8 @@ class Assignment:
             return f"{name} was found only in a side bar or the like"
         if "hidden" in winner.portrait.traits and winner.signals.get("hidden"):
             return f"{name} was found only in a hidden part of the page"
+        if winner.signals.get("mixed labels"):
+            return f"{name} would be read from under different labels in different records"
         lead, rival = self.lead(wanted)
         trimming = rival is not None and wanted.field.kind == "text" and _is_trimming(winner, rival)
         if lead >= (TRIM_LEAD if trimming else FIELD_LEAD):
@@ -107,7 +110,13 @@ def _slot(wanted: Wanted, option: Rated, options: Options, certain: bool) -> Has
     if twin or (certain and len(options[wanted]) == 1):
         return wanted, option
     spot = option.spot
-    return spot.nodes[0].index if spot.rule.read != "@href" else -1, spot.texts[0], spot.key
+    if wanted.field.kind == "link":
+        return spot.key
+    # A value, and the element around it that adds only a label, are one place.
+    node, digits = spot.nodes[0], re.sub(r"\D", "", spot.nodes[0].text)
+    while digits and node.parent and len(node.parent.text) < 80 and re.sub(r"\D", "", node.parent.text) == digits:
+        node = node.parent
+    return node.index, spot.key
 
 
 def _total(winners: Winners) -> float:

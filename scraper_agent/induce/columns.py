@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,7 @@ from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.hooks import MEANING, POSITION, ROLE, TAG, escaped, hooks, position
-from scraper_agent.induce.spots import Spot, could_hold, reads_for
+from scraper_agent.induce.spots import Spot, could_hold, has_words_inside, reads_for
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
@@ -88,6 +88,8 @@ class Columns:
                 read for nodes in (filled[0], filled[-1]) for read in reads_for(field, nodes[0], thorough)
             )
             for read in reads:
+                if read == "own" and any(has_words_inside(nodes[0]) for nodes in filled):
+                    continue
                 key = (id(column), field.kind, read, field.name if examples else None)
                 if key not in self._spots:
                     self._spots[key] = list(self._read(column, wanted, read, examples))
@@ -116,6 +118,11 @@ class Columns:
                 cuts += [cut for _, texts in raw[number] for text in texts for cut in cuts_giving(text, str(value))]
         if (is_numeric(field) or field.kind == "boolean") and read in ("text", "own") and not field.many:
             yield from self._by_unit(column, read, firsts, field)
+        if read == "text" and not field.many and (fixed := self._fixed_text(column)):
+            rules = [rule.model_copy(update={"excluding": fixed}) for rule in column.rules(read, None)]
+            kept = [[(node, text) for node, texts in pairs for text in texts if text != fixed] for pairs in raw]
+            yield Spot(rules[0], kept, column.ways[0][0], partial(list, rules))
+            return
         for cut in dict.fromkeys(cuts):
             found = [
                 [(n, piece) for n, texts in pairs if texts for piece in cut_texts(texts, cut, field.many)]
@@ -123,6 +130,16 @@ class Columns:
             ]
             if any(found) and (cut is None or field.many or _is_general(cut, firsts)):
                 yield _spot(column, read, cut, found)
+
+    def _fixed_text(self, column: Column) -> str | None:
+        """A text that every record has, and that the column gives only for those that lack its real value."""
+        texts = {nodes[0].text for nodes in column.nodes if nodes and nodes[0].text}
+        return min(texts & self._common_texts, default=None) if len(texts) > 1 and len(self.scopes) > 2 else None
+
+    @cached_property
+    def _common_texts(self) -> set[str]:
+        shown = ({part.text for node in scope.nodes for part in _parts(node) if part.own_text} for scope in self.scopes)
+        return set.intersection(*shown)
 
     def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[Spot]:
         """Values known by the word or sign beside them, wherever among its siblings or on its line each stands."""

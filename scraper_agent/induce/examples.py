@@ -26,7 +26,7 @@ def is_given(value: Any) -> bool:
     return value is not None and value != [] and value != ""
 
 
-def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> int:
+def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> float:
     """VERBATIM; EXACT but for punctuation; CLOSE for a long text with slips, or an array split otherwise; or OTHER."""
     given = example if isinstance(example, list) else [example]
     if not found:
@@ -41,7 +41,9 @@ def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], exa
     if not 0.8 < sum(len(text) for _, text in found) / max(1, len(wanted)) < 1.25:
         return OTHER
     mine, theirs = plain("".join(text for _, text in found)), plain(wanted)
-    return CLOSE if mine == theirs or (len(theirs) >= 60 and fuzz.ratio(mine, theirs, score_cutoff=95)) else OTHER
+    close = mine == theirs or (len(theirs) >= 60 and fuzz.ratio(mine, theirs, score_cutoff=95))
+    split_alike = min(len(found), len(given)) / max(len(found), len(given))
+    return CLOSE + round(split_alike, 1) / 2 if close else OTHER
 
 
 def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[Node]:

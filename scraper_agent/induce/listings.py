@@ -8,10 +8,11 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, pairwise
 from statistics import median
 
-from scraper_agent.evaluate.completeness import resembles
+from scraper_agent.evaluate.completeness import is_aside_row, resembles
 from scraper_agent.evaluate.context import is_ancillary
 from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.evaluate.profile import ListMemory
@@ -23,7 +24,7 @@ from scraper_agent.induce.hooks import hooks
 from scraper_agent.induce.signals.naming import overlap
 from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.node import Node
-from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.regions import ADVERT_WORDS, HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_table
 from scraper_agent.page.words import is_state, node_words, plain, signature, words
@@ -63,7 +64,7 @@ def shortlist(snapshot: Snapshot, brief: Brief) -> list[Listing]:
             if content not in chosen and len(chosen) == SHORTLIST:
                 break
             chosen[content] = listing
-    return [*_in_use(snapshot, brief), *chosen.values()]
+    return [_without_asides(snapshot, brief, listing) for listing in (*_in_use(snapshot, brief), *chosen.values())]
 
 
 def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
@@ -106,6 +107,25 @@ def _listings(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
     for group in groups_of(snapshot, "data") if not brief.hidden else ():
         if group[0].children and group[0].children[0].tag == "item":
             yield Listing(group, scopes_of(snapshot, list(group), "data", "elements"))
+
+
+def _without_asides(snapshot: Snapshot, brief: Brief, listing: Listing) -> Listing:
+    """Leaves out adverts, totals and side lists, unless they are the list itself or the user wants them."""
+    scopes = listing.scopes
+    if scopes[0].source != "page" or scopes[0].layout == "columns":
+        return listing
+    taught = {example: scopes[record] for example, record in listing.taught.items()}
+    adverts = [] if brief.goal & ADVERT_WORDS else [partial(is_aside_row, snapshot)]
+    for is_aside in (*adverts, regions_of(snapshot).is_furniture):
+        asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
+        if len(asides) < 0.8 * len(scopes) and asides.isdisjoint(taught.values()):
+            scopes = [scope for scope in scopes if scope not in asides]
+    if len(scopes) in (1, len(listing.scopes)):
+        return listing
+    kept = Listing(tuple(scope.nodes[0] for scope in scopes), scopes)
+    kept.taught = {example: scopes.index(scope) for example, scope in taught.items()}
+    kept.signals = _signals(snapshot, brief, kept)
+    return kept
 
 
 def _is_layout_cell(group: Group) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scraper_agent.evaluate.completeness import crowding
+from scraper_agent.evaluate.completeness import crowding, resembles
 from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
@@ -21,6 +21,7 @@ from scraper_agent.induce.settling import settle
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD, worth
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import signature
 
 SAMPLE = 16
 """Records in which fields are looked for. The rules that win are then run on all."""
@@ -95,7 +96,8 @@ def try_listings(snapshot: Snapshot, brief: Brief) -> list[Trial]:
     for trial in [trial for trial in trials if any(_holds_several(trial, other) for other in trials)]:
         trial.listing.signals["holds several"] = 1.0
     trials.sort(key=lambda trial: -trial.score)
-    if any(trial.is_whole and len(trial.listing.scopes) > 1 and trial.fit > trials[0].fit - 2 for trial in trials):
+    lists = [trial for trial in trials if len(trial.listing.scopes) > 1]
+    if any(trial.gaps < 0.5 and (brief.examples or trial.fit > trials[0].fit - 2) for trial in lists):
         trials = [trial for trial in trials if len(trial.listing.scopes) > 1 or "list in use" in trial.listing.signals]
     return trials
 
@@ -130,8 +132,24 @@ def _try(snapshot: Snapshot, brief: Brief, listing: Listing, give_up: bool) -> T
     if listing.matches and sample[0].layout == "runs" and not any(_reaches_on(spot, sample) for spot in chosen):
         return None  # runs of which only the first element is read would merely swallow the rest
     rules = [spot.rule for spot in chosen]
-    listing.signals["holds several"] = min(1.0, 2 * crowding(snapshot, rules, sample)) if len(rules) > 2 else 0.0
+    crowded = max(_twinned(chosen, sample), crowding(snapshot, rules, sample) if len(rules) > 2 else 0.0)
+    listing.signals["holds several"] = min(1.0, 2 * crowded)
     return Trial(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
+
+
+def _twinned(spots: list[Spot], sample: list[Scope]) -> float:
+    """The share of the records whose fields all lie in one part, which has a sibling just like it."""
+
+    def has_twin(number: int, scope: Scope) -> bool:
+        nodes = [node for spot in spots for node, _ in spot.found[number] if scope.contains(node)]
+        if len(set(nodes)) < 2 or scope.layout == "columns":
+            return False
+        part = next(above for above in nodes[0].ancestors() if all(map(above.contains, nodes)))
+        siblings = part.parent.children if part.parent and scope.contains(part.parent) else []
+        twins = (other for other in siblings if other is not part and signature(other) == signature(part))
+        return any(resembles(other, part) and other.text != part.text and not other.hidden for other in twins)
+
+    return sum(has_twin(*pair) for pair in enumerate(sample)) / len(sample)
 
 
 def _reaches_on(spot: Spot, sample: list[Scope]) -> bool:
@@ -156,7 +174,9 @@ def _field_score(wanted: Wanted, won: Rated | None, taught: bool) -> float:
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
         added = worth(won.signals, in_list=True)
-        return 4.0 + sum(added.get(name, 0.0) for name in ("gaps", "uneven", "unreadable", "cut", "from a heading"))
+        return 4.0 + sum(
+            added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut", "from a heading")
+        )
     return won.score
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from scraper_agent.evaluate.completeness import build_overlap, is_aside_row, look_alikes, resembles
+from scraper_agent.evaluate.completeness import build_overlap, look_alikes, resembles
 from scraper_agent.evaluate.portrait import Found, spread_out
 from scraper_agent.evaluate.profile import FieldMemory
 from scraper_agent.extract.fields import found_texts
@@ -22,7 +22,6 @@ from scraper_agent.induce.selectors import record_rule
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import FIELD_LEAD
 from scraper_agent.page.node import Node
-from scraper_agent.page.regions import ADVERT_WORDS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, RecordRule, Template
 
@@ -39,7 +38,7 @@ def settle(
 ) -> Template | None:
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
-    scopes = _without_asides(snapshot, brief, listing.scopes, taught)
+    scopes = listing.scopes
     columns = [_Column(snapshot, wanted, won, sample, examples[wanted]) for wanted, won in winners.items()]
     required = [column for column in columns if column.is_required]
     if scopes[0].layout == "runs" and (more := look_alikes(snapshot, scopes)):
@@ -148,17 +147,6 @@ class _Column:
 
 def _texts(found: Found) -> list[str]:
     return [text for _, text in found]
-
-
-def _without_asides(snapshot: Snapshot, brief: Brief, scopes: list[Scope], taught: list[Scope]) -> list[Scope]:
-    """Leaves out adverts, totals and side lists, unless they are the list itself or the user wants them."""
-    if scopes[0].source != "page" or scopes[0].layout == "columns" or brief.goal & ADVERT_WORDS:
-        return scopes
-    for is_aside in (lambda node: is_aside_row(snapshot, node), regions_of(snapshot).is_furniture):
-        asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
-        if len(asides) < 0.8 * len(scopes) and not asides.intersection(taught):
-            scopes = [scope for scope in scopes if scope not in asides]
-    return scopes
 
 
 def _without_intruders(scopes: list[Scope], required: list[_Column], taught: list[Scope]) -> list[Scope]:

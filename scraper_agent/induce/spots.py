@@ -21,7 +21,8 @@ VALUE_ATTRIBUTES = ("content", "datetime", "value", "title", "alt", "aria-label"
 LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//\S+$|\.{0,2}/\S*$")
 DIGIT = re.compile(r"\d")
 DAY = re.compile(r"today|yesterday|tomorrow|heute|gestern|hier|aujourd|hoy|ayer|an? \w+ ago", re.I)
-EMPHASIS = ("b", "strong", "em", "mark", "u")
+APART = ("a", "span", "small", "sup", "time", "i", "s", "del", "label", "font")
+"""Inline tags that may hold another value, where `b` or `mark` only stress some words of this one."""
 NOTATIONS = (Notation(decimal=".", date_order="DMY"), Notation(decimal=",", date_order="MDY"))
 
 
@@ -70,7 +71,7 @@ def reads_for(field: Field, node: Node, thorough: bool = False) -> Iterator[str]
             yield f"@{name}"
     if node.content and not (field.kind == "link" and node.tag == "a"):
         yield "text"
-        if node.children and node.own_text and node.own_text != node.text and not _has_words_inside(node):
+        if node.children and node.own_text and node.own_text != node.text and not has_words_inside(node):
             yield "own"
         if any(child.tag == "br" for child in node.children) or (field.many and node.children and node.own_text):
             yield "lines"
@@ -107,10 +108,10 @@ def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
     return spot if 2 * sum(map(len, spot.values)) > len(spot.texts) else None
 
 
-def _has_words_inside(node: Node) -> bool:
+def has_words_inside(node: Node) -> bool:
     """Whether an element's children stand in the middle of its sentence, which would make no sense without them."""
     kinds = "".join("t" * bool(p.strip()) if isinstance(p, str) else "e" * bool(p.text) for p in node.content)
-    if any(child.tag in EMPHASIS and not child.classes and child.text for child in node.children):
+    if any(not (child.tag in APART or child.block or child.classes) and child.text for child in node.children):
         return True
     return len(node.own_text) > 25 and bool(re.search("te+t", kinds)) and not any(c.block for c in node.children)
 

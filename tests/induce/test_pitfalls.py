@@ -1,7 +1,5 @@
 """Pages on which scrapers go wrong. Those that need a browser are in tests/runner and tests/web."""
 
-# ruff: noqa: E501  (markup reads better unbroken)
-
 import pytest
 
 from benchmarks.offline import Job

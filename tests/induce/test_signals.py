@@ -1,7 +1,5 @@
 """Each signal shows where it should, and not on the plain case beside it."""
 
-# ruff: noqa: E501  (markup reads better unbroken)
-
 from functools import cache
 
 import pytest
@@ -24,9 +22,9 @@ HEAD = (
 )
 ARTICLE = f"""<h1>Channel to be dredged</h1><div class="credits"><p>By <a class="author">Mara Voss</a></p></div>
 <dl><dt>Berth price</dt><dd>$40</dd><dt>Depth</dt><dd class="depth">$12</dd></dl><div>{PROSE}</div>
-<h2>Steps</h2><ol>{each("<li>{}</li>", zip(STEPS))}</ol><p class="motto">Safe Harbour Always</p>"""
+<h2>Steps</h2><ol>{each("<li>{}</li>", zip(STEPS))}</ol><p class="motto">Safe Harbour Always</p><p id="berth">A-112</p>"""
 EXAMPLE = {"title": "Channel to be dredged", "author": "Mara Voss", "price": 40, "steps": STEPS}
-TEXTS = {"summary": STANDFIRST, "first_paragraph": LEAD, "more": SECOND}
+TEXTS = {"berth": "A-112", "summary": STANDFIRST, "first_paragraph": LEAD, "more": SECOND}
 
 
 def ld(members):
@@ -54,6 +52,7 @@ ON_ONE_RECORD = [
     *[(name, "author", "Safe Harbour Always", "") for name in ("bystander", "moved", "other role", "other length")],
     *[(name, "title", "Harbour news today", "") for name in ("dissenter", "no longer headline", "no longer drawn")],
     *[(name, "title", "Harbour Supplies", "") for name in ("document title", "other marks")],
+    ("same pattern", "berth", "B-407", "<p>B-407</p>"),
     ("is a label", "author", "Berth price", ""),
     ("holds another field", "title", "By Mara Voss", ""),
     ("credit left on", "author", "By Ian Holt", '<p class="author">By Ian Holt</p>'),
@@ -176,6 +175,12 @@ ON_A_COLUMN = [
     ("other variety", "name", "Boxed", "<em>Boxed</em>"),
     ("gaps", "name", "Boxed", ["<em>Boxed</em>", "<em>Loose</em>", "", ""]),
     ("uneven", "name", "Boxed", ["<em>Boxed</em>", "<em>12345</em>", "<em>Loose</em>", "<em>67890</em>"]),
+    (
+        "mixed labels",
+        "price",
+        "Now: $91",
+        ["<em>Now: $91</em>", "<em>Net: $92</em>", "<em>Now: $93</em>", "<em>Net: $94</em>"],
+    ),
     ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
     ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
 ]

@@ -1,7 +1,5 @@
 """Every way of laying out one docket is learned, and heals into every other, with new content."""
 
-# ruff: noqa: E501  (markup reads better unbroken)
-
 from itertools import permutations
 
 import pytest

@@ -24,7 +24,10 @@ def naming(wanted: Wanted, found: Collection[str]) -> float:
 def akin(word: str, names: frozenset[str]) -> bool:
     """Whether a word is one of the names, an abbreviation or another form of one, or a compound that ends in one."""
     return word in names or any(
-        (len(word) > 2 and name.startswith(word[:6])) or (len(name) > 4 and word.endswith(name)) for name in names
+        (len(word) > 2 and name.startswith(word[:6]))
+        or (len(name) > 4 and word.endswith(name))
+        or (len(name) > 2 and word in (f"{name}ing", f"{name}ed"))
+        for name in names
     )
 
 

@@ -14,6 +14,7 @@ from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.labels import labels_of
+from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain, signature
@@ -58,23 +59,35 @@ def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait
         * (len(new.samples) > 2)
         * (1.0 if wanted.field.kind in ("text", "link") else 0.4),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and (varied > 0.4 or retitled)),
-        "uneven": _unevenness(snapshot, spot),
+        "uneven": _unevenness(spot),
+        "mixed labels": _label_mixture(snapshot, wanted, spot),
         "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(spot.texts)),
         "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
         "fragile": spot.price / 10,
     }
 
 
-def _unevenness(snapshot: Snapshot, spot: Spot) -> float:
-    """How far a column's cells differ in label, class or kind of text, as happens when a position is counted."""
-    labels = labels_of(snapshot)
+def _unevenness(spot: Spot) -> float:
+    """How far a column's cells differ in class or kind of text, as happens when a position is counted."""
     cells = [(texts[0][0], "" if spot.rule.read == "@href" else texts[0][1]) for texts in spot.found if texts]
-    inline = [found[1] if (found := OPENING_LABEL.match(text[:30])) and len(text) < 50 else "" for _, text in cells]
-    looks = (
-        [(labels.of[node] if node in labels.marked else "", *node.classes[:1]) for node, _ in cells],
-        [
-            (label, *sorted({"numeric", "address"} & {*marks_of(text)}))
-            for label, (_, text) in zip(inline, cells, strict=True)
-        ],
-    )
-    return sum(min(0.5, 2 - 2 * Counter(kinds).most_common(1)[0][1] / len(kinds)) for kinds in looks)
+    classes = [tuple(node.classes[:1]) for node, _ in cells]
+    kinds = [tuple(sorted({"numeric", "address"} & {*marks_of(text)})) for _, text in cells]
+    return _minority(classes) + _minority(kinds)
+
+
+def _label_mixture(snapshot: Snapshot, wanted: Wanted, spot: Spot) -> float:
+    """Whether a column's cells stand under different labels. In running text, "Word:" is no label."""
+    labels, typed = labels_of(snapshot), wanted.field.kind not in ("text", "link")
+    cells = [texts[0] for texts in spot.found if texts and spot.rule.read != "@href"]
+
+    def label(node: Node, text: str) -> str:
+        inline = OPENING_LABEL.match(node.text) if len(node.text) < 50 and (typed or text != node.text) else None
+        return labels.of[node] if node in labels.marked and node.tag != "td" else inline[1] if inline else ""
+
+    found = {label(*cell) for cell in cells}
+    recurring = len(found) < len(cells)  # otherwise they are the records' own names, as in a `dl`
+    return float(recurring and (len(found - {""}) > 1 or (typed and len(found) > 1)))
+
+
+def _minority(kinds: list[tuple[str, ...]]) -> float:
+    return min(0.5, 2 - 2 * Counter(kinds).most_common(1)[0][1] / len(kinds))

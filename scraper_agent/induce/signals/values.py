@@ -30,6 +30,7 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
             "other length": min(4.0, old.form.length_gap(new.form)) * (0.4 if wanted.field.kind == "link" else 1.0),
             "other marks": min(4.0, old.form.mark_gap(new.form)),
             "other pattern": _pattern_gap(wanted, old, new),
+            "same pattern": old.form.pattern_overlap(new.form) * min(old.form.has("numeric"), new.form.has("numeric")),
             "same wording": wording_overlap(old.samples, new.samples)
             if len(old.samples) > 2 < len(new.samples)
             else 0.0,
@@ -62,7 +63,7 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
 
 
 def _expected(wanted: Wanted, new: Portrait) -> float:
-    """From -1 to 1: how far the values look like the kind of thing that the field's name says."""
+    """Above 0 as far as the values look like the kind of thing that the field's name says."""
     form, traits, concepts = new.form, new.traits, wanted.concepts
     odd = max(form.has("address"), form.has("numeric"), form.has("currency"))
     if wanted.field.kind == "link" or "image" in concepts:
@@ -75,7 +76,7 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
     if "title" in concepts and len(wanted.name) == 1:
         return (1.0 if "headline" in traits or "heading" in traits else 0.7 * ("link" in traits)) - odd
     if "first" in wanted.name and "body" in concepts:
-        return 1.0 if "lead" in traits or "plain lead" in traits else -0.5
+        return 2.0 if "lead" in traits or "plain lead" in traits else -0.5
     if concepts & {"summary", "body"}:
         return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
