@@ -1,5 +1,7 @@
 """Pages on which scrapers go wrong. Those that need a browser are in tests/runner and tests/web."""
 
+# ruff: noqa: E501
+
 import pytest
 
 from benchmarks.offline import Job

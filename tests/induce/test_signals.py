@@ -1,5 +1,7 @@
 """Each signal shows where it should, and not on the plain case beside it."""
 
+# ruff: noqa: E501
+
 from functools import cache
 
 import pytest
@@ -178,8 +180,13 @@ ON_A_COLUMN = [
     (
         "mixed labels",
         "price",
-        "Now: $91",
-        ["<em>Now: $91</em>", "<em>Net: $92</em>", "<em>Now: $93</em>", "<em>Net: $94</em>"],
+        "$91",
+        [
+            "<p><b>Now:</b><em>$91</em></p>",
+            "<p><b>Net:</b><em>$92</em></p>",
+            "<p><b>Now:</b><em>$93</em></p>",
+            "<p><b>Net:</b><em>$94</em></p>",
+        ],
     ),
     ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
     ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),

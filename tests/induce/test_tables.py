@@ -1,5 +1,7 @@
 """Every way of laying out one docket is learned, and heals into every other, with new content."""
 
+# ruff: noqa: E501
+
 from itertools import permutations
 
 import pytest
