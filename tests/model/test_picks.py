@@ -7,6 +7,8 @@ from fixtures_sites.detours import OLD, OTHER, cards, page
 from scraper_agent.agent.policy import Look
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.ties import decided
+from scraper_agent.induce import picks
+from scraper_agent.induce.weights import WEIGHTS
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 
@@ -55,6 +57,10 @@ def test_no_pick_makes_a_stand_in_trusted(outcomes, stand_in):
 
 def test_either_side_of_a_supported_tie_on_a_lone_record_can_be_picked(outcomes):
     keys = {"schema": ONE, "examples": [{"name": "Fjord kettle", "price": 42}]}
-    tie = '<h1>Fjord kettle</h1><p><b class="price-web">$44</b></p><p><b class="price-shop">$46</b></p>'
+    tie = '<h1>Fjord kettle</h1><p>New in.</p><p><b class="price-web">$44</b></p><p><b class="price-shop">$46</b></p>'
     found = outcomes(keys, '<h1>Fjord kettle</h1><p><span class="price">$42</span></p>', tie)
     assert {candidate.extraction.records[0]["price"] for candidate in found if candidate.trusted} == {44, 46}
+
+
+def test_the_signals_that_gate_a_pick_exist():
+    assert {*picks.IDENTIFYING, *picks.DISQUALIFYING, *picks.WEAKENING} - WEIGHTS.keys() == set()
