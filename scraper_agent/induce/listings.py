@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, pairwise
@@ -115,8 +115,8 @@ def _without_asides(snapshot: Snapshot, brief: Brief, listing: Listing) -> Listi
     if scopes[0].source != "page" or scopes[0].layout == "columns":
         return listing
     taught = {example: scopes[record] for example, record in listing.taught.items()}
-    adverts = [] if brief.goal & ADVERT_WORDS else [partial(is_aside_row, snapshot)]
-    for is_aside in (*adverts, regions_of(snapshot).is_furniture):
+    tests: list[Callable[[Node], bool]] = [partial(is_aside_row, snapshot), regions_of(snapshot).is_furniture]
+    for is_aside in tests[1:] if brief.goal & ADVERT_WORDS else tests:
         asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
         if len(asides) < 0.8 * len(scopes) and asides.isdisjoint(taught.values()):
             scopes = [scope for scope in scopes if scope not in asides]
