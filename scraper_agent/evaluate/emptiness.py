@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from scraper_agent.evaluate.profile import Profile
+from scraper_agent.evaluate.profile import Profile, fingerprint
 from scraper_agent.evaluate.skeleton import outline_of
 from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
+from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field, Shape
 
 NOT_FOUND = re.compile(
@@ -33,6 +35,7 @@ NO_RESULTS = re.compile(
     r"|ничего не найдено|見つかりませんでした|没有找到",
     re.I,
 )
+NONE = re.compile(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
 WAITING = re.compile(
     r"\W*(?:loading|please wait|lorem ipsum.*|undefined|null|NaN|\[object Object\]|\{\{.*\}\})\W*", re.I
 )
@@ -49,16 +52,31 @@ def check_error_page(snapshot: Snapshot, extraction: Extraction) -> Iterator[Fin
             return
 
 
-def says_no_results(snapshot: Snapshot) -> str | None:
-    """The words with which the page says that its list is empty."""
-    regions = regions_of(snapshot)
-    shown = (node for node in snapshot.page.nodes if not node.hidden and node.own_text and len(node.text) < 160)
-    return next((node.text for node in shown if NO_RESULTS.search(node.text) and not regions.is_furniture(node)), None)
+def says_no_results(snapshot: Snapshot, profile: Profile | None = None) -> str | None:
+    """The words with which the page says that its list is empty. What it said when full does not count."""
+    for node in _new_content(snapshot, profile):
+        terse = profile is not None and len(node.text) < 60 and NONE.match(node.text)
+        if len(node.text) < 160 and (terse or NO_RESULTS.search(node.text)):
+            return node.text
+    return None
 
 
 def is_familiar(snapshot: Snapshot, profile: Profile | None) -> bool:
     """Whether the page is built of what verified runs saw, give or take a message."""
     return profile is not None and len(outline_of(snapshot) - set(profile.outline)) <= 1
+
+
+def is_merely_empty(snapshot: Snapshot, profile: Profile | None) -> bool:
+    """Whether the page is as verified runs saw it, less the records: no new markup, and no new words."""
+    if profile is None or outline_of(snapshot) - set(profile.outline):
+        return False
+    return not any(len(plain(node.text)) > 1 for node in _new_content(snapshot, profile))
+
+
+def _new_content(snapshot: Snapshot, profile: Profile | None) -> Iterator[Node]:
+    regions, known = regions_of(snapshot), set(profile.bystanders if profile else ())
+    shown = (node for node in snapshot.page.nodes if node.own_text and not node.hidden and node.end - node.index < 8)
+    return (node for node in shown if not regions.is_furniture(node) and fingerprint(plain(node.text)) not in known)
 
 
 def check_placeholders(shape: Shape, extraction: Extraction, profile: Profile | None) -> Iterator[Finding]:

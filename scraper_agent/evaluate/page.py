@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scraper_agent.evaluate.completeness import crowding, look_alikes
 from scraper_agent.evaluate.continuity import check_field, check_history, check_notation
-from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_familiar, says_no_results
+from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
 from scraper_agent.evaluate.portrait import portray_rule, scopes_in
 from scraper_agent.evaluate.profile import Profile, fingerprint
 from scraper_agent.evaluate.schema import check_grounding, check_records
@@ -52,10 +52,10 @@ def _check_empty(target: Target, template: Template, snapshot: Snapshot, profile
         return
     where = describe_locator(template.records)
     unseen = sum(node.hidden for node in find(snapshot, template.records, hidden=True))
-    message = says_no_results(snapshot)
-    if message is None and (unseen or not is_familiar(snapshot, profile) or target.checks.min_records):
+    message = says_no_results(snapshot, profile)
+    if message is None and (unseen or not is_merely_empty(snapshot, profile) or target.checks.min_records):
         found = f"{unseen} hidden elements and no visible record" if unseen else "no record"
-        yield Finding("no_records", f"{where} matches {found}")
+        yield Finding("no_records", f"The selector `{where}` matches {found}")
     elif message is not None:
         # Whether an empty list will do is for `checks.min_records` to say, over the whole run.
         yield Finding("no_records", f'The list is empty: the page says "{message}"', fatal=False)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from munkres import Munkres
 from rapidfuzz import fuzz
 
+from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
-from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, TRIM_LEAD
+from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, FIGURE_LEAD, TRIM_LEAD
 from scraper_agent.page.node import Node
 
 Options = dict[Wanted, list[Rated]]
@@ -65,7 +66,8 @@ class Assignment:
             return f"{name} would be read from under different labels in different records"
         lead, rival = self.lead(wanted)
         trimming = rival is not None and wanted.field.kind == "text" and _is_trimming(winner, rival)
-        if lead >= (TRIM_LEAD if trimming else FIELD_LEAD):
+        figures = rival is not None and is_numeric(wanted.field)
+        if lead >= (TRIM_LEAD if trimming else FIGURE_LEAD if figures else FIELD_LEAD):
             return None
         mine = winner.option()
         if rival is None:

@@ -214,11 +214,12 @@ def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
     starts = [scope.nodes[0] for scope in spread_out(listing.scopes, 20)]
     rule = brief.template.records if brief.template else None
     stated = listing.scopes[0].source == "data"
+    beside_page = stated and regions_of(snapshot).content_size > 100  # and not all that the address gives
     signals = {
-        "share of page": math.sqrt(new.share) * (0.5 if stated else 1.0),
+        "share of page": math.sqrt(new.share) * (0.5 if beside_page else 1.0),
         "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
         "list aside": float(new.aside and not (old and old.aside)),
-        "list in JSON": float(stated and not (rule and rule.source == "data")),
+        "list in JSON": float(beside_page and not (rule and rule.source == "data")),
         "goal": min(1.0, len(brief.goal & (words(new.title) | frozenset(new.words))) / 2),
         "mixed makes": _mixture(starts),
     }

@@ -67,7 +67,9 @@ class Trial:
     def option(self) -> Option:
         signals = {name: round(value, 2) for name, value in worth(self.listing.signals, in_list=True).items()}
         signals["its fields"] = round(self.fit, 2)
-        where = f"{len(self.listing.scopes)} of {self.sample[0].nodes[0]!r}"
+        first = self.sample[0].nodes[0]
+        what = f'entries of "{first.attrs["key"]}"' if self.sample[0].source == "data" else f"{first!r} elements"
+        where = f"{len(self.listing.scopes)} {what}"
         return Option(where, self.sample[0].nodes[0].text[:120], round(self.score, 2), signals)
 
 

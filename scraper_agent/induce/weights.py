@@ -125,6 +125,8 @@ WEIGHTS: dict[str, tuple[float, float]] = {
 
 FIELD_LEAD = 0.7
 """How far a field's winner must be ahead of every different value, and of "absent"."""
+FIGURE_LEAD = 1.3
+"""The same, between two numbers: nobody would notice the wrong one."""
 TRIM_LEAD = 0.2
 """The same, for a rival that is the winner's text with a little more or less around it."""
 ABSENT_LEAD = 2.0

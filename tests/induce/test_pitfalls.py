@@ -337,6 +337,20 @@ def test_an_honestly_empty_list():
     assert (outcome.status, outcome.search) == ("escalated", None)
 
 
+@pytest.mark.parametrize(
+    "main", ["<p>We are down for maintenance.</p>", '<iframe src="/list"></iframe>', "<button>Show</button>"]
+)
+def test_a_page_without_its_list_is_not_an_empty_list(main):
+    escalates(shop(checks={"min_records": 0}), page(main))
+
+
+def test_two_unlabelled_prices_are_a_doubt():
+    job = product('<h1>Brass Lantern</h1><p><span class="price">$42</span></p>')
+    assert "could be" in escalates(
+        job, page('<h1>Brass Lantern</h1><p><b class="price-web">$44</b></p><p><b class="price-shop">$46</b></p>')
+    )
+
+
 def test_a_redesign_is_not_taken_for_an_empty_list():
     heals(shop(checks={"min_records": 0}), page(f"<ul>{each(TILE, LATER)}</ul>"), records("name price", LATER))
 

@@ -189,7 +189,7 @@ ON_A_COLUMN = [
         ],
     ),
     ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
-    ("one of several", XX$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
+    ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
 ]
 SMALL = [("Oar", 5, "2026-06-01", 1), ("Cleat", 6, "2026-06-02", 2)]
 ON_A_LIST = [
@@ -205,7 +205,8 @@ ON_A_LIST = [
     (
         "list in JSON",
         page(
-            "", '<script type="application/json">[{"name": "Oar", "price": 5}, {"name": "Cleat", "price": 6}]</script>'
+            PROSE,
+            '<script type="application/json">[{"name": "Oar", "price": 5}, {"name": "Cleat", "price": 6}]</script>',
         ),
     ),
 ]

@@ -14,8 +14,9 @@ from scraper_agent.page.words import words
 def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     memory, own = wanted.memory, frozenset(new.words)
     keys = words(new.address.partition(":")[2].replace("/", " "))
-    # In `author/name` it is the outer key that says what the value is.
-    generic = own <= {"name", "value", "text"} and bool(keys - own)
+    # In `author/name` it is the outer key that says what the value is, unless that is the key of the list itself.
+    own_key = len(spot.found) > 1 and ">" not in spot.rule.selector[1:]
+    generic = own <= {"name", "value", "text"} and bool(keys - own) and not own_key
     telling = keys - own if generic else own
     return {
         "witness": float(memory is not None and new.address in memory.witnesses),
