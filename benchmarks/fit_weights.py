@@ -29,7 +29,17 @@ from scraper_agent.page.words import plain
 
 Choice = list[tuple[dict[str, float], bool]]
 """Each option's signals, and whether it is right. If none is, "absent" is."""
-FIXED = ("same label", "other label", "same unit", "same words", "unwanted label", "qualified", "hidden", "new values")
+FIXED = (
+    "own label",
+    "same label",
+    "other label",
+    "same unit",
+    "same words",
+    "unwanted label",
+    "qualified",
+    "hidden",
+    "new values",
+)
 """These matter most for labelled figures, of which the corpus has too few to fit them."""
 PULL = 1.0
 ABSENT_WEIGHT = 0.25

@@ -79,19 +79,28 @@ def _neighbours(scopes: list[Scope], taken: set[Node]) -> list[Node]:
     for height in range(3):
         parents = list(dict.fromkeys(node.parent for node in level if node.parent))
         kinds = {signature(node) for node in level}
-        spread = len(level) > 1
         others = [
             child for parent in parents for child in parent.children if child not in taken and child not in holders
         ]
-        if height:
-            others = [other for other in others if signature(other) in kinds and spread] + [
-                other for other in others if len(level) == len(scopes) > 1 and signature(other) not in kinds
-            ]
+        if height and len(level) > 1:
+            # Where each record has a wrapper of its own, a wrapper of another make may hold one too.
+            others = [other for other in others if signature(other) in kinds or len(level) == len(scopes)]
+        elif height:
+            others = [other for other in _adjacent(level[0]) if other.classes and signature(other) in kinds]
         for _ in range(height):
             others = [child for other in others for child in other.children]
         found.update(dict.fromkeys(others))
         level = parents
+        if not level:
+            break
     return list(found)
+
+
+def _adjacent(node: Node) -> list[Node]:
+    """The siblings right before and after. A heading in between would make them another list."""
+    siblings = node.parent.children if node.parent else [node]
+    place = siblings.index(node)
+    return [*siblings[max(0, place - 1) : place], *siblings[place + 1 : place + 2]]
 
 
 def resembles(node: Node, model: Node, loosely: bool = False) -> bool:

@@ -55,6 +55,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     # Where a drawn value stands
     "named":               ( 2.3,  2.0),
     "labelled":            ( 2.1,  3.0),
+    "own label":           ( 2.0,  0.5),
     "named nearby":        ( 0.6,  0.8),
     "named section":       ( 0.7,  0.0),
     "same section":        ( 0.7,  0.0),

@@ -298,6 +298,12 @@ def test_a_featured_card_is_a_record_too():
     heals(shop(), html, expected)
 
 
+def test_rows_in_a_second_container_are_not_lost():
+    first = f'<div class="grid">{each(CARD, ITEMS)}</div>'
+    restyled = each(CARD.replace("card", "n1").replace("price", "n2"), LATER)
+    heals(shop(page(first)), page(f'{first}<div class="grid">{restyled}</div>'), records("name price", ITEMS + LATER))
+
+
 RESULT = (
     '<div class="hit"><h3><a href="/p/{0}">All about the {0}</a></h3><p>A guide to the {0}, in {1} steps.</p></div>'
 )

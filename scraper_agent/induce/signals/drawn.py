@@ -27,6 +27,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     signals = {
         "named": naming(wanted, new.words),
         "labelled": naming(wanted, labelled),
+        "own label": float(new.firm_label and label == wanted.name),
         "named nearby": naming(wanted, new.near),
         "named section": naming(wanted, words(new.section)),
         "misnamed": misnaming(wanted, own),
