@@ -72,7 +72,7 @@ ON_ONE_RECORD = [
     ("compound", "author", "Ian Holt", '<div class="author"><p>Ian</p><p>Holt</p></div>'),
     ("teaser", "author", "Ian Holt", '<div class="more"><h3>Gale warning for the coast</h3><b>Ian Holt</b></div>' * 2),
     ("other pattern", "author", "12-345", '<b class="author">12-345</b>'),
-    ("own label", "price", "$41", "<p>Price: <b>$41</b></p>"),
+    ("own label", "price", "$41", "<dl><dt>Price</dt><dd>$41</dd></dl>"),
     ("struck", "price", "$41", "<s>$41</s>"),
     ("qualified", "price", "$41", '<b class="shipping">$41</b>'),
     ("other unit", "price", "€41", "<b>€41</b>"),
