@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from scraper_agent.agent.reflection import Evidence
 from scraper_agent.evaluate.verdict import Verdict
 from scraper_agent.extract.describe import describe_locator, describe_rule
@@ -21,6 +23,14 @@ def excerpt(text: str, length: int = 60) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def sentences(facts: Iterable[str]) -> str:
+    """Each fact once. One that opens with a field's name or a selector cannot open a sentence, so it joins the last."""
+    text = ""
+    for fact in dict.fromkeys(fact.rstrip(".") for fact in facts):
+        text += ("" if not text else ". " if fact[:1].isupper() else "; ") + fact
+    return text and f"{text}."
 
 
 def findings(verdict: Verdict) -> list[Evidence]:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from scraper_agent.agent.controls import was_open
 from scraper_agent.agent.diagnosis import Diagnosis, diagnoses
-from scraper_agent.agent.evidence import findings, old_selectors, surroundings
+from scraper_agent.agent.evidence import findings, old_selectors, sentences, surroundings
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Evidence, Reflection
 from scraper_agent.agent.trial import Trial
@@ -54,11 +54,12 @@ def facts(quest: Quest, trial: Trial) -> list[Evidence]:
 def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
     assert trial.snapshot is not None
     selectors = old_selectors(quest.target.shape, quest.template, trial.snapshot) if quest.template else []
-    seen = [*findings(trial.verdict), *selectors[:1]]
+    seen = [fact.detail for fact in findings(trial.verdict)]
+    seen += [fact.detail for fact in selectors[:1] if not _is_said(fact.detail, seen)]
     doubts = [f"Unproven: {doubt}" for doubt in trial.best.doubts[:1]] if trial.best and trial.verdict.passed else []
     required = ", ".join(field.name for field in quest.target.shape.fields if field.required) or "the fields"
     return Reflection(
-        observation=" ".join(fact.rstrip(".") + "." for fact in [*doubts, *(fact.detail for fact in seen)]),
+        observation=sentences([*doubts, *seen]),
         cause=diagnosis.cause if diagnosis.shown else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
         correction=diagnosis.correction,
         validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
@@ -66,3 +67,9 @@ def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
         scope="target" if diagnosis.correction.kind == "follow" else "site",
         evidence=tuple(dict.fromkeys([*diagnosis.evidence, *facts(quest, trial)])),
     )
+
+
+def _is_said(match: str, said: list[str]) -> bool:
+    """That a selector matches nothing at all adds nothing to a finding that names it."""
+    selector = match.removesuffix(" matches 0 visible elements")
+    return selector != match and any(f"{selector} matches" in fact for fact in said)

@@ -100,12 +100,12 @@ def approve(subject: Subject, reviewed: str | None) -> None:
     It is the one in the latest report. Nothing is published until the next run, which replays and verifies it.
     """
     from scraper_agent.cli.lookup import reading, target_and_state
-    from scraper_agent.deliver.plan_diff import short_id
+    from scraper_agent.deliver.plan_diff import plan_id
     from scraper_agent.runner import approval
 
     with reading(subject) as (store, name):
         before, waiting = store.plans.current(name), store.plans.proposal(name)
-    if reviewed and waiting and reviewed not in map(short_id, waiting.plan.templates):
+    if reviewed and waiting and reviewed != plan_id(waiting.plan):
         raise InvalidTarget(
             f"The repair that waits is not {reviewed}: run {waiting.run_id} proposed another. "
             "Check the latest report, whose path `scrape history` gives."

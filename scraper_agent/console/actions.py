@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from scraper_agent.console.dossier import plan_id
+from scraper_agent.deliver.plan_diff import plan_id
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.runner import approval

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from datetime import datetime
 from typing import Any, Literal
 
@@ -11,7 +9,7 @@ from pydantic import BaseModel
 
 from scraper_agent.console.lessons import LessonView, lessons_for
 from scraper_agent.console.overview import Standing
-from scraper_agent.deliver.plan_diff import Change, diff_plans, outline
+from scraper_agent.deliver.plan_diff import Change, diff_plans, outline, plan_id
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, Sample, SampleRow
 from scraper_agent.plan import Plan
 from scraper_agent.store import Store, StoredPlan, StoredRun
@@ -80,11 +78,6 @@ def dossier_of(store: Store, target: Standing) -> Dossier:
         plans=list(map(_version, plans[:VERSIONS_SHOWN], [*plans[1:], None])),
         lessons=lessons_for(store, name, runs),
     )
-
-
-def plan_id(plan: Plan) -> str:
-    """Equal for equal plans, as when each tick of a schedule proposes the same repair."""
-    return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _proposal(store: Store, name: str, current: Plan | None) -> ProposalView | None:

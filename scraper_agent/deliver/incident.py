@@ -40,3 +40,5 @@ class Incident:
     last_good: LastGood | None = None
     state: str | None = None
     """The `--state` that suggested commands need, with no password; None for the default."""
+    proposal_id: str | None = None
+    """Of the whole plan that waits, as `scrape approve --id` and the console know it."""

@@ -51,9 +51,9 @@ def diff_lines(changes: list[Change]) -> list[str]:
     ]
 
 
-def short_id(template: Template) -> str:
-    """The same for the same way of reading a page, in whichever run it was found."""
-    return hashlib.sha256(_exact(template).encode()).hexdigest()[:8]
+def plan_id(plan: Plan) -> str:
+    """Equal for equal plans, as when each tick of a schedule proposes the same repair."""
+    return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()[:12]
 
 
 def describe_paging(way: Paging) -> str:

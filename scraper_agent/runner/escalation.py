@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+from scraper_agent.agent.evidence import sentences
 from scraper_agent.agent.privacy import Censor
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.summary import FailureKind
@@ -46,16 +47,16 @@ def from_trials(target: Target, trials: list[Trial], *, learning: bool) -> Escal
         )
     what = observed(trials[0])
     if learning and target.examples:
-        notes = " ".join(note.rstrip(".") + "." for note in trials[0].notes) or what
+        notes = sentences(trials[0].notes) or what
         return Escalation("examples", f"No plan reads the examples from {url}. {notes}", url, trials)
     if fails_checks_only(trials[0]):
-        return Escalation("check", f"{url} was read, but fails the target's checks. {what}", url, trials)
+        return Escalation("check", sentences([f"{url} was read, but fails the target's checks", what]), url, trials)
     tried = f"{spent} trial{'s' * (spent != 1)}"
-    if spent and (latest := observed(trials[-1])) and latest != what:
+    if spent and (latest := observed(trials[-1])) and latest.rstrip(".") not in what:
         what = f"{what} The last trial: {latest}"
     if spent >= target.limits.trials:
-        return Escalation("trial_cap", f"No verified plan for {url} after {tried}. {what}", url, trials)
-    return Escalation("no_correction", f"Nothing is left to try on {url} after {tried}. {what}", url, trials)
+        return Escalation("trial_cap", sentences([f"No verified plan for {url} after {tried}", what]), url, trials)
+    return Escalation("no_correction", sentences([f"Nothing is left to try on {url} after {tried}", what]), url, trials)
 
 
 def fails_checks_only(trial: Trial) -> bool:
@@ -66,7 +67,7 @@ def observed(trial: Trial) -> str:
     """What went wrong, in a sentence or three."""
     doubts = trial.best.doubts if trial.best else []
     facts = [finding.observation for finding in trial.verdict.failures] or doubts
-    return " ".join(fact.rstrip(".") + "." for fact in facts[:3])
+    return sentences(facts[:3])
 
 
 def censored(trial: Trial, censor: Censor) -> Trial:

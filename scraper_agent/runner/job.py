@@ -11,7 +11,7 @@ from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.outputs import print_lines, rejects_path
-from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
+from scraper_agent.deliver.plan_diff import diff_lines, diff_plans, plan_id
 from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.summary import Status, Summary
@@ -172,15 +172,16 @@ class Job:
         for trial in escalation.trials:
             self.ledger.censor.study(trial.snapshot)
         summary = self.ledger.failed("escalated", escalation.kind, escalation.message)
-        files = render_report(self._incident(escalation, summary))
+        proposed = self.course.draft.final(whole=len(self.target.urls) == 1) if escalation.proposal else None
+        files = render_report(self._incident(escalation, summary, plan_id(proposed[0]) if proposed else None))
         summary.report = str(self.store.runs.materialise(name, run_id, files) / "report.html")
         with self.store.transaction():
-            if escalation.proposal is not None:
-                plan, profiles = self.course.draft.final(whole=len(self.target.urls) == 1)
+            if proposed is not None:
+                plan, profiles = proposed
                 self.store.plans.propose(name, plan, run_id=run_id, teaching=self.target.teaching, profiles=profiles)
             return self._record(summary, files)
 
-    def _incident(self, escalation: Escalation, summary: Summary) -> Incident:
+    def _incident(self, escalation: Escalation, summary: Summary, proposal_id: str | None) -> Incident:
         censor, stored = self.ledger.censor, self.course.stored
         trials = {id(trial): censored(trial, censor) for trial in escalation.trials}
         state = str(self.options.state or "")
@@ -194,6 +195,7 @@ class Job:
             proposal=trials.get(id(escalation.proposal)),
             last_good=self.course.keepsake.unpacked(),
             state=(self.store.label if "@" in state and "://" in state else state) or None,
+            proposal_id=proposal_id,
         )
 
     def _record(self, summary: Summary, files: dict[str, bytes] | None = None, *, alert: bool = True) -> Summary:

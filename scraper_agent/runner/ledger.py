@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.printable import one_line
 from scraper_agent.deliver.sample import Ending
 from scraper_agent.deliver.summary import Failure, FailureKind, Status, Summary
+from scraper_agent.runner.options import new_run_id
 
 MOST_WARNINGS = 50
 MOST_ENDINGS = 100
@@ -25,7 +25,7 @@ class Ledger:
     def __init__(self, name: str) -> None:
         self.name = name
         self.started_at = datetime.now(UTC)
-        self.run_id = f"{self.started_at:%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
+        self.run_id = new_run_id()
         self.censor = Censor()
         self.plan_version: int | None = None
         self.reflections: list[Reflection] = []

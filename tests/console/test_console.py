@@ -55,6 +55,8 @@ def test_a_targets_page_shows_sources_plans_and_lessons_and_its_buttons_work(con
 def test_approval_adopts_the_repair_that_was_shown_and_no_other(console, page):
     shown = console.store.plans.proposal("shop")
     page.goto(f"{console.url}/targets/shop")
+    waiting = console.http.get("/api/targets/shop").json()["proposal"]
+    assert waiting["id"] in console.http.get(f"/runs/{waiting['run_id']}/files/report.html").text
     assert console.http.post("/api/targets/shop/approve?id=another").status_code == 409
     with console.store.lock("shop"):
         assert console.http.post("/api/targets/shop/approve").status_code == 409

@@ -15,12 +15,13 @@ from fixtures_sites import serve
 from scraper_agent.agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.agent.trial import Action, Trial, Turn
 from scraper_agent.deliver.incident import Incident, LastGood
-from scraper_agent.deliver.plan_diff import short_id
 from scraper_agent.deliver.report import render_report
+from scraper_agent.deliver.report.advice import next_steps
 from scraper_agent.deliver.report.pictures import image_size
 from scraper_agent.deliver.sample import Sample, SampleRow
 from scraper_agent.deliver.summary import Failure, FailureKind, Summary
 from scraper_agent.evaluate.page import judge_page
+from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.records import extract
 from scraper_agent.induce.candidate import Candidate, Choice, Option
 from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, PageError
@@ -93,7 +94,8 @@ def incident(run_async, tmp_path_factory):
     ).model_copy(update={"failure": failure})
     sample = Sample(run_id="r1", taken_at=old.taken_at, plan_version=1, count=len(rows), rows=rows)
     last_good = LastGood(sample, old, old_picture)
-    return Incident(target, summary, site.url, [first, second], first.plan, [None], second, last_good, "my state")
+    trials = [first, second]
+    return Incident(target, summary, site.url, trials, first.plan, [None], second, last_good, "my state", "a1b2")
 
 
 @pytest.fixture
@@ -140,7 +142,7 @@ def saying(incident, text):
 def test_the_first_screen_says_what_failed_and_what_to_do(incident, show):
     page = show(incident)
     expect(page.get_by_role("heading", level=1)).to_contain_text("needs your judgement")
-    expect(page.locator("#failed")).to_contain_text(".card matches no record")
+    expect(page.locator("#failed")).to_contain_text("matches no record")
     expect(page.locator("#failed")).to_contain_text("Every price is new")
     command = page.locator("#next .command").first
     expect(command).to_be_in_viewport()
@@ -152,7 +154,7 @@ def test_the_first_screen_says_what_failed_and_what_to_do(incident, show):
         "--state",
         str(Path("my state").absolute()),
     ]
-    assert shlex.split(command.inner_text()) == [*words, "--id", short_id(incident.proposal.best.template)]
+    assert shlex.split(command.inner_text()) == [*words, "--id", "a1b2"]
 
 
 def test_the_proposal_stands_beside_the_last_good_records(incident, show):
@@ -266,3 +268,13 @@ def test_a_screenshot_is_measured_from_its_header(page, kind):
     image = page.screenshot(type=kind)
     assert image_size(image) == (321, 123)
     assert image_size(image[:12]) is None
+
+
+def test_making_fields_optional_is_advised_only_while_most_of_them_are_there(incident):
+    def advice(*missing):
+        verdict = Verdict([Finding("missing_field", f"{name} is missing", name) for name in missing])
+        failed = replace(failing(incident, "trial_cap"), trials=[replace(incident.trials[0], verdict=verdict)])
+        return " ".join(step.text for step in next_steps(failed))
+
+    assert "optional" in advice("price")
+    assert "optional" not in advice("plan", "price")

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scraper_agent.deliver.incident import Incident
-from scraper_agent.deliver.plan_diff import short_id
 from scraper_agent.deliver.summary import FailureKind
 
 
@@ -64,7 +63,9 @@ def _teach(incident: Incident, when: str) -> NextStep:
 
 
 def _broken(incident: Incident) -> Iterator[NextStep]:
-    if any(finding.kind == "missing_field" for trial in incident.trials[-1:] for finding in trial.verdict.failures):
+    failures = [finding for trial in incident.trials[-1:] for finding in trial.verdict.failures]
+    missing = {finding.field for finding in failures if finding.kind == "missing_field"}
+    if 0 < len(missing) <= len(incident.target.shape.fields) / 2:  # with most of them gone, so are the records
         yield NextStep("If the site has dropped the missing field for good, make it optional in the `schema`.")
     yield _teach(incident, "If the screenshot shows that the data is still there")
     yield NextStep("If the data now lives on another page, change `url`.")
@@ -86,10 +87,9 @@ def _check(incident: Incident) -> Iterator[NextStep]:
 
 
 def _approve(incident: Incident) -> Iterator[NextStep]:
-    best = incident.proposal.best if incident.proposal else None
     yield NextStep(
         "Check the proposed records below against the screenshot. If they are right, adopt the plan.",
-        _command(incident, "approve", flags=("--id", short_id(best.template)) if best else ()),
+        _command(incident, "approve", flags=("--id", incident.proposal_id) if incident.proposal_id else ()),
     )
     yield _rerun(incident, "Then run it again to publish, or wait for the next scheduled run.")
     yield _teach(incident, "If they are wrong")
@@ -114,7 +114,7 @@ def _login(incident: Incident) -> Iterator[NextStep]:
 
 
 def _step(incident: Incident) -> Iterator[NextStep]:
-    yield NextStep("Compare the step with the page below, and correct it under `steps`. Your steps are never healed.")
+    yield NextStep("Compare the step with the page below, and correct it under `steps`.")
     yield _rerun(incident)
 
 
