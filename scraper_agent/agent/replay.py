@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 NOT_YET = frozenset({"no_records", "missing_field", "unreadable_value", "placeholder"})
 """Findings that more waiting might cure."""
 MOMENT = 3.0
+LINGER = 5.0
+"""Seconds for which a list that is shorter than usual may yet grow. A page that has gone quiet is not waited for."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,10 @@ class Replay:
         """Takes the plan's steps in a tab that has just opened, and judges what it then shows."""
         turns: list[Turn] = []
         missed = await self._take_steps(tab, turns)
-        trial = await self.judge((await tab.settle(self._data, MOMENT if missed else self._patience)).snapshot)
+        settled = await tab.settle(self._data, MOMENT if missed else self._patience)
+        if isinstance(first := settled.value, list) and self._is_short(len(first)):
+            settled = await tab.settle(lambda seen: self._more_than(len(first), seen), LINGER)
+        trial = await self.judge(settled.snapshot)
         trial.turns = turns
         trial.verdict.findings[:0] = missed
         return trial
@@ -128,6 +133,15 @@ class Replay:
     def _data(self, snapshot: Snapshot) -> object:
         reading = self.reading(snapshot)
         return None if reading is None else reading.records
+
+    def _is_short(self, count: int) -> bool:
+        """Only the first page's length is remembered."""
+        usual = [profile.listing.count for profile in self.profiles if profile and profile.listing]
+        return self.quest.url == self.quest.target.urls[0] and count < min(usual, default=0)
+
+    def _more_than(self, count: int, snapshot: Snapshot) -> object:
+        reading = self.reading(snapshot)
+        return reading.records if reading is not None and len(reading.rows) > count else None
 
     def reading(self, snapshot: Snapshot) -> Extraction | None:
         """The records, once a template reads any that are more than placeholders."""

@@ -23,6 +23,7 @@ NEXT = re.compile(
 )
 MORE = re.compile(
     r"(?:load|show|view|see|get|fetch|display) (?:more|older|next|additional|further)(?: \w+){0,3}|more(?: \w+)?"
+    r"|(?:load|show|view|see|display) all(?: \w+){0,2}"
     r"|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen)|(?:voir|charger|afficher) plus(?: \w+){0,2}|plus de résultats"
     r"|(?:ver|cargar|mostrar|carregar) (?:más|mais)(?: \w+)?|(?:carica|mostra) (?:altr\w|di più)|meer (?:laden|tonen)"
     r"|(?:toon|laad) meer|(?:pokaż|załaduj) więcej|visa fler|(?:показать|загрузить) ещ[её]"

@@ -14,6 +14,7 @@ from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.sample import Ending
 from scraper_agent.evaluate.verdict import Verdict
 from scraper_agent.paging.overlap import digest, identity, key_of
+from scraper_agent.paging.survey import outlook_of
 from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.evidence import Sampler
 from scraper_agent.runner.journal import Entry, Journal
@@ -113,10 +114,23 @@ class Lists:
             place.list_start = len(journal.listed)
         if self._target.pages == 1:
             self._keep(first, list(range(len(first.best.extraction.rows))))
+            self._warn_if_newly_paged(first)
         else:
             place.endings.append(await self._page_through(first))
         place.lists, place.bookmark, place.dead_urls = number + 1, None, self._dead.count
         place.entries = len(journal.listed)
+
+    def _warn_if_newly_paged(self, first: Trial) -> None:
+        """A list that the site has begun to page would otherwise shrink with no word said."""
+        assert first.best is not None and first.snapshot is not None
+        rows, before = first.best.extraction.rows, self._reader.precedent.last_count
+        if len(self._target.urls) > 1 or not 0 < len(rows) < (before or 0):
+            return
+        if any(way.sure or way.rule.kind == "more" for way in outlook_of(first.snapshot, rows).ways):
+            self._ledger.warn(
+                f"The page shows {counted(len(rows), 'record')} where the last run read {before}, and offers more. "
+                "Set `pages: all` to read them."
+            )
 
     async def _page_through(self, first: Trial) -> Ending:
         place, url = self._journal.place, self._ledger.censor.text(first.url)

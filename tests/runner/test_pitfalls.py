@@ -1,5 +1,7 @@
 """Pages that only a browser shows rightly, each learned from one example and then replayed."""
 
+import re
+
 import pytest
 
 from fixtures_sites import Reply
@@ -14,6 +16,7 @@ def each(row, records=TRUTH):
 CARD = '<div class="card"><h3>{plan}</h3><span class="price">${price}</span></div>'
 CARDS = f'<div class="plans">{each(CARD)}</div>'
 TABLE = f"<table><tr><th>Plan<th>Price{each('<tr><td>{plan}<td>${price}')}</table>"
+EXAMPLE = "examples: [{plan: Pro, price: 79}]\n"
 DECOY = "<table><tr><th>Course<th>Fee<tr><td>Intro<td>$15<tr><td>Drills<td>$45</table>"
 ZEROS = each(CARD, [record | {"price": 0} for record in TRUTH])
 SLOTTED = """<script>
@@ -98,3 +101,32 @@ examples:
         "link": f"{job.site.origin}/item.php?p=149",
         "image": f"{job.site.origin}/img/149.svg",
     }
+
+
+def test_a_list_that_is_shorter_than_usual_gets_time_to_grow(page_job):
+    job = page_job(CARDS, EXAMPLE)
+    job.learn()
+    rest = f"<script>setTimeout(() => list.innerHTML = `{each(CARD)}`, 3500)</script>"
+    job.show(f'<div class="plans" id="list">{each(CARD, TRUTH[:2])}</div>{rest}')
+    result = job.run()
+    assert (result.status, result.records) == ("ok", TRUTH)
+
+
+def test_a_list_that_is_newly_folded_brings_a_warning_and_is_read_whole_under_pages_all(page_job):
+    job = page_job(CARDS, f"{EXAMPLE}pages: 1\n")
+    job.learn()
+    button = f"<button onclick='list.innerHTML = `{each(CARD)}`; this.remove()'>Show all 3 plans</button>"
+    job.show(f'<div class="plans" id="list">{each(CARD, TRUTH[:2])}</div>{button}')
+    result = job.run()
+    assert result.records == TRUTH[:2] and "`pages: all`" in result.warnings[0]
+    job.edit("pages: 1", "pages: all")
+    assert job.run().records == TRUTH
+
+
+def test_a_list_that_is_gone_is_reported_plainly(page_job):
+    job = page_job(f"<h1>Acme</h1>{CARDS}", EXAMPLE)
+    job.learn()
+    job.show("<h1>Acme</h1><p>We have closed.</p>")
+    result = job.run()
+    assert result.reflections[0].observation.count("matches") == 1
+    assert not re.search(r"\. [.a-z]", result.failure.message)
