@@ -61,6 +61,16 @@ def test_one_dead_link_is_a_warning_and_more_than_allowed_escalate(crawl):
     assert job.refuse("gone").trials == 0
 
 
+def test_a_record_does_not_get_the_details_of_another_that_its_link_leads_to(crawl):
+    successor = Reply(status=301, headers={"Location": "/item/4"})
+    job = crawl(Catalogue(numbers=[1, 2, 3, 4], overrides={"/item/3": successor}), "", TARGET)
+    wanted = job.shop.records(job.site.origin, details=True)
+
+    result = job.run()
+    assert result.records == wanted[:2] + wanted[3:], result.failure
+    assert "another record's page" in result.warnings[0]
+
+
 @pytest.mark.full
 def test_optional_details_may_be_missing(crawl):
     target = TARGET.replace("link, stock, maker]", "link]")
