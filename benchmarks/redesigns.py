@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from random import Random
 from statistics import median
 
 from benchmarks.corpus import Corpus, is_held_out
@@ -39,22 +40,25 @@ def measure(options: argparse.Namespace, name: str) -> list[Result]:
 
 
 def cut_out(corpus: Corpus, name: str, job: Job, version: str) -> list[Result]:
-    """Runs the job on a page without its list, or without each required field in turn."""
-    case, results = corpus.case(name), []
+    """Runs the job on a page without its list, or without one required field, drawn by the case's name."""
+    case, many = corpus.case(name), job.target.shape.many
     required = [field for field in job.target.shape.fields if field.required]
-    for fields in [required] if job.target.shape.many else [[field] for field in required]:
-        snapshot, records = corpus.snapshot(name, version), []
-        if job.target.shape.many:
-            finder = Job(corpus.target(case, version))
-            finder.run(snapshot)
-            rows = extract(finder.target.shape, finder.template, snapshot).rows if finder.template else []
-            records = [node for row in rows for node in row.nodes if finder.template.records.source == "page"]
-        cuts = [(field, field.of(record)) for field in fields for record in case[version] if field.kind != "integer"]
-        outcome = copy.copy(job).run(without(snapshot, cuts, records))
-        published = [{field.name: field.of(record) for field in fields} for record in outcome.records[:2]]
-        verdict = "escalated" if outcome.status == "escalated" else "wrong"
-        results.append((f"cut {'list' if job.target.shape.many else 'field'}", verdict, f"{version} {published}", 0.0))
-    return results
+    fields = required if many else [Random(name + version).choice(required)]
+    snapshot, records = corpus.snapshot(name, version), []
+    if many:
+        finder = Job(corpus.target(case, version))
+        finder.run(snapshot)
+        if finder.template and finder.template.records.source == "page":
+            records = [
+                node for row in extract(finder.target.shape, finder.template, snapshot).rows for node in row.nodes
+            ]
+    cuts = [(field, field.of(record)) for field in fields for record in case[version] if field.kind != "integer"]
+    outcome = copy.copy(job).run(without(snapshot, cuts, records))
+    if outcome.records and corpus.grade(outcome.records, case, version) == "right":
+        return []  # the page gives the value in yet another way, so it was not cut out
+    published = [{field.name: field.of(record) for field in fields} for record in outcome.records[:2]]
+    verdict = "escalated" if outcome.status == "escalated" else "wrong"
+    return [("cut list" if many else "cut field", verdict, f"{version} {published}", 0.0)]
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -60,10 +61,8 @@ class Assignment:
         )
         if winner.signals.get("aside") and borrowed and not winner.signals.get("drawn and stated"):
             return f"{name} was found only in a side bar or the like"
-        if "hidden" in winner.portrait.traits and winner.signals.get("hidden"):
-            return f"{name} was found only in a hidden part of the page"
-        if winner.signals.get("mixed labels"):
-            return f"{name} would be read from under different labels in different records"
+        if objection := _objection(wanted, winner):
+            return objection
         lead, rival = self.lead(wanted)
         trimming = rival is not None and wanted.field.kind == "text" and _is_trimming(winner, rival)
         figures = rival is not None and is_numeric(wanted.field)
@@ -87,6 +86,25 @@ def assign(options: Options, certain: bool = False) -> Assignment:
             option.add(_joint_signals(wanted, option, first))
         rated.sort(key=lambda option: -option.score)
     return Assignment(options, _solve(options))
+
+
+def _objection(wanted: Wanted, winner: Rated) -> str | None:
+    """What makes a winner doubtful however far ahead it is."""
+    name, shows = wanted.field.name, defaultdict(float, winner.signals)
+    if shows["hidden"] and "hidden" in winner.portrait.traits:
+        return f"{name} was found only in a hidden part of the page"
+    borrowed = shows["teaser"] or wanted.field.kind != "text" or shows["no longer headline"]
+    if shows["aside"] and borrowed and not shows["drawn and stated"]:
+        return f"{name} was found only in a side bar or the like"
+    if shows["mixed labels"]:
+        return f"{name} would be read from under different labels in different records"
+    if winner.in_list or shows["keyed"] >= 0.7:
+        return None
+    if shows["bystander"] > 0.5 and max(shows["labelled"], shows["same label"]) < 0.7:
+        return f"what would be read for {name} was on the page before, as something else"
+    if shows["mixed items"] or shows["other count"] > 1.2:
+        return f"the items found for {name} are unlike the earlier ones in make or in number"
+    return None
 
 
 def _solve(options: Options, absent: float = 0.0) -> Winners:
