@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.paging.outlook import Total
 from scraper_agent.paging.surroundings import Surroundings
 
@@ -27,6 +28,21 @@ COUNT = re.compile(
 LABELLED = re.compile(rf"(?:(?:total )?(?:{RESULTS})|found|total) ?[:(] ?{N}\)?$", re.I)
 THINGS = re.compile(rf"(?:showing )?(?:all )?{N} (?:\w+ )?(?!days|hours|years|minutes|pages|stars)[^\W\d]{{3,}}s", re.I)
 VAGUE = re.compile(r"\b(?:about|approx\w*|over|more than|up to|top|ca|etwa|über|environ|cart|basket|bag)\b|~", re.I)
+FAULT = re.compile(
+    r"something went wrong|(?:an?|unexpected|internal|server|database) error|try again (?:later|in|soon|shortly)"
+    r"|temporarily unavailable|(?:down for|under) (?:\w+ )?maintenance|(?:could not|couldn.t|failed to|unable to) load"
+    r"|too many requests",
+    re.I,
+)
+
+
+def stated_fault(snapshot: Snapshot) -> str | None:
+    """The words with which a page that has no rows says that it has failed, as opposed to having none."""
+    regions = regions_of(snapshot)
+    shown = (node for node in snapshot.page.nodes if not node.hidden and len(node.own_text) < 160)
+    return next(
+        (node.own_text for node in shown if FAULT.search(node.own_text) and not regions.is_furniture(node)), None
+    )
 
 
 def stated_totals(around: Surroundings) -> list[Total]:

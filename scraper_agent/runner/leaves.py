@@ -14,6 +14,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.paging.feeds import feed_of, has_no_entries
 from scraper_agent.paging.outlook import Outlook, Way
 from scraper_agent.paging.overlap import identity
+from scraper_agent.paging.statements import stated_fault
 from scraper_agent.paging.surroundings import as_seen
 from scraper_agent.paging.survey import outlook_of
 from scraper_agent.paging.tally import Stop, Tally
@@ -124,6 +125,9 @@ class Leaves:
         """Why a page is no part of the list, if that is plain without a repair."""
         assert trial.best is not None and trial.snapshot is not None
         records, feed = trial.best.extraction.records, feed_of(trial.snapshot)
+        if vouched and not records and not says_no_results(trial.snapshot) and (fault := stated_fault(trial.snapshot)):
+            message = f'{self._url} is cut short: {trial.snapshot.url} has no records, and says "{fault}"'
+            raise Escalation("incomplete", message, trial.url, [trial])
         if trial.trusted:
             return None if records else "empty"
         if why_withdrawn(trial, redirects=False):

@@ -75,4 +75,5 @@ class Expectation:
         if tally.is_short:
             return f'the site says "{tally.wording}", which may count something else', False
         odd = stop == "dropped_filter" or (stop == "stalled" and promised and tally.pages == 1)
+        odd |= stop == "empty" and promised and tally.ends_full
         return ("check that the list is whole" if odd and not usual else ""), False

@@ -17,7 +17,7 @@ Probe = Callable[[Snapshot], object]
 """None while the data is missing or only placeholders; otherwise a value that is equal for equal data."""
 
 TICK = 0.03
-IMMINENT = 2.0
+IMMINENT = 3.5
 """With the data in sight, a timer further off than this is not waited for."""
 TIMER_PATIENCE = 4.0
 OWN_REQUEST_PATIENCE = 10.0

@@ -176,6 +176,17 @@ def test_a_list_that_is_cut_short_fails_and_one_that_shrinks_does_not(crawl):
     job.expect("ok")
 
 
+def test_a_page_that_fails_with_status_200_does_not_end_even_the_first_run(crawl):
+    shop = Catalogue()
+    last = shop.page(9).body
+    shop.overrides = {"/list?page=2": Reply(last.replace("No results found.", "Something went wrong."))}
+    job = crawl(shop)
+    assert "Something went wrong" in job.refuse("incomplete").failure.message
+
+    shop.overrides = {"/list?page=2": Reply(last)}
+    assert "check that the list is whole" in job.run().warnings[0]
+
+
 def test_fewer_records_than_the_page_states_fail_even_the_first_run(crawl):
     assert '"12 results"' in crawl(Catalogue("none", states_total=True)).refuse("incomplete").failure.message
 

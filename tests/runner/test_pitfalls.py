@@ -106,7 +106,7 @@ examples:
 def test_a_list_that_is_shorter_than_usual_gets_time_to_grow(page_job):
     job = page_job(CARDS, EXAMPLE)
     job.learn()
-    rest = f"<script>setTimeout(() => list.innerHTML = `{each(CARD)}`, 3500)</script>"
+    rest = f"<script>setTimeout(() => list.innerHTML = `{each(CARD)}`, 4800)</script>"
     job.show(f'<div class="plans" id="list">{each(CARD, TRUTH[:2])}</div>{rest}')
     result = job.run()
     assert (result.status, result.records) == ("ok", TRUTH)

@@ -37,7 +37,8 @@ async def test_a_static_page_takes_one_snapshot(site, tab):
         (POLL + LOAD, ""),
         (LOAD, "<li>0<li>0"),
         (f"setTimeout(() => {LOAD}, 600)", "<li>0<li>0"),
-        ("setTimeout(() => draw([1, 2]), 2500)", "<li class=skeleton>-"),
+        ("setTimeout(() => draw([1, 2]), 4500)", "<li class=skeleton>-"),
+        ("setTimeout(() => draw([1, 2]), 3000)", "<li>1"),
         (
             "let n = 0; setInterval(() => draw([[0], [1]][n++] ?? [1, 2]), 300)",
             "",
@@ -45,7 +46,18 @@ async def test_a_static_page_takes_one_snapshot(site, tab):
         ("draw([1, 2]); list.animate({opacity: [0, 0]}, 600)", ""),
         ("draw([1, 2]); (function spin() { clock.textContent = Math.random(); requestAnimationFrame(spin) })()", ""),
     ],
-    ids=["timer", "late timer", "slow request", "zeros", "imminent request", "skeleton", "trickle", "fade", "restless"],
+    ids=[
+        "timer",
+        "late timer",
+        "slow request",
+        "zeros",
+        "imminent request",
+        "skeleton",
+        "half",
+        "trickle",
+        "fade",
+        "restless",
+    ],
 )
 async def test_the_final_rows_are_returned_before_the_time_is_up(site, settle, script, items):
     site.serve("/rows", "[1, 2]", delay=1.2)
