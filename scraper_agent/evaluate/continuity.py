@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import permutations
 from statistics import median
@@ -13,6 +14,7 @@ from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.values import learn_notation
 from scraper_agent.page.table import heading_key
+from scraper_agent.page.words import words
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Field, Record, Shape
 
@@ -27,6 +29,9 @@ def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool)
     if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
         # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
         observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
+        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
+    if same_template and is_numeric(field) and (gained := _wording(new) - _wording(old, anywhere=True)):
+        observation = f'{field.name} now comes with the word "{min(gained)}"'
         yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
     if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
         yield Finding("discontinuity", f"{field.name} now lies in a side bar or the like", field.name, evidence, False)
@@ -81,6 +86,12 @@ def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
     values = [(field.of(old), field.of(new)) for old, new in pairs if not field.many]
     ratios = [new / old for old, new in values if old and new is not None]
     return float(median(ratios)) if ratios else None
+
+
+def _wording(portrait: Portrait, anywhere: bool = False) -> frozenset[str]:
+    """The words beside or within every one of a field's figures; with `anywhere`, any one."""
+    each = [words(re.sub(r"[\d\W]+", " ", f"{portrait.cue} {sample}")) for sample in portrait.samples]
+    return frozenset.union(*each) if anywhere else frozenset.intersection(*each)
 
 
 def _unit_change(old: Portrait, new: Portrait) -> str | None:

@@ -56,11 +56,6 @@ class Assignment:
             best = next((option for option in self.options[wanted] if option.spot.key not in taken), None)
             near = best is not None and wanted.memory and not wanted.field.required and best.score > -ABSENT_LEAD
             return f"{name} is gone, or else is now {best.option().sample[:60]!r}" if best and near else None
-        borrowed = (
-            winner.signals.get("teaser") or wanted.field.kind != "text" or winner.signals.get("no longer headline")
-        )
-        if winner.signals.get("aside") and borrowed and not winner.signals.get("drawn and stated"):
-            return f"{name} was found only in a side bar or the like"
         if objection := _objection(wanted, winner):
             return objection
         lead, rival = self.lead(wanted)
@@ -96,6 +91,9 @@ def _objection(wanted: Wanted, winner: Rated) -> str | None:
     borrowed = shows["teaser"] or wanted.field.kind != "text" or shows["no longer headline"]
     if shows["aside"] and borrowed and not shows["drawn and stated"]:
         return f"{name} was found only in a side bar or the like"
+    if shows["unwanted label"] or (shows["qualified"] and is_numeric(wanted.field)):
+        label = winner.portrait.label or winner.spot.texts[0]
+        return f"what would be read for {name} is labelled as something else: {label!r}"
     if shows["mixed labels"]:
         return f"{name} would be read from under different labels in different records"
     if winner.in_list or shows["keyed"] >= 0.7:

@@ -33,6 +33,8 @@ class Wanted:
     """How it was read until now."""
     values: tuple[Any, ...] = ()
     """What it held in the last verified run."""
+    leads: bool = False
+    """Whether it is the first text in the schema, which is usually what names the record."""
     language: str | None = None
     """The page's, in that run."""
 
@@ -53,7 +55,8 @@ class Wanted:
         """Every word that has been used for this field."""
         old = self.portrait
         seen = frozenset(old.words) | words(f"{old.label} {old.cue} {old.address.replace('/', ' ')}") if old else set()
-        return self.synonyms | self.hints | related(frozenset(seen))
+        units = words(" ".join(old.samples)) if old and self.field.kind not in ("text", "link") else frozenset()
+        return self.synonyms | self.hints | related(frozenset(seen)) | units
 
     @cached_property
     def remembered(self) -> frozenset[str]:
@@ -134,6 +137,7 @@ def _wanted(
             memories.get(one.name),
             template.fields.get(one.name) if template else None,
             tuple(value for record in before if (value := one.of(record)) is not None),
+            one is next((text for text in fields if text.kind == "text" and not text.many), None),
         )
         for one, name, hints in zip(fields, names, described, strict=True)
     )

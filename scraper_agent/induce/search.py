@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scraper_agent.evaluate.context import OPENING_LABEL
 from scraper_agent.evaluate.page import judge_page
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.verdict import Finding
@@ -137,6 +138,9 @@ def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
         return False
     headline = regions_of(snapshot).headline
     rows = search.best.extraction.rows
+    labels = [found[1] for row in rows if (found := OPENING_LABEL.match(row.nodes[0].text[:40]))]
+    if len(set(labels)) == len(rows) and len(search.best.template.fields) == 1:
+        return False  # "Stock: 1" and "Reviews: 50" are facts about one thing
     if any(rule.heading for rule in search.best.template.fields.values()) and len(
         {*map(str, rows[0].record.values())} & {*map(str, rows[-1].record.values())}
     ):

@@ -18,7 +18,7 @@ from scraper_agent.plan import FieldRule, Notation
 from scraper_agent.target.shape import Field
 
 VALUE_ATTRIBUTES = ("content", "datetime", "value", "title", "alt", "aria-label")
-LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//\S+$|\.{0,2}/\S*$")
+LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//[^\s<>]+$|\.{0,2}/[^\s<>]*$")
 DIGIT = re.compile(r"\d")
 DAY = re.compile(r"today|yesterday|tomorrow|heute|gestern|hier|aujourd|hoy|ayer|an? \w+ ago", re.I)
 APART = ("a", "span", "small", "sup", "time", "i", "s", "del", "label", "font")

@@ -13,6 +13,19 @@ def test_from_a_schema_alone():
     assert learned(CARDS, schema=schema(name="text", price="number"))[1] == records("name price", BOATS)
 
 
+@pytest.mark.parametrize("tag", ["h3", "div"])
+def test_the_first_text_of_a_schema_is_what_names_the_record(tag):
+    html = page(each(f'<div class="card"><{tag}>{{}}</{tag}><span class="price">${{}}</span></div>', BOATS))
+    assert learned(html, schema=schema(boat="text", price="number"))[1] == records("boat price", BOATS)
+
+
+def test_a_field_that_is_added_to_the_schema_is_found():
+    html = page(each('<article><h2>{}</h2><p class="st">{} in stock</p></article>', BOATS))
+    job, _ = learned(html, schema=schema(name="text"), examples=records("name", BOATS[:1]))
+    job.target = Job({"url": URL, "schema": schema(name="text", stock="integer")}).target
+    assert job.run(html).records == records("name stock", BOATS)
+
+
 def test_a_schema_alone_does_not_guess_between_two_figures():
     html = page(each("<article><h2>{0}</h2><p>{1}</p><p>{1}5</p></article>", BOATS))
     assert Job({"url": URL, "schema": schema(name="text", weight="number")}).run(html).status == "escalated"
@@ -43,6 +56,11 @@ def test_one_example_and_no_schema_lets_the_page_decide():
         '<h1>Kestrel</h1><p class="price">$4,200</p>', aside=each("<div><h3>{}</h3><p>${}</p></div>", BOATS[1:])
     )
     assert learned(alone, examples=example)[1] == example
+
+
+def test_labelled_lines_are_not_a_list():
+    html = page("<h1>Rope</h1><p>Stock: <b>1</b></p><p>Reviews: <b>50</b></p>")
+    assert learned(html, examples=[{"stock": 1}])[1] == [{"stock": 1}]
 
 
 def test_a_list_with_one_record_today():

@@ -63,6 +63,19 @@ def test_nothing_stands_in_for_a_removed_price(other, there_before):
     )
 
 
+@pytest.mark.parametrize(("word", "status"), [("Shipping", "escalated"), ("Save", "escalated"), ("Now", "ok")])
+def test_a_word_that_every_price_gains(word, status):
+    assert shop().run(page(each(CARD.replace("${}", word + " ${}"), LATER))).status == status
+
+
+@pytest.mark.parametrize("selectors", [None, {"fields": {"name": "h1", "stock": "p b"}}])
+def test_the_next_line_does_not_stand_in_for_a_missing_one(selectors):
+    html = page("<h1>Rope</h1><p>Stock: <b>1</b></p><p>Reviews: <b>50</b></p>")
+    taught = {"selectors": selectors} if selectors else {"examples": [{"name": "Rope", "stock": 1}]}
+    job, _ = learned(html, schema=schema(many=False, name="text", stock="integer"), **taught)
+    escalates(job, page("<h1>Oar</h1><p>Reviews: <b>55</b></p>"))
+
+
 def test_a_not_found_page_with_suggestions_escalates():
     assert "Page not found" in escalates(shop(), page("<h1>Page not found</h1>" + each(CARD, LATER)))
 

@@ -36,10 +36,10 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "teaser": float("teaser" in new.traits and not (old and "teaser" in old.traits)),
         "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
         "struck": float(("struck" in new.traits) != ("struck" in old.traits if old else "former" in wanted.concepts)),
-        "cut": _cutting(spot.rule, wanted.field.kind),
+        "cut": _cutting(spot.rule, wanted.field.kind) + 0.2 * bool(new.label and new.samples[0].startswith(new.label)),
         "is a label": float("label" in new.traits and not (old and "label" in old.traits)),
-        "unwanted label": float(new.firm_label and label_mark(new.label) in brief.others),
-        "unwanted name": _unwanted_share(brief, wanted, new),
+        "unwanted label": float(old is not None and new.firm_label and label_mark(new.label) in brief.others),
+        "unwanted name": _unwanted_share(brief, wanted, new) if old else 0.0,
         "strange label": sum(not akin(word, wanted.known) for word in label) / len(label)
         if old and new.firm_label and label
         else 0.0,

@@ -79,6 +79,10 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
         return 2.0 if "lead" in traits or "plain lead" in traits else -0.5
     if concepts & {"summary", "body"}:
         return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
+    if wanted.leads and wanted.field.required and not concepts & {"code", "author"}:
+        return (
+            0.8 if "headline" in traits or "heading" in traits else 0.65 * (len(new.samples) > 1 and new.place < 0.55)
+        ) - odd
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
 
 
