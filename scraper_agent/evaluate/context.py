@@ -14,6 +14,7 @@ from scraper_agent.page.words import node_words, words
 
 OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
 CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
+SITE_NAMES = ("meta:og:site_name", "meta:application-name", "meta:twitter:site")
 ANCILLARY_TYPES = re.compile(
     r"Organization|WebSite|Breadcrumb|ListItem|ItemList|ImageObject|VideoObject|Person|Comment|Review|Navigation"
 )
@@ -105,6 +106,8 @@ def address_of(node: Node) -> str:
 
 def is_ancillary(node: Node) -> bool:
     """Whether a stated value describes something else than the page's subject, such as its publisher."""
+    if address_of(node) in SITE_NAMES:
+        return True
     above = [part for part in node.ancestors() if part.tag == "item"]
     entity = next((part.attrs["type"] for part in reversed(above) if "type" in part.attrs), "")
     return bool(ANCILLARY_TYPES.search(entity)) or any(words(part.attrs["key"]) & ANCILLARY_KEYS for part in above)

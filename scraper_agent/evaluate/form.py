@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 MAX_SAMPLE = 600
 CURRENCY = re.compile(r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|kr|zł|Kč)(?![^\W\d])")
-ADDRESS = re.compile(r"(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
+ADDRESS = re.compile(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
 FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
 """These often differ between two values of one field."""
 WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")

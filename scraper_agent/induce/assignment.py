@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from munkres import Munkres
 from rapidfuzz import fuzz
 
-from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
@@ -59,8 +58,10 @@ class Assignment:
         if objection := _objection(wanted, winner):
             return objection
         lead, rival = self.lead(wanted)
-        trimming = rival is not None and wanted.field.kind == "text" and _is_trimming(winner, rival)
-        figures = rival is not None and is_numeric(wanted.field)
+        trimming = (
+            rival is not None and wanted.field.kind == "text" and not wanted.is_figure and _is_trimming(winner, rival)
+        )
+        figures = rival is not None and wanted.is_figure
         if lead >= (TRIM_LEAD if trimming else FIGURE_LEAD if figures else FIELD_LEAD):
             return None
         mine = winner.option()
@@ -91,11 +92,19 @@ def _objection(wanted: Wanted, winner: Rated) -> str | None:
     borrowed = shows["teaser"] or wanted.field.kind != "text" or shows["no longer headline"]
     if shows["aside"] and borrowed and not shows["drawn and stated"]:
         return f"{name} was found only in a side bar or the like"
-    if shows["unwanted label"] or (shows["qualified"] and is_numeric(wanted.field)):
+    if shows["unwanted label"] or (shows["qualified"] and wanted.is_figure):
         label = winner.portrait.label or winner.spot.texts[0]
         return f"what would be read for {name} is labelled as something else: {label!r}"
     if shows["mixed labels"]:
         return f"{name} would be read from under different labels in different records"
+    old, shortened = wanted.portrait, ("...", "…")
+    if (
+        not winner.in_list
+        and old
+        and winner.spot.texts[0].endswith(shortened)
+        and not old.samples[0].endswith(shortened)
+    ):
+        return f"what would be read for {name} is cut short"
     if winner.in_list or shows["keyed"] >= 0.7:
         return None
     if shows["bystander"] > 0.5 and max(shows["labelled"], shows["same label"]) < 0.7:

@@ -42,6 +42,13 @@ class Wanted:
     def portrait(self) -> Portrait | None:
         return self.memory.portrait if self.memory else None
 
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is a number, or an amount of money that is kept as text."""
+        return self.field.kind in ("number", "integer") or bool(
+            self.portrait and self.portrait.form.has("currency") > 0.5
+        )
+
     @cached_property
     def concepts(self) -> frozenset[str]:
         return concepts_in(self.name) or concepts_in(self.hints)

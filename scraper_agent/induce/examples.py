@@ -107,7 +107,7 @@ def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequenc
 def _edges(text: str) -> tuple[bool, bool]:
     """Stray separators show at the ends of a text. Full stops and quotes are too often dropped in typing to count."""
     text = text.strip()
-    return text[:1] in "-–—|·•,:;/", text[-1:] in "-–—|·•,:;/"
+    return text[:1] in "-–—|·•,:;/@#", text[-1:] in "-–—|·•,:;/"
 
 
 def _same(snapshot: Snapshot, field: Field, node: Node, text: str, value: Any) -> bool:

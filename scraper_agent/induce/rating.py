@@ -20,6 +20,7 @@ from scraper_agent.induce.signals.stated import stated_signals
 from scraper_agent.induce.signals.values import value_signals
 from scraper_agent.induce.spots import Spot, typed
 from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 
 MAX_MEMBERS = 12
@@ -129,10 +130,19 @@ def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope
         place |= array_signals(spot)
     if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
+    if not in_list and "remembered" in value and _is_another_item(snapshot, brief):
+        value["remembered"] *= 0.3  # what two items share is as likely to be the site's own name
     if value.get("remembered", 0) + value.get("remembered number", 0) > 0.5:
         place.pop("one of several", None)
     standing = sum(worth(place, in_list).values())
     return Member(spot, portrait, value, place, standing, standing + sum(worth(value, in_list).values()))
+
+
+def _is_another_item(snapshot: Snapshot, brief: Brief) -> bool:
+    """Whether a field used to be the page's headline, and the headline is now another."""
+    headline = regions_of(snapshot).landmarks.get("headline")
+    titles = [wanted for wanted in brief.wanted if wanted.portrait and "headline" in wanted.portrait.traits]
+    return bool(headline and titles) and headline not in titles[0].remembered
 
 
 def _best_alone(members: list[Member]) -> Rated:

@@ -34,7 +34,7 @@ CONCEPTS = {
         "shipping": "shipping delivery postage freight versand livraison envio",
         "former": "old was original former previous before rrp msrp regular compare",
         "discount": "discount saving save off",
-        "surcharge": "tax vat deposit setup booking handling surcharge",
+        "surcharge": "tax vat deposit setup booking handling surcharge total",
     }.items()
 }
 QUALIFIERS = frozenset().union(

@@ -102,7 +102,10 @@ class Regions:
             return []
         longest = sizes.most_common(1)[0][0]
         homes = {node.parent for node in paragraphs if _habitat(node) == longest}
-        return [node for node in paragraphs if node.parent in homes and node.tag == longest[0]]
+        # Adverts and pictures often split the text over several containers, and its paragraphs keep their class.
+        usual = Counter(signature(node) for node in paragraphs if node.parent in homes).most_common(1)[0][0]
+        kin = (node for node in paragraphs if node.parent in homes or (node.classes and signature(node) == usual))
+        return [node for node in kin if node.tag == longest[0]]
 
     @cached_property
     def prose_places(self) -> dict[str, int]:

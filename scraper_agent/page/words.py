@@ -61,7 +61,7 @@ def node_words(node: Node) -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def is_generated(name: str) -> bool:
     """Whether a class or id looks as if a build tool or a database made it up, and so will not last."""
-    made_up = re.match(r"(?:css|sc|jsx|jss|svelte|emotion)-", name) or re.search(r"\d{3}", name)
+    made_up = re.match(r"(?:css|sc|jsx|jss|svelte|emotion)-", name) or re.search(r"\d{3}|(?:-[a-z]+){6}", name)
     return bool(made_up) or any(map(_is_hash, re.split(r"[_\-]+", name)))
 
 

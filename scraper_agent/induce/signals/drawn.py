@@ -8,7 +8,6 @@ from dataclasses import replace
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import fingerprint
 from scraper_agent.evaluate.units import clash
-from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
 from scraper_agent.induce.spots import Spot
@@ -22,7 +21,7 @@ from scraper_agent.plan import FieldRule
 def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
     old, new = wanted.portrait, _with_own_label(spot.rule, new)
     labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
-    own = frozenset(new.words) | (labelled if new.firm_label or is_numeric(wanted.field) else words(new.cue))
+    own = frozenset(new.words) | (labelled if new.firm_label or wanted.is_figure else words(new.cue))
     label = words(new.label)
     signals = {
         "named": naming(wanted, new.words),

@@ -47,15 +47,18 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     if wanted.field.many:
         signals["long array"] = math.log(min(new.items, old.items, 8))
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
+    had = {*old.traits, "lead", "plain lead"} - {"body"} if _is_first_paragraph(wanted) else set(old.traits)
     for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
-        signals[f"still {trait}"] = float(trait in old.traits and trait in new.traits)
-        signals[f"no longer {trait}"] = float(trait in old.traits and trait not in new.traits)
-        signals[f"now {trait}"] = float(trait in new.traits and trait not in old.traits)
+        signals[f"still {trait}"] = float(trait in had and trait in new.traits)
+        signals[f"no longer {trait}"] = float(trait in had and trait not in new.traits)
+        signals[f"now {trait}"] = float(trait in new.traits and trait not in had)
     fresh = [text for text in texts if text not in wanted.remembered]
     # A hidden or struck copy of the old value is the very thing not to go back to.
     stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
     recalled = "remembered number" if is_numeric(wanted.field) else "remembered"
-    signals[recalled] = 0.0 if stale else _remembered(wanted, spot, texts)
+    signals[recalled] = (
+        0.0 if stale or new.form.has("address") > old.form.has("address") + 0.5 else _remembered(wanted, spot, texts)
+    )
     # A short text or two can recur by chance.
     telling = [text for text in fresh if len(text) > 3 or len(set(texts)) > 2]
     signals["bystander"] = sum(fingerprint(text) in brief.bystanders for text in telling) / len(texts)
@@ -75,8 +78,8 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
         return 0.0
     if "title" in concepts and len(wanted.name) == 1:
         return (1.0 if "headline" in traits or "heading" in traits else 0.7 * ("link" in traits)) - odd
-    if "first" in wanted.name and "body" in concepts:
-        return 2.0 if "lead" in traits or "plain lead" in traits else -0.5
+    if _is_first_paragraph(wanted):
+        return 1.0 if "lead" in traits or "plain lead" in traits else -0.5
     if concepts & {"summary", "body"}:
         return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
     if wanted.leads and wanted.field.required and not concepts & {"code", "author"}:
@@ -84,6 +87,10 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
             0.8 if "headline" in traits or "heading" in traits else 0.65 * (len(new.samples) > 1 and new.place < 0.55)
         ) - odd
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
+
+
+def _is_first_paragraph(wanted: Wanted) -> bool:
+    return "first" in wanted.name and "body" in wanted.concepts
 
 
 def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
