@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from scraper_agent.evaluate.completeness import crowding, look_alikes
 from scraper_agent.evaluate.continuity import check_field, check_history, check_notation
@@ -103,6 +104,8 @@ def _check_complete(
         yield Finding(
             "incomplete", "Several records seem to lie in each match, and only the first is read", fatal=False
         )
+    if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
+        yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
     ignored = profile.listing.ignored if profile and profile.listing else ()
     strays = [node for node in look_alikes(snapshot, scopes_in(template, extraction)) if signature(node) not in ignored]
     if strays:

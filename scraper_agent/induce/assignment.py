@@ -95,6 +95,8 @@ def _objection(wanted: Wanted, winner: Rated) -> str | None:
     if shows["unwanted label"] or (shows["qualified"] and wanted.is_figure):
         label = winner.portrait.label or winner.spot.texts[0]
         return f"what would be read for {name} is labelled as something else: {label!r}"
+    if shows["new values"]:
+        return f"what would be read for {name} has a new label, and none of the values that these records had"
     if shows["mixed labels"]:
         return f"{name} would be read from under different labels in different records"
     old, shortened = wanted.portrait, ("...", "…")

@@ -163,9 +163,8 @@ def _has_gaps(group: Group) -> bool:
 def _in_use(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
     rule = brief.template.records if brief.template and not brief.hidden else None
     if rule and (scopes := record_scopes(snapshot, rule)):
-        middle = scopes[len(scopes) // 2].nodes[0]
-        # The rule may now also match the row of a layout table that holds the whole list.
-        if not any(scope.contains(middle) and scope.nodes[0] is not middle for scope in scopes):
+        # The rule may now also match what holds a record, or the row of a layout table that holds them all.
+        if not any(outer.nodes[0].contains(inner.nodes[0]) for outer, inner in pairwise(scopes)):
             listing = Listing((), scopes)
             listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
             yield listing

@@ -311,6 +311,10 @@ def test_a_featured_card_is_a_record_too():
     heals(shop(), html, expected)
 
 
+def test_a_wrapper_with_the_records_own_class_does_not_double_them():
+    heals(shop(), page(each(f'<div class="card">{CARD}</div>', LATER)), records("name price", LATER))
+
+
 def test_rows_in_a_second_container_are_not_lost():
     first = f'<div class="grid">{each(CARD, ITEMS)}</div>'
     restyled = each(CARD.replace("card", "n1").replace("price", "n2"), LATER)
