@@ -15,6 +15,7 @@ from scraper_agent.induce.review import review
 from scraper_agent.induce.search import hidden_data, learn, repair
 from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
 from scraper_agent.plan import Step, Template
@@ -120,5 +121,8 @@ def _fingerprint(snapshot: Snapshot) -> int:
 def _is_in_a_consent_notice(candidate: Candidate, snapshot: Snapshot) -> bool:
     """Its purposes and partners make a fine list, and on a walled page the only one."""
     nodes = value_nodes(snapshot, candidate.extraction)
+    headline = regions_of(snapshot).headline
+    if candidate.template.records is None and headline and any(map(headline.contains, nodes)):
+        return False  # the page's own subject, inside a wrapper that is merely named like an overlay
     notices = [overlay.node for overlay in find_overlays(snapshot) if overlay.kind == "consent" and overlay.blocking]
     return any(notice.contains(node) for notice in notices for node in nodes)

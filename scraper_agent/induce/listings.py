@@ -162,12 +162,12 @@ def _has_gaps(group: Group) -> bool:
 
 def _in_use(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
     rule = brief.template.records if brief.template and not brief.hidden else None
-    if rule and (scopes := record_scopes(snapshot, rule)):
-        # The rule may now also match what holds a record, or the row of a layout table that holds them all.
-        if not any(outer.nodes[0].contains(inner.nodes[0]) for outer, inner in pairwise(scopes)):
-            listing = Listing((), scopes)
-            listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
-            yield listing
+    scopes = record_scopes(snapshot, rule) if rule else []
+    # The rule may now also match what holds a record, or the row of a layout table that holds them all.
+    if scopes and not any(outer.nodes[0].contains(inner.nodes[0]) for outer, inner in pairwise(scopes)):
+        listing = Listing((), scopes)
+        listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
+        yield listing
 
 
 def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing]) -> list[Listing]:
