@@ -12,7 +12,6 @@ from scraper_agent.agent.controls import is_on
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.site import Site, appearance, press, scroll_through
 from scraper_agent.agent.trial import Action, Trial, Turn
-from scraper_agent.evaluate.page import judge_page
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.describe import describe_locator
@@ -20,7 +19,7 @@ from scraper_agent.extract.locate import find
 from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
 from scraper_agent.induce.candidate import Candidate
-from scraper_agent.induce.review import review
+from scraper_agent.induce.review import examine, review
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan, Step
 from scraper_agent.web.triage import triage
@@ -42,6 +41,8 @@ class Replay:
     quest: Quest
     plan: Plan
     profiles: Sequence[Profile | None]
+    second_opinion: bool = True
+    """False for a caller that hands any changed page on to the browser."""
 
     async def run(self, pictured: Callable[[Trial], bool] = lambda trial: not trial.trusted) -> Trial:
         """Trial 0, from a fresh context. Raises Trouble. `pictured` says whether the outcome needs a screenshot."""
@@ -147,8 +148,8 @@ class Replay:
         """The records, once a template reads any that are more than placeholders."""
         target = self.quest.target
         for template, profile in zip(self.plan.templates, self.profiles, strict=True):
-            extraction = extract(target.shape, template, snapshot)
-            verdict = judge_page(target, template, snapshot, extraction, profile)
+            reading = examine(target, template, snapshot, profile)
+            extraction, verdict = reading.extraction, reading.verdict
             said_empty = any(finding.kind == "no_records" for finding in verdict.warnings)
             if (extraction.rows or said_empty) and not any(finding.kind in NOT_YET for finding in verdict.failures):
                 return extraction
@@ -161,7 +162,8 @@ class Replay:
         if len(pairs) > 1:
             pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
         for template, profile in pairs:
-            reading = self.quest.scrutinise(review(target, template, snapshot, profile), snapshot)
+            reading = review(target, template, snapshot, profile, second_opinion=self.second_opinion)
+            self.quest.scrutinise(reading, snapshot)
             if reading.trusted:
                 return [reading]
             readings.append(reading)

@@ -69,6 +69,7 @@ class Site:
         self._pictures: dict[Trouble, bytes | None] = {}
         self._memory = StepMemory(target, store)
         self._trail, self._is_onward = _Trail(), False
+        self._is_plain = target.fetch == "http"
         login = target.login
         self._session = login and Session(target, login, Keyring(target, login, store), self._tab, self._hide)
 
@@ -83,6 +84,17 @@ class Site:
         site = copy(self)
         site._is_onward = True
         return site
+
+    def plain(self) -> Site:
+        """This site with no browser."""
+        site = copy(self)
+        site._is_plain = True
+        return site
+
+    @property
+    def carries_cookies(self) -> bool:
+        """Whether one page's cookies go on to the next."""
+        return self._trail.wanted
 
     def visit(self, address: str) -> AbstractAsyncContextManager[Tab]:
         """The page, opening in a fresh context: signed in, and with the user's steps taken. Raises Trouble."""
@@ -151,6 +163,11 @@ class Site:
 
     @asynccontextmanager
     async def _tab(self, state: StorageState | None) -> AsyncIterator[Tab]:
+        if self._is_plain:
+            from scraper_agent.web.plain_tab import PlainTab
+
+            yield PlainTab(self.access, state)
+            return
         async with self._browser.tab(self.access, state) as tab:
             try:
                 yield tab

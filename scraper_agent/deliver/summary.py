@@ -67,6 +67,10 @@ class _Account(BaseModel):
     status: Status
     plan_version: int | None = None
     """The plan in force after the run. The first is 1; null while there is none."""
+    browser_pages: int = 0
+    """Verified pages that the browser read."""
+    http_pages: int = 0
+    """Verified pages that were read by plain HTTP."""
     trials: int = 0
     """Attempts at a repair. The replay is not one."""
     model_calls: int = 0

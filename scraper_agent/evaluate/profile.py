@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -48,6 +49,18 @@ class ListMemory(ProfilePart):
     """The signatures of look-alike rows that were not records."""
 
 
+class PlainProof(ProfilePart):
+    """Whether plain HTTP gives the records that the browser does."""
+
+    since: datetime
+    runs: int = 0
+    refuted: bool = False
+    marks: tuple[int, ...] = ()
+    """Those of the pages on which it did. See `marks.py`."""
+    fruitless: int = 0
+    """Runs in a row in which every page needed the browser after all."""
+
+
 class Profile(ProfilePart):
     format_version: Literal[1] = 1
     template: int = 0
@@ -65,3 +78,4 @@ class Profile(ProfilePart):
     """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
     bystanders: tuple[int, ...] = ()
     """Fingerprints of the page's other texts."""
+    plain: PlainProof | None = None

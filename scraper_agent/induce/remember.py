@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from scraper_agent.evaluate.completeness import look_alikes
 from scraper_agent.evaluate.page import template_print
@@ -46,21 +47,47 @@ def remember(
     else:
         others, rivalled = unwanted(snapshot, target.shape, template, scopes, fields)
     fields = {name: memory.model_copy(update={"had_rival": name in rivalled}) for name, memory in fields.items()}
-    private = _private_fields(target, snapshot, extraction)
-    tops = {name.split(".")[0] for name in private}
     return Profile(
         template=template_print(template),
         language=snapshot.language,
-        fields={name: _masked(memory) if name.split("[")[0] in private else memory for name, memory in fields.items()},
         listing=_listing(snapshot, scopes) if template.records else None,
-        records=[
-            {key: value for key, value in row.record.items() if key not in tops} for row in extraction.rows[:RECORDS]
-        ],
         skeleton=_merged(skeleton_of(snapshot, extraction), same.skeleton if same else ()),
         outline=_merged(outline_of(snapshot), same.outline if same else ()),
         others=others,
-        bystanders=_bystanders(snapshot, extraction),
+        **_contents(target, snapshot, extraction, fields),
     )
+
+
+def refreshed(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile
+) -> Profile:
+    """The profile with a plain page's values. How the page looks stays as the browser last saw it."""
+    if not extraction.rows:
+        return previous
+    fields = dict(previous.fields)
+    for name, memory in _memories(snapshot, target.shape.fields, template, scopes_in(template, extraction)):
+        if name in fields:
+            old, new = fields[name].portrait, memory.portrait
+            values = ("samples",) if new.address else ("samples", "form", "units", "items", "coverage", "variety")
+            portrait = replace(old, **{part: getattr(new, part) for part in values})
+            memory = fields[name].model_copy(update={"portrait": portrait})
+        fields[name] = memory
+    listing = previous.listing and previous.listing.model_copy(update={"count": len(extraction.rows)})
+    return previous.model_copy(update={"listing": listing, **_contents(target, snapshot, extraction, fields)})
+
+
+def _contents(
+    target: Target, snapshot: Snapshot, extraction: Extraction, fields: dict[str, FieldMemory]
+) -> dict[str, Any]:
+    """The parts of a profile that hold what the page says, less what must not be stored."""
+    private = _private_fields(target, snapshot, extraction)
+    tops = {name.split(".")[0] for name in private}
+    rows = extraction.rows[:RECORDS]
+    return {
+        "fields": {name: _masked(kept) if name.split("[")[0] in private else kept for name, kept in fields.items()},
+        "records": [{key: value for key, value in row.record.items() if key not in tops} for row in rows],
+        "bystanders": _bystanders(snapshot, extraction),
+    }
 
 
 def _memories(

@@ -23,18 +23,31 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
 
 
-def review(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
-    extraction = extract(target.shape, template, snapshot)
-    verdict = judge_page(target, template, snapshot, extraction, profile)
+def examine(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
+    """What a template reads, with its verdict. Waiting for a page and judging it both ask, so it is kept."""
+    given = (target, template, profile)
+    key = (examine, *map(id, given))
+    if key not in snapshot.memo:
+        extraction = extract(target.shape, template, snapshot)
+        snapshot.memo[key] = extraction, judge_page(target, template, snapshot, extraction, profile), given
+    extraction, verdict, _ = snapshot.memo[key]
+    return Candidate(template, extraction, replace(verdict, findings=list(verdict.findings)))
+
+
+def review(
+    target: Target, template: Template, snapshot: Snapshot, profile: Profile | None, *, second_opinion: bool = True
+) -> Candidate:
+    reading = examine(target, template, snapshot, profile)
+    extraction, verdict = reading.extraction, reading.verdict
     if verdict.passed and profile is not None and profile.fields:
         oddities = [*_vanished(target, extraction, profile), *dissent(target.shape, snapshot, extraction, profile)]
         verdict.findings += oddities
-        if verdict.warnings or novelties(snapshot, extraction, profile):
+        if second_opinion and (verdict.warnings or novelties(snapshot, extraction, profile)):
             brief = replace(brief_for(target, template, profile), loyalty=REVIEW_LOYALTY)
             fresh = run_search(target, snapshot, brief, profile, template.records is not None).best
             verdict.findings += _disagreements(target, template, extraction, fresh) if fresh else ()
             verdict.findings += _misgivings(verdict, fresh) if fresh and verdict.passed and extraction.rows else ()
-    return Candidate(template, extraction, verdict)
+    return reading
 
 
 def _vanished(target: Target, extraction: Extraction, profile: Profile) -> Iterator[Finding]:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 
@@ -17,24 +20,48 @@ BLOCKS = frozenset(
 )
 UNRENDERED = frozenset({"head", "script", "style", "template", "noscript", "meta", "link", "title", "base"})
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0\s*(?:;|!|$)", re.I)
+SHADOW = re.compile("shadowrootmode", re.I)
+SPECIAL = frozenset({"iframe", "frame", "style", "noscript", "slot"})
 
 
-def parse_html(markup: str) -> Tree:
+class TooLarge(ScraperError):
+    """A page is past one of the caller's limits."""
+
+
+def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int = sys.maxsize) -> Tree:
     """Flattens `srcdoc` frames and declarative shadow roots as a browser would. Other frames stay empty."""
     top = _document(markup)
     root = _convert(top, Node("document"))
-    stack: list[tuple[LexborNode, Node, Slots | None]] = [(top, root, None)]
+    may_host = SHADOW.search(markup) is not None
+    twins, styles = {root: top}, []
+    stack: list[tuple[LexborNode, Node, Slots | None, int]] = [(top, root, None, 1)]
     while stack:
-        element, node, slots = stack.pop()
-        children, slots = _rendered_children(element, node, slots)
+        element, node, slots, level = stack.pop()
+        if len(twins) > most_nodes or level > most_levels:
+            past = f"{most_levels:,} levels of nesting" if level > most_levels else f"{most_nodes:,} nodes"
+            raise TooLarge(f"the page has more than the limit of {past}")
+        children: Iterable[LexborNode]
+        if may_host or node.tag in SPECIAL:
+            children, slots = _rendered_children(element, node, slots)
+            styles += [element.text()] if node.tag == "style" else []
+        else:
+            children = element.iter(include_text=True)
         for child in children:
             if child.is_text_node:
                 node.content.append(child.text_content or "")
             elif child.is_element_node:
-                converted = _convert(child, node)
-                node.content.append(converted)
-                stack.append((child, converted, slots))
-    return Tree(root)
+                node.content.append(converted := _convert(child, node))
+                twins[converted] = child
+                stack.append((child, converted, slots, level + 1))
+    # In quirks mode lexbor would match classes in any case, which it does not on a browser's snapshot.
+    as_parsed = not may_host and "srcdoc" not in markup and markup[:100].lstrip().lower().startswith("<!doctype html>")
+    return Tree(root, twins if as_parsed else None, styles)
+
+
+def is_code(node: Node) -> bool:
+    """Whether this is a script that a browser runs."""
+    kind = node.attrs.get("type", "").strip().lower()
+    return node.tag == "script" and (kind in ("", "module") or "script" in kind)
 
 
 @dataclass
@@ -70,7 +97,7 @@ def _slot_name(child: LexborNode) -> str:
 
 
 def _document(markup: str) -> LexborNode:
-    root = LexborHTMLParser(markup).root
+    root = LexborHTMLParser(markup, scripting=True).root
     assert root is not None
     return root
 

@@ -24,6 +24,10 @@ class Snapshot:
     styled: bool = True
     """False when it comes from plain HTML, so that only markup and inline styles say what is hidden."""
     viewport: tuple[int, int] = (1280, 800)
+    requested: frozenset[str] = frozenset()
+    """The scripts, styles and data that a browser's top document asked for. Never saved."""
+    guessed_charset: bool = False
+    """Whether a plain page needed a charset and named none, so that a browser might guess otherwise. Never saved."""
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)
     """Views that are costly to derive, such as table grids. Never saved."""
 

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+SECRET_HEADER = re.compile("cookie|authorization|authentication|token|secret|api-?key|session")
 
 
 @dataclass(frozen=True)
@@ -56,3 +60,7 @@ class Telemetry:
     errors: list[PageError] = field(default_factory=list)
     failed_requests: list[FailedRequest] = field(default_factory=list)
     json_replies: list[JsonReply] = field(default_factory=list)
+
+
+def public_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}

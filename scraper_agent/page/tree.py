@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -20,8 +21,11 @@ class BadSelector(ScraperError):
 class Tree:
     """Numbers the nodes below `root` in document order and links them to their parents."""
 
-    def __init__(self, root: Node) -> None:
-        self.root = root
+    def __init__(self, root: Node, twins: Mapping[Node, LexborNode] | None = None, styles: Sequence[str] = ()) -> None:
+        """`twins` are the nodes as lexbor parsed them, where it holds the very same tree."""
+        self.root, self._twins = root, twins
+        self.styles = styles
+        """The texts of a plain page's `style` elements. They are never saved."""
         self.nodes: list[Node] = []
         self._matches: dict[str, list[Node]] = {}
         stack = [root]
@@ -72,6 +76,8 @@ class Tree:
     @cached_property
     def _mirror(self) -> list[LexborNode]:
         """The same elements in lexbor. Built node by node, as an HTML parser would rearrange what scripts built."""
+        if self._twins is not None:
+            return [self._twins[node] for node in self.nodes]
         document = LexborHTMLParser("<!doctype html>")
         assert document.root is not None
         twins: list[LexborNode] = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import aclosing, closing, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from itertools import repeat
@@ -37,6 +37,7 @@ from scraper_agent.runner.reader import Reader
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
+from scraper_agent.web.assets import Assets
 from scraper_agent.web.browser import Browser
 from scraper_agent.web.trouble import Transient
 
@@ -85,7 +86,8 @@ class Course:
                 async with nullcontext(self._browser) if self._browser else Browser() as browser:
                     site = Site(self.target, browser, self._store, warn=ledger.warn, hide=ledger.censor.hide)
                     agent = agent_for(site, self._store, self._model)
-                    await self._read_in_time(agent)
+                    async with aclosing(site.access):
+                        await self._read_in_time(agent)
             except Transient:
                 journal.place.paging, journal.place.warnings = self.draft.used_paging, ledger.summary("ok").warnings
                 journal.save()
@@ -129,7 +131,8 @@ class Course:
 
     async def _read_pages(self, agent: Agent) -> None:
         target, draft, precedent = self.target, self.draft, self._precedent
-        reader = later = Reader(agent, draft, precedent, self._ledger, self.announce, self.learning)
+        assets = Assets(agent.site.access)
+        reader = later = Reader(agent, draft, precedent, self._ledger, self.announce, self.learning, assets)
         if target.pages != 1 or target.detail:
             later = replace(
                 reader,
@@ -162,13 +165,15 @@ class Course:
         await Details(self.target, reader, self._journal, keep).read(first)
 
     def _note(self, trial: Trial, draft: Draft) -> None:
-        assert trial.best is not None
+        assert trial.best is not None and trial.snapshot is not None
         self._ledger.censor.study(trial.snapshot)
         draft.note(trial)
         lone = len(self.target.urls) == 1 and not self._done
         for warning in trial.best.verdict.warnings:
             self._ledger.warn(warning.observation + ("" if lone else f" ({trial.url})"))
         self._done += 1
+        self._ledger.browser_pages += trial.snapshot.styled
+        self._ledger.http_pages += not trial.snapshot.styled
         if draft is self.draft:
             self._last = trial
         if not lone or self.target.pages != 1:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,9 @@ from scraper_agent.agent.route import merged
 from scraper_agent.agent.trial import Trial
 from scraper_agent.errors import MachineError
 from scraper_agent.evaluate.profile import Profile
-from scraper_agent.induce.remember import remember
+from scraper_agent.induce.remember import refreshed, remember
 from scraper_agent.plan import Paging, Plan, Step, Template
+from scraper_agent.runner.standing import Standing
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 
@@ -28,6 +29,7 @@ class Variant:
     """What this run's pages are judged against."""
     fresh: Profile | None = None
     """Drawn from the first page that it read in this run. None while it has read none."""
+    standing: Standing = field(default_factory=Standing)
 
 
 class Draft:
@@ -42,7 +44,10 @@ class Draft:
         self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
         self.moved = dict(stored.plan.moved) if stored else {}
         pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
-        self.variants = [Variant(template, profile) for template, profile in pairs]
+        self.variants = [
+            Variant(template, profile, standing=Standing(profile.plain if profile else None))
+            for template, profile in pairs
+        ]
 
     @cached_property
     def detail(self) -> Draft:
@@ -98,7 +103,9 @@ class Draft:
         variant = self.variant_of(best.template)
         if variant is not None and variant.fresh is None:
             self._censor.study(snapshot)
-            variant.fresh = remember(self._target, best.template, snapshot, best.extraction, variant.profile)
+            page, known = (self._target, best.template, snapshot, best.extraction), variant.profile
+            by_shortcut = not snapshot.styled and self._target.fetch == "auto"
+            variant.fresh = refreshed(*page, known) if known and by_shortcut else remember(*page, known)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store. A changed plan sheds what no page used, once the `whole` run is known."""
@@ -121,7 +128,8 @@ class Draft:
         profile = variant.fresh or variant.profile
         if profile is None:
             return None
-        return self._censor.value(profile).model_dump(mode="json")
+        proof = variant.standing.proof()
+        return self._censor.value(profile).model_copy(update={"plain": proof}).model_dump(mode="json")
 
 
 def profiles_of(stored: StoredPlan) -> list[Profile | None]:

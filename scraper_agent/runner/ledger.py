@@ -30,6 +30,7 @@ class Ledger:
         self.plan_version: int | None = None
         self.reflections: list[Reflection] = []
         self.paging: list[Ending] = []
+        self.browser_pages = self.http_pages = 0
         self._account = Account()
         self._warnings: dict[str, None] = {}
         self._clock = time.monotonic()
@@ -57,6 +58,8 @@ class Ledger:
             status=status,
             plan_version=self.plan_version,
             records=records,
+            browser_pages=self.browser_pages,
+            http_pages=self.http_pages,
             trials=len(self.reflections),
             model_calls=self._account.calls,
             tokens=self._account.tokens,

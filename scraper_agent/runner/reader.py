@@ -7,6 +7,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Literal
 
 from scraper_agent.agent.addresses import fell_back, has_moved
@@ -19,9 +20,9 @@ from scraper_agent.runner.draft import Draft, Variant
 from scraper_agent.runner.escalation import Escalation, fails_checks_only, from_trials, from_trouble, observed
 from scraper_agent.runner.ledger import Ledger
 from scraper_agent.runner.precedent import Precedent
+from scraper_agent.runner.shortcut import Pictured, Shortcut
+from scraper_agent.web.assets import Assets
 from scraper_agent.web.trouble import Blocked, Gone, Trouble
-
-Pictured = Callable[[Trial], bool]
 
 
 def _never(_: Trial) -> bool:
@@ -36,6 +37,7 @@ class Reader:
     ledger: Ledger
     announce: Callable[[Literal["healing"], str], None]
     learning: bool
+    assets: Assets
     trials: list[Trial] = field(default_factory=list)
     """Those of the page being read."""
     _excused: bool = False
@@ -50,10 +52,14 @@ class Reader:
         self.trials = []
         try:
             if self.draft.plan is None:
-                return await self._learn(url)
-            trial = await self._replay_in_turn(url, replaying, pictured)
-            self.trials = [trial]
-            return self._settled(trial) if trial.trusted else await self._repair(trial)
+                trial = await self._learn(url)
+            else:
+                self.trials = [trial := await self._replay_in_turn(url, replaying, pictured)]
+                if trial.trusted:
+                    return self._settled(trial)
+                trial = await self._repair(trial)
+            await Shortcut(self.draft, self.assets).prove(self._replay(url), trial)
+            return trial
         except (Blocked, Gone) as trouble:
             raise from_trouble(trouble, url, self.trials, self.agent.site.picture_of(trouble)) from None
         finally:
@@ -61,8 +67,8 @@ class Reader:
 
     async def replay(self, url: str, pictured: Pictured = _never) -> Trial:
         """Trial 0, under the draft as it is now. It changes nothing, so pages can be replayed ahead of their turn."""
-        plan, profiles, quest = self.draft.plan, self.draft.profiles, self._quest(url)
-        assert plan is not None
+        replay, attempts = self._replay(url), self.precedent.target.retry.attempts
+        quest, tries, shortcut = replay.quest, count(1), Shortcut(self.draft, self.assets)
 
         def needs_picture(trial: Trial) -> bool:
             if trial.trusted:
@@ -71,7 +77,14 @@ class Reader:
                 )
             return not trial.trusted or pictured(trial)
 
-        return await self.agent.site.persist(lambda: Replay(self.agent.site, quest, plan, profiles).run(needs_picture))
+        return await self.agent.site.persist(
+            lambda: shortcut.replay(replay, needs_picture, last_try=1 < next(tries) == attempts)
+        )
+
+    def _replay(self, url: str) -> Replay:
+        plan = self.draft.plan
+        assert plan is not None
+        return Replay(self.agent.site, self._quest(url), plan, self.draft.profiles)
 
     async def _replay_in_turn(self, url: str, replaying: Awaitable[Trial] | None, pictured: Pictured) -> Trial:
         try:

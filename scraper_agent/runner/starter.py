@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable
+from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -108,7 +109,8 @@ class _Bench:
             self.progress(Progress("reading", scrub(wish.url, target.secrets), 0, 1, 0))
         site = Site(target, self.browser)
         try:
-            sketch = await site.persist(lambda: scout(site, study))
+            async with aclosing(site.access):
+                sketch = await site.persist(lambda: scout(site, study))
         except Trouble as trouble:
             raise NoStarter(
                 scrub(trouble.message, target.secrets), 4 if isinstance(trouble, Transient) else 3

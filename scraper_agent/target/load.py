@@ -108,6 +108,10 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
     if file.model and file.model.max_cost is not None and not file.model.prices:
         message = "needs `prices`, for a million tokens. Add `prices: {input: 0.15, output: 0.6}`, with your own"
         raise InvalidTarget(root.complaint(["model", "max_cost"], message))
+    for key in ("login", "steps", "browser") if file.fetch == "http" else ():
+        if getattr(file, key):
+            message = f"`http` starts no browser, and `{key}` needs one. Remove `fetch`, or `{key}`"
+            raise InvalidTarget(root.complaint(["fetch"], message))
     if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
         completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
     if file.login and file.login.storage_state:

@@ -179,6 +179,8 @@ class Settings(Section):
     """How many pages of a list to read, or `all`. How to get the next one is learned."""
     detail: Detail | None = None
     """Fields that are read on the page that each record links to."""
+    fetch: Literal["auto", "browser", "http"] = "auto"
+    """`auto` skips the browser while plain HTTP is proven to give the same records. The others pin one way."""
     login: Login | None = None
     """How to sign in."""
     steps: Annotated[tuple[UserStep, ...], one_or_list(UserStep)] = ()

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from scraper_agent.target.model import Target
 from scraper_agent.web.connection import Connection
+from scraper_agent.web.http import Http
 from scraper_agent.web.pacing import shared_turn
 from scraper_agent.web.permissions import Permissions
 from scraper_agent.web.robots import Robots
@@ -27,7 +28,7 @@ class _Host:
 
 
 class Access:
-    """Make one for a run and share it among its tabs. `delay` None means 1 s, or none on loopback."""
+    """Make one for a run and share it among its tabs, then close it. `delay` None means 1 s, or none on loopback."""
 
     def __init__(
         self,
@@ -40,8 +41,9 @@ class Access:
     ) -> None:
         self.permissions = permissions
         self.connection = connection or Connection()
-        self._robots = Robots(permissions, self.connection) if robots else None
-        self._delay, self._concurrency = delay, concurrency
+        self.http = Http(self.connection)
+        self._robots = Robots(permissions, self.http) if robots else None
+        self._delay, self.concurrency = delay, concurrency
         self._hosts: dict[str, _Host] = {}
 
     @classmethod
@@ -58,6 +60,9 @@ class Access:
             connection=Connection.for_target(target),
         )
 
+    async def aclose(self) -> None:
+        await self.http.close()
+
     async def admit(self, url: str) -> float:
         """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""
         if reason := self.permissions.why_not_navigate(url) or await self.permissions.why_not_request(url):
@@ -70,10 +75,10 @@ class Access:
     async def turn(self, url: str) -> AsyncIterator[None]:
         """Admits the page, waits out its host's delay, and holds one of that host's slots."""
         delay = await self.admit(url)
-        host = self._hosts.setdefault(host_of(url), _Host(asyncio.Semaphore(self._concurrency)))
+        host = self._hosts.setdefault(host_of(url), _Host(asyncio.Semaphore(self.concurrency)))
         async with host.slots:
             async with host.queue:
                 await asyncio.sleep(max(0.0, host.last_start + delay - time.monotonic()))
                 host.last_start = time.monotonic()
-            async with shared_turn(host_of(url), delay, self._concurrency):
+            async with shared_turn(host_of(url), delay, self.concurrency):
                 yield

@@ -16,13 +16,14 @@ from scraper_agent.target.addresses import credentials_in
 from scraper_agent.web.access import Access
 from scraper_agent.web.connection import Connection, StorageState
 from scraper_agent.web.discovery import HOW_TO_GET_ONE, launch_options
+from scraper_agent.web.limits import TIMEOUT
 from scraper_agent.web.sites import host_of
 from scraper_agent.web.trouble import Transient
 
 if TYPE_CHECKING:
     from playwright import async_api
 
-    from scraper_agent.web.tab import Tab
+    from scraper_agent.web.browser_tab import BrowserTab
 
 CLOSE_TIMEOUT = 10.0
 CONNECT_TIMEOUT = 15.0
@@ -31,7 +32,7 @@ CONNECT_TIMEOUT = 15.0
 class Browser:
     """Use it with `async with`. `timeout` bounds each single thing that a tab does, such as a load or a click."""
 
-    def __init__(self, timeout: float = 30.0, *, endpoint: str | None = None) -> None:
+    def __init__(self, timeout: float = TIMEOUT, *, endpoint: str | None = None) -> None:
         self._timeout, self._endpoint = timeout, endpoint
         self._remotes: dict[str, Browser] = {}
         self._contexts: set[str] = set()
@@ -66,7 +67,9 @@ class Browser:
         """Starts the browser if need be. Raises MachineError when there is none that runs."""
         return (await self._running()).version
 
-    def tab(self, access: Access | None = None, state: StorageState | None = None) -> AbstractAsyncContextManager[Tab]:
+    def tab(
+        self, access: Access | None = None, state: StorageState | None = None
+    ) -> AbstractAsyncContextManager[BrowserTab]:
         """A tab with only the given cookies and storage, held to `access`. Without one it may go anywhere, at any pace.
 
         It opens in the remote browser that the access names, if any.
@@ -77,11 +80,11 @@ class Browser:
         return self._remotes.setdefault(endpoint, Browser(self._timeout, endpoint=endpoint))._tab(access, state)
 
     @asynccontextmanager
-    async def _tab(self, access: Access | None, state: StorageState | None) -> AsyncIterator[Tab]:
+    async def _tab(self, access: Access | None, state: StorageState | None) -> AsyncIterator[BrowserTab]:
         from playwright.async_api import Error
 
+        from scraper_agent.web.browser_tab import BrowserTab
         from scraper_agent.web.channel import Channel
-        from scraper_agent.web.tab import Tab
 
         browser = await self._running()
         connection = access.connection if access else Connection()
@@ -103,7 +106,7 @@ class Browser:
                 raise Transient("browser_crash", f"the browser could not open a tab: {error}") from error
             self._tabs.add(top_frame)
             self._contexts.add(context_id)
-            tab = Tab(Channel(page, session, self._timeout, connection.viewport), top_frame, access)
+            tab = BrowserTab(Channel(page, session, self._timeout, connection.viewport), top_frame, access)
             await tab.start()
             yield tab
         finally:

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from scraper_agent.page.tree import Tree
 from scraper_agent.web.appearance import PROPERTIES
 from scraper_agent.web.flatten import Capture, Handles, flatten
+from scraper_agent.web.limits import MAX_DEPTH, MAX_FRAMES, MAX_NODES
 from scraper_agent.web.trouble import Gone
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
-
-MAX_NODES = 1_000_000
-MAX_DEPTH = 1_000
-MAX_FRAMES = 500
 
 
 async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, Handles]:

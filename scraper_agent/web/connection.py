@@ -7,17 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import metadata
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scraper_agent.target.addresses import names_credential
 from scraper_agent.target.connection import cookie_pairs
 from scraper_agent.target.credentials import SHORTEST_TOKEN
 from scraper_agent.target.model import Target
-from scraper_agent.web.sites import as_ip, host_of, is_loopback, origin_of, same_site
-
-if TYPE_CHECKING:
-    import httpx2
+from scraper_agent.web.sites import as_ip, origin_of, same_site
 
 PRODUCT = "scraper-agent"
 VIEWPORT = (1280, 800)
@@ -66,22 +63,16 @@ class Connection:
     def http_headers(self, url: str) -> dict[str, str]:
         """What plain HTTP must add to one request. Ask again for each redirect."""
         headers = {"accept-language": self.locale} if self.locale else {}
-        if self.cookies and self._is_own(url):
-            headers["cookie"] = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         return headers | {name.lower(): value for name, value in self.headers_for(url).items()}
 
-    def client(self, url: str) -> httpx2.AsyncClient:
-        """For plain HTTP to this address. It follows no redirect and has no timeout."""
-        import httpx2
-
-        from_environment = not is_loopback(host_of(url))
-        headers = {"User-Agent": user_agent()}
-        return httpx2.AsyncClient(headers=headers, timeout=None, proxy=self.proxy, trust_env=from_environment)
+    def cookies_with(self, state: StorageState | None) -> list[Cookie]:
+        """The target's own, and a state's over them."""
+        return merged(self._jar, (state or {}).get("cookies", []))
 
     def context_options(self, state: StorageState | None = None) -> dict[str, Any]:
         """For Playwright's `new_context`. Headers are not among them, as it would send those to every host."""
         state = state or {}
-        cookies = merged(self._jar, state.get("cookies", []))
+        cookies = self.cookies_with(state)
         options = {
             "viewport": {"width": self.viewport[0], "height": self.viewport[1]},
             "user_agent": user_agent(),

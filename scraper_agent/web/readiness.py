@@ -12,9 +12,7 @@ from dataclasses import dataclass
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.web.pulse import Pulse
 from scraper_agent.web.sites import host_of, same_site
-
-Probe = Callable[[Snapshot], object]
-"""None while the data is missing or only placeholders; otherwise a value that is equal for equal data."""
+from scraper_agent.web.tab import Probe, Settled
 
 TICK = 0.03
 IMMINENT = 3.5
@@ -25,19 +23,6 @@ OTHER_REQUEST_PATIENCE = 3.0
 """Seconds for which unchanged data waits on timers, on the site's own requests, and on those to other sites."""
 SLOWEST_WATCHED_PERIOD = 1.0
 PLACEHOLDER = re.compile(r"skeleton|shimmer|\b(is-)?loading\b", re.I)
-
-
-@dataclass(frozen=True)
-class Settled:
-    snapshot: Snapshot
-    value: object
-    """What the probe made of the snapshot."""
-    stable: bool
-    """False when the time ran out while the page could still change."""
-
-    @property
-    def found(self) -> bool:
-        return self.value is not None
 
 
 @dataclass

@@ -15,9 +15,19 @@ from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
 
-from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, JsonReply, PageError, Redirect, Telemetry
+from scraper_agent.page.telemetry import (
+    ConsoleLine,
+    FailedRequest,
+    JsonReply,
+    PageError,
+    Redirect,
+    Telemetry,
+    public_headers,
+)
 from scraper_agent.web.backoff import parse_retry_after
-from scraper_agent.web.trouble import Gone, Trouble
+from scraper_agent.web.limits import MAX_REPLY_BYTES, reply_too_large
+from scraper_agent.web.traffic import is_background
+from scraper_agent.web.trouble import Trouble
 
 T = TypeVar("T")
 Event = dict[str, Any]
@@ -27,10 +37,8 @@ UNREAD_PATIENCE = 1.0
 MAX_TEXT = 2_000
 MAX_JSON_BYTES = 8_000_000
 """For all of a page's JSON replies together."""
-MAX_REPLY_BYTES = 64 << 20
-"""For one document, script or data reply, once decompressed."""
 FEEDS = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
-SECRET_HEADER = re.compile("cookie|authorization|authentication|token|secret|api-?key|session")
+INPUTS = (FEEDS - {"document"}) | {"eventsource"}
 CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{9,}")
 
 
@@ -70,6 +78,8 @@ class Recorder:
         """Ids of the requests that our permissions stopped."""
         self.endpoints: set[str] = set()
         """Where the page has sent its fetch and XHR requests."""
+        self.requested: set[str] = set()
+        """The scripts, styles and data that the top document has asked for."""
         self.changes = 0
         """Rises whenever something arrives that a snapshot would show."""
         self.load_error = ""
@@ -79,6 +89,7 @@ class Recorder:
         session.on("Network.dataReceived", self._received)
         session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
+        session.on("Network.webSocketCreated", lambda event: self._note_input(event["url"]))
         session.on("Page.frameNavigated", self._navigated)
         page.on("console", self._logged)
         page.on("pageerror", self._threw)
@@ -93,6 +104,7 @@ class Recorder:
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
         self._outgoing = None
         self.endpoints.clear()
+        self.requested.clear()
         self.expect_news()
 
     def expect_news(self) -> None:
@@ -130,8 +142,15 @@ class Recorder:
             _keep(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
         if resource in ("fetch", "xhr"):
             self.endpoints.add(url.partition("?")[0])
+        if resource in INPUTS and event.get("frameId") == self._top_frame and "redirectResponse" not in event:
+            self._note_input(url, method, resource)
         repeat = self._answered[CACHE_BUSTER.sub("", url)] > 1 or self._answered[url.partition("?")[0] + "?"] > 5
         self.in_flight[event["requestId"]] = Request(url, method, resource, top, time.monotonic(), repeat)
+
+    def _note_input(self, url: str, method: str = "GET", resource: str = "") -> None:
+        reports = resource in ("fetch", "xhr") and method != "GET" and is_background(url, method, self.document_url)
+        if not reports and len(self.requested) < 10 * MAX_ENTRIES:
+            self.requested.add(url)
 
     def _leave_document(self) -> None:
         if self.document_url:
@@ -158,8 +177,7 @@ class Recorder:
         if request.top and request.status != 204:
             self._outgoing = self._telemetry, self.document_url
             self._leave_document()
-            kept = {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}
-            self._telemetry = Telemetry(request.status, kept, self._telemetry.redirects)
+            self._telemetry = Telemetry(request.status, public_headers(headers), self._telemetry.redirects)
             self.document_url, self.load_error = request.url, ""
         elif reply["status"] >= 400:
             self._record_failure(request, retry_after=parse_retry_after(headers.get("retry-after")))
@@ -171,8 +189,7 @@ class Recorder:
             request.unread_since = time.monotonic()
         request.size += event["dataLength"]
         if request.size > MAX_REPLY_BYTES and request.resource in FEEDS:
-            limit = f"the limit of {MAX_REPLY_BYTES >> 20} MiB"
-            self._abandon(Gone("too_large", f"{request.url[:200]} is larger than {limit}"))
+            self._abandon(reply_too_large(request.url, MAX_REPLY_BYTES))
 
     def _finished(self, event: Event) -> None:
         if (request := self._end(event)) is None or (request.status or 0) >= 400:

@@ -1,0 +1,34 @@
+"""Scrapy, with its logging and extensions that cost time turned off."""
+
+from collections.abc import AsyncIterator
+
+import job
+import scrapy
+from scrapy.crawler import CrawlerProcess
+from scrapy.http import HtmlResponse
+
+
+class Items(scrapy.Spider):
+    name = "items"
+
+    async def start(self) -> AsyncIterator[scrapy.Request]:
+        for url in job.URLS:
+            yield scrapy.Request(url)
+
+    def parse(self, response: HtmlResponse) -> None:
+        fields = ("h3::text", ".price::text", ".sku::text")
+        job.keep(response.url, [[item.css(css).get() for css in fields] for item in response.css(".item")])
+
+
+process = CrawlerProcess(
+    {
+        "CONCURRENT_REQUESTS": job.AT_ONCE,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": job.AT_ONCE,
+        "DOWNLOAD_DELAY": 0,
+        "LOG_LEVEL": "ERROR",
+        "TELNETCONSOLE_ENABLED": False,
+    }
+)
+process.crawl(Items)
+process.start()
+job.publish()
