@@ -4,6 +4,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed.stamp
+LOCK := requirements.lock
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 ROOT_WITH_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
@@ -13,8 +15,10 @@ BROWSER_RUNS := $(BIN)/python -c "import subprocess; from scraper_agent.web.disc
 FRONT_ENDS := tests/front_ends
 HAS_POSTGRES := { command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1
 TARGETS ?= 1000
+NEWEST ?= $(shell for minor in $$(seq 20 -1 12); do python3.$$minor -c "" 2>/dev/null && echo python3.$$minor && break; done)
+TESTS ?= -n 2
 
-.PHONY: help demo test test-full test-live bench bench-fleet lint format schemas browser front-ends postgres npm
+.PHONY: help demo test test-full test-newest test-live bench bench-fleet lint format lock schemas browser front-ends postgres npm
 
 help: ## List the goals
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
@@ -27,6 +31,12 @@ test: lint browser front-ends ## Lint, check types and run the tests
 
 test-full: lint browser front-ends ## The same, with the long sweeps
 	$(BIN)/python -m pytest -n 2 -m "not live"
+
+test-newest: ## Run TESTS, by default all of make test's, on the newest Python on PATH, or on NEWEST
+	@[ -n "$(NEWEST)" ] || { echo "No Python after 3.11 is on PATH. Name one, as in: make $@ NEWEST=python3.15" >&2; exit 2; }
+	@venv=.venv-$$($(NEWEST) -c "import sys; print('%d.%d' % sys.version_info[:2])") && \
+		$(MAKE) --no-print-directory browser PYTHON=$(NEWEST) VENV=$$venv && $$venv/bin/python --version && \
+		$$venv/bin/python -m pytest -m "not full and not live" $(TESTS)
 
 test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
 	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }
@@ -48,6 +58,12 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 format: $(INSTALLED) ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+lock: | $(BIN)/pip ## Bring requirements.lock in line with pyproject.toml. UPGRADE=1 takes the newest releases
+	$(PIP_INSTALL) uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra all --extra dev --universal --python-version 3.11 \
+		--only-binary :all: --no-annotate --custom-compile-command "make lock" \
+		$(if $(UPGRADE),--upgrade) --output-file $(LOCK)
 
 schemas: $(INSTALLED) ## Write schemas/*.schema.json again from the models
 	$(BIN)/python schemas/generate.py
@@ -84,8 +100,9 @@ npm:
 	@command -v npm >/dev/null || ! { $(ROOT_WITH_APT); } || { $(APT_INSTALL) npm; }
 	@command -v npm >/dev/null || { echo "Install Node.js and npm." >&2; exit 1; }
 
-$(INSTALLED): pyproject.toml | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[all,dev]"
+$(INSTALLED): pyproject.toml $(LOCK) | $(BIN)/pip
+	$(PIP_INSTALL) --no-deps --requirement $(LOCK)
+	$(PIP_INSTALL) --no-deps --no-build-isolation --editable .
 	@touch $@
 
 # Debian's Python comes without the part of venv that installs pip.

@@ -37,7 +37,7 @@ def test_the_wheel_holds_the_whole_package_and_its_licence(wheel):
 
 def test_the_extra_all_holds_every_other():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    assert extras["all"] == [f"scraper-agent[{','.join(sorted(extras.keys() - {'all', 'dev'}))}]"]
+    assert extras["all"] == [f"scraper-agent[{','.join(sorted(extras.keys() - {'all', 'bench', 'dev'}))}]"]
 
 
 @pytest.mark.full
