@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from contextlib import nullcontext, suppress
 from itertools import pairwise
@@ -41,10 +43,12 @@ def summarise_misuse(arguments: list[str], message: str) -> None:
 def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     # The imports take a while, and a signal that cut one short would leave no way to write the summary.
     received: list[int] = []
+    gc.disable()
     with on_stop(received.append):
         from scraper_agent.cli.progress import progress_display
         from scraper_agent.runner.entry import execute
         from scraper_agent.runner.options import Options
+    _collect_rarely()
     if received:
         if options["summary"]:
             _summarise_unstarted(target, options["summary"], "error", "The run was interrupted.")
@@ -52,6 +56,14 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     stream = cast("TextIO", SafeStream(sys.stdout)) if sys.stdout.isatty() else sys.stdout
     with progress_display() if live else nullcontext() as progress:
         return run_stoppably(execute(target, Options(**options, stream=stream, progress=progress)))
+
+
+def _collect_rarely() -> None:
+    """Modules and pages are made of many small objects. At its usual pace the collector takes a fifth of a run."""
+    gc.freeze()
+    gc.set_threshold(100_000, 5, 10)
+    gc.enable()
+    atexit.register(gc.freeze)
 
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:

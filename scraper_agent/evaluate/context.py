@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from scraper_agent.extract.scopes import Scope, row_title
-from scraper_agent.page.labels import FRAGMENT, labels_of
+from scraper_agent.page.labels import FRAGMENT, labels_beside
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
@@ -33,12 +33,12 @@ def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[s
         return inline[1], True
     if start > 0 and (inline := CLOSING_LABEL.search(node.text[max(0, start - 40) : start])):
         return inline[1], True
-    labels = labels_of(snapshot)
     weak = ""
     opening = start <= 0
     for part in islice((node, *node.ancestors()), 6):
         if not scope.contains(part) or (part is scope.nodes[0] and scope.layout == "elements"):
             break
+        labels = labels_beside(snapshot, part)
         opening = opening and part.text.startswith(node.text[:20])
         if opening and part in labels.marked and not (is_cell(part) and scope.row):
             return labels.of[part], True

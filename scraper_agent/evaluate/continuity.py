@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from statistics import median
 
+from scraper_agent.evaluate.form import without_figures
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.units import clash
@@ -90,7 +91,8 @@ def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
 
 def _wording(portrait: Portrait, anywhere: bool = False) -> frozenset[str]:
     """The words beside or within every one of a field's figures; with `anywhere`, any one."""
-    each = [words(re.sub(r"[\d\W]+", " ", f"{portrait.cue} {sample}")) for sample in portrait.samples]
+    samples = set(map(without_figures, portrait.samples))
+    each = [words(re.sub(r"[\d\W]+", " ", f"{portrait.cue} {sample}")) for sample in samples]
     return frozenset.union(*each) if anywhere else frozenset.intersection(*each)
 
 

@@ -15,6 +15,7 @@ CURRENCY = re.compile(r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|JPY
 ADDRESS = re.compile(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
 FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
 """These often differ between two values of one field."""
+ZEROS = str.maketrans("123456789", "000000000")
 WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -51,9 +52,18 @@ def form_of(texts: Sequence[str], links: bool = False) -> Form:
     texts = [text[:MAX_SAMPLE] for text in texts] or [""]
     mean = sum(lengths) / len(lengths)
     spread = math.sqrt(sum((length - mean) ** 2 for length in lengths) / len(lengths))
-    marks = Counter(mark for text in texts for mark in (() if links else marks_of(text)))
-    patterns = Counter(part for text in texts for part in (_link_parts(text) if links else (pattern_of(text),)))
+    marks, patterns = Counter[str](), Counter[str]()
+    for text, times in Counter(texts if links else map(without_figures, texts)).items():
+        for mark in () if links else marks_of(text):
+            marks[mark] += times
+        for part in _link_parts(text) if links else (pattern_of(text),):
+            patterns[part] += times
     return Form(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
+
+
+def without_figures(text: str) -> str:
+    """Each digit as 0. Such texts look the same, so each look is studied once."""
+    return text.translate(ZEROS)
 
 
 @lru_cache(maxsize=256)

@@ -17,7 +17,7 @@ from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.page.labels import labels_of
+from scraper_agent.page.labels import labels_beside
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -143,7 +143,7 @@ def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[s
         "compound": drawn and bool(node.children) and read == "text" and len(node.lines()) > 1,
         "hidden": drawn and not is_shown(node) and not regions.is_cloaked,
         "struck": node.struck,
-        "label": drawn and node in labels_of(snapshot).labelling,
+        "label": drawn and node in labels_beside(snapshot, node).labelling,
     }
     if scope.layout == "page":
         holds |= {name: plain(text) == landmark for name, landmark in regions.landmarks.items()}

@@ -14,17 +14,23 @@ from scraper_agent.extract.result import Extraction, Row
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
-from scraper_agent.target.shape import Field
+from scraper_agent.target.shape import Field, Record
 
 if TYPE_CHECKING:
+    from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 Fault = tuple[FindingKind, str | None, str]
 
+ANNOTATIONS = {"$schema", "$id", "$comment", "title", "description", "examples", "default"}
+BY_TYPE = ANNOTATIONS | {"type"}
+BY_PROPERTY = {"type", "required", "properties", "additionalProperties"}
+MOST_KINDS = 64
+
 
 def check_records(target: Target, template: Template, extraction: Extraction) -> Verdict:
     """Sets invalid records aside, and fails when there are more than `checks.max_invalid` allows."""
-    validator = _validator(json.dumps(target.shape.record_schema))
+    validator = _record_validator(json.dumps(target.shape.record_schema))
     faults: dict[tuple[FindingKind, str | None], list[str]] = defaultdict(list)
     rejects = []
     for position, row in enumerate(extraction.rows):
@@ -58,11 +64,11 @@ def check_grounding(target: Target, snapshot: Snapshot, extraction: Extraction) 
     return []
 
 
-def _faults(fields: tuple[Field, ...], row: Row, validator: Validator) -> list[Fault]:
+def _faults(fields: tuple[Field, ...], row: Row, validator: _RecordValidator) -> list[Fault]:
     faults: list[Fault] = [("unreadable_value", name, f"{name}: {why}") for name, why in row.problems.items()]
     missing = [field.name for field in fields if field.required and field.of(row.record) is None]
     faults += [("missing_field", name, f"{name} was not found") for name in missing if name not in row.problems]
-    for error in validator.iter_errors(row.record):
+    for error in validator.errors(row.record):
         if not (error.validator == "required" and missing):
             name = ".".join(step for step in error.absolute_path if isinstance(step, str))
             faults.append(("schema", name or None, f"{name or 'the record'}: {error.message[:200]}"))
@@ -88,6 +94,33 @@ def _empty_arrays(target: Target, template: Template, extraction: Extraction) ->
         for field in arrays
         if extraction.rows and not any(field.of(row.record) for row in extraction.rows)
     ]
+
+
+class _RecordValidator:
+    """Where a schema asks only for a field's type, records that differ in nothing else are validated once."""
+
+    def __init__(self, schema_text: str) -> None:
+        self._validator, schema = _validator(schema_text), json.loads(schema_text)
+        rules = schema.get("properties", {}) if schema.keys() <= BY_PROPERTY | ANNOTATIONS else {}
+        self._typed = {name for name, rule in rules.items() if isinstance(rule, dict) and rule.keys() <= BY_TYPE}
+        self._valid: set[tuple[object, ...]] = set()
+
+    def errors(self, record: Record) -> list[ValidationError]:
+        kind = tuple([(name, _kind(value) if name in self._typed else repr(value)) for name, value in record.items()])
+        if kind in self._valid:
+            return []
+        errors = list(self._validator.iter_errors(record))
+        if not errors and len(self._valid) < MOST_KINDS:
+            self._valid.add(kind)
+        return errors
+
+
+def _kind(value: object) -> object:
+    """To JSON Schema, 2.0 is an integer and 2.5 is not."""
+    return value.is_integer() if isinstance(value, float) else type(value)
+
+
+_record_validator = lru_cache(maxsize=256)(_RecordValidator)
 
 
 @lru_cache(maxsize=256)

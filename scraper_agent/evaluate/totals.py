@@ -20,7 +20,8 @@ class Totals:
 
     def add(self, record: Record) -> None:
         self.count += 1
-        self._filled.update(field.name for field in self._fields if field.of(record) not in (None, []))
+        for field in self._fields:
+            self._filled[field.name] += field.of(record) not in (None, [])
 
     @property
     def coverage(self) -> dict[str, float]:

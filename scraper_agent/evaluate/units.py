@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from scraper_agent.evaluate.form import without_figures
 
 SPELLINGS = {
     "currency": {
@@ -43,17 +45,10 @@ SPELLINGS = {
         "terabyte": r"TB",
     },
 }
-UNITS = {
-    f"{dimension}: {unit}": re.compile(
-        "|".join(rf"(?<![^\W\d]){form}(?![^\W\d])" if form[0].isalpha() else form for form in spelling.split("|")), re.I
-    )
-    for dimension, units in SPELLINGS.items()
-    for unit, spelling in units.items()
-}
 
 
 def units_in(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({unit for text in texts for unit in _units(re.sub(r"\d+", "0", text[:60]))}))
+    return tuple(sorted({unit for text in {without_figures(text[:60]) for text in texts} for unit in _units(text)}))
 
 
 def clash(old: Iterable[str], new: Iterable[str]) -> str | None:
@@ -67,4 +62,18 @@ def clash(old: Iterable[str], new: Iterable[str]) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _units(text: str) -> tuple[str, ...]:
-    return tuple(unit for unit, spelling in UNITS.items() if spelling.search(text))
+    return tuple(unit for unit, spelling in _patterns().items() if spelling.search(text))
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    def pattern(forms: list[str]) -> str:
+        worded = "|".join(form for form in forms if form[0].isalpha())
+        signs = [form for form in forms if not form[0].isalpha()]
+        return "|".join([rf"(?<![^\W\d])(?:{worded})(?![^\W\d])"] * bool(worded) + signs)
+
+    return {
+        f"{dimension}: {unit}": re.compile(pattern(spelling.split("|")), re.I)
+        for dimension, units in SPELLINGS.items()
+        for unit, spelling in units.items()
+    }

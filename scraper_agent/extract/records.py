@@ -44,7 +44,7 @@ def is_numeric(field: Field) -> bool:
 def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: Notation) -> Any:
     """The typed value of a text. Raises Unreadable."""
     if field.kind == "text":
-        return next((choice for choice in field.choices if plain(str(choice)) == plain(text)), text)
+        return next((c for c in field.choices if plain(str(c)) == plain(text)), text) if field.choices else text
     stated = ("number" in node.attrs and node.tag == "item") or node.attrs.get("content") == text
     if stated and is_numeric(field) and "," not in text:
         notation = Notation(decimal=".")  # written for machines, whatever the page's language
@@ -57,6 +57,7 @@ class _Reader:
 
     def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule | None) -> None:
         self.snapshot, self.field, self.rule = snapshot, field, rule
+        self.numeric = is_numeric(field)
         self.description = describe_rule(rule) if rule else ""
         self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule and rule.otherwise else None
 
@@ -67,7 +68,7 @@ class _Reader:
             return None
         if rule.items is not None:
             return self._objects(rule, rule.items, scope, row)
-        found = found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+        found = found_texts(self.snapshot, rule, scope, field.many, self.numeric)
         if not found and self.otherwise:
             return self.otherwise.read(scope, row)
         if not found:
@@ -103,13 +104,14 @@ class _Reader:
 def _assemble(fields: Sequence[Field], values: list[Any], in_list: bool) -> Record:
     """Nests the values. An absent one is left out, or null where the schema allows that."""
     record: Record = {}
-    present = [field.path for field, value in zip(fields, values, strict=True) if value is not None]
     for field, value in zip(fields, values, strict=True):
         if value is None and field.many and field.required and in_list:
             value = []  # a record with no tags; the evaluator objects if no record has any
         parents = field.path[:-1]
-        if value is None and not (field.nullable and any(path[: len(parents)] == parents for path in present)):
-            continue
+        if value is None:
+            present = (other.path for other, found in zip(fields, values, strict=True) if found is not None)
+            if not (field.nullable and any(path[: len(parents)] == parents for path in present)):
+                continue
         holder = record
         for key in parents:
             holder = holder.setdefault(key, {})

@@ -17,28 +17,49 @@ MAX_LABEL = 40
 
 
 def labels_of(snapshot: Snapshot) -> Labels:
+    """Those of the whole page."""
+    labels = labels_beside(snapshot, snapshot.page.root)
+    labels.read_all(snapshot.page.nodes)
+    return labels
+
+
+def labels_beside(snapshot: Snapshot, node: Node) -> Labels:
+    """Complete for this node and its siblings, which is all that checking a few records needs."""
     if "labels" not in snapshot.memo:
-        snapshot.memo["labels"] = Labels(snapshot.page.nodes)
+        snapshot.memo["labels"] = Labels()
     labels: Labels = snapshot.memo["labels"]
+    labels.read(node.parent or node)
     return labels
 
 
 class Labels:
     """A value that is only a part of an element's text is given as a fragment: a node outside the tree."""
 
-    def __init__(self, nodes: list[Node]) -> None:
+    def __init__(self) -> None:
         self.of: dict[Node, str] = {}
         self.marked: set[Node] = set()
         """The values whose label is one by its markup or its colon, and not merely a short text before them."""
         self.labelling: set[Node] = set()
         """The elements that are such labels."""
         self._values: dict[str, list[Node]] = defaultdict(list)
+        self._ordered: list[Node] = []
+        self._done: set[Node] = set()
+        self._is_whole = False
+
+    def read(self, parent: Node) -> None:
+        if parent not in self._done and parent.content and parent.tag not in UNREAD and parent.tag != "title":
+            self._done.add(parent)
+            self._read(parent)
+
+    def read_all(self, nodes: list[Node]) -> None:
+        if self._is_whole:
+            return
         for node in nodes:
-            if node.content and node.tag not in UNREAD and node.tag != "title":
-                self._read(node)
-        for values in self._values.values():
-            values.sort(key=lambda value: value.index)
-        self._ordered = sorted(self.of, key=lambda value: value.index)
+            self.read(node)
+        self._ordered = list(self.of)
+        for values in (*self._values.values(), self._ordered):
+            values.sort(key=lambda value: (value.index, value.depth))
+        self._is_whole = True
 
     def values(self, label: str, scope: Node) -> list[Node]:
         return _inside(self._values.get(heading_key(label), []), scope)

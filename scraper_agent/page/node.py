@@ -110,13 +110,14 @@ class Node:
     def text(self) -> str:
         """What a reader sees: no hidden or struck-through parts, unless this node is itself so."""
         if self._text is None:
-            self._text = squeeze(self.render())
+            only = self.content[0] if len(self.content) == 1 else None
+            self._text = squeeze(only if isinstance(only, str) else self.render())
         return self._text
 
     @property
     def own_text(self) -> str:
         """The text that stands directly in this element."""
-        return squeeze(" ".join(part for part in self.content if isinstance(part, str)))
+        return squeeze(" ".join([part for part in self.content if isinstance(part, str)]))
 
     def lines(self) -> list[str]:
         """The text, split at block boundaries and line breaks."""

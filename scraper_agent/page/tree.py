@@ -27,7 +27,7 @@ class Tree:
         self.styles = styles
         """The texts of a plain page's `style` elements. They are never saved."""
         self.nodes: list[Node] = []
-        self._matches: dict[str, list[Node]] = {}
+        self._matches: dict[str, tuple[list[Node], list[int]]] = {}
         stack = [root]
         while stack:
             node = stack.pop()
@@ -42,15 +42,15 @@ class Tree:
 
     def select(self, selector: str, scope: Node | None = None) -> list[Node]:
         """Matches in document order, through frames and shadow roots; only below `scope`, if given."""
-        if selector.startswith(">"):
-            return self._select_from(scope or self.root, selector)
-        if selector not in self._matches:
-            self._matches[selector] = self._run(self._mirror[0], selector)
-        matches = self._matches[selector]
+        if (known := self._matches.get(selector)) is None:
+            if selector.startswith(">"):
+                return self._select_from(scope or self.root, selector)
+            found = self._run(self._mirror[0], selector)
+            known = self._matches[selector] = found, [node.index for node in found]
+        matches, indexes = known
         if scope is None:
             return matches
-        start = bisect_left(matches, scope.index + 1, key=lambda node: node.index)
-        return matches[start : bisect_left(matches, scope.end, start, key=lambda node: node.index)]
+        return matches[bisect_left(indexes, scope.index + 1) : bisect_left(indexes, scope.end)]
 
     def _select_from(self, scope: Node, selector: str) -> list[Node]:
         # lexbor has no :scope, so the scope is marked for the length of one query.

@@ -53,9 +53,14 @@ def node_words(node: Node) -> frozenset[str]:
     """What an element's classes, id and other naming attributes call it."""
     if node.words is None:
         names = [value for name, value in node.attrs.items() if name in NAMING_ATTRIBUTES]
-        names += [name for name in node.classes if not is_utility(name)]
-        node.words = words(" ".join([*names, node.tag] if "-" in node.tag else names)) - STYLING
+        node.words = _element_words(node.tag, node.attrs.get("class", ""), *names)
     return node.words
+
+
+@lru_cache(maxsize=10_000)
+def _element_words(tag: str, classes: str, *names: str) -> frozenset[str]:
+    telling = [name for name in classes.split() if not is_utility(name)]
+    return words(" ".join([*names, *telling, *[tag] * ("-" in tag)])) - STYLING
 
 
 @lru_cache(maxsize=50_000)

@@ -52,7 +52,14 @@ LOGIN_TITLES = phrases(
 
 
 def challenge_on(snapshot: Snapshot) -> str | None:
-    """What shows that this is a bot challenge, if it is one."""
+    """What shows that this is a bot challenge, if it is one. Each stage of a visit asks."""
+    if challenge_on not in snapshot.memo:
+        snapshot.memo[challenge_on] = _challenge_on(snapshot)
+    evidence: str | None = snapshot.memo[challenge_on]
+    return evidence
+
+
+def _challenge_on(snapshot: Snapshot) -> str | None:
     headers = snapshot.telemetry.headers
     if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         return "its headers say so"
@@ -104,11 +111,9 @@ def login_wall_on(snapshot: Snapshot) -> str | None:
 
 def _own_text(snapshot: Snapshot) -> str | None:
     """The visible text outside menus, or None when there is too much of it for a wall."""
-    root = snapshot.page.root
-    if len(seen_text(root, 4 * SPARSE)) > 4 * SPARSE:
+    if len(text := seen_text(snapshot.page.root, 4 * SPARSE)) > 4 * SPARSE:
         return None
     parts = [node for node in snapshot.page.nodes if node.tag in FURNITURE and not node.hidden]
-    text = seen_text(root, 4 * SPARSE)
     for part in parts:
         text = text.replace(seen_text(part, 4 * SPARSE), "", 1)
     return text if len(text) <= SPARSE else None
