@@ -7,15 +7,18 @@ import json
 import zlib
 from dataclasses import asdict
 from datetime import datetime
+from io import BytesIO
 from typing import Any
 
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import Box, Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, JsonReply, PageError, Redirect, Telemetry
+from scraper_agent.page.telemetry import Telemetry
 from scraper_agent.page.tree import Tree
 
 FORMAT_VERSION = 1
+MAX_BYTES = 1 << 30
+"""Unpacked. A page at every one of its limits stays below it."""
 TRAITS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url")
 
 
@@ -40,23 +43,24 @@ def dump_snapshot(snapshot: Snapshot) -> bytes:
 def load_snapshot(data: bytes) -> Snapshot:
     """The snapshot that was dumped, with every node at the same index."""
     try:
-        document = json.loads(gzip.decompress(data))
+        with gzip.open(BytesIO(data)) as file:
+            document = json.loads(file.read(MAX_BYTES))
         if document["format_version"] != FORMAT_VERSION:
             raise BadSnapshot(
                 f"this snapshot has format {document['format_version']!r}, and this release reads format "
                 f"{FORMAT_VERSION}: upgrade scraper-agent"
             )
-        width, height = document["viewport"]
         return Snapshot(
-            url=document["url"],
+            url=_checked(str, document["url"]),
             page=_tree(document["nodes"]),
-            telemetry=_telemetry(document["telemetry"]),
+            telemetry=_checked(Telemetry, document["telemetry"]),
             taken_at=datetime.fromisoformat(document["taken_at"]),
-            styled=document["styled"],
-            viewport=(width, height),
+            styled=_checked(bool, document["styled"]),
+            viewport=_checked(tuple[int, int], document["viewport"]),
         )
     except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, RecursionError) as error:
-        raise BadSnapshot(f"not a saved snapshot, or a damaged one ({error})") from error
+        cause = str(error).partition("\n")[0]
+        raise BadSnapshot(f"not a saved snapshot, or a damaged one ({cause})") from error
 
 
 def _entry(node: Node) -> dict[str, Any]:
@@ -70,20 +74,17 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
     built: list[Node] = []
     for entry in reversed(entries):
         node = Node(entry["tag"], **{trait: entry[trait] for trait in TRAITS if trait in entry})
-        node.box = Box(*node.box) if node.box else None
+        node.box = Box(*map(float, node.box)) if node.box else None
+        texts = (node.tag, node.url or "", *dict.values(node.attrs))
+        if not node.tag or not all(isinstance(text, str) for text in texts):
+            raise ValueError("an element's tag, address or attribute is not text")
         node.content = [part if isinstance(part, str) else built.pop() for part in entry["content"]]
         built.append(node)
     (root,) = built
     return Tree(root)
 
 
-def _telemetry(saved: dict[str, Any]) -> Telemetry:
-    return Telemetry(
-        status=saved["status"],
-        headers=saved["headers"],
-        redirects=[Redirect(**entry) for entry in saved["redirects"]],
-        console=[ConsoleLine(**entry) for entry in saved["console"]],
-        errors=[PageError(**entry) for entry in saved["errors"]],
-        failed_requests=[FailedRequest(**entry) for entry in saved["failed_requests"]],
-        json_replies=[JsonReply(**entry) for entry in saved["json_replies"]],
-    )
+def _checked(kind: Any, saved: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind).validate_python(saved)

@@ -10,7 +10,7 @@ import html
 import json
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,20 +21,23 @@ from scraper_agent.page.tree import Tree
 
 MARKUP = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|li|ul|ol|h[1-6])\b[^<>]*>", re.I)
 ASSIGNMENT = re.compile(r"\s*(?:var |let |const |window\.|self\.)([\w$]+)\s*=\s*(?=[{\[])")
-WRAPPING = re.compile(r"^\s*(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?")
+WRAPPING = re.compile(r"^\s*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)\s*(?:\*/)?")
 DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
+MAX_ITEMS = 1_000_000
+"""For all of a page's JSON, with references expanded. Each 100 characters of text count as one more."""
 
 
 def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
-    root = Node("html")
+    root, room = Node("html"), MAX_ITEMS
     for kind, name, text in _documents(page, replies):
         try:
             value, _ = DECODER.raw_decode(WRAPPING.sub("", text).lstrip())
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, InvalidOperation):
             continue  # one broken block must not cost us the others
         document = Node("json", {"kind": kind, "name": name}, block=True)
-        _fill(document, value, _entities(value))
-        root.content.append(document)
+        if (used := _fill(document, value, _entities(value), room)) is not None:
+            root.content.append(document)
+            room -= used
     return Tree(root)
 
 
@@ -64,10 +67,15 @@ def _entities(value: Any) -> dict[str, dict[str, Any]]:
     }
 
 
-def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]]) -> None:
+def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], room: int) -> int | None:
+    """How much of the room it took, or None if it does not fit: part of a list would pass for all of it."""
     stack: list[tuple[Node, str, Any]] = [(document, "", top)]
+    used = 0
     while stack:
         parent, key, value = stack.pop()
+        used += 1 + (len(value) // 100 if isinstance(value, str) else 0)
+        if used + (len(value) if isinstance(value, list) else 0) > room:
+            return None
         if isinstance(value, dict) and len(value) == 1 and isinstance(value.get("@id"), str):
             value = entities.get(value["@id"], value)
         if isinstance(value, list):
@@ -83,6 +91,7 @@ def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]]) -> None
                 stack.extend(reversed(members))
             else:
                 _write(node, value)
+    return used
 
 
 def _as_entry(entry: Any) -> Any:

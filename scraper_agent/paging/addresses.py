@@ -17,6 +17,7 @@ def resolved(base: str, link: str) -> str | None:
     """The http(s) address that a link leads to, with no fragment."""
     try:
         address = urldefrag(urljoin(base, link.strip())).url
+        address.encode()  # JSON can spell half a surrogate pair
         return address if urlsplit(address).scheme in ("http", "https") else None
     except ValueError:
         return None
@@ -36,7 +37,7 @@ def with_parameter(address: str, name: str, value: object) -> str:
     """The other parameters keep their spelling."""
     parts = urlsplit(address)
     kept = [pair for pair in parts.query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
-    added = f"{quote(name, safe='[]$')}={quote(str(value), safe='')}"
+    added = f"{quote(name, safe='[]$', errors='replace')}={quote(str(value), safe='', errors='replace')}"
     return parts._replace(query="&".join([*kept, added]), fragment="").geturl()
 
 
@@ -79,7 +80,7 @@ def follows(here: str, there: str, rows: int) -> bool:
 
 def same_list(here: str, there: str) -> bool:
     """Whether two addresses differ only in their query, or in a number at the end of their path."""
-    return len({re.sub(r"[-_/]?\d+$", "", _stem(address)) for address in (here, there)}) == 1
+    return len({re.sub(r"[-_/]?(?<!\d)\d+$", "", _stem(address)) for address in (here, there)}) == 1
 
 
 def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:

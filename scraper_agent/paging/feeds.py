@@ -21,7 +21,7 @@ TOTAL = re.compile(
 )
 THIS_PAGE = re.compile(r"(?:current)?page(?:number|index)?")
 TOKEN = re.compile(r"next\w*|(?:end)?cursor|after|continuation\w*|pagetoken")
-LINK_HEADER = re.compile(r"""<([^>]*)>[^,<]*\brel=["']?(?:\w+ )*next\b""", re.I)
+LINK_HEADER = re.compile(r"""<([^<>]*)>[^,<]*\brel=["']?(?:\w+ )*next\b""", re.I)
 USUAL_NAMES = ("cursor", "after", "page_token", "pageToken", "token", "next", "_next")
 
 Members = list[tuple[str, str, Any]]
@@ -33,7 +33,7 @@ def feed_of(snapshot: Snapshot) -> Any:
     for reply in snapshot.telemetry.json_replies:
         if reply.url == snapshot.url.partition("#")[0] and not any(n.tag == "script" for n in snapshot.page.nodes):
             with suppress(ValueError, RecursionError):
-                return json.loads(reply.body)
+                return feed if isinstance(feed := json.loads(reply.body), dict | list) else None
     return None
 
 

@@ -28,6 +28,7 @@ COUNT = re.compile(
 LABELLED = re.compile(rf"(?:(?:total )?(?:{RESULTS})|found|total) ?[:(] ?{N}\)?$", re.I)
 THINGS = re.compile(rf"(?:showing )?(?:all )?{N} (?:\w+ )?(?!days|hours|years|minutes|pages|stars)[^\W\d]{{3,}}s", re.I)
 VAGUE = re.compile(r"\b(?:about|approx\w*|over|more than|up to|top|ca|etwa|über|environ|cart|basket|bag)\b|~", re.I)
+SIZE = re.compile(r"\d{1,9}")
 FAULT = re.compile(
     r"something went wrong|(?:an?|unexpected|internal|server|database) error|try again (?:later|in|soon|shortly)"
     r"|temporarily unavailable|(?:down for|under) (?:\w+ )?maintenance|(?:could not|couldn.t|failed to|unable to) load"
@@ -76,9 +77,9 @@ def _ranges(around: Surroundings) -> Iterator[Total]:
 def _row_counts(around: Surroundings) -> Iterator[Total]:
     """A grid tells screen readers its length, headers included."""
     for row in around.rows[:1]:
-        if (size := row.attrs.get("aria-setsize", "")).isdecimal():
+        if SIZE.fullmatch(size := row.attrs.get("aria-setsize", "")):
             yield Total(int(size), f"aria-setsize={size}", firm=True)
-        grid = next((node for node in row.ancestors() if node.attrs.get("aria-rowcount", "").isdecimal()), None)
+        grid = next((node for node in row.ancestors() if SIZE.fullmatch(node.attrs.get("aria-rowcount", ""))), None)
         if grid is not None:
             rows = sum(node.tag == "tr" or node.attrs.get("role") == "row" for node in grid.walk())
             size = grid.attrs["aria-rowcount"]

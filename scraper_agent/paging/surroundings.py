@@ -18,7 +18,7 @@ WIDGET_WORDS = frozenset(
     facet breadcrumb""".split()  # noqa: SIM905
 )
 PLACED = re.compile(r"translate|(?<![\w-])top\s*:")
-ROOM = re.compile(r"(?<![\w-])(?:(?:min-)?height|padding-bottom)\s*:\s*([\d.]+)px")
+ROOM = re.compile(r"(?<![\w-])(?:(?:min-)?height|padding-bottom)\s*:\s*(\d{1,9}(?:\.\d+)?)px")
 
 
 class Surroundings:
@@ -65,7 +65,7 @@ class Surroundings:
         extent = sum(row.box.height for row in self.rows if row.box)
         spacers = [node for node in (last.parent or last).children[-1:] if not node.text]
         styles = (node.attrs.get("style", "") for node in (*islice(last.ancestors(), 3), *spacers))
-        roomy = any(float(size) > 1.2 * extent for style in styles for size in ROOM.findall(style) if size != ".")
+        roomy = any(float(size) > 1.2 * extent for style in styles for size in ROOM.findall(style))
         return roomy or bool(PLACED.search(last.attrs.get("style", "")))
 
     def _is_other_widget(self, node: Node) -> bool:

@@ -15,7 +15,7 @@ from scraper_agent.target.entry import Entry, KeyPath, suggestion
 MAX_EXTENDS = 16
 
 _SECTIONS = ("checks", "limits", "retry", "politeness", "selectors", "detail", "login", "model", "schedule")
-_VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}")
+_VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?(?P<end>\}|\Z)")
 
 
 def assembled(root: Entry, folder: Path) -> tuple[Entry, set[str]]:
@@ -94,6 +94,8 @@ def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entr
     def variable(match: re.Match[str]) -> str:
         if not (name := match["name"]):
             return "${"
+        if not match["end"]:
+            return match[0]
         value = os.environ.get(name)
         if not value and match["default"] is not None:
             return match["default"]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+MAX_LENGTH = 4_000
+
 _ENDING = re.compile(r"""::(?:text|attr\(\s*["']?(?P<attribute>[^\s"'()]+)["']?\s*\))\s*$""")
 
 
@@ -24,6 +26,8 @@ def checked_css(selector: str) -> str:
     from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
     selector = selector.strip()
+    if len(selector) > MAX_LENGTH:
+        raise ValueError(f"the selector is longer than the limit of {MAX_LENGTH:,} characters")
     if selector.startswith(("/", "./", "(/", "xpath=")):
         raise ValueError(f"{selector!r} is XPath. Write CSS, or give `examples` and let the selectors be learned")
     if "::" in re.sub(r"\[[^\]]*\]", "", selector):

@@ -12,6 +12,8 @@ from pydantic import AfterValidator, Field, model_validator
 from scraper_agent.target.entry import suggestion
 from scraper_agent.target.sections import Section
 
+LONGEST_INTERVAL = 366 * 86_400
+
 _UNITS = {"s|secs?|seconds?": 1, "m|mins?|minutes?": 60, "h|hrs?|hours?": 3600, "d|days?": 86_400, "w|weeks?": 604_800}
 _SPAN = r"(\d+(?:\.\d+)?)?\s*([a-z]+)\s*"
 _NICKNAMES = {
@@ -92,6 +94,8 @@ class Schedule(Section):
     def _one_kind(self) -> Schedule:
         if (self.cron is None) == (self.every is None):
             raise ValueError("needs either `cron` or `every`")
+        if self.every is not None and self.every > LONGEST_INTERVAL:
+            raise ValueError("the interval is longer than the limit of 366 days. Write a shorter one, or a cron line")
         return self
 
 

@@ -33,6 +33,7 @@ NO_CREDIT = frozenset(
     }
 )
 SMALLEST_WINDOW = 256
+MOST_TOKENS = 10**9
 MOST_CHARACTERS_A_TOKEN = 6
 
 Messages = list[dict[str, str]]
@@ -87,7 +88,7 @@ class Client:
             raise _Again("its server cannot be reached") from None
         except openai.APIStatusError as error:
             raise self._meaning(error) from None
-        except (json.JSONDecodeError, UnicodeDecodeError):
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
             raise BadReply("the server's reply is not JSON") from None
         except (openai.OpenAIError, httpx2.InvalidURL, ValueError) as error:
             self._budget.account.calls -= 1
@@ -100,7 +101,7 @@ class Client:
 
     def _meaning(self, error: openai.APIStatusError) -> Exception:
         said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        why = f"its server answered {error.status_code}: {excerpt(scrub(str(said), [self._key]), 160)}"
+        why = f"its server answered {error.status_code}: {excerpt(scrub(encodable(str(said)), [self._key]), 160)}"
         if NO_CREDIT & {str(error.code), str(error.type)}:
             return ModelDown("the account is out of credit")
         if error.status_code in (408, 409, 429) or error.status_code >= 500:
@@ -144,12 +145,17 @@ class Client:
         return text
 
 
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no encoder accepts."""
+    return text.encode(errors="replace").decode()
+
+
 def _size(messages: Messages) -> int:
     return sum(estimate(message["content"]) + 8 for message in messages)
 
 
 def _is_count(value: object) -> bool:
-    return type(value) is int and value >= 0
+    return type(value) is int and 0 <= value < MOST_TOKENS
 
 
 def _at(value: Any, *path: str | int) -> Any:

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from scraper_agent.agent.account import Account
 from scraper_agent.agent.model.answers import Answer
 from scraper_agent.agent.model.budget import estimate
-from scraper_agent.agent.model.client import Client
+from scraper_agent.agent.model.client import Client, encodable
 from scraper_agent.agent.model.failures import BadReply, ModelDown, OverBudget, Truncated
 
 A = TypeVar("A", bound=Answer)
@@ -76,18 +76,14 @@ class Counsel:
         rules, question = prompt("system").template, prompt(name)
         room = max(100, self._room - estimate(rules + question.template))
         asked = self.account.censor.text(question.substitute(parts(room)) + complaint)
-        messages = [{"role": "system", "content": rules}, {"role": "user", "content": _encodable(asked)}]
+        messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
         text = await self.client.complete(messages, name, shape.schema_for(offers))
         self.replies += 1
         logger.debug("The model's reply to {}: {}", name, self.account.censor.text(ascii(text[:1000])))
         try:
-            return shape.model_validate_json(_encodable(WRAPPING.sub("", text)))
+            return shape.model_validate_json(encodable(WRAPPING.sub("", text)))
         except ValidationError:
             raise BadReply("it is not JSON of the wanted shape") from None
 
     def _go_on_alone(self, why: str) -> None:
         self.account.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -10,19 +10,21 @@ from scraper_agent.extract.values.text import RAISED, Unreadable
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + RAISED))
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
 _NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
+_NOT_IN_HOST = re.compile(r'[\x00-\x20\x7f"<>\\^|]')
+_LONGEST_HOST = 254
 _PORTS = {"http": 80, "https": 443}
 _SAFE = "%/:@!$&()*+,;=[]|~"
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-url", "data-image")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _PLACEHOLDER = re.compile(
     r"(?:^|/)(?:(?:blank|spacer|pixel|transparent|loading|loader|spinner|lazy|lazyload|1x1|empty|clear|gr[ae]y)"
-    r"|[^/]*placeholder[^/]*)\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
+    r"|[^/]{0,255}placeholder[^/]{0,255})\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
     re.I,
 )
-_SOURCE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
-_BACKGROUND = re.compile(r"background(?:-image)?\s*:[^;]*?url\(\s*['\"]?([^'\")]+)", re.I)
+_SOURCE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
+_BACKGROUND = re.compile(r"background(?:-image)?\s*:[^;]{0,1000}?url\(\s*['\"]?([^'\")]+)", re.I)
 
 
 def read_link(raw: str, base_url: str) -> str:
@@ -90,11 +92,13 @@ def _resolved(text: str, base_url: str) -> str:
         folder = "" if path.startswith("/") else base.path.rpartition("/")[0] + "/"
         path = folder + path if path else base.path
     host = parts.hostname or ""
-    if parts.scheme not in _PORTS or not host or " " in host:
+    if not host.isascii():
+        host = host.encode("idna").decode() if len(host) <= _LONGEST_HOST else ""
+    if parts.scheme not in _PORTS or not host or _NOT_IN_HOST.search(host):
         raise ValueError("it names no web host")
-    host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    host = f"[{host}]" if ":" in host else host
     port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
-    user = "".join(parts.netloc.rpartition("@")[:2])
+    user = quote("".join(parts.netloc.rpartition("@")[:2]), _SAFE + "'")
     tail = question_mark + quote(query, _SAFE + "?") + hash_mark + quote(fragment, _SAFE + "?'")
     return f"{parts.scheme}://{user}{host}{port}" + quote(_without_dots(path), _SAFE + "'") + tail
 

@@ -1,0 +1,110 @@
+"""Whatever a page holds, its views can be drawn; and a saved page loads, or is refused."""
+
+import gzip
+import html
+import json
+from contextlib import suppress
+
+from hypothesis import strategies as st
+
+from scraper_agent.extract.result import Row
+from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
+from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import MAX_COLUMNS, grid_around, is_table
+from scraper_agent.page.telemetry import ConsoleLine, JsonReply, Redirect, Telemetry
+from scraper_agent.paging import addresses
+from scraper_agent.paging.survey import outlook_of
+from tests.fuzz.inputs import altered, json_values, spliced
+
+URL = "http://127.0.0.1/list?page=2"
+TEXTS = spliced("a", "<p>", "<br>", "&amp;", "&#xd800;", "&#", "http://", "/next?", "\ud83d", most=4)
+LD_KEYS = st.sampled_from(["@graph", "@id", "@type", "name", "", "\ud83d"])
+FEED_KEYS = st.sampled_from(["next", "total", "page", "has_more", "cursor", "links", "rel", "href", "items", "\ud83d"])
+TABLES = spliced(
+    "<table>", "</table>", "<tr>", "<thead>", "<tbody>", "<td>", "<th>", "<td colspan=", "<th rowspan=", "0>", "2>",
+    "99999>", "<div role=row>", "<div role=cell>", "<div role=grid>", "<b>", "Price", "1", most=25,
+)  # fmt: skip
+ADDRESSES = spliced("http://", "//", "127.0.0.1", "/page/", "?page=", "&offset=", "&q=", "2", "[", ":x", "\ud83d")
+SAYINGS = spliced("Page ", " of ", "1", "3", "1,204", " results", "Showing ", "–", "Next", "Load more", "total: ")
+FIGURES = spliced("1", "0", ".", most=4)
+
+
+def page(markup, **telemetry):
+    return Snapshot(URL, parse_html(markup.encode(errors="replace").decode()), Telemetry(**telemetry))
+
+
+def test_json_in_a_page(for_all):
+    holders = ['<script type="application/ld+json">{}', '<script type="application/json"><!--{}', "<script>var a = {}"]
+    broken = spliced('{"a":', "[", "]", "}", "1e", "999999999999999999999", "NaN", '"', "//<![CDATA[")
+
+    @for_all(st.sampled_from(holders), json_values(LD_KEYS, TEXTS).map(json.dumps) | broken)
+    def _(holder, text):
+        data = page(holder.format(text), json_replies=[JsonReply(URL, text)]).data
+        assert len(data.select("json, item, br")) == len(data.nodes) - 1
+        data.root.text.encode()
+
+
+def test_tables(for_all):
+    @for_all(TABLES)
+    def _(markup):
+        snapshot = page(f"<table>{markup}")
+        for grid in (grid_around(snapshot, node) for node in snapshot.page.nodes if is_table(node)):
+            assert grid.width <= MAX_COLUMNS and len(grid.headers) in (0, grid.width)
+            for row, cells in grid.cells.items():
+                for cell in filter(None, cells):
+                    assert grid.cell(row, grid.header_of(cell)) in (None, *cells)
+                assert not (grid.is_data(row) and row in grid.header_rows)
+
+
+def test_what_a_page_says_of_its_list(for_all):
+    @for_all(SAYINGS, SAYINGS, ADDRESSES, FIGURES)
+    def _(statement, label, link, figure):
+        statement, label, link, figure = map(html.escape, (statement, label, link, figure))
+        rows = f'<li aria-setsize="{figure}">a</li>' * 3
+        snapshot = page(
+            f'<script>0</script><ul aria-rowcount="{figure}" style="height: {figure}px">{rows}</ul><p>{statement}</p>'
+            f'<nav class="pager"><b>1</b><a href="{link}">2</a><a href="{link}">{label}</a></nav>'
+        )
+        outlook = outlook_of(snapshot, [Row({}, {}, nodes=(node,)) for node in snapshot.page.select("li")])
+        assert all(total.count >= 3 for total in outlook.totals)
+        assert all(way.address is None or way.address.startswith("http") for way in outlook.ways)
+
+
+def test_what_a_feed_says_of_its_list(for_all):
+    @for_all(json_values(FEED_KEYS, TEXTS | ADDRESSES), ADDRESSES)
+    def _(feed, link):
+        replies = [JsonReply(URL, json.dumps(feed))]
+        outlook = outlook_of(page("<pre>", json_replies=replies, headers={"link": f"<{link}>; rel=next"}), [])
+        assert all(way.address.startswith("http") for way in outlook.ways)
+
+
+def test_addresses_of_pages(for_all):
+    @for_all(ADDRESSES, ADDRESSES)
+    def _(first, second):
+        here, there = (addresses.resolved(URL, link) or URL for link in (first, second))
+        assert addresses.page_number(addresses.with_parameter(addresses.resolved(here, "/"), "page", 7)) == 7
+        assert addresses.same_list(here, here) and not addresses.leaves_section(here, here, there)
+        assert not addresses.dropped_filters(here, here)
+        assert addresses.with_filters(here, there).startswith("http")
+        assert not addresses.follows(here, there, 10) or addresses.is_paged(there)
+
+
+def test_saved_pages(for_all):
+    telemetry = {
+        "headers": {"content-language": "en"},
+        "redirects": [Redirect(URL, 301)],
+        "console": [ConsoleLine("error", "x")],
+        "json_replies": [JsonReply(URL, "[1]")],
+    }
+    saved = dump_snapshot(page('<base href="/a"><p class="a" hidden>One <s>two</s></p>', **telemetry))
+    documents = altered(json.loads(gzip.decompress(saved)), json_values(LD_KEYS, st.text(max_size=3)))
+    cut = st.builds(lambda at, junk: saved[:at] + junk + saved[at + 1 :], st.integers(0, len(saved)), st.binary())
+
+    @for_all(documents.map(lambda document: gzip.compress(json.dumps(document).encode())) | cut)
+    def _(data):
+        with suppress(BadSnapshot):
+            snapshot = load_snapshot(data)
+            assert snapshot.page.select("*") and snapshot.data.root
+            texts = [snapshot.page.root.text, snapshot.language or "", snapshot.base_url(snapshot.page.root)]
+            assert all(isinstance(text, str) for text in texts)
