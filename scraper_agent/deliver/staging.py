@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import errno
-import glob
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 from scraper_agent.errors import MachineError
 
@@ -32,6 +32,7 @@ class Staging:
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path | None] = {}
+        self._held = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -40,6 +41,7 @@ class Staging:
         for draft in filter(None, self._drafts.values()):
             with suppress(OSError):
                 draft.unlink()
+        self._held.close()
 
     def write(self, path: Path, chunks: Iterable[bytes]) -> None:
         with _explained(path):
@@ -52,12 +54,22 @@ class Staging:
             stem = f".{path.name[:50]}.scrape-"
             _sweep(path.parent, stem)
             draft = self._drafts[path] = path.with_name(f"{stem}{os.urandom(6).hex()}.part")
-            with draft.open("xb") as file:
+            with self._created(draft) as file:
                 with suppress(OSError):  # no earlier file, or a disk with no modes
                     shutil.copymode(path, draft)
                 file.writelines(chunks)
                 file.flush()
                 os.fsync(file.fileno())
+
+    def _created(self, draft: Path) -> BinaryIO:
+        """It stays locked until we leave, which tells it from the draft of a killed run."""
+        while True:
+            file = draft.open("xb")
+            with suppress(OSError):  # a disk with no locks
+                self._held.enter_context(_locked(draft, wait=True))
+            if draft.exists():  # or another run swept it away before we had the lock
+                return file
+            file.close()
 
     def remove(self, path: Path) -> None:
         self._drafts.setdefault(path, None)
@@ -85,11 +97,26 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def _sweep(folder: Path, stem: str) -> None:
-    """Removes the drafts that killed runs left."""
-    for draft in folder.glob(f"{glob.escape(stem)}*.part"):
+    """Removes the drafts that killed runs left: this file's at once, and old ones of any file, as names may vary."""
+    for draft in folder.glob(".*.scrape-*.part"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
                 draft.unlink()
+            elif draft.name.startswith(stem):
+                with _locked(draft, wait=False):
+                    draft.unlink()
+
+
+@contextmanager
+def _locked(draft: Path, *, wait: bool) -> Iterator[None]:
+    """Raises OSError if it is held, or if there are no such locks here."""
+    if sys.platform == "win32":
+        raise OSError(errno.ENOLCK, "no locks")
+    import fcntl
+
+    with draft.open("r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import pytest
 from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.outputs import print_lines
 from scraper_agent.deliver.spool import Spool
-from scraper_agent.deliver.staging import replace_file
+from scraper_agent.deliver.staging import Staging, replace_file
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.evaluate.verdict import Reject
 from scraper_agent.target.destinations import Destination
@@ -143,6 +143,18 @@ def test_replacing_keeps_links_and_modes_and_clears_old_drafts(tmp_path):
     replace_file(link, b"new")
     assert (real.read_text(), real.stat().st_mode & 0o777, link.is_symlink()) == ("new", 0o600, True)
     assert not draft.exists()
+
+
+def test_a_draft_is_swept_once_its_run_is_gone_and_not_before(tmp_path):
+    file, killed, dated = tmp_path / "a.json", tmp_path / ".a.json.scrape-00.part", tmp_path / ".1.json.scrape-00.part"
+    with Staging() as live:
+        live.write(file, [b"slow"])
+        killed.touch()
+        dated.touch()
+        os.utime(dated, (0, 0))
+        replace_file(file, b"quick")
+        live.swap()
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "slow")
 
 
 def test_the_stream_is_utf8_with_no_control_characters():
