@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from scraper_agent.deliver.damage import damaged
 from scraper_agent.deliver.printable import counted, moment, one_line
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
@@ -76,8 +77,13 @@ class Alerts:
     def send(self) -> list[str]:
         """Delivers what is waiting, in order. Returns a warning for each address that failed and will be retried."""
         failed: dict[str, str] = {}
+        unreadable = set()
         for note in () if self._store.read_only else self._store.notes.list(OUTBOX, self._target.name):
-            alert = Alert.model_validate(note.value)
+            try:
+                alert = Alert.model_validate(note.value)
+            except ValidationError:
+                unreadable.add(str(damaged(self._store, self._target.name, "a waiting alert")))
+                continue
             for number, address in enumerate(self._addresses, 1):
                 if _digest(address) in alert.delivered or address in failed:
                     continue
@@ -89,11 +95,14 @@ class Alerts:
                 self._store.notes.put(OUTBOX, note.owner, note.key, alert.model_dump())
             else:
                 self._store.notes.delete(OUTBOX, note.owner, note.key)
-        return list(failed.values())
+        return [*failed.values(), *unreadable]
 
     def _condition(self) -> Condition:
         note = self._store.notes.get(CONDITION, self._target.name)
-        return Condition.model_validate(note.value) if note else Condition()
+        try:
+            return Condition.model_validate(note.value) if note else Condition()
+        except ValidationError:
+            raise damaged(self._store, self._target.name, "the record of alerts") from None
 
     def _keep(self, condition: Condition) -> None:
         self._store.notes.put(CONDITION, self._target.name, "", condition.model_dump(mode="json"))

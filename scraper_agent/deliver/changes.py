@@ -5,17 +5,21 @@ from __future__ import annotations
 import gzip
 import hashlib
 import json
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
 from scraper_agent.deliver.columns import CHANGE
+from scraper_agent.deliver.damage import damaged
 from scraper_agent.deliver.spool import Spool, json_line
 from scraper_agent.store import Store
 from scraper_agent.target.shape import Record
 
 KIND = "delivered"
+VERSION = 1
+BASELINE = "the copy of the last delivered records"
 
 
 class Changes:
@@ -26,6 +30,8 @@ class Changes:
         self._key = [field for field in spool.target.shape.fields if field.name in spool.target.key]
         # A run that is done twice must give the same changes twice, so it looks past its own first delivery.
         earlier = [note for note in store.notes.list(KIND, self._name) if note.key != run_id]
+        if any(note.version != VERSION for note in earlier):
+            raise damaged(store, self._name, BASELINE)
         self._baseline = max(earlier, key=lambda note: note.updated_at, default=None)
         self._stale = [note.key for note in earlier if note is not self._baseline]
 
@@ -54,14 +60,18 @@ class Changes:
         with gzip.open(packed, "wb", compresslevel=3) as file:
             file.writelines(self._spool.lines)
         with self._store.transaction():
-            self._store.notes.put(KIND, self._name, self._run_id, packed.getvalue())
+            self._store.notes.put(KIND, self._name, self._run_id, packed.getvalue(), version=VERSION)
             for key in self._stale:
                 self._store.notes.delete(KIND, self._name, key)
 
     def _earlier(self) -> Iterator[Record]:
-        if self._baseline is not None:
+        if self._baseline is None:
+            return
+        try:
             with gzip.open(BytesIO(self._baseline.value)) as file:
                 yield from map(json.loads, file)
+        except (OSError, EOFError, zlib.error, ValueError, TypeError):
+            raise damaged(self._store, self._name, BASELINE) from None
 
     def _marks(self, record: Record) -> tuple[bytes | None, bytes]:
         """Digests of its key, if it has one, and of its content. Where and when it was read is not content."""

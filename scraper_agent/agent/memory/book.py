@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from pydantic import ValidationError
@@ -21,6 +20,8 @@ SITES_FOR_A_RULE = 2
 class Book:
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
+        self.unreadable: set[str] = set()
+        """The ids of those met so far that are damaged or from a newer release. They are neither used nor replaced."""
 
     def lessons(self) -> list[Lesson]:
         """Those that have not expired, the latest first."""
@@ -71,14 +72,17 @@ class Book:
     def _stored(self, owner: str | None = None, key: str | None = None) -> list[Lesson]:
         found = []
         for note in self._notes.list(KIND, owner, key):
-            with suppress(ValidationError):  # a newer version's lesson is only advice that we cannot take
+            try:
                 found.append(Lesson.model_validate(note.value))
+            except ValidationError:
+                self.unreadable.add(note.key)
         return found
 
     def _put(self, lesson: Lesson) -> Lesson:
         if any(map(gives_orders, [lesson.advice, *lesson.moves, *lesson.moves.values()])):
             lesson = lesson.model_copy(update={"state": "quarantined"})
-        self._notes.put(KIND, _owner(lesson), lesson.id, lesson.model_dump(mode="json"))
+        if lesson.id not in self.unreadable:
+            self._notes.put(KIND, _owner(lesson), lesson.id, lesson.model_dump(mode="json"))
         return lesson
 
 

@@ -38,6 +38,8 @@ class Memory:
         if own is None or len(trials) > 1:
             return own
         lessons = self.book.concerning(quest.target.name, quest.url)
+        for key in sorted(self.book.unreadable):
+            self.account.warn(f"Lesson {key} is damaged, or from a newer scraper-agent. It was left as it is, unused.")
         lesson = await asyncio.to_thread(most_relevant, lessons, quest, trials[0], own) if lessons else None
         if lesson is None:
             return own

@@ -1,0 +1,13 @@
+"""The error for something that a delivery kept in the state, and cannot read again."""
+
+from __future__ import annotations
+
+from scraper_agent.errors import MachineError
+from scraper_agent.store import Store
+
+
+def damaged(store: Store, name: str, what: str) -> MachineError:
+    return MachineError(
+        f"In the state {store.label}, {what} of {name!r} is damaged or from a newer scraper-agent, and was left as it "
+        "is. Restore a backup or upgrade, or start the target afresh with `scrape forget`."
+    )
