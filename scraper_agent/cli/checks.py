@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, with_subject
+from scraper_agent.cli.options import Subject, outer, with_subject
 from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.deliver.printable import counted
 from scraper_agent.errors import InvalidTarget
@@ -15,18 +16,24 @@ if TYPE_CHECKING:
     from scraper_agent.target.model import Target
     from scraper_agent.target.shape import Field
 
+HEALING = {"auto": "by itself", "approve": "once a person approves", "off": "never"}
+
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="FILE...")
 @click.option("--target", type=click.Path(readable=False), metavar="FILE", help="The same as giving FILE.")
 @click.option("--state", hidden=True, expose_value=False)
 def check(files: tuple[str, ...], target: str | None) -> None:
-    """Check target files, without visiting their sites."""
+    """Check target files, without visiting their sites.
+
+    A folder stands for the files that `scrape serve` would read in it.
+    """
     from scraper_agent.target.load import load_target
 
-    named = [file for file in (click.get_current_context().find_root().params.get("target"), target, *files) if file]
+    named = [file for file in (outer("target"), target, *files) if file]
     if not named:
         raise click.UsageError("Name a target file to check.")
+    named = [file for name in named for file in _files(name)]
     mistakes = []
     for file in named:
         try:
@@ -39,6 +46,16 @@ def check(files: tuple[str, ...], target: str | None) -> None:
             say_table(["", ""], _as_understood(loaded))
     if mistakes:
         raise InvalidTarget("\n".join(mistakes))
+
+
+def _files(name: str) -> list[str]:
+    if not Path(name).is_dir():
+        return [name]
+    from scraper_agent.fleet.folder import is_target_file
+
+    if found := sorted(str(path) for path in Path(name).iterdir() if is_target_file(path.name) and path.is_file()):
+        return found
+    raise InvalidTarget(f"{name} holds no target files: none is named *.yaml or *.yml, without a leading _.")
 
 
 def _as_understood(target: Target) -> list[tuple[str, str]]:
@@ -54,6 +71,7 @@ def _as_understood(target: Target) -> list[tuple[str, str]]:
         ("fields", ", ".join(map(_field, target.shape.fields))),
         ("learns from", " and ".join(str(teacher) for teacher in teachers if teacher) or "the schema and goal"),
         ("writes", ", ".join(place.label for place in target.destinations) or "standard output"),
+        ("heals", HEALING[target.heal]),
     ]
     return [(label, scrub(text, target.secrets)) for label, text in rows]
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from scraper_agent.cli.options import outer
 from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.deliver.printable import counted, printable, spelt
 from scraper_agent.errors import InvalidTarget
@@ -50,7 +51,7 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     from scraper_agent.runner.starter import NoStarter, Wish, draft_target
 
     url = _address(url)
-    path = Path(file or target or click.get_current_context().find_root().params.get("target") or _file_name(url))
+    path = Path(file or target or outer("target") or _file_name(url))
     printing = str(path) == "-"
     if not printing and not force and (path.exists() or path.is_symlink()):
         raise _exists(path)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scraper_agent.cli.options import Subject, json_option, state_option, with_subject
+from scraper_agent.cli.options import Subject, Verbs, json_option, state_option, subject_of, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.deliver.printable import counted, moment
 from scraper_agent.errors import InvalidTarget
@@ -14,23 +14,18 @@ from scraper_agent.errors import InvalidTarget
 if TYPE_CHECKING:
     from scraper_agent.agent.memory.lesson import Lesson
 
+JSON_KEYS = {"format_version", "scope", "subject", "state", "moves", "sources", "successes", "missed_by", "updated_at"}
+"""What --json promises of a lesson. The rest is the agent's own, and may change."""
+
 target_option = click.option("--target", metavar="FILE", help="A target file, whose state is meant.")
 
 
-class ListByDefault(click.Group):
-    """`scrape lessons FILE` means `scrape lessons list FILE`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and (args[0] in ctx.help_option_names or ctx.resilient_parsing):
-            return super().parse_args(ctx, args)
-        verb = next((word for word in args if word in self.commands), "list")
-        rest = args[: args.index(verb)] + args[args.index(verb) + 1 :] if verb in args else args
-        return super().parse_args(ctx, [verb, *rest])
-
-
-@click.group(cls=ListByDefault)
+@click.group(cls=Verbs, usual="list")
 def lessons() -> None:
-    """List, show and forget what repairs have taught."""
+    """List, show and forget what repairs have taught.
+
+    `list` may be left out.
+    """
 
 
 @lessons.command("list")
@@ -54,7 +49,7 @@ def list_lessons(subject: Subject, as_json: bool) -> None:
 @json_option
 def show(lesson_id: str, target: str | None, state: str | None, as_json: bool) -> None:
     """Show a lesson, and the runs that taught it."""
-    lesson = _named(_lessons(_subject(target, state))[1], lesson_id)
+    lesson = _named(_lessons(subject_of(target, state=state))[1], lesson_id)
     if as_json:
         return say_json(_as_json(lesson))
     say(f"Lesson {lesson.id}: {lesson.state}\n", bold=True)
@@ -85,18 +80,13 @@ def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: st
 
     if bool(ids) == everything:
         raise click.UsageError("Name the lessons to forget, or give --all.")
-    where, found = _lessons(_subject(target, state))
+    where, found = _lessons(subject_of(target, state=state))
     chosen = found if everything else [_named(found, one) for one in dict.fromkeys(ids)]
     if chosen:
         with Store(where) as store:
             for lesson in chosen:
                 Book(store.notes).forget(lesson)
     say(f"Forgot {counted(len(chosen), 'lesson')}.")
-
-
-def _subject(target: str | None, state: str | None) -> Subject:
-    outer = click.get_current_context().find_root().params
-    return Subject(target or outer.get("target"), state or outer.get("state"))
 
 
 def _lessons(subject: Subject) -> tuple[Any, list[Lesson]]:
@@ -126,4 +116,4 @@ def _reach(lesson: Lesson) -> str:
 
 
 def _as_json(lesson: Lesson) -> dict[str, Any]:
-    return {"id": lesson.id, "advice": lesson.advice, **lesson.model_dump(mode="json")}
+    return {"id": lesson.id, "advice": lesson.advice, **lesson.model_dump(mode="json", include=JSON_KEYS)}

@@ -12,9 +12,9 @@ from scraper_agent.cli.terminal import say
 @with_subject
 @click.option("--reset", is_flag=True, help="Forget the kept session, and let a refused password be tried again.")
 def login(subject: Subject, reset: bool) -> None:
-    """Sign in by hand in a visible browser, and save the session for runs.
+    """Sign in by hand, and save the session for runs.
 
-    For single sign-on and second factors.
+    It opens a visible browser, for single sign-on and second factors.
     """
     from scraper_agent.runner.by_hand import reset_login, sign_in_by_hand
     from scraper_agent.target.load import load_target

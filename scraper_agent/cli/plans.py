@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, json_option, with_subject
+from scraper_agent.cli.options import Subject, Verbs, json_option, with_subject
 from scraper_agent.cli.terminal import say, say_diff, say_json, say_table
 from scraper_agent.deliver.printable import moment
 from scraper_agent.errors import InvalidTarget
@@ -19,19 +19,12 @@ VERSION = click.IntRange(min=1)
 VERSIONS_SHOWN = 10
 
 
-class ShowByDefault(click.Group):
-    """`scrape plan FILE` means `scrape plan show FILE`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        explicit = args and (args[0] in ctx.help_option_names or ctx.resilient_parsing)
-        verb = next((word for word in args if word in self.commands), "show")
-        rest = args[: args.index(verb)] + args[args.index(verb) + 1 :] if verb in args else args
-        return super().parse_args(ctx, args if explicit else [verb, *rest])
-
-
-@click.group(cls=ShowByDefault)
+@click.group(cls=Verbs, usual="show")
 def plan() -> None:
-    """Show, compare and roll back a target's plans."""
+    """Show, compare and roll back a target's plans.
+
+    `show` may be left out.
+    """
 
 
 @plan.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, json_option, with_subject
+from scraper_agent.cli.options import Subject, json_option, outer, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.deliver.printable import counted, moment, one_line, spelt
 from scraper_agent.errors import InvalidTarget
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 COUNT = click.IntRange(min=1)
 VALUE_SHOWN = 200
+EXPLAINED = {"format_version", "run_id", "taken_at", "plan_version", "count", "rows"}
+"""What `explain --json` promises of a sample. The rest is the agent's own, and may change."""
 
 
 @click.command()
@@ -28,7 +30,7 @@ VALUE_SHOWN = 200
 def history(subject: Subject, limit: int, as_json: bool) -> None:
     """List recent runs, newest first.
 
-    With no TARGET, it lists the runs of every target in the state.
+    With no TARGET, or with a folder of target files, it lists the runs of every target in the state.
     """
     from scraper_agent.cli.lookup import browsing
     from scraper_agent.deliver.summary import Summary
@@ -73,7 +75,7 @@ def explain(subject: Subject, field: str | None, limit: int, as_json: bool) -> N
         raise InvalidTarget(f"--field {field!r} is not in that run's records. They have: {', '.join(known)}.")
     rows = [_narrowed(row, field) for row in sample.rows[:limit]]
     if as_json:
-        return say_json(sample.model_copy(update={"rows": rows}).model_dump(mode="json"))
+        return say_json(sample.model_copy(update={"rows": rows}).model_dump(mode="json", include=EXPLAINED))
     say(
         f"{name}: {counted(sample.count, 'record')} at {moment(sample.taken_at)}, plan {sample.plan_version}", bold=True
     )
@@ -120,7 +122,7 @@ def reproduce(report: Path, target: str | None) -> int:
     from scraper_agent.deliver.report.reproduce import reproduce_report
     from scraper_agent.target.load import load_target
 
-    target = target or click.get_current_context().find_root().params.get("target")
+    target = target or outer("target")
     results = reproduce_report(report, load_target(target) if target else None)
     for result in results:
         _say_reproduction(result, compare=not target)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from loguru import logger
 
-from scraper_agent.cli.options import Command, Subject, with_subject
+from scraper_agent.cli.options import Command, Subject, outer, with_subject
 from scraper_agent.cli.signals import on_stop
 from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget
@@ -34,7 +34,12 @@ def _number(name: str, default: float, least: float, metavar: str, text: str) ->
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="DIR")
 @click.option("--state", metavar="DIR_OR_URL", help="A folder, or a PostgreSQL URL to share. Default: DIR/.scrape.")
-@click.option("--host", default="127.0.0.1", help="The console's address. Any but loopback needs SCRAPER_TOKEN.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="The console's address. Any but loopback needs SCRAPER_TOKEN.",
+)
 @click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The console's port. Default: 8470.")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name by which the console may be reached.")
 @click.option("--model", metavar="NAME", help="A model to call on when the built-in repairs are stuck or in doubt.")
@@ -46,9 +51,13 @@ def _number(name: str, default: float, least: float, metavar: str, text: str) ->
 @click.option("-q", "--quiet", is_flag=True, help="Log only warnings and errors.")
 @click.option("-v", "--verbose", is_flag=True, help="Log each page and each step too.")
 def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...], **given: Any) -> None:
-    """Run the targets in DIR on their schedules, and serve the console."""
+    """Run a folder's targets on schedule, with a console.
+
+    It reads *.yaml and *.yml in DIR, except names that start with _ or a dot, and follows changes to them.
+    """
     from scraper_agent.cli.logs import start_log
 
+    given |= {name: outer(name) for name in ("quiet", "verbose", "log_format") if outer(name) not in (False, "text")}
     level = "DEBUG" if given["verbose"] else "WARNING" if given["quiet"] else "INFO"
     start_log(level, as_json=given["log_format"] == "json")
     if given["log_format"] == "text":
@@ -61,7 +70,7 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
         from scraper_agent.fleet.listener import bound, serving
         from scraper_agent.fleet.worker import Terms, Worker
 
-        state = given["state"] or click.get_current_context().find_root().params.get("state") or folder / ".scrape"
+        state = given["state"] or outer("state") or folder / ".scrape"
         limits = (given["jobs"], given["takeover"], given["drain"], given["keep_days"])
         with bound(host, port) as listener, Worker(Terms(folder.absolute(), state, *limits, given["model"])) as worker:
             app = create_app(worker.store, worker.fleet, token=token, hosts=(host, *allow_host))

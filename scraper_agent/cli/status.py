@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -22,14 +21,12 @@ if TYPE_CHECKING:
 def status(subject: Subject, check: bool, as_json: bool) -> int:
     """Show which targets need you, and how the others are doing.
 
-    TARGET may also be a folder of target files, as given to `scrape serve`. With none, it covers the whole state.
+    With no TARGET, or with a folder of target files, it covers the whole state.
     """
     from scraper_agent.cli.lookup import browsing
     from scraper_agent.console.overview import overview
     from scraper_agent.fleet.control import Fleet
 
-    if subject.target and Path(subject.target).is_dir():
-        subject = Subject(None, subject.state or str(Path(subject.target) / ".scrape"))
     with browsing(subject) as (store, name):
         whole = overview(store, Fleet(store))
     shown = whole.model_copy(update={"targets": [each for each in whole.targets if name in (None, each.name)]})

@@ -53,7 +53,7 @@ class Latest(BaseModel):
     taken_at: datetime
     count: int
     rows: list[SampleRow]
-    pictured: bool
+    has_screenshot: bool
 
 
 class Dossier(BaseModel):
@@ -107,5 +107,5 @@ def _latest(files: dict[str, bytes]) -> Latest | None:
         taken_at=sample.taken_at,
         count=sample.count,
         rows=sample.rows,
-        pictured=SCREENSHOT_FILE in files,
+        has_screenshot=SCREENSHOT_FILE in files,
     )

@@ -37,6 +37,10 @@ class _Reading:
     """Kept only if it has someone to alert."""
 
 
+def is_target_file(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) and not name.startswith(("_", "."))
+
+
 def listing_of(target: Target, file: str) -> Listing:
     schedule = target.schedule.model_dump() if target.schedule else None
     return Listing(target.name, file, None, schedule, host_of(target.urls[0]))
@@ -84,7 +88,7 @@ class Folder:
         for file in sorted(stamps):
             if self._stopping.is_set():
                 return
-            if file.startswith("_") or not file.lower().endswith(SUFFIXES):
+            if not is_target_file(file):
                 continue
             old, stamp = self._readings.get(file), (stamps[file], shared)
             retry = old and old.listing.problem and time.monotonic() - old.at > RETRY_SECONDS

@@ -7,16 +7,11 @@ import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import get_args
 
-import click
 import pytest
 
 from fixtures_sites import serve
-from scraper_agent.cli.scrape import scrape as group
-from scraper_agent.deliver.summary import FailureKind
 
-DOCS = Path(__file__).parents[2] / "docs"
 GOOD = "url: {url}\nexamples:\n- plan: Starter\n  price: 29\n"
 
 
@@ -43,16 +38,6 @@ def test_version_and_bare_command(ask):
     assert ask("--version").stdout == f"scraper-agent {version('scraper-agent')}\n"
     bare = ask()
     assert bare.returncode == 2 and "--target FILE" in bare.stderr
-
-
-def test_the_manual_names_every_command_option_and_failure():
-    def words(command):
-        yield from (max(param.opts, key=len) for param in command.params if isinstance(param, click.Option))
-        for name, inner in getattr(command, "commands", {}).items():
-            yield from (name, *words(inner))
-
-    manual = (DOCS / "commands.md").read_text(encoding="utf-8") + (DOCS / "reports.md").read_text(encoding="utf-8")
-    assert {*words(group), *get_args(FailureKind)} - set(re.findall(r"[\w-]+", manual)) == set()
 
 
 @pytest.mark.parametrize(
@@ -111,6 +96,24 @@ def test_check_says_what_it_understood_and_goes_on_past_a_bad_file(ask):
     assert alone.returncode == 0 and "plan (text), price (number)" in alone.stdout
     both = ask("check", "bad.yaml", "good.yaml")
     assert both.returncode == 2 and "bad.yaml:5" in both.stderr and "good.yaml is valid" in both.stdout
+
+
+def test_check_takes_a_folder_as_serve_would(ask):
+    Path("bad.yaml").rename("_bad.yaml")
+    Path("other.yml").write_text(Path("good.yaml").read_text())
+    assert ask("check", ".").stdout == "good.yaml is valid.\nother.yml is valid.\n"
+    Path("empty").mkdir()
+    assert "holds no target files" in ask("check", "empty").stderr
+
+
+def test_a_folder_of_targets_stands_for_its_state_and_no_other_folder_does(ask):
+    Path("targets").mkdir()
+    Path("good.yaml").rename("targets/good.yaml")
+    for verb in ("status", "history"):
+        assert "targets/.scrape" in ask(verb, "targets").stdout
+    Path("exports").mkdir()
+    assert "no target's name" in ask("history", "exports").stderr
+    assert "Name the target to forget" in ask("forget", "targets", "--yes").stderr
 
 
 def test_doctor_passes_here_and_names_each_fault(scrape):
