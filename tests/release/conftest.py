@@ -1,0 +1,3 @@
+from tests.cli.conftest import ask
+
+__all__ = ["ask"]
