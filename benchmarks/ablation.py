@@ -21,7 +21,7 @@ from benchmarks.ablation_report import ARMS, plot, tables
 from benchmarks.episodes import FAMILIES, SCHEMA, episode
 from fixtures_sites import serve
 from scraper_agent.agent import site as waiting
-from scraper_agent.agent.assembly import agent_for
+from scraper_agent.agent.assembly import Healer
 from scraper_agent.agent.loop import Agent
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Correction, Reflection
@@ -75,8 +75,8 @@ async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
         arms = [
             (Unreflective(site), target),
             (Unreflective(site, tells_error=True), target),
-            (agent_for(site, store), target),
-            (agent_for(site, store), target.model_copy(update={"name": "second"})),
+            (Healer(target, store).at(site), target),
+            (Healer(target, store).at(site), target.model_copy(update={"name": "second"})),
         ]
         for arm, (agent, its_target) in zip(ARMS[1:], arms, strict=True):
             trials, times = await _heal(agent, replace(quest, target=its_target), failed)

@@ -133,7 +133,7 @@ class _Handler(BaseHTTPRequestHandler):
         """Requests go to `Server.requests`, not to standard error."""
 
     def _send(self, reply: Reply) -> None:
-        body = self.server.localised(reply.body).encode()
+        body = self.server.localised(reply.body).encode(reply.encoding)
         usual = {"Content-Type": reply.content_type, "Content-Length": str(len(body)), "Cache-Control": "no-store"}
         self.send_response(reply.status)
         for name, value in (usual | reply.headers).items():

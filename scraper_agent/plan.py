@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 
 class PlanPart(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Locator(PlanPart):

@@ -4,48 +4,71 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from scraper_agent.agent.account import Account
-from scraper_agent.agent.builtin import BuiltinPolicy
-from scraper_agent.agent.loop import Agent
-from scraper_agent.agent.memory.book import Book
-from scraper_agent.agent.memory.recall import Memory
-from scraper_agent.agent.model.arbiter import Arbiter
-from scraper_agent.agent.model.budget import Budget
-from scraper_agent.agent.model.client import Client
-from scraper_agent.agent.model.counsel import Counsel
-from scraper_agent.agent.model.navigator import Navigator
-from scraper_agent.agent.model.oversight import Oversight
-from scraper_agent.agent.model.tiers import ModelPolicy, ModelReflector
 from scraper_agent.agent.privacy import Censor
-from scraper_agent.agent.reflector import BuiltinReflector
 from scraper_agent.agent.site import Site
 from scraper_agent.store import Store
 from scraper_agent.target.model import ModelSettings, Target
+
+if TYPE_CHECKING:
+    from scraper_agent.agent.loop import Agent
+    from scraper_agent.agent.model.counsel import Counsel
 
 SHARE_OF_REPAIR_TIME = 1 / 3
 """The most that one call may take, so that a model that hangs leaves the built-in policy its time."""
 
 
-def agent_for(site: Site, store: Store, model_name: str | None = None) -> Agent:
-    """A model is used only if one is named: here, in the target, or by SCRAPER_MODEL."""
-    target = site.target
-    account = Account(censor=Censor(target.redact, target.secrets))
-    memory = Memory(Book(store.notes), account, BuiltinPolicy(), BuiltinReflector())
-    agent = Agent(site, memory, memory, account, memory)
-    counsel = counsel_for(target, account, model_name)
-    if counsel is None:
-        return agent
-    navigator, arbiter = Navigator(counsel), Arbiter(counsel)
-    return replace(
-        agent,
-        policy=ModelPolicy(memory, navigator, arbiter),
-        reflector=ModelReflector(memory, navigator),
-        oversight=Oversight(counsel, store.notes, arbiter if target.model and target.model.critic else None),
-    )
+class Healer:
+    """A run's agent. A healthy run needs none, so it is imported and assembled when a page first does."""
+
+    def __init__(self, target: Target, store: Store, model_name: str | None = None) -> None:
+        self._store, self._model_name = store, model_name
+        self.account = Account(censor=Censor(target.redact, target.secrets))
+        self.account.cost = 0.0 if target.model and target.model.prices else None
+        self._agent: Agent | None = None
+
+    def at(self, site: Site) -> Agent:
+        self._agent = self._agent or self._assemble(site)
+        return replace(self._agent, site=site)
+
+    def confirm(self) -> None:
+        """To be called once the whole run has verified."""
+        if self._agent is not None:
+            self._agent.confirm()
+
+    def _assemble(self, site: Site) -> Agent:
+        from scraper_agent.agent.builtin import BuiltinPolicy
+        from scraper_agent.agent.loop import Agent
+        from scraper_agent.agent.memory.book import Book
+        from scraper_agent.agent.memory.recall import Memory
+        from scraper_agent.agent.model.arbiter import Arbiter
+        from scraper_agent.agent.model.navigator import Navigator
+        from scraper_agent.agent.model.oversight import Oversight
+        from scraper_agent.agent.model.tiers import ModelPolicy, ModelReflector
+        from scraper_agent.agent.reflector import BuiltinReflector
+
+        target, notes = site.target, self._store.notes
+        memory = Memory(Book(notes), self.account, BuiltinPolicy(), BuiltinReflector())
+        agent = Agent(site, memory, memory, self.account, memory)
+        if (counsel := counsel_for(target, self.account, self._model_name)) is None:
+            return agent
+        navigator, arbiter = Navigator(counsel), Arbiter(counsel)
+        return replace(
+            agent,
+            policy=ModelPolicy(memory, navigator, arbiter),
+            reflector=ModelReflector(memory, navigator),
+            oversight=Oversight(counsel, notes, arbiter if target.model and target.model.critic else None),
+        )
 
 
 def counsel_for(target: Target, account: Account, model_name: str | None = None) -> Counsel | None:
+    """A model is used only if one is named: here, in the target, or by SCRAPER_MODEL."""
+    from scraper_agent.agent.model.budget import Budget
+    from scraper_agent.agent.model.client import Client
+    from scraper_agent.agent.model.counsel import Counsel
+
     settings = target.model or ModelSettings()
     name = model_name or settings.name or os.environ.get("SCRAPER_MODEL", "").strip()
     if not name:

@@ -12,9 +12,7 @@ from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.totals import Totals
 from scraper_agent.induce.candidate import Candidate, Search
 from scraper_agent.induce.review import review
-from scraper_agent.induce.search import hidden_data, learn, repair
 from scraper_agent.page.node import Node
-from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
@@ -77,6 +75,8 @@ class Quest:
 
     def hidden(self, snapshot: Snapshot) -> Node | None:
         """A hidden element that seems to hold the data."""
+        from scraper_agent.induce.search import hidden_data
+
         if (self, "hidden") not in snapshot.memo:
             snapshot.memo[self, "hidden"] = hidden_data(self.target, snapshot, self.template, self.profile)
         node: Node | None = snapshot.memo[self, "hidden"]
@@ -104,6 +104,8 @@ class Quest:
         return not old or sum(record in new for record in old) < 0.9 * len(old)
 
     def _search(self, snapshot: Snapshot) -> Search:
+        from scraper_agent.induce.search import learn, repair
+
         if self.template is None:
             return learn(self.target, snapshot)
         kept = review(self.target, self.template, snapshot, self.profile)
@@ -120,6 +122,8 @@ def _fingerprint(snapshot: Snapshot) -> int:
 
 def _is_in_a_consent_notice(candidate: Candidate, snapshot: Snapshot) -> bool:
     """Its purposes and partners make a fine list, and on a walled page the only one."""
+    from scraper_agent.page.overlay import find_overlays
+
     nodes = value_nodes(snapshot, candidate.extraction)
     headline = regions_of(snapshot).headline
     if candidate.template.records is None and headline and any(map(headline.contains, nodes)):

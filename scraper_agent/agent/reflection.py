@@ -25,7 +25,7 @@ EvidenceKind = Literal["finding", "selector", "frame", "shadow", "overlay", "con
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Evidence(_Part):

@@ -10,8 +10,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
-from scraper_agent.agent.keyring import Keyring
-from scraper_agent.agent.session import Session
 from scraper_agent.agent.tabs import is_tab
 from scraper_agent.agent.trial import Purpose
 from scraper_agent.agent.user_steps import StepMemory, Steps
@@ -70,8 +68,12 @@ class Site:
         self._memory = StepMemory(target, store)
         self._trail, self._is_onward = _Trail(), False
         self._is_plain = target.fetch == "http"
-        login = target.login
-        self._session = login and Session(target, login, Keyring(target, login, store), self._tab, self._hide)
+        self._session = None
+        if login := target.login:
+            from scraper_agent.agent.keyring import Keyring
+            from scraper_agent.agent.session import Session
+
+            self._session = Session(target, login, Keyring(target, login, store), self._tab, self._hide)
 
     @property
     def secrets(self) -> tuple[str, ...]:

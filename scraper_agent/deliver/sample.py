@@ -19,7 +19,7 @@ SCREENSHOT_FILE = "screenshot.png"
 class Ending(BaseModel):
     """How far a paged list was read."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     url: str
     pages: int

@@ -56,7 +56,7 @@ class Failure(BaseModel):
 
 
 class _Account(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(defer_build=True)
 
     format_version: Literal[1] = 1
     run_id: str

@@ -14,7 +14,6 @@ from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
 from scraper_agent.induce.brief import brief_for
 from scraper_agent.induce.candidate import Candidate
-from scraper_agent.induce.search import run_search
 from scraper_agent.induce.weights import REVIEW_LOYALTY
 from scraper_agent.induce.witnesses import dissent, gist
 from scraper_agent.page.snapshot import Snapshot
@@ -43,6 +42,8 @@ def review(
         oddities = [*_vanished(target, extraction, profile), *dissent(target.shape, snapshot, extraction, profile)]
         verdict.findings += oddities
         if second_opinion and (verdict.warnings or novelties(snapshot, extraction, profile)):
+            from scraper_agent.induce.search import run_search
+
             brief = replace(brief_for(target, template, profile), loyalty=REVIEW_LOYALTY)
             fresh = run_search(target, snapshot, brief, profile, template.records is not None).best
             verdict.findings += _disagreements(target, template, extraction, fresh) if fresh else ()

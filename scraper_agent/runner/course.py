@@ -12,8 +12,7 @@ from typing import Literal
 
 from loguru import logger
 
-from scraper_agent.agent.assembly import agent_for
-from scraper_agent.agent.loop import Agent
+from scraper_agent.agent.assembly import Healer
 from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.printable import counted, one_line
@@ -23,7 +22,6 @@ from scraper_agent.evaluate.totals import Totals
 from scraper_agent.evaluate.verdict import Finding, Reject
 from scraper_agent.extract.result import Extraction, Row
 from scraper_agent.plan import Template
-from scraper_agent.runner.details import Details
 from scraper_agent.runner.draft import Draft
 from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.evidence import Keepsake, Sampler
@@ -56,7 +54,8 @@ class Course:
         model: str | None = None,
     ) -> None:
         self.target, self.spool, self._ledger, self._progress = target, spool, ledger, progress
-        self._store, self._browser, self._model = store, browser, model
+        self._store, self._browser, self._healer = store, browser, Healer(target, store, model)
+        ledger.follow(self._healer.account)
         self.stored = stored = store.plans.current(target.name)
         ledger.plan_version = stored.version if stored else None
         # Taking the examples out of a target, once they have served, teaches nothing new.
@@ -85,9 +84,8 @@ class Course:
             try:
                 async with nullcontext(self._browser) if self._browser else Browser() as browser:
                     site = Site(self.target, browser, self._store, warn=ledger.warn, hide=ledger.censor.hide)
-                    agent = agent_for(site, self._store, self._model)
                     async with aclosing(site.access):
-                        await self._read_in_time(agent)
+                        await self._read_in_time(site)
             except Transient:
                 journal.place.paging, journal.place.warnings = self.draft.used_paging, ledger.summary("ok").warnings
                 journal.save()
@@ -99,7 +97,7 @@ class Course:
                 ledger.paging = self.sampler.endings = journal.place.endings
             journal.discard()
             self._judge(self._spool())
-        agent.confirm()
+        self._healer.confirm()
 
     def announce(self, phase: Phase, detail: str = "") -> None:
         detail = one_line(self._ledger.censor.text(detail))
@@ -116,11 +114,11 @@ class Course:
         details = len(journal.listed) - len(journal.details) if target.detail else 0
         return self._done + len(target.urls) - journal.place.lists + details
 
-    async def _read_in_time(self, agent: Agent) -> None:
+    async def _read_in_time(self, site: Site) -> None:
         seconds = self.target.limits.run_seconds
         try:
             async with asyncio.timeout(seconds):
-                await self._read_pages(agent)
+                await self._read_pages(site)
         except TimeoutError:
             urls = self.target.urls
             done = f"{self._done} of {counted(max(1, self._foreseen), 'page')}"
@@ -129,14 +127,16 @@ class Course:
             url = trials[0].url if trials else urls[min(self._journal.place.lists, len(urls) - 1)]
             raise Escalation("budget", message, url, trials) from None
 
-    async def _read_pages(self, agent: Agent) -> None:
+    async def _read_pages(self, site: Site) -> None:
         target, draft, precedent = self.target, self.draft, self._precedent
-        assets = Assets(agent.site.access)
-        reader = later = Reader(agent, draft, precedent, self._ledger, self.announce, self.learning, assets)
+        assets = Assets(site.access)
+        reader = later = Reader(
+            site, self._healer, draft, precedent, self._ledger, self.announce, self.learning, assets
+        )
         if target.pages != 1 or target.detail:
             later = replace(
                 reader,
-                agent=replace(agent, site=agent.site.onward()),
+                site=site.onward(),
                 precedent=replace(precedent, target=later_part(precedent.target)),
                 records_moves=False,
             )
@@ -153,6 +153,8 @@ class Course:
         self.learning |= taught and draft.changed and not self._ledger.reflections
 
     async def _read_details(self, later: Reader, first: Trial) -> None:
+        from scraper_agent.runner.details import Details
+
         draft = self.draft.detail
         precedent = Precedent(detail_part(self.target), self._ledger.censor, None, None)
         reader = replace(later, draft=draft, precedent=precedent, learning=draft.plan is None, trials=[])

@@ -6,6 +6,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -15,8 +16,8 @@ from pydantic import BaseModel, ValidationError
 from scraper_agent.agent.privacy import Censor
 from scraper_agent.deliver.sample import Ending
 from scraper_agent.deliver.spool import Lines
+from scraper_agent.paging.tally import Tally
 from scraper_agent.plan import Paging
-from scraper_agent.runner.walk import Bookmark
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
@@ -35,6 +36,15 @@ class Entry(NamedTuple):
     position: int = 0
     reasons: list[str] | None = None
     """Why it is set aside."""
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """Where a later run can take a list up."""
+
+    tally: Tally
+    address: str
+    rule: Paging
 
 
 class Place(BaseModel):

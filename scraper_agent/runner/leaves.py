@@ -144,7 +144,7 @@ class Leaves:
     async def _repair(self, way: Way, tally: Tally, failed: Trial) -> Trial:
         failed.screenshot = await self._turner.picture()
         site = self._turner.site_after(way.rule, tally.last)
-        reader = replace(self._later, agent=replace(self._later.agent, site=site))
+        reader = replace(self._later, site=site)
         trial = await reader.read(failed.url, finished(failed))
         if self.leaf(trial, tally.pages + 1).identities[:1] == [tally.first] and way.rule.kind == "click":
             message = f"Page {tally.pages + 1} of {self._url} has changed, and the repair led back to the first page."
@@ -162,10 +162,10 @@ class Leaves:
         return "end"
 
     def _turner_at(self, reader: Reader, url: str) -> Turner:
-        return Turner(reader.agent.site, reader.draft.moved.get(url, url), lambda: self._replay(url))
+        return Turner(reader.site, reader.draft.moved.get(url, url), lambda: self._replay(url))
 
     def _replay(self, url: str) -> Replay:
         draft = self.first.draft
         assert draft.plan is not None
         quest = self.first.precedent.quest(url, url, draft.variants[0], draft.steps)
-        return Replay(self._later.agent.site, quest, draft.plan, draft.profiles)
+        return Replay(self._later.site, quest, draft.plan, draft.profiles)

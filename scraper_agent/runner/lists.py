@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from loguru import logger
 
@@ -14,16 +15,16 @@ from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.sample import Ending
 from scraper_agent.evaluate.verdict import Verdict
 from scraper_agent.paging.overlap import digest, identity, key_of
-from scraper_agent.paging.survey import outlook_of
 from scraper_agent.runner.escalation import Escalation
 from scraper_agent.runner.evidence import Sampler
-from scraper_agent.runner.journal import Entry, Journal
-from scraper_agent.runner.leaves import Leaves
+from scraper_agent.runner.journal import Bookmark, Entry, Journal
 from scraper_agent.runner.reader import Reader
 from scraper_agent.runner.shortfall import REASONS, Expectation
 from scraper_agent.runner.visits import DeadLinks, ahead_of_turn, outcome_of, why_withdrawn
-from scraper_agent.runner.walk import Bookmark, Walk
 from scraper_agent.target.model import Target
+
+if TYPE_CHECKING:
+    from scraper_agent.runner.walk import Walk
 
 
 class Lists:
@@ -126,6 +127,8 @@ class Lists:
         rows, before = first.best.extraction.rows, self._reader.precedent.last_count
         if len(self._target.urls) > 1 or not 0 < len(rows) < (before or 0):
             return
+        from scraper_agent.paging.survey import outlook_of
+
         if any(way.sure or way.rule.kind == "more" for way in outlook_of(first.snapshot, rows).ways):
             self._ledger.warn(
                 f"The page shows {counted(len(rows), 'record')} where the last run read {before}, and offers more. "
@@ -182,6 +185,9 @@ class Lists:
         keep: Callable[[Trial, list[int]], None],
         mark: Callable[[Bookmark], None],
     ) -> Walk:
+        from scraper_agent.runner.leaves import Leaves
+        from scraper_agent.runner.walk import Walk
+
         return Walk(
             Leaves(self._reader, self._later, first.url), expectation, keep, mark, learning=self.is_new_to_paging
         )

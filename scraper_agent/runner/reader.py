@@ -11,9 +11,10 @@ from itertools import count
 from typing import Literal
 
 from scraper_agent.agent.addresses import fell_back, has_moved
-from scraper_agent.agent.loop import Agent
+from scraper_agent.agent.assembly import Healer
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.replay import Replay
+from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.runner.draft import Draft, Variant
@@ -31,7 +32,8 @@ def _never(_: Trial) -> bool:
 
 @dataclass
 class Reader:
-    agent: Agent
+    site: Site
+    healer: Healer
     draft: Draft
     precedent: Precedent
     ledger: Ledger
@@ -43,9 +45,6 @@ class Reader:
     _excused: bool = False
     records_moves: bool = True
     """False for pages that the target does not name, whose addresses a plan does not keep."""
-
-    def __post_init__(self) -> None:
-        self.ledger.follow(self.agent.account)
 
     async def read(self, url: str, replaying: Awaitable[Trial] | None = None, pictured: Pictured = _never) -> Trial:
         """A trusted reading, its plan taken into the draft. Raises Escalation or Transient."""
@@ -61,7 +60,7 @@ class Reader:
             await Shortcut(self.draft, self.assets).prove(self._replay(url), trial)
             return trial
         except (Blocked, Gone) as trouble:
-            raise from_trouble(trouble, url, self.trials, self.agent.site.picture_of(trouble)) from None
+            raise from_trouble(trouble, url, self.trials, self.site.picture_of(trouble)) from None
         finally:
             self.ledger.count(self.trials)
 
@@ -77,14 +76,14 @@ class Reader:
                 )
             return not trial.trusted or pictured(trial)
 
-        return await self.agent.site.persist(
+        return await self.site.persist(
             lambda: shortcut.replay(replay, needs_picture, last_try=1 < next(tries) == attempts)
         )
 
     def _replay(self, url: str) -> Replay:
         plan = self.draft.plan
         assert plan is not None
-        return Replay(self.agent.site, self._quest(url), plan, self.draft.profiles)
+        return Replay(self.site, self._quest(url), plan, self.draft.profiles)
 
     async def _replay_in_turn(self, url: str, replaying: Awaitable[Trial] | None, pictured: Pictured) -> Trial:
         try:
@@ -119,7 +118,7 @@ class Reader:
 
     async def _learn(self, url: str) -> Trial:
         quest = self._quest(url)
-        self.trials = [first := await self.agent.first_look(quest)]
+        self.trials = [first := await self.healer.at(self.site).first_look(quest)]
         return self._adopted(first if first.trusted else await self._heal(quest, None), None)
 
     async def _repair(self, failed: Trial) -> Trial:
@@ -139,8 +138,8 @@ class Reader:
     async def _heal(self, quest: Quest, variant: Variant | None) -> Trial:
         limit, started = quest.target.limits.seconds, time.monotonic()
         try:
-            async with asyncio.timeout(limit - self.agent.account.seconds):
-                if trusted := await self.agent.heal(quest, self.trials, self._begun):
+            async with asyncio.timeout(limit - self.healer.account.seconds):
+                if trusted := await self.healer.at(self.site).heal(quest, self.trials, self._begun):
                     return trusted
         except TimeoutError:
             self.trials[-1].verdict.findings.append(Finding("no_records", "The time for repair ran out"))
@@ -148,9 +147,9 @@ class Reader:
                 message = f"Repairing {quest.url} used up limits.seconds ({limit:g} s). {observed(self.trials[0])}"
                 raise Escalation("budget", message, quest.url, self.trials) from None
         finally:
-            self.agent.account.seconds += time.monotonic() - started
+            self.healer.account.seconds += time.monotonic() - started
         escalation = from_trials(quest.target, self.trials, learning=quest.template is None)
-        if escalation.kind in ("trial_cap", "no_correction") and (spent := self.agent.account.exhausted):
+        if escalation.kind in ("trial_cap", "no_correction") and (spent := self.healer.account.exhausted):
             escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
         if escalation.proposal is not None:
             self._adopted(escalation.proposal, variant, wherever=True)

@@ -12,7 +12,6 @@ from loguru import logger
 from scraper_agent.agent.replay import Replay
 from scraper_agent.agent.trial import Trial
 from scraper_agent.evaluate.marks import Dressing, marks_of
-from scraper_agent.paging.survey import outlook_of
 from scraper_agent.runner.draft import Draft
 from scraper_agent.runner.standing import Standing
 from scraper_agent.target.model import Target
@@ -130,6 +129,8 @@ def _gist(trial: Trial, paged: bool) -> object:
     read = [trial.snapshot.url.partition("#")[0], trial.best.template, trial.best.extraction.records]
     if not paged:
         return read
+    from scraper_agent.paging.survey import outlook_of
+
     outlook = outlook_of(trial.snapshot, trial.best.extraction.rows)
     return read, replace(outlook, ways=[replace(way, control=None) for way in outlook.ways])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from scraper_agent.agent.trial import Trial
 from scraper_agent.paging.addresses import (
@@ -20,6 +20,7 @@ from scraper_agent.paging.outlook import Way
 from scraper_agent.paging.overlap import digest, key_of, newcomers, overlap
 from scraper_agent.paging.tally import Stop, Tally
 from scraper_agent.plan import Paging
+from scraper_agent.runner.journal import Bookmark
 from scraper_agent.runner.leaves import Leaf, Leaves
 from scraper_agent.runner.repaging import repair_paging
 from scraper_agent.runner.shortfall import Expectation
@@ -28,15 +29,6 @@ from scraper_agent.web.trouble import Transient
 
 MOST_BARREN = 5
 """Pages in a row that may hold only repeats, when rows are added at the top faster than we read."""
-
-
-@dataclass(frozen=True)
-class Bookmark:
-    """Where a later run can take a list up."""
-
-    tally: Tally
-    address: str
-    rule: Paging
 
 
 class Walk:

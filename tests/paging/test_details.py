@@ -113,3 +113,10 @@ def test_a_dead_address_among_urls_is_a_warning_unless_the_target_allows_none(cr
 def test_details_are_learned_without_examples(crawl, teaching):
     target = re.sub("examples.*", teaching, TARGET)
     crawl(Catalogue(numbers=[1, 2, 3, 4]), "", target).expect("learned", details=True)
+
+
+def test_a_static_site_is_paged_and_followed_with_no_browser(crawl):
+    job = crawl(Catalogue(), "pages: all\n", TARGET)
+    job.expect("learned", details=True)
+    result = job.expect("ok", details=True)
+    assert (result.browser_pages, result.http_pages) == (0, 3 + 12)
