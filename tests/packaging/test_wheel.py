@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -40,10 +41,32 @@ def test_the_extra_all_holds_every_other():
     assert extras["all"] == [f"scraper-agent[{','.join(sorted(extras.keys() - {'all', 'bench', 'dev'}))}]"]
 
 
+@pytest.fixture(scope="module")
+def git_url(tmp_path_factory):
+    """A repository of the working files, so that what is not yet committed is tested too."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(ROOT / "scraper_agent", folder / "scraper_agent")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    run("git", *identity, "commit", "--message", "All", cwd=folder)
+    return f"git+{folder.as_uri()}"
+
+
+def test_a_git_url_installs_what_the_wheel_holds(git_url, wheel, tmp_path):
+    alone = ["--no-deps", "--no-build-isolation", "--no-compile", "--target", tmp_path]
+    run(sys.executable, "-m", "pip", "install", *alone, git_url, cwd=tmp_path)
+    installed = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()}
+    assert {"bin/scrape", *zipfile.ZipFile(wheel).namelist()} <= installed
+
+
 @pytest.mark.full
-def test_installed_elsewhere_with_no_extras_it_learns_heals_and_reports(wheel, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
+def test_installed_elsewhere_with_no_extras_it_learns_heals_and_reports(source, request, tmp_path):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    run(tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile", wheel, cwd=tmp_path)
+    run(tmp_path / "env/bin/pip", "install", "--quiet", request.getfixturevalue(source), cwd=tmp_path)
     scrape, summaries = tmp_path / "env/bin/scrape", []
     with serve("pricing") as site:
         run(scrape, "init", site.url, "made.yaml", cwd=tmp_path)
