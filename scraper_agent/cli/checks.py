@@ -28,8 +28,6 @@ def check(files: tuple[str, ...], target: str | None) -> None:
 
     A folder stands for the files that `scrape serve` would read in it.
     """
-    from scraper_agent.target.load import load_target
-
     named = [file for file in (outer("target"), target, *files) if file]
     if not named:
         raise click.UsageError("Name a target file to check.")
@@ -37,7 +35,7 @@ def check(files: tuple[str, ...], target: str | None) -> None:
     mistakes = []
     for file in named:
         try:
-            loaded = load_target(file)
+            loaded = _checked(file)
         except InvalidTarget as error:
             mistakes.append(str(error))
             continue
@@ -46,6 +44,17 @@ def check(files: tuple[str, ...], target: str | None) -> None:
             say_table(["", ""], _as_understood(loaded))
     if mistakes:
         raise InvalidTarget("\n".join(mistakes))
+
+
+def _checked(file: str) -> Target:
+    from scraper_agent.target.load import load_target
+
+    target = load_target(file)
+    if target.notify:  # a run would refuse these before it read anything
+        from scraper_agent.deliver.alerts import check_addresses
+
+        check_addresses(target)
+    return target
 
 
 def _files(name: str) -> list[str]:

@@ -26,9 +26,18 @@ if TYPE_CHECKING:
 LAST_RESORT_SECONDS = 45
 
 
+class _Bounded(click.Option):
+    """Its range only keeps out nonsense, and is no help to a reader."""
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        return {}
+
+
 def _number(name: str, default: float, least: float, metavar: str, text: str) -> Callable[[Command], Command]:
     kind = (click.IntRange if isinstance(default, int) else click.FloatRange)(least, 100_000)  # type: ignore[arg-type]
-    return click.option(name, type=kind, default=default, metavar=metavar, help=f"{text} Default: {default:g}.")
+    return click.option(
+        name, cls=_Bounded, type=kind, default=default, metavar=metavar, help=f"{text} Default: {default:g}."
+    )
 
 
 @click.command()
@@ -40,7 +49,9 @@ def _number(name: str, default: float, least: float, metavar: str, text: str) ->
     metavar="ADDRESS",
     help="The console's address. Any but loopback needs SCRAPER_TOKEN.",
 )
-@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="The console's port. Default: 8470.")
+@click.option(
+    "--port", cls=_Bounded, type=click.IntRange(0, 65_535), metavar="N", help="The console's port. Default: 8470."
+)
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name by which the console may be reached.")
 @click.option("--model", metavar="NAME", help="A model to call on when the built-in repairs are stuck or in doubt.")
 @_number("--jobs", 4, 1, "N", "Runs at once on each worker.")

@@ -98,6 +98,21 @@ def test_check_says_what_it_understood_and_goes_on_past_a_bad_file(ask):
     assert both.returncode == 2 and "bad.yaml:5" in both.stderr and "good.yaml is valid" in both.stdout
 
 
+def test_check_refuses_an_alert_address_that_a_run_would(ask):
+    Path("good.yaml").write_text(Path("good.yaml").read_text() + "notify: slak://token/channel\n")
+    ended = ask("check", "good.yaml")
+    assert ended.returncode == 2 and "not an address that Apprise can use" in ended.stderr
+
+
+def test_serve_heeds_log_options_before_its_name(command):
+    Path("empty").mkdir()
+    words = [*command, "--log-format", "json", "serve", "empty", "--port", "0"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        first = server.stderr.readline()
+        server.kill()
+    assert json.loads(first)["message"].startswith("Serving empty")
+
+
 def test_check_takes_a_folder_as_serve_would(ask):
     Path("bad.yaml").rename("_bad.yaml")
     Path("other.yml").write_text(Path("good.yaml").read_text())
