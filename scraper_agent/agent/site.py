@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
@@ -22,6 +22,7 @@ from scraper_agent.web.access import Access
 from scraper_agent.web.backoff import with_backoff
 from scraper_agent.web.browser import Browser
 from scraper_agent.web.connection import Cookie, StorageState, merged
+from scraper_agent.web.lean import LeanTabs
 from scraper_agent.web.trouble import Gone, Transient, Trouble
 
 if TYPE_CHECKING:
@@ -67,13 +68,18 @@ class Site:
         self._pictures: dict[Trouble, bytes | None] = {}
         self._memory = StepMemory(target, store)
         self._trail, self._is_onward = _Trail(), False
-        self._is_plain = target.fetch == "http"
+        self._is_plain, self._is_lean = target.fetch == "http", False
+        self._lean_tabs = LeanTabs(browser, self.access)
         self._session = None
         if login := target.login:
             from scraper_agent.agent.keyring import Keyring
             from scraper_agent.agent.session import Session
 
             self._session = Session(target, login, Keyring(target, login, store), self._tab, self._hide)
+
+    async def aclose(self) -> None:
+        async with aclosing(self.access):
+            await self._lean_tabs.aclose()
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -91,6 +97,12 @@ class Site:
         """This site with no browser."""
         site = copy(self)
         site._is_plain = True
+        return site
+
+    def lean(self) -> Site:
+        """This site for pages that should be healthy, whose pictures nobody is likely to want."""
+        site = copy(self)
+        site._is_lean = True
         return site
 
     @property
@@ -137,7 +149,7 @@ class Site:
         vet = self._session.vetter(address) if self._session else None
         if onward and trail.cookies and trail.generation == generation:
             state = state | {"cookies": merged(state.get("cookies", []), trail.cookies)}
-        async with self._tab(state) as tab:
+        async with self._tab(state, address) as tab:
             tab.vet = vet
             await tab.open(address)
             if self.target.steps and not onward:
@@ -164,13 +176,14 @@ class Site:
                         self._session.refresh(cookies)
 
     @asynccontextmanager
-    async def _tab(self, state: StorageState | None) -> AsyncIterator[Tab]:
+    async def _tab(self, state: StorageState | None, address: str = "") -> AsyncIterator[Tab]:
         if self._is_plain:
             from scraper_agent.web.plain_tab import PlainTab
 
             yield PlainTab(self.access, state)
             return
-        async with self._browser.tab(self.access, state) as tab:
+        lean = self._is_lean and address
+        async with self._lean_tabs.tab(address, state or {}) if lean else self._browser.tab(self.access, state) as tab:
             try:
                 yield tab
             except Trouble as trouble:

@@ -42,7 +42,7 @@ class Sample(BaseModel):
     run_id: str
     taken_at: datetime
     pictured_at: datetime | None = None
-    """When the screenshot was taken, if it is an earlier run's, of the same records."""
+    """When the screenshot was taken, if it is an earlier run's."""
     plan_version: int
     count: int
     """How many records the run published. `rows` holds the first of them."""

@@ -84,7 +84,7 @@ class Course:
             try:
                 async with nullcontext(self._browser) if self._browser else Browser() as browser:
                     site = Site(self.target, browser, self._store, warn=ledger.warn, hide=ledger.censor.hide)
-                    async with aclosing(site.access):
+                    async with aclosing(site):
                         await self._read_in_time(site)
             except Transient:
                 journal.place.paging, journal.place.warnings = self.draft.used_paging, ledger.summary("ok").warnings

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from pydantic import ValidationError
 
@@ -45,15 +45,21 @@ class Keepsake:
             snapshot = None
         return LastGood(self.sample, snapshot, self.files.get(SCREENSHOT_FILE))
 
-    def still_pictures(self, trial: Trial) -> bool:
-        """Whether the stored screenshot will do for this page: it is recent, and shows the same records."""
-        if self.sample is None or trial.best is None or trial.snapshot is None or SCREENSHOT_FILE not in self.files:
+    @property
+    def is_pictured(self) -> bool:
+        """Whether there is a recent screenshot."""
+        if self.sample is None or SCREENSHOT_FILE not in self.files:
             return False
+        return datetime.now(UTC) - (self.sample.pictured_at or self.sample.taken_at) < PICTURE_LIFE
+
+    def lacks_picture_of(self, trial: Trial) -> bool:
+        """The stored screenshot will do for a page if it is recent, and shows the same records."""
+        if self.sample is None or trial.best is None or not self.is_pictured:
+            return True
         records = trial.best.extraction.records[:SAMPLE_ROWS]
         before = [row.record for row in self.sample.rows[: len(records)]]
         # The kept records may also have fields from their detail pages.
-        same = len(before) == len(records) and all(old | new == old for old, new in zip(before, records, strict=True))
-        return same and trial.snapshot.taken_at - (self.sample.pictured_at or self.sample.taken_at) < PICTURE_LIFE
+        return len(before) != len(records) or any(old | new != old for old, new in zip(before, records, strict=True))
 
 
 class Sampler:

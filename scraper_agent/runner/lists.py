@@ -71,7 +71,9 @@ class Lists:
         for number, url in enumerate(self._target.urls):
             replaying = None
             if reader.draft.plan is not None:
-                replaying = asyncio.create_task(reader.replay(url, lambda trial: not keepsake.still_pictures(trial)))
+                replaying = asyncio.create_task(
+                    reader.replay(url, keepsake.lacks_picture_of, lean=keepsake.is_pictured)
+                )
             try:
                 if (trial := await self._alive(url, replaying)) is not None:
                     return number, trial

@@ -64,9 +64,10 @@ class Reader:
         finally:
             self.ledger.count(self.trials)
 
-    async def replay(self, url: str, pictured: Pictured = _never) -> Trial:
+    async def replay(self, url: str, pictured: Pictured = _never, *, lean: bool = True) -> Trial:
         """Trial 0, under the draft as it is now. It changes nothing, so pages can be replayed ahead of their turn."""
         replay, attempts = self._replay(url), self.precedent.target.retry.attempts
+        replay = replace(replay, site=self.site.lean()) if lean else replay
         quest, tries, shortcut = replay.quest, count(1), Shortcut(self.draft, self.assets)
 
         def needs_picture(trial: Trial) -> bool:

@@ -109,7 +109,7 @@ class _Bench:
             self.progress(Progress("reading", scrub(wish.url, target.secrets), 0, 1, 0))
         site = Site(target, self.browser)
         try:
-            async with aclosing(site.access):
+            async with aclosing(site):
                 sketch = await site.persist(lambda: scout(site, study))
         except Trouble as trouble:
             raise NoStarter(

@@ -6,7 +6,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import cast
+from typing import Any, cast
 
 from playwright.async_api import Dialog, Error
 
@@ -29,6 +29,7 @@ from scraper_agent.web.tab import Probe, Purpose, Settled
 from scraper_agent.web.triage import network_trouble, triage
 from scraper_agent.web.trouble import ActionFailed, Refused, Transient, Trouble
 
+STORES = "local_storage,indexeddb,cache_storage,file_systems"
 HANGING = 3.0
 """Seconds after which a request that is still unanswered when the time runs out counts as timed out."""
 
@@ -42,7 +43,7 @@ class BrowserTab:
         self._recorder = Recorder(page, session, top_frame, channel.abandon)
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._monitor = Monitor(session, self._recorder, top_frame)
-        self._slot = AsyncExitStack()
+        self._slot, self._is_used = AsyncExitStack(), False
         self.vet: Callable[[Snapshot], None] | None = None
         page.on("dialog", self._answer)
 
@@ -54,6 +55,21 @@ class BrowserTab:
     async def release(self) -> None:
         """Gives up the host's slot, which is otherwise held from a load until the page has settled."""
         await self._slot.aclose()
+
+    def economise(self) -> None:
+        """From the next load on, images are blank, and fonts and media are not fetched."""
+        self._guard.is_lean = True
+
+    async def wipe(self, cookies: Sequence[Cookie]) -> None:
+        """Leaves these cookies, and nothing else that pages have stored."""
+        session, self._is_used = self._channel.session, True
+        async with self._channel.bounded("clearing a tab"):
+            origins = await self._monitor.wipe()
+            stores = [{"origin": origin, "storageTypes": STORES} for origin in origins]
+            clearing = (session.send("Storage.clearDataForOrigin", store) for store in stores)
+            await asyncio.gather(session.send("Network.clearBrowserCookies"), *clearing)
+            if cookies:
+                await self.page.context.add_cookies(cast(Any, cookies))
 
     @property
     def url(self) -> str:
@@ -75,6 +91,8 @@ class BrowserTab:
                     raise self._guard.stopped from None
                 if not (code := re.search(r"net::\w+|Download is starting", error.message)):
                     raise
+                if self._is_used and "ABORTED" in code.group():  # the last page may have set off for another
+                    raise Transient("network", f"loading {url} was interrupted") from None
                 if self._recorder.status < 400:
                     raise network_trouble(code.group(), url) from None
         if self._recorder.status >= 400:

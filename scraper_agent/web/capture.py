@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, Literal
 
 from scraper_agent.page.tree import Tree
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, Handles]:
     """The flattened page, and each node's backend id."""
-    reply = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
+    reply = await _send_uncopied(session, "DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
     documents = [document["nodes"] for document in reply["documents"]]
     _within(sum(len(nodes["nodeType"]) for nodes in documents), MAX_NODES, "nodes")
     _within(len(documents) - 1, MAX_FRAMES, "frames")
@@ -32,6 +33,15 @@ async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[
     ]
     capture.insets = dict(zip(frames, await asyncio.gather(*(_inset(session, frame) for frame in frames)), strict=True))
     return flatten(capture)
+
+
+def _send_uncopied(session: CDPSession, method: str, params: dict[str, Any]) -> Awaitable[dict[str, Any]]:
+    """Playwright's wrapper copies a reply value by value, which takes as long as all our own work on a page."""
+    try:
+        sending: Awaitable[dict[str, Any]] = session._impl_obj.send(method=method, params=params, timeout=None)
+    except (AttributeError, TypeError):  # what lies under the wrapper is not public, and may change
+        sending = session.send(method, params)
+    return sending
 
 
 def _within(count: int, limit: int, things: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from contextlib import suppress
 from typing import Any
 
@@ -12,12 +13,24 @@ from scraper_agent.web.recorder import Recorder
 from scraper_agent.web.traffic import is_background
 from scraper_agent.web.trouble import Blocked, Trouble
 
+DECORATION = ("Image", "Font", "Media")
+# A failed image would collapse its box, and set off handlers that swap its address for a placeholder's.
+GREY = b'<svg xmlns="http://www.w3.org/2000/svg" width="160" height="120" style="background:#e5e7eb"/>'
+BLANK = {
+    "responseCode": 200,
+    "responseHeaders": [
+        {"name": "Content-Type", "value": "image/svg+xml"},
+        {"name": "Access-Control-Allow-Origin", "value": "*"},
+    ],
+    "body": b64encode(GREY).decode(),
+}
+
 
 class Guard:
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str, access: Access | None) -> None:
         self._session, self._recorder, self._top_frame, self._access = session, recorder, top_frame, access
         self._watching = ""
-        self._restricted = False
+        self._restricted = self.is_lean = False
         self._endpoints: frozenset[str] | None = None
         self.stopped: Trouble | None = None
         """Why a navigation, or a request caused by an action, was stopped since the last load or action."""
@@ -44,11 +57,15 @@ class Guard:
 
     async def _watch(self, what: str) -> None:
         if what != self._watching:
-            pattern = {"resourceType": "Document"} if what == "documents" else {"urlPattern": "*"}
-            await self._session.send("Fetch.enable", {"patterns": [pattern]})
+            kinds = [{"resourceType": kind} for kind in ("Document", *DECORATION * self.is_lean)]
+            await self._session.send(
+                "Fetch.enable", {"patterns": kinds if what == "documents" else [{"urlPattern": "*"}]}
+            )
             self._watching = what
 
     async def _decide(self, event: dict[str, Any]) -> None:
+        if self.is_lean and event["resourceType"] in DECORATION:
+            return await self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], **BLANK})
         url, method = event["request"]["url"], event["request"]["method"]
         top = event["resourceType"] == "Document" and event["frameId"] == self._top_frame
         command, details = (
@@ -64,6 +81,9 @@ class Guard:
             self._recorder.refused.add(event.get("networkId", ""))
             # An aborted navigation leaves the current page in place, where any other reason shows an error page.
             command, details = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+        return await self._send(command, details)
+
+    async def _send(self, command: str, details: dict[str, Any]) -> None:
         with suppress(Error):  # the tab has closed, or the page has withdrawn the request
             await self._session.send(command, details)
 

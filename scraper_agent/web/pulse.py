@@ -44,6 +44,7 @@ class Monitor:
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str) -> None:
         self._session, self._recorder, self._top_frame = session, recorder, top_frame
         self._contexts: dict[str, int] = {}
+        self._origins: set[str] = set()
         session.on("Runtime.executionContextCreated", self._created)
         session.on("Page.frameDetached", self._detached)
         session.on("Runtime.executionContextsCleared", lambda _: self._contexts.clear())
@@ -59,6 +60,12 @@ class Monitor:
         """After an action, a timer or request that was seen before is no mere repeat."""
         self._recorder.expect_news()
         await self._ask("__scraperAgentPulse.expectNews()")
+
+    async def wipe(self) -> set[str]:
+        """Clears what belongs to the tab itself. Gives the origins that may have stored more since the last time."""
+        await self._ask("name = ''; sessionStorage.clear()")
+        origins, self._origins = self._origins, set()
+        return origins
 
     async def read(self, page_url: str) -> Pulse:
         if self._recorder.load_error:  # a document that was cut short stays in its loading state for ever
@@ -86,6 +93,8 @@ class Monitor:
     def _created(self, event: dict[str, Any]) -> None:
         context = event["context"]
         details = context.get("auxData", {})
+        if context["origin"].startswith("http"):
+            self._origins.add(context["origin"])
         if details.get("isDefault") and (details["frameId"] == self._top_frame or not is_background(context["origin"])):
             self._contexts[details["frameId"]] = context["id"]
 

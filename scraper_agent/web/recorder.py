@@ -73,6 +73,9 @@ class Recorder:
         self._telemetry = Telemetry()
         self._outgoing: tuple[Telemetry, str] | None = None
         """The page that stays if the reply that has just come turns out to be a download."""
+        self._loaders: set[str] = set()
+        self._retired: set[str] = set()
+        """The documents of earlier pages, whose late replies must not be taken for this page's data."""
         self.in_flight: dict[str, Request] = {}
         self.refused: set[str] = set()
         """Ids of the requests that our permissions stopped."""
@@ -103,6 +106,7 @@ class Recorder:
         """Forget the previous page."""
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
         self._outgoing = None
+        self._retired, self._loaders, self.in_flight = self._retired | self._loaders, set(), {}
         self.endpoints.clear()
         self.requested.clear()
         self.expect_news()
@@ -134,8 +138,9 @@ class Recorder:
 
     def _started(self, event: Event) -> None:
         url, method, resource = event["request"]["url"], event["request"]["method"], event.get("type", "").lower()
-        if not url.startswith("http"):
+        if not url.startswith("http") or event["loaderId"] in self._retired:
             return
+        self._loaders.update(filter(None, [event["loaderId"]]))
         top = resource == "document" and event.get("frameId") == self._top_frame
         if top and (hop := event.get("redirectResponse")):
             self._leave_document()

@@ -1,0 +1,59 @@
+"""Healthy pages share a few tabs, and must not notice."""
+
+import pytest
+
+from fixtures_sites import Reply
+
+TARGET = """\
+urls: [ADDRESSES]
+fetch: browser
+politeness: {concurrency: 1}
+examples: [{plan: Starter, price: 29}, {plan: Pro, price: 79}]
+"""
+DRAW = """<div id="plans"></div><script>(async () => {
+  const raise = RAISE;
+  plans.innerHTML = [["Starter", 29], ["Pro", 79], ["Team", 149]].map(([plan, price]) =>
+    `<div class="card"><h3>${plan}</h3><span class="price">$${price + raise}</span></div>`).join("");
+})()</script>"""
+STORES = {
+    "cookie": ("document.cookie", "document.cookie = 'seen=1'"),
+    "local": ("localStorage.seen", "localStorage.seen = 1"),
+    "session": ("sessionStorage.seen", "sessionStorage.seen = 1"),
+    "name": ("window.name", "window.name = 'seen'"),
+}
+
+
+def target(*paths):
+    return TARGET.replace("ADDRESSES", ", ".join(f'"http://127.0.0.1:8000{path}"' for path in paths))
+
+
+def prices(result):
+    return [record["price"] for record in result.records]
+
+
+def test_what_one_page_stores_does_not_reach_the_next(page_job):
+    reads, writes = zip(*STORES.values(), strict=True)
+    page = DRAW.replace("RAISE", f"({' || '.join(reads)}) ? 1 : 0; {'; '.join(writes)}")
+    job = page_job(page, target=target(*(f"/page?n={number}" for number in range(4))))
+    assert prices(job.learn()) == [29, 79, 149] * 4
+
+
+def test_addresses_that_differ_in_their_fragment_are_each_loaded(page_job):
+    job = page_job(
+        DRAW.replace("RAISE", "+location.hash.slice(1)"), target=target("/page", "/page?", "/page?#1", "/page?#2")
+    )
+    assert prices(job.learn())[::3] == [29, 29, 30, 31]
+
+
+@pytest.mark.parametrize("fallback", ["", " onerror=\"this.src='/none.svg'\""], ids=["plain", "with-a-fallback"])
+def test_images_are_fetched_only_for_a_screenshot_and_keep_their_addresses(page_job, fallback):
+    card = '<div class="card"><img src="/{0}.svg"{2}><h3>{0}</h3><span class="price">${1}</span></div>'
+    page = "".join(card.format(*plan, fallback) for plan in (("Starter", 29), ("Pro", 79), ("Team", 149)))
+    text = "url: http://127.0.0.1:8000/page\nfetch: browser\nexamples: [{plan: Pro, price: 79, image: /Pro.svg}]\n"
+    job = page_job(Reply(f"<!doctype html><div>{page}</div>"), target=text)
+    learned = job.learn()
+    assert any(request.path == "/Pro.svg" for request in job.site.requests)
+    job.site.requests.clear()
+
+    assert job.run().records == learned.records
+    assert [request.path for request in job.site.requests] == ["/robots.txt", "/page"]
