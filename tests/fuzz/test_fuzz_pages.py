@@ -5,8 +5,10 @@ import html
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import strategies as st
 
+from benchmarks.offline import Job
 from scraper_agent.extract.result import Row
 from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
 from scraper_agent.page.markup import parse_html
@@ -43,6 +45,30 @@ def test_json_in_a_page(for_all):
         data = page(holder.format(text), json_replies=[JsonReply(URL, text)]).data
         assert len(data.select("json, item, br")) == len(data.nodes) - 1
         data.root.text.encode()
+
+
+@pytest.mark.parametrize("for_all", [20, pytest.param(1_500, marks=pytest.mark.full)], indirect=True)
+def test_a_repair_among_microdata_and_json_publishes_only_what_is_valid(for_all):
+    target = {"url": URL, "examples": {"name": "Brass lamp", "price": 29.5, "released": "2024-05-03"}}
+    first = '<main><h1>Brass lamp</h1><p class="price">$29.50</p><time>3 May 2024</time></main>'
+    texts = spliced("Brass lamp", "29.50", "$", "2024-05-03", "1e99", "(", most=3)
+    elements = st.builds(
+        lambda tag, name, attribute, value, text: f'<{tag} itemprop="{name}" {attribute}="{value}">{text}',
+        st.sampled_from(["meta", "span", "div itemscope", "time", "link", "data", "h1"]),
+        st.sampled_from(["name", "price", "released", "offers"]) | texts.map(html.escape),
+        st.sampled_from(["content", "datetime", "href", "value", "itemref", "itemtype", "class", "id"]),
+        texts.map(html.escape),
+        texts.map(html.escape),
+    )
+    keys = st.sampled_from(["name", "price", "released", "offers", "@type"]) | texts
+
+    @for_all(st.lists(elements, max_size=6).map("".join), json_values(keys, texts))
+    def _(markup, data):
+        job = Job(target)
+        assert job.run(first).status == "learned"
+        outcome = job.run(page(f'<script type="application/ld+json">{json.dumps(data)}</script><main>{markup}'))
+        for record in json.loads(json.dumps(outcome.records, allow_nan=False)):
+            assert record["name"] and type(record["price"]) in (int, float)
 
 
 def test_tables(for_all):
