@@ -32,6 +32,8 @@ class Notation(PlanPart):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["DMY", "MDY", "YMD"] | None = None
     language: str | None = None
+    brackets: Literal["count", "loss"] | None = None
+    """What `(1,204)` is: 1204, as beside a rating, or -1204, as in accounts."""
 
 
 class Cut(PlanPart):

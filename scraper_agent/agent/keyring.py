@@ -74,9 +74,16 @@ class Keyring:
         """The kept session, or else a new one from the user's storage state. Raises ValueError if that is unusable."""
         given = _storage_state(Path(self._login.storage_state)) if self._login.storage_state else None
         source = _digest([self._account, given])
-        with suppress(OSError, ValidationError):  # a session that is lost costs one sign-in
+        try:
             if self.path and (saved := SavedSession.model_validate_json(self.path.read_bytes())).source == source:
                 return saved
+        except OSError:
+            pass  # a session that is lost costs one sign-in
+        except ValidationError:
+            raise MachineError(
+                f"The session {self.path} is damaged or from a newer scraper-agent, and was left as it is. "
+                "Delete it to sign in afresh."
+            ) from None
         return SavedSession(source=source, state=given)
 
     def save(self, session: SavedSession) -> None:
@@ -125,6 +132,8 @@ def write_private(path: Path, text: str) -> None:
         handle, draft = mkstemp(dir=path.parent, prefix=f".{path.name}.")
         with os.fdopen(handle, "w", encoding="utf-8") as file:
             file.write(text)
+            file.flush()
+            os.fsync(handle)
         Path(draft).replace(path)
     except OSError as error:
         if draft:

@@ -63,6 +63,8 @@ class Commands(click.Group):
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
             if "://" in args[0]:
                 ctx.fail("To scrape an address, write a target file for it with `scrape init URL`.")
+            if args[0] in ("run", "help"):
+                ctx.fail("To run a target, write `scrape --target FILE`.")
             if {".", "/"} & set(args[0]):
                 ctx.fail(f"To run {args[0]}, put --target before its name.")
             if not args[0].startswith("-"):

@@ -95,7 +95,10 @@ def _check(place: Destination) -> None:
             f"The output {place.path} names no known format. End it with .jsonl, .json, .csv or .parquet."
         )
     if suffix == ".parquet" and find_spec("pyarrow") is None:
-        raise MachineError(f"Writing {place.path} needs pyarrow. Install it with: pip install 'scraper-agent[parquet]'")
+        raise MachineError(
+            f"Writing {place.path} needs the extra `parquet`. In a clone of scraper-agent, run: "
+            "pip install '.[parquet]'. With no clone: pip install pyarrow"
+        )
 
 
 def _stage(staging: Staging, path: Path, lines: Iterable[bytes], target: Target, *, changes: bool) -> None:

@@ -23,15 +23,20 @@ ENOUGH = 3
 """Fewer values than this say nothing about a column."""
 
 
-def check_field(field: Field, old: Portrait, new: Portrait, same_template: bool) -> Iterator[Finding]:
-    """A repair is judged on its values alone, as it may rightly stand under another label."""
+def check_field(
+    field: Field, old: Portrait, new: Portrait, same_template: bool, values: frozenset[str] = frozenset()
+) -> Iterator[Finding]:
+    """A repair is judged on its values alone, as it may rightly stand under another label.
+
+    `values` are the words of the record's other fields, which may stand beside this one and change with it.
+    """
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
     changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
     if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
         # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
         observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
         yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
-    if same_template and is_numeric(field) and (gained := _wording(new) - _wording(old, anywhere=True)):
+    if same_template and is_numeric(field) and (gained := _wording(new) - _wording(old, anywhere=True) - values):
         observation = f'{field.name} now comes with the word "{min(gained)}"'
         yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
     if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime
+from datetime import datetime, time
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ def format_checker() -> FormatChecker:
 
     checker = FormatChecker()
     checker.checks("date-time", raises=ValueError)(_is_date_time)
+    checker.checks("time", raises=ValueError)(_is_time)
     for name in ("uri", "iri"):
         checker.checks(name)(_is_address)
         checker.checks(f"{name}-reference")(_is_reference)
@@ -28,6 +29,11 @@ def format_checker() -> FormatChecker:
 
 def _is_date_time(value: object) -> bool:
     return not isinstance(value, str) or bool(DATE_TIME.fullmatch(value) and datetime.fromisoformat(value))
+
+
+def _is_time(value: object) -> bool:
+    """As Pydantic means it. RFC 3339 also wants seconds and an offset, which no timetable prints."""
+    return not isinstance(value, str) or bool(":" in value and time.fromisoformat(value))
 
 
 def _is_address(value: object) -> bool:

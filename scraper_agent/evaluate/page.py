@@ -17,7 +17,7 @@ from scraper_agent.extract.locate import find
 from scraper_agent.extract.result import Extraction
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import signature
+from scraper_agent.page.words import signature, words
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 
@@ -67,10 +67,11 @@ def _check_continuity(
 ) -> Iterator[Finding]:
     scopes = scopes_in(template, extraction)
     same_template = profile.template == template_print(template)
+    values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
     for field in target.shape.fields:
         rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
         if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes)):
-            yield from check_field(field, memory.portrait, now, same_template)
+            yield from check_field(field, memory.portrait, now, same_template, values)
             if same_template and profile.language != snapshot.language:
                 yield from check_notation(field, rule.notation, now, snapshot.language)
 

@@ -29,7 +29,7 @@ def with_notation(snapshot: Snapshot, field: Field, rule: FieldRule, spot: Spot,
 def noted(snapshot: Snapshot, wanted: Wanted, rule: FieldRule, spot: Spot, examples: dict[int, Any]) -> FieldRule:
     """As `with_notation`, but a redesign alone does not undo what examples once taught about `03/04/2026`."""
     old, portrait = wanted.rule.notation if wanted.rule else Notation(), wanted.portrait
-    settled = (old.decimal or old.date_order) and wanted.language == snapshot.language
+    settled = (old.decimal or old.date_order or old.brackets) and wanted.language == snapshot.language
     alike = portrait is not None and portrait.form.pattern_overlap(form_of(spot.texts)) > 0.5
     if settled and alike and not examples and _reads_all(snapshot, wanted.field, spot, old):
         return rule.model_copy(update={"notation": old})

@@ -23,7 +23,10 @@ DIGIT = re.compile(r"\d")
 DAY = re.compile(r"today|yesterday|tomorrow|heute|gestern|hier|aujourd|hoy|ayer|an? \w+ ago", re.I)
 APART = ("a", "span", "small", "sup", "time", "i", "s", "del", "label", "font")
 """Inline tags that may hold another value, where `b` or `mark` only stress some words of this one."""
-NOTATIONS = (Notation(decimal=".", date_order="DMY"), Notation(decimal=",", date_order="MDY"))
+NOTATIONS = (
+    Notation(decimal=".", date_order="DMY", brackets="count"),
+    Notation(decimal=",", date_order="MDY", brackets="count"),
+)
 
 
 @dataclass(eq=False)

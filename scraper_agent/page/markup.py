@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scraper_agent.errors import ScraperError
+from scraper_agent.page.nesting import ABSURD, is_absurdly_deep
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 
@@ -21,6 +22,8 @@ BLOCKS = frozenset(
 UNRENDERED = frozenset({"head", "script", "style", "template", "noscript", "meta", "link", "title", "base"})
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0\s*(?:;|!|$)", re.I)
 SHADOW = re.compile("shadowrootmode", re.I)
+MOST_SHADOWS = 32
+"""Each is parsed anew, with all that it holds."""
 SPECIAL = frozenset({"iframe", "frame", "style", "noscript", "slot"})
 
 
@@ -30,6 +33,8 @@ class TooLarge(ScraperError):
 
 def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int = sys.maxsize) -> Tree:
     """Flattens `srcdoc` frames and declarative shadow roots as a browser would. Other frames stay empty."""
+    if most_levels < ABSURD and is_absurdly_deep(markup):
+        raise TooLarge(f"the page has more than the limit of {most_levels:,} levels of nesting")
     top = _document(markup)
     root = _convert(top, Node("document"))
     may_host = SHADOW.search(markup) is not None
@@ -70,6 +75,7 @@ class Slots:
 
     children: list[LexborNode]
     outer: Slots | None
+    level: int
 
 
 def _rendered_children(element: LexborNode, node: Node, slots: Slots | None) -> tuple[list[LexborNode], Slots | None]:
@@ -85,10 +91,14 @@ def _rendered_children(element: LexborNode, node: Node, slots: Slots | None) -> 
     for position, child in enumerate(children):
         if child.tag == "template" and (mode := child.attributes.get("shadowrootmode")):
             node.shadow = "closed" if mode == "closed" else "open"
+            level = slots.level + 1 if slots else 1
+            if level > MOST_SHADOWS:
+                raise TooLarge(f"the page has more than the limit of {MOST_SHADOWS} shadow roots, one within another")
             inner = (child.html or "").partition(">")[2].removesuffix("</template>")
             body = _document(f"<body>{inner}").css_first("body")
             assert body is not None
-            return list(body.iter(include_text=True)), Slots(children[:position] + children[position + 1 :], slots)
+            light = children[:position] + children[position + 1 :]
+            return list(body.iter(include_text=True)), Slots(light, slots, level)
     return children, slots
 
 
@@ -103,8 +113,8 @@ def _document(markup: str) -> LexborNode:
 
 
 def fragment_lines(markup: str) -> list[str]:
-    """The lines of text in a piece of HTML."""
-    return parse_html(markup).root.lines()
+    """The lines of text in a piece of HTML. Raises TooLarge."""
+    return parse_html(markup, most_levels=ABSURD - 1).root.lines()
 
 
 def _convert(element: LexborNode, parent: Node) -> Node:

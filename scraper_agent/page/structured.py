@@ -14,7 +14,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import urlsplit
 
-from scraper_agent.page.markup import fragment_lines
+from scraper_agent.page.markup import TooLarge, fragment_lines
 from scraper_agent.page.node import Node
 from scraper_agent.page.telemetry import JsonReply
 from scraper_agent.page.tree import Tree
@@ -90,7 +90,10 @@ def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], room: i
                 members = [(node, name, member) for name, member in value.items() if name not in ("@type", "@context")]
                 stack.extend(reversed(members))
             else:
-                _write(node, value)
+                try:
+                    _write(node, value)
+                except TooLarge:
+                    return None
     return used
 
 

@@ -43,7 +43,8 @@ async def carry_out(source: Source, options: Options) -> tuple[Summary, ScraperE
     try:
         _write(summary, options)
     except MachineError as unwritten:
-        return ledger.failed("error", "error", f"{unwritten} The run itself ended as {summary.status}."), unwritten
+        ending = f"{summary.status}: {summary.failure.message}" if summary.failure else f"{summary.status}."
+        return ledger.failed("error", "error", f"{unwritten} The run itself ended as {ending}"), unwritten
     return summary, error
 
 

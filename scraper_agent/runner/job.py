@@ -67,8 +67,9 @@ class Job:
     async def run(self) -> Summary:
         """However the run ends, the history says so, unless it is repeatable and only this attempt failed."""
         repeatable = self.options.run_id is not None
+        ended = self.tenure.begin()  # if this fails there is no mark, and recording that would look like a lost lock
         try:
-            summary = self.tenure.begin() or await self._attempt()
+            summary = ended or await self._attempt()
         except (asyncio.CancelledError, KeyboardInterrupt):
             if not repeatable:
                 with suppress(MachineError, Busy):
@@ -82,7 +83,9 @@ class Job:
                 with suppress(MachineError):  # the state may be what is broken
                     await self._alerted(self._record(summary_of(error, self.ledger)))
             raise error from error.__cause__
-        return await self._alerted(summary)
+        with suppress(asyncio.CancelledError):  # too late to stop: it is stored and delivered, and its alerts can wait
+            await self._alerted(summary)
+        return summary
 
     async def _attempt(self) -> Summary:
         try:

@@ -50,9 +50,15 @@ class Database:
     def rows(self, query: sa.Executable) -> Sequence[sa.RowMapping]:
         with self.explained():
             if connection := getattr(self._current, "connection", None):
-                return list(connection.execute(query).mappings())
+                return self._decoded(connection.execute(query))
             with self.engine.connect() as connection:
-                return connection.execute(query).mappings().all()
+                return self._decoded(connection.execute(query))
+
+    def _decoded(self, result: sa.Result[Any]) -> Sequence[sa.RowMapping]:
+        try:
+            return result.mappings().all()
+        except (ValueError, TypeError) as error:  # such as a time that is none
+            raise self.damaged(str(error)) from None
 
     def write(self, statement: sa.Executable) -> int:
         """The number of rows that it changed."""
@@ -134,7 +140,9 @@ class Database:
         def connect() -> sqlite3.Connection:
             # The rollback journal is kept: unlike WAL, it lets readers leave no files and works on network disks.
             address = f"{file.as_uri()}?mode={'rw' if self.read_only else 'rwc'}"
-            return sqlite3.connect(address, WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+            return sqlite3.connect(
+                address, timeout=WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+            )
 
         return sa.create_engine(self.location.url, creator=connect, max_overflow=-1, hide_parameters=True)
 

@@ -100,7 +100,7 @@ class Plans:
     def _fields(self, row: sa.RowMapping) -> dict[str, Any]:
         fields: dict[str, Any] = {str(column): value for column, value in row.items() if column != "target"}
         try:
-            return fields | {"plan": Plan.model_validate(row["plan"])}
-        except ValidationError:
+            return fields | {"plan": Plan.model_validate(row["plan"]), "profiles": [*row["profiles"]]}
+        except (ValidationError, TypeError):
             cause = f"a plan of {row['target']!r} is unreadable, or is from a newer scraper-agent"
             raise self._database.damaged(cause) from None

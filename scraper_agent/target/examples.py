@@ -32,6 +32,8 @@ def _record(root: Entry, path: KeyPath, fields: Sequence[Field], depth: int) -> 
         raise InvalidTarget(root.complaint(path, "must be a mapping of field names to values"))
     record = {}
     for name, entry in entries.items():
+        if entry.value is None and name[:1].isdecimal():  # `{fare: 1,249.50}` is a fare of 1, and a key
+            raise InvalidTarget(root.complaint((*path, name), "has no value. Quote a value that holds a comma"))
         if entry.value in (None, "", [], {}):
             continue
         where = (*path, name)

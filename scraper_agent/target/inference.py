@@ -65,7 +65,8 @@ def _value(name: str, values: list[Any]) -> Schema:
         return {"type": "boolean"}
     # Quotes keep a postcode or an id as text; around a price they are only a habit.
     is_quantity = _QUANTITY_NAME.search(name) or any(type(value) in (int, float) for value in values)
-    if is_quantity and all(map(_is_number, values)):
+    has_cents = all(re.fullmatch(r"-?\d{3,}\.\d\d", str(value)) for value in values)  # unlike a version or a time
+    if (is_quantity or has_cents) and all(map(_is_number, values)):
         return {"type": "number"}  # never integer: a price of 29 may be 29.50 tomorrow
     formats = {_format(name, value) if isinstance(value, str) else None for value in values}
     if len(formats) == 1 and None not in formats:

@@ -71,11 +71,21 @@ def _as_typed(entry: Entry) -> Entry:
     return replace(entry, value=entry.spelling or entry.value)
 
 
+def _check_record_selector(root: Entry) -> None:
+    """`record: #main .card` is a comment, and would turn a list into one record."""
+    selectors = root.value["selectors"].value if "selectors" in root.value else None
+    record = selectors.get("record") if isinstance(selectors, dict) else None
+    if record and record.file and record.value is None and not record.spelling:
+        fix = "Put quotes around a value that starts with #, or leave the key out if the page is one record"
+        raise InvalidTarget(root.complaint(["selectors", "record"], f"has no value. {fix}"))
+
+
 def _is_key(key: str) -> bool:
     return key == "schema" or key in TargetFile.model_fields
 
 
 def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) -> Target:
+    _check_record_selector(root)
     try:
         file = TargetFile.model_validate(root.plain())
     except ValidationError as error:

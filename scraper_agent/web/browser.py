@@ -103,6 +103,8 @@ class Browser:
                     about = (await session.send("Target.getTargetInfo"))["targetInfo"]
                     top_frame, context_id = about["targetId"], about["browserContextId"]
             except (Error, TimeoutError) as error:
+                if isinstance(error, Error) and "has been closed" in error.message and self._browser is browser:
+                    await self._stop()  # with its driver dead, it would claim to be connected for ever
                 raise Transient("browser_crash", f"the browser could not open a tab: {error}") from error
             self._tabs.add(top_frame)
             self._contexts.add(context_id)
@@ -156,6 +158,7 @@ async def _launch(driver: async_api.Playwright, options: dict[str, Any]) -> asyn
     """With Chromium's sandbox wherever it starts: not as root, nor where user namespaces are denied."""
     from playwright.async_api import Error
 
+    options = options | {"handle_sigint": False}  # Ctrl-C reaches the driver too, but we decide when the browser closes
     if not hasattr(os, "geteuid") or os.geteuid() != 0:
         try:
             return await driver.chromium.launch(**options, chromium_sandbox=True)

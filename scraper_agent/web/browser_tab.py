@@ -93,6 +93,8 @@ class BrowserTab:
                     raise
                 if self._is_used and "ABORTED" in code.group():  # the last page may have set off for another
                     raise Transient("network", f"loading {url} was interrupted") from None
+                if "ERR_ABORTED" in code.group():  # also how a crash begins, and a crashed page will not answer this
+                    await self._channel.session.send("Runtime.evaluate", {"expression": "0"})
                 if self._recorder.status < 400:
                     raise network_trouble(code.group(), url) from None
         if self._recorder.status >= 400:

@@ -91,7 +91,7 @@ def test_parquet_is_typed(deliver, tmp_path):
 
 def test_a_missing_extra_is_named(deliver, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(MachineError, match=r"pip install 'scraper-agent\[parquet\]'"):
+    with pytest.raises(MachineError, match=r"pip install '\.\[parquet\]'"):
         deliver([A], "a.parquet")
 
 

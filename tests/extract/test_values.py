@@ -65,9 +65,31 @@ def test_a_contradicted_notation_is_refused():
 
 
 def test_integers():
-    assert [read(raw, "integer") for raw in ("1.040", "(123)", "1.2k", "7.0")] == [1040, 123, 1200, 7]
+    assert [read(raw, "integer") for raw in ("1.040", "1.2k", "7.0")] == [1040, 1200, 7]
     with pytest.raises(Unreadable, match="whole"):
         read("4.5", "integer")
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "example", "expected"),
+    [
+        ("integer", ["(12)", "(3)", "0"], None, 1204),
+        ("integer", [], 1204, 1204),
+        ("integer", ["(12)", "(3)"], -1204, -1204),
+        ("number", ["950"], -1204, -1204),
+        ("integer", ["950", "(12)", "(3)"], None, None),
+        ("integer", [], None, None),
+        ("integer", [], "(1,204)", None),
+        ("number", ["(12)", "(3)"], None, None),
+    ],
+)
+def test_brackets_are_a_count_or_a_loss_only_where_that_is_shown(kind, rows, example, expected):
+    notation = learn_notation(["(1,204)", *rows], kind, "en", [("(1,204)", example)] if example else []).model_dump()
+    if expected is None:
+        with pytest.raises(Unreadable, match="loss"):
+            read("(1,204)", kind, **notation)
+    else:
+        assert read("(1,204)", kind, **notation) == expected
 
 
 def test_booleans():

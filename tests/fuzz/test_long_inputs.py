@@ -11,7 +11,8 @@ from scraper_agent.extract.result import Row
 from scraper_agent.extract.values import Unreadable, image_address, read_value, same_value
 from scraper_agent.page import structured
 from scraper_agent.page.answers import answer_of
-from scraper_agent.page.markup import parse_html
+from scraper_agent.page.markup import TooLarge, parse_html
+from scraper_agent.page.nesting import is_absurdly_deep
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around
 from scraper_agent.page.telemetry import JsonReply, Telemetry
@@ -103,3 +104,14 @@ def test_json_that_multiplies_is_left_out_whole(monkeypatch):
     graph = [{"@id": "a", **dict.fromkeys(map(str, range(10_000)), 1)}, *[{"@id": "a"}] * 10_000]
     blocks = (f'<script type="application/ld+json">{json.dumps(block)}</script>' for block in (graph, {"name": "A"}))
     assert page("".join(blocks)).data.root.text == "A"
+
+
+@pytest.mark.parametrize(
+    "deep", ["<div>" * 300_000, "<div><template shadowrootmode=open>" * 2_000], ids=["tags", "roots"]
+)
+def test_deep_markup_is_refused_and_sloppy_markup_is_not(deep):
+    with pytest.raises(TooLarge):
+        parse_html(deep, most_levels=1_000)
+    assert not page(f"<script>var a = {json.dumps([deep])}</script>").data.select("item")
+    sloppy = "<table>" + "<tr><td><font>a<br>" * 10_001 + "</table><svg>" + "<path />" * 10_001
+    assert not is_absurdly_deep(f"{sloppy}</svg><script>{'a<b;' * 10_001}</script>")

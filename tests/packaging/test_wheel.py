@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -80,3 +82,13 @@ def test_installed_elsewhere_with_no_extras_it_learns_heals_and_reports(source, 
     assert "pricing" in Path(summaries[-1]["report"]).read_text()
     assert "1 target needs you" in run(scrape, "status", cwd=tmp_path).stdout
     run(tmp_path / "env/bin/python", "-c", "import scraper_agent.console.app", cwd=tmp_path)
+
+    with serve("pricing") as site:
+        parquet = [scrape, "--target", site.write_target(tmp_path), "--output", "plans.parquet"]
+        refused = run(*parquet, cwd=tmp_path, check=False)
+        assert (refused.returncode, site.requests) == (1, []), refused.stderr
+        advice = re.search(r"pip install '\.\[\w+\]'", refused.stderr)
+        assert advice, refused.stderr
+        run(tmp_path / "env/bin/python", "-m", *shlex.split(advice[0]), cwd=ROOT)
+        run(*parquet, cwd=tmp_path)
+    assert (tmp_path / "plans.parquet").read_bytes().startswith(b"PAR1")

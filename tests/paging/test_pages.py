@@ -124,7 +124,7 @@ def test_a_batch_that_fails_once_is_not_lost(crawl, pager):
 
 
 def test_a_page_that_stays_down_publishes_nothing_and_the_next_run_resumes(crawl):
-    job = crawl(Catalogue(numbers=upto(18)), "pages: all\nretry: {attempts: 2}\n")
+    job = crawl(Catalogue(numbers=upto(18)), "pages: all\nretry: {attempts: 2}\nfetch: browser\n")
     job.site.inject(Fault(503), times=None, path="/list?page=3")
     assert job.refuse("transient").status == "unavailable"
     assert job.asked("/list?") == ["/list?page=2", "/list?page=3", "/list?page=3"]

@@ -30,9 +30,10 @@ def same_value(raw: str, example: Any, kind: Kind, *, language: str | None, base
         return False
     if kind in ("number", "integer"):
         figure = find_figure(raw)
-        if isinstance(figure, str) or (figure.bracketed and kind == "number"):
+        if isinstance(figure, str):
             return False
-        return not example_numbers(example).isdisjoint(map(float, figure.readings.values()))
+        wanted = example_numbers(example)
+        return any(figure.may_be(value, wanted, whole=kind == "integer") for value in figure.readings.values())
     if kind == "boolean":
         truth = find_truth(raw)
         return truth is not None and truth == find_truth(str(example))

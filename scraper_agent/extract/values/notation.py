@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from scraper_agent.extract.values.calendars import Order, order_of
 from scraper_agent.extract.values.dates import find_dates
@@ -13,6 +13,8 @@ from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
 Choice = TypeVar("Choice")
+FEWEST_COUNTS = 3
+"""This many figures in brackets, with none outside them, are counts rather than losses."""
 
 
 def learn_notation(
@@ -23,7 +25,8 @@ def learn_notation(
     What the texts leave open stays open, so that a later text which settles it is not refused.
     """
     if kind in ("number", "integer"):
-        return _of_numbers(raws, kind, language, examples)
+        notation, brackets = _of_numbers(raws, kind, language, examples), _of_brackets(raws, kind, examples)
+        return notation.model_copy(update={"brackets": brackets}) if brackets else notation
     if kind in ("date", "datetime"):
         return _of_dates(raws, language, examples)
     return Notation()
@@ -35,7 +38,7 @@ def _of_numbers(raws: Sequence[str], kind: Kind, language: str | None, examples:
     for raw, example in examples:
         if isinstance(figure := find_figure(raw), Figure):
             wanted = example_numbers(example)
-            taught.append([separator for separator, value in figure.readings.items() if float(value) in wanted])
+            taught.append([mark for mark, value in figure.readings.items() if figure.may_be(value, wanted, whole=True)])
     possible = _agreed([*taught, *(figure.readings for figure in figures)])
     if possible is not None and len(possible) < 2:
         # Where rows disagree, the language is no guide either.
@@ -43,6 +46,22 @@ def _of_numbers(raws: Sequence[str], kind: Kind, language: str | None, examples:
     if kind == "number" and any(figure.ambiguous for figure in figures):
         return Notation(decimal=separator_of(language), language=language)
     return Notation(language=language)
+
+
+def _of_brackets(
+    raws: Sequence[str], kind: Kind, examples: Sequence[tuple[str, Any]]
+) -> Literal["count", "loss"] | None:
+    for raw, example in examples:
+        # An example that was copied with its brackets says no more than the page does.
+        if _is_bracketed(raw) and not _is_bracketed(str(example)) and any(wanted := example_numbers(example)):
+            return "loss" if min(wanted) < 0 else "count" if kind == "integer" else None
+    figures = [figure for figure in map(find_figure, raws) if isinstance(figure, Figure)]
+    marked = [figure.bracketed for figure in figures if figure.bracketed or any(figure.readings.values())]
+    return "count" if kind == "integer" and len(marked) >= FEWEST_COUNTS and all(marked) else None
+
+
+def _is_bracketed(raw: str) -> bool:
+    return isinstance(figure := find_figure(raw), Figure) and figure.bracketed
 
 
 def _of_dates(raws: Sequence[str], language: str | None, examples: Sequence[tuple[str, Any]]) -> Notation:

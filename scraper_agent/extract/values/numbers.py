@@ -85,14 +85,20 @@ class Figure:
     def ambiguous(self) -> bool:
         return len(set(self.readings.values())) > 1
 
+    def may_be(self, value: Decimal, wanted: set[float], *, whole: bool) -> bool:
+        """Whether one of its readings is a wanted number. In brackets it is a loss, or else a whole count."""
+        signs = (1,) if not self.bracketed else (1, -1) if whole else (-1,)
+        return any(sign * float(value) in wanted for sign in signs)
+
 
 def read_number(raw: str, notation: Notation, *, whole: bool = False) -> int | float:
     figure = find_figure(raw)
     if isinstance(figure, str):
         raise Unreadable(raw, figure)
-    if figure.bracketed and not whole:
-        raise Unreadable(raw, "could be negative, as in accounts, or a count in brackets")
-    value = figure.readings[_separator(raw, figure, notation, whole)]
+    loss = figure.bracketed and notation.brackets == "loss"
+    if figure.bracketed and not loss and not (whole and notation.brackets == "count"):
+        raise Unreadable(raw, "could be a loss, as in accounts, or a count; an example with such a number settles it")
+    value = figure.readings[_separator(raw, figure, notation, whole)] * (-1 if loss else 1)
     if value == value.to_integral_value():
         return int(value)
     if whole:

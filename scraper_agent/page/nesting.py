@@ -1,0 +1,34 @@
+"""Telling absurdly deep markup before it is parsed, which takes quadratic time and cannot be interrupted."""
+
+from __future__ import annotations
+
+import re
+
+ABSURD = 10_000
+"""Far past the limit on nesting, as this is only an estimate. The parser needs under a second for so many."""
+REACH = 50
+
+_TAG = re.compile(r"<script\b.*?(?:</script|\Z)|<(/?)([a-z][^\s/<>]*)", re.I | re.S)
+_VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"})
+_ENDED_BY_THE_NEXT = frozenset({"a", "dd", "dt", "li", "option", "p", "td", "th", "tr"})
+
+
+def is_absurdly_deep(markup: str) -> bool:
+    if markup.count("<") <= ABSURD:
+        return False
+    unclosed: list[str] = []
+    for tag in _TAG.finditer(markup):
+        closes, name = tag[1], (tag[2] or "script").lower()
+        if (closes or name in _ENDED_BY_THE_NEXT) and name in unclosed[-REACH:]:
+            while unclosed.pop() != name:
+                pass
+        if closes == "" and name not in _VOID and not _closes_itself(markup, tag.end(), unclosed):
+            unclosed.append(name)
+            if len(unclosed) > ABSURD:
+                return True
+    return False
+
+
+def _closes_itself(markup: str, start: int, unclosed: list[str]) -> bool:
+    """As `<path />` does in a drawing."""
+    return "svg" in unclosed[-REACH:] and markup[markup.find(">", start, start + 10_000) - 1] == "/"
