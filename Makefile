@@ -12,13 +12,14 @@ APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get inst
 BROWSER_RUNS := $(BIN)/python -c "import subprocess; from scraper_agent.web.discovery import find_browser; \
 	subprocess.run([find_browser(), '--version'], check=True)" 2>/dev/null
 
+PEERS := benchmarks/peers
 FRONT_ENDS := tests/front_ends
 HAS_POSTGRES := { command -v initdb || ls /usr/lib/postgresql/*/bin/initdb; } >/dev/null 2>&1
 TARGETS ?= 1000
 NEWEST ?= $(shell for minor in $$(seq 20 -1 12); do python3.$$minor -c "" 2>/dev/null && echo python3.$$minor && break; done)
 TESTS ?= -n 2
 
-.PHONY: help demo test test-full test-newest test-live bench bench-fleet lint format lock schemas browser front-ends postgres npm
+.PHONY: help demo test test-full test-newest test-live bench bench-healing bench-fleet lint format lock schemas browser front-ends postgres npm
 
 help: ## List the goals
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
@@ -42,7 +43,11 @@ test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
 	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }
 	$(BIN)/python -m pytest -m live -s tests/live
 
-bench: browser ## Measure healing on seeded redesigns, and what each part of the agent adds
+bench: browser $(PEERS)/.venv/installed.stamp ## Time healthy runs beside Playwright, Scrapy and Crawlee
+	$(BIN)/python -m compileall -q scraper_agent
+	$(BIN)/python -m benchmarks.speed $(PEERS)/.venv/bin/python $(if $(PLOT),--plot $(PLOT))
+
+bench-healing: browser ## Measure healing on seeded redesigns, and what each part of the agent adds
 	$(BIN)/python -m benchmarks.mutations
 	$(BIN)/python -m benchmarks.ablation "$$(mktemp -d)/ablation.jsonl"
 
@@ -83,7 +88,7 @@ front-ends: | $(BIN)/pip ## Install the third-party sites and widgets that the t
 		$$(command -v npm >/dev/null && echo $(FRONT_ENDS)/node_modules/installed.stamp) || \
 		echo "Some front-ends could not be installed. Their tests will be skipped." >&2
 
-$(FRONT_ENDS)/.venv/installed.stamp: $(FRONT_ENDS)/requirements.txt
+$(FRONT_ENDS)/.venv/installed.stamp $(PEERS)/.venv/installed.stamp: %/.venv/installed.stamp: %/requirements.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

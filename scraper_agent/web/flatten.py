@@ -142,7 +142,7 @@ class _Document:
         if element.style is None:
             _guess(element)
         else:
-            self._measure(element, element.style, Box(*self.layout["bounds"][self.laid_out[index]]))
+            self._measure(element, element.style, Box(*map(float, self.layout["bounds"][self.laid_out[index]])))
         return element
 
     def _measure(self, element: _Element, style: Style, box: Box) -> None:
