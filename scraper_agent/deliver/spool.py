@@ -24,7 +24,9 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def json_line(value: Any) -> bytes:
-    text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", _ENCODER.encode(value))
+    text = _ENCODER.encode(value)
+    if not text.isascii() or "\x7f" in text:
+        text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode(errors="backslashreplace") + b"\n"
 
 

@@ -70,7 +70,7 @@ def _check_continuity(
     values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
     for field in target.shape.fields:
         rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
-        if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes)):
+        if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes, rough=True)):
             yield from check_field(field, memory.portrait, now, same_template, values)
             if same_template and profile.language != snapshot.language:
                 yield from check_notation(field, rule.notation, now, snapshot.language)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from scraper_agent.evaluate.context import address_of, cue_of, is_ancillary, label_of, near_words, own_words
 from scraper_agent.evaluate.form import MAX_SAMPLE, Form, form_of
 from scraper_agent.evaluate.units import units_in
-from scraper_agent.extract.fields import found_texts
+from scraper_agent.extract.fields import finder
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
@@ -76,21 +76,26 @@ def scopes_in(template: Template, extraction: Extraction) -> list[Scope]:
     return [Scope(row.nodes, source, layout) for row in extraction.rows]
 
 
-def portray_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope]) -> Portrait | None:
-    """The portrait of what a rule finds, if it finds anything."""
+def portray_rule(
+    snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope], *, rough: bool = False
+) -> Portrait | None:
+    """The portrait of what a rule finds, if it finds anything. A `rough` one lacks what only a repair needs."""
     scopes = spread_out(scopes)
-    found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
-    return portray(snapshot, field, rule.read, scopes, found) if any(found) else None
+    found = list(map(finder(snapshot, rule, field.many, is_numeric(field)), scopes))
+    return portray(snapshot, field, rule.read, scopes, found, rough) if any(found) else None
 
 
-def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found]) -> Portrait:
+def portray(
+    snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found], rough: bool = False
+) -> Portrait:
     filled = [(scope, texts) for scope, texts in zip(scopes, found, strict=True) if texts]
-    models = [(scope, texts[0][0]) for scope, texts in spread_out(filled, MODELS)]
+    studied = spread_out(filled, MODELS)
+    models = [(scope, texts[0][0]) for scope, texts in studied]
     everything = (pair for _, pairs in filled for pair in pairs)
     texts = [node.text if read == "exists" else text for node, text in islice(everything, 200)]
     listed = scopes[0].layout != "page"
     node = models[0][1]
-    labels = [label_of(snapshot, *pairs[0], within) for within, pairs in spread_out(filled, MODELS)]
+    labels = [label_of(snapshot, *pairs[0], within) for within, pairs in studied]
     label, firm = _usual(labels) or ("", False)
     if listed and not firm and len(models) < 2:
         label = ""
@@ -99,14 +104,14 @@ def portray(snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], fo
         tag=node.tag,
         signature=signature(node),
         address=address_of(node),
-        words=_common(own_words(model, read, within) for within, model in models),
-        near=_common(near_words(model, within) for within, model in models),
+        words=() if rough else _common(own_words(model, read, within) for within, model in models),
+        near=() if rough else _common(near_words(model, within) for within, model in models),
         label=label,
         firm_label=firm,
         cue=cue,
         section="" if listed or address_of(node) else regions_of(snapshot).heading_before(node),
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
-        traits=_common(_traits(snapshot, read, pairs, within) for within, pairs in spread_out(filled, MODELS)),
+        traits=() if rough and listed else _common(_traits(snapshot, read, pairs, within) for within, pairs in studied),
         place=sum(_place(snapshot, model, within) for within, model in models) / len(models),
         form=form_of(texts, links=field.kind == "link"),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),

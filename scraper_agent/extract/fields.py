@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
 
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
@@ -38,6 +39,23 @@ def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
 
 def tree_of(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> Tree:
     return snapshot.tree(rule.source if scope.layout == "page" else scope.source)
+
+
+def finder(snapshot: Snapshot, rule: FieldRule, many: bool, numeric: bool) -> Callable[[Scope], list[tuple[Node, str]]]:
+    """`found_texts` for record after record. The commonest rule, a bare selector, goes a shorter way."""
+    is_bare = (
+        bool(rule.selector) and not many and rule.model_fields_set <= {"selector", "read", "notation", "otherwise"}
+    )
+
+    def find(scope: Scope) -> list[tuple[Node, str]]:
+        if not is_bare or scope.layout != "elements":
+            return found_texts(snapshot, rule, scope, many, numeric)
+        for node in snapshot.tree(scope.source).select(rule.selector, scope.nodes[0]):
+            if is_shown(node) and not node.struck and (texts := read_texts(node, rule.read, numeric)):
+                return [(node, texts[0])]
+        return []
+
+    return find
 
 
 def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, numeric: bool) -> list[tuple[Node, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.fields import found_texts, matches
+from scraper_agent.extract.fields import finder, matches
 from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of, whole_page
 from scraper_agent.extract.values import Unreadable, read_value
@@ -57,18 +57,18 @@ class _Reader:
 
     def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule | None) -> None:
         self.snapshot, self.field, self.rule = snapshot, field, rule
-        self.numeric = is_numeric(field)
+        self.find = finder(snapshot, rule, field.many, is_numeric(field)) if rule else None
         self.description = describe_rule(rule) if rule else ""
         self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule and rule.otherwise else None
 
     def read(self, scope: Scope, row: Row) -> Any:
         """The value or None, noting its sources or its problem in the row."""
         field, rule = self.field, self.rule
-        if rule is None:
+        if rule is None or self.find is None:
             return None
         if rule.items is not None:
             return self._objects(rule, rule.items, scope, row)
-        found = found_texts(self.snapshot, rule, scope, field.many, self.numeric)
+        found = self.find(scope)
         if not found and self.otherwise:
             return self.otherwise.read(scope, row)
         if not found:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -119,7 +120,9 @@ def fragment_lines(markup: str) -> list[str]:
 
 def _convert(element: LexborNode, parent: Node) -> Node:
     tag = (element.tag or "").lower()
-    attrs = {name: value or "" for name, value in element.attributes.items()}
+    attrs: dict[str, Any] = element.attributes
+    if None in attrs.values():
+        attrs = {name: value or "" for name, value in attrs.items()}
     style = attrs.get("style", "")
     folded = parent.tag == "details" and "open" not in parent.attrs and tag != "summary"
     unseen = tag in UNRENDERED or "hidden" in attrs or (tag == "dialog" and "open" not in attrs) or folded

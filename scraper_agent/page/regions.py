@@ -52,6 +52,7 @@ class Regions:
     def __init__(self, snapshot: Snapshot) -> None:
         self._nodes = snapshot.page.nodes
         self._title = snapshot.title
+        self._furniture: dict[int, bool] = {}
         self._cards: dict[Node, bool] = {}
         sizes = [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
         shown = [0 if node.hidden else size for node, size in zip(self._nodes, sizes, strict=True)]
@@ -69,12 +70,22 @@ class Regions:
 
     def is_furniture(self, node: Node) -> bool:
         """Whether a node lies in navigation, a side bar, a footer or the like."""
-        return self._furniture[node.index]
+        known, unknown = self._furniture, []
+        part = self._nodes[node.index]  # a fragment of text stands for its element
+        while part.index not in known and part.parent is not None:
+            unknown.append(part)
+            part = part.parent
+        aside = known.get(part.index, False)
+        for part in reversed(unknown):
+            aside = known[part.index] = aside or self._begins_furniture(part)
+        return aside
 
     @cached_property
     def content_size(self) -> int:
         own = (self._offsets[index + 1] - self._offsets[index] for index in range(len(self._nodes)))
-        return max(1, sum(size for size, aside in zip(own, self._furniture, strict=True) if not aside))
+        return max(
+            1, sum(size for size, node in zip(own, self._nodes, strict=True) if size and not self.is_furniture(node))
+        )
 
     @cached_property
     def headline(self) -> Node | None:
@@ -157,21 +168,15 @@ class Regions:
     def _headings(self) -> list[Node]:
         return [node for node in self._nodes if node.tag in HEADINGS and 0 < self.size(node) < 45]
 
-    @cached_property
-    def _furniture(self) -> list[bool]:
-        flags = [False] * len(self._nodes)
-        total = max(1, self._offsets[-1])
-        for node in self._nodes[1:]:
-            assert node.parent is not None
-            if flags[node.parent.index]:
-                flags[node.index] = True
-            elif not (self.headline and node.contains(self.headline)) and node.tag not in ("body", "main", "html"):
-                # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
-                names = node_words(node)
-                small = self.size(node) < 0.5 * total or (self.headline is not None and names <= FURNITURE_WORDS)
-                named = small and (names & FURNITURE_WORDS or _titled_aside(node))
-                flags[node.index] = node.tag in FURNITURE_TAGS or bool(named)
-        return flags
+    def _begins_furniture(self, node: Node) -> bool:
+        if (self.headline and node.contains(self.headline)) or node.tag in ("body", "main", "html"):
+            return False
+        names = node_words(node)
+        if node.tag in FURNITURE_TAGS or (names.isdisjoint(FURNITURE_WORDS) and not _titled_aside(node)):
+            return node.tag in FURNITURE_TAGS
+        # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
+        small = self.size(node) < 0.5 * max(1, self._offsets[-1])
+        return small or (self.headline is not None and names <= FURNITURE_WORDS)
 
 
 def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:

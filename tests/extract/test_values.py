@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scraper_agent.extract.values import Unreadable, image_address, learn_notation, read_value, same_value
+from scraper_agent.extract.values.numbers import read_any_number, read_number
 from scraper_agent.plan import Notation
 
 NOW = datetime(2026, 6, 15, 12, 30, tzinfo=UTC)
@@ -215,3 +216,19 @@ def test_any_text_is_read_or_refused_and_what_is_read_matches_itself(raw):
     for kind in ("text", "number", "integer", "boolean", "date", "datetime", "link"):
         with suppress(Unreadable):
             assert same(raw.replace("^", "\u2063"), read(raw, kind, "en-GB"), kind, "en-GB")
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(
+    st.from_regex(r"[$£€]?[0-9]{1,13}([.,][0-9]{1,3})?( ?€)?", fullmatch=True),
+    st.sampled_from([None, ".", ","]),
+    st.booleans(),
+)
+def test_the_short_way_with_usual_numbers_agrees_with_the_long(raw, decimal, whole):
+    def outcome(read):
+        try:
+            return repr(read(raw, Notation(decimal=decimal), whole=whole))
+        except Unreadable:
+            return None
+
+    assert outcome(read_number) == outcome(read_any_number)

@@ -32,6 +32,8 @@ _CODE = "|".join(
     ZAR""".split()  # noqa: SIM905
 )
 _CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:Rs|Rp|RM|R|[Kk]r|S?Fr|zł|Kč|Ft)\.?)"
+_USUAL = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
+"""Most numbers on most pages, which need none of the care below."""
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
 _FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
@@ -92,6 +94,15 @@ class Figure:
 
 
 def read_number(raw: str, notation: Notation, *, whole: bool = False) -> int | float:
+    usual = _USUAL.fullmatch(raw)
+    if usual and not usual[2]:
+        return int(usual[1])
+    if usual and not whole and notation.decimal in (None, usual[2]):
+        return float(f"{usual[1]}.{usual[3]}") if int(usual[3]) else int(usual[1])
+    return read_any_number(raw, notation, whole=whole)
+
+
+def read_any_number(raw: str, notation: Notation, *, whole: bool) -> int | float:
     figure = find_figure(raw)
     if isinstance(figure, str):
         raise Unreadable(raw, figure)
