@@ -30,10 +30,12 @@ def surface():
     ("pattern", "pages"),
     [
         (r"^scrape(?: [a-z]+)* (--[\w-]+|[a-z]+$)", ["commands", "operations", "lessons", "login"]),
+        (r"^target(?:\.[\w*]+|\[\])*\.(\w+)(?::| =)", ["target", "login", "models", "outputs"]),
+        (r"^summary\.(\w+)(?::| =)", ["runs"]),
         (r"^summary\.(?:status|failure\.kind) = (\w+)", ["runs"]),
         (r"^summary\.paging\[\]\.stopped = (\w+)", ["paging"]),
     ],
-    ids=["commands", "outcomes", "ends of paging"],
+    ids=["commands", "target keys", "summary keys", "outcomes", "ends of paging"],
 )
 def test_every_public_name_is_explained(surface, pattern, pages):
     names = set(re.findall(pattern, surface, re.MULTILINE))
