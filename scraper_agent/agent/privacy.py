@@ -63,7 +63,7 @@ class Censor:
     def row(self, row: Row, snapshot: Snapshot) -> Row:
         """A copy with no nodes, and no value that was read in a redacted part."""
         covered = self._covered(snapshot)
-        copy: Row = self.value(dataclasses.replace(row, nodes=()))
+        copy: Row = self.value(dataclasses.replace(row, nodes=(), found={}))
         copy = dataclasses.replace(copy, record=dict(copy.record), sources=dict(copy.sources))
         for name, sources in row.sources.items():
             if any(source.tree == "page" and source.node in covered for source in sources):

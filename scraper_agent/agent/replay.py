@@ -72,7 +72,7 @@ class Replay:
 
     async def judge(self, snapshot: Snapshot) -> Trial:
         """Trial 0 of a snapshot, wherever it came from."""
-        found = await asyncio.to_thread(self._review, snapshot)
+        found = await asyncio.to_thread(self._review, snapshot) if self.second_opinion else self._review(snapshot)
         return Trial(0, self.quest.url, verdict=found[0].verdict, plan=self.plan, candidates=found, snapshot=snapshot)
 
     @property

@@ -61,7 +61,7 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
 def _collect_rarely() -> None:
     """Modules and pages are made of many small objects. At its usual pace the collector takes a fifth of a run."""
     gc.freeze()
-    gc.set_threshold(100_000, 5, 10)
+    gc.set_threshold(30_000, 5, 10)
     gc.enable()
     atexit.register(gc.freeze)
 

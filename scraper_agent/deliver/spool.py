@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 
 MEMORY_BYTES = 1 << 20
+BATCH = 200
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 # JSON allows these raw, but terminals act on the first group and line readers split on the rest.
@@ -35,7 +37,7 @@ class Lines:
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
-        self._count = 0
+        self._count, self._is_rewound = 0, False
 
     def __len__(self) -> int:
         return self._count
@@ -43,14 +45,23 @@ class Lines:
     def __iter__(self) -> Iterator[bytes]:
         try:
             self._file.seek(0)
+            self._is_rewound = True
             while line := self._file.readline():
                 yield line
         except OSError as error:
             raise _no_room(error) from None
 
+    def values(self, start: int = 0) -> Iterator[Any]:
+        """Decoded many at a time, which is several times quicker."""
+        lines = islice(self, start, None)
+        while batch := list(islice(lines, BATCH)):
+            yield from json.loads(b"[%b]" % b",".join(batch))
+
     def append(self, value: Any) -> None:
         try:
-            self._file.seek(0, 2)
+            if self._is_rewound:  # seeking flushes
+                self._file.seek(0, 2)
+                self._is_rewound = False
             self._file.write(json_line(value))
         except OSError as error:
             raise _no_room(error) from None
@@ -82,11 +93,11 @@ class Spool:
         return len(self.lines)
 
     def __iter__(self) -> Iterator[Record]:
-        return map(json.loads, self.lines)
+        return self.lines.values()
 
     def add(self, record: Record, url: str, scraped_at: datetime | None = None) -> bool:
         """Keeps a record, annotated as the target asks. False if an earlier one had the same `key`."""
-        if self._is_repeat(record):
+        if self._key and self._is_repeat(record):
             self.repeats += 1
             return False
         if "url" in self.target.annotate:

@@ -45,10 +45,14 @@ def crowding(snapshot: Snapshot, rules: list[FieldRule], scopes: list[Scope]) ->
         return 0.0
 
     def is_crowded(scope: Scope) -> bool:
-        values = (
-            {text for node in matches(snapshot, rule, scope) for text in read_texts(node, rule.read)} for rule in rules
+        several = [
+            (rule, nodes) for rule in rules if len(nodes := matches(snapshot, rule, scope)) > 1 or rule.read == "lines"
+        ]
+        if len(several) < 2:
+            return False
+        counts = Counter(
+            len({text for node in nodes for text in read_texts(node, rule.read)}) for rule, nodes in several
         )
-        counts = Counter(map(len, values))
         return any(found > 1 and times > 1 and times > 0.6 * len(rules) for found, times in counts.items())
 
     sample = spread_out(scopes, 20)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from scraper_agent.evaluate.completeness import crowding, look_alikes
 from scraper_agent.evaluate.continuity import check_field, check_history, check_notation
 from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
-from scraper_agent.evaluate.portrait import portray_rule, scopes_in
+from scraper_agent.evaluate.portrait import portray, scopes_in, spread_out
 from scraper_agent.evaluate.profile import Profile, fingerprint
 from scraper_agent.evaluate.schema import check_grounding, check_records
 from scraper_agent.evaluate.verdict import Finding, Verdict
@@ -65,12 +65,15 @@ def _check_empty(target: Target, template: Template, snapshot: Snapshot, profile
 def _check_continuity(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile
 ) -> Iterator[Finding]:
-    scopes = scopes_in(template, extraction)
+    rows = spread_out(extraction.rows)
+    scopes = scopes_in(template, Extraction(rows))
     same_template = profile.template == template_print(template)
     values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
     for field in target.shape.fields:
         rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
-        if rule and memory and not rule.items and (now := portray_rule(snapshot, field, rule, scopes, rough=True)):
+        found = [row.found.get(field.name, []) for row in rows]
+        if rule and memory and any(found):
+            now = portray(snapshot, field, rule.read, scopes, found, rough=True)
             yield from check_field(field, memory.portrait, now, same_template, values)
             if same_template and profile.language != snapshot.language:
                 yield from check_notation(field, rule.notation, now, snapshot.language)
@@ -98,17 +101,15 @@ def _check_still_main(
 def _check_complete(
     template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Iterator[Finding]:
-    if (
-        crowding(snapshot, list(template.fields.values()), scopes_in(template, extraction)) > 0.3
-        and len(template.fields) > 2
-    ):
+    scopes = scopes_in(template, extraction)
+    if len(template.fields) > 2 and crowding(snapshot, list(template.fields.values()), scopes) > 0.3:
         yield Finding(
             "incomplete", "Several records seem to lie in each match, and only the first is read", fatal=False
         )
     if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
         yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
     ignored = profile.listing.ignored if profile and profile.listing else ()
-    strays = [node for node in look_alikes(snapshot, scopes_in(template, extraction)) if signature(node) not in ignored]
+    strays = [node for node in look_alikes(snapshot, scopes) if signature(node) not in ignored]
     if strays:
         rows = "1 row looks" if len(strays) == 1 else f"{len(strays)} rows look"
         evidence = tuple(f"{node!r}: {node.text[:80]}" for node in strays[:3])

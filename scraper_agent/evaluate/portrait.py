@@ -12,7 +12,7 @@ from typing import TypeVar
 from scraper_agent.evaluate.context import address_of, cue_of, is_ancillary, label_of, near_words, own_words
 from scraper_agent.evaluate.form import MAX_SAMPLE, Form, form_of
 from scraper_agent.evaluate.units import units_in
-from scraper_agent.extract.fields import finder
+from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
@@ -76,18 +76,17 @@ def scopes_in(template: Template, extraction: Extraction) -> list[Scope]:
     return [Scope(row.nodes, source, layout) for row in extraction.rows]
 
 
-def portray_rule(
-    snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope], *, rough: bool = False
-) -> Portrait | None:
-    """The portrait of what a rule finds, if it finds anything. A `rough` one lacks what only a repair needs."""
+def portray_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope]) -> Portrait | None:
+    """The portrait of what a rule finds, if it finds anything."""
     scopes = spread_out(scopes)
-    found = list(map(finder(snapshot, rule, field.many, is_numeric(field)), scopes))
-    return portray(snapshot, field, rule.read, scopes, found, rough) if any(found) else None
+    found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
+    return portray(snapshot, field, rule.read, scopes, found) if any(found) else None
 
 
 def portray(
     snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found], rough: bool = False
 ) -> Portrait:
+    """A `rough` one lacks what only a repair needs."""
     filled = [(scope, texts) for scope, texts in zip(scopes, found, strict=True) if texts]
     studied = spread_out(filled, MODELS)
     models = [(scope, texts[0][0]) for scope, texts in studied]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from scraper_agent.evaluate.formats import format_checker
 from scraper_agent.evaluate.verdict import Finding, FindingKind, Reject, Verdict
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.result import Extraction, Row
+from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
@@ -58,10 +58,16 @@ def check_grounding(target: Target, snapshot: Snapshot, extraction: Extraction) 
             value = field.of(row.record)
             if value is None or value is False or value == []:
                 continue
-            sources = row.sources.get(field.name, [])
-            if not sources or any(s.url != snapshot.url or s.node >= len(snapshot.tree(s.tree).nodes) for s in sources):
+            if not _are_here(row.sources.get(field.name, []), snapshot):
                 return [Finding("ungrounded", f"{field.name} of record {position + 1} has no source here", field.name)]
     return []
+
+
+def _are_here(sources: list[Source], snapshot: Snapshot) -> bool:
+    for source in sources:
+        if source.url != snapshot.url or source.node >= len(snapshot.tree(source.tree).nodes):
+            return False
+    return bool(sources)
 
 
 def _faults(fields: tuple[Field, ...], row: Row, validator: _RecordValidator) -> list[Fault]:

@@ -69,6 +69,7 @@ class _Reader:
         if rule.items is not None:
             return self._objects(rule, rule.items, scope, row)
         found = self.find(scope)
+        row.found.setdefault(field.name, found)
         if not found and self.otherwise:
             return self.otherwise.read(scope, row)
         if not found:

@@ -8,7 +8,7 @@ from scraper_agent.page.node import Node
 from scraper_agent.target.shape import Record
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Source:
     """Where a value was read."""
 
@@ -35,6 +35,8 @@ class Row:
     problems: dict[str, str] = field(default_factory=dict)
     """By field name: why text that was found gave no value."""
     nodes: tuple[Node, ...] = ()
+    found: dict[str, list[tuple[Node, str]]] = field(default_factory=dict, repr=False, compare=False)
+    """By field name: the texts that its own rule found, readable or not, each with its element."""
 
 
 @dataclass

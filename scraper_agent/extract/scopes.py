@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scraper_agent.extract.locate import find
 from scraper_agent.page.node import Node
@@ -11,8 +11,7 @@ from scraper_agent.page.table import Grid, grid_around, heading_key, is_row, is_
 from scraper_agent.plan import RecordRule
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(NamedTuple):
     nodes: tuple[Node, ...]
     """One element, a run of siblings, or the cells of a column."""
     source: str = "page"

@@ -54,11 +54,21 @@ class Regions:
         self._title = snapshot.title
         self._furniture: dict[int, bool] = {}
         self._cards: dict[Node, bool] = {}
-        sizes = [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
-        shown = [0 if node.hidden else size for node, size in zip(self._nodes, sizes, strict=True)]
-        self.is_cloaked = _is_cloaked(self._nodes, sum(shown), sizes)
+
+    @cached_property
+    def is_cloaked(self) -> bool:
         """Whether the whole page is hidden until a script runs, so that being hidden says nothing."""
-        self._offsets = [0, *accumulate(sizes if self.is_cloaked else shown)]
+        shown = sum(size for node, size in zip(self._nodes, self._sizes, strict=True) if not node.hidden)
+        return _is_cloaked(self._nodes, shown, self._sizes)
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        shown = (0 if node.hidden else size for node, size in zip(self._nodes, self._sizes, strict=True))
+        return [0, *accumulate(self._sizes if self.is_cloaked else shown)]
 
     def size(self, node: Node) -> int:
         """The visible characters in a node."""
@@ -169,14 +179,14 @@ class Regions:
         return [node for node in self._nodes if node.tag in HEADINGS and 0 < self.size(node) < 45]
 
     def _begins_furniture(self, node: Node) -> bool:
-        if (self.headline and node.contains(self.headline)) or node.tag in ("body", "main", "html"):
+        names, tagged = node_words(node), node.tag in FURNITURE_TAGS
+        if not tagged and names.isdisjoint(FURNITURE_WORDS) and not _titled_aside(node):
             return False
-        names = node_words(node)
-        if node.tag in FURNITURE_TAGS or (names.isdisjoint(FURNITURE_WORDS) and not _titled_aside(node)):
-            return node.tag in FURNITURE_TAGS
+        if node.tag in ("body", "main", "html") or (self.headline and node.contains(self.headline)):
+            return False
         # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
         small = self.size(node) < 0.5 * max(1, self._offsets[-1])
-        return small or (self.headline is not None and names <= FURNITURE_WORDS)
+        return tagged or small or (self.headline is not None and names <= FURNITURE_WORDS)
 
 
 def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:

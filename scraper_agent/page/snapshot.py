@@ -49,7 +49,7 @@ class Snapshot:
     @cached_property
     def has_boundaries(self) -> bool:
         """Whether anything lies in a frame or a shadow root."""
-        return any(node.shadow or (node.is_frame and node.children) for node in self.page.nodes)
+        return any(node.shadow or (node.children and node.is_frame) for node in self.page.nodes)
 
     def tree(self, source: str) -> Tree:
         return self.data if source == "data" else self.page

@@ -33,10 +33,13 @@ class Tree:
             node = stack.pop()
             node.index = len(self.nodes)
             self.nodes.append(node)
-            node.children = [part for part in node.content if isinstance(part, Node)]
-            for child in reversed(node.children):
-                child.parent, child.depth = node, node.depth + 1
-                stack.append(child)
+            node.children = children = []
+            for child in reversed(node.content):
+                if not isinstance(child, str):
+                    child.parent, child.depth = node, node.depth + 1
+                    children.append(child)
+            stack += children
+            children.reverse()
         for node in reversed(self.nodes):
             node.end = node.children[-1].end if node.children else node.index + 1
 

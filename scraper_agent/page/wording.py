@@ -40,10 +40,10 @@ def control_labels(node: Node) -> list[str]:
     return [label for text in (written, *names) if (label := plain(text[:300]))]
 
 
-def seen_text(node: Node, limit: int) -> str:
-    """The visible text below a node, frames included. It stops soon after `limit` characters."""
+def seen_text(node: Node, limit: int, omit: frozenset[str] = frozenset()) -> str:
+    """The visible text below a node, frames included and `omit` tags not. It stops soon after `limit` characters."""
     pieces: list[str] = []
-    size = 0
+    size, unread = 0, (UNREAD - {"iframe", "frame"}) | omit
     stack: list[Node | str] = [node]
     while stack and size <= limit:
         part = stack.pop()
@@ -51,6 +51,6 @@ def seen_text(node: Node, limit: int) -> str:
             if text := " ".join(part.split()):
                 pieces.append(text)
                 size += len(text) + 1
-        elif not part.hidden and (part.is_frame or part.tag not in UNREAD):
+        elif not part.hidden and part.tag not in unread:
             stack.extend(reversed(part.content))
     return " ".join(pieces)

@@ -12,6 +12,8 @@ from scraper_agent.target.shape import Record
 
 def key_of(target: Target, record: Record) -> int | None:
     """None when the target has no `key`, or the record no value for it."""
+    if not target.key:
+        return None
     values = [field.of(record) for field in target.shape.fields if field.name in target.key]
     if all(value is None for value in values):
         return None

@@ -79,11 +79,11 @@ class Journal:
         self.details.close()
 
     def entries(self, start: int = 0) -> Iterator[Entry]:
-        return (Entry(*json.loads(line)) for line in islice(self.listed, start, None))
+        return map(Entry._make, self.listed.values(start))
 
     def detail_entries(self) -> Iterator[Entry]:
         """One for each of `entries`."""
-        return (Entry(*json.loads(line)) for line in self.details)
+        return map(Entry._make, self.details.values())
 
     def save(self) -> bool:
         """Keeps a checkpoint, unless there is nothing to gain or it would hold something secret."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 Record = dict[str, Any]
@@ -27,12 +28,14 @@ class Field:
     members: tuple[Field, ...] = ()
     """The fields of each item of an array of objects, with paths relative to the item."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return ".".join(self.path)
 
     def of(self, record: Record) -> Any:
         """This field's value in a record, or None."""
+        if len(self.path) == 1:
+            return record.get(self.path[0])
         value: Any = record
         for key in self.path:
             value = value.get(key) if isinstance(value, dict) else None

@@ -111,12 +111,9 @@ def login_wall_on(snapshot: Snapshot) -> str | None:
 
 def _own_text(snapshot: Snapshot) -> str | None:
     """The visible text outside menus, or None when there is too much of it for a wall."""
-    if len(text := seen_text(snapshot.page.root, 4 * SPARSE)) > 4 * SPARSE:
-        return None
-    parts = [node for node in snapshot.page.nodes if node.tag in FURNITURE and not node.hidden]
-    for part in parts:
-        text = text.replace(seen_text(part, 4 * SPARSE), "", 1)
-    return text if len(text) <= SPARSE else None
+    root = snapshot.page.root
+    text = seen_text(root, SPARSE + 1, omit=FURNITURE)
+    return text if len(text) <= SPARSE and len(seen_text(root, 4 * SPARSE)) <= 4 * SPARSE else None
 
 
 def _in_furniture(node: Node) -> bool:
