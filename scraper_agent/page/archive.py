@@ -78,6 +78,8 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
         texts = (node.tag, node.url or "", *dict.values(node.attrs))
         if not node.tag or not all(isinstance(text, str) for text in texts):
             raise ValueError("an element's tag, address or attribute is not text")
+        if not all(isinstance(measure, int | float) for measure in (node.hidden, node.struck, node.font_size)):
+            raise ValueError("an element's looks are unreadable")
         node.content = [part if isinstance(part, str) else built.pop() for part in entry["content"]]
         built.append(node)
     (root,) = built

@@ -28,12 +28,12 @@ def unprivileged(tmp_path_factory):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("room", "named"), [pytest.param(100, "plans.jsonl", marks=full), (2_000, "state.db")])
 def test_a_disk_that_fills_is_named_and_changes_no_output(job, kind, room, named):
-    filling = job(kind)
+    filling = job(kind, scripted=kind == "healing")  # a browser that started later would inherit the limit
     old = filling.outputs()
     ended = filling.run(
         "--summary", os.devnull, midway=lambda process: process.rlimit(psutil.RLIMIT_FSIZE, (room, room))
     )
-    assert named in ended.complaint(1)
+    assert ("state.db" if kind == "healing" else named) in ended.complaint(1)  # a repair first stores its lesson
     assert filling.outputs() == old
     assert not list(filling.folder.rglob("*.part"))
     assert filling.assert_recovers()["status"] == {"learning": "learned", "healthy": "ok", "healing": "healed"}[kind]
