@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.evaluate.profile import Profile, fingerprint
 from scraper_agent.extract.result import Extraction
@@ -18,11 +20,12 @@ def skeleton_of(snapshot: Snapshot, extraction: Extraction) -> set[int]:
     """The way down to each value, and what stands beside it."""
     marks: set[str] = set()
     seen: set[Node] = set()
+    anatomy = cache(_anatomy)
     for row in spread_out(extraction.rows, 200):
         for name, sources in row.sources.items():
             node = snapshot.tree(sources[0].tree).nodes[sources[0].node]
-            marks.add(f"{name} {_anatomy(node)}")
-            marks.add(f"{name} beside {_anatomy(node.parent or node)}")
+            marks.add(f"{name} {anatomy(node)}")
+            marks.add(f"{name} beside {anatomy(node.parent or node)}")
             for part in node.ancestors():
                 if part in seen or part.tag in ("body", "html"):
                     break
@@ -45,6 +48,8 @@ def novelties(snapshot: Snapshot, extraction: Extraction, profile: Profile) -> f
 
 def _anatomy(node: Node) -> str:
     """An element and its kinds of children. Their order counts only where position is all that tells them apart."""
+    if not node.children and node.tag != "tr":
+        return f"{signature(node)}()"
     kinds = [signature(child) + "~" * child.struck + "?" * child.hidden for child in node.children[:40]]
     counted = len(kinds) if node.tag == "tr" else ""
     return f"{signature(node)}({' '.join(dict.fromkeys(kinds))}){counted}"

@@ -30,6 +30,8 @@ from scraper_agent.web.triage import network_trouble, triage
 from scraper_agent.web.trouble import ActionFailed, Refused, Transient, Trouble
 
 STORES = "local_storage,indexeddb,cache_storage,file_systems"
+LULL = 0.3
+"""Seconds for which a page that is plainly still loading is not asked how it is doing."""
 HANGING = 3.0
 """Seconds after which a request that is still unanswered when the time runs out counts as timed out."""
 
@@ -43,7 +45,7 @@ class BrowserTab:
         self._recorder = Recorder(page, session, top_frame, channel.abandon)
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._monitor = Monitor(session, self._recorder, top_frame)
-        self._slot, self._is_used = AsyncExitStack(), False
+        self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
         self.vet: Callable[[Snapshot], None] | None = None
         page.on("dialog", self._answer)
 
@@ -56,9 +58,10 @@ class BrowserTab:
         """Gives up the host's slot, which is otherwise held from a load until the page has settled."""
         await self._slot.aclose()
 
-    def economise(self) -> None:
-        """From the next load on, images are blank, and fonts and media are not fetched."""
+    async def economise(self) -> None:
+        """From the next load on, images are blank, fonts and media are not fetched, and next to nothing is drawn."""
         self._guard.is_lean = True
+        await self._channel.draw(whole=False)
 
     async def wipe(self, cookies: Sequence[Cookie]) -> None:
         """Leaves these cookies, and nothing else that pages have stored."""
@@ -83,6 +86,7 @@ class BrowserTab:
         await self._take_turn(url)
         async with self._channel.bounded(f"loading {url}"):
             self._recorder.reset()
+            self._has_settled = False
             await self._guard.before_load()
             try:
                 await self.page.goto(url, wait_until="commit", timeout=0)
@@ -109,6 +113,9 @@ class BrowserTab:
             return probe(snapshot)
 
         async with self._slot:
+            if not self._has_settled:
+                await self._recorder.lull(min(LULL, timeout))
+            self._has_settled = True
             settled = await settle(self._pulse, self.snapshot, checked, timeout)
         trouble = network_trouble(self._recorder.load_error, self.url) if self._recorder.load_error else None
         if self.stopped is not None and not settled.found and (not acted or isinstance(self.stopped, Transient)):
@@ -133,6 +140,7 @@ class BrowserTab:
             return Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
 
     async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes:
+        await self._channel.draw(whole=True)
         nodes = sensitive_nodes(await self.snapshot(), redact, secrets) if redact or secrets else []
         masked = [self._channel.element(part) for node in nodes for part in drawn_parts(node)]
         async with self._channel.bounded("taking a screenshot"):
@@ -212,6 +220,7 @@ class BrowserTab:
 
     @asynccontextmanager
     async def _acting(self, *, may_send: bool) -> AsyncIterator[None]:
+        await self._channel.draw(whole=True)
         async with self._channel.bounded(f"acting on {self.url}"):
             await asyncio.gather(self._guard.before_action(may_send=may_send), self._monitor.expect_news())
             yield

@@ -24,6 +24,7 @@ class Channel:
         self.page, self.session, self._timeout, self.viewport = page, session, timeout, viewport
         self._refusal: Trouble | None = None
         self._recent: deque[Handles] = deque(maxlen=REMEMBERED_SNAPSHOTS)
+        self._is_drawn = True
         self._lost = asyncio.Event()
         page.on("crash", lambda _: self._lost.set())
         page.on("close", lambda _: self._lost.set())
@@ -32,6 +33,16 @@ class Channel:
         """Ends whatever is being done, now and from now on, with this trouble."""
         self._refusal = trouble
         self._lost.set()
+
+    async def draw(self, *, whole: bool) -> None:
+        """Draws the window, or one pixel of it. The page is laid out alike either way, and cannot tell."""
+        if whole != self._is_drawn:
+            metrics = {"width": self.viewport[0], "height": self.viewport[1], "deviceScaleFactor": 1, "mobile": False}
+            screen = {"screenWidth": self.viewport[0], "screenHeight": self.viewport[1]}
+            part = {} if whole else {"viewport": {"x": 0, "y": 0, "width": 1, "height": 1, "scale": 1}}
+            async with self.bounded("setting up the window"):
+                await self.session.send("Emulation.setDeviceMetricsOverride", {**metrics, **screen, **part})
+            self._is_drawn = whole
 
     async def capture(self) -> Tree:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -33,9 +34,8 @@ class LeanTabs:
         self._idle: list[_Spare] = []
 
     async def aclose(self) -> None:
-        async with AsyncExitStack() as closing:
-            while self._idle:
-                closing.push_async_exit(self._idle.pop().closing)
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(spare.closing.aclose() for spare in idle))
 
     @asynccontextmanager
     async def tab(self, address: str, state: StorageState) -> AsyncIterator[BrowserTab]:
@@ -52,10 +52,10 @@ class LeanTabs:
                 self._idle.append(spare)
 
     async def _new(self, state: StorageState) -> _Spare:
-        closing = AsyncExitStack()
-        tab = await closing.enter_async_context(self._browser.tab(self._access, state))
-        tab.economise()
-        return _Spare(tab, closing)
+        async with AsyncExitStack() as closing:
+            tab = await closing.enter_async_context(self._browser.tab(self._access, state))
+            await tab.economise()
+            return _Spare(tab, closing.pop_all())
 
     async def _wiped(self, state: StorageState) -> _Spare | None:
         if not self._idle:

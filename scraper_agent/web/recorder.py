@@ -73,6 +73,7 @@ class Recorder:
         self._telemetry = Telemetry()
         self._outgoing: tuple[Telemetry, str] | None = None
         """The page that stays if the reply that has just come turns out to be a download."""
+        self._has_loaded, self._stirred = True, asyncio.Event()
         self._loaders: set[str] = set()
         self._retired: set[str] = set()
         """The documents of earlier pages, whose late replies must not be taken for this page's data."""
@@ -93,6 +94,7 @@ class Recorder:
         session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
         session.on("Network.webSocketCreated", lambda event: self._note_input(event["url"]))
+        session.on("Page.loadEventFired", self._loaded)
         session.on("Page.frameNavigated", self._navigated)
         page.on("console", self._logged)
         page.on("pageerror", self._threw)
@@ -105,7 +107,7 @@ class Recorder:
     def reset(self) -> None:
         """Forget the previous page."""
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
-        self._outgoing = None
+        self._outgoing, self._has_loaded = None, False
         self._retired, self._loaders, self.in_flight = self._retired | self._loaders, set(), {}
         self.endpoints.clear()
         self.requested.clear()
@@ -120,6 +122,18 @@ class Recorder:
         if self._readers:
             await asyncio.wait(self._readers, timeout=5)
         return Telemetry(**{name: _copy(value) for name, value in vars(self._telemetry).items()})
+
+    async def lull(self, timeout: float) -> None:
+        """Returns once the page has loaded and its requests have ended, or the time is up."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while not self._has_loaded or any(request.awaited for request in self.in_flight.values()):
+                    self._stirred.clear()
+                    await self._stirred.wait()
+
+    def _loaded(self, _: Event) -> None:
+        self._has_loaded = True
+        self._stirred.set()
 
     def note(self, level: str, text: str, location: str = "") -> None:
         """Add a console line. Errors push chatter out of a full log."""
@@ -228,6 +242,7 @@ class Recorder:
 
     def _end(self, event: Event) -> Request | None:
         request = self.in_flight.pop(event["requestId"], None)
+        self._stirred.set()
         if request is not None and request.resource in FEEDS:
             self._answered.update([CACHE_BUSTER.sub("", request.url), request.url.partition("?")[0] + "?"])
             self.changes += not request.repeat

@@ -57,3 +57,13 @@ def test_images_are_fetched_only_for_a_screenshot_and_keep_their_addresses(page_
 
     assert job.run().records == learned.records
     assert [request.path for request in job.site.requests] == ["/robots.txt", "/page"]
+
+
+def test_a_page_that_is_not_drawn_still_has_its_size_its_frames_and_what_is_in_sight(page_job):
+    in_sight = "await new Promise(done => new IntersectionObserver(([e]) => e.isIntersecting && done()).observe(end))"
+    frame = "await new Promise(requestAnimationFrame)"
+    draw = DRAW.replace("RAISE", f"innerWidth + innerHeight + screen.width; {in_sight}; {frame}")
+    job = page_job('<p id="end" style="margin-top:500px">Plans</p>' + draw, target=target("/page", "/page?2"))
+    job.edit("price: 29", "price: 3389")
+    job.edit("price: 79", "price: 3439")
+    assert prices(job.learn()) == [3389, 3439, 3509] * 2
