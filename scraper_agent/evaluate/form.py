@@ -48,7 +48,7 @@ class Form:
 
 
 def form_of(texts: Sequence[str], links: bool = False) -> Form:
-    lengths = [log_length(text) for text in texts] or [0.0]
+    lengths = list(map(log_length, texts)) or [0.0]
     texts = [text[:MAX_SAMPLE] for text in texts] or [""]
     mean = sum(lengths) / len(lengths)
     spread = math.sqrt(sum((length - mean) ** 2 for length in lengths) / len(lengths))

@@ -82,6 +82,8 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
 
 def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] | None = None) -> list[str]:
     """What an element says: one text, several for `lines`, or none."""
+    if read == "text" and not node.children:
+        return [node.text] if node.text else []
     if read == "lines":
         return node.lines()
     if read == "own":

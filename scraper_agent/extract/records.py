@@ -74,15 +74,20 @@ class _Reader:
             return self.otherwise.read(scope, row)
         if not found:
             return False if rule.read == "exists" else None
-        try:
-            values = [value_of(self.snapshot, field, node, text, rule.notation) for node, text in found]
-        except Unreadable as error:
-            if any(plain(text) not in BLANKS for _, text in found):
-                row.problems[field.name] = str(error)
+        values, sources, snapshot = [], [], self.snapshot
+        tree = rule.source if scope.layout == "page" else scope.source
+        for node, text in found:
+            try:
+                values.append(value_of(snapshot, field, node, text, rule.notation))
+            except Unreadable as error:
+                if any(plain(text) not in BLANKS for _, text in found):
+                    row.problems[field.name] = str(error)
+                return None
+            hosts = tuple(map(repr, node.boundaries())) if snapshot.has_boundaries else ()
+            sources.append(Source(snapshot.url, hosts, self.description, text, tree, node.index))
+        if not field.required and field.kind == "text" and all(text in ("-", "–", "—") for _, text in found):
             return None
-        if field.kind == "text" and not field.required and all(text in ("-", "–", "—") for _, text in found):
-            return None
-        row.sources[field.name] = [self._source(rule, scope, node, text) for node, text in found]
+        row.sources[field.name] = sources
         return values if field.many else values[0]
 
     def _objects(self, rule: FieldRule, items: Template, scope: Scope, row: Row) -> list[Record] | None:
@@ -95,11 +100,6 @@ class _Reader:
             if item.problems:
                 row.problems[self.field.name] = next(iter(item.problems.values()))
         return [item.record for item in inner] or None
-
-    def _source(self, rule: FieldRule, scope: Scope, node: Node, text: str) -> Source:
-        tree = rule.source if scope.layout == "page" else scope.source
-        hosts = node.boundaries() if self.snapshot.has_boundaries else []
-        return Source(self.snapshot.url, tuple(map(repr, hosts)), self.description, text, tree, node.index)
 
 
 def _assemble(fields: Sequence[Field], values: list[Any], in_list: bool) -> Record:

@@ -33,7 +33,7 @@ class Tree:
             node = stack.pop()
             node.index = len(self.nodes)
             self.nodes.append(node)
-            node.children = children = []
+            children = node.children = []
             for child in reversed(node.content):
                 if not isinstance(child, str):
                     child.parent, child.depth = node, node.depth + 1
