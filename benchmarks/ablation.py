@@ -20,20 +20,20 @@ from loguru import logger
 from benchmarks.ablation_report import ARMS, plot, tables
 from benchmarks.episodes import FAMILIES, SCHEMA, episode
 from fixtures_sites import serve
-from scraper_agent.agent import site as waiting
 from scraper_agent.agent.assembly import Healer
 from scraper_agent.agent.loop import Agent
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Correction, Reflection
 from scraper_agent.agent.replay import Replay
-from scraper_agent.agent.site import Site
 from scraper_agent.agent.tabs import Hints
 from scraper_agent.agent.trial import Trial
 from scraper_agent.induce.remember import remember
-from scraper_agent.runner.escalation import observed
+from scraper_agent.reading.escalation import observed
 from scraper_agent.store import Store
 from scraper_agent.target.load import target_from
-from scraper_agent.web.browser import Browser
+from scraper_agent.visit import site as waiting
+from scraper_agent.visit.site import Site
+from scraper_agent.web.chromium.browser import Browser
 
 GOAL = "Every product with its price"
 AGAIN = Correction(kind="relocate", instruction="Try again.")

@@ -15,7 +15,7 @@ from typing import Any
 
 from scraper_agent.page.archive import dump_snapshot, load_snapshot
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.web.browser import Browser
+from scraper_agent.web.chromium.browser import Browser
 
 CACHE = Path(tempfile.gettempdir()) / "scraper-agent-corpus"
 ADDRESS = "http://127.0.0.1:8000/"

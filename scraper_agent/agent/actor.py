@@ -13,13 +13,12 @@ from urllib.parse import urlsplit
 
 from loguru import logger
 
-from scraper_agent.agent import site as waiting
 from scraper_agent.agent.evidence import counted
 from scraper_agent.agent.policy import Look, Move, Policy, Situation
 from scraper_agent.agent.proof import prove
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Reflection
-from scraper_agent.agent.site import Site, appearance, press, scroll_through
+from scraper_agent.agent.replay import press
 from scraper_agent.agent.trial import Action, Trial, Turn
 from scraper_agent.agent.vouching import route_doubts
 from scraper_agent.evaluate.verdict import Finding, Verdict
@@ -29,6 +28,8 @@ from scraper_agent.induce.candidate import Search
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
 from scraper_agent.plan import Locator
+from scraper_agent.visit import site as waiting
+from scraper_agent.visit.site import Site, appearance, scroll_through
 from scraper_agent.web.triage import triage
 from scraper_agent.web.trouble import ActionFailed, Blocked, Gone
 

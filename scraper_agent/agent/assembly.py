@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from scraper_agent.agent.account import Account
 from scraper_agent.agent.privacy import Censor
-from scraper_agent.agent.site import Site
 from scraper_agent.store import Store
 from scraper_agent.target.model import ModelSettings, Target
+from scraper_agent.visit.site import Site
 
 if TYPE_CHECKING:
     from scraper_agent.agent.loop import Agent

@@ -15,8 +15,8 @@ from scraper_agent.agent.policy import Policy
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.reflection import Reflection
 from scraper_agent.agent.reflector import BuiltinReflector, Reflector
-from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
+from scraper_agent.visit.site import Site
 from scraper_agent.web.trouble import Trouble
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ from scraper_agent.agent.policy import Look
 from scraper_agent.agent.quest import Quest
 from scraper_agent.agent.replay import Replay
 from scraper_agent.agent.route import steps_to
-from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
 from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.remember import remember
 from scraper_agent.plan import Plan, Step
+from scraper_agent.visit.site import Site
 
 
 async def prove(

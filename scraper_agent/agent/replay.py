@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from scraper_agent.agent import site as waiting
 from scraper_agent.agent.controls import is_on
 from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.site import Site, appearance, press, scroll_through
-from scraper_agent.agent.trial import Action, Trial, Turn
+from scraper_agent.agent.tabs import is_tab
+from scraper_agent.agent.trial import Action, Purpose, Trial, Turn
 from scraper_agent.evaluate.profile import Profile
 from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.describe import describe_locator
@@ -20,8 +19,11 @@ from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
 from scraper_agent.induce.candidate import Candidate
 from scraper_agent.induce.review import examine, review
+from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan, Step
+from scraper_agent.visit import site as waiting
+from scraper_agent.visit.site import Site, appearance, scroll_through
 from scraper_agent.web.triage import triage
 from scraper_agent.web.trouble import ActionFailed
 
@@ -168,3 +170,7 @@ class Replay:
                 return [reading]
             readings.append(reading)
         return readings
+
+
+async def press(tab: Tab, node: Node, purpose: Purpose) -> None:
+    await tab.click(node, "tab" if purpose == "reveal" and is_tab(node) else purpose)

@@ -68,7 +68,7 @@ def _collect_rarely() -> None:
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:
     from scraper_agent.deliver.staging import replace_file
-    from scraper_agent.runner.ledger import Ledger
+    from scraper_agent.reading.ledger import Ledger
 
     summary = Ledger(printable(Path(target).stem)).failed(status, status, printable(message))
     with suppress(ScraperError):  # the first trouble is the one to tell

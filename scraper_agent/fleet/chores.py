@@ -16,8 +16,7 @@ from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine, workflow_id
 from scraper_agent.fleet.metrics import TAKEOVERS
 from scraper_agent.fleet.timetable import next_run
-from scraper_agent.runner.ledger import Ledger
-from scraper_agent.runner.options import new_run_id
+from scraper_agent.reading.ledger import Ledger, new_run_id
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import Post
 

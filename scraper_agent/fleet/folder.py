@@ -14,7 +14,7 @@ from loguru import logger
 from scraper_agent.deliver.alerts import Alerts, check_addresses
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.timetable import first_run
-from scraper_agent.runner.ledger import Ledger
+from scraper_agent.reading.ledger import Ledger
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import Listing
 from scraper_agent.target.load import load_target

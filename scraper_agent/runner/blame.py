@@ -8,7 +8,7 @@ from loguru import logger
 
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
-from scraper_agent.runner.ledger import Ledger
+from scraper_agent.reading.ledger import Ledger
 
 INTERRUPTED = "The run was interrupted."
 

@@ -6,13 +6,13 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from scraper_agent.agent.keyring import Keyring, SavedSession, write_private
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.store import Store, state_for
 from scraper_agent.target.model import Target
 from scraper_agent.target.session import Login
+from scraper_agent.visit.keyring import Keyring, SavedSession, write_private
+from scraper_agent.web.chromium.window import state_after
 from scraper_agent.web.connection import Connection
-from scraper_agent.web.window import state_after
 
 
 def sign_in_by_hand(target: Target, state: str | None, wait: Callable[[], None]) -> Path:

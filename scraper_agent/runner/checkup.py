@@ -18,8 +18,8 @@ from scraper_agent.store import Store, state_for
 from scraper_agent.store.location import Location
 from scraper_agent.target.load import load_target
 from scraper_agent.target.model import Target
-from scraper_agent.web.browser import Browser
-from scraper_agent.web.discovery import find_browser
+from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.web.chromium.discovery import find_browser
 
 LEAST_FREE_BYTES = 50_000_000
 

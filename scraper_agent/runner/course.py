@@ -13,8 +13,9 @@ from typing import Literal
 from loguru import logger
 
 from scraper_agent.agent.assembly import Healer
-from scraper_agent.agent.site import Site
 from scraper_agent.agent.trial import Trial
+from scraper_agent.crawl.journal import Journal
+from scraper_agent.crawl.lists import Lists
 from scraper_agent.deliver.printable import counted, one_line
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.evaluate.schema import check_records
@@ -22,21 +23,20 @@ from scraper_agent.evaluate.totals import Totals
 from scraper_agent.evaluate.verdict import Finding, Reject
 from scraper_agent.extract.result import Extraction, Row
 from scraper_agent.plan import Template
-from scraper_agent.runner.draft import Draft
-from scraper_agent.runner.escalation import Escalation
-from scraper_agent.runner.evidence import Keepsake, Sampler
-from scraper_agent.runner.journal import Journal
-from scraper_agent.runner.ledger import Ledger
-from scraper_agent.runner.lists import Lists
+from scraper_agent.reading.draft import Draft
+from scraper_agent.reading.escalation import Escalation
+from scraper_agent.reading.evidence import Keepsake, Sampler
+from scraper_agent.reading.ledger import Ledger
+from scraper_agent.reading.parts import detail_part, later_part, list_part, projected
+from scraper_agent.reading.precedent import Precedent
+from scraper_agent.reading.reader import Reader
 from scraper_agent.runner.options import Progress
-from scraper_agent.runner.parts import detail_part, later_part, list_part, projected
-from scraper_agent.runner.precedent import Precedent
-from scraper_agent.runner.reader import Reader
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
+from scraper_agent.visit.site import Site
 from scraper_agent.web.assets import Assets
-from scraper_agent.web.browser import Browser
+from scraper_agent.web.chromium.browser import Browser
 from scraper_agent.web.trouble import Transient
 
 Phase = Literal["learning", "reading", "healing", "publishing"]
@@ -153,7 +153,7 @@ class Course:
         self.learning |= taught and draft.changed and not self._ledger.reflections
 
     async def _read_details(self, later: Reader, first: Trial) -> None:
-        from scraper_agent.runner.details import Details
+        from scraper_agent.crawl.details import Details
 
         draft = self.draft.detail
         precedent = Precedent(detail_part(self.target), self._ledger.censor, None, None)

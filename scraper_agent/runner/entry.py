@@ -13,8 +13,8 @@ from scraper_agent.agent.privacy import Censor
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import MachineError, ScraperError
+from scraper_agent.reading.ledger import Ledger
 from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
-from scraper_agent.runner.ledger import Ledger
 from scraper_agent.runner.options import Options
 from scraper_agent.target.load import load_target, target_from
 from scraper_agent.target.model import Target

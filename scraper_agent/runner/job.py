@@ -16,11 +16,11 @@ from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.summary import Status, Summary
 from scraper_agent.errors import MachineError
+from scraper_agent.reading.draft import profiles_of
+from scraper_agent.reading.escalation import Escalation, censored
+from scraper_agent.reading.ledger import Ledger
 from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
 from scraper_agent.runner.course import Course
-from scraper_agent.runner.draft import profiles_of
-from scraper_agent.runner.escalation import Escalation, censored
-from scraper_agent.runner.ledger import Ledger
 from scraper_agent.runner.options import Options
 from scraper_agent.runner.tenure import Tenure
 from scraper_agent.store import Busy, Store, Unreachable, state_for

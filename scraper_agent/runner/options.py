@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TextIO
 
@@ -13,7 +11,7 @@ from scraper_agent.target.shape import Record
 
 if TYPE_CHECKING:
     from scraper_agent.store import Store
-    from scraper_agent.web.browser import Browser
+    from scraper_agent.web.chromium.browser import Browser
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,3 @@ class Options:
     run_id: str | None = None
     """Makes the run repeatable: once it has finished, doing it again only returns its summary. An attempt that is
     interrupted, or loses the database, is not recorded as its end."""
-
-
-def new_run_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"

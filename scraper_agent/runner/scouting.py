@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from scraper_agent.agent.controls import is_on, openers
 from scraper_agent.agent.diagnosis import looks_busy
-from scraper_agent.agent.site import PATIENCE, Site, appearance, press, scroll_through
+from scraper_agent.agent.replay import press
 from scraper_agent.agent.tabs import Hints, named_tab, tabs_around
 from scraper_agent.extract.locate import name_of
 from scraper_agent.induce.candidate import Candidate
@@ -18,6 +18,7 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
+from scraper_agent.visit.site import PATIENCE, Site, appearance, scroll_through
 from scraper_agent.web.triage import triage
 from scraper_agent.web.trouble import ActionFailed
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scraper_agent.agent.site import Site
 from scraper_agent.deliver.starter_file import starter_text
 from scraper_agent.deliver.summary import Failure, Summary
 from scraper_agent.errors import ScraperError
@@ -24,7 +23,8 @@ from scraper_agent.runner.scouting import scout
 from scraper_agent.target.inference import inferred_schema
 from scraper_agent.target.load import target_from
 from scraper_agent.target.shape import Record
-from scraper_agent.web.browser import Browser
+from scraper_agent.visit.site import Site
+from scraper_agent.web.chromium.browser import Browser
 from scraper_agent.web.trouble import Transient, Trouble
 
 

@@ -6,7 +6,7 @@ import secrets
 from contextlib import suppress
 
 from scraper_agent.deliver.summary import Failure, Summary
-from scraper_agent.runner.ledger import Ledger
+from scraper_agent.reading.ledger import Ledger
 from scraper_agent.store import Busy, Store, Unreachable
 
 KIND = "tenure"

@@ -17,7 +17,7 @@ from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import Options
 from scraper_agent.store import Store
 from scraper_agent.store.roster import Listing
-from scraper_agent.web.browser import Browser
+from scraper_agent.web.chromium.browser import Browser
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
 MARKED = Site(

@@ -27,7 +27,7 @@ from scraper_agent.induce.candidate import Candidate, Choice, Option
 from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, PageError
 from scraper_agent.plan import FieldRule, Plan, RecordRule, Template
 from scraper_agent.target.load import load_target
-from scraper_agent.web.browser import Browser
+from scraper_agent.web.chromium.browser import Browser
 
 MARKUP = '</style></pre></svg><img src="/planted" onerror="document.title=1"> ![x](/planted) | ``` \x1b[31m'
 

@@ -6,7 +6,7 @@ import pytest
 
 import scraper_agent
 from fixtures_sites import Reply, Server, Site, Version, serve
-from scraper_agent.agent import site as waiting
+from scraper_agent.visit import site as waiting
 from scraper_agent.web import backoff
 
 PLANS = """\

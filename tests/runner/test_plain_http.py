@@ -7,7 +7,7 @@ import pytest
 
 from fixtures_sites import Fault, Reply
 from scraper_agent import InvalidTarget
-from scraper_agent.runner import standing
+from scraper_agent.reading import standing
 
 TRUTH = [{"plan": "Starter", "price": 29}, {"plan": "Pro", "price": 79}, {"plan": "Team", "price": 149}]
 EXAMPLE = "examples: [{plan: Pro, price: 79}]\n"

@@ -10,8 +10,8 @@ from loguru import logger
 
 import scraper_agent
 from fixtures_sites import Fault
+from scraper_agent.reading.evidence import last_good
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.evidence import last_good
 from scraper_agent.runner.options import Options
 from scraper_agent.store import Store
 

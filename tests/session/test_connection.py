@@ -6,12 +6,12 @@ from base64 import b64encode
 
 import pytest
 
-from scraper_agent.agent.site import Site
 from scraper_agent.target.load import target_from
-from scraper_agent.web import capture, recorder
-from scraper_agent.web.browser import Browser
+from scraper_agent.visit.site import Site
+from scraper_agent.web.chromium import capture, recorder
+from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.web.chromium.discovery import launch_options
 from scraper_agent.web.connection import Connection
-from scraper_agent.web.discovery import launch_options
 from scraper_agent.web.trouble import Blocked, Gone, Transient
 
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from scraper_agent.web.access import Access
-from scraper_agent.web.browser import Browser
+from scraper_agent.web.chromium.browser import Browser
 from scraper_agent.web.permissions import Permissions
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from scraper_agent.errors import MachineError
 from scraper_agent.web.access import Access
-from scraper_agent.web.browser import Browser
-from scraper_agent.web.discovery import find_browser
+from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.web.chromium.discovery import find_browser
 from scraper_agent.web.permissions import Permissions
 from scraper_agent.web.trouble import Blocked, Gone, Transient, Trouble
 
@@ -137,7 +137,7 @@ def test_the_browser_is_found_in_order_or_explained(tmp_path, monkeypatch):
         return str(path)
 
     monkeypatch.delenv("SCRAPER_BROWSER", raising=False)
-    monkeypatch.setattr("scraper_agent.web.discovery.APPLICATIONS", ())
+    monkeypatch.setattr("scraper_agent.web.chromium.discovery.APPLICATIONS", ())
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     with pytest.raises(MachineError, match="playwright install"):

@@ -10,9 +10,9 @@ from datetime import UTC, datetime, timedelta
 from scraper_agent.agent.model.arbiter import Arbiter
 from scraper_agent.agent.model.counsel import Counsel
 from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.site import NUMBER
 from scraper_agent.agent.trial import Trial
 from scraper_agent.store.notes import Notes
+from scraper_agent.visit.site import NUMBER
 
 KIND = "stalemate"
 REST = timedelta(days=7)

@@ -1,0 +1,116 @@
+"""Following each record's link, and reading the rest of its fields there."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import replace
+
+from scraper_agent.agent.trial import Trial
+from scraper_agent.crawl.journal import Entry, Journal
+from scraper_agent.crawl.links import DeadLinks, ahead_of_turn, is_blank, outcome_of, why_withdrawn
+from scraper_agent.extract.result import Extraction
+from scraper_agent.induce.examples import unmatched
+from scraper_agent.page.wording import plain
+from scraper_agent.paging.addresses import resolved
+from scraper_agent.reading.escalation import Escalation
+from scraper_agent.reading.parts import projected
+from scraper_agent.reading.reader import Reader
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+
+
+class Details:
+    def __init__(self, target: Target, reader: Reader, journal: Journal, keep: Callable[[int, Trial], None]) -> None:
+        """`keep` takes each verified page, with the number of its entry in the journal."""
+        assert target.detail is not None
+        self._target, self._reader, self._journal, self._keep = target, reader, journal, keep
+        self._link = next(field for field in target.shape.fields if field.name == target.detail.link)
+        self._fields = reader.precedent.target.shape.fields
+        self._needed = any(field.required for field in self._fields)
+        self._blank: Trial | None = None
+        self._linked: set[int] = set()
+        """Hashes of the addresses that the records link to."""
+
+    async def read(self, first: Trial) -> None:
+        """Adds an entry to the journal's details for each of its records. `first` is the list's first page."""
+        reader, journal = self._reader, self._journal
+        if reader.draft.plan is None:
+            await self._learn(first)
+        links = sum(self._address(entry) is not None for entry in journal.entries())
+        self._linked = {hash(_page(url)) for entry in journal.entries() if (url := self._address(entry))}
+        dead = DeadLinks(self._target.checks, reader.ledger, links, journal.place.dead_details)
+        rest = ((entry.record, self._address(entry)) for entry in journal.entries(len(journal.details)))
+        turns = ahead_of_turn(reader, ((pair, pair[1]) for pair in rest), self._target.politeness.concurrency)
+        async with aclosing(turns):
+            async for (record, url), replaying in turns:
+                entry = await self._entry(record, url, replaying, dead) if url else self._lacking("", "it has no link")
+                journal.details.append(entry)
+                journal.place.dead_details = dead.count
+        if self._blank is not None and not any(entry.record for entry in journal.detail_entries()):
+            message = f"None of the {links} detail pages has any of: {', '.join(f.name for f in self._fields)}."
+            raise Escalation("no_correction", message, self._blank.url, [self._blank])
+
+    async def _entry(self, record: Record, url: str, replaying: asyncio.Task[Trial] | None, dead: DeadLinks) -> Entry:
+        replayed = await outcome_of(replaying)
+        why, trials = why_withdrawn(replayed, redirects=True), [replayed] if replayed else []
+        why = why or self._why_another(record, url, replayed)
+        if why is None and not self._needed and await is_blank(self._reader, replayed):
+            self._blank = replayed
+            return Entry({}, url, "")
+        if why is None:
+            try:
+                trial = await self._reader.read(url, replaying)
+            except Escalation as escalation:
+                if escalation.kind != "gone":
+                    raise
+                why, trials = escalation.message, escalation.trials
+            else:
+                assert trial.best is not None
+                self._keep(len(self._journal.details), trial)
+                return Entry(trial.best.extraction.records[0], url, "")
+        dead.note(url, why, trials)
+        return self._lacking(url, why)
+
+    def _why_another(self, record: Record, url: str, trial: Trial | None) -> str | None:
+        """A shop may send a withdrawn item's visitors to its successor, whose details are not this record's."""
+        snapshot = trial.snapshot if trial else None
+        if snapshot is None or _page(snapshot.url) == _page(url) or hash(_page(snapshot.url)) not in self._linked:
+            return None
+        heading = plain(" ".join([snapshot.title, *(node.text for node in snapshot.page.select("h1"))]))
+        texts = [plain(value) for value in record.values() if isinstance(value, str) and "://" not in value]
+        name = next(filter(None, texts), None)
+        if name and f" {name} " in f" {heading} ":  # two listings of one thing
+            return None
+        return f"{url} now leads to {snapshot.url}, which is another record's page"
+
+    def _lacking(self, url: str, why: str) -> Entry:
+        """A record whose page cannot be had is published without its fields only if the schema allows that."""
+        return Entry({}, url, "", reasons=[f"Its detail page cannot be read: {why}"] if self._needed and url else None)
+
+    def _address(self, entry: Entry) -> str | None:
+        link = self._link.of(entry.record)
+        return resolved(entry.url, link) if isinstance(link, str) and link and entry.reasons is None else None
+
+    async def _learn(self, first: Trial) -> None:
+        """An example's values are on its own record's page, so that is where learning starts."""
+        taught = [(example, projected(self._fields, example)) for example in self._target.examples]
+        for example, part in sorted(taught, key=lambda pair: -len(pair[1])):
+            if part and (url := self._address_of(example, first)):
+                precedent = self._reader.precedent
+                target = precedent.target.model_copy(update={"examples": [part]})
+                await replace(self._reader, precedent=replace(precedent, target=target)).read(url)
+                return
+
+    def _address_of(self, example: Record, first: Trial) -> str | None:
+        assert first.best is not None and first.snapshot is not None
+        listed = [field for field in self._target.shape.fields if field not in self._fields]
+        for row in first.best.extraction.rows if projected(listed, example) else ():
+            if not unmatched(first.snapshot, listed, [example], Extraction([row])):
+                return self._address(Entry(row.record, first.snapshot.url, ""))
+        return None
+
+
+def _page(url: str) -> str:
+    return url.partition("#")[0]

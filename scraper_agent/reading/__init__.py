@@ -1,0 +1,1 @@
+"""One page, from replay to a trusted reading, and what a run learns from it."""

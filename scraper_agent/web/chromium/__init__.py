@@ -1,0 +1,1 @@
+"""Pages in Chromium, through Playwright: finding and starting it, waiting, capturing and acting."""
