@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
-from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, FIGURE_LEAD, TRIM_LEAD
+from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, FIGURE_LEAD, SLENDER, TRIM_LEAD
 from scraper_agent.page.node import Node
 
 Options = dict[Wanted, list[Rated]]
@@ -80,6 +80,8 @@ def assign(options: Options, certain: bool = False) -> Assignment:
     for wanted, rated in options.items():
         for option in rated:
             option.add(_joint_signals(wanted, option, first))
+            if option.signals.get("no longer drawn") and wanted.field.many:
+                option.add({"abridged": float(any(_abridges(option, other) for other in rated))})
         rated.sort(key=lambda option: -option.score)
     return Assignment(options, _solve(options))
 
@@ -109,9 +111,23 @@ def _objection(wanted: Wanted, winner: Rated) -> str | None:
         return f"what would be read for {name} is cut short"
     if winner.in_list or shows["keyed"] >= 0.7:
         return None
-    if shows["bystander"] > 0.5 and max(shows["labelled"], shows["same label"]) < 0.7:
+    vouched = max(shows["labelled"], shows["same label"]) >= 0.7 and winner.score > SLENDER
+    if shows["bystander"] > 0.5 and not vouched:
         return f"what would be read for {name} was on the page before, as something else"
-    if shows["mixed items"] or shows["other count"] > 1.2:
+    if old and all(text.endswith(":") for text in winner.spot.texts) and not old.samples[0].endswith(":"):
+        return f"what would be read for {name} is only labels"
+    if (
+        old
+        and winner.score < SLENDER
+        and old.form.has("capitalised") > 0.9
+        and winner.portrait.form.has("one word") > old.form.has("one word") + 0.9
+    ):
+        return f"{name} was a name of several words, and would be the one word {winner.spot.texts[0]!r}"
+    if (
+        shows["mixed items"]
+        or shows["other count"] > 1.2
+        or (wanted.field.many and shows["compound"] and winner.score < SLENDER)
+    ):
         return f"the items found for {name} are unlike the earlier ones in make or in number"
     return None
 
@@ -169,6 +185,19 @@ def _joint_signals(wanted: Wanted, option: Rated, winners: Winners) -> dict[str,
         return {"new values": float(same_records and strange and not recalled)}
     held = (_holds(option, won) and not _held_before(wanted, other) for other, won in others.items())
     return {"holds another field": float(any(held))}
+
+
+def _abridges(stated: Rated, drawn: Rated) -> bool:
+    """Whether JSON gives only a part of each item that the page shows, such as ingredients without their amounts."""
+    parts, wholes = stated.spot.texts, drawn.spot.texts
+    if (
+        drawn.portrait.address
+        or drawn.score < FIELD_LEAD
+        or len(parts) < 3
+        or not 0.8 < len(wholes) / len(parts) < 1.25
+    ):
+        return False
+    return sum(part not in wholes and any(part in whole for whole in wholes) for part in parts) > 0.7 * len(parts)
 
 
 def _wraps(link: Node, partner: Rated) -> bool:

@@ -19,6 +19,7 @@ from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.rating import Rated, rate
 from scraper_agent.induce.settling import settle
 from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.substitutes import why_a_substitute
 from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD, worth
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature
@@ -83,6 +84,7 @@ def propose_lists(snapshot: Snapshot, brief: Brief) -> Iterator[Proposal]:
         rivals = [other for other in trials if other.is_whole and not _same_records(trial, other)]
         choice = Choice("the records", trial.option(), tuple(rival.option() for rival in rivals[:3]))
         doubts = trial.found.doubts() + ([] if brief.examples else _doubts(trial, rivals))
+        doubts += filter(None, [why_a_substitute(brief, trial.listing, trial.winners)])
         if trial.listing.signals.get("holds several", 0.0) > 0.6:
             doubts.append(f"each of the {trial.option().where} seems to hold several records")
         yield Proposal(template, trial.score, [choice, *trial.taught.choices(), *trial.found.choices()], doubts)

@@ -51,6 +51,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "in use":              ( 2.7,  0.8),
     "drawn and stated":    ( 1.0,  0.0),
     "no longer drawn":     (-2.2,  0.0),
+    "abridged":            (-4.0,  0.0),
     "only stated":         (-0.8,  0.0),
     # Where a drawn value stands
     "named":               ( 2.3,  2.0),
@@ -130,6 +131,8 @@ FIGURE_LEAD = 1.3
 """The same, between two numbers: nobody would notice the wrong one."""
 TRIM_LEAD = 0.2
 """The same, for a rival that is the winner's text with a little more or less around it."""
+SLENDER = 2.0
+"""A winner that scores less is doubted for any one oddity."""
 ABSENT_LEAD = 2.0
 """How far below 0 the best option must score for an optional field to be taken for gone."""
 LIST_LEAD = 1.0

@@ -60,7 +60,9 @@ def witnessed(snapshot: Snapshot, brief: Brief, wanted: Wanted, portrait: Portra
     stated = (address_of(spot.nodes[0]) for spot in spots if not is_ancillary(spot.nodes[0]))
     agreed = {address_of(spot.nodes[0]) for spot in agreeing}
     dissenters = [name for name in dict.fromkeys(stated) if name.startswith(("ld:", "meta:")) and name not in agreed]
-    drawn = max((member for member in members if not member.portrait.address), key=lambda m: m.score, default=None)
+    # The same text may be drawn in other pieces, as when a list's items are read group by group.
+    twins = (member for member in members if not member.portrait.address and member.portrait.items == portrait.items)
+    drawn = max(twins, key=lambda member: member.score, default=None)
     shown = drawn.portrait if portrait.address and drawn else portrait
     return FieldMemory(portrait=shown, witnesses=witnesses, dissenters=tuple(dissenters[:MAX_DISSENTERS]))
 

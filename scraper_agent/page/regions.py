@@ -180,6 +180,8 @@ class Regions:
 
     def _begins_furniture(self, node: Node) -> bool:
         names, tagged = node_words(node), node.tag in FURNITURE_TAGS
+        if "filter" in names and not any(part.tag in ("a", "input", "select", "button") for part in node.walk()):
+            names -= {"filter"}  # also the name of a visual effect
         if not tagged and names.isdisjoint(FURNITURE_WORDS) and not _titled_aside(node):
             return False
         if node.tag in ("body", "main", "html") or (self.headline and node.contains(self.headline)):

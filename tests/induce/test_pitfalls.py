@@ -402,3 +402,52 @@ def test_news_is_no_alarm(change):
     template = job.template
     outcome = job.run(change(page(each(CARD, ITEMS))))
     assert (outcome.status, job.template) == ("ok", template), outcome.why()
+
+
+MANY = [(f"{name} {size}", price + size) for name, price in ITEMS for size in (1, 2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("left", "reason"),
+    [
+        (each(TILE.replace("tile", "sponsored"), [(f"{n} deal", p) for n, p in LATER * 2]), "adverts"),
+        (each("<li><h2>{}</h2><b>${}</b></li>", LATER), "none is known"),
+    ],
+)
+def test_what_is_left_when_a_list_has_gone_is_not_taken_for_it(left, reason):
+    job, _ = learned(page(each(CARD, MANY)), schema=PRICES, examples=records("name price", MANY[:1]))
+    assert reason in escalates(job, page(f"<ul>{left}</ul>"))
+
+
+def test_a_job_title_is_not_taken_for_the_author_whose_name_has_gone():
+    article = '<h1>Harbour reopens</h1><div class="author">{}<span class="author-role">Reporter</span></div><p>Boats are back.</p>'
+    example = {"title": "Harbour reopens", "author": "Mara Quist"}
+    job, _ = learned(
+        page(article.format('<a class="name">Mara Quist</a> ')),
+        schema=schema(many=False, title="text", author="text"),
+        examples=[example],
+    )
+    escalates(job, page(article.format("")))
+
+
+def test_subheadings_set_as_items_are_left_out():
+    def recipe(title, body):
+        return page(f"<h1>{title}</h1><h2>Ingredients</h2>{body}")
+
+    old, new = (
+        ["200 g flour", "2 eggs", "50 g butter", "1 tsp salt"],
+        ["300 g rice", "2 onions", "1 tsp cumin", "20 g ginger"],
+    )
+    shape, example = schema(many=False, title="text", ingredients="texts"), {"title": "Pancakes", "ingredients": old}
+    job, _ = learned(
+        recipe("Pancakes", f'<ul class="ingredients">{each("<li>{}</li>", zip(old))}</ul>'),
+        schema=shape,
+        examples=[example],
+    )
+    items = [f'<p class="body">{item}</p>' for item in new]
+    items.insert(2, '<p class="sub">FOR THE PASTE</p>')
+    heals(
+        job,
+        recipe("Pilau", f'<div class="ingredients">{"".join(items)}</div>'),
+        [{"title": "Pilau", "ingredients": new}],
+    )

@@ -99,6 +99,13 @@ ON_ONE_RECORD = [
         '<ul class="steps"><li class="step">Stow the rope.</li><li class="step">Dry the rope.</li></ul>',
     ),
     (
+        "abridged",
+        "steps",
+        "Stow the rope",
+        '<h2>Steps</h2><ol class="steps"><li>Stow the rope on deck.</li><li>Dry the rope for wear.</li><li>Coil the rope to the cleat.</li></ol>'
+        '<script type="application/ld+json">{"@type": "HowTo", "steps": ["Stow the rope", "Dry the rope", "Coil the rope"]}</script>',
+    ),
+    (
         "mixed items",
         "steps",
         "Wet rope first",
