@@ -31,9 +31,14 @@ def prices(result):
     return [record["price"] for record in result.records]
 
 
-def test_what_one_page_stores_does_not_reach_the_next(page_job):
+LATER = "onpagehide = onbeforeunload = store; document.addEventListener('visibilitychange', store)"
+
+
+@pytest.mark.parametrize("when", ["store()", LATER], ids=["at-once", "as-it-is-left"])
+def test_what_one_page_stores_does_not_reach_the_next(page_job, when):
     reads, writes = zip(*STORES.values(), strict=True)
-    page = DRAW.replace("RAISE", f"({' || '.join(reads)}) ? 1 : 0; {'; '.join(writes)}")
+    storing = f"const store = () => {{ {'; '.join(writes)} }}; {when}"
+    page = DRAW.replace("RAISE", f"({' || '.join(reads)}) ? 1 : 0; {storing}")
     job = page_job(page, target=target(*(f"/page?n={number}" for number in range(4))))
     assert prices(job.learn()) == [29, 79, 149] * 4
 

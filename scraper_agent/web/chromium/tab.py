@@ -30,6 +30,10 @@ from scraper_agent.web.triage import network_trouble, triage
 from scraper_agent.web.trouble import ActionFailed, Refused, Transient, Trouble
 
 STORES = "local_storage,indexeddb,cache_storage,file_systems"
+SILENCE = """document.open(); window.stop();
+for (let timer = window.setTimeout(() => {}); timer > 0; timer--) window.clearTimeout(timer);
+window.name = ""; sessionStorage.clear()"""
+"""Ends a page's handlers, frames, requests and timers, which could otherwise store more after its tab is wiped."""
 LULL = 0.3
 """Seconds for which a page that is plainly still loading is not asked how it is doing."""
 HANGING = 3.0
@@ -67,7 +71,8 @@ class BrowserTab:
         """Leaves these cookies, and nothing else that pages have stored."""
         session, self._is_used = self._channel.session, True
         async with self._channel.bounded("clearing a tab"):
-            origins = await self._monitor.wipe()
+            silencing = session.send("Runtime.evaluate", {"expression": SILENCE, "silent": True})
+            origins, _ = await asyncio.gather(self._monitor.wipe(), silencing)
             stores = [{"origin": origin, "storageTypes": STORES} for origin in origins]
             clearing = (session.send("Storage.clearDataForOrigin", store) for store in stores)
             await asyncio.gather(session.send("Network.clearBrowserCookies"), *clearing)
