@@ -54,6 +54,8 @@ class Latest(BaseModel):
     count: int
     rows: list[SampleRow]
     has_screenshot: bool
+    pictured_at: datetime | None = None
+    """When the screenshot was taken, if it is an earlier run's."""
 
 
 class Dossier(BaseModel):
@@ -108,4 +110,5 @@ def _latest(files: dict[str, bytes]) -> Latest | None:
         count=sample.count,
         rows=sample.rows,
         has_screenshot=SCREENSHOT_FILE in files,
+        pictured_at=sample.pictured_at if SCREENSHOT_FILE in files else None,
     )

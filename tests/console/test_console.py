@@ -7,6 +7,8 @@ from fixtures_sites import Reply, Site, Version, serve
 from scraper_agent.cli import main
 from scraper_agent.console.access import token_for
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.runner.entry import execute
+from scraper_agent.runner.options import Options
 from scraper_agent.store.roster import Listing
 
 TOKEN = "a-token-for-the-tests"
@@ -175,3 +177,14 @@ def test_an_outage_needs_a_person_only_once_it_lasts(console):
         console.store.runs.save("pricing", run_id, down | {"run_id": run_id}, verified=False)
         needed.append(console.http.get("/api/targets/pricing").json()["target"]["needs_you"])
     assert needed == [False, False, True]
+
+
+def test_a_screenshot_that_is_older_than_the_records_says_so(console, run_async):
+    with serve("pricing") as site:
+        (folder := console.folder / "quiet").mkdir()
+        file, notes = site.write_target(folder, "name: quiet\n"), []
+        console.store.roster.enlist(Listing("quiet", "quiet/pricing.yaml"), None)
+        for _ in range(2):
+            run_async(execute(file, Options(state=str(console.folder / ".scrape"))))
+            notes.append("as an earlier run saw it" in console.http.get("/targets/quiet").text)
+    assert notes == [False, True]

@@ -15,7 +15,7 @@ from scraper_agent.page.redaction import scrub
 __all__ = ["REPORT_FILE", "render_report"]
 
 REPORT_FILE = "report.html"
-OUR_OWN = frozenset({"started_at", "taken_at", "screenshot", "snapshot", "outcome", "kind", "run_id"})
+OUR_OWN = frozenset({"started_at", "taken_at", "pictured_at", "screenshot", "snapshot", "outcome", "kind", "run_id"})
 """Keys whose values we write ourselves, and that a short secret such as `2026` would break."""
 SCRAPED = frozenset({"records", "examples"})
 """Below these, the keys are the user's field names and mean nothing to us."""

@@ -29,7 +29,9 @@ def headline(incident: Incident) -> str:
 
 def next_steps(incident: Incident) -> list[NextStep]:
     _, steps = _advice(incident)
-    return list(steps(incident))
+    hint = NextStep("This target says `fetch: http`. If the page needs scripts or a click, remove that line.")
+    unrendered = incident.target.fetch == "http" and steps in (_broken, _examples, _check, _incomplete)
+    return [hint] * unrendered + list(steps(incident))
 
 
 def _advice(incident: Incident) -> tuple[str, Steps]:
@@ -43,6 +45,10 @@ def _command(incident: Incident, *words: str, flags: tuple[str, ...] = ()) -> st
     if state and "://" not in state:
         state = str(Path(state).expanduser().absolute())  # the reader will not be in the run's working directory
     return shlex.join(["scrape", *words, "--target", file, *(["--state", state] if state else []), *flags])
+
+
+def _sight(incident: Incident) -> str:
+    return "page" if incident.target.fetch == "http" else "screenshot"
 
 
 def _rerun(incident: Incident, when: str = "Then run it again.") -> NextStep:
@@ -67,7 +73,7 @@ def _broken(incident: Incident) -> Iterator[NextStep]:
     missing = {finding.field for finding in failures if finding.kind == "missing_field"}
     if 0 < len(missing) <= len(incident.target.shape.fields) / 2:  # with most of them gone, so are the records
         yield NextStep("If the site has dropped the missing field for good, make it optional in the `schema`.")
-    yield _teach(incident, "If the screenshot shows that the data is still there")
+    yield _teach(incident, f"If the {_sight(incident)} shows that the data is still there")
     yield NextStep("If the data now lives on another page, change `url`.")
     yield _preview(incident)
 
@@ -88,7 +94,7 @@ def _check(incident: Incident) -> Iterator[NextStep]:
 
 def _approve(incident: Incident) -> Iterator[NextStep]:
     yield NextStep(
-        "Check the proposed records below against the screenshot. If they are right, adopt the plan.",
+        f"Check the proposed records below against the {_sight(incident)}. If they are right, adopt the plan.",
         _command(incident, "approve", flags=("--id", incident.proposal_id) if incident.proposal_id else ()),
     )
     yield _rerun(incident, "Then run it again to publish, or wait for the next scheduled run.")

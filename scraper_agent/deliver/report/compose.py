@@ -78,6 +78,7 @@ def _baseline(last_good: LastGood, album: Album) -> Baseline:
         count=sample.count,
         records=[row.record for row in rows],
         screenshot=album.add("last-good", last_good.screenshot, marks),
+        pictured_at=sample.pictured_at if last_good.screenshot else None,
     )
 
 

@@ -82,6 +82,8 @@ class Baseline(BaseModel):
     count: int
     records: list[Record]
     screenshot: Picture | None
+    pictured_at: datetime | None = None
+    """When the screenshot was taken, if it is an earlier run's."""
 
 
 class Report(BaseModel):
