@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,10 +12,14 @@ from loguru import logger
 from scraper_agent.agent.replay import Replay
 from scraper_agent.agent.trial import Trial
 from scraper_agent.evaluate.marks import Dressing, marks_of
+from scraper_agent.page.node import Node
+from scraper_agent.page.redaction import scrub, sensitive_nodes
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.reading.draft import Draft
 from scraper_agent.reading.standing import Standing
 from scraper_agent.target.model import Target
 from scraper_agent.web.assets import Assets, is_bystander
+from scraper_agent.web.sites import host_of, same_site
 from scraper_agent.web.trouble import Blocked, Gone, Transient, Trouble
 
 SETS_COOKIE = re.compile(r"\.cookie\s*=[^=]|cookieStore")
@@ -49,6 +53,9 @@ class Shortcut:
                 plain = await self._fetch(replay, pictured)
             except (Blocked, Gone) as trouble:
                 if trouble.kind == "robots" or (trouble.kind == "not_found" and any(s.hits for s in standings)):
+                    raise
+            except Transient as trouble:  # with a single attempt, no later one would be the browser's
+                if replay.quest.target.retry.attempts > 1 or trouble.retry_after or trouble.kind == "rate_limited":
                     raise
             standing = self._standing(plain.trial) if plain else None
             if plain and standing and _is_clean(plain.trial) and standing.covers(plain.marks):
@@ -96,7 +103,9 @@ class Shortcut:
         assert trial.snapshot is not None
         with suppress(Trouble):
             dressing = await self.assets.dressing(trial.snapshot)
-            return _Plain(trial, dressing, marks_of(trial.snapshot, dressing, _terms(replay.quest.target)))
+            target = replay.quest.target
+            url = scrub(trial.snapshot.url, target.secrets)
+            return _Plain(trial, dressing, marks_of(trial.snapshot, dressing, _terms(target), url))
         return None
 
 
@@ -114,7 +123,10 @@ def _compare(replay: Replay, standing: Standing, seen: Trial, plain: _Plain | No
 
 def _are_alike(replay: Replay, seen: Trial, plain: _Plain) -> bool:
     """The same records and pager today, and nothing unwatched that could part them tomorrow."""
-    assert seen.snapshot is not None
+    assert seen.snapshot is not None and plain.trial.snapshot is not None
+    redact = replay.quest.target.redact
+    if _has_other_documents(seen.snapshot) or _is_private_unmarked(seen.snapshot, plain.trial.snapshot, redact):
+        return False
     unwatched = seen.snapshot.requested - plain.dressing.addresses
     if any(not is_bystander(url, seen.snapshot.url) for url in unwatched):
         return False  # a request that agrees with the markup today may overrule it tomorrow
@@ -122,6 +134,24 @@ def _are_alike(replay: Replay, seen: Trial, plain: _Plain) -> bool:
         return False
     paged = replay.quest.target.pages != 1 and replay.quest.target.shape.many
     return _gist(seen, paged) == _gist(plain.trial, paged)
+
+
+def _has_other_documents(snapshot: Snapshot) -> bool:
+    """Whether the page was loaded by an earlier one's script, or has a frame of its own site, which may write to it."""
+    frames = (node.url for node in snapshot.page.nodes[1:] if node.url and node.url != snapshot.url)
+    return any(hop.status == 0 for hop in snapshot.telemetry.redirects) or any(
+        url.startswith("http") and same_site(host_of(url), host_of(snapshot.url)) for url in frames
+    )
+
+
+def _is_private_unmarked(seen: Snapshot, plain: Snapshot, redact: Sequence[str]) -> bool:
+    """Whether the markup holds text that `redact` covers only once a script has run. The plain page is stored too."""
+    private = _texts_in(sensitive_nodes(seen, redact)) - _texts_in(sensitive_nodes(plain, redact))
+    return bool(private) and not private.isdisjoint(_texts_in([plain.page.root]))
+
+
+def _texts_in(nodes: Sequence[Node]) -> set[str]:
+    return {part.own_text for node in nodes for part in node.walk()} - {""}
 
 
 def _gist(trial: Trial, paged: bool) -> object:
@@ -138,5 +168,6 @@ def _gist(trial: Trial, paged: bool) -> object:
 def _terms(target: Target) -> str:
     """The settings under which a proof holds. It is stored, so no secret goes into it."""
     fields = [(field.name, field.kind, field.many) for field in target.shape.fields]
-    connection = (target.locale, target.timezone, target.viewport, bool(target.proxy), *target.headers, *target.cookies)
-    return repr((fields, target.pages != 1, target.detail is not None, connection))
+    cookies = [(name, "" if value in target.secrets else value) for name, value in target.cookies.items()]
+    connection = (target.locale, target.timezone, target.viewport, bool(target.proxy), *target.headers, *cookies)
+    return repr((fields, target.pages != 1, target.detail is not None, connection, target.redact))

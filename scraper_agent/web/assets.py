@@ -73,11 +73,12 @@ class Assets:
         for _ in range(MAX_REDIRECTS + 1):
             if await self._access.permissions.why_not_request(url):
                 return _Asset(url, "")
-            reply = await self._access.http.get(url, limit=MAX_BYTES, timeout=TIMEOUT)
+            reply = await self._access.http.get(url, limit=MAX_BYTES, timeout=TIMEOUT, signed=True)
             if reply.status in (404, 410):
                 return _Asset(url, "")
             if reply.status < 300 and len(reply.body) <= MAX_BYTES:
-                return _Asset(url, reply.body.decode("latin-1"))
+                # A browser ignores one that is served as something else, so its media type is part of it.
+                return _Asset(url, f"/* {reply.headers.get('content-type')} */{reply.body.decode('latin-1')}")
             if reply.location is None:
                 break
             url = reply.location

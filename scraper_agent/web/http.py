@@ -6,12 +6,13 @@ import asyncio
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
 
 import httpx2
 
 from scraper_agent.web.connection import Connection, user_agent
 from scraper_agent.web.jar import Jar
-from scraper_agent.web.sites import host_of, is_loopback
+from scraper_agent.web.sites import host_of, is_loopback, origin_of
 from scraper_agent.web.trouble import Blocked, Gone, Transient
 
 PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
@@ -35,13 +36,23 @@ class Http:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._clients: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
+        self._accounts = {
+            origin_of(url): (unquote(parts.username), unquote(parts.password or ""))
+            for url in connection.urls
+            if "@" in url and (parts := urlsplit(url)).username
+        }
 
     async def close(self) -> None:
         while self._clients:
             await self._clients.popitem()[1].aclose()
 
-    async def get(self, url: str, jar: Jar | None = None, *, limit: int, timeout: float, accept: str = "*/*") -> Reply:
-        """Any status is a reply. Raises Trouble when none comes. With no jar, the target's own cookies are sent."""
+    async def get(
+        self, url: str, jar: Jar | None = None, *, limit: int, timeout: float, accept: str = "*/*", signed: bool = False
+    ) -> Reply:
+        """Any status is a reply. Raises Trouble when none comes. With no jar, the target's own cookies are sent.
+
+        If `signed`, a password in one of the target's addresses serves its whole origin, as it does in a browser.
+        """
         jar = jar or Jar(self._connection.cookies_with(None))
         try:
             client = self._client(url)
@@ -49,8 +60,9 @@ class Http:
             headers.update({"accept": accept} | self._connection.http_headers(url))
             request = httpx2.Request("GET", url, headers=headers)
             jar.attach(request)
+            account = self._accounts.get(origin_of(url)) if signed and self._accounts else None
             async with asyncio.timeout(timeout):
-                reply = await client.send(request, stream=True)
+                reply = await client.send(request, stream=True, auth=None if request.url.userinfo else account)
                 try:
                     body = await _beginning(reply, limit)
                 finally:

@@ -79,7 +79,9 @@ class PlainTab:
     async def _follow(self, url: str) -> tuple[Reply, list[Redirect]]:
         redirects: list[Redirect] = []
         while len(redirects) <= MAX_REDIRECTS:
-            reply = await self._access.http.get(url, self._jar, limit=MAX_REPLY_BYTES, timeout=TIMEOUT, accept=ACCEPT)
+            reply = await self._access.http.get(
+                url, self._jar, limit=MAX_REPLY_BYTES, timeout=TIMEOUT, accept=ACCEPT, signed=True
+            )
             if reply.location is None:
                 return reply, redirects
             redirects.append(Redirect(reply.url.partition("#")[0], reply.status))

@@ -2,12 +2,16 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from fixtures_sites import Fault, Reply
-from scraper_agent import InvalidTarget
+from scraper_agent import InvalidTarget, run
 from scraper_agent.reading import standing
+from scraper_agent.reading.evidence import last_good
+from scraper_agent.store import Store
+from tests.paging.warm import warm  # noqa: F401
 
 TRUTH = [{"plan": "Starter", "price": 29}, {"plan": "Pro", "price": 79}, {"plan": "Team", "price": 149}]
 EXAMPLE = "examples: [{plan: Pro, price: 79}]\n"
@@ -34,15 +38,31 @@ def paths(result):
     return {"browser": result.browser_pages, "http": result.http_pages}
 
 
+def report_of(result):
+    return {name: Path(result.report).with_name(name).read_text() for name in ("report.md", "report.html")}
+
+
 BROWSER, HTTP = {"browser": 1, "http": 0}, {"browser": 0, "http": 1}
 
 
 @pytest.fixture
-def proven(page_job):
+def warm_job(page_job, warm):  # noqa: F811
+    """A job whose runs share a browser. To show that none is needed, use `run`, which would have to start its own."""
+
+    def start(*page, **options):
+        job = page_job(*page, **options)
+        job.run = lambda: warm(job.target)
+        return job
+
+    return start
+
+
+@pytest.fixture
+def proven(warm_job):
     """A job that has been learned, and has then run once with no browser."""
 
     def start(body, routes=None, extra=""):
-        job = page_job(body, EXAMPLE + extra, routes)
+        job = warm_job(body, EXAMPLE + extra, routes)
         job.learn()
         assert paths(job.run()) == HTTP
         return job
@@ -57,7 +77,7 @@ def test_new_content_needs_no_browser_and_no_new_plan(proven, monkeypatch):
     job.show(SHEET + '<nav class="gone"><a href="/">Home</a></nav>' + cards(later) + SCRIPT, routes)
     monkeypatch.setenv("SCRAPER_BROWSER", "/no/browser")
 
-    result = job.run()
+    result = run(job.target)
 
     assert (result.status, result.plan_version, result.records, paths(result)) == ("ok", 1, later, HTTP)
 
@@ -66,6 +86,9 @@ STOCK_SCRIPT = (
     "<script>for (const c of [...document.querySelectorAll('.card')]) +c.dataset.stock || c.remove()</script>"
 )
 SOLD_OUT = CARD.replace('stock="4"', 'stock="0"')
+LOW_STOCK = STOCK_SCRIPT.replace("+c.dataset.stock", "c.dataset.stock > 2")
+WITHDRAWN = STOCK_SCRIPT.replace("+c.dataset.stock", "c.getAttribute('data-stock') != '7'")
+ENDING = "<style>[class$='-2']{display:none}</style>"
 IMPORTING = {"/site.css": css('@import "/more.css";')}
 HIDE_LAST = ".card:last-child{display:none}"
 DECEPTIONS = {
@@ -100,6 +123,22 @@ DECEPTIONS = {
         (cards() + SCRIPT, {"/app.js": js(DROP_LAST)}),
     ),
     "an old script reacts to new data": ((cards() + STOCK_SCRIPT, {}), (cards(last=SOLD_OUT) + STOCK_SCRIPT, {})),
+    "a number passes a script's threshold": (
+        (cards() + LOW_STOCK, {}),
+        (cards(last=CARD.replace('"4"', '"1"')) + LOW_STOCK, {}),
+    ),
+    "a number becomes a script's code": (
+        (cards() + WITHDRAWN, {}),
+        (cards(last=CARD.replace('"4"', '"7"')) + WITHDRAWN, {}),
+    ),
+    "part of a class hides a row": (
+        (ENDING + cards(last=CARD.replace("card", "card stage-1")), {}),
+        (ENDING + cards(last=CARD.replace("card", "card stage-2")), {}),
+    ),
+    "a sheet comes to be served as one": (
+        (SHEET + cards(), {"/site.css": Reply(HIDE_LAST, content_type="text/plain")}),
+        (SHEET + cards(), {"/site.css": css(HIDE_LAST)}),
+    ),
 }
 
 
@@ -120,9 +159,9 @@ def test_a_price_that_a_class_strikes_is_not_published(proven):
     assert job.run().records == TRUTH
 
 
-def test_a_page_whose_script_asks_for_prices_stays_in_the_browser(page_job):
+def test_a_page_whose_script_asks_for_prices_stays_in_the_browser(warm_job):
     update = "<script>fetch('/now').then(r => r.text()).then(t => document.querySelector('.price').append(t))</script>"
-    job = page_job(cards() + update, EXAMPLE, {"/now": Reply("")})
+    job = warm_job(cards() + update, EXAMPLE, {"/now": Reply("")})
     job.learn()
     job.show(cards() + update, {"/now": Reply(".50")})
     job.site.requests.clear()
@@ -131,6 +170,145 @@ def test_a_page_whose_script_asks_for_prices_stays_in_the_browser(page_job):
 
     assert (result.records[0]["price"], paths(result)) == (29.5, BROWSER)
     assert [request.path for request in job.site.requests].count("/page") == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "filtering"),
+    [
+        ("?only=small", f"<script>new URLSearchParams(location.search).get('only') == 'small' && {DROP_LAST}</script>"),
+        ("#small", f"<script>location.hash == '#small' && {DROP_LAST}</script>"),
+    ],
+    ids=["query", "fragment"],
+)
+def test_a_proof_does_not_cover_an_address_that_a_script_filters_by(warm_job, ending, filtering):
+    job = warm_job(cards() + filtering, EXAMPLE)
+    first, second = (f'"{job.site.url}{end}"' for end in (ending.replace("small", "all"), ending))
+    job.edit(f"url: {job.site.url}", f"urls: [{first}, {second}]")
+    assert [job.run().records for _ in range(2)] == [TRUTH + TRUTH[:2]] * 2
+
+
+def test_a_proof_does_not_outlast_the_targets_cookie(proven):
+    script = f"<script>document.cookie.includes('small') && {DROP_LAST}</script>"
+    job = proven(cards() + script, extra="cookies: {size: any}\n")
+    job.edit("size: any", "size: small")
+    assert job.run().records == TRUTH[:2]
+
+
+def test_words_that_only_a_style_parts_are_not_run_together(warm_job):
+    def page(gap):
+        rows = (CARD.format(plan=f"<b>{r['plan']}</b>{gap}<b>plan</b>", price=r["price"]) for r in TRUTH)
+        return f"<style>b{{display:block}}</style><div>{''.join(rows)}</div>"
+
+    job = warm_job(page(" "), "examples: [{plan: Pro plan, price: 79}]\n")
+    learned = job.learn()
+    job.show(page(""))
+    assert job.run().records == learned.records
+
+
+def test_a_page_that_reloads_itself_with_a_cookie_stays_in_the_browser(warm_job):
+    script = "<script>if (!document.cookie) { document.cookie = 'region=eu'; location.reload() }</script>"
+    job = warm_job(script + cards(), EXAMPLE)
+    job.learn()
+    assert paths(job.run()) == BROWSER
+
+
+def test_a_page_that_its_own_frame_could_change_stays_in_the_browser(warm_job):
+    page = cards() + '<iframe src="/live"></iframe>'
+    job = warm_job(page, EXAMPLE, {"/live": "<p>All in stock</p>"})
+    job.learn()
+    job.show(page, {"/live": f"<p>One has gone</p><script>parent.{DROP_LAST}</script>"})
+    assert job.run().records == TRUTH[:2]
+
+
+@pytest.mark.parametrize("fetch", ["auto", "http"])
+def test_a_password_in_the_address_serves_its_whole_origin(warm_job, fetch):
+    job = warm_job("", f"{EXAMPLE}fetch: {fetch}\n")
+    hop = Reply(status=302, headers={"Location": f"{job.site.origin}/plans"})
+    job.show(hop, {"/plans": SHEET + cards(), "/site.css": css("")})
+    job.edit("http://", "http://ada:open-sesame@")
+
+    def answer(path, headers):
+        known = headers.get("authorization") == "Basic YWRhOm9wZW4tc2VzYW1l" or path == "/robots.txt"
+        return None if known else Reply("Who?", 401, headers={"WWW-Authenticate": 'Basic realm="plans"'})
+
+    job.site.version = replace(job.site.version, answer=answer)
+    job.learn()
+    result = job.run()
+    assert (result.records, paths(result)) == (TRUTH, HTTP)
+    assert b"open-sesame" not in job.stored()
+
+
+def test_text_that_only_a_script_marks_for_redaction_is_not_stored(warm_job):
+    marking = "<p id=who>Ottoline Quarrington</p><script>who.className = 'private'</script>"
+    job = warm_job(marking + cards(), EXAMPLE + "redact: [.private]\n")
+    job.learn()
+    job.run()
+    with Store(job.target.parent / ".scrape") as store:
+        kept = last_good(store, job.target.stem).snapshot.page.root.text
+    assert "Starter" in kept
+    assert "Ottoline" not in kept
+
+
+LIBRARY = """window.$ = s => ({ id: 0, name: s, url: location.href, index: [1, 2, 3, 9, 11], src: document.title });
+document.addEventListener("click", e => console.log(e.target.dataset.item, new URLSearchParams(location.search)));
+for (const image of document.images) image.lazy = image.dataset.src;"""
+THEME = """.odd{background:#eee} .bar{height:4px} tr:nth-child(even){color:#333} img[src=""]{display:none}
+a[href^="tel:"]{display:none} [class*="col-"]{position:relative} @media print{nav{display:none}}"""
+ITEMS = {
+    "cards": '<div class="card {parity} post-{n}" id="{slug}" data-id="{slug}" data-item="{n}" data-name="{plan}">'
+    '<a href="/p/{slug}"><img src="/{slug}.png" data-src="/big/{slug}.png" alt="{plan}"></a><h3>{plan}</h3>'
+    '<div class="bar" style="width:{price}%"></div><span class="price">${price}</span></div>',
+    "table": '<tr class="{parity}" id="row-{slug}"><td><a href="/p/{slug}">{plan}</a><td>${price}',
+}
+
+
+@pytest.mark.parametrize("layout", ITEMS)
+def test_an_ordinary_list_whose_items_come_and_go_needs_no_browser(warm_job, layout):
+    names = ["Pro", "Starter", "Team", "Solo", "Studio", "Agency", "Campus", "Family", "Scale", "Growth"]
+    routes = {"/site.css": css(THEME), "/app.js": js(LIBRARY)}
+
+    def shop(day, count):
+        records = [{"plan": names[n], "price": 79 + day - 3 * n} for n in range(day, day + count)]
+        rows = "".join(
+            ITEMS[layout].format(
+                **r, slug=r["plan"].lower()[::-1] + "-kit", n=500 + day + at, parity=("odd", "even")[at % 2]
+            )
+            for at, r in enumerate(records)
+        )
+        listing = f"<table><tr><th>Plan<th>Price{rows}</table>" if layout == "table" else f"<div>{rows}</div>"
+        data = f'<script type="application/ld+json">{{"@type": "WebPage", "version": {day}}}</script>'
+        return records, SHEET + data + listing + SCRIPT
+
+    job = warm_job(shop(0, 5)[1], EXAMPLE, routes)
+    job.learn()
+    for day, count in ((1, 7), (3, 5)):
+        records, page = shop(day, count)
+        job.show(page, routes)
+        result = job.run()
+        assert (result.records, paths(result)) == (records, HTTP)
+
+
+@pytest.mark.parametrize(("style", "way"), [("h2{color:red}", HTTP), ("h2 + ul{display:none}", BROWSER)])
+def test_prose_may_come_in_any_order_unless_a_style_minds(proven, style, way):
+    parts = {
+        "p": "<p>Read on.</p>",
+        "a": '<p>See <a href="/">this</a>.</p>',
+        "h": "<h2>More</h2>",
+        "u": "<ul><li>A</ul>",
+    }
+
+    def page(order):
+        return f"<style>{style}</style>{cards()}<article>{''.join(map(parts.get, order))}</article>"
+
+    job = proven(page("phpaupp"))
+    job.show(page("aapphupah"))
+    assert paths(job.run()) == way
+
+
+def test_the_report_says_when_its_last_good_screenshot_is_older_than_the_records(proven):
+    job = proven(cards(), extra="heal: 'off'\n")
+    job.show("<p>We have moved on.</p>")
+    assert all("The screenshot is from an earlier run, 20" in text for text in report_of(job.run()).values())
 
 
 def test_a_harmless_change_is_proven_again(proven):
@@ -163,9 +341,9 @@ def test_an_outage_is_sat_out_with_no_browser_and_costs_no_trial(proven):
     assert (result.status, result.trials, paths(result)) == ("ok", 0, HTTP)
 
 
-@pytest.mark.parametrize("status", [403, 503])
-def test_a_site_that_turns_away_only_plain_clients_is_read_in_the_browser(proven, status):
-    job = proven(cards())
+@pytest.mark.parametrize(("status", "extra"), [(403, ""), (503, ""), (503, "retry: {attempts: 1}\n")])
+def test_a_site_that_turns_away_only_plain_clients_is_read_in_the_browser(proven, status, extra):
+    job = proven(cards(), extra=extra)
 
     def answer(path, headers):
         return Reply("No", status) if path == "/page" and "sec-fetch-mode" not in headers else None
@@ -175,8 +353,8 @@ def test_a_site_that_turns_away_only_plain_clients_is_read_in_the_browser(proven
     assert (result.status, result.records, paths(result)) == ("ok", TRUTH, BROWSER)
 
 
-def test_fetch_browser_makes_no_plain_request(page_job):
-    job = page_job(cards(), EXAMPLE + "fetch: browser\n")
+def test_fetch_browser_makes_no_plain_request(warm_job):
+    job = warm_job(cards(), EXAMPLE + "fetch: browser\n")
     job.learn()
     assert paths(job.run()) == BROWSER
     assert all("sec-fetch-mode" in request.headers for request in job.site.requests if request.path == "/page")
@@ -195,7 +373,9 @@ def test_fetch_http_learns_heals_and_escalates_with_no_browser(pinned):
     healed = job.run()
     assert (healed.status, healed.records, paths(healed)) == ("healed", TRUTH, HTTP)
     job.show("<button>Show plans</button><div id=app></div>")
-    assert job.run().report
+    advice = report_of(job.run())["report.md"]
+    assert "This target says `fetch: http`" in advice
+    assert "screenshot" not in advice
 
 
 @pytest.mark.parametrize(
