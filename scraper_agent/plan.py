@@ -68,7 +68,8 @@ class FieldRule(PlanPart):
     containing: str | None = None
     """Keeps only the matches with this in their text, or in one of their pieces: "review" finds "84 reviews"."""
     excluding: str | None = None
-    """A text that is never the value: what moves up into the place of an absent one, such as a "Details" link."""
+    """A text that is never the value: what moves up into the place of an absent one, such as a "Details" link.
+    One that ends in a colon is a label, and stands for any text that starts with it."""
     index: int = 0
     """Which match holds a single value."""
     read: str = "text"

@@ -63,7 +63,7 @@ def _reflection(quest: Quest, trial: Trial, diagnosis: Diagnosis) -> Reflection:
         cause=diagnosis.cause if diagnosis.shown else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
         correction=diagnosis.correction,
         validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
-        "and the new plan passes again in a fresh browser context.",
+        "and the new plan passes again on a fresh visit.",
         scope="target" if diagnosis.correction.kind == "follow" else "site",
         evidence=tuple(dict.fromkeys([*diagnosis.evidence, *facts(quest, trial)])),
     )

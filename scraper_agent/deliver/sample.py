@@ -43,6 +43,8 @@ class Sample(BaseModel):
     taken_at: datetime
     pictured_at: datetime | None = None
     """When the screenshot was taken, if it is an earlier run's."""
+    redacted: list[str] = []
+    """The selectors that are greyed out in the screenshot."""
     plan_version: int
     count: int
     """How many records the run published. `rows` holds the first of them."""

@@ -8,13 +8,15 @@ from itertools import pairwise
 from scraper_agent.evaluate.completeness import crowding, look_alikes
 from scraper_agent.evaluate.continuity import check_field, check_history, check_notation
 from scraper_agent.evaluate.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
+from scraper_agent.evaluate.intruders import intruder, is_positional
 from scraper_agent.evaluate.portrait import portray, scopes_in, spread_out
-from scraper_agent.evaluate.profile import Profile, fingerprint
+from scraper_agent.evaluate.profile import ListMemory, Profile, fingerprint
 from scraper_agent.evaluate.schema import check_grounding, check_records
 from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature, words
@@ -38,6 +40,7 @@ def judge_page(
         findings += check_history(target.shape, extraction.records, profile)
     if template.records is not None:
         findings += _check_complete(template, snapshot, extraction, profile)
+        findings += _check_positions(target, template, extraction)
         findings += _check_still_main(template, snapshot, extraction, profile)
     return verdict
 
@@ -79,6 +82,15 @@ def _check_continuity(
                 yield from check_notation(field, rule.notation, now, snapshot.language)
 
 
+def _check_positions(target: Target, template: Template, extraction: Extraction) -> Iterator[Finding]:
+    for field in target.shape.fields:
+        if field.kind == "text" and (rule := template.fields.get(field.name)) and is_positional(rule):
+            rows = spread_out(extraction.rows, 200)
+            if text := intruder(scopes_in(template, Extraction(rows)), [row.found.get(field.name, []) for row in rows]):
+                observation = f"A record lacks {field.name}, and {text[:60]!r} has moved into its place"
+                yield Finding("discontinuity", observation, field.name)
+
+
 def _check_still_main(
     template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Iterator[Finding]:
@@ -106,6 +118,8 @@ def _check_complete(
         yield Finding(
             "incomplete", "Several records seem to lie in each match, and only the first is read", fatal=False
         )
+    if profile and profile.listing and _has_swallowed(snapshot, scopes, profile.listing):
+        yield Finding("incomplete", "There are far fewer records than before, and each is far longer", fatal=False)
     if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
         yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
     ignored = profile.listing.ignored if profile and profile.listing else ()
@@ -115,3 +129,12 @@ def _check_complete(
         evidence = tuple(f"{node!r}: {node.text[:80]}" for node in strays[:3])
         observation = f"{rows} like the {len(extraction.rows)} records, but the plan does not match them"
         yield Finding("incomplete", observation, evidence=evidence, fatal=profile is not None)
+
+
+def _has_swallowed(snapshot: Snapshot, scopes: list[Scope], before: ListMemory) -> bool:
+    """Whether each match may now hold several records, as when their wrappers have been merged."""
+    if scopes[0].source != "page" or 2 * len(scopes) > before.count:
+        return False
+    return sum(regions_of(snapshot).size(node) for scope in scopes for node in scope.nodes) > 3 * before.size * len(
+        scopes
+    )

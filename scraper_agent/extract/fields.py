@@ -69,7 +69,7 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
         texts = read_texts(node, rule.read, numeric, omitted)
         if rule.containing:
             texts = pieces_containing(texts, rule.containing)
-        if rule.excluding in texts:
+        if rule.excluding and any(is_excluded(text, rule.excluding) for text in texts):
             continue
         if texts and not many:
             if not skip:
@@ -99,6 +99,10 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
     else:
         text = node.text
     return [text] if text else []
+
+
+def is_excluded(text: str, excluding: str) -> bool:
+    return text.startswith(excluding) if excluding.endswith(":") else text == excluding
 
 
 def pieces_containing(texts: list[str], word: str) -> list[str]:

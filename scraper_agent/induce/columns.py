@@ -10,8 +10,9 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
+from scraper_agent.evaluate.intruders import LABEL
 from scraper_agent.evaluate.portrait import Found
-from scraper_agent.extract.fields import cut_texts, found_texts, matches, read_texts
+from scraper_agent.extract.fields import cut_texts, found_texts, is_excluded, matches, read_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, row_title
@@ -118,11 +119,15 @@ class Columns:
                 cuts += [cut for _, texts in raw[number] for text in texts for cut in cuts_giving(text, str(value))]
         if (is_numeric(field) or field.kind == "boolean") and read in ("text", "own") and not field.many:
             yield from self._by_unit(column, read, firsts, field)
-        if read == "text" and not field.many and (fixed := self._fixed_text(column)):
-            rules = [rule.model_copy(update={"excluding": fixed}) for rule in column.rules(read, None)]
-            kept = [[(node, text) for node, texts in pairs for text in texts if text != fixed] for pairs in raw]
-            yield Spot(rules[0], kept, column.ways[0][0], partial(list, rules))
-            return
+        if read == "text" and not field.many:
+            fixed, labelled = self._fixed_text(column), [found[0] for found in map(LABEL.match, firsts) if found]
+            strays = list(set(labelled)) if len(set(labelled)) == 1 and len(labelled) < len(firsts) else []
+            for excluded in [fixed] if fixed else strays:
+                rules = [rule.model_copy(update={"excluding": excluded}) for rule in column.rules(read, None)]
+                kept = [[(n, t) for n, texts in pairs for t in texts if not is_excluded(t, excluded)] for pairs in raw]
+                yield Spot(rules[0], kept, column.ways[0][0] + (not fixed), partial(list, rules))
+            if fixed:
+                return
         for cut in dict.fromkeys(cuts):
             found = [
                 [(n, piece) for n, texts in pairs if texts for piece in cut_texts(texts, cut, field.many)]

@@ -110,8 +110,9 @@ def _is_plausible(wanted: Wanted, spot: Spot) -> bool:
     return abs(length - old.form.length) < 2.0 + old.form.spread
 
 
-def _plainness(spot: Spot) -> tuple[int, bool, float]:
-    return len(spot.texts) - sum(map(len, spot.values)), spot.rule.cut is not None, spot.price
+def _plainness(spot: Spot) -> tuple[int, bool, bool, float]:
+    unread = len(spot.texts) - sum(map(len, spot.values))
+    return unread, spot.rule.cut is not None, spot.rule.read.startswith("@"), spot.price
 
 
 def _fairly(spots: list[Spot]) -> list[Spot]:
@@ -125,7 +126,7 @@ def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope
     value = {"base": 1.0, **value_signals(brief, wanted, spot, portrait)}
     place = stated_signals(wanted, spot, portrait) if portrait.address else drawn_signals(brief, wanted, spot, portrait)
     if in_list:
-        place |= column_signals(snapshot, wanted, spot, portrait)
+        place |= column_signals(snapshot, wanted, spot, portrait, scopes)
     elif wanted.field.many and not portrait.address:
         place |= array_signals(spot)
     if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
@@ -147,7 +148,10 @@ def _is_another_item(snapshot: Snapshot, brief: Brief) -> bool:
 
 def _best_alone(members: list[Member]) -> Rated:
     members.sort(key=lambda member: -member.score)
-    return Rated(members, members[0].value | members[0].place, in_list=True)
+    best = members[0]
+    if best.spot.rule.read.startswith("@"):  # a slug says the same as a title, but does not spell it as the page does
+        members.sort(key=lambda member: member.spot.rule.read != "text" or member.spot.values == best.spot.values)
+    return Rated(members, best.value | best.place, in_list=True)
 
 
 def _pooled(wanted: Wanted, members: list[Member]) -> Rated:

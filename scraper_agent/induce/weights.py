@@ -104,6 +104,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "uneven":              ( 0.0, -2.0),
     "other variety":       ( 0.0, -1.5),
     "constant":            ( 0.0, -2.5),
+    "intruder":            ( 0.0, -4.0),
     "mixed labels":        ( 0.0, -3.0),
     "unreadable":          ( 0.0, -5.0),
     "from a heading":      ( 0.0, -0.7),

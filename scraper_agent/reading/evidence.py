@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from pydantic import ValidationError
@@ -29,12 +30,15 @@ def last_good(store: Store, name: str) -> LastGood | None:
 class Keepsake:
     """The last verified run's files. The snapshot is costly to load, and only a report needs it."""
 
-    def __init__(self, files: dict[str, bytes]) -> None:
+    def __init__(self, files: dict[str, bytes], redact: Sequence[str] = ()) -> None:
+        """A screenshot in which `redact` was not yet greyed out is dropped."""
         self.files = files
         try:
             self.sample: Sample | None = Sample.model_validate_json(files.get(SAMPLE_FILE, b""))
         except ValidationError:
             self.sample = None
+        if self.sample is not None and not set(redact) <= set(self.sample.redacted):
+            self.files = {name: content for name, content in files.items() if name != SCREENSHOT_FILE}
 
     def unpacked(self) -> LastGood | None:
         if self.sample is None:
@@ -115,6 +119,7 @@ class Sampler:
             wording=sorted(self._censor.public_words(wording_of(first.snapshot, first.best.extraction))),
             landings=self._censor.value(self._landings),
             endings=self.endings,
+            redacted=list(self._target.redact),
         )
         picture = first.screenshot or self.previous.files.get(SCREENSHOT_FILE)
         files = {SAMPLE_FILE: sample.model_dump_json().encode(), SNAPSHOT_FILE: dump_snapshot(clean)}

@@ -64,7 +64,7 @@ class Course:
         )
         listed = list_part(target)
         self.draft = Draft(listed, None if self.learning else stored, ledger.censor, detail_part(target))
-        self.keepsake = Keepsake(store.runs.last_good_files(target.name))
+        self.keepsake = Keepsake(store.runs.last_good_files(target.name), target.redact)
         self.sampler = Sampler(target, ledger.censor, self.keepsake)
         self.totals = Totals(target)
         sample = self.keepsake.sample

@@ -451,3 +451,34 @@ def test_subheadings_set_as_items_are_left_out():
         recipe("Pilau", f'<div class="ingredients">{"".join(items)}</div>'),
         [{"title": "Pilau", "ingredients": new}],
     )
+
+
+def docket(*judges):
+    row = "<div><h2>Case {0}</h2><p><span>24-CV-{0}</span> · {1}<span><b>Argued:</b> <span>Oct {0}, 2025</span></span></p></div>"
+    rows = [(number, f"<span>{judge}</span> · " if judge else "") for number, judge in enumerate(judges, 1)]
+    return page(each(row, rows))
+
+
+@pytest.mark.parametrize("at_first", ["Abara, J.", None], ids=["later", "from-the-start"])
+def test_a_neighbour_that_moves_into_an_absent_values_place_is_not_read_for_it(at_first):
+    shape, example = schema(case="text", judge="text?"), {"case": "Case 1", "judge": "Voss, J."}
+    job, first = learned(docket("Voss, J.", "Marsh, J.", at_first, "Quill, J."), schema=shape, examples=[example])
+    assert first[2].get("judge") == at_first
+    later = job.run(docket("Voss, J.", None, "Marsh, J.", "Pruitt, J.", None)).records
+    assert [record.get("judge") for record in later] == ["Voss, J.", None, "Marsh, J.", "Pruitt, J.", None]
+
+
+def test_a_title_is_read_as_it_is_shown_and_not_from_its_slug():
+    card = '<div class="card" id="{2}" data-id="{2}" data-name="{2}"><h3>{0}</h3><span class="price">${1}</span></div>'
+    html = page(each(card, [(*item, item[0].lower()) for item in ITEMS]))
+    assert learned(html, examples=records("name price", ITEMS[:2]))[1] == records("name price", ITEMS)
+
+
+def test_records_whose_wrappers_are_merged_into_one_are_not_read_as_the_first_alone():
+    rows = "<tr><td>{}</td></tr><tr><td><b>Price:</b> ${}</td></tr>"
+    job, _ = learned(
+        page(f"<table>{each(f'<tbody>{rows}</tbody>', MANY)}</table>"),
+        schema=PRICES,
+        examples=records("name price", MANY[:2]),
+    )
+    assert len(job.run(page(f"<table><tbody>{each(rows, MANY)}</tbody></table>")).records) in (0, len(MANY))

@@ -197,6 +197,15 @@ ON_A_COLUMN = [
             "<p><b>Net:</b><em>$94</em></p>",
         ],
     ),
+    (
+        "intruder",
+        "name",
+        "Boxed",
+        [
+            f"<p><u>Tin</u>{how}<u>Made: 202{n}</u></p>"
+            for n, how in enumerate(["<u>Boxed</u>", "<u>Loose</u>", "", "<u>Coiled</u>"])
+        ],
+    ),
     ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
     ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
 ]

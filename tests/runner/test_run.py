@@ -193,3 +193,16 @@ def test_secrets_and_redacted_parts_are_neither_stored_nor_logged(page_job, monk
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, scraper_agent; print({'playwright', 'sqlalchemy', 'pydantic'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
+
+
+def test_a_screenshot_from_before_redact_was_set_is_not_kept(job, tmp_path):
+    job = job("pricing")
+    job.learn()
+    with Store(tmp_path / ".scrape") as store:
+        bare = last_good(store, "pricing").screenshot
+    job.target.write_text(job.target.read_text() + "redact: [h1]\n")
+
+    assert job.run().status == "ok"
+
+    with Store(tmp_path / ".scrape") as store:
+        assert last_good(store, "pricing").screenshot != bare

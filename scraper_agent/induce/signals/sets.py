@@ -8,8 +8,10 @@ from itertools import islice
 
 from scraper_agent.evaluate.context import OPENING_LABEL
 from scraper_agent.evaluate.form import marks_of
+from scraper_agent.evaluate.intruders import intruder, is_positional
 from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.extract.records import BLANKS
+from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.weights import Signals
@@ -45,7 +47,7 @@ def array_signals(spot: Spot) -> Signals:
     }
 
 
-def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
+def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait, scopes: list[Scope]) -> Signals:
     """What only a whole column can show."""
     old = wanted.portrait
     coverage = sum(map(bool, spot.values)) / len(spot.values)
@@ -60,6 +62,9 @@ def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait
         * (1.0 if wanted.field.kind in ("text", "link") else 0.4),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and (varied > 0.4 or retitled)),
         "uneven": _unevenness(spot),
+        "intruder": float(
+            wanted.field.kind == "text" and is_positional(spot.rule) and bool(intruder(scopes, spot.found))
+        ),
         "mixed labels": _label_mixture(snapshot, wanted, spot),
         "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(spot.texts)),
         "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
