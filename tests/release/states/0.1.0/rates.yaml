@@ -1,4 +1,4 @@
-url: http://127.0.0.1:35429/rates
+url: http://127.0.0.1:34605/rates
 goal: The buying and selling rate of each currency
 schema:
   type: array
