@@ -25,7 +25,6 @@ SUFFIXES = (".yaml", ".yml")
 RETRY_SECONDS = 5
 """A broken file is read again this often: what it lacks may be another file."""
 BATCH = 200
-LONGEST_INTERVAL = 3660 * 86_400
 
 
 @dataclass(frozen=True)
@@ -150,8 +149,6 @@ def _check(target: Target, file: str) -> None:
     check_addresses(target)
     if _storable(file) != file:
         raise InvalidTarget(f"{file}: its name is not valid UTF-8. Rename it.")
-    if target.schedule and (target.schedule.every or 0) > LONGEST_INTERVAL:
-        raise InvalidTarget(f"{target.path}: schedule: the interval is over ten years. Shorten it, or leave it out.")
 
 
 def _stamp(entry: os.DirEntry[str]) -> tuple[int, ...]:

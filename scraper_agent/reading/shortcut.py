@@ -54,9 +54,6 @@ class Shortcut:
             except (Blocked, Gone) as trouble:
                 if trouble.kind == "robots" or (trouble.kind == "not_found" and any(s.hits for s in standings)):
                     raise
-            except Transient as trouble:  # with a single attempt, no later one would be the browser's
-                if replay.quest.target.retry.attempts > 1 or trouble.retry_after or trouble.kind == "rate_limited":
-                    raise
             standing = self._standing(plain.trial) if plain else None
             if plain and standing and _is_clean(plain.trial) and standing.covers(plain.marks):
                 standing.hits += 1

@@ -69,7 +69,7 @@ def test_files_that_the_roster_cannot_hold_are_reported(shops, folder, store):
     shops.write_target(folder.path, "deaf", notify="nosuchservice://token")
     shops.write_target(folder.path, "shop")
     found = served(folder, store)
-    assert "ten years" in found["endless"].problem and "Apprise" in found["deaf"].problem
+    assert "366 days" in found["endless"].problem and "Apprise" in found["deaf"].problem
     assert found["shop"].problem is None
 
 

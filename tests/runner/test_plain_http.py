@@ -341,9 +341,9 @@ def test_an_outage_is_sat_out_with_no_browser_and_costs_no_trial(proven):
     assert (result.status, result.trials, paths(result)) == ("ok", 0, HTTP)
 
 
-@pytest.mark.parametrize(("status", "extra"), [(403, ""), (503, ""), (503, "retry: {attempts: 1}\n")])
-def test_a_site_that_turns_away_only_plain_clients_is_read_in_the_browser(proven, status, extra):
-    job = proven(cards(), extra=extra)
+@pytest.mark.parametrize("status", [403, 503])
+def test_a_site_that_turns_away_only_plain_clients_is_read_in_the_browser(proven, status):
+    job = proven(cards())
 
     def answer(path, headers):
         return Reply("No", status) if path == "/page" and "sec-fetch-mode" not in headers else None
