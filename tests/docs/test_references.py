@@ -1,11 +1,21 @@
 """The manual leaves nothing public out, and names nothing that is not there."""
 
 import re
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from tests.docs.manual import PAGES, ROOT, blocks, links, spans
+from tests.docs.manual import PAGES, ROOT, anchors, blocks, links, spans
 from tests.release.surface import present
+
+
+@pytest.mark.parametrize("source", PAGES, ids=lambda page: page.stem)
+def test_links_and_anchors_resolve(source):
+    def resolves(link):
+        file = source.parent / unquote(link.path) if link.path else source
+        return file.exists() and (not link.fragment or link.fragment in anchors(file))
+
+    assert [link.geturl() for link in map(urlsplit, links(source)) if not link.scheme and not resolves(link)] == []
 
 
 def test_the_readme_leads_to_every_page():

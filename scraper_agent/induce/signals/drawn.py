@@ -26,7 +26,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     signals = {
         "named": naming(wanted, new.words),
         "labelled": naming(wanted, labelled),
-        "own label": float(new.firm_label and label == wanted.name),
+        "own label": float(new.firm_label and label in (wanted.name, words(wanted.field.path[-1]) or wanted.name)),
         "named nearby": naming(wanted, new.near),
         "named section": naming(wanted, words(new.section)),
         "misnamed": misnaming(wanted, own),
