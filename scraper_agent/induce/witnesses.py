@@ -17,6 +17,7 @@ from scraper_agent.induce.notation import with_notation
 from scraper_agent.induce.places import page_spots, written
 from scraper_agent.induce.rating import rate, spot_in_use
 from scraper_agent.induce.spots import typed
+from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.plan import FieldRule, Template
@@ -68,7 +69,10 @@ def witnessed(snapshot: Snapshot, brief: Brief, wanted: Wanted, portrait: Portra
 
 
 def dissent(shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
-    """A warning for each field that all of its witnesses now contradict."""
+    """A warning for each field that all of its witnesses now contradict.
+
+    If it was the main heading, and is now read from a lesser one, the record is another item's, and that is a failure.
+    """
     for field in shape.fields:
         memory = profile.fields.get(field.name)
         value = field.of(extraction.records[0]) if memory and memory.witnesses and extraction.rows else None
@@ -84,4 +88,6 @@ def dissent(shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: P
             observation = (
                 f"{field.name} reads {repr(value)[:60]}, but {address} says {repr(other)[:60]}; they used to agree"
             )
-            yield Finding("odd_values", observation, field.name, fatal=False)
+            node = next((node for node, _ in extraction.rows[0].found.get(field.name, ())), None)
+            demoted = memory.portrait.tag == "h1" and node is not None and node.closest(*HEADINGS[1:]) is not None
+            yield Finding("discontinuity" if demoted else "odd_values", observation, field.name, fatal=demoted)

@@ -24,3 +24,8 @@ def test_content_changes(count):
     verdicts = Counter(verdict_on(content_change(seed))[0] for seed in range(count))
     assert not verdicts["wrong"]
     assert verdicts["ok"] >= 0.99 * count
+
+
+@pytest.mark.parametrize("seed", [5738, 9998])
+def test_another_item_in_a_side_list_is_not_read_for_a_subject_that_has_gone(seed):
+    assert verdict_on(redesign(seed))[0] == "escalated"

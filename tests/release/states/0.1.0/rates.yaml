@@ -1,4 +1,4 @@
-url: http://127.0.0.1:34605/rates
+url: http://127.0.0.1:44181/rates
 goal: The buying and selling rate of each currency
 schema:
   type: array
