@@ -41,6 +41,8 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
 def crowding(snapshot: Snapshot, rules: list[FieldRule], scopes: list[Scope]) -> float:
     """The share of the records in which most rules find several values, so that they are groups of records."""
     rules = [rule for rule in rules if rule.selector and not rule.heading and not rule.index and not rule.items]
+    # Fields that are lines of one element say the same about how often that element recurs.
+    rules = list({rule.selector if rule.read == "lines" else id(rule): rule for rule in rules}.values())
     if len(rules) < 2:
         return 0.0
 
