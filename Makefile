@@ -9,7 +9,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 ROOT_WITH_APT := [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
 APT_INSTALL := apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends
-BROWSER_RUNS := $(BIN)/python -c "import subprocess; from scraper_agent.web.chromium.discovery import find_browser; \
+BROWSER_RUNS := $(BIN)/python -c "import subprocess; from scraper_agent.fetch.chromium.executable import find_browser; \
 	subprocess.run([find_browser(), '--version'], check=True)" 2>/dev/null
 
 PEERS := benchmarks/peers

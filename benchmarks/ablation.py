@@ -20,20 +20,20 @@ from loguru import logger
 from benchmarks.ablation_report import ARMS, plot, tables
 from benchmarks.episodes import FAMILIES, SCHEMA, episode
 from fixtures_sites import serve
-from scraper_agent.agent.assembly import Healer
-from scraper_agent.agent.loop import Agent
-from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.reflection import Correction, Reflection
-from scraper_agent.agent.replay import Replay
-from scraper_agent.agent.tabs import Hints
-from scraper_agent.agent.trial import Trial
-from scraper_agent.induce.remember import remember
-from scraper_agent.reading.escalation import observed
+from scraper_agent.crawl.escalation import observed
+from scraper_agent.crawl.replay import Replay
+from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.fetch.chromium.browser import Browser
+from scraper_agent.fetch.fetcher import Site
+from scraper_agent.heal.healer import Healer
+from scraper_agent.heal.loop import Agent
+from scraper_agent.heal.task import Quest
+from scraper_agent.induce.profile_builder import remember
+from scraper_agent.reflection import Correction, Reflection
 from scraper_agent.store import Store
 from scraper_agent.target.load import target_from
-from scraper_agent.visit import site as waiting
-from scraper_agent.visit.site import Site
-from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.tabs import Hints
 
 GOAL = "Every product with its price"
 AGAIN = Correction(kind="relocate", instruction="Try again.")

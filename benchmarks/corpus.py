@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.page.archive import dump_snapshot, load_snapshot
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.web.chromium.browser import Browser
 
 CACHE = Path(tempfile.gettempdir()) / "scraper-agent-corpus"
 ADDRESS = "http://127.0.0.1:8000/"

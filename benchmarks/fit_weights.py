@@ -20,8 +20,8 @@ import numpy as np
 from benchmarks.corpus import Corpus, is_held_out
 from benchmarks.offline import Job
 from fixtures_sites.mutator import redesign
-from scraper_agent.induce.brief import brief_for
 from scraper_agent.induce.record import assign_record
+from scraper_agent.induce.search_spec import brief_for
 from scraper_agent.induce.weights import WEIGHTS
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot

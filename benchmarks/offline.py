@@ -6,16 +6,16 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from scraper_agent.evaluate.profile import Profile
-from scraper_agent.evaluate.totals import Totals
-from scraper_agent.induce.candidate import Candidate, Search
-from scraper_agent.induce.remember import remember
-from scraper_agent.induce.review import review
+from scraper_agent.induce.profile_builder import remember
 from scraper_agent.induce.search import learn, repair
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.load import target_from
+from scraper_agent.verify.candidate import Candidate, Search
+from scraper_agent.verify.checks.totals import Totals
+from scraper_agent.verify.gate import review
+from scraper_agent.verify.profile.model import Profile
 
 
 @dataclass

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.warehouse import SCHEMA, records, warehouse
-from scraper_agent.web.chromium.discovery import find_browser
+from scraper_agent.fetch.chromium.executable import find_browser
 
 OURS = "scraper-agent"
 PEERS = Path(__file__).parent / "peers"

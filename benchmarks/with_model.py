@@ -14,11 +14,11 @@ from pathlib import Path
 
 from benchmarks.corpus import Corpus
 from benchmarks.offline import Job
-from scraper_agent.agent.account import Account
-from scraper_agent.agent.assembly import counsel_for
-from scraper_agent.agent.model.arbiter import Arbiter
-from scraper_agent.agent.policy import Look
-from scraper_agent.agent.quest import Quest
+from scraper_agent.deliver.usage import Account
+from scraper_agent.heal.healer import counsel_for
+from scraper_agent.heal.model.judge import Arbiter
+from scraper_agent.heal.policy import Look
+from scraper_agent.heal.task import Quest
 
 PATIENT = {"model": {"timeout": 900}, "limits": {"seconds": 2700}}
 

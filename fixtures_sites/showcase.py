@@ -18,10 +18,10 @@ import httpx2
 from playwright.sync_api import sync_playwright
 
 from fixtures_sites import Fault, Server, serve
+from scraper_agent.fetch.chromium.browser import Browser
+from scraper_agent.fetch.chromium.executable import launch_options
 from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import Options
-from scraper_agent.web.chromium.browser import Browser
-from scraper_agent.web.chromium.discovery import launch_options
 
 OUTAGE = "outage"
 STORIES = {

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scraper_agent.web.chromium.discovery import launch_options
+from scraper_agent.fetch.chromium.executable import launch_options
 
 pytest_plugins = ["tests.postgres"]
 

@@ -15,8 +15,8 @@ import click
 from scraper_agent.cli.running import summarise_misuse
 from scraper_agent.cli.scrape import scrape
 from scraper_agent.cli.signals import Stopped, on_stop, stop_now
-from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget, ScraperError
+from scraper_agent.printable import printable
 
 __all__ = ["main"]
 

@@ -9,8 +9,8 @@ import click
 
 from scraper_agent.cli.options import Subject, outer, with_subject
 from scraper_agent.cli.terminal import say, say_table
-from scraper_agent.deliver.printable import counted
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import counted
 
 if TYPE_CHECKING:
     from scraper_agent.target.model import Target
@@ -97,7 +97,7 @@ def doctor(subject: Subject) -> int:
     It starts the browser and opens the state. Given a TARGET, it also checks that file and its outputs' folders.
     """
     from scraper_agent.cli.signals import run_stoppably
-    from scraper_agent.runner.checkup import check_machine
+    from scraper_agent.runner.doctor import check_machine
 
     results = run_stoppably(check_machine(subject.target, subject.state))
     say_table(["", "", ""], [("ok" if each.passed else "error", each.part, each.detail) for each in results], status=0)

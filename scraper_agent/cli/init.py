@@ -14,11 +14,11 @@ import click
 
 from scraper_agent.cli.options import outer
 from scraper_agent.cli.terminal import say, say_table
-from scraper_agent.deliver.printable import counted, printable, spelt
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import counted, printable, spelt
 
 if TYPE_CHECKING:
-    from scraper_agent.runner.starter import Starter
+    from scraper_agent.init.draft import Starter
 
 ROWS_SHOWN = 10
 CELL_SHOWN = 48
@@ -48,7 +48,7 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     """
     from scraper_agent.cli.progress import progress_display
     from scraper_agent.cli.signals import run_stoppably
-    from scraper_agent.runner.starter import NoStarter, Wish, draft_target
+    from scraper_agent.init.draft import NoStarter, Wish, draft_target
 
     url = _address(url)
     path = Path(file or target or outer("target") or _file_name(url))
@@ -133,7 +133,7 @@ def _scalar(name: str, text: str) -> Any:
     """Only numbers, prices and `true` or `false` are typed here: a date is read in the page's own order."""
     from datetime import UTC, datetime
 
-    from scraper_agent.induce.discovery.kinds import is_money, typed
+    from scraper_agent.init.discovery.kinds import is_money, typed
 
     if text in ("true", "false"):
         return text == "true"
@@ -151,7 +151,7 @@ def _write(path: Path, text: str, force: bool) -> None:
     """The schema that the file's first line names goes beside it, unless one is there."""
     from scraper_agent.deliver.json_schemas import generated
     from scraper_agent.deliver.staging import replace_file
-    from scraper_agent.deliver.starter_file import SCHEMA_FILE
+    from scraper_agent.init.target_file import SCHEMA_FILE
 
     if not force and path.exists():  # it may have been made while the page was read
         raise _exists(path)

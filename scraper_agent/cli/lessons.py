@@ -8,11 +8,11 @@ import click
 
 from scraper_agent.cli.options import Subject, Verbs, json_option, state_option, subject_of, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
-from scraper_agent.deliver.printable import counted, moment
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import counted, moment
 
 if TYPE_CHECKING:
-    from scraper_agent.agent.memory.lesson import Lesson
+    from scraper_agent.heal.memory.lesson import Lesson
 
 JSON_KEYS = {"format_version", "scope", "subject", "state", "moves", "sources", "successes", "missed_by", "updated_at"}
 """What --json promises of a lesson. The rest is the agent's own, and may change."""
@@ -75,7 +75,7 @@ def show(lesson_id: str, target: str | None, state: str | None, as_json: bool) -
 @state_option
 def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: str | None) -> None:
     """Forget lessons. Plans stay as they are."""
-    from scraper_agent.agent.memory.book import Book
+    from scraper_agent.heal.memory.lesson_store import Book
     from scraper_agent.store import Store
 
     if bool(ids) == everything:
@@ -91,8 +91,8 @@ def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: st
 
 def _lessons(subject: Subject) -> tuple[Any, list[Lesson]]:
     """The state's location, and its lessons."""
-    from scraper_agent.agent.memory.book import Book
     from scraper_agent.cli.lookup import TARGET_SUFFIXES, browsing
+    from scraper_agent.heal.memory.lesson_store import Book
     from scraper_agent.store import state_for
     from scraper_agent.target.load import load_target
 

@@ -16,7 +16,7 @@ def login(subject: Subject, reset: bool) -> None:
 
     It opens a visible browser, for single sign-on and second factors.
     """
-    from scraper_agent.runner.by_hand import reset_login, sign_in_by_hand
+    from scraper_agent.runner.manual_login import reset_login, sign_in_by_hand
     from scraper_agent.target.load import load_target
 
     if not subject.target:

@@ -12,7 +12,7 @@ import click
 from loguru import logger
 
 from scraper_agent.cli.terminal import colour_wanted
-from scraper_agent.deliver.printable import printable
+from scraper_agent.printable import printable
 
 if TYPE_CHECKING:
     from loguru import Message, Record

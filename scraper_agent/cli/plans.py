@@ -8,8 +8,8 @@ import click
 
 from scraper_agent.cli.options import Subject, Verbs, json_option, with_subject
 from scraper_agent.cli.terminal import say, say_diff, say_json, say_table
-from scraper_agent.deliver.printable import moment
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import moment
 
 if TYPE_CHECKING:
     from scraper_agent.plan import Plan

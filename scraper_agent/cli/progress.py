@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from scraper_agent.deliver.printable import counted, one_line
+from scraper_agent.printable import counted, one_line
 from scraper_agent.runner.options import Progress
 
 

@@ -14,8 +14,8 @@ from loguru import logger
 
 from scraper_agent.cli.signals import Stopped, on_stop, run_stoppably
 from scraper_agent.cli.terminal import SafeStream
-from scraper_agent.deliver.printable import counted, one_line, printable
 from scraper_agent.errors import ScraperError
+from scraper_agent.printable import counted, one_line, printable
 
 if TYPE_CHECKING:
     from scraper_agent.deliver.summary import Summary
@@ -68,7 +68,7 @@ def _collect_rarely() -> None:
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:
     from scraper_agent.deliver.staging import replace_file
-    from scraper_agent.reading.ledger import Ledger
+    from scraper_agent.deliver.stats import Ledger
 
     summary = Ledger(printable(Path(target).stem)).failed(status, status, printable(message))
     with suppress(ScraperError):  # the first trouble is the one to tell

@@ -9,8 +9,8 @@ import click
 
 from scraper_agent.cli.options import Subject, json_option, outer, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
-from scraper_agent.deliver.printable import counted, moment, one_line, spelt
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import counted, moment, one_line, spelt
 
 if TYPE_CHECKING:
     from scraper_agent.deliver.report.reproduce import Reproduction

@@ -15,8 +15,8 @@ from loguru import logger
 
 from scraper_agent.cli.options import Command, Subject, outer, with_subject
 from scraper_agent.cli.signals import on_stop
-from scraper_agent.deliver.printable import printable
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import printable
 
 if TYPE_CHECKING:
     from loguru import Record
@@ -116,8 +116,8 @@ def resume(subject: Subject) -> None:
 def forget(subject: Subject, yes: bool) -> None:
     """Delete all that the state holds for a target. Its outputs stay."""
     from scraper_agent.cli.lookup import changing
-    from scraper_agent.deliver.printable import counted
     from scraper_agent.fleet.erasure import erase
+    from scraper_agent.printable import counted
 
     if not subject.target:
         raise InvalidTarget("Name the target to forget, by its file or its name.")

@@ -8,7 +8,7 @@ import click
 
 from scraper_agent.cli.options import Subject, json_option, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
-from scraper_agent.deliver.printable import counted, one_line
+from scraper_agent.printable import counted, one_line
 
 if TYPE_CHECKING:
     from scraper_agent.console.overview import Standing

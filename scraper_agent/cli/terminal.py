@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 import click
 
-from scraper_agent.deliver.printable import one_line, printable
+from scraper_agent.printable import one_line, printable
 
 STATUS_COLOURS = {
     "learned": "green",

@@ -7,9 +7,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from scraper_agent.console.actions import Action, Done, act
-from scraper_agent.console.dossier import Dossier, RunView, dossier_of
 from scraper_agent.console.overview import Overview, overview
 from scraper_agent.console.pages import known_run, known_target
+from scraper_agent.console.target_detail import Dossier, RunView, dossier_of
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 

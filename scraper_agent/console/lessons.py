@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from scraper_agent.agent.memory.book import Book
+from scraper_agent.heal.memory.lesson_store import Book
 from scraper_agent.store import Store, StoredRun
 
 LESSONS_SHOWN = 20

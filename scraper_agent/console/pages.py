@@ -10,10 +10,10 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
 from scraper_agent.console.actions import Action, act
-from scraper_agent.console.dossier import RunView, dossier_of
 from scraper_agent.console.overview import Standing, overview, standing_of
 from scraper_agent.console.plots import plot_of
 from scraper_agent.console.rendering import page, target_path
+from scraper_agent.console.target_detail import RunView, dossier_of
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Busy, Store, StoredRun

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 
 from scraper_agent.console.overview import Standing
-from scraper_agent.deliver.printable import counted
+from scraper_agent.printable import counted
 
 UNITS = (("day", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 

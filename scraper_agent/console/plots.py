@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from scraper_agent.console.dossier import RunView
+from scraper_agent.console.target_detail import RunView
 
 FEWEST_SLOTS = 12
 

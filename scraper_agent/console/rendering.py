@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from scraper_agent.console import phrases
-from scraper_agent.deliver.printable import counted, moment, printable, spelt
+from scraper_agent.printable import counted, moment, printable, spelt
 from scraper_agent.target.shape import Field, Record
 
 

@@ -7,18 +7,18 @@ from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
 
-from scraper_agent.agent.trial import Trial
-from scraper_agent.crawl.journal import Entry, Journal
-from scraper_agent.crawl.links import DeadLinks, ahead_of_turn, is_blank, outcome_of, why_withdrawn
+from scraper_agent.crawl.checkpoint import Entry, Journal
+from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.page_scraper import Reader
+from scraper_agent.crawl.pagers.addresses import resolved
+from scraper_agent.crawl.prefetch import DeadLinks, ahead_of_turn, is_blank, outcome_of, why_withdrawn
 from scraper_agent.extract.result import Extraction
 from scraper_agent.induce.examples import unmatched
 from scraper_agent.page.wording import plain
-from scraper_agent.paging.addresses import resolved
-from scraper_agent.reading.escalation import Escalation
-from scraper_agent.reading.parts import projected
-from scraper_agent.reading.reader import Reader
 from scraper_agent.target.model import Target
+from scraper_agent.target.parts import projected
 from scraper_agent.target.shape import Record
+from scraper_agent.trial import Trial
 
 
 class Details:

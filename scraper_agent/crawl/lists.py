@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from scraper_agent.agent.trial import Trial
-from scraper_agent.crawl.journal import Bookmark, Entry, Journal
-from scraper_agent.crawl.links import DeadLinks, ahead_of_turn, outcome_of, why_withdrawn
-from scraper_agent.crawl.shortfall import REASONS, Expectation
-from scraper_agent.deliver.printable import counted
+from scraper_agent.crawl.checkpoint import Bookmark, Entry, Journal
+from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.overlap import digest, identity, key_of
+from scraper_agent.crawl.page_scraper import Reader
+from scraper_agent.crawl.prefetch import DeadLinks, ahead_of_turn, outcome_of, why_withdrawn
+from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.deliver.sample import Ending
-from scraper_agent.evaluate.verdict import Verdict
-from scraper_agent.paging.overlap import digest, identity, key_of
-from scraper_agent.reading.escalation import Escalation
-from scraper_agent.reading.evidence import Sampler
-from scraper_agent.reading.reader import Reader
+from scraper_agent.printable import counted
 from scraper_agent.target.model import Target
+from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.paging import REASONS, Expectation
+from scraper_agent.verify.verdict import Verdict
 
 if TYPE_CHECKING:
-    from scraper_agent.crawl.walk import Walk
+    from scraper_agent.crawl.paging.paginator import Walk
 
 
 class Lists:
@@ -129,7 +129,7 @@ class Lists:
         rows, before = first.best.extraction.rows, self._reader.precedent.last_count
         if len(self._target.urls) > 1 or not 0 < len(rows) < (before or 0):
             return
-        from scraper_agent.paging.survey import outlook_of
+        from scraper_agent.crawl.pagers.detect import outlook_of
 
         if any(way.sure or way.rule.kind == "more" for way in outlook_of(first.snapshot, rows).ways):
             self._ledger.warn(
@@ -187,8 +187,8 @@ class Lists:
         keep: Callable[[Trial, list[int]], None],
         mark: Callable[[Bookmark], None],
     ) -> Walk:
-        from scraper_agent.crawl.leaves import Leaves
-        from scraper_agent.crawl.walk import Walk
+        from scraper_agent.crawl.paging.page_source import Leaves
+        from scraper_agent.crawl.paging.paginator import Walk
 
         return Walk(
             Leaves(self._reader, self._later, first.url), expectation, keep, mark, learning=self.is_new_to_paging

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from scraper_agent.deliver.damage import damaged
-from scraper_agent.deliver.printable import counted, moment, one_line
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.printable import counted, moment, one_line
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.sample import Sample
 from scraper_agent.deliver.summary import Summary
-from scraper_agent.evaluate.profile import Profile
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan
 from scraper_agent.target.model import Target
+from scraper_agent.trial import Trial
+from scraper_agent.verify.profile.model import Profile
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from scraper_agent.extract.result import Source
-from scraper_agent.paging.tally import Stop
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.checks.tally import Stop
 
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"

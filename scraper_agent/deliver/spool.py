@@ -13,9 +13,9 @@ from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Self
 
 from scraper_agent.errors import MachineError
-from scraper_agent.evaluate.verdict import Reject
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.verdict import Reject
 
 MEMORY_BYTES = 1 << 20
 BATCH = 200

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from scraper_agent.agent.reflection import Reflection
 from scraper_agent.deliver.sample import Ending
+from scraper_agent.reflection import Reflection
 from scraper_agent.target.shape import Record
 
 Status = Literal["learned", "ok", "healed", "error", "invalid", "escalated", "unavailable", "busy"]

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.fetch.chromium.browser import Browser
 
 MOST_RUNS = 200
 MOST_SECONDS = 3600

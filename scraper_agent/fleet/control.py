@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from scraper_agent.deliver.stats import new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.timetable import in_words
-from scraper_agent.reading.ledger import new_run_id
 from scraper_agent.store import Store
 from scraper_agent.store.roster import Post
 from scraper_agent.store.workers import Worker

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scraper_agent.agent.memory.book import Book
+from scraper_agent.heal.memory.lesson_store import Book
 from scraper_agent.store import Store
 
 

@@ -12,14 +12,14 @@ from threading import Event
 from loguru import logger
 
 from scraper_agent.deliver.alerts import Alerts, check_addresses
+from scraper_agent.deliver.stats import Ledger
 from scraper_agent.errors import InvalidTarget, MachineError
+from scraper_agent.fetch.urls import host_of
 from scraper_agent.fleet.timetable import first_run
-from scraper_agent.reading.ledger import Ledger
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import Listing
 from scraper_agent.target.load import load_target
 from scraper_agent.target.model import Target
-from scraper_agent.web.sites import host_of
 
 SUFFIXES = (".yaml", ".yml")
 RETRY_SECONDS = 5

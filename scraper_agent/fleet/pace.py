@@ -11,8 +11,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from scraper_agent.errors import MachineError
+from scraper_agent.fetch.pacing import Pace
 from scraper_agent.store import Store, Unreachable
-from scraper_agent.web.pacing import Pace
 
 OUTAGE_WAIT = 1.0
 PARKED_SECONDS = 30.0

@@ -17,11 +17,11 @@ from typing import Self
 from loguru import logger
 
 from scraper_agent.errors import MachineError, ScraperError
-from scraper_agent.fleet.chores import Chores
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine
 from scraper_agent.fleet.folder import Folder
-from scraper_agent.fleet.shift import Shift
+from scraper_agent.fleet.maintenance import Chores
+from scraper_agent.fleet.run_executor import Shift
 from scraper_agent.runner.options import Options
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.locks import file_lock

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from munkres import Munkres
 from rapidfuzz import fuzz
 
-from scraper_agent.induce.brief import Wanted
-from scraper_agent.induce.candidate import Choice
 from scraper_agent.induce.rating import Rated
+from scraper_agent.induce.search_spec import Wanted
 from scraper_agent.induce.weights import ABSENT_LEAD, FIELD_LEAD, FIGURE_LEAD, SLENDER, TRIM_LEAD
 from scraper_agent.page.node import Node
+from scraper_agent.verify.candidate import Choice
 
 Options = dict[Wanted, list[Rated]]
 Winners = dict[Wanted, Rated | None]

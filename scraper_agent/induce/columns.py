@@ -10,22 +10,22 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from scraper_agent.evaluate.intruders import LABEL
-from scraper_agent.evaluate.portrait import Found
 from scraper_agent.extract.fields import cut_texts, found_texts, is_excluded, matches, read_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, row_title
-from scraper_agent.induce.brief import Wanted
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
-from scraper_agent.induce.hooks import MEANING, POSITION, ROLE, TAG, escaped, hooks, position
-from scraper_agent.induce.spots import Spot, could_hold, has_words_inside, reads_for
+from scraper_agent.induce.locations import Spot, could_hold, has_words_inside, reads_for
+from scraper_agent.induce.search_spec import Wanted
+from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, hooks, position
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.plan import Cut, FieldRule
 from scraper_agent.target.shape import Field
+from scraper_agent.verify.checks.displaced_values import LABEL
+from scraper_agent.verify.profile.appearance import Found
 
 Anchor = tuple[tuple[str, Any], ...]
 """The part of a rule that moves its scope."""

@@ -12,7 +12,7 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.values import same_value
 from scraper_agent.induce.cuts import SEPARATORS
-from scraper_agent.induce.spots import reads_for
+from scraper_agent.induce.locations import reads_for
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from scraper_agent.extract.locate import is_shown
-from scraper_agent.induce.hooks import hooks
+from scraper_agent.induce.selector_parts import hooks
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 

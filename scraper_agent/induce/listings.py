@@ -12,15 +12,11 @@ from functools import partial
 from itertools import islice, pairwise
 from statistics import median
 
-from scraper_agent.evaluate.completeness import is_aside_row, resembles
-from scraper_agent.evaluate.context import is_ancillary
-from scraper_agent.evaluate.portrait import spread_out
-from scraper_agent.evaluate.profile import ListMemory
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of
-from scraper_agent.induce.brief import Brief
 from scraper_agent.induce.examples import hits, is_given
 from scraper_agent.induce.groups import Group, groups_of
-from scraper_agent.induce.hooks import hooks
+from scraper_agent.induce.search_spec import Brief
+from scraper_agent.induce.selector_parts import hooks
 from scraper_agent.induce.signals.naming import overlap
 from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.node import Node
@@ -28,6 +24,10 @@ from scraper_agent.page.regions import ADVERT_WORDS, HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_table
 from scraper_agent.page.words import is_state, node_words, plain, signature, words
+from scraper_agent.verify.checks.completeness import is_aside_row, resembles
+from scraper_agent.verify.profile.appearance import spread_out
+from scraper_agent.verify.profile.context import is_ancillary
+from scraper_agent.verify.profile.model import ListMemory
 
 SHORTLIST = 14
 

@@ -6,23 +6,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from scraper_agent.evaluate.completeness import crowding, resembles
-from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
-from scraper_agent.induce.brief import Brief, Wanted
-from scraper_agent.induce.candidate import Choice, Option
 from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.examples import CLOSE, fit, is_given
 from scraper_agent.induce.listings import Listing, shortlist
+from scraper_agent.induce.locations import Spot
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.rating import Rated, rate
-from scraper_agent.induce.settling import settle
-from scraper_agent.induce.spots import Spot
-from scraper_agent.induce.substitutes import why_a_substitute
+from scraper_agent.induce.search_spec import Brief, Wanted
+from scraper_agent.induce.template_builder import settle
 from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD, worth
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature
+from scraper_agent.verify.candidate import Choice, Option
+from scraper_agent.verify.checks.completeness import crowding, resembles
+from scraper_agent.verify.checks.substitutes import why_a_substitute
+from scraper_agent.verify.profile.appearance import spread_out
 
 SAMPLE = 16
 """Records in which fields are looked for. The rules that win are then run on all."""

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from scraper_agent.evaluate.form import form_of
 from scraper_agent.extract.records import value_of
 from scraper_agent.extract.values import Unreadable, learn_notation
-from scraper_agent.induce.brief import Wanted
-from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.search_spec import Wanted
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Notation
 from scraper_agent.target.shape import Field
+from scraper_agent.verify.profile.value_pattern import form_of
 
 
 def with_notation(snapshot: Snapshot, field: Field, rule: FieldRule, spot: Spot, examples: dict[int, Any]) -> FieldRule:

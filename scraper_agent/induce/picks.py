@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from scraper_agent.evaluate.portrait import spread_out
-from scraper_agent.evaluate.profile import Profile
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import record_scopes, whole_page
-from scraper_agent.induce.brief import Wanted, brief_for
-from scraper_agent.induce.candidate import Candidate, Choice, Option
 from scraper_agent.induce.lists import propose_lists
+from scraper_agent.induce.locations import Spot
 from scraper_agent.induce.notation import with_notation
-from scraper_agent.induce.places import written
+from scraper_agent.induce.page_locations import written
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search import judged
-from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.search_spec import Wanted, brief_for
 from scraper_agent.induce.weights import FIELD_LEAD, LIST_FLOOR, LIST_LEAD
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
+from scraper_agent.verify.candidate import Candidate, Choice, Option
+from scraper_agent.verify.profile.appearance import spread_out
+from scraper_agent.verify.profile.model import Profile
 
 RECORDS = "the records"
 MOST_READINGS = 4

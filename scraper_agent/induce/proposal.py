@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scraper_agent.induce.candidate import Choice
 from scraper_agent.plan import Template
+from scraper_agent.verify.candidate import Choice
 
 
 @dataclass

@@ -6,22 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scraper_agent.evaluate.form import log_length
-from scraper_agent.evaluate.portrait import Portrait, portray
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.induce.brief import Brief, Wanted
-from scraper_agent.induce.candidate import Option
+from scraper_agent.induce.locations import Spot, typed
+from scraper_agent.induce.search_spec import Brief, Wanted
 from scraper_agent.induce.signals.drawn import drawn_signals
 from scraper_agent.induce.signals.sets import array_signals, column_signals
 from scraper_agent.induce.signals.stated import stated_signals
 from scraper_agent.induce.signals.values import value_signals
-from scraper_agent.induce.spots import Spot, typed
 from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.verify.candidate import Option
+from scraper_agent.verify.profile.appearance import Portrait, portray
+from scraper_agent.verify.profile.value_pattern import log_length
 
 MAX_MEMBERS = 12
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.assignment import Assignment, assign
-from scraper_agent.induce.brief import Brief, Wanted
 from scraper_agent.induce.examples import fit, is_given
 from scraper_agent.induce.notation import noted
-from scraper_agent.induce.places import page_spots, written
+from scraper_agent.induce.page_locations import page_spots, written
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.rating import Rated, rate
+from scraper_agent.induce.search_spec import Brief, Wanted
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 

@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from scraper_agent.evaluate.context import OPENING_LABEL
-from scraper_agent.evaluate.page import judge_page
-from scraper_agent.evaluate.profile import Profile
-from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.records import extract
-from scraper_agent.induce.brief import Brief, Wanted, brief_for
-from scraper_agent.induce.candidate import Candidate, Search
 from scraper_agent.induce.examples import missing_notes, unmatched
-from scraper_agent.induce.given import template_from
 from scraper_agent.induce.lists import propose_lists
 from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.record import assign_record, propose_record
+from scraper_agent.induce.search_spec import Brief, Wanted, brief_for
+from scraper_agent.induce.user_selectors import template_from
 from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
+from scraper_agent.verify.candidate import Candidate, Search
+from scraper_agent.verify.checks.page import judge_page
+from scraper_agent.verify.profile.context import OPENING_LABEL
+from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.verdict import Finding
 
 
 def learn(target: Target, snapshot: Snapshot) -> Search:

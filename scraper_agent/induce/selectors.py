@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
-from scraper_agent.evaluate.portrait import spread_out
 from scraper_agent.extract.locate import enclosed, find, is_shown, name_of
 from scraper_agent.extract.scopes import scopes_of
-from scraper_agent.induce.hooks import POSITION, TAG, Hook, escaped, hooks, position
+from scraper_agent.induce.selector_parts import POSITION, TAG, Hook, escaped, hooks, position
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import is_state
 from scraper_agent.plan import Locator, RecordRule
+from scraper_agent.verify.profile.appearance import spread_out
 
 MAX_TRIES = 250
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from scraper_agent.evaluate.portrait import Found, portray, spread_out
-from scraper_agent.evaluate.profile import FieldMemory
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.locations import Spot, could_hold, typed
 from scraper_agent.induce.signals.drawn import label_mark, name_marks
-from scraper_agent.induce.spots import Spot, could_hold, typed
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field, Shape
+from scraper_agent.verify.profile.appearance import Found, portray, spread_out
+from scraper_agent.verify.profile.model import FieldMemory
 
 ANYTHING = Field(("anything",))
 

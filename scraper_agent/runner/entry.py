@@ -9,12 +9,12 @@ from typing import Any
 
 from loguru import logger
 
-from scraper_agent.agent.privacy import Censor
 from scraper_agent.deliver.staging import replace_file
+from scraper_agent.deliver.stats import Ledger
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import MachineError, ScraperError
-from scraper_agent.reading.ledger import Ledger
-from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
+from scraper_agent.redactor import Censor
+from scraper_agent.runner.errors import INTERRUPTED, explained, summary_of
 from scraper_agent.runner.options import Options
 from scraper_agent.target.load import load_target, target_from
 from scraper_agent.target.model import Target

@@ -7,25 +7,25 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from scraper_agent.crawl.crawler import Course
+from scraper_agent.crawl.escalation import Escalation, censored
+from scraper_agent.crawl.working_plan import profiles_of
 from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.outputs import print_lines, rejects_path
 from scraper_agent.deliver.plan_diff import diff_lines, diff_plans, plan_id
-from scraper_agent.deliver.printable import counted
 from scraper_agent.deliver.spool import Spool
+from scraper_agent.deliver.stats import Ledger
 from scraper_agent.deliver.summary import Status, Summary
 from scraper_agent.errors import MachineError
-from scraper_agent.reading.draft import profiles_of
-from scraper_agent.reading.escalation import Escalation, censored
-from scraper_agent.reading.ledger import Ledger
-from scraper_agent.runner.blame import INTERRUPTED, explained, summary_of
-from scraper_agent.runner.course import Course
+from scraper_agent.fetch.errors import Transient
+from scraper_agent.printable import counted
+from scraper_agent.runner.errors import INTERRUPTED, explained, summary_of
+from scraper_agent.runner.lease import Tenure
 from scraper_agent.runner.options import Options
-from scraper_agent.runner.tenure import Tenure
 from scraper_agent.store import Busy, Store, Unreachable, state_for
 from scraper_agent.target.model import Target
-from scraper_agent.web.trouble import Transient
 
 RESTLESS_REPAIRS = 3
 RESTLESS_PERIOD = timedelta(days=14)

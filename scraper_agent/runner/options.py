@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal, TextIO
 from scraper_agent.target.shape import Record
 
 if TYPE_CHECKING:
+    from scraper_agent.fetch.chromium.browser import Browser
     from scraper_agent.store import Store
-    from scraper_agent.web.chromium.browser import Browser
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ import uvicorn
 
 from fixtures_sites import Reply, Site, Version, serve
 from scraper_agent.console.app import create_app
+from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import Options
 from scraper_agent.store import Store
 from scraper_agent.store.roster import Listing
-from scraper_agent.web.chromium.browser import Browser
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
 MARKED = Site(

@@ -14,9 +14,9 @@ from scraper_agent.deliver.outputs import print_lines
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.staging import Staging, replace_file
 from scraper_agent.errors import InvalidTarget, MachineError
-from scraper_agent.evaluate.verdict import Reject
 from scraper_agent.target.destinations import Destination
 from scraper_agent.target.load import target_from
+from scraper_agent.verify.verdict import Reject
 
 URL = "https://example.com/plans"
 NOW = datetime(2026, 3, 4, 9, 30, tzinfo=UTC)

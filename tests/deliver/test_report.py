@@ -12,22 +12,22 @@ import pytest
 from playwright.sync_api import expect
 
 from fixtures_sites import serve
-from scraper_agent.agent.reflection import Correction, Evidence, Reflection
-from scraper_agent.agent.trial import Action, Trial, Turn
 from scraper_agent.deliver.incident import Incident, LastGood
 from scraper_agent.deliver.report import render_report
 from scraper_agent.deliver.report.advice import next_steps
 from scraper_agent.deliver.report.pictures import image_size
 from scraper_agent.deliver.sample import Sample, SampleRow
 from scraper_agent.deliver.summary import Failure, FailureKind, Summary
-from scraper_agent.evaluate.page import judge_page
-from scraper_agent.evaluate.verdict import Finding, Verdict
 from scraper_agent.extract.records import extract
-from scraper_agent.induce.candidate import Candidate, Choice, Option
+from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, PageError
 from scraper_agent.plan import FieldRule, Plan, RecordRule, Template
+from scraper_agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.target.load import load_target
-from scraper_agent.web.chromium.browser import Browser
+from scraper_agent.trial import Action, Trial, Turn
+from scraper_agent.verify.candidate import Candidate, Choice, Option
+from scraper_agent.verify.checks.page import judge_page
+from scraper_agent.verify.verdict import Finding, Verdict
 
 MARKUP = '</style></pre></svg><img src="/planted" onerror="document.title=1"> ![x](/planted) | ``` \x1b[31m'
 

@@ -20,7 +20,7 @@ import scraper_agent
 from fixtures_sites import Reply, serve
 from fixtures_sites.detours import DETOURS
 from fixtures_sites.model_server import serve_model
-from scraper_agent.web.chromium.discovery import find_browser
+from scraper_agent.fetch.chromium.executable import find_browser
 from tests.faults.shop import TARGET, edition
 from tests.session.club import serving
 

@@ -9,14 +9,14 @@ import pytest
 from hypothesis import strategies as st
 
 from benchmarks.offline import Job
+from scraper_agent.crawl.pagers import addresses
+from scraper_agent.crawl.pagers.detect import outlook_of
 from scraper_agent.extract.result import Row
 from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import MAX_COLUMNS, grid_around, is_table
 from scraper_agent.page.telemetry import ConsoleLine, JsonReply, Redirect, Telemetry
-from scraper_agent.paging import addresses
-from scraper_agent.paging.survey import outlook_of
 from tests.fuzz.inputs import altered, json_values, spliced
 
 URL = "http://127.0.0.1/list?page=2"

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import strategies as st
 
 from fixtures_sites.model_server import Raw, completion, serve_model
-from scraper_agent.agent.account import Account
-from scraper_agent.agent.assembly import counsel_for
-from scraper_agent.agent.model import client
-from scraper_agent.agent.model.answers import Criticism
+from scraper_agent.deliver.usage import Account
+from scraper_agent.heal.healer import counsel_for
+from scraper_agent.heal.model import client
+from scraper_agent.heal.model.answers import Criticism
 from scraper_agent.target.load import target_from
 from tests.fuzz.inputs import altered, json_values, spliced
 

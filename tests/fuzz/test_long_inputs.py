@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from scraper_agent.crawl.pagers import addresses
+from scraper_agent.crawl.pagers.detect import outlook_of
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.extract.result import Row
 from scraper_agent.extract.values import Unreadable, image_address, read_value, same_value
@@ -16,8 +18,6 @@ from scraper_agent.page.nesting import is_absurdly_deep
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around
 from scraper_agent.page.telemetry import JsonReply, Telemetry
-from scraper_agent.paging import addresses
-from scraper_agent.paging.survey import outlook_of
 from scraper_agent.plan import Notation
 from scraper_agent.target.load import target_from
 

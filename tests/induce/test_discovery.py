@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures_sites.mutator import redesign
-from scraper_agent.deliver.starter_file import starter_text
-from scraper_agent.induce.discovery import discover
-from scraper_agent.induce.discovery.teaching import teachable, verbatim
+from scraper_agent.init.discovery import discover
+from scraper_agent.init.discovery.learnable import teachable, verbatim
+from scraper_agent.init.target_file import starter_text
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.load import load_target

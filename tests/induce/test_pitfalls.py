@@ -1,4 +1,4 @@
-"""Pages on which scrapers go wrong. Those that need a browser are in tests/runner and tests/web."""
+"""Pages on which scrapers go wrong. Those that need a browser are in tests/runner and tests/fetch."""
 
 # ruff: noqa: E501
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scraper_agent.extract.locate import find
-from scraper_agent.induce.hooks import hooks
+from scraper_agent.induce.selector_parts import hooks
 from scraper_agent.induce.selectors import locator_for, record_rule
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot

@@ -6,9 +6,9 @@ from functools import cache
 
 import pytest
 
-from scraper_agent.induce.brief import brief_for
 from scraper_agent.induce.lists import try_listings
 from scraper_agent.induce.record import assign_record
+from scraper_agent.induce.search_spec import brief_for
 from scraper_agent.induce.weights import WEIGHTS, worth
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot

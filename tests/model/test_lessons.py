@@ -6,18 +6,18 @@ import pytest
 from click.testing import CliRunner
 
 from fixtures_sites.detours import NEW, OTHER, page
-from scraper_agent.agent.memory.book import Book
-from scraper_agent.agent.memory.lesson import Lesson, Source
-from scraper_agent.agent.model.briefing import recollection
-from scraper_agent.agent.model.budget import estimate
-from scraper_agent.agent.orders import gives_orders
-from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.reflection import Reflection, correction_for
-from scraper_agent.agent.vouching import explains
 from scraper_agent.cli.lessons import lessons
+from scraper_agent.heal.memory.lesson import Lesson, Source
+from scraper_agent.heal.memory.lesson_store import Book
+from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.prompt_parts import recollection
+from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.task import Quest
 from scraper_agent.plan import Locator, Step
+from scraper_agent.reflection import Reflection, correction_for
 from scraper_agent.store import Store
 from scraper_agent.target.load import target_from
+from scraper_agent.verify.checks.route import explains
 
 
 @pytest.fixture

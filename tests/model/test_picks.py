@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.offline import Job
 from fixtures_sites.detours import OLD, OTHER, cards, page
-from scraper_agent.agent.policy import Look
-from scraper_agent.agent.quest import Quest
-from scraper_agent.agent.ties import decided
+from scraper_agent.heal.policy import Look
+from scraper_agent.heal.task import Quest
+from scraper_agent.heal.tie_break import decided
 from scraper_agent.induce import picks
 from scraper_agent.induce.weights import WEIGHTS
 from scraper_agent.page.markup import parse_html

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from fixtures_sites.model_server import Raw, completion, error
-from scraper_agent.agent.account import Account
-from scraper_agent.agent.assembly import counsel_for
-from scraper_agent.agent.model.answers import Answer, Criticism
+from scraper_agent.deliver.usage import Account
+from scraper_agent.heal.healer import counsel_for
+from scraper_agent.heal.model.answers import Answer, Criticism
 from scraper_agent.target.load import target_from
 
 GOOD = {"thought": "Fine.", "wrong_field": None}

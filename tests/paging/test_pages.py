@@ -4,7 +4,7 @@ import pytest
 
 from fixtures_sites import Fault, Reply
 from fixtures_sites.catalogue import TARGET, Catalogue
-from scraper_agent.crawl import journal
+from scraper_agent.crawl import checkpoint as journal
 from scraper_agent.runner.approval import approve
 from scraper_agent.store import Store
 from scraper_agent.target.load import load_target

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scraper_agent.crawl.overlap import newcomers
+from scraper_agent.crawl.pagers.addresses import with_filters
+from scraper_agent.crawl.pagers.detect import outlook_of
 from scraper_agent.extract.result import Row
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import JsonReply, Telemetry
-from scraper_agent.paging.addresses import with_filters
-from scraper_agent.paging.overlap import newcomers
-from scraper_agent.paging.survey import outlook_of
 
 HERE = "https://shop.test/list?page=2"
 ROWS = "<ul>" + "<li class=row>Oak stool, 4 items <a href=/more>Next</a></li>" * 3 + "</ul>"

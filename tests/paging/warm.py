@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from scraper_agent.fetch import backoff
+from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.runner.entry import carry_out
 from scraper_agent.runner.options import Options
-from scraper_agent.visit import site as waiting
-from scraper_agent.web import backoff
-from scraper_agent.web.chromium.browser import Browser
 
 
 @pytest.fixture(autouse=True)

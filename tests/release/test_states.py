@@ -12,13 +12,13 @@ from fastapi.testclient import TestClient
 
 import scraper_agent
 from fixtures_sites import serve
-from scraper_agent.agent.memory.lesson import LIFETIMES
 from scraper_agent.console.app import create_app
 from scraper_agent.deliver.summary import Summary
-from scraper_agent.evaluate.profile import Profile
 from scraper_agent.fleet.control import Fleet
+from scraper_agent.heal.memory.lesson import LIFETIMES
 from scraper_agent.page.archive import load_snapshot
 from scraper_agent.store import Store
+from scraper_agent.verify.profile.model import Profile
 from tests.release.keeping import STATES, cells, point, unpack
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from fixtures_sites import Fault, Reply
 from scraper_agent import InvalidTarget, run
-from scraper_agent.reading import standing
-from scraper_agent.reading.evidence import last_good
+from scraper_agent.crawl.sampler import last_good
+from scraper_agent.fetch.http_proof import trust as standing
 from scraper_agent.store import Store
 from tests.paging.warm import warm  # noqa: F401
 

@@ -10,7 +10,7 @@ from loguru import logger
 
 import scraper_agent
 from fixtures_sites import Fault
-from scraper_agent.reading.evidence import last_good
+from scraper_agent.crawl.sampler import last_good
 from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import Options
 from scraper_agent.store import Store

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 import scraper_agent
-from scraper_agent.web import backoff
+from scraper_agent.fetch import backoff
 from tests.session.club import RECORDS, serving
 
 

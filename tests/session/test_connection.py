@@ -6,13 +6,13 @@ from base64 import b64encode
 
 import pytest
 
+from scraper_agent.fetch.chromium import capture, recorder
+from scraper_agent.fetch.chromium.browser import Browser
+from scraper_agent.fetch.chromium.executable import launch_options
+from scraper_agent.fetch.connection import Connection
+from scraper_agent.fetch.errors import Blocked, Gone, Transient
+from scraper_agent.fetch.fetcher import Site
 from scraper_agent.target.load import target_from
-from scraper_agent.visit.site import Site
-from scraper_agent.web.chromium import capture, recorder
-from scraper_agent.web.chromium.browser import Browser
-from scraper_agent.web.chromium.discovery import launch_options
-from scraper_agent.web.connection import Connection
-from scraper_agent.web.trouble import Blocked, Gone, Transient
 
 
 async def text_of(url, **keys):

@@ -9,9 +9,9 @@ from functools import partial
 import pytest
 from loguru import logger
 
-from scraper_agent.runner.by_hand import reset_login
+from scraper_agent.fetch.chromium.executable import find_browser
+from scraper_agent.runner.manual_login import reset_login
 from scraper_agent.target.load import load_target
-from scraper_agent.web.chromium.discovery import find_browser
 from tests.session.club import PASSWORD, RECORDS, USER, Club, cards
 
 TWO_STEPS = """<div id=box><p>E-mail or member name</p><input id=x1>

@@ -1,8 +1,8 @@
 import pytest
 
+from scraper_agent.fetch.login.form import find_login_form, standing_on
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.visit.login_form import find_login_form, standing_on
 
 SEARCH = "<form><input name=q><button>Go</button></form>"
 JOIN = "<form><input name=email><input type=password name=new><button>Create account</button></form>"

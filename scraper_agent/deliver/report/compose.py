@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Literal
 
-from scraper_agent.agent.trial import Trial
 from scraper_agent.deliver.incident import Incident, LastGood
 from scraper_agent.deliver.plan_diff import diff_plans, outline
 from scraper_agent.deliver.report.advice import headline, next_steps
 from scraper_agent.deliver.report.case import was_replayed
 from scraper_agent.deliver.report.document import Attempt, Baseline, FieldChoice, Move, Place, Reading, Report, Traffic
 from scraper_agent.deliver.report.pictures import Album, Picture, marks_of
-from scraper_agent.induce.candidate import Candidate, Choice, Option
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan
+from scraper_agent.trial import Trial
+from scraper_agent.verify.candidate import Candidate, Choice, Option
 
 RECORDS_SHOWN = 10
 REJECTED_RECORDS_SHOWN = 3

@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from scraper_agent.agent.reflection import Reflection
 from scraper_agent.deliver.plan_diff import Change
 from scraper_agent.deliver.report.advice import NextStep
 from scraper_agent.deliver.report.pictures import Picture
 from scraper_agent.deliver.summary import Summary
-from scraper_agent.evaluate.verdict import Finding
 from scraper_agent.page.telemetry import ConsoleLine, FailedRequest, PageError, Redirect
+from scraper_agent.reflection import Reflection
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.verdict import Finding
 
 
 class Place(BaseModel):

@@ -10,8 +10,8 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from scraper_agent.deliver.printable import counted, moment, one_line, printable, spelt
 from scraper_agent.deliver.report.pictures import window
+from scraper_agent.printable import counted, moment, one_line, printable, spelt
 from scraper_agent.target.shape import Field, Record
 
 if TYPE_CHECKING:

@@ -6,17 +6,17 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scraper_agent.agent.quest import Quest
 from scraper_agent.deliver.report.case import CASE_FILE, Case, SavedTrial
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.evaluate.verdict import Finding
-from scraper_agent.induce.candidate import Candidate
-from scraper_agent.induce.review import review
+from scraper_agent.fetch.triage import triage
+from scraper_agent.heal.task import Quest
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
-from scraper_agent.web.triage import triage
+from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.gate import review
+from scraper_agent.verify.verdict import Finding
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from scraper_agent.evaluate.portrait import Portrait
-from scraper_agent.evaluate.profile import fingerprint
-from scraper_agent.evaluate.units import clash
-from scraper_agent.induce.brief import Brief, Wanted
+from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.search_spec import Brief, Wanted
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
-from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.vocabulary import QUALIFIERS
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule
+from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.model import fingerprint
+from scraper_agent.verify.profile.units import clash
 
 
 def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:

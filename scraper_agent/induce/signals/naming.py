@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from scraper_agent.induce.brief import Wanted
+from scraper_agent.induce.search_spec import Wanted
 from scraper_agent.induce.vocabulary import CONCEPTS, DISTINCT
 
 

@@ -6,20 +6,20 @@ import math
 from collections import Counter
 from itertools import islice
 
-from scraper_agent.evaluate.context import OPENING_LABEL
-from scraper_agent.evaluate.form import marks_of
-from scraper_agent.evaluate.intruders import intruder, is_positional
-from scraper_agent.evaluate.portrait import Portrait
 from scraper_agent.extract.records import BLANKS
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.induce.brief import Wanted
-from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.search_spec import Wanted
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain, signature
+from scraper_agent.verify.checks.displaced_values import intruder, is_positional
+from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.context import OPENING_LABEL
+from scraper_agent.verify.profile.value_pattern import marks_of
 
 
 def array_signals(spot: Spot) -> Signals:

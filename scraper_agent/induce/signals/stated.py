@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from scraper_agent.evaluate.portrait import Portrait
-from scraper_agent.induce.brief import Wanted
+from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.search_spec import Wanted
 from scraper_agent.induce.signals.naming import misnaming, naming
-from scraper_agent.induce.spots import Spot
 from scraper_agent.induce.vocabulary import QUALIFIERS
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.words import words
+from scraper_agent.verify.profile.appearance import Portrait
 
 
 def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:

@@ -8,15 +8,15 @@ from statistics import median
 
 from rapidfuzz import fuzz
 
-from scraper_agent.evaluate.form import wording_overlap
-from scraper_agent.evaluate.portrait import Portrait
-from scraper_agent.evaluate.profile import fingerprint
 from scraper_agent.extract.records import is_numeric
-from scraper_agent.induce.brief import Brief, Wanted
-from scraper_agent.induce.spots import Spot
+from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.search_spec import Brief, Wanted
 from scraper_agent.induce.vocabulary import CREDIT, concepts_in
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.words import plain
+from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.model import fingerprint
+from scraper_agent.verify.profile.value_pattern import wording_overlap
 
 
 def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:

@@ -1,0 +1,142 @@
+"""Next links, arrows and load-more buttons."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from scraper_agent.crawl.pagers.addresses import follows, resolved, same_list
+from scraper_agent.crawl.pagers.info import Way
+from scraper_agent.crawl.pagers.surroundings import Surroundings
+from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.words import node_words
+from scraper_agent.plan import Paging
+
+NEXT = re.compile(
+    r"(?:(?:go to|show|view|load) )?(?:the )?next(?: (?:page|results?|items|records|entries|rows|posts|products))?"
+    r"|older(?: \w+)?|forward|(?:navigate|chevron|keyboard arrow) (?:next|right)"
+    r"|weiter|vor|(?:zur )?nächsten?(?: seite)?|(?:page )?suivante?s?|(?:página )?(?:siguiente|seguinte)"
+    r"|(?:pagina )?successiv[ao]|avanti|próxim[ao](?: página)?|volgende(?: pagina)?|następna(?: strona)?|dalej"
+    r"|nästa(?: sida)?|næste|neste|seuraava|další|sonraki|далее|впер[её]д|следующая(?: страница)?"
+    r"|次へ|次のページへ?|次の ?件|下一[页頁]|다음(?: 페이지)?|التالي"
+)
+MORE = re.compile(
+    r"(?:load|show|view|see|get|fetch|display) (?:more|older|next|additional|further)(?: \w+){0,3}|more(?: \w+)?"
+    r"|(?:load|show|view|see|display) all(?: \w+){0,2}"
+    r"|(?:mehr|weitere)(?: \w+)? (?:laden|anzeigen)|(?:voir|charger|afficher) plus(?: \w+){0,2}|plus de résultats"
+    r"|(?:ver|cargar|mostrar|carregar) (?:más|mais)(?: \w+)?|(?:carica|mostra) (?:altr\w|di più)|meer (?:laden|tonen)"
+    r"|(?:toon|laad) meer|(?:pokaż|załaduj) więcej|visa fler|(?:показать|загрузить) ещ[её]"
+    r"|もっと見る|さらに表示|加载更多|查看更多|더 ?보기"
+)
+NOT_ROWS = re.compile(r"\b(?:filters?|options?|info\w*|details?|about|actions?|categories|brands|languages|tags)\b")
+ARROWS = frozenset("›>→❯⟩▶►▸⇒〉")
+DOUBLE_ARROWS = frozenset({"»", ">>", "››", "≫"})
+BACK_WORDS = frozenset({"prev", "previous", "last", "first"})
+OFF = re.compile(r"(?<![a-z])(?:disabled|inactive|unavailable)(?![a-z:])", re.I)
+RANKS = ("rel", "label", "address", "number", "class")
+
+
+def is_control(node: Node) -> bool:
+    if node.tag == "input":
+        return node.attrs.get("type") in ("submit", "button", "image")
+    named = node.tag in ("a", "button") or node.attrs.get("role") in ("button", "link")
+    return named or (node.clickable and node.end - node.index < 8 and not any(map(is_control, node.children)))
+
+
+def is_pressable(around: Surroundings, node: Node) -> bool:
+    """A pager with no link or button in it is served by a listener further up."""
+    if is_control(node) or not node.own_text or node.parent is None or not around.is_scripted:
+        return is_control(node)
+    holder = next((above for above in node.ancestors() if len(above.children) > 1), node.parent)
+    bare = holder.end - holder.index < 60 and not any(is_control(part) for part in islice(holder.walk(), 1, None))
+    return bare and (holder.clickable or around.in_pager(node)) and node.closest("a", "button") is None
+
+
+def is_off(node: Node) -> bool:
+    wrapper = [node.parent] if node.parent is not None and len(node.parent.children) == 1 else []
+    return any(
+        "disabled" in part.attrs or part.attrs.get("aria-disabled") == "true" or OFF.search(" ".join(part.classes))
+        for part in (node, *wrapper)
+    )
+
+
+def address_of(around: Surroundings, node: Node) -> str | None:
+    """Where a link leads. One in a frame leads only the frame there."""
+    link = node.attrs.get("href", "").strip()
+    if not link or link.startswith("#") or any(host.is_frame for host in node.boundaries()):
+        return None
+    return resolved(around.snapshot.base_url(node), link)
+
+
+def ways_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> Iterator[Way]:
+    """A link can be opened by its address, and also pressed."""
+    if address := address_of(around, node):
+        yield Way(rule.model_copy(update={"kind": "link"}), address, node, sure)
+    if node.tag != "link":
+        yield Way(rule, None, node, sure)
+
+
+def next_controls(around: Surroundings) -> tuple[list[Way], bool]:
+    """The ways on, the nearest first; and whether a Next is there but disabled."""
+    head = [node for node in around.snapshot.page.nodes[:500] if node.tag == "link" and _is_rel_next(node)]
+    controls = sorted((node for node in around.nodes if is_pressable(around, node)), key=around.distance)
+    found = [(node, rule) for node in (*controls, *head) if (rule := _rule_for(around, node))]
+    if any(rule.name not in DOUBLE_ARROWS and rule.kind == "click" for _, rule in found):
+        found = [(node, rule) for node, rule in found if rule.name not in DOUBLE_ARROWS]  # they lead to the last page
+    live = [(node, rule) for node, rule in found if not is_off(node) and not _submits_a_form(around, node)]
+    ways = [way for node, rule in live for way in ways_by(around, node, rule, sure=_is_sure(around, node, rule))]
+    return ways, any(is_off(node) for node, _ in found)
+
+
+def _rule_for(around: Surroundings, node: Node) -> Paging | None:
+    if _is_rel_next(node):
+        return Paging(kind="click", by="rel")
+    labels, address = _labels(node), address_of(around, node)
+    onward = address is not None and follows(around.snapshot.url, address, around.count)
+    for label in labels:
+        if NEXT.fullmatch(label):
+            return Paging(kind="click", by="label", name=label)
+        if MORE.fullmatch(label) and not NOT_ROWS.search(label) and _adds_rows(around, node, address):
+            return Paging(kind="more", by="label", name=label)
+    if onward and not node.text.isdecimal():
+        return Paging(kind="click", by="address")
+    wrapper = [node.parent] if node.parent is not None and len(node.parent.children) == 1 else []
+    names = frozenset().union(*map(node_words, (node, *wrapper, *node.children[:2])))
+    if "next" in names and not names & BACK_WORDS:
+        return Paging(kind="click", by="class")
+    if node.text in ARROWS or node.text in DOUBLE_ARROWS:
+        return Paging(kind="click", by="label", name=node.text)
+    loads = "loadmore" in names or {"load", "more"} <= names
+    return Paging(kind="more", by="class") if loads else None
+
+
+def _labels(node: Node) -> list[str]:
+    """In lower case, without figures, arrows and asides."""
+    given = [node.text, *(node.attrs.get(name, "") for name in ("aria-label", "title", "value", "alt"))]
+    given += [part.attrs.get("alt") or part.own_text for part in islice(node.walk(), 1, 6)]
+    return [squeeze(re.sub(r"\(.*\)|[\W\d_]", " ", label.casefold())) for label in given if 0 < len(label) < 60]
+
+
+def _is_rel_next(node: Node) -> bool:
+    return "next" in node.attrs.get("rel", "").lower().split()
+
+
+def _adds_rows(around: Surroundings, node: Node, address: str | None) -> bool:
+    """A menu is also called "More", and so is a link to another section."""
+    if node.attrs.get("aria-haspopup", "false") != "false" or (around.rows and node.index < around.rows[0].index):
+        return False
+    return address is None or same_list(around.snapshot.url, address)
+
+
+def _is_sure(around: Surroundings, node: Node, rule: Paging) -> bool:
+    plain = rule.by in ("rel", "address") or (rule.kind == "click" and bool(NEXT.fullmatch(rule.name)))
+    return plain or rule.name.startswith("load") or around.in_pager(node)
+
+
+def _submits_a_form(around: Surroundings, node: Node) -> bool:
+    """The Next of a sign-up or a survey is no pager."""
+    form = node.closest("form")
+    if form is None or node.tag == "a" or around.holds_rows(form) or around.in_pager(node):
+        return False
+    return any(part.tag in ("input", "textarea") and not part.hidden and not is_control(part) for part in form.walk())

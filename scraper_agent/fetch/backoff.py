@@ -1,0 +1,79 @@
+"""Trying again after transient trouble."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+
+from loguru import logger
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
+
+from scraper_agent.fetch.errors import Transient
+
+T = TypeVar("T")
+
+FIRST_WAIT = 1.0
+GROWTH = 3
+LONGEST_WAIT = 60.0
+LONGEST_RETRY_AFTER = 600.0
+
+
+def parse_retry_after(value: str | None, now: datetime | None = None) -> float | None:
+    """The seconds that a Retry-After header asks for, whether it gives a number or a date."""
+    text = (value or "").strip()
+    if text.isascii() and text.replace(".", "", 1).isdigit():
+        return float(text)
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - (now or datetime.now(UTC))).total_seconds())
+
+
+async def with_backoff(
+    attempt: Callable[[], Awaitable[T]],
+    attempts: int = 4,
+    *,
+    patience: float = LONGEST_RETRY_AFTER,
+    sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+) -> T:
+    """The result of `attempt`, tried again on `Transient`. The last one is raised.
+
+    A site that asks for a wait longer than `patience` seconds is not tried again, rather than tried too soon.
+    """
+
+    def worth_retrying(error: BaseException) -> bool:
+        return isinstance(error, Transient) and (error.retry_after or 0) <= patience
+
+    retrying = AsyncRetrying(
+        retry=retry_if_exception(worth_retrying),
+        stop=stop_after_attempt(attempts),
+        wait=_wait,
+        sleep=sleep,
+        before_sleep=_announce,
+        reraise=True,
+    )
+
+    async def call() -> T:  # tenacity awaits coroutine functions only, and `attempt` may be a lambda
+        return await attempt()
+
+    return await retrying(call)
+
+
+def _trouble(state: RetryCallState) -> Transient:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, Transient)
+    return error
+
+
+def _wait(state: RetryCallState) -> float:
+    usual: float = min(LONGEST_WAIT, FIRST_WAIT * GROWTH ** min(state.attempt_number - 1, 10))
+    return max(usual * random.uniform(0.75, 1.25), (_trouble(state).retry_after or 0) + random.uniform(0, 0.25))
+
+
+def _announce(state: RetryCallState) -> None:
+    logger.warning("{}; trying again in {:.0f} s", _trouble(state).message, state.upcoming_sleep)

@@ -1,0 +1,86 @@
+// Runs before each document's own scripts. It tells readiness what has changed and what is still due.
+(() => {
+  const now = performance.now.bind(performance);
+  const timers = new Map();
+  const fired = new Set();
+  const channels = new Set();
+  let changes = 0;
+  let lastFrame = -Infinity;
+
+  const observer = new MutationObserver(() => changes++);
+  const observe = (root) =>
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observe(document);
+
+  const around = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
+
+  around(Element.prototype, "attachShadow", (attach, host, args) => {
+    const root = Reflect.apply(attach, host, args);
+    observe(root);
+    return root;
+  });
+
+  for (const name of ["setTimeout", "setInterval"]) {
+    around(window, name, (start, _, [callback, wait, ...rest]) => {
+      const delay = Math.max(0, Number(wait) || 0);
+      if (typeof callback !== "function") {
+        const id = start(callback, wait);
+        timers.set(id, { due: now() + delay, delay, repeats: name === "setInterval", unseen: name === "setTimeout" });
+        return id;
+      }
+      // A timer repeats when the same code has already run after the same delay: that is how polling looks.
+      const key = delay + Function.prototype.toString.call(callback).slice(0, 200);
+      const timer = { due: now() + delay, delay, repeats: fired.has(key) };
+      const run = function (...args) {
+        if (!timer.repeats) changes++;
+        if (fired.size < 10000) fired.add(key);
+        if (name === "setTimeout") timers.delete(id);
+        else Object.assign(timer, { due: now() + delay, repeats: true });
+        return callback.apply(this, args);
+      };
+      const id = start(run, wait, ...rest);
+      timers.set(id, timer);
+      return id;
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    around(window, name, (clear, _, [id]) => (timers.delete(id), clear(id)));
+  }
+  for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
+    around(window, name, (request, _, args) => ((lastFrame = now()), request(...args)));
+  }
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    window[name] = new Proxy(window[name], {
+      construct(kind, args, subclass) {
+        const channel = Reflect.construct(kind, args, subclass);
+        const entry = { opened: now(), heard: false };
+        channels.add(entry);
+        channel.addEventListener("message", () => (entry.heard = true));
+        channel.addEventListener("close", () => channels.delete(entry));
+        return channel;
+      },
+    });
+  }
+
+  const activity = () => {
+    const time = now();
+    for (const [id, timer] of timers) if (timer.unseen && timer.due < time - 50) timers.delete(id);
+    const once = [...timers.values()].filter((timer) => !timer.repeats).map((timer) => timer.due - time);
+    const periods = [...timers.values()].filter((timer) => timer.repeats).map((timer) => timer.delay);
+    const animations = document.getAnimations().filter((animation) => animation.playState === "running");
+    const ending = animations.map((animation) => animation.effect.getComputedTiming().endTime - animation.currentTime);
+    const refresh = parseFloat(document.querySelector("meta[http-equiv=refresh i]")?.content) * 1000;
+    const silent = [...channels].some((entry) => !entry.heard && time - entry.opened < 2000);
+    const due = [...once, ...ending, refresh, silent ? 0 : NaN].filter(Number.isFinite);
+    return JSON.stringify({
+      mark: [performance.timeOrigin, changes, due.length - once.length, document.readyState],
+      state: document.readyState,
+      scripted: document.scripts.length > 0 || periods.length > 0,
+      due: due.reduce((least, wait) => Math.min(least, wait), 1e9) / 1000,
+      periods: [...new Set(periods)].map((period) => period / 1000),
+      live: channels.size > 0 || time - lastFrame < 100,
+    });
+  };
+  activity.expectNews = () => fired.clear();
+  Object.defineProperty(window, "__scraperAgentActivity", { value: activity });
+})();

@@ -1,0 +1,127 @@
+"""A cheap look at a live page: has anything changed, and can anything still change?"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import math
+import time
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from scraper_agent.fetch.chromium.recorder import FEEDS, Recorder, Request
+from scraper_agent.fetch.traffic import is_background
+
+MAX_FRAMES = 30
+
+
+@dataclass
+class Pulse:
+    mark: object = None
+    """Differs whenever a snapshot might."""
+    parsing: bool = False
+    """Whether the top document is still arriving or being parsed."""
+    loading: bool = False
+    """Whether any document has yet to fire its load event."""
+    scripted: bool = False
+    due: float = math.inf
+    """Seconds until the next timer, animation or refresh that is not a repeat."""
+    periods: list[float] = field(default_factory=list)
+    """Those of the timers that repeat."""
+    live: bool = False
+    """Whether a socket, worker or drawing loop could change the page at any time."""
+    requests: list[Request] = field(default_factory=list)
+    """Those in flight that could bring content."""
+    at: float = field(default_factory=time.monotonic)
+
+
+class Monitor:
+    """Reads `activity.js` in every frame."""
+
+    def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str) -> None:
+        self._session, self._recorder, self._top_frame = session, recorder, top_frame
+        self._contexts: dict[str, int] = {}
+        self._origins: set[str] = set()
+        session.on("Runtime.executionContextCreated", self._created)
+        session.on("Page.frameDetached", self._detached)
+        session.on("Runtime.executionContextsCleared", lambda _: self._contexts.clear())
+
+    async def start(self) -> None:
+        source = files(__package__).joinpath("activity.js").read_text(encoding="utf-8")
+        await asyncio.gather(
+            self._session.send("Runtime.enable"),
+            self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
+        )
+
+    async def expect_news(self) -> None:
+        """After an action, a timer or request that was seen before is no mere repeat."""
+        self._recorder.expect_news()
+        await self._ask("__scraperAgentActivity.expectNews()")
+
+    async def wipe(self) -> set[str]:
+        """Clears what belongs to the tab itself. Gives the origins that may have stored more since the last time."""
+        await self._ask("name = ''; sessionStorage.clear()")
+        origins, self._origins = self._origins, set()
+        return origins
+
+    async def read(self, page_url: str) -> Pulse:
+        if self._recorder.load_error:  # a document that was cut short stays in its loading state for ever
+            return Pulse(mark=self._recorder.load_error)
+        before = list(self._recorder.in_flight.values())
+        answers = {
+            frame: json.loads(text) for frame, text in (await self._ask("__scraperAgentActivity()")).items() if text
+        }
+        frames = answers.values()
+        # A request that ended while we asked may not have been handled by the page yet.
+        in_flight = [*before, *(request for request in self._recorder.in_flight.values() if request not in before)]
+        requests = [request for request in in_flight if _may_bring_content(request, page_url)]
+        return Pulse(
+            mark=(self._recorder.changes, [frame["mark"] for frame in frames]),
+            parsing=any(request.top for request in requests)
+            or answers.get(self._top_frame, {}).get("state") == "loading",
+            loading=any(frame["state"] != "complete" for frame in frames),
+            scripted=any(frame["scripted"] for frame in frames),
+            due=min((frame["due"] for frame in frames), default=math.inf),
+            periods=[period for frame in frames for period in frame["periods"]],
+            live=any(frame["live"] for frame in frames),
+            requests=requests,
+        )
+
+    def _created(self, event: dict[str, Any]) -> None:
+        context = event["context"]
+        details = context.get("auxData", {})
+        if context["origin"].startswith("http"):
+            self._origins.add(context["origin"])
+        if details.get("isDefault") and (details["frameId"] == self._top_frame or not is_background(context["origin"])):
+            self._contexts[details["frameId"]] = context["id"]
+
+    def _detached(self, event: dict[str, Any]) -> None:
+        self._contexts.pop(event["frameId"], None)
+
+    async def _ask(self, expression: str) -> dict[str, str | None]:
+        contexts = dict(list(self._contexts.items())[:MAX_FRAMES])
+        answers = await asyncio.gather(*(self._evaluate(expression, context) for context in contexts.values()))
+        return dict(zip(contexts, answers, strict=True))
+
+    async def _evaluate(self, expression: str, context: int) -> str | None:
+        try:
+            reply = await self._session.send(
+                "Runtime.evaluate", {"expression": expression, "contextId": context, "silent": True}
+            )
+        except Error:  # the frame has navigated since
+            return None
+        value = reply["result"].get("value")
+        return value if isinstance(value, str) else None
+
+
+def _may_bring_content(request: Request, page_url: str) -> bool:
+    if request.top:
+        return True
+    streaming = request.media_type == "text/event-stream"
+    ignored = (request.status or 0) >= 400
+    if request.resource not in FEEDS or streaming or ignored:
+        return False
+    return not is_background(request.url, request.method, page_url)

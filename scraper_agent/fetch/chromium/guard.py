@@ -1,0 +1,105 @@
+"""Holding a tab to its permissions. Playwright's routing misses redirect hops, so this uses the protocol itself."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.chromium.recorder import Recorder
+from scraper_agent.fetch.errors import Blocked, Trouble
+from scraper_agent.fetch.traffic import is_background
+
+DECORATION = ("Image", "Font", "Media")
+# A failed image would collapse its box, and set off handlers that swap its address for a placeholder's.
+GREY = b'<svg xmlns="http://www.w3.org/2000/svg" width="160" height="120" style="background:#e5e7eb"/>'
+BLANK = {
+    "responseCode": 200,
+    "responseHeaders": [
+        {"name": "Content-Type", "value": "image/svg+xml"},
+        {"name": "Access-Control-Allow-Origin", "value": "*"},
+    ],
+    "body": b64encode(GREY).decode(),
+}
+
+
+class Guard:
+    def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str, access: Access | None) -> None:
+        self._session, self._recorder, self._top_frame, self._access = session, recorder, top_frame, access
+        self._watching = ""
+        self._restricted = self.is_lean = False
+        self._endpoints: frozenset[str] | None = None
+        self.stopped: Trouble | None = None
+        """Why a navigation, or a request caused by an action, was stopped since the last load or action."""
+        session.on("Fetch.requestPaused", self._decide)
+
+    @property
+    def has_acted(self) -> bool:
+        return self._endpoints is not None
+
+    async def before_load(self) -> None:
+        self.stopped, self._restricted, self._endpoints = None, False, None
+        if self._access is not None:
+            # Pausing a request costs a round trip, so only those that could be refused or amended are paused.
+            closely = self._access.connection.headers or await self._access.permissions.is_public()
+            await self._watch("everything" if closely else "documents")
+
+    async def before_action(self, *, may_send: bool) -> None:
+        """Holds until the next action or load, as a click's request can come much later."""
+        self.stopped, self._restricted = None, not may_send
+        if self._endpoints is None:
+            self._endpoints = frozenset(self._recorder.endpoints)
+        if self._access is not None and self._restricted:
+            await self._watch("everything")
+
+    async def _watch(self, what: str) -> None:
+        if what != self._watching:
+            kinds = [{"resourceType": kind} for kind in ("Document", *DECORATION * self.is_lean)]
+            await self._session.send(
+                "Fetch.enable", {"patterns": kinds if what == "documents" else [{"urlPattern": "*"}]}
+            )
+            self._watching = what
+
+    async def _decide(self, event: dict[str, Any]) -> None:
+        if self.is_lean and event["resourceType"] in DECORATION:
+            return await self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], **BLANK})
+        url, method = event["request"]["url"], event["request"]["method"]
+        top = event["resourceType"] == "Document" and event["frameId"] == self._top_frame
+        command, details = (
+            "Fetch.continueRequest",
+            {"requestId": event["requestId"], **self._amendments(event["request"])},
+        )
+        try:
+            await self._check(method, url, top)
+        except Trouble as trouble:
+            sent_by_action = self._restricted and method != "GET" and event["resourceType"] != "Ping"
+            if top or (sent_by_action and not is_background(url, method)):
+                self.stopped = trouble
+            self._recorder.refused.add(event.get("networkId", ""))
+            # An aborted navigation leaves the current page in place, where any other reason shows an error page.
+            command, details = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+        return await self._send(command, details)
+
+    async def _send(self, command: str, details: dict[str, Any]) -> None:
+        with suppress(Error):  # the tab has closed, or the page has withdrawn the request
+            await self._session.send(command, details)
+
+    def _amendments(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Headers set here hold for this hop only, so a redirect cannot carry them to another site."""
+        own = self._access.connection.headers_for(request["url"]) if self._access else {}
+        replaced = {name.lower() for name in own}
+        headers = {name: value for name, value in request["headers"].items() if name.lower() not in replaced} | own
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]} if own else {}
+
+    async def _check(self, method: str, url: str, top: bool) -> None:
+        assert self._access is not None
+        permissions = self._access.permissions
+        if self._restricted and (reason := permissions.why_not_send(method, url, self._endpoints or ())):
+            raise Blocked("permission", reason)
+        if top:
+            await self._access.admit(url)
+        elif reason := await permissions.why_not_request(url):
+            raise Blocked("permission", reason)

@@ -1,0 +1,125 @@
+"""Waiting until the data is there and has stopped changing, or until it cannot come any more."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from scraper_agent.fetch.chromium.activity import Pulse
+from scraper_agent.fetch.tab import Probe, Settled
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.page.snapshot import Snapshot
+
+TICK = 0.03
+IMMINENT = 3.5
+"""With the data in sight, a timer further off than this is not waited for."""
+TIMER_PATIENCE = 4.0
+OWN_REQUEST_PATIENCE = 10.0
+OTHER_REQUEST_PATIENCE = 3.0
+"""Seconds for which unchanged data waits on timers, on the site's own requests, and on those to other sites."""
+SLOWEST_WATCHED_PERIOD = 1.0
+PLACEHOLDER = re.compile(r"skeleton|shimmer|\b(is-)?loading\b", re.I)
+
+
+@dataclass
+class _Look:
+    snapshot: Snapshot
+    value: object
+    mark: object
+    at: float
+    since: float
+    """When the value was first seen."""
+    unfinished: bool
+    """Whether the page shows that it is still loading something."""
+
+
+async def settle(
+    read_pulse: Callable[[], Awaitable[Pulse]], capture: Callable[[], Awaitable[Snapshot]], probe: Probe, timeout: float
+) -> Settled:
+    """Reads the pulse often, and takes a snapshot only when it could decide something."""
+    start = time.monotonic()
+    deadline, gap = start + timeout, 0.05
+    look: _Look | None = None
+    previous: Pulse | None = None
+    while True:
+        pulse = await read_pulse()
+        expired = pulse.at >= deadline
+        # Work passes from one task to the next unseen, so a scripted page must be idle twice running.
+        steady = not pulse.scripted or (previous is not None and not _is_busy(previous))
+        if looked := expired or _worth_a_look(look, pulse, start, gap, steady):
+            look = await _look(capture, probe, pulse, look)
+            gap = min(1.0, gap * 1.5) + (time.monotonic() - pulse.at)
+            pulse = await read_pulse() if pulse.scripted and not expired else pulse
+        # A page that never rests is judged right after a look; any other must not have changed since the last one.
+        if look is not None and (looked or pulse.mark == look.mark) and _is_final(look, pulse, timeout, steady):
+            return Settled(look.snapshot, look.value, stable=True)
+        if look is not None and expired:
+            return Settled(look.snapshot, look.value, stable=False)
+        previous = pulse
+        await asyncio.sleep(TICK)
+
+
+def _is_busy(pulse: Pulse) -> bool:
+    return pulse.parsing or pulse.loading or pulse.due <= IMMINENT or any(r.awaited for r in pulse.requests)
+
+
+def _worth_a_look(look: _Look | None, pulse: Pulse, start: float, gap: float, steady: bool) -> bool:
+    waited = pulse.at - (look.at if look else start)
+    if _is_busy(pulse) or not steady:
+        return waited >= max(1.0, gap) and (look is None or pulse.mark != look.mark)
+    if look is None:
+        return True
+    # The pulse cannot see into a shadow root that came with the markup, so a restless page gets a look regardless.
+    return waited >= gap if pulse.mark != look.mark else bool(pulse.periods or pulse.live) and waited >= 2 + gap
+
+
+async def _look(capture: Callable[[], Awaitable[Snapshot]], probe: Probe, pulse: Pulse, last: _Look | None) -> _Look:
+    snapshot = await capture()
+    value = probe(snapshot)
+    since = last.since if last is not None and last.value == value else pulse.at
+    unfinished = pulse.scripted and _shows_placeholders(snapshot)
+    return _Look(snapshot, value, pulse.mark, pulse.at, since, unfinished)
+
+
+def _shows_placeholders(snapshot: Snapshot) -> bool:
+    return any(
+        node.attrs.get("aria-busy") == "true" or PLACEHOLDER.search(node.attrs.get("class", ""))
+        for node in snapshot.page.nodes
+        if not node.hidden and node.attrs and node.tag != "img"
+    )
+
+
+def _is_final(look: _Look, pulse: Pulse, timeout: float, steady: bool) -> bool:
+    """A timer that is further off than the whole timeout is as good as none."""
+    if pulse.parsing:
+        return False
+    current = pulse.mark == look.mark
+    if look.value is None:
+        restless = pulse.loading or pulse.requests or pulse.live or min(pulse.periods, default=timeout) < timeout
+        return steady and current and not restless and pulse.due > timeout
+    unchanged_for = (pulse.at if current else look.at) - look.since
+    if look.unfinished and (pulse.due < timeout or any(request.awaited for request in pulse.requests)):
+        return False
+    # A page that keeps stirring may be adding rows on each beat, so the value must outlast one.
+    beats = [period for period in pulse.periods if period <= SLOWEST_WATCHED_PERIOD]
+    stirring = pulse.live or pulse.requests or not current or not steady
+    needed = max(1.25 * max(beats, default=0), 0.25 if stirring or beats else 0)
+    if pulse.loading or pulse.due <= IMMINENT or (look.unfinished and pulse.periods):
+        needed = TIMER_PATIENCE
+    return unchanged_for >= max(needed, _request_patience(look, pulse))
+
+
+def _request_patience(look: _Look, pulse: Pulse) -> float:
+    host = host_of(look.snapshot.url)
+    return max(
+        (
+            OWN_REQUEST_PATIENCE if same_site(host_of(request.url), host) else OTHER_REQUEST_PATIENCE
+            for request in pulse.requests
+            if request.awaited
+        ),
+        default=-math.inf,
+    )

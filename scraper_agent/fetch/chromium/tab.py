@@ -1,0 +1,258 @@
+"""One page in Chromium: load it, wait for it, look at it and act on it. A hang or a crash raises `Transient`."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, cast
+
+from playwright.async_api import Dialog, Error
+
+from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.chromium import elements
+from scraper_agent.fetch.chromium.activity import Monitor, Pulse
+from scraper_agent.fetch.chromium.channel import Channel
+from scraper_agent.fetch.chromium.click_point import aim
+from scraper_agent.fetch.chromium.guard import Guard
+from scraper_agent.fetch.chromium.readiness import settle
+from scraper_agent.fetch.chromium.recorder import Recorder
+from scraper_agent.fetch.chromium.screenshot import drawn_parts, take_screenshot
+from scraper_agent.fetch.connection import Cookie, StorageState
+from scraper_agent.fetch.errors import ActionFailed, Refused, Transient, Trouble
+from scraper_agent.fetch.tab import Probe, Purpose, Settled
+from scraper_agent.fetch.triage import network_trouble, triage
+from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.page.node import Node
+from scraper_agent.page.redaction import sensitive_nodes
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.telemetry import FailedRequest
+
+STORES = "local_storage,indexeddb,cache_storage,file_systems"
+SILENCE = """document.open(); window.stop();
+for (let timer = window.setTimeout(() => {}); timer > 0; timer--) window.clearTimeout(timer);
+window.name = ""; sessionStorage.clear()"""
+"""Ends a page's handlers, frames, requests and timers, which could otherwise store more after its tab is wiped."""
+LULL = 0.3
+"""Seconds for which a page that is plainly still loading is not asked how it is doing."""
+HANGING = 3.0
+"""Seconds after which a request that is still unanswered when the time runs out counts as timed out."""
+
+
+class BrowserTab:
+    """A `Tab`, made by `Browser.tab`."""
+
+    def __init__(self, channel: Channel, top_frame: str, access: Access | None) -> None:
+        page, session = channel.page, channel.session
+        self.page, self._channel, self._access = page, channel, access
+        self._recorder = Recorder(page, session, top_frame, channel.abandon)
+        self._guard = Guard(session, self._recorder, top_frame, access)
+        self._monitor = Monitor(session, self._recorder, top_frame)
+        self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
+        self.vet: Callable[[Snapshot], None] | None = None
+        page.on("dialog", self._answer)
+
+    async def start(self) -> None:
+        async with self._channel.bounded("starting"):
+            enabled = (self._channel.session.send(f"{domain}.enable") for domain in ("Network", "Page"))
+            await asyncio.gather(*enabled, self._monitor.start())
+
+    async def release(self) -> None:
+        """Gives up the host's slot, which is otherwise held from a load until the page has settled."""
+        await self._slot.aclose()
+
+    async def economise(self) -> None:
+        """From the next load on, images are blank, fonts and media are not fetched, and next to nothing is drawn."""
+        self._guard.is_lean = True
+        await self._channel.draw(whole=False)
+
+    async def wipe(self, cookies: Sequence[Cookie]) -> None:
+        """Leaves these cookies, and nothing else that pages have stored."""
+        session, self._is_used = self._channel.session, True
+        async with self._channel.bounded("clearing a tab"):
+            silencing = session.send("Runtime.evaluate", {"expression": SILENCE, "silent": True})
+            origins, _ = await asyncio.gather(self._monitor.wipe(), silencing)
+            stores = [{"origin": origin, "storageTypes": STORES} for origin in origins]
+            clearing = (session.send("Storage.clearDataForOrigin", store) for store in stores)
+            await asyncio.gather(session.send("Network.clearBrowserCookies"), *clearing)
+            if cookies:
+                await self.page.context.add_cookies(cast(Any, cookies))
+
+    @property
+    def url(self) -> str:
+        return self.page.url if self.page.url.startswith("http") else self._recorder.document_url or self.page.url
+
+    @property
+    def stopped(self) -> Trouble | None:
+        return self._guard.stopped
+
+    async def open(self, url: str) -> None:
+        await self._take_turn(url)
+        async with self._channel.bounded(f"loading {url}"):
+            self._recorder.reset()
+            self._has_settled = False
+            await self._guard.before_load()
+            try:
+                await self.page.goto(url, wait_until="commit", timeout=0)
+            except Error as error:
+                if self._guard.stopped is not None:
+                    raise self._guard.stopped from None
+                if not (code := re.search(r"net::\w+|Download is starting", error.message)):
+                    raise
+                if self._is_used and "ABORTED" in code.group():  # the last page may have set off for another
+                    raise Transient("network", f"loading {url} was interrupted") from None
+                if "ERR_ABORTED" in code.group():  # also how a crash begins, and a crashed page will not answer this
+                    await self._channel.session.send("Runtime.evaluate", {"expression": "0"})
+                if self._recorder.status < 400:
+                    raise network_trouble(code.group(), url) from None
+        if self._recorder.status >= 400:
+            await self.settle(lambda _: True, timeout=2)  # raises, having seen whether this is a challenge
+
+    async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
+        acted = self._guard.has_acted
+
+        def checked(snapshot: Snapshot) -> object:
+            if trouble := triage(snapshot, has_data=True):
+                raise trouble
+            return probe(snapshot)
+
+        async with self._slot:
+            if not self._has_settled:
+                await self._recorder.lull(min(LULL, timeout))
+            self._has_settled = True
+            settled = await settle(self._pulse, self.snapshot, checked, timeout)
+        trouble = network_trouble(self._recorder.load_error, self.url) if self._recorder.load_error else None
+        if self.stopped is not None and not settled.found and (not acted or isinstance(self.stopped, Transient)):
+            trouble = self.stopped
+        if not settled.stable:
+            pulse = await self._pulse()
+            settled.snapshot.telemetry.failed_requests += _hanging(pulse, min(HANGING, timeout / 2))
+            if pulse.parsing:
+                trouble = Transient("timeout", f"{self.url} did not finish loading within {timeout:.0f} s")
+        if trouble is not None:
+            trouble.snapshot = settled.snapshot
+            raise trouble
+        if self.vet is not None:
+            self.vet(settled.snapshot)
+        return settled
+
+    async def snapshot(self) -> Snapshot:
+        async with self._channel.bounded(f"reading {self.url}"):
+            tree = await self._channel.capture()
+            url = tree.root.url if (tree.root.url or "").startswith("http") else None
+            telemetry, requested = await self._recorder.telemetry(), frozenset(self._recorder.requested)
+            return Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
+
+    async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes:
+        await self._channel.draw(whole=True)
+        nodes = sensitive_nodes(await self.snapshot(), redact, secrets) if redact or secrets else []
+        masked = [self._channel.element(part) for node in nodes for part in drawn_parts(node)]
+        async with self._channel.bounded("taking a screenshot"):
+            return await take_screenshot(self._channel.session, self._channel.viewport, masked)
+
+    async def click(self, node: Node, purpose: Purpose = "reveal", before: Callable[[], None] | None = None) -> None:
+        link = node.closest("a")
+        _refuse_change(node, purpose)
+        recognised = purpose in ("consent", "tab", "load", "user") or _is_tab(node)
+        leaves = purpose == "load" or (link is not None and not link.attrs.get("href", "#").startswith("#"))
+        if leaves:
+            await self._take_turn(self.url)
+        async with self._acting(may_send=recognised):
+            point, hit = await aim(self._channel, node)
+            _refuse_change(hit, purpose)
+            if link is not None and link.attrs.get("target", "_self") not in ("_self", "_parent", "_top"):
+                await self._channel.element(link).call(elements.SAME_TAB)
+            if before is not None:
+                before()
+            await self.page.mouse.click(*point)
+
+    async def fill(self, node: Node, text: str) -> None:
+        element, document = self._channel.element(node), node.closest("html")
+        secret = node.attrs.get("type", "").lower() == "password"
+        address = (document.url if document else None) or ""
+        if secret and self._access and not self._access.permissions.may_type_password(address):
+            raise Refused(f"{element.name} is a password field outside the login host")
+        async with self._acting(may_send=True):
+            state = await element.call(elements.FOCUS, text)
+            if state == "focused":
+                await (self.page.keyboard.insert_text(text) if text else self.page.keyboard.press("Delete"))
+                await element.call(elements.BLUR)
+            elif state != "set":
+                raise ActionFailed(f"{element.name} {state}")
+
+    async def select(self, node: Node, option: str) -> None:
+        element = self._channel.element(node)
+        async with self._acting(may_send=True):
+            if problem := await element.call(elements.CHOOSE, option):
+                raise ActionFailed(f"{element.name} {problem}")
+
+    async def scroll(self, node: Node | None = None, screens: float | None = None) -> bool:
+        element = self._channel.element(node or (await self.snapshot()).page.root)
+        async with self._acting(may_send=True):
+            if node is not None and screens is None:
+                await element.bring_into_view()
+            return bool(await element.call(elements.SCROLL, screens))
+
+    async def scroll_to(self, node: Node) -> None:
+        async with self._acting(may_send=True):
+            await self._channel.element(node).call(elements.TO_TOP)
+
+    async def enter(self, node: Node, before: Callable[[], None] | None = None) -> None:
+        await self._take_turn(self.url)
+        async with self._acting(may_send=True):
+            await self._channel.element(node).call("function () { this.focus(); }")
+            if before is not None:
+                before()
+            await self.page.keyboard.press("Enter")
+
+    async def cookies(self) -> list[Cookie]:
+        async with self._channel.bounded("reading cookies"):
+            return [dict(cookie) for cookie in await self.page.context.cookies()]
+
+    async def storage(self) -> StorageState:
+        async with self._channel.bounded("reading the browser's storage"):
+            return cast(StorageState, await self.page.context.storage_state(indexed_db=True))
+
+    async def _take_turn(self, url: str) -> None:
+        await self.release()
+        if self._access is not None:
+            await self._slot.enter_async_context(self._access.turn(url))
+
+    async def _pulse(self) -> Pulse:
+        async with self._channel.bounded(f"waiting for {self.url}"):
+            return await self._monitor.read(self.url)
+
+    @asynccontextmanager
+    async def _acting(self, *, may_send: bool) -> AsyncIterator[None]:
+        await self._channel.draw(whole=True)
+        async with self._channel.bounded(f"acting on {self.url}"):
+            await asyncio.gather(self._guard.before_action(may_send=may_send), self._monitor.expect_news())
+            yield
+            await asyncio.sleep(0.05)  # what a handler starts reaches us a moment after the event is acknowledged
+        if isinstance(self.stopped, Transient):
+            raise self.stopped
+        if self.stopped is not None:
+            raise Refused(self.stopped.message)
+
+    async def _answer(self, dialog: Dialog) -> None:
+        self._recorder.note("dialog", f"{dialog.type}: {dialog.message}")
+        with suppress(Error):
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
+
+
+def _refuse_change(node: Node, purpose: Purpose) -> None:
+    if purpose != "user" and (label := reads_as_change(node)):
+        raise Refused(f"{node!r} reads as a change ({label!r}), so it is not pressed")
+
+
+def _is_tab(node: Node) -> bool:
+    return any(part.attrs.get("role") == "tab" for part in (node, *node.ancestors()))
+
+
+def _hanging(pulse: Pulse, after: float) -> list[FailedRequest]:
+    return [
+        FailedRequest(request.url, request.method, request.resource, error="net::ERR_TIMED_OUT")
+        for request in pulse.requests
+        if request.awaited and pulse.at - request.started >= after
+    ]

@@ -1,0 +1,141 @@
+"""How a target's site is reached, by the browser and by plain HTTP alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import metadata
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from scraper_agent.fetch.urls import as_ip, origin_of, same_site
+from scraper_agent.target.addresses import names_credential
+from scraper_agent.target.connection import cookie_pairs
+from scraper_agent.target.credentials import SHORTEST_TOKEN
+from scraper_agent.target.model import Target
+
+PRODUCT = "scraper-agent"
+VIEWPORT = (1280, 800)
+SESSION_NAME = re.compile("sess|sid|jwt|auth|login|remember", re.I)
+WEB_TOKEN = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
+
+Cookie = dict[str, Any]
+StorageState = dict[str, list[dict[str, Any]]]
+"""Playwright's: `cookies`, and the local storage of `origins`."""
+
+
+@cache
+def user_agent() -> str:
+    """Names this product, on every path."""
+    try:
+        return f"Mozilla/5.0 (compatible; {PRODUCT}/{metadata.version(PRODUCT)})"
+    except metadata.PackageNotFoundError:
+        return f"Mozilla/5.0 (compatible; {PRODUCT})"
+
+
+@dataclass(frozen=True, repr=False)
+class Connection:
+    urls: Sequence[str] = ()
+    """The target's own addresses, which say who may have its headers and cookies."""
+    proxy: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cookies: Mapping[str, str] = field(default_factory=dict)
+    locale: str | None = None
+    timezone: str | None = None
+    viewport: tuple[int, int] = VIEWPORT
+    endpoint: str | None = None
+
+    @classmethod
+    def for_target(cls, target: Target) -> Connection:
+        # The browser writes the Cookie header itself, from its jar.
+        headers = {name: value for name, value in target.headers.items() if name.lower() != "cookie"}
+        pasted = "; ".join(value for name, value in target.headers.items() if name not in headers)
+        cookies = cookie_pairs(pasted) | target.cookies
+        size = (target.viewport.width, target.viewport.height) if target.viewport else VIEWPORT
+        return cls(target.urls, target.proxy, headers, cookies, target.locale, target.timezone, size, target.browser)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """The target's headers if this address is its own, and otherwise none."""
+        return dict(self.headers) if self.headers and self._is_own(url) else {}
+
+    def http_headers(self, url: str) -> dict[str, str]:
+        """What plain HTTP must add to one request. Ask again for each redirect."""
+        headers = {"accept-language": self.locale} if self.locale else {}
+        return headers | {name.lower(): value for name, value in self.headers_for(url).items()}
+
+    def cookies_with(self, state: StorageState | None) -> list[Cookie]:
+        """The target's own, and a state's over them."""
+        return merged(self._jar, (state or {}).get("cookies", []))
+
+    def context_options(self, state: StorageState | None = None) -> dict[str, Any]:
+        """For Playwright's `new_context`. Headers are not among them, as it would send those to every host."""
+        state = state or {}
+        cookies = self.cookies_with(state)
+        options = {
+            "viewport": {"width": self.viewport[0], "height": self.viewport[1]},
+            "user_agent": user_agent(),
+            "locale": self.locale,
+            "timezone_id": self.timezone,
+            "proxy": _proxy_settings(self.proxy) if self.proxy else None,
+            "storage_state": {"cookies": cookies, "origins": state.get("origins", [])} if cookies or state else None,
+        }
+        return {name: value for name, value in options.items() if value is not None}
+
+    @cached_property
+    def _origins(self) -> set[tuple[str, str, int]]:
+        return set(map(origin_of, self.urls))
+
+    def _is_own(self, url: str) -> bool:
+        """The target's own origins, and the rest of their site over HTTPS. Another port may be another's service."""
+        scheme, host, port = origin = origin_of(url)
+        secure = (scheme, port) == ("https", 443)
+        return origin in self._origins or (secure and any(same_site(host, own) for _, own, _ in self._origins))
+
+    @cached_property
+    def _jar(self) -> list[Cookie]:
+        plain = {host for scheme, host, _ in self._origins if scheme == "http"}
+        fixed = {"path": "/", "expires": -1, "httpOnly": False, "sameSite": "Lax"}
+        return [
+            {"name": name, "value": value, "domain": _domain(host, name), "secure": host not in plain, **fixed}
+            for host in {host for _, host, _ in self._origins}
+            for name, value in self.cookies.items()
+        ]
+
+
+def cookie_id(cookie: Cookie) -> tuple[str, str, str]:
+    return cookie["name"], cookie.get("domain", ""), cookie.get("path", "/")
+
+
+def secrets_in(state: StorageState) -> set[str]:
+    """The values that may sign someone in. A preference, such as a language, is not one."""
+    stored = [item for origin in state.get("origins", []) for item in origin.get("localStorage", [])]
+    values = [
+        str(item.get("value", ""))
+        for item in (*state.get("cookies", []), *stored)
+        if item.get("httpOnly") or names_credential(name := str(item.get("name"))) or SESSION_NAME.search(name)
+    ]
+    tokens = [token for value in (*values, *map(str, stored)) for token in WEB_TOKEN.findall(value)]
+    return {
+        secret for value in (*values, *tokens) for secret in (value, unquote(value)) if len(secret) >= SHORTEST_TOKEN
+    }
+
+
+def merged(older: Sequence[Cookie], newer: Sequence[Cookie]) -> list[Cookie]:
+    return list({cookie_id(cookie): cookie for cookie in (*older, *newer)}.values())
+
+
+def _domain(host: str, name: str) -> str:
+    """With a leading dot a cookie covers subdomains, so that it survives a redirect to or from www."""
+    bare = host.removeprefix("www.")
+    if as_ip(host) or "." not in bare or name.startswith("__Host-") or not same_site(host, bare):
+        return f"[{host}]" if ":" in host else host
+    return f".{bare}"
+
+
+def _proxy_settings(url: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    server = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"}
+    account = {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
+    return server | account if parts.username else server

@@ -1,0 +1,107 @@
+"""Plain HTTP on a target's terms, one hop at a time, so that each redirect faces the rules again."""
+
+from __future__ import annotations
+
+import asyncio
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+import httpx2
+
+from scraper_agent.fetch.connection import Connection, user_agent
+from scraper_agent.fetch.cookies import Jar
+from scraper_agent.fetch.errors import Blocked, Gone, Transient
+from scraper_agent.fetch.urls import host_of, is_loopback, origin_of
+
+PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    """Names are in lower case."""
+    body: bytes
+    """Decompressed. It is longer than the limit if the rest was left unread."""
+    location: str | None
+    """Where a redirect leads."""
+
+
+class Http:
+    """Keeps connections open until it is closed."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._clients: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
+        self._accounts = {
+            origin_of(url): (unquote(parts.username), unquote(parts.password or ""))
+            for url in connection.urls
+            if "@" in url and (parts := urlsplit(url)).username
+        }
+
+    async def close(self) -> None:
+        while self._clients:
+            await self._clients.popitem()[1].aclose()
+
+    async def get(
+        self, url: str, jar: Jar | None = None, *, limit: int, timeout: float, accept: str = "*/*", signed: bool = False
+    ) -> Reply:
+        """Any status is a reply. Raises Trouble when none comes. With no jar, the target's own cookies are sent.
+
+        If `signed`, a password in one of the target's addresses serves its whole origin, as it does in a browser.
+        """
+        jar = jar or Jar(self._connection.cookies_with(None))
+        try:
+            client = self._client(url)
+            headers = client.headers.copy()
+            headers.update({"accept": accept} | self._connection.http_headers(url))
+            request = httpx2.Request("GET", url, headers=headers)
+            jar.attach(request)
+            account = self._accounts.get(origin_of(url)) if signed and self._accounts else None
+            async with asyncio.timeout(timeout):
+                reply = await client.send(request, stream=True, auth=None if request.url.userinfo else account)
+                try:
+                    body = await _beginning(reply, limit)
+                finally:
+                    await reply.aclose()
+        except TimeoutError as error:
+            raise Transient("timeout", f"{url} did not answer within {timeout:.0f} s") from error
+        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, UnicodeError) as error:
+            raise Gone("http_error", f"{url[:200]} could not be fetched: {error}") from error
+        except httpx2.HTTPError as error:
+            if isinstance(error, httpx2.ProxyError) and "407" in str(error):
+                raise Blocked("unauthorized", PROXY_REFUSES) from error
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise Blocked("certificate", f"the certificate of {host_of(url)} is not valid: {error}") from error
+            raise Transient("network", f"{url} could not be fetched: {str(error) or type(error).__name__}") from error
+        if reply.status_code == 407:
+            raise Blocked("unauthorized", PROXY_REFUSES)
+        jar.take(reply)
+        onward = str(reply.next_request.url) if reply.next_request else None
+        asked = request.url.copy_with(userinfo=b"") if "@" in url else request.url
+        return Reply(str(asked), reply.status_code, dict(reply.headers), body, onward)
+
+    def _client(self, url: str) -> httpx2.AsyncClient:
+        kind = remote, secure = not is_loopback(host_of(url)), url[:6].lower() == "https:"
+        if kind not in self._clients:
+            self._clients[kind] = httpx2.AsyncClient(
+                headers={"User-Agent": user_agent()},
+                timeout=None,
+                proxy=self._connection.proxy,
+                trust_env=remote,
+                # Loading the system's authorities takes longer than a small run. A bare context trusts nobody.
+                verify=secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            )
+        return self._clients[kind]
+
+
+async def _beginning(reply: httpx2.Response, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in reply.aiter_bytes():
+        body += chunk
+        if len(body) > limit:
+            break
+    return bytes(body)

@@ -1,0 +1,107 @@
+"""The style sheets and scripts of a page that came by plain HTTP. Each is fetched once in a run."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from scraper_agent.crawl.pagers.addresses import resolved
+from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.errors import Gone
+from scraper_agent.fetch.http_proof.render_fingerprint import Dressing
+from scraper_agent.fetch.traffic import is_background
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.page.markup import is_code
+from scraper_agent.page.snapshot import Snapshot
+
+MOST = 60
+"""In one run. A site that has more is cheaper to read in the browser."""
+MAX_BYTES = 8 << 20
+MAX_REDIRECTS = 5
+TIMEOUT = 15.0
+SHEETS = "link[href][rel~=stylesheet i], link[href][as=style]"
+IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)""", re.I)
+
+
+@dataclass(frozen=True)
+class _Asset:
+    url: str
+    text: str
+
+
+class Assets:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._fetched: dict[str, _Asset] = {}
+        self._fetching = asyncio.Lock()
+
+    async def dressing(self, snapshot: Snapshot) -> Dressing:
+        """Raises Trouble when one of them cannot be had."""
+        styles, scripts = snapshot.page.styles, _own_scripts(snapshot)
+        sheets = [*_links(snapshot, "link"), *(link for style in styles for link in _imports(snapshot.url, style))]
+        sources = [url for url in _links(snapshot, "script") if not is_bystander(url, snapshot.url)]
+        await self._fetch_all([*sheets, *sources])
+        for sheet in sheets:  # the list grows as it is read
+            asset = self._fetched[sheet]
+            if imported := [link for link in _imports(asset.url, asset.text) if link not in sheets]:
+                await self._fetch_all(imported)
+                sheets += imported
+        return Dressing(
+            (*styles, *(self._fetched[url].text for url in sheets)),
+            (*scripts, *(self._fetched[url].text for url in sources)),
+            frozenset([*sheets, *sources]),
+        )
+
+    async def _fetch_all(self, urls: list[str]) -> None:
+        if all(url in self._fetched for url in urls):
+            return
+        async with self._fetching:
+            new = [url for url in dict.fromkeys(urls) if url not in self._fetched]
+            if len(new) + len(self._fetched) > MOST:
+                raise Gone("too_large", f"the pages have over {MOST} style sheets and scripts")
+            for start in range(0, len(new), self._access.concurrency):
+                batch = new[start : start + self._access.concurrency]
+                outcomes = await asyncio.gather(*map(self._fetch, batch), return_exceptions=True)
+                for url, asset in zip(batch, outcomes, strict=True):
+                    if isinstance(asset, BaseException):
+                        raise asset
+                    self._fetched[url] = asset
+
+    async def _fetch(self, url: str) -> _Asset:
+        """One that is missing, or that we may not request, has no text: the browser does without it too."""
+        for _ in range(MAX_REDIRECTS + 1):
+            if await self._access.permissions.why_not_request(url):
+                return _Asset(url, "")
+            reply = await self._access.http.get(url, limit=MAX_BYTES, timeout=TIMEOUT, signed=True)
+            if reply.status in (404, 410):
+                return _Asset(url, "")
+            if reply.status < 300 and len(reply.body) <= MAX_BYTES:
+                # A browser ignores one that is served as something else, so its media type is part of it.
+                return _Asset(url, f"/* {reply.headers.get('content-type')} */{reply.body.decode('latin-1')}")
+            if reply.location is None:
+                break
+            url = reply.location
+        raise Gone("http_error", f"{url[:200]} could not be read")
+
+
+def is_bystander(url: str, page_url: str) -> bool:
+    """Another site's analytics or adverts, which change all the time and draw no data."""
+    return is_background(url, "GET", page_url) and not same_site(host_of(url), host_of(page_url))
+
+
+def _own_scripts(snapshot: Snapshot) -> list[str]:
+    """With the embedded JSON that code may draw from. JSON-LD is for other readers."""
+    nodes = [node for node in snapshot.page.select("script") if "ld+json" not in node.attrs.get("type", "")]
+    texts = (node.own_text + src * src.startswith("data:") for node in nodes for src in [node.attrs.get("src", "")])
+    return list(texts) if any(map(is_code, nodes)) else []
+
+
+def _links(snapshot: Snapshot, tag: str) -> list[str]:
+    attribute, selector = ("src", "script[src]") if tag == "script" else ("href", SHEETS)
+    links = (resolved(snapshot.base_url(node), node.attrs[attribute]) for node in snapshot.page.select(selector))
+    return list(filter(None, links))
+
+
+def _imports(base: str, style: str) -> list[str]:
+    return [url for link in IMPORT.findall(style) if (url := resolved(base, link))] if "@" in style else []

@@ -1,0 +1,119 @@
+"""A page fetched with no browser. It is held to the browser's rules, and nothing on it can be pressed."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
+
+from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.connection import Cookie, StorageState
+from scraper_agent.fetch.cookies import Jar
+from scraper_agent.fetch.errors import ActionFailed, Gone, Trouble
+from scraper_agent.fetch.http import Reply
+from scraper_agent.fetch.limits import MAX_DEPTH, MAX_NODES, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
+from scraper_agent.fetch.tab import Probe, Settled
+from scraper_agent.fetch.triage import triage
+from scraper_agent.page.markup import TooLarge, parse_html
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.telemetry import JsonReply, Redirect, Telemetry, public_headers
+from scraper_agent.page.tree import Tree
+
+ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+SHOWN = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
+"""The media types that a browser shows. It downloads the others."""
+
+
+class PlainTab:
+    """A `Tab`."""
+
+    stopped: Trouble | None = None
+
+    def __init__(self, access: Access, state: StorageState | None = None) -> None:
+        self._access, self._jar = access, Jar(access.connection.cookies_with(state))
+        self._snapshot: Snapshot | None = None
+        self.vet: Callable[[Snapshot], None] | None = None
+
+    async def open(self, url: str) -> None:
+        async with self._access.turn(url):
+            reply, redirects = await self._follow(url)
+        self._snapshot = snapshot = _snapshot(reply, redirects, self._access.connection.viewport)
+        if trouble := triage(snapshot, has_data=True):
+            raise trouble
+
+    async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
+        snapshot = await self.snapshot()
+        if self.vet is not None:
+            self.vet(snapshot)
+        return Settled(snapshot, probe(snapshot), stable=True)
+
+    async def snapshot(self) -> Snapshot:
+        assert self._snapshot is not None
+        return self._snapshot
+
+    async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> None:
+        return None
+
+    async def scroll(self, node: Node | None = None, screens: float | None = None) -> bool:
+        return False
+
+    async def scroll_to(self, node: Node) -> None:
+        """All that there is of the page is in sight."""
+
+    async def click(self, node: Node, *_: object, **__: object) -> NoReturn:
+        raise ActionFailed(f"acting on {node!r} needs a browser, and the target says `fetch: http`")
+
+    fill = select = enter = click
+
+    async def cookies(self) -> list[Cookie]:
+        return self._jar.cookies()
+
+    async def storage(self) -> StorageState:
+        return {"cookies": self._jar.cookies()}
+
+    async def _follow(self, url: str) -> tuple[Reply, list[Redirect]]:
+        redirects: list[Redirect] = []
+        while len(redirects) <= MAX_REDIRECTS:
+            reply = await self._access.http.get(
+                url, self._jar, limit=MAX_REPLY_BYTES, timeout=TIMEOUT, accept=ACCEPT, signed=True
+            )
+            if reply.location is None:
+                return reply, redirects
+            redirects.append(Redirect(reply.url.partition("#")[0], reply.status))
+            await self._access.admit(url := reply.location)
+        raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {MAX_REDIRECTS} redirects")
+
+
+def _snapshot(reply: Reply, redirects: list[Redirect], viewport: tuple[int, int]) -> Snapshot:
+    if len(reply.body) > MAX_REPLY_BYTES:
+        raise reply_too_large(reply.url, MAX_REPLY_BYTES)
+    content_type = reply.headers.get("content-type", "")
+    media = content_type.partition(";")[0].strip().lower()
+    saved = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    if reply.status < 400 and (saved or not SHOWN.match(media)):
+        raise Gone("download", f"{reply.url} is a download, not a page")
+    telemetry = Telemetry(reply.status, public_headers(reply.headers), redirects)
+    is_json = media.endswith("json")
+    text = html_to_unicode(content_type + "; charset=utf-8" * is_json, reply.body, url=reply.url)[1]
+    if is_json or media == "text/plain":
+        page = Tree(Node("html", content=[Node("body", content=[Node("pre", content=[text], block=True)], block=True)]))
+        with suppress(ValueError, RecursionError):
+            if isinstance(json.loads(text), dict | list):
+                telemetry.json_replies.append(JsonReply(reply.url, text))
+    else:
+        try:
+            page = parse_html(text, most_nodes=MAX_NODES, most_levels=MAX_DEPTH)
+        except TooLarge as error:
+            raise Gone("too_large", str(error)) from None
+    page.root.url = reply.url
+    guessed = not (is_json or reply.body.isascii() or _declares_charset(content_type, reply.body))
+    return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport, guessed_charset=guessed)
+
+
+def _declares_charset(content_type: str, body: bytes) -> bool:
+    return bool(http_content_type_encoding(content_type) or read_bom(body)[0] or html_body_declared_encoding(body))

@@ -1,0 +1,60 @@
+"""robots.txt, fetched once for each origin and read as RFC 9309 says."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from urllib.parse import urlsplit
+
+from protego import Protego
+
+from scraper_agent.fetch.backoff import parse_retry_after
+from scraper_agent.fetch.connection import PRODUCT
+from scraper_agent.fetch.errors import Blocked, Gone, Transient
+from scraper_agent.fetch.http import Http
+from scraper_agent.fetch.permissions import Permissions
+from scraper_agent.fetch.triage import status_trouble
+
+MAX_BYTES = 512 * 1024
+MAX_REDIRECTS = 5
+TIMEOUT = 15.0
+
+
+class Robots:
+    def __init__(self, permissions: Permissions, http: Http) -> None:
+        self._permissions, self._http = permissions, http
+        self._rules: dict[str, Protego] = {}
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def check(self, url: str) -> float:
+        """The crawl delay in seconds. Raises Blocked if the address is disallowed, Transient if nobody can tell."""
+        parts = urlsplit(url)
+        address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/robots.txt"
+        async with self._locks[address]:
+            if address not in self._rules:
+                self._rules[address] = Protego.parse(await self._fetch(address))
+        if not self._rules[address].can_fetch(url, PRODUCT):
+            raise Blocked("robots", f"{address} disallows {parts.path or '/'}")
+        return self._rules[address].crawl_delay(PRODUCT) or 0.0
+
+    async def _fetch(self, address: str) -> str:
+        """Empty, so allowing everything, when the file is unavailable: a 4xx, or redirects that lead nowhere."""
+        for _ in range(MAX_REDIRECTS + 1):
+            try:
+                reply = await self._http.get(address, limit=MAX_BYTES, timeout=TIMEOUT)
+            except Gone:
+                break
+            if 200 <= reply.status < 300:
+                return _text(reply.body)
+            retry_after = parse_retry_after(reply.headers.get("retry-after"))
+            if isinstance(trouble := status_trouble(reply.status, address, retry_after), Transient):
+                raise trouble
+            if reply.location is None or await self._permissions.why_not_request(address := reply.location):
+                break
+        return ""
+
+
+def _text(body: bytes) -> str:
+    if len(body) > MAX_BYTES:
+        body = body[: body.rfind(b"\n", 0, MAX_BYTES) + 1]  # half a rule would mean something else
+    return body.decode("utf-16" if body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")

@@ -1,0 +1,118 @@
+"""Deciding whether a failure is transient, a block, or the page's own structure. Pure."""
+
+from __future__ import annotations
+
+from scraper_agent.fetch.backoff import parse_retry_after
+from scraper_agent.fetch.errors import Blocked, Gone, Transient, Trouble
+from scraper_agent.fetch.traffic import is_about_the_visitor, is_background
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.fetch.walls import challenge_on, login_wall_on, lone_captcha_on
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.telemetry import FailedRequest
+from scraper_agent.page.wording import seen_text
+
+PASSING_ERRORS = (
+    "TIMED_OUT", "CONNECTION_", "EMPTY_RESPONSE", "NETWORK_", "INTERNET_DISCONNECTED", "CONTENT_LENGTH_MISMATCH",
+    "INCOMPLETE_CHUNKED", "HTTP2_", "QUIC_", "ADDRESS_UNREACHABLE", "NAME_", "SOCKET_",
+)  # fmt: skip
+SHELL = 200
+"""Characters of visible text below which a page is an empty shell that a script was to fill."""
+
+
+def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> Trouble | None:
+    """What stood between us and the data, or None: the page is healthy, or its failure is structural.
+
+    With `has_data`, only the page's status and a challenge count, so a side request never fails a healthy page.
+    `walls` is false on a page that is meant to be a sign-in form.
+    """
+    trouble = _page_trouble(snapshot) or (None if has_data else (walls and _wall(snapshot)) or _feed_trouble(snapshot))
+    if trouble is not None:
+        trouble.snapshot = snapshot
+    return trouble
+
+
+def status_trouble(status: int, url: str, retry_after: float | None = None) -> Trouble | None:
+    message = f"{url} answered HTTP {status}"
+    if status in (408, 425, 429) or 500 <= status < 600:
+        kind = {408: "timeout", 429: "rate_limited"}.get(status, "server_error")
+        return Transient(kind, message, retry_after=retry_after)
+    if status in (401, 407):
+        return Blocked("unauthorized", message)
+    if status in (402, 403, 451) or status >= 600:
+        return Blocked("forbidden", message)
+    if status >= 400:
+        return Gone("not_found" if status in (404, 410) else "http_error", message)
+    return None
+
+
+def network_trouble(error: str, url: str) -> Trouble:
+    """The meaning of one of Chromium's network errors on the page itself."""
+    message = f"{url} could not be loaded: {error}"
+    if "ERR_CERT_" in error or "ERR_SSL_VERSION" in error:
+        return Blocked("certificate", message)
+    if "_AUTH_" in error:
+        return Blocked("unauthorized", message)
+    if "ERR_UNSAFE_" in error or "ERR_UNKNOWN_URL_SCHEME" in error:
+        return Blocked("permission", message)
+    if "TOO_MANY_REDIRECTS" in error:
+        return Gone("redirect_loop", message)
+    if "Download is starting" in error:
+        return Gone("download", f"{url} is a download, not a page")
+    if "ERR_ABORTED" in error or "ERR_INVALID_" in error:
+        return Gone("http_error", message)
+    return Transient("timeout" if "TIMED_OUT" in error else "network", message)
+
+
+def _page_trouble(snapshot: Snapshot) -> Trouble | None:
+    if evidence := challenge_on(snapshot):
+        return Blocked("challenge", f"{snapshot.url} is a bot challenge: {evidence}")
+    telemetry = snapshot.telemetry
+    return status_trouble(
+        telemetry.status or 200, snapshot.url, parse_retry_after(telemetry.headers.get("retry-after"))
+    )
+
+
+def _wall(snapshot: Snapshot) -> Trouble | None:
+    if evidence := login_wall_on(snapshot):
+        return Blocked("login", f"{snapshot.url} wants a login: {evidence}")
+    if lone_captcha_on(snapshot):
+        return Blocked("challenge", f"{snapshot.url} is a bot challenge: it holds a CAPTCHA and nothing else")
+    return None
+
+
+def _feed_trouble(snapshot: Snapshot) -> Trouble | None:
+    found = [
+        trouble
+        for request in snapshot.telemetry.failed_requests
+        if _may_feed(request, snapshot) and (trouble := _request_trouble(request, snapshot.url))
+    ]
+    # Waiting is cheaper than calling a person, and the longest wait satisfies every request.
+    passing = [trouble for trouble in found if isinstance(trouble, Transient)]
+    return max(passing, key=lambda trouble: trouble.retry_after or 0) if passing else next(iter(found), None)
+
+
+def _request_trouble(request: FailedRequest, page_url: str) -> Trouble | None:
+    name = f"the page's request for {request.url}"
+    trouble = status_trouble(request.status or 200, name, request.retry_after)
+    if trouble is None and any(error in request.error for error in PASSING_ERRORS):
+        trouble = network_trouble(request.error, name)
+    if trouble is None or isinstance(trouble, Gone):
+        return None
+    if isinstance(trouble, Blocked) and (request.resource == "script" or is_about_the_visitor(request.url, page_url)):
+        return None
+    trouble.request = request
+    return trouble
+
+
+def _may_feed(request: FailedRequest, snapshot: Snapshot) -> bool:
+    if request.refused or is_background(request.url, request.method, snapshot.url):
+        return False
+    own = same_site(host_of(request.url), host_of(snapshot.url))
+    if not own and "NAME_NOT_RESOLVED" in request.error:  # a vendor that has closed, or a filtering resolver
+        return False
+    if request.resource == "script":
+        missed = any(error.message.startswith("ReferenceError") for error in snapshot.telemetry.errors)
+        return own or missed or len(seen_text(snapshot.page.root, SHELL)) < SHELL
+    if request.resource == "document":
+        return any(node.is_frame and not node.hidden for node in snapshot.page.nodes)
+    return request.resource in ("fetch", "xhr")

@@ -1,0 +1,94 @@
+"""A lesson: a correction that worked, where it may apply, and how it has fared. Pure."""
+
+from __future__ import annotations
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict
+
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.plan import Step
+from scraper_agent.reflection import CorrectionKind, correction_for_step
+
+Scope = Literal["target", "site", "general"]
+State = Literal["hypothesis", "validated", "retired", "quarantined"]
+
+LIFETIMES: dict[State, timedelta] = {
+    "hypothesis": timedelta(days=7),
+    "validated": timedelta(days=90),
+    "retired": timedelta(days=30),
+    "quarantined": timedelta(days=90),
+}
+IN_PLACE: dict[str, str] = {
+    "enter": "Look for the data inside a frame or a shadow root.",
+    "follow": "Follow the permanent redirect.",
+}
+
+
+class Source(BaseModel):
+    """A run that taught a lesson, or bore it out."""
+
+    model_config = ConfigDict(frozen=True)
+
+    target: str
+    site: str
+    run_id: str
+    at: datetime
+
+
+class Lesson(BaseModel):
+    format_version: Literal[1] = 1
+    scope: Scope
+    subject: str
+    """The target's name, the site's host, or nothing."""
+    state: State = "hypothesis"
+    kind: CorrectionKind
+    route: tuple[Step, ...] = ()
+    advised: bool = False
+    """Whether a model found the route. Each target then checks it as it would the model's own word."""
+    particular: tuple[str, ...] = ()
+    """The words of the route's labels that its first target asked for, and another target may not."""
+    moves: dict[str, str] = {}
+    """Where a field or a list was read, and where it is read since."""
+    symptoms: tuple[str, ...] = ()
+    """The kinds of finding and obstacle that the failed page showed."""
+    sources: tuple[Source, ...] = ()
+    """The first, then the latest."""
+    successes: int = 0
+    missed_by: tuple[str, ...] = ()
+    """The targets that it has failed since it last helped one."""
+    updated_at: datetime
+
+    @property
+    def id(self) -> str:
+        """Alike lessons share one, and are merged."""
+        steps = [(s.action, s.text, s.element and (s.element.text or s.element.selector)) for s in self.route]
+        said = repr((self.scope, self.subject, self.kind, steps)).casefold()
+        return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:10]
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.updated_at + LIFETIMES[self.state]
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at < datetime.now(UTC)
+
+    @property
+    def advice(self) -> str:
+        steps = " ".join(correction_for_step(step).instruction for step in self.route)
+        return steps or IN_PLACE.get(self.kind, "The markup changed: search the page, and write new selectors.")
+
+    def concerns(self, name: str, url: str) -> bool:
+        """Whether its scope covers this target."""
+        if self.scope == "site":
+            mine, theirs = f"//{self.subject}", f"//{site_of(url)}"
+            return same_site(host_of(mine), host_of(theirs)) and urlsplit(mine).port == urlsplit(theirs).port
+        return self.scope == "general" or self.subject == name
+
+
+def site_of(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")

@@ -1,0 +1,113 @@
+"""Lessons in the store: added, merged, validated, retired and expired."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from pydantic import ValidationError
+
+from scraper_agent.heal.memory.lesson import Lesson
+from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.store.notes import Notes
+
+KIND = "lesson"
+MOST_SOURCES = 10
+MOST_MOVES = 100
+MOST_MISSES = 3
+SITES_FOR_A_RULE = 2
+
+
+class Book:
+    def __init__(self, notes: Notes) -> None:
+        self._notes = notes
+        self.unreadable: set[str] = set()
+        """The ids of those met so far that are damaged or from a newer release. They are neither used nor replaced."""
+
+    def lessons(self) -> list[Lesson]:
+        """Those that have not expired, the latest first."""
+        alive = (lesson for lesson in self._stored() if not lesson.is_expired)
+        return sorted(alive, key=lambda lesson: lesson.updated_at, reverse=True)
+
+    def concerning(self, name: str, url: str | None = None) -> list[Lesson]:
+        """Without its address, a target's sites are those on which it has taught or used a lesson."""
+        lessons = self.lessons()
+        sites = (source.site for lesson in lessons for source in lesson.sources if source.target == name)
+        urls = {url} if url else {"", *(f"//{site}" for site in sites)}
+        return [lesson for lesson in lessons if any(lesson.concerns(name, one) for one in urls)]
+
+    def forget(self, lesson: Lesson) -> None:
+        self._notes.delete(KIND, _owner(lesson), lesson.id)
+
+    def suppose(self, lesson: Lesson) -> None:
+        """Keeps it as a hypothesis, unless it is known already."""
+        if self._known(lesson) is None:
+            self._put(lesson)
+
+    def validate(self, lesson: Lesson) -> None:
+        """A verified repair bore it out."""
+        for expired in (old for old in self._stored() if old.is_expired):
+            self.forget(expired)
+        merged = self._put(_merged(self._known(lesson) or lesson, lesson))
+        if merged.state == "validated" and merged.scope == "site" and _fits_any_site(merged):
+            rule = merged.model_copy(update={"scope": "general", "subject": "", "moves": {}})
+            twins = [one for one in self.lessons() if one.state == "validated" and _as_rule(one).id == rule.id]
+            if len({one.subject for one in twins if one.scope == "site"}) >= SITES_FOR_A_RULE:
+                self._put(_merged(self._known(rule) or rule, rule))
+
+    def miss(self, lesson: Lesson, name: str) -> None:
+        """It was tried for this target, and did not help."""
+        if known := self._known(lesson):
+            missed = tuple(dict.fromkeys([*known.missed_by, name]))
+            self._put(known.model_copy(update={"missed_by": missed}))
+            if len(missed) >= MOST_MISSES:
+                self.retire(known)
+
+    def retire(self, lesson: Lesson) -> None:
+        if (known := self._known(lesson)) and known.state != "quarantined":
+            self._put(known.model_copy(update={"state": "retired", "updated_at": datetime.now(UTC)}))
+
+    def _known(self, lesson: Lesson) -> Lesson | None:
+        return next((one for one in self._stored(_owner(lesson), lesson.id) if not one.is_expired), None)
+
+    def _stored(self, owner: str | None = None, key: str | None = None) -> list[Lesson]:
+        found = []
+        for note in self._notes.list(KIND, owner, key):
+            try:
+                found.append(Lesson.model_validate(note.value))
+            except ValidationError:
+                self.unreadable.add(note.key)
+        return found
+
+    def _put(self, lesson: Lesson) -> Lesson:
+        if any(map(gives_orders, [lesson.advice, *lesson.moves, *lesson.moves.values()])):
+            lesson = lesson.model_copy(update={"state": "quarantined"})
+        if lesson.id not in self.unreadable:
+            self._notes.put(KIND, _owner(lesson), lesson.id, lesson.model_dump(mode="json"))
+        return lesson
+
+
+def _owner(lesson: Lesson) -> str:
+    return lesson.subject if lesson.scope == "target" else f"{lesson.scope}:{lesson.subject}"
+
+
+def _merged(old: Lesson, new: Lesson) -> Lesson:
+    first, *later = dict.fromkeys([*old.sources, *new.sources])
+    changes = {
+        "state": "quarantined" if old.state == "quarantined" else "validated",
+        "advised": old.advised or new.advised,
+        "particular": tuple(dict.fromkeys([*old.particular, *new.particular])),
+        "moves": dict([*(old.moves | new.moves).items()][-MOST_MOVES:]),
+        "sources": (first, *later[1 - MOST_SOURCES :]),
+        "successes": old.successes + 1,
+        "missed_by": (),
+    }
+    return new.model_copy(update=changes)
+
+
+def _as_rule(lesson: Lesson) -> Lesson:
+    return lesson.model_copy(update={"scope": "general", "subject": ""})
+
+
+def _fits_any_site(lesson: Lesson) -> bool:
+    """Answering a notice, waiting and scrolling do not choose which data shows, so they are safe to try anywhere."""
+    return bool(lesson.route) and all(step.purpose != "reveal" for step in lesson.route)

@@ -1,0 +1,144 @@
+"""The model as a guide: it reflects on a failure, and chooses the next action where the built-in policy has none."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+from scraper_agent.extract.locate import find
+from scraper_agent.heal.controls import is_box
+from scraper_agent.heal.evidence import excerpt
+from scraper_agent.heal.model import prompt_parts as briefing
+from scraper_agent.heal.model.answers import NextAction, Thoughts
+from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.errors import BadReply
+from scraper_agent.heal.model.outline import Outline, quoted, within
+from scraper_agent.heal.model.session import Counsel
+from scraper_agent.heal.policy import Move, Situation
+from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.reflector import facts
+from scraper_agent.heal.task import Quest
+from scraper_agent.induce.selectors import boundaries_of, locator_for, path_to, selectors_for
+from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Locator
+from scraper_agent.reflection import Correction, Evidence, Reflection, correction_for
+from scraper_agent.trial import Action, Trial
+
+LONGEST_TEXT = 300
+
+
+class Navigator:
+    def __init__(self, counsel: Counsel) -> None:
+        self._counsel = counsel
+
+    async def step(self, situation: Situation) -> Move | None:
+        """None when the model has nothing to offer."""
+        quest, snapshot = situation.quest, situation.now.snapshot
+        if not self._may_ask(snapshot):
+            return None
+        outline = Outline(quest, snapshot, self._counsel.account.censor)
+        done = [turn.action for turn in situation.turns] + [Action("click", end) for end in situation.dead_ends]
+
+        def parts(tokens: int) -> dict[str, str]:
+            told = _told(quest, situation.reflections, tokens) | {"steps": briefing.steps(situation.turns, tokens // 8)}
+            return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
+
+        def accept(answer: NextAction) -> Move | None:
+            action = self._action(answer, quest, snapshot, outline, done)
+            return Move(f"Model: {_own_words(answer.thought)}", action) if action else None
+
+        return await self._counsel.ask("act", parts, NextAction, accept, action=outline.actions)
+
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        """On the page that the next trial will open. One that cites evidence which does not exist is rejected."""
+        first = trials[0]
+        if first.snapshot is None or not self._may_ask(snapshot := first.snapshot):
+            return None
+        outline = Outline(quest, snapshot, self._counsel.account.censor)
+        earlier = [trial.reflection for trial in trials if trial.reflection]
+        known, shown = list(dict.fromkeys([*facts(quest, trials[-1]), *facts(quest, first)])), list[Evidence]()
+
+        def parts(tokens: int) -> dict[str, str]:
+            lines = within((f"E{n}. {quoted(fact.detail, 160)}" for n, fact in enumerate(known[:8], 1)), tokens // 5)
+            shown[:] = known[: len(lines)]
+            told = _told(quest, earlier, tokens) | {"evidence": "\n".join(lines)}
+            return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
+
+        def accept(answer: Thoughts) -> Reflection | None:
+            if not answer.evidence or not all(1 <= number <= len(shown) for number in answer.evidence):
+                raise BadReply("its reflection cites evidence that does not exist")
+            action = self._action(answer, quest, snapshot, outline, ())
+            if action is None:
+                return None
+            correction = correction_for(action.verb, action.element, action.text).model_copy(update={"advised": True})
+            if correction.identity in {reflection.correction.identity for reflection in earlier}:
+                raise BadReply("that correction has already failed")
+            return _reflection(answer, correction, [shown[number - 1] for number in dict.fromkeys(answer.evidence)])
+
+        return await self._counsel.ask("reflect", parts, Thoughts, accept, action=outline.actions, evidence=shown)
+
+    def _may_ask(self, snapshot: Snapshot) -> bool:
+        return self._counsel.available and (self, "gave up") not in snapshot.memo
+
+    def _action(
+        self,
+        answer: NextAction | Thoughts,
+        quest: Quest,
+        snapshot: Snapshot,
+        outline: Outline,
+        done: Collection[Action],
+    ) -> Action | None:
+        """None for giving up. Raises BadReply."""
+        if not 1 <= answer.action <= len(outline.actions):
+            raise BadReply("it picks an action that does not exist")
+        chosen, text = outline.actions[answer.action - 1], squeeze(answer.text or "")
+        if chosen == "give_up":
+            snapshot.memo[self, "gave up"] = True
+            return None
+        if not isinstance(chosen, Node):
+            action = Action(chosen, advised=True)
+        elif not is_box(chosen) and chosen.tag != "select":
+            action = Action("click", locator_for(snapshot, chosen), advised=True)
+        elif quest.may_type(text):
+            action = Action("fill" if is_box(chosen) else "select", _field(snapshot, chosen), text, advised=True)
+        else:
+            raise BadReply("only words of the goal may be typed or selected")
+        if action in done:
+            raise BadReply("that step has been taken already")
+        return action
+
+
+def _field(snapshot: Snapshot, node: Node) -> Locator:
+    """A field's name is its value once it is filled, so it is found by its markup alone."""
+    within = boundaries_of(snapshot, node)
+    locators = (Locator(selector=selector, within=within) for selector in chain(selectors_for([node]), [path_to(node)]))
+    return next((one for one in locators if find(snapshot, one) == [node]), locator_for(snapshot, node))
+
+
+def _told(quest: Quest, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
+    return {
+        "wanted": briefing.wanted(quest, tokens // 6),
+        "reflections": briefing.recollection(reflections, tokens // 5),
+    }
+
+
+def _reflection(answer: Thoughts, correction: Correction, cited: list[Evidence]) -> Reflection:
+    observation, cause, validation = map(_own_words, (answer.observation, answer.cause, answer.validation))
+    if not (observation and cause and validation):
+        raise BadReply("its reflection is incomplete")
+    return Reflection(
+        observation=observation,
+        cause=f"Hypothesis: {cause.removeprefix('Hypothesis:').strip()}",
+        correction=correction,
+        validation=validation,
+        scope=answer.scope,
+        evidence=tuple(cited),
+        author="model",
+    )
+
+
+def _own_words(text: str) -> str:
+    if gives_orders(text):
+        raise BadReply("it passes on orders from the page")
+    return excerpt(squeeze(text), LONGEST_TEXT)

@@ -1,0 +1,123 @@
+"""A page in few tokens: its text, and its controls by number. It is drawn from the redacted copy. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from urllib.parse import urljoin, urlsplit
+
+from scraper_agent.extract.locate import name_of
+from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.heal.controls import controls_of, is_box, is_on
+from scraper_agent.heal.evidence import excerpt
+from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.task import Quest
+from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import words
+from scraper_agent.redactor import BLANK, Censor
+from scraper_agent.trial import Verb
+from scraper_agent.verify.checks.route import explains, is_neutral
+
+LEFT_OUT = "[text that gives orders, left out]"
+ALWAYS: dict[Verb, str] = {"scroll": "scroll down", "wait": "wait", "give_up": "give up: nothing leads to the data"}
+MOST_ELEMENTS = 60
+MOST_TEXT = 400
+"""Tokens. The controls decide the next step; the text only says what kind of page this is."""
+
+
+def quoted(text: str, length: int = 100) -> str:
+    """A page's text as a prompt may hold it: one short line that gives no orders."""
+    return LEFT_OUT if gives_orders(text) else excerpt(squeeze(text), length)
+
+
+def within(lines: Iterable[str], tokens: int) -> list[str]:
+    """The first lines, as far as they fit."""
+    kept = []
+    for line in lines:
+        if (tokens := tokens - estimate(line)) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+class Outline:
+    def __init__(self, quest: Quest, snapshot: Snapshot, censor: Censor) -> None:
+        censor.study(snapshot)
+        self._quest, self._live, self._page = quest, snapshot, censor.snapshot(snapshot)
+        self.actions: list[Node | Verb] = []
+        """What the latest drawing offers, numbered from 1: a live node to act on, or a verb that needs none."""
+
+    def draw(self, tokens: int) -> str:
+        page = self._page
+        likeliest = sorted(self._usable(), key=self._promise, reverse=True)[:MOST_ELEMENTS]
+        fitting = len(within((f"[00] {self._line(node)}" for node in likeliest), tokens * 2 // 3))
+        shown = likeliest[:fitting]  # in that order, as small models favour the top of a list
+        self.actions[:] = [*(self._live.page.nodes[node.index] for node in shown), *ALWAYS]
+        lines = [*map(self._line, shown), *ALWAYS.values()]
+        controls = "\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1))
+        head = f"Page: {quoted(page.title)} ({quoted(urlsplit(page.url).path)})"
+        text = within(self._text(), min(MOST_TEXT, tokens - estimate(head + controls) - 10))
+        return f"{head}\nText: {' | '.join(text)}\nActions:\n{controls}"
+
+    def _text(self) -> Iterable[str]:
+        root = next((node for node in self._page.page.select("main") if not node.hidden), self._page.page.root)
+        return dict.fromkeys(quoted(line) for line in root.lines()[:200])
+
+    def _usable(self) -> list[Node]:
+        """What the actor would agree to touch. Of two links to one place by one name, the first."""
+        controls = set(controls_of(self._page))
+        found: dict[object, Node] = {}
+        for node in self._page.page.nodes:
+            if node.hidden or "disabled" in node.attrs:
+                continue
+            if is_box(node) or node.tag == "select":
+                found[node] = node
+            elif (node in controls or self._leads_on(node)) and not reads_as_change(self._live.page.nodes[node.index]):
+                found.setdefault((name_of(node), node.attrs.get("href") or node), node)
+        return [node for node in found.values() if BLANK not in _label(node) and not gives_orders(_label(node))]
+
+    def _leads_on(self, node: Node) -> bool:
+        if (node.tag != "a" and "role" not in node.attrs) or not name_of(node):
+            return False
+        if node.attrs.get("role") in ("menuitem", "option", "link"):
+            return True
+        host, allowed = host_of(self._address(node)), self._quest.target.allow_hosts
+        return "href" in node.attrs and (same_site(host, host_of(self._page.url)) or host in allowed)
+
+    def _address(self, node: Node) -> str:
+        try:
+            return urljoin(self._page.base_url(node), node.attrs.get("href", ""))
+        except ValueError:
+            return ""
+
+    def _promise(self, node: Node) -> float:
+        label = _label(node)
+        named = bool(words(label) & self._quest.vocabulary)
+        exact = named and not is_neutral(label) and explains(self._quest, label)
+        return 2 * named + 2 * exact + (node.tag != "a") + 0.5 * (not regions_of(self._page).is_furniture(node))
+
+    def _line(self, node: Node) -> str:
+        label = quoted(_label(node), 60)
+        if node.tag == "select":
+            options = [option.text or option.own_text for option in node.walk() if option.tag == "option"]
+            options.sort(key=lambda option: not self._quest.may_type(option))
+            return (
+                f'select in the drop-down "{label}", options: {", ".join(quoted(option, 30) for option in options[:8])}'
+            )
+        if is_box(node):
+            return f'type into the box "{label}"'
+        if node.tag == "a" and not node.attrs.get("href", "#").startswith(("#", "javascript:")):
+            return f'click the link "{label}" to {quoted(urlsplit(self._address(node)).path, 40)}'
+        return f'click the button "{label}"' + " (open)" * is_on(node)
+
+
+def _label(node: Node) -> str:
+    if node.tag != "select" and not is_box(node):
+        return name_of(node)
+    identity, around = node.attrs.get("id"), node.parent.children if node.parent else []
+    label = node.closest("label") or next((n for n in around if identity and n.attrs.get("for") == identity), None)
+    named = (node.attrs.get(name) for name in ("aria-label", "placeholder", "title", "name"))
+    return (label.text if label else "") or next(filter(None, named), "")

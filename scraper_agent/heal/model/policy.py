@@ -1,0 +1,86 @@
+"""Who decides: the built-in policy first, and the model where that is stuck or in doubt."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scraper_agent.heal.diagnosis import diagnoses
+from scraper_agent.heal.model.judge import Arbiter
+from scraper_agent.heal.model.navigator import Navigator
+from scraper_agent.heal.policy import Move, Policy, Situation
+from scraper_agent.heal.reflector import Reflector
+from scraper_agent.heal.task import Quest
+from scraper_agent.reflection import Reflection
+from scraper_agent.trial import Action, Trial, Verb
+
+GUESSES: tuple[Verb, ...] = ("scroll", "wait")
+
+
+@dataclass(frozen=True)
+class ModelPolicy:
+    builtin: Policy
+    navigator: Navigator
+    arbiter: Arbiter
+
+    async def decide(self, situation: Situation) -> Move:
+        own = await self.builtin.decide(situation)
+        if not situation.reflections:
+            return own
+        if own.rivals:
+            return await self._with_opinion(situation, own)
+        led = situation.reflections[-1].author == "model"
+        last = len(situation.reflections) >= situation.quest.target.limits.trials
+        verb, now = own.action.verb, situation.now
+        unsure = verb == "try_plan" and not now.trusted and own.reading is None and not own.doubt
+        if not (unsure or verb == "give_up" or (led and own.is_guess)):
+            return own
+        settled = await self.arbiter.settle(situation.quest, now) if unsure else None
+        if settled is not None and settled.trusted:
+            return Move("The model broke a near tie between readings.", Action("try_plan"), settled)
+        if (led or last) and situation.steps_left > 1:
+            if move := (_guess(situation) if last and not led else None) or await self.navigator.step(situation):
+                return move
+            if verb == "give_up":
+                settled = await self.arbiter.settle(situation.quest, now)
+        return Move("The model picked among the readings.", Action("try_plan"), settled) if settled else own
+
+    async def _with_opinion(self, situation: Situation, own: Move) -> Move:
+        """Only the target can say which of two like tabs it means, so the model's view goes into the report."""
+        label = await self.arbiter.choose_label(situation.quest, own.rivals)
+        return replace(own, doubt=f'{own.doubt}. The model would take "{label}"') if label else own
+
+
+def _guess(situation: Situation) -> Move | None:
+    """A built-in guess whose trial went to the model. It is made all the same, so a poor model loses no repair."""
+    tried = {reflection.correction.kind for reflection in situation.reflections}
+    made = [turn.action for turn in situation.turns]
+    if situation.now.plausible or all(reflection.author != "model" for reflection in situation.reflections):
+        return None
+    untried = (Action(verb) for verb in GUESSES if verb not in tried and Action(verb) not in made)
+    return next((Move("This is the last trial, and this has not been tried.", action) for action in untried), None)
+
+
+@dataclass(frozen=True)
+class ModelReflector:
+    builtin: Reflector
+    navigator: Navigator
+
+    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+        own = await self.builtin.reflect(quest, trials)
+        if own is not None and await asyncio.to_thread(_goes_first, quest, trials, own):
+            return own
+        return await self.navigator.reflect(quest, trials) or own
+
+
+def _goes_first(quest: Quest, trials: Sequence[Trial], own: Reflection) -> bool:
+    """The built-in reflector has the first trial, the last if the model had one, and any that the page signals."""
+    led = any(trial.reflection and trial.reflection.author == "model" for trial in trials)
+    if len(trials) == 1 or own.lesson or (led and len(trials) == quest.target.limits.trials):
+        return True
+    found = diagnoses(quest, trials[-1].snapshot) if trials[-1].snapshot else []
+    pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
+    return own.correction.element not in pressed and any(
+        one.signed and one.correction == own.correction for one in found
+    )

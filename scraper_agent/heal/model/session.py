@@ -1,0 +1,89 @@
+"""Asking the model one question. Whatever goes wrong, the answer is None and the built-in policy carries on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sized
+from importlib.resources import files
+from string import Template
+from typing import TypeVar
+
+from loguru import logger
+from pydantic import ValidationError
+
+from scraper_agent.deliver.usage import Account
+from scraper_agent.heal.model.answers import Answer
+from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.client import Client, encodable
+from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Truncated
+
+A = TypeVar("A", bound=Answer)
+T = TypeVar("T")
+Parts = Callable[[int], Mapping[str, str]]
+"""Fills a prompt's blanks, in about this many tokens."""
+
+PROMPT_TOKENS = 3000
+"""With a reply, this fits the 4k context that local servers start with."""
+MOST_BAD_REPLIES = 4
+WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>)?\s*(?:```(?:json)?)?|```\s*\Z", re.S)
+
+
+def prompt(name: str) -> Template:
+    return Template((files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8"))
+
+
+class Counsel:
+    def __init__(self, client: Client, account: Account, context_tokens: int | None = None) -> None:
+        self.client, self.account = client, account
+        self.resting = False
+        """Set while the page at hand is one that the model has already failed on."""
+        self.is_down = False
+        self.replies = 0
+        self._room = min(context_tokens * 3 // 4, 2 * PROMPT_TOKENS) if context_tokens else PROMPT_TOKENS
+        self._bad = 0
+
+    @property
+    def available(self) -> bool:
+        return not (self.is_down or self.resting or self.account.exhausted or self._bad >= MOST_BAD_REPLIES)
+
+    async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], **offers: Sized) -> T | None:
+        """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more.
+
+        `offers` are the lists that `parts` has numbered, by the property that points into each.
+        """
+        complaint = ""
+        for _ in range(2):
+            if not self.available:
+                break
+            try:
+                return accept(await self._answer(name, parts, shape, complaint, offers))
+            except BadReply as bad:
+                self._bad += 1
+                self._room //= 2 if isinstance(bad, Truncated) else 1
+                complaint = f"\nYour last reply was rejected: {bad}."
+                self.account.warn(f"A reply of the model was rejected: {bad}.")
+                if self._bad == MOST_BAD_REPLIES:
+                    self._go_on_alone(f"gave {self._bad} unusable replies")
+            except ModelDown as down:
+                self.is_down = True
+                self._go_on_alone(f"failed: {str(down).rstrip('.')}")
+            except OverBudget as limit:
+                self.account.exhausted = str(limit)
+                self._go_on_alone(f"has reached {limit}")
+        return None
+
+    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
+        rules, question = prompt("system").template, prompt(name)
+        room = max(100, self._room - estimate(rules + question.template))
+        asked = self.account.censor.text(question.substitute(parts(room)) + complaint)
+        messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
+        text = await self.client.complete(messages, name, shape.schema_for(offers))
+        self.replies += 1
+        logger.debug("The model's reply to {}: {}", name, self.account.censor.text(ascii(text[:1000])))
+        try:
+            return shape.model_validate_json(encodable(WRAPPING.sub("", text)))
+        except ValidationError:
+            raise BadReply("it is not JSON of the wanted shape") from None
+
+    def _go_on_alone(self, why: str) -> None:
+        self.account.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")

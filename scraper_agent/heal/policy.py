@@ -1,0 +1,77 @@
+"""The seam between the actor, which carries actions out, and whatever chooses them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from scraper_agent.heal.task import Quest
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Locator
+from scraper_agent.reflection import Reflection
+from scraper_agent.trial import Action, Turn
+from scraper_agent.verify.candidate import Candidate, Search
+
+
+@dataclass(frozen=True)
+class Look:
+    """The page after an action, and the candidates that a search of it gave."""
+
+    snapshot: Snapshot
+    search: Search
+    action: Action | None = None
+    """None on arrival."""
+    worked: bool = True
+
+    @property
+    def pressed(self) -> bool:
+        return self.worked and self.action is not None and self.action.verb == "click"
+
+    @property
+    def trusted(self) -> bool:
+        return self.search.best is not None and self.search.best.trusted
+
+    @property
+    def plausible(self) -> bool:
+        return self.search.best is not None and self.search.best.verdict.passed
+
+
+@dataclass
+class Situation:
+    """All that a policy may know."""
+
+    quest: Quest
+    reflections: Sequence[Reflection]
+    """Oldest first. The last is this trial's; the corrections of the others failed."""
+    dead_ends: Sequence[Locator] = ()
+    """Controls that got earlier trials nowhere."""
+    looks: list[Look] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+
+    @property
+    def now(self) -> Look:
+        return self.looks[-1]
+
+    @property
+    def steps_left(self) -> int:
+        return self.quest.target.limits.steps - len(self.turns)
+
+
+@dataclass(frozen=True)
+class Move:
+    thought: str
+    action: Action
+    reading: Candidate | None = None
+    """For `try_plan`: a judged reading of the current look, in place of its best candidate."""
+    doubt: str = ""
+    """For `try_plan`: why a person must confirm it. A policy can add doubt, never remove it."""
+    rivals: tuple[str, ...] = ()
+    """With a doubt: the tabs that nothing tells apart."""
+    is_guess: bool = False
+    """Whether the page gives no sign that it will help."""
+
+
+class Policy(Protocol):
+    async def decide(self, situation: Situation) -> Move:
+        """The next move. The actor checks permissions, and the evaluator alone says whether a plan is right."""

@@ -1,0 +1,53 @@
+"""A repair counts only if it passes again from a fresh context, as the next run will have to."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scraper_agent.crawl.replay import Replay
+from scraper_agent.fetch.fetcher import Site
+from scraper_agent.heal.policy import Look
+from scraper_agent.heal.route import steps_to
+from scraper_agent.heal.task import Quest
+from scraper_agent.induce.profile_builder import remember
+from scraper_agent.plan import Plan, Step
+from scraper_agent.trial import Trial
+from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.verdict import Finding, Verdict
+
+
+async def prove(
+    site: Site, quest: Quest, looks: Sequence[Look], candidate: Candidate, pinned: bool
+) -> tuple[Plan, Verdict, list[str]]:
+    """The candidate's plan with only the steps that it needs, its verdict, and the doubts that the replay raised."""
+    target, snapshot, template = quest.target, looks[-1].snapshot, candidate.template
+    steps = steps_to(target.shape, looks, candidate, pinned=pinned)
+    if not candidate.verdict.passed:
+        return Plan(steps=steps, templates=(template,)), candidate.verdict, []
+    profile = await asyncio.to_thread(remember, target, template, snapshot, candidate.extraction, quest.profile)
+    arrived = replace(quest, landing=snapshot.url)  # any doubt about the address is already the candidate's
+
+    async def replay(steps: tuple[Step, ...]) -> Trial:
+        run = Replay(site, arrived, Plan(steps=steps, templates=(template,)), [profile]).run
+        return await run(pictured=lambda _: False)
+
+    proof = await replay(steps)
+    if not proof.verdict.passed and steps != (every := steps_to(target.shape, looks, candidate, pinned=True)):
+        steps, proof = every, await replay(every)
+    # The last step brought the data, and an overlay left unanswered could cover a later control.
+    for step in steps[:-1] if proof.verdict.passed else ():
+        fewer = tuple(other for other in steps if other is not step)
+        if not step.optional and step.action != "wait" and _reads_the_same(await replay(fewer), proof):
+            steps = fewer
+    plan = Plan(steps=steps, templates=(template,))
+    if not proof.verdict.passed:
+        return plan, proof.verdict, []
+    if candidate.extraction.rows and not proof.candidates[0].extraction.rows:
+        return plan, Verdict([Finding("no_records", "The plan reads no record on a second visit")]), []
+    return plan, candidate.verdict, proof.candidates[0].doubts
+
+
+def _reads_the_same(one: Trial, other: Trial) -> bool:
+    return one.verdict.passed and one.candidates[0].extraction.records == other.candidates[0].extraction.records

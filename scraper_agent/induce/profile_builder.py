@@ -1,0 +1,176 @@
+"""Drawing up the profile of a verified page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from scraper_agent.extract.fields import matches
+from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.scopes import Scope, scopes_of
+from scraper_agent.induce.listings import describe
+from scraper_agent.induce.search_spec import brief_for
+from scraper_agent.induce.structured_sources import witnessed
+from scraper_agent.induce.unwanted import unwanted
+from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain, signature
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field
+from scraper_agent.verify.checks.completeness import look_alikes
+from scraper_agent.verify.checks.page import template_print
+from scraper_agent.verify.profile.appearance import portray_rule, scopes_in, spread_out
+from scraper_agent.verify.profile.model import FieldMemory, ListMemory, Profile, fingerprint
+from scraper_agent.verify.profile.skeleton import MAX_PRINTS, novelties, outline_of, skeleton_of
+
+RECORDS = 40
+
+
+def remember(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile | None
+) -> Profile:
+    """`previous` is the profile that the template had, or that of the template which it repairs."""
+    if not extraction.rows:
+        return previous or Profile()
+    same = previous if previous and previous.template == template_print(template) else None
+    unchanged = same if same and not novelties(snapshot, extraction, same) else None
+    scopes = scopes_in(template, extraction)
+    # An optional field that is absent today is still worth knowing when it comes back.
+    fields = (previous.fields if previous else {}) | dict(_memories(snapshot, target.shape.fields, template, scopes))
+    if template.records is None:
+        fields |= _with_witnesses(target, template, snapshot, fields, unchanged)
+    if unchanged:
+        others, rivalled = unchanged.others, {name for name, memory in unchanged.fields.items() if memory.had_rival}
+    else:
+        others, rivalled = unwanted(snapshot, target.shape, template, scopes, fields)
+    fields = {name: memory.model_copy(update={"had_rival": name in rivalled}) for name, memory in fields.items()}
+    return Profile(
+        template=template_print(template),
+        language=snapshot.language,
+        listing=_listing(snapshot, scopes) if template.records else None,
+        skeleton=_merged(skeleton_of(snapshot, extraction), same.skeleton if same else ()),
+        outline=_merged(outline_of(snapshot), same.outline if same else ()),
+        others=others,
+        **_contents(target, snapshot, extraction, fields),
+    )
+
+
+def refreshed(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile
+) -> Profile:
+    """The profile with a plain page's values. How the page looks stays as the browser last saw it."""
+    if not extraction.rows:
+        return previous
+    fields = dict(previous.fields)
+    for name, memory in _memories(snapshot, target.shape.fields, template, scopes_in(template, extraction)):
+        if name in fields:
+            old, new = fields[name].portrait, memory.portrait
+            values = ("samples",) if new.address else ("samples", "form", "units", "items", "coverage", "variety")
+            portrait = replace(old, **{part: getattr(new, part) for part in values})
+            memory = fields[name].model_copy(update={"portrait": portrait})
+        fields[name] = memory
+    listing = previous.listing and previous.listing.model_copy(update={"count": len(extraction.rows)})
+    return previous.model_copy(update={"listing": listing, **_contents(target, snapshot, extraction, fields)})
+
+
+def _contents(
+    target: Target, snapshot: Snapshot, extraction: Extraction, fields: dict[str, FieldMemory]
+) -> dict[str, Any]:
+    """The parts of a profile that hold what the page says, less what must not be stored."""
+    private = _private_fields(target, snapshot, extraction)
+    tops = {name.split(".")[0] for name in private}
+    rows = extraction.rows[:RECORDS]
+    return {
+        "fields": {name: _masked(kept) if name.split("[")[0] in private else kept for name, kept in fields.items()},
+        "records": [{key: value for key, value in row.record.items() if key not in tops} for row in rows],
+        "bystanders": _bystanders(snapshot, extraction),
+    }
+
+
+def _memories(
+    snapshot: Snapshot, fields: Sequence[Field], template: Template, scopes: list[Scope]
+) -> Iterator[tuple[str, FieldMemory]]:
+    for field in fields:
+        rule = template.fields.get(field.name)
+        if rule and rule.items and rule.items.records:
+            found = [node for scope in spread_out(scopes, 10) for node in matches(snapshot, rule, scope)]
+            inner = scopes_of(snapshot, found, rule.source, rule.items.records.layout)
+            members = _memories(snapshot, field.members, rule.items, inner) if inner else ()
+            yield from ((f"{field.name}[]{name}", memory) for name, memory in members)
+        elif rule and (portrait := portray_rule(snapshot, field, rule, scopes)):
+            partner = _partner(snapshot, field, template, scopes[0]) if field.kind == "link" else None
+            yield field.name, FieldMemory(portrait=portrait, partner=partner)
+
+
+def _partner(snapshot: Snapshot, link: Field, template: Template, scope: Scope) -> str | None:
+    found = {name: matches(snapshot, rule, scope)[:1] for name, rule in template.fields.items()}
+    pairs = ((name, a, b) for a in found.pop(link.name) for name, nodes in found.items() for b in nodes)
+    return next((name for name, a, b in pairs if a.text and b.text and (a.contains(b) or b.contains(a))), None)
+
+
+def _with_witnesses(
+    target: Target, template: Template, snapshot: Snapshot, fields: dict[str, FieldMemory], unchanged: Profile | None
+) -> dict[str, FieldMemory]:
+    brief = brief_for(target, template)
+    memories = {}
+    for wanted in brief.flat:
+        name = wanted.field.name
+        if name not in fields:
+            continue
+        now, known = fields[name].portrait, unchanged.fields.get(name) if unchanged else None
+        if known is None:
+            memories[name] = witnessed(snapshot, brief, wanted, now)
+        else:
+            portrait = replace(known.portrait, samples=now.samples) if now.address else now
+            memories[name] = known.model_copy(update={"portrait": portrait})
+    return memories
+
+
+def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
+    ignored = tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)}))
+    return describe(snapshot, scopes).model_copy(update={"ignored": ignored})
+
+
+def _bystanders(snapshot: Snapshot, extraction: Extraction) -> tuple[int, ...]:
+    inside = {
+        part for node in _sources(snapshot, extraction, "page", range(len(extraction.rows))) for part in node.walk()
+    }
+    values = {plain(source.raw) for row in extraction.rows for found in row.sources.values() for source in found}
+    nodes = [node for node in snapshot.page.nodes if node not in inside and node.tag != "script"]
+    texts = [node.text for node in nodes if node.own_text and node.end - node.index < 8]
+    texts += [node.attrs["href"] for node in nodes if node.tag == "a" and "href" in node.attrs]
+    others = [text for text in dict.fromkeys(map(plain, spread_out(texts, 4 * MAX_PRINTS))) if len(text) > 1]
+    return tuple(sorted(fingerprint(text) for text in spread_out(others, MAX_PRINTS) if text not in values))
+
+
+def _sources(snapshot: Snapshot, extraction: Extraction, tree: str, rows: Sequence[int]) -> list[Node]:
+    sources = (source for row in rows for found in extraction.rows[row].sources.values() for source in found)
+    return [snapshot.tree(tree).nodes[source.node] for source in sources if source.tree == tree]
+
+
+def _merged(now: set[int], before: Sequence[int]) -> tuple[int, ...]:
+    """Today's fingerprints, and as many earlier ones as there is room for."""
+    return tuple(dict.fromkeys([*sorted(now), *before]))[: 2 * MAX_PRINTS]
+
+
+def _private_fields(target: Target, snapshot: Snapshot, extraction: Extraction) -> set[str]:
+    """The fields whose values must not be stored: they lie in a `redact` element, or hold a secret."""
+    if not target.redact and not target.secrets:
+        return set()
+    blanked = {part.index for css in target.redact for node in snapshot.page.select(css) for part in node.walk()}
+    return {
+        name
+        for row in extraction.rows
+        for name, sources in row.sources.items()
+        for source in sources
+        if any(secret in source.raw for secret in target.secrets)
+        or (source.tree == "page" and not blanked.isdisjoint(range(source.node, snapshot.page.nodes[source.node].end)))
+    }
+
+
+def _masked(memory: FieldMemory) -> FieldMemory:
+    samples = tuple(re.sub(r"[^\W\d]", "x", re.sub(r"\d", "0", sample)) for sample in memory.portrait.samples)
+    return memory.model_copy(update={"portrait": replace(memory.portrait, samples=samples)})

@@ -1,0 +1,150 @@
+"""What a search is looking for, and all that is known about it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from scraper_agent.induce.vocabulary import CONCEPTS, DISMISSAL, EXCLUSION, concepts_in, related
+from scraper_agent.page.words import plain, words
+from scraper_agent.plan import FieldRule, Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field, Record
+from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.model import FieldMemory, ListMemory, Profile
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """One field of a brief."""
+
+    field: Field
+    name: frozenset[str]
+    hints: frozenset[str]
+    """Words of its description that no other field shares."""
+    rivals: frozenset[str]
+    """What the other fields are called."""
+    memory: FieldMemory | None = None
+    rule: FieldRule | None = None
+    """How it was read until now."""
+    values: tuple[Any, ...] = ()
+    """What it held in the last verified run."""
+    leads: bool = False
+    """Whether it is the first text in the schema, which is usually what names the record."""
+    language: str | None = None
+    """The page's, in that run."""
+
+    @property
+    def portrait(self) -> Portrait | None:
+        return self.memory.portrait if self.memory else None
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is a number, or an amount of money that is kept as text."""
+        return self.field.kind in ("number", "integer") or bool(
+            self.portrait and self.portrait.form.has("currency") > 0.5
+        )
+
+    @cached_property
+    def concepts(self) -> frozenset[str]:
+        return concepts_in(self.name) or concepts_in(self.hints)
+
+    @cached_property
+    def synonyms(self) -> frozenset[str]:
+        return self.name.union(*(CONCEPTS[concept] for concept in self.concepts))
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """Every word that has been used for this field."""
+        old = self.portrait
+        seen = frozenset(old.words) | words(f"{old.label} {old.cue} {old.address.replace('/', ' ')}") if old else set()
+        units = words(" ".join(old.samples)) if old and self.field.kind not in ("text", "link") else frozenset()
+        return self.synonyms | self.hints | related(frozenset(seen)) | units
+
+    @cached_property
+    def remembered(self) -> frozenset[str]:
+        return frozenset(map(plain, self.portrait.samples)) if self.portrait else frozenset()
+
+
+@dataclass(frozen=True)
+class Brief:
+    wanted: tuple[Wanted, ...]
+    examples: Sequence[Record] = ()
+    goal: frozenset[str] = frozenset()
+    template: Template | None = None
+    """The one in use, whose findings compete with the rest."""
+    listing: ListMemory | None = None
+    bystanders: frozenset[int] = frozenset()
+    memories: Mapping[str, FieldMemory] = field(default_factory=dict)
+    others: frozenset[int] = frozenset()
+    loyalty: float = 1.0
+    """How much it counts that the template in use reads a value."""
+    hidden: bool = False
+    """Whether to look in hidden parts of the page as if they were shown."""
+
+    @property
+    def flat(self) -> list[Wanted]:
+        """The fields that are values or arrays of values."""
+        return [wanted for wanted in self.wanted if wanted.field.kind != "object"]
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether names and types are all there is to go by."""
+        return not self.examples and not any(wanted.memory for wanted in self.wanted)
+
+    def inside(self, array: Wanted) -> Brief:
+        """The brief for the items of an array of objects."""
+        prefix = f"{array.field.name}[]"
+        memories = {name.removeprefix(prefix): one for name, one in self.memories.items() if name.startswith(prefix)}
+        examples = [item for example in self.examples for item in array.field.of(example) or []]
+        before = [item for items in array.values for item in items]
+        wanted = _wanted(array.field.members, memories, array.rule.items if array.rule else None, before)
+        return Brief(wanted, examples[:6], array.name, memories=memories)
+
+
+def brief_for(
+    target: Target, template: Template | None = None, profile: Profile | None = None, examples: Sequence[Record] = ()
+) -> Brief:
+    memories = profile.fields if profile else {}
+    wanted = _wanted(target.shape.fields, memories, template, profile.records if profile else [])
+    return Brief(
+        tuple(replace(one, language=profile.language if profile else None) for one in wanted),
+        examples,
+        _asked_for(target.goal) | _asked_for(target.shape.description),
+        template,
+        profile.listing if profile else None,
+        frozenset(profile.bystanders if profile else ()),
+        memories,
+        frozenset(profile.others if profile else ()),
+    )
+
+
+def _asked_for(description: str) -> frozenset[str]:
+    """A description's words, without those that say what is not wanted."""
+    clauses = [clause for clause in re.split(r"[.;(]", description) if not DISMISSAL.search(clause)]
+    return words(" ".join(EXCLUSION.split(clause)[0] for clause in clauses))
+
+
+def _wanted(
+    fields: Sequence[Field], memories: Mapping[str, FieldMemory], template: Template | None, before: list[Record]
+) -> tuple[Wanted, ...]:
+    names = [words(" ".join(one.path)) or frozenset({one.path[-1].casefold()}) for one in fields]
+    described = [_asked_for(one.description) for one in fields]
+    uses = Counter(word for name, hints in zip(names, described, strict=True) for word in name | hints)
+    return tuple(
+        Wanted(
+            one,
+            name,
+            frozenset(word for word in hints - name if uses[word] == 1 and len(word) > 2),
+            frozenset().union(*names) - name,
+            memories.get(one.name),
+            template.fields.get(one.name) if template else None,
+            tuple(value for record in before if (value := one.of(record)) is not None),
+            one is next((text for text in fields if text.kind == "text" and not text.many), None),
+        )
+        for one, name, hints in zip(fields, names, described, strict=True)
+    )

@@ -1,0 +1,213 @@
+"""A page as one record: the product, article or recipe that it is about."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from scraper_agent.extract.fields import read_texts
+from scraper_agent.extract.values import Unreadable, read_value
+from scraper_agent.init.discovery.guess import Feature, Sketch
+from scraper_agent.init.discovery.kinds import PRICE, is_blank, typed
+from scraper_agent.init.discovery.names import name_in_markup, snake
+from scraper_agent.page.labels import FRAGMENT, labels_of
+from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import node_words, plain, words
+from scraper_agent.plan import Notation
+
+THINGS = re.compile(r"Product|Article|Posting|Recipe|Event|Book|Movie|Course|Application|Restaurant|Review\b", re.I)
+STATED = {
+    **{"name": "title", "headline": "title", "title": "title", "author": "author", "author.name": "author"},
+    **{"datePublished": "published", "datePosted": "published", "startDate": "starts", "location.name": "location"},
+    **{"offers.price": "price", "price": "price", "offers.priceCurrency": "currency", "priceCurrency": "currency"},
+    **{"offers.availability": "in_stock", "availability": "in_stock", "sku": "sku", "isbn": "isbn"},
+    **{"brand": "brand", "brand.name": "brand", "hiringOrganization.name": "employer", "recipeYield": "servings"},
+    **{"aggregateRating.ratingValue": "rating", "ratingValue": "rating", "recipeIngredient": "ingredients"},
+    **{"aggregateRating.reviewCount": "reviews", "reviewCount": "reviews", "description": "description"},
+    **{"image": "image", "image.url": "image"},
+}
+"""Field names for the properties of schema.org."""
+META = {
+    **{"author": "author", "article:published_time": "published", "product:price:amount": "price"},
+    **{"og:description": "description", "description": "description", "og:image": "image"},
+}
+CLASSED = {
+    **{"author": "author", "byline": "author", "sku": "sku", "stock": "in_stock", "availability": "in_stock"},
+    **{"brand": "brand", "rating": "rating", "location": "location", "description": "description"},
+    **{"summary": "description", "standfirst": "description", "category": "category"},
+}
+KINDS = {"in_stock": "boolean", "author": "text", "price": "number"}
+NOT_THE_PRICE = frozenset({"shipping", "delivery", "old", "was", "saving", "save", "rrp", "unit", "banner", "promo"})
+BYLINE = re.compile(r"^(?:by|von|par|por)\b:? ", re.I)
+NEAR = 1500
+"""How many characters after the headline a value may stand that has no label."""
+LONGEST = 400
+MOST_FIELDS = 20
+
+
+class _Fact(NamedTuple):
+    name: str
+    texts: list[str]
+    node: Node
+    label: str = ""
+
+
+def sketch_subject(snapshot: Snapshot, goal: str) -> Sketch | None:
+    """None if the page says too little about itself."""
+    regions = regions_of(snapshot)
+    title = [_Fact("title", [regions.headline.text], regions.headline)] if regions.headline else []
+    stated = list(_stated(snapshot))
+    features: dict[str, Feature] = {}
+    for fact in chain(
+        title, stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)
+    ):
+        _add(features, snapshot, fact)
+    prose = sum(len(node.text) for node in regions.prose) / regions.content_size if len(regions.prose) > 1 else 0
+    if len(features) < 2 and prose < 0.3:
+        return None
+    for fact in _meta(snapshot):
+        _add(features, snapshot, fact)
+    if prose >= 0.3 and not {"price", "ingredients"} & features.keys():
+        _add(features, snapshot, _Fact("first_paragraph", [regions.prose[0].text], regions.prose[0]))
+    declared = bool(stated) or any(THINGS.search(node.attrs.get("content", "")) for node in _metas(snapshot, "og:type"))
+    score = (
+        4.5
+        + 2.5 * declared
+        + 6 * math.sqrt(min(1.0, prose))
+        + 2 * len({"price", "sku", "author", "ingredients"} & features.keys()) ** 0.7
+        + 0.3 * min(len(features), 8)
+        + 1.0 * min(3, len(words(goal) & words(" ".join(features))))
+    )
+    return Sketch(False, tuple(islice(features.values(), MOST_FIELDS)), score)
+
+
+def _add(features: dict[str, Feature], snapshot: Snapshot, fact: _Fact) -> None:
+    """The first source of a name wins, and a value is not given twice."""
+    texts = [BYLINE.sub("", text) if fact.name == "author" else text for text in fact.texts]
+    if not fact.name or fact.name in features or not texts or any(is_blank(t) or len(t) > LONGEST for t in texts):
+        return
+    values: dict[str, Any]
+    if fact.name == "image":
+        try:
+            base = snapshot.url if fact.node.tag == "item" else snapshot.base_url(fact.node)
+            link = read_value(texts[0], "link", Notation(), base_url=base, now=snapshot.taken_at)
+        except Unreadable:
+            return
+        features["image"] = Feature("image", "link", (link,))
+        return
+    for_machines = fact.node.tag in ("item", "meta")
+    texts = [text[:10] if re.match(r"\d{4}-\d\d-\d\dT", text) and fact.name == "published" else text for text in texts]
+    kind, values = typed(fact.name, texts, "en" if for_machines else snapshot.language, snapshot.taken_at)
+    value = [values[text] for text in texts] if len(texts) > 1 else values[texts[0]]
+    if KINDS.get(fact.name, kind) == kind and all(other.values != (value,) for other in features.values()):
+        features[fact.name] = Feature(fact.name, kind, (value,), fact.label)
+
+
+def _stated(snapshot: Snapshot) -> Iterator[_Fact]:
+    """From JSON-LD, if it describes one thing and not a list of them."""
+    things = [node for node in snapshot.data.nodes if node.depth <= 4 and THINGS.search(node.attrs.get("type", ""))]
+    things = [node for node in things if node.attrs["key"] in ("", "@graph", "mainEntity")]
+    if not things or len({node.children[0].text for node in things if node.children}) > 2:
+        return
+    for path, name in STATED.items():
+        nodes = things[:1]
+        for key in path.split("."):
+            nodes = [child for node in nodes[:1] for child in node.children if child.attrs.get("key") == key]
+        if leaves := [node for node in nodes if node.text and not any(c.tag == "item" for c in node.children)]:
+            yield _Fact(name, [node.text for node in (leaves if name == "ingredients" else leaves[:1])], leaves[0])
+
+
+def _microdata(snapshot: Snapshot) -> Iterator[_Fact]:
+    regions = regions_of(snapshot)
+    marked = [node for node in snapshot.page.nodes if "itemprop" in node.attrs and not regions.is_furniture(node)]
+    for key, name in STATED.items():
+        nodes = [node for node in marked if node.attrs["itemprop"] == key]
+        texts = [text for node in nodes for text in _said(node)]
+        if texts and (len(set(texts)) == 1 or name == "ingredients"):
+            yield _Fact(name, list(dict.fromkeys(texts)), nodes[0])
+
+
+def _said(node: Node) -> list[str]:
+    reads = ("@content", "@datetime", "image" if node.tag == "img" else "@href" if node.tag == "link" else "text")
+    return next(filter(None, (read_texts(node, read) for read in reads)), [])
+
+
+def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
+    labels, regions = labels_of(snapshot), regions_of(snapshot)
+    for value in labels.within(snapshot.page.root):
+        label = labels.of[value]
+        if value not in labels.marked or value.hidden or regions.is_furniture(value) or not 0 < len(value.text) < 120:
+            continue
+        in_prose = value.parent in regions.prose or regions.distance(value) <= 0 or value.closest("form", *UNREAD)
+        is_teaser = value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
+        if (
+            not in_prose
+            and not is_teaser
+            and len(labels.values(label, snapshot.page.root)) == 1
+            and len(label.split()) < 5
+        ):
+            yield _Fact(snake(label), [value.text], value, label)
+
+
+def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
+    """A value that several elements claim to be belongs to the records of a list."""
+    regions = regions_of(snapshot)
+    found: dict[str, list[Node]] = {}
+    for node in snapshot.page.nodes:
+        if node.hidden or node.struck or not -100 < regions.distance(node) < NEAR or regions.is_furniture(node):
+            continue
+        if name := _role(node, after=regions.distance(node) > 0):
+            rivals = found.setdefault(name, [])
+            if rivals and rivals[-1].contains(node):
+                if name == "price":
+                    continue
+                rivals.pop()
+            rivals.append(node)
+    for name, nodes in found.items():
+        if len({plain(" ".join(_said(node))) for node in nodes}) <= 1 + (name in ("price", "published")):
+            yield _Fact(name, _said(nodes[0]) if name != "price" else read_texts(nodes[0], "text", True), nodes[0])
+
+
+def _role(node: Node, after: bool) -> str | None:
+    if node.tag == "time":
+        return "published"
+    if node.tag == "img":
+        return "image" if node.box is None or node.box.width >= 150 else None
+    if node.end - node.index > 8 or not node.text or node.tag in UNREAD:
+        return None
+    named = node_words(node)
+    if after and PRICE.fullmatch(node.text):
+        return None if (named | node_words(node.parent or node)) & NOT_THE_PRICE else "price"
+    return next((name for word, name in CLASSED.items() if word in named), None)
+
+
+def _lists(snapshot: Snapshot) -> Iterator[_Fact]:
+    """Short, plain lists that have a name, such as ingredients or features."""
+    regions = regions_of(snapshot)
+    for node in snapshot.page.nodes:
+        if node.tag not in ("ul", "ol") or node.hidden or regions.is_furniture(node) or node.parent is None:
+            continue
+        items = [child for child in node.children if child.text]
+        if 1 < len(items) <= 30 and all(not item.children for item in items) and 0 < regions.distance(node) < NEAR:
+            before = [child for child in node.parent.children if child.index < node.index][-1:]
+            heading = next((child.text for child in before if child.tag in ("h2", "h3", "h4")), "")
+            name = name_in_markup(node) or snake(heading)
+            if (
+                sum(other.tag == node.tag and other.attrs == node.attrs for other in snapshot.page.nodes) == 1
+                or heading
+            ):
+                yield _Fact(name, [item.text for item in items], node)
+
+
+def _meta(snapshot: Snapshot) -> Iterator[_Fact]:
+    for key, name in META.items():
+        yield from (_Fact(name, read_texts(node, "@content"), node) for node in _metas(snapshot, key)[:1])
+
+
+def _metas(snapshot: Snapshot, key: str) -> list[Node]:
+    return snapshot.page.select(f'meta[property="{key}"], meta[name="{key}"]')

@@ -1,0 +1,84 @@
+"""The record of one attempt to read a page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Locator, Plan
+from scraper_agent.reflection import Reflection
+from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.verdict import Verdict
+
+Purpose = Literal["consent", "dismiss", "reveal", "load"]
+Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
+
+
+@dataclass(frozen=True)
+class Action:
+    """One move of the actor. None can carry a value into a record."""
+
+    verb: Verb
+    element: Locator | None = None
+    text: str = ""
+    """What to type or select; or "briefly", for a short wait."""
+    purpose: Purpose = "reveal"
+    advised: bool = field(default=False, compare=False)
+    """Whether a model chose it."""
+
+    @property
+    def enters(self) -> bool:
+        return self.verb in ("fill", "select")
+
+    def __str__(self) -> str:
+        where = [*self.element.within, self.element.selector] if self.element else []
+        name = [f'"{self.element.text}"'] if self.element and self.element.text else []
+        return " ".join(filter(None, [self.verb.replace("_", " "), " >> ".join(where), *name, self.text]))
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One step of a trial."""
+
+    thought: str
+    action: Action
+    observation: str
+
+
+@dataclass
+class Trial:
+    number: int
+    """0 is the replay of the stored plan, or the first look at a new target."""
+    url: str
+    reflection: Reflection | None = None
+    """The reflection, on the trials before it, whose correction this trial acted on. None for trial 0."""
+    turns: list[Turn] = field(default_factory=list)
+    verdict: Verdict = field(default_factory=Verdict)
+    plan: Plan | None = None
+    """The plan that `verdict` judges: the stored one in trial 0, else the best that this trial found."""
+    candidates: list[Candidate] = field(default_factory=list)
+    """Best first. Their node indexes refer to `snapshot`."""
+    notes: list[str] = field(default_factory=list)
+    """What the search did not find, such as an example that is not on the page."""
+    snapshot: Snapshot | None = None
+    """The page as the trial left it."""
+    screenshot: bytes | None = None
+    """An image of the same moment, from the top left of the page, one pixel for each CSS pixel."""
+    dead_ends: list[Locator] = field(default_factory=list)
+    """Controls that did nothing, or led off the page to no data."""
+    conclusive: bool = False
+    """Whether its doubt is of a kind that no further trial can lift."""
+
+    @property
+    def plausible(self) -> bool:
+        """Whether its plan passed, in a fresh context. Only a trusted one may be published."""
+        return self.plan is not None and self.best is not None and self.verdict.passed
+
+    @property
+    def trusted(self) -> bool:
+        return self.plausible and self.candidates[0].trusted
+
+    @property
+    def best(self) -> Candidate | None:
+        return self.candidates[0] if self.candidates else None

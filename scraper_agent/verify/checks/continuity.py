@@ -1,0 +1,127 @@
+"""Whether each field still is what it was in verified runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import permutations
+from statistics import median
+
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.values import learn_notation
+from scraper_agent.page.table import heading_key
+from scraper_agent.page.words import words
+from scraper_agent.plan import Notation
+from scraper_agent.target.shape import Field, Record, Shape
+from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.units import clash
+from scraper_agent.verify.profile.value_pattern import without_figures
+from scraper_agent.verify.verdict import Finding
+
+ENOUGH = 3
+"""Fewer values than this say nothing about a column."""
+
+
+def check_field(
+    field: Field, old: Portrait, new: Portrait, same_template: bool, values: frozenset[str] = frozenset()
+) -> Iterator[Finding]:
+    """A repair is judged on its values alone, as it may rightly stand under another label.
+
+    `values` are the words of the record's other fields, which may stand beside this one and change with it.
+    """
+    evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
+    changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
+    if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
+        # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
+        observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
+        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
+    if same_template and is_numeric(field) and (gained := _wording(new) - _wording(old, anywhere=True) - values):
+        observation = f'{field.name} now comes with the word "{min(gained)}"'
+        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
+    if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
+        yield Finding("discontinuity", f"{field.name} now lies in a side bar or the like", field.name, evidence, False)
+    if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
+        changes.append("differed in each record and is now the same in all")
+    for change in filter(None, changes):
+        yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
+    if same_template and field.kind == "text" and old.form.length_gap(new.form) > 3:
+        length = "longer" if new.form.length > old.form.length else "shorter"
+        yield Finding("odd_values", f"{field.name} is much {length} than before", field.name, evidence, fatal=False)
+
+
+def check_notation(field: Field, stored: Notation, new: Portrait, language: str | None) -> Iterator[Finding]:
+    """For a page in another language than before, where `1.040` and `03/04` may now mean something else."""
+    now = learn_notation(new.samples, field.kind, language)
+    if any(a and b and a != b for a, b in ((stored.decimal, now.decimal), (stored.date_order, now.date_order))):
+        observation = f"The page's language is now {language}, in which {field.name} is written differently"
+        yield Finding("unreadable_value", observation, field.name, (f"now: {_quote(new)}",))
+
+
+def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iterator[Finding]:
+    """Compares the records that were also in the last verified run."""
+    pairs = paired(shape, profile.records, records)
+    for one, other in permutations(shape.fields, 2):
+        differing = [(old, new) for old, new in pairs if one.of(old) != other.of(old) and other.of(old) is not None]
+        crossed = [(old, new) for old, new in differing if one.of(new) == other.of(old)]
+        both = any(other.of(new) == one.of(old) for old, new in crossed)
+        if len(crossed) > 0.6 * len(differing) and (both or len(crossed) >= ENOUGH):
+            old, new = crossed[0]
+            evidence = (f"before: {old}"[:300], f"now: {new}"[:300])
+            yield Finding("discontinuity", f"{one.name} now holds what {other.name} held", one.name, evidence)
+    for field in filter(is_numeric, shape.fields):
+        ratio = _moved(field, pairs)
+        if ratio is not None and not 0.3 < ratio < 3:
+            observation = f"{field.name} is about {ratio:.3g} times what it was for the same records"
+            yield Finding("shifted", observation, field.name, fatal=False)
+
+
+def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[Record, Record]]:
+    """Old and new records that are the same thing, going by the field that identifies most of them."""
+    best: list[tuple[Record, Record]] = []
+    for field in shape.fields:
+        if field.kind in ("text", "link") and not field.many:
+            known = {field.of(record): record for record in before if field.of(record)}
+            if len(known) >= 0.9 * len(before):
+                pairs = [(known[field.of(record)], record) for record in now if field.of(record) in known]
+                best = max(best, pairs, key=len)
+    return best
+
+
+def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
+    values = [(field.of(old), field.of(new)) for old, new in pairs if not field.many]
+    ratios = [new / old for old, new in values if old and new is not None]
+    return float(median(ratios)) if ratios else None
+
+
+def _wording(portrait: Portrait, anywhere: bool = False) -> frozenset[str]:
+    """The words beside or within every one of a field's figures; with `anywhere`, any one."""
+    samples = set(map(without_figures, portrait.samples))
+    each = [words(re.sub(r"[\d\W]+", " ", f"{portrait.cue} {sample}")) for sample in samples]
+    return frozenset.union(*each) if anywhere else frozenset.intersection(*each)
+
+
+def _unit_change(old: Portrait, new: Portrait) -> str | None:
+    change = clash(old.units, new.units)
+    return f"changed its unit: {change}" if change else None
+
+
+def _form_change(field: Field, old: Portrait, new: Portrait) -> str | None:
+    if field.kind != "text":
+        return None
+    before, now = old.form, new.form
+    if not any(map(str.isalnum, "".join(new.samples))) and any(map(str.isalnum, "".join(old.samples))):
+        return "now holds only symbols"
+    several = min(len(old.samples), len(new.samples)) >= ENOUGH
+    for mark in ("numeric", "address", "currency"):
+        flipped = abs(before.has(mark) - now.has(mark)) > 0.85
+        if flipped and (several or (before.pattern_overlap(now) == 0 and before.length_gap(now) > 0.7)):
+            return f"{'now looks' if now.has(mark) > before.has(mark) else 'no longer looks'} like {LOOKS[mark]}"
+    return None
+
+
+LOOKS = {"numeric": "a number or a code", "address": "an address", "currency": "an amount of money"}
+
+
+def _quote(portrait: Portrait) -> str:
+    return ", ".join(repr(sample[:60]) for sample in portrait.samples[:3])

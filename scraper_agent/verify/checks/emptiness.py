@@ -1,0 +1,100 @@
+"""Pages that hold no real data: error pages, placeholders, and lists that are empty, honestly or not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.result import Extraction
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain
+from scraper_agent.target.shape import Field, Shape
+from scraper_agent.verify.profile.model import Profile, fingerprint
+from scraper_agent.verify.profile.skeleton import outline_of
+from scraper_agent.verify.verdict import Finding
+
+NOT_FOUND = re.compile(
+    r"^\W*(?:error\W*)?404\b(?!\s+(?!not|page|error)\w)|^\W*not found\W*$"
+    r"|\b(?:page|product|item|article|listing|category)\b.{0,40}\b(?:not (?:be )?found|(?:can.t|couldn.t) be found"
+    r"|(?:does not|doesn.t|no longer) exists?|no longer available|has (?:been removed|gone))"
+    r"|\b(?:can.?t|cannot|couldn.t|could not) find (?:that|the|this|what)\b|\bsomething went wrong\W*$"
+    r"|nicht gefunden\W*$|page (?:introuvable|non trouvée)|página no encontrada|pagina non trovata"
+    r"|página não encontrada|pagina niet gevonden|страница не найдена|ページが見つかりません|页面不存在",
+    re.I,
+)
+NO_RESULTS = re.compile(
+    r"\b(?:no|0|zero) (?:\w+ ){0,2}(?:results?|matches|items?|records?|entries|data|products?)\b"
+    r"|\bno (?:\w+ ){1,3}(?:found|available|yet|match\w*|listed|scheduled|today|right now|at th\w+ \w+)\b"
+    r"|\bthere are (?:currently )?no\b|\bnothing (?:found|here|to \w+|match\w*)"
+    r"|\b(?:did not|didn.t) match\b|\bis empty\b"
+    r"|\bkeine (?:\w+ )?(?:ergebnisse|treffer|einträge|\w+ gefunden)|\baucune? (?:résultat|offre|produit)"
+    r"|\b(?:sin|no hay) resultados|\bno se (?:han )?encontra|\bnessun risultato|\bgeen resultaten|\bnenhum resultado"
+    r"|ничего не найдено|見つかりませんでした|没有找到",
+    re.I,
+)
+NONE = re.compile(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
+WAITING = re.compile(
+    r"\W*(?:loading|please wait|lorem ipsum.*|undefined|null|NaN|\[object Object\]|\{\{.*\}\})\W*", re.I
+)
+
+
+def check_error_page(snapshot: Snapshot, extraction: Extraction) -> Iterator[Finding]:
+    """An error page may come with status 200, and with suggestions that look just like the data."""
+    headings = [node for node in snapshot.page.nodes if node.tag in ("h1", "h2") and not node.hidden][:4]
+    rows = [node for row in extraction.rows[:4] for node in row.nodes if node.parent]
+    texts = [node.text for node in headings if not any(row.contains(node) for row in rows)][:2]
+    for text in (*texts, snapshot.title):
+        if len(text) < 90 and NOT_FOUND.search(text):
+            yield Finding("not_found", f'The page says "{text}"', evidence=(f"title: {snapshot.title}",))
+            return
+
+
+def says_no_results(snapshot: Snapshot, profile: Profile | None = None) -> str | None:
+    """The words with which the page says that its list is empty. What it said when full does not count."""
+    for node in _new_content(snapshot, profile):
+        terse = profile is not None and len(node.text) < 60 and NONE.match(node.text)
+        if len(node.text) < 160 and (terse or NO_RESULTS.search(node.text)):
+            return node.text
+    return None
+
+
+def is_familiar(snapshot: Snapshot, profile: Profile | None) -> bool:
+    """Whether the page is built of what verified runs saw, give or take a message."""
+    return profile is not None and len(outline_of(snapshot) - set(profile.outline)) <= 1
+
+
+def is_merely_empty(snapshot: Snapshot, profile: Profile | None) -> bool:
+    """Whether the page is as verified runs saw it, less the records: no new markup, and no new words."""
+    if profile is None or outline_of(snapshot) - set(profile.outline):
+        return False
+    return not any(len(plain(node.text)) > 1 for node in _new_content(snapshot, profile))
+
+
+def _new_content(snapshot: Snapshot, profile: Profile | None) -> Iterator[Node]:
+    regions, known = regions_of(snapshot), set(profile.bystanders if profile else ())
+    shown = (node for node in snapshot.page.nodes if node.own_text and not node.hidden and node.end - node.index < 8)
+    return (node for node in shown if not regions.is_furniture(node) and fingerprint(plain(node.text)) not in known)
+
+
+def check_placeholders(shape: Shape, extraction: Extraction, profile: Profile | None) -> Iterator[Finding]:
+    for field in shape.fields:
+        values = [value for row in extraction.rows if (value := field.of(row.record)) is not None]
+        waiting = [value for value in values if isinstance(value, str) and WAITING.fullmatch(value)]
+        if len(waiting) > 0.3 * len(values):
+            yield Finding("placeholder", f"{field.name} reads {waiting[0]!r}", field.name)
+        elif is_numeric(field) and values and not any(values) and _zero_is_odd(field, shape, extraction, profile):
+            yield Finding("placeholder", f"{field.name} is 0 in every record", field.name)
+
+
+def _zero_is_odd(field: Field, shape: Shape, extraction: Extraction, profile: Profile | None) -> bool:
+    """Stock can run out and a count can be nil. A whole column, or a price, that never was 0 is another matter."""
+    memory = profile.fields.get(field.name) if profile else None
+    if profile is None or memory is None:
+        raws = [source.raw for row in extraction.rows for source in row.sources.get(field.name, [])]
+        return len(raws) > 2 and all(re.search(r"0[.,]00|[$€£]", raw) for raw in raws)
+    before = [field.of(record) for record in profile.records]
+    money = any(unit.startswith("currency") and "percent" not in unit for unit in memory.portrait.units)
+    return sum(map(bool, before)) > 0.6 * len(before) and (money or len(extraction.rows) > 2)

@@ -1,0 +1,140 @@
+"""The verdict on one page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from scraper_agent.extract.describe import describe_locator, describe_rule
+from scraper_agent.extract.locate import find
+from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import signature, words
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+from scraper_agent.verify.checks.completeness import crowding, look_alikes
+from scraper_agent.verify.checks.continuity import check_field, check_history, check_notation
+from scraper_agent.verify.checks.displaced_values import intruder, is_positional
+from scraper_agent.verify.checks.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
+from scraper_agent.verify.checks.schema import check_grounding, check_records
+from scraper_agent.verify.profile.appearance import portray, scopes_in, spread_out
+from scraper_agent.verify.profile.model import ListMemory, Profile, fingerprint
+from scraper_agent.verify.verdict import Finding, Verdict
+
+
+def judge_page(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Verdict:
+    verdict = check_records(target, template, extraction)
+    findings = verdict.findings
+    findings[:0] = check_error_page(snapshot, extraction)
+    if not extraction.rows:
+        findings += _check_empty(target, template, snapshot, profile)
+        return verdict
+    findings += check_grounding(target, snapshot, extraction)
+    findings += check_placeholders(target.shape, extraction, profile)
+    if profile is not None:
+        findings += _check_continuity(target, template, snapshot, extraction, profile)
+        findings += check_history(target.shape, extraction.records, profile)
+    if template.records is not None:
+        findings += _check_complete(template, snapshot, extraction, profile)
+        findings += _check_positions(target, template, extraction)
+        findings += _check_still_main(template, snapshot, extraction, profile)
+    return verdict
+
+
+def template_print(template: Template) -> int:
+    return fingerprint(template.model_dump_json(exclude_defaults=True))
+
+
+def _check_empty(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Iterator[Finding]:
+    if template.records is None:
+        rules = tuple(f"{name}: {describe_rule(rule)} finds nothing" for name, rule in template.fields.items())
+        yield Finding("no_records", "None of the fields was found", evidence=rules)
+        return
+    where = describe_locator(template.records)
+    unseen = sum(node.hidden for node in find(snapshot, template.records, hidden=True))
+    message = says_no_results(snapshot, profile)
+    if message is None and (unseen or not is_merely_empty(snapshot, profile) or target.checks.min_records):
+        found = f"{unseen} hidden elements and no visible record" if unseen else "no record"
+        yield Finding("no_records", f"The selector `{where}` matches {found}")
+    elif message is not None:
+        # Whether an empty list will do is for `checks.min_records` to say, over the whole run.
+        yield Finding("no_records", f'The list is empty: the page says "{message}"', fatal=False)
+
+
+def _check_continuity(
+    target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile
+) -> Iterator[Finding]:
+    rows = spread_out(extraction.rows)
+    scopes = scopes_in(template, Extraction(rows))
+    same_template = profile.template == template_print(template)
+    values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
+    for field in target.shape.fields:
+        rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
+        found = [row.found.get(field.name, []) for row in rows]
+        if rule and memory and any(found):
+            now = portray(snapshot, field, rule.read, scopes, found, rough=True)
+            yield from check_field(field, memory.portrait, now, same_template, values)
+            if same_template and profile.language != snapshot.language:
+                yield from check_notation(field, rule.notation, now, snapshot.language)
+
+
+def _check_positions(target: Target, template: Template, extraction: Extraction) -> Iterator[Finding]:
+    for field in target.shape.fields:
+        if field.kind == "text" and (rule := template.fields.get(field.name)) and is_positional(rule):
+            rows = spread_out(extraction.rows, 200)
+            if text := intruder(scopes_in(template, Extraction(rows)), [row.found.get(field.name, []) for row in rows]):
+                observation = f"A record lacks {field.name}, and {text[:60]!r} has moved into its place"
+                yield Finding("discontinuity", observation, field.name)
+
+
+def _check_still_main(
+    template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Iterator[Finding]:
+    """A side list may be built of the same classes as the main one, or keep them after a redesign."""
+    if (
+        profile
+        and profile.listing
+        and not profile.listing.aside
+        and template.records
+        and template.records.source == "page"
+    ):
+        aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_furniture(row.nodes[0])]
+        if aside and (len(aside) < len(extraction.rows) or profile.template == template_print(template)):
+            observation = (
+                f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
+            )
+            yield Finding("discontinuity", observation, evidence=(aside[0].text[:80],), fatal=False)
+
+
+def _check_complete(
+    template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
+) -> Iterator[Finding]:
+    scopes = scopes_in(template, extraction)
+    if len(template.fields) > 2 and crowding(snapshot, list(template.fields.values()), scopes) > 0.3:
+        yield Finding(
+            "incomplete", "Several records seem to lie in each match, and only the first is read", fatal=False
+        )
+    if profile and profile.listing and _has_swallowed(snapshot, scopes, profile.listing):
+        yield Finding("incomplete", "There are far fewer records than before, and each is far longer", fatal=False)
+    if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
+        yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
+    ignored = profile.listing.ignored if profile and profile.listing else ()
+    strays = [node for node in look_alikes(snapshot, scopes) if signature(node) not in ignored]
+    if strays:
+        rows = "1 row looks" if len(strays) == 1 else f"{len(strays)} rows look"
+        evidence = tuple(f"{node!r}: {node.text[:80]}" for node in strays[:3])
+        observation = f"{rows} like the {len(extraction.rows)} records, but the plan does not match them"
+        yield Finding("incomplete", observation, evidence=evidence, fatal=profile is not None)
+
+
+def _has_swallowed(snapshot: Snapshot, scopes: list[Scope], before: ListMemory) -> bool:
+    """Whether each match may now hold several records, as when their wrappers have been merged."""
+    if scopes[0].source != "page" or 2 * len(scopes) > before.count:
+        return False
+    return sum(regions_of(snapshot).size(node) for scope in scopes for node in scope.nodes) > 3 * before.size * len(
+        scopes
+    )

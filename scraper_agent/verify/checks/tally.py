@@ -1,0 +1,84 @@
+"""The running account of one list, and whether it was read to its end."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scraper_agent.crawl.pagers.info import Outlook
+
+Stop = Literal[
+    "limit",  # `pages` were read
+    "end",  # the page offers no way on
+    "total",  # the stated total was reached, and the way on leaves the list
+    "loop",  # the way on leads to a page already read
+    "empty",  # it leads to a page with no records
+    "gone",  # it leads to no page
+    "stalled",  # the control was pressed, and nothing came
+    "dropped_filter",  # it leads to a wider list than the one asked for
+]
+
+
+@dataclass
+class Tally:
+    pages: int = 0
+    records: int = 0
+    """Without repeats by `key`."""
+    rows: int = 0
+    """With them."""
+    page_size: int = 0
+    last_size: int = 0
+    number: int | None = None
+    ahead: int = 0
+    said_last: bool = False
+    total: int | None = None
+    """The least that any page stated, as a row that is added while we read is not owed."""
+    wording: str = ""
+    firm: bool = False
+    figures: list[int] = field(default_factory=list)
+    """All that the latest page gave as a total, the likeliest first."""
+    shrank: bool = False
+    """Whether the total fell while we read, so that rows moved up to pages already read."""
+    echoes: bool = False
+    """Whether the page has counted the rows in sight, as in "Showing 20 results", and then gone on."""
+    first: int | None = None
+    last: list[int] = field(default_factory=list)
+    """The identities of the list's first row, and of the rows last in sight."""
+
+    def hear(self, outlook: Outlook, identities: list[int]) -> None:
+        """Takes in the rows in sight, and what their page says about the list."""
+        earlier, in_sight = self.figures, len(identities)
+        if earlier[:1] == [len(self.last)] and identities != self.last and not self.echoes:
+            self.echoes, self.total, self.firm = True, None, False
+        totals = [total for total in outlook.totals if not (self.echoes and total.count == in_sight)]
+        self.number, self.ahead, self.said_last = outlook.number, outlook.ahead, outlook.last
+        self.figures, self.last = [total.count for total in totals], identities
+        if not totals or (best := totals[0]).firm < self.firm:
+            return
+        self.shrank |= self.firm and bool(earlier) and in_sight < best.count < earlier[0]
+        if self.total is None or best.firm > self.firm or in_sight < best.count < self.total:
+            self.total, self.wording, self.firm = best.count, best.wording, best.firm
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the page's own count vouches for what was read. A page size is no such count."""
+        if self.records <= self.page_size:
+            return self.figures[:1] == [self.records]
+        return self.records in self.figures or (self.total is not None and self.page_size < self.total <= self.records)
+
+    @property
+    def is_short(self) -> bool:
+        return self.total is not None and self.records < self.total and not self.is_confirmed
+
+    @property
+    def ends_full(self) -> bool:
+        """A list seldom ends just where a page does."""
+        return self.last_size >= self.page_size
+
+    def widens(self, outlook: Outlook) -> bool:
+        """Whether a page that follows the last row counts a much longer list."""
+        if not self.firm or self.total is None or self.records < self.total or not outlook.totals:
+            return False
+        return outlook.totals[0].count > max(self.total + 2, 1.1 * self.total) and self.total not in (
+            total.count for total in outlook.totals
+        )

@@ -1,0 +1,46 @@
+"""The user's checks, which hold for a run as a whole."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+from scraper_agent.verify.verdict import Finding, Verdict
+
+
+class Totals:
+    """Counts a run's records as they stream past."""
+
+    def __init__(self, target: Target) -> None:
+        self._checks = target.checks
+        self._fields = target.shape.fields
+        self._filled: Counter[str] = Counter()
+        self.count = 0
+
+    def add(self, record: Record) -> None:
+        self.count += 1
+        for field in self._fields:
+            self._filled[field.name] += field.of(record) not in (None, [])
+
+    @property
+    def coverage(self) -> dict[str, float]:
+        """The share of the records that have each field."""
+        return {field.name: self._filled[field.name] / self.count for field in self._fields if self.count}
+
+    def judge(self, last_count: int | None) -> Verdict:
+        checks, findings = self._checks, []
+        if self.count < checks.min_records:
+            findings.append(Finding("check", f"{self.count} records, but checks.min_records is {checks.min_records}"))
+        if last_count and self.count < last_count:
+            drop = round(1 - self.count / last_count, 9)
+            fall = f"The number of records fell by {drop:.0%}, from {last_count} to {self.count}"
+            if checks.max_drop is not None and drop > checks.max_drop:
+                findings.append(Finding("check", f"{fall}, but checks.max_drop is {checks.max_drop:.0%}"))
+            elif checks.max_drop is None and drop > 0.5 and last_count >= 10:
+                findings.append(Finding("odd_values", fall, fatal=False))
+        for name, least in checks.min_coverage.items():
+            if (share := self.coverage.get(name, 1.0)) < least:
+                observation = f"{share:.0%} of the records have {name}, but checks.min_coverage asks for {least:.0%}"
+                findings.append(Finding("check", observation, name))
+        return Verdict(findings)

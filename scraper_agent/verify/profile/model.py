@@ -1,0 +1,81 @@
+"""What verified runs of one template looked like. Only verified runs write it."""
+
+from __future__ import annotations
+
+import zlib
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from scraper_agent.plan import FieldRule
+from scraper_agent.verify.profile.appearance import Portrait
+
+
+def fingerprint(text: str) -> int:
+    """Enough to know a text again, and too little to recover it."""
+    return zlib.crc32(text.encode("utf-8", "replace")) & 0xFFFFFF
+
+
+class ProfilePart(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class FieldMemory(ProfilePart):
+    portrait: Portrait
+    """Of the field as it is drawn, even where the plan reads it from structured data."""
+    witnesses: dict[str, FieldRule] = {}
+    """By address: meta tags and JSON that stated the same value."""
+    dissenters: tuple[str, ...] = ()
+    """The addresses that stated something else."""
+    had_rival: bool = False
+    """For a number or a date in a list: whether the records also held one that no field wanted."""
+    partner: str | None = None
+    """For a link: the field whose text it wraps."""
+
+
+class ListMemory(ProfilePart):
+    count: int
+    words: tuple[str, ...]
+    """The names on the records and their containers."""
+    share: float
+    """Of the page's text."""
+    size: float
+    """Characters in a record."""
+    aside: bool
+    title: str = ""
+    """The heading above the list."""
+    ignored: tuple[str, ...] = ()
+    """The signatures of look-alike rows that were not records."""
+
+
+class PlainProof(ProfilePart):
+    """Whether plain HTTP gives the records that the browser does."""
+
+    since: datetime
+    runs: int = 0
+    refuted: bool = False
+    marks: tuple[int, ...] = ()
+    """Those of the pages on which it did. See `marks.py`."""
+    fruitless: int = 0
+    """Runs in a row in which every page needed the browser after all."""
+
+
+class Profile(ProfilePart):
+    format_version: Literal[1] = 1
+    template: int = 0
+    """A fingerprint of the template that this was drawn with."""
+    language: str | None = None
+    fields: dict[str, FieldMemory] = {}
+    listing: ListMemory | None = None
+    records: list[dict[str, Any]] = []
+    """The first records of the last verified run."""
+    skeleton: tuple[int, ...] = ()
+    """Fingerprints of the markup around the data."""
+    outline: tuple[int, ...] = ()
+    """Fingerprints of the kinds of element on the whole page."""
+    others: tuple[int, ...] = ()
+    """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
+    bystanders: tuple[int, ...] = ()
+    """Fingerprints of the page's other texts."""
+    plain: PlainProof | None = None

@@ -1,0 +1,79 @@
+"""The units around a number, since 29 a month and 29 a year pass the same schema."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from scraper_agent.verify.profile.value_pattern import without_figures
+
+SPELLINGS = {
+    "currency": {
+        "dollar": r"\$|USD|CAD|AUD",
+        "euro": r"€|EUR",
+        "pound": r"£|GBP",
+        "yen": r"¥|円|JPY|CNY",
+        "franc": r"CHF",
+        "rupee": r"₹|INR",
+        "crown": r"kr|SEK|NOK|DKK|Kč|CZK",
+        "zloty": r"zł|PLN",
+        "percent": r"%",
+    },
+    "period": {
+        "hour": r"hr|hours?|hourly|stunden?|heures?",
+        "day": r"days?|daily|nights?|jours?",
+        "week": r"wk|weeks?|weekly|woche|semaine",
+        "month": r"mo|mth|months?|monthly|monat|monatlich|mois|mes",
+        "year": r"yr|years?|yearly|annum|jahr|jährlich|año",
+    },
+    "measure": {
+        "kilogram": r"kg",
+        "gram": r"g",
+        "pound weight": r"lbs?",
+        "ounce": r"oz",
+        "kilometre": r"km",
+        "mile": r"mi|miles?",
+        "centimetre": r"cm",
+        "millimetre": r"mm",
+        "square metre": r"m²|sqm",
+        "square foot": r"sq ?ft|ft²",
+        "Celsius": r"°C",
+        "Fahrenheit": r"°F",
+        "megabyte": r"MB",
+        "gigabyte": r"GB",
+        "terabyte": r"TB",
+    },
+}
+
+
+def units_in(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({unit for text in {without_figures(text[:60]) for text in texts} for unit in _units(text)}))
+
+
+def clash(old: Iterable[str], new: Iterable[str]) -> str | None:
+    """What changed, if both name a currency, a period or a measure and share none."""
+    for dimension in SPELLINGS:
+        before, now = ({unit.split(": ")[1] for unit in units if unit.startswith(dimension)} for units in (old, new))
+        if before and now and not before & now:
+            return f"{' or '.join(sorted(before))} became {' or '.join(sorted(now))}"
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _units(text: str) -> tuple[str, ...]:
+    return tuple(unit for unit, spelling in _patterns().items() if spelling.search(text))
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    def pattern(forms: list[str]) -> str:
+        worded = "|".join(form for form in forms if form[0].isalpha())
+        signs = [form for form in forms if not form[0].isalpha()]
+        return "|".join([rf"(?<![^\W\d])(?:{worded})(?![^\W\d])"] * bool(worded) + signs)
+
+    return {
+        f"{dimension}: {unit}": re.compile(pattern(spelling.split("|")), re.I)
+        for dimension, units in SPELLINGS.items()
+        for unit, spelling in units.items()
+    }

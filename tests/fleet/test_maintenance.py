@@ -1,0 +1,42 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+from benchmarks.shops import until
+from scraper_agent.fleet.control import Fleet
+from scraper_agent.fleet.engine import Engine
+from scraper_agent.fleet.maintenance import ABANDONED, Chores
+from scraper_agent.store import Store
+from scraper_agent.store.roster import Listing
+
+
+def test_a_run_that_the_engine_dropped_is_recorded_and_its_workflow_pruned(shops, tmp_path):
+    with ThreadPoolExecutor(1) as thread:  # DBOS refuses the main one, where pytest-playwright leaves a loop running
+        thread.submit(drop_a_run, shops, tmp_path).result()
+    assert [alert["title"] for alert in shops.alerts] == ["shop error"]
+
+
+def drop_a_run(shops, tmp_path):
+    shops.write_target(tmp_path, "shop")
+    performed = []
+    with Store(tmp_path / "my state?#%é") as store:
+        engine = Engine(store.location, "worker", 1, lambda *run: performed.append(run))
+        chores = Chores(store, engine, Fleet(store, tmp_path), "worker", 1000, timedelta(days=1))
+        store.roster.enlist(Listing("shop", "shop.yaml"), None)
+        run_id = chores.fleet.run_now("shop")
+        chores.beat()
+        engine.start()
+        try:
+            chores.tick()
+            until(lambda: performed and not engine.holders())
+            post = store.roster.get("shop")
+            assert engine.enqueue(post) and not engine.holders()
+            chores.reconcile()
+            chores.resend()
+            engine.prune(datetime.now(UTC) + timedelta(minutes=1))
+            engine.enqueue(post)  # only a pruned workflow's id can be used again
+            until(lambda: len(performed) == 2)
+        finally:
+            engine.stop(0)
+        assert performed[0] == ("shop", run_id, 0) and store.roster.get("shop").phase == "idle"
+        assert store.runs.get(run_id).summary["failure"]["message"] == ABANDONED
+        assert (store.folder / "queue.db").exists()
