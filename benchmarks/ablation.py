@@ -20,20 +20,21 @@ from loguru import logger
 from benchmarks.ablation_report import ARMS, plot, tables
 from benchmarks.episodes import FAMILIES, SCHEMA, episode
 from fixtures_sites import serve
-from scraper_agent.crawl.escalation import observed
 from scraper_agent.crawl.replay import Replay
-from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.fetch import waiting
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.fetch.fetcher import Site
-from scraper_agent.heal.healer import Healer
-from scraper_agent.heal.loop import Agent
-from scraper_agent.heal.task import Quest
-from scraper_agent.induce.profile_builder import remember
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.heal.assembly import build_loop
+from scraper_agent.heal.give_up import observed
+from scraper_agent.heal.loop import ReflexionLoop
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.induce.profile_builder import build_profile
 from scraper_agent.reflection import Correction, Reflection
 from scraper_agent.store import Store
 from scraper_agent.target.load import target_from
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.tabs import Hints
+from scraper_agent.verify.task import PageTask, TabHints
 
 GOAL = "Every product with its price"
 AGAIN = Correction(kind="relocate", instruction="Try again.")
@@ -41,22 +42,17 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Unreflective(Agent):
+class Unreflective(ReflexionLoop):
     """Each trial starts afresh, and is told nothing or only the last error."""
 
     tells_error: bool = False
 
-    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection:
+    async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection:
         error = observed(trials[-1]) if self.tells_error else ""
         return Reflection(observation=error, cause="", correction=AGAIN, validation="", scope="target")
 
-    async def attempt(self, quest: Quest, trial: Trial, earlier: Sequence[Trial]) -> None:
-        await super().attempt(quest, trial, ())
-
-
-class _Unpictured(Site):
-    async def picture(self, tab: object) -> None:
-        """No report is written."""
+    async def attempt(self, task: RepairTask, trial: Trial, earlier: Sequence[Trial]) -> None:
+        await super().attempt(task, trial, ())
 
 
 async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
@@ -64,43 +60,45 @@ async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
     with serve(episode(family, seed)) as server, tempfile.TemporaryDirectory() as state, Store(state) as store:
         keys = {"url": server.url, "goal": GOAL, "schema": SCHEMA, "examples": server.records[:2]}
         target = target_from({**keys, "name": "first"})
-        site, quest = _Unpictured(target, browser), Quest(target, server.url, server.url, hints=Hints(goal=GOAL))
-        learned = await Agent(site).first_look(quest)
-        assert learned.trusted, f"{family} {seed} was not learned"
+        fetcher, stats = Fetcher(target, browser), RunStats(target.name)
+        task = RepairTask.of(PageTask(target, server.url, server.url, hints=TabHints(goal=GOAL)))
+        learned = await ReflexionLoop(fetcher).first_look(task)
+        assert learned.accepted, f"{family} {seed} was not learned"
         best = learned.best
-        profile = remember(target, best.template, learned.snapshot, best.extraction, None)
-        quest = replace(quest, template=best.template, profile=profile)
+        profile = build_profile(target, best.template, learned.snapshot, best.extraction, None)
+        task = replace(task, template=best.template, profile=profile)
         server.switch("changed")
-        failed = await Replay(site, quest, learned.plan, [profile]).run(lambda _: False)
+        failed = await Replay(fetcher, task.request, task, learned.plan, [profile]).run()
         arms = [
-            (Unreflective(site), target),
-            (Unreflective(site, tells_error=True), target),
-            (Healer(target, store).at(site), target),
-            (Healer(target, store).at(site), target.model_copy(update={"name": "second"})),
+            (Unreflective(fetcher), target),
+            (Unreflective(fetcher, tells_error=True), target),
+            (build_loop(fetcher, store, stats), target),
+            (build_loop(fetcher, store, stats), target.model_copy(update={"name": "second"})),
         ]
-        for arm, (agent, its_target) in zip(ARMS[1:], arms, strict=True):
-            trials, times = await _heal(agent, replace(quest, target=its_target), failed)
-            row = {"family": family, "seed": seed, "solvable": bool(server.records), "tokens": agent.account.tokens}
+        for arm, (loop, its_target) in zip(ARMS[1:], arms, strict=True):
+            trials, times = await _heal(loop, replace(task, target=its_target), failed)
+            row = {"family": family, "seed": seed, "solvable": bool(server.records), "tokens": stats.usage.tokens}
             if arm == ARMS[1]:  # one attempt is a plain retry, stopped after its first trial
                 yield row | _outcome(ARMS[0], trials[:2], times, server.records)
             yield row | _outcome(arm, trials, times, server.records)
 
 
-async def _heal(agent: Agent, quest: Quest, failed: Trial) -> tuple[list[Trial], list[float]]:
+async def _heal(loop: ReflexionLoop, task: RepairTask, failed: Trial) -> tuple[list[Trial], list[float]]:
     """The trials, and when each began and the last ended."""
     trials, times = [failed], [time.monotonic()]
-    if not failed.trusted:
-        await agent.heal(quest, trials, lambda _: times.append(time.monotonic()))
-    agent.confirm()
+    if not failed.accepted:
+        await loop.run(task, trials, lambda _: times.append(time.monotonic()))
+    if loop.memory:
+        loop.memory.confirm()
     return trials, [*times, time.monotonic()]
 
 
 def _outcome(arm: str, trials: list[Trial], times: list[float], truth: list[Row]) -> Row:
     last = trials[-1]
-    routes = [tuple(str(turn.action) for turn in trial.turns) for trial in trials[1:] if not trial.trusted]
+    routes = [tuple(str(turn.action) for turn in trial.turns) for trial in trials[1:] if not trial.accepted]
     return {
         "arm": arm,
-        "outcome": "escalated" if not last.trusted else "right" if last.best.extraction.records == truth else "wrong",
+        "outcome": "escalated" if not last.accepted else "right" if last.best.extraction.records == truth else "wrong",
         "trials": len(trials) - 1,
         "steps": sum(len(trial.turns) for trial in trials[1:]),
         "repeats": len(routes) - len(set(routes)),

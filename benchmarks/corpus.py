@@ -10,6 +10,7 @@ import json
 import re
 import runpy
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,8 @@ class Corpus:
 
     def snapshot(self, name: str, version: str) -> Snapshot:
         snapshot = load_snapshot((CACHE / f"{name}.{version}").read_bytes())
-        snapshot.url = snapshot.page.root.url = ADDRESS
-        return snapshot
+        snapshot.page.root.url = ADDRESS
+        return replace(snapshot, url=ADDRESS)
 
     async def capture(self) -> None:
         """Takes the snapshots that are not yet in the cache."""

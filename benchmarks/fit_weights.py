@@ -21,7 +21,7 @@ from benchmarks.corpus import Corpus, is_held_out
 from benchmarks.offline import Job
 from fixtures_sites.mutator import redesign
 from scraper_agent.induce.record import assign_record
-from scraper_agent.induce.search_spec import brief_for
+from scraper_agent.induce.search_spec import search_spec_for
 from scraper_agent.induce.weights import WEIGHTS
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -46,19 +46,23 @@ ABSENT_WEIGHT = 0.25
 
 
 def choices(job: Job, snapshot: Snapshot, truth: dict[str, Any], grade: Callable[..., str]) -> Iterator[Choice]:
-    brief = brief_for(job.target, job.template, job.profile)
-    for wanted, options in assign_record(snapshot, brief, brief.flat).options.items():
+    spec = search_spec_for(job.target, job.template, job.profile)
+    for wanted, options in assign_record(snapshot, spec, spec.flat).options.items():
         true = wanted.field.of(truth)
         schema = job.target.shape.record_schema["properties"][wanted.field.path[0]]
-        values = [option.spot.values[0] if wanted.field.many else option.spot.values[0][0] for option in options]
+        values = [
+            option.location.values[0] if wanted.field.many else option.location.values[0][0] for option in options
+        ]
         grades = [grade(value, true, schema) if true is not None else "wrong" for value in values]
         if "right" in grades or true is None:
             yield [(option.signals, verdict == "right") for option, verdict in zip(options, grades, strict=True)]
         parts = [plain(str(part))[:30] for part in (true if isinstance(true, list) else [true])]
         unrelated = [not any(part in plain(str(value)) for part in parts) for value in values]
-        if any(g == "right" and "lead" in " ".join(o.portrait.traits) for o, g in zip(options, grades, strict=True)):
+        if any(g == "right" and "lead" in " ".join(o.appearance.traits) for o, g in zip(options, grades, strict=True)):
             # Without the first paragraph the second is the first, so the whole text has to go.
-            unrelated = [apart and "body" not in o.portrait.traits for o, apart in zip(options, unrelated, strict=True)]
+            unrelated = [
+                apart and "body" not in o.appearance.traits for o, apart in zip(options, unrelated, strict=True)
+            ]
         yield [
             (o.signals, False) for o, g, apart in zip(options, grades, unrelated, strict=True) if apart and g == "wrong"
         ]

@@ -6,16 +6,17 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from scraper_agent.induce.profile_builder import remember
-from scraper_agent.induce.search import learn, repair
+from scraper_agent.induce.profile_builder import build_profile
+from scraper_agent.induce.search import learn, repair, second_opinion
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.load import target_from
 from scraper_agent.verify.candidate import Candidate, Search
-from scraper_agent.verify.checks.totals import Totals
-from scraper_agent.verify.gate import review
+from scraper_agent.verify.checks.totals import RunTotals
+from scraper_agent.verify.gate import verify_replay
 from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.task import PageTask
 
 
 @dataclass
@@ -31,7 +32,9 @@ class Outcome:
     def why(self) -> str:
         best = self.search.best if self.search else None
         reasons = [finding.observation for one in (self.replay, best) if one for finding in one.verdict.findings]
-        return "; ".join([*reasons, *(best.doubts if best else []), *(self.search.notes if self.search else [])])
+        return "; ".join(
+            [*reasons, *map(str, best.doubts if best else []), *(self.search.notes if self.search else [])]
+        )
 
 
 class Job:
@@ -42,16 +45,19 @@ class Job:
 
     def run(self, page: Snapshot | str) -> Outcome:
         snapshot = Snapshot(self.target.urls[0], parse_html(page), styled=False) if isinstance(page, str) else page
-        replay = review(self.target, self.template, snapshot, self.profile) if self.template else None
+        task = PageTask(self.target, snapshot.url, snapshot.url, self.template, self.profile)
+        replay = verify_replay(task, self.template, self.profile, snapshot, second_opinion) if self.template else None
         if replay and replay.verdict.passed:
             return self._publish(snapshot, replay, Outcome("ok", replay=replay))
+        if replay and replay.verdict.fails_as_empty:
+            return Outcome("escalated", replay=replay)
         started = time.process_time()
         if self.template:
             search = repair(self.target, snapshot, self.template, self.profile)
         else:
             search = learn(self.target, snapshot)
         outcome = Outcome("healed" if replay else "learned", [], replay, search, time.process_time() - started)
-        if search.best and search.best.trusted:
+        if search.best and search.best.accepted:
             return self._publish(snapshot, search.best, outcome)
         outcome.status = "escalated"
         return outcome
@@ -59,13 +65,13 @@ class Job:
     def _publish(self, snapshot: Snapshot, reading: Candidate, outcome: Outcome) -> Outcome:
         rejected = {reject.position for reject in reading.verdict.rejects}
         records = [record for position, record in enumerate(reading.extraction.records) if position not in rejected]
-        totals = Totals(self.target)
+        totals = RunTotals(self.target)
         for record in records:
             totals.add(record)
-        if not totals.judge(None).passed:
+        if not totals.check(None).passed:
             outcome.status = "escalated"
             return outcome
-        profile = remember(self.target, reading.template, snapshot, reading.extraction, self.profile)
+        profile = build_profile(self.target, reading.template, snapshot, reading.extraction, self.profile)
         # Through JSON, as the store keeps them.
         self.profile = Profile.model_validate_json(profile.model_dump_json())
         self.template = Template.model_validate_json(reading.template.model_dump_json(exclude_defaults=True))

@@ -19,7 +19,7 @@ from pathlib import Path
 from fixtures_sites import serve
 from fixtures_sites.catalogue import Catalogue
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.options import RunOptions
 
 PAGE_SIZE = 50
 MOST_MEGABYTES = 300
@@ -30,7 +30,7 @@ MOST_SLOWDOWN = 1.25
 def timed_run(target: Path) -> tuple[str, float, float]:
     """Status, seconds and peak megabytes of this process, which holds neither the site nor the browser."""
     started = time.perf_counter()
-    summary = asyncio.run(execute(target, Options()))
+    summary = asyncio.run(execute(target, RunOptions()))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return summary.failure.message if summary.failure else summary.status, time.perf_counter() - started, peak
 

@@ -21,7 +21,7 @@ from fixtures_sites import Fault, Server, serve
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.chromium.executable import launch_options
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.options import RunOptions
 
 OUTAGE = "outage"
 STORIES = {
@@ -43,7 +43,7 @@ async def live_through(folder: Path, sites: dict[str, Server]) -> None:
                     sites[name].inject(Fault(503), times=runs)
                 else:
                     sites[name].switch(version)
-                statuses = [(await execute(file, Options(browser=browser))).status for _ in range(runs)]
+                statuses = [(await execute(file, RunOptions(browser=browser))).status for _ in range(runs)]
                 print(f"{name}, {version}: {' '.join(statuses)}", flush=True)
 
 

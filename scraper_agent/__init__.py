@@ -9,7 +9,8 @@ from loguru import logger
 from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
 
 if TYPE_CHECKING:
-    from scraper_agent.runner.api import Result, arun, run
+    from scraper_agent.deliver.summary import Result
+    from scraper_agent.runner.api import arun, run
 
 __all__ = ["InvalidTarget", "MachineError", "Result", "ScraperError", "arun", "run"]
 

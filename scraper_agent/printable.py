@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -36,3 +37,15 @@ def moment(time: datetime | str) -> str:
     """To the second, in UTC."""
     parsed = datetime.fromisoformat(time) if isinstance(time, str) else time
     return f"{parsed.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def sentences(facts: Iterable[str]) -> str:
+    """Each fact once. One that opens with a field's name or a selector cannot open a sentence, so it joins the last."""
+    text = ""
+    for fact in dict.fromkeys(fact.rstrip(".") for fact in facts):
+        text += ("" if not text else ". " if fact[:1].isupper() else "; ") + fact
+    return text and f"{text}."

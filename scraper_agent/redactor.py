@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from scraper_agent.extract.result import Row
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import redacted, scrub
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 
 T = TypeVar("T")
 
@@ -24,16 +24,16 @@ EXCERPT = 40
 OWN = ("kind", "verb", "purpose", "scope", "source", "tree", "action", "layout", "read", "status", "run_id", "author")
 
 
-class Censor:
+class Redactor:
     """Findings and thoughts quote the live page, so it learns what the redacted parts said, and scrubs that too."""
 
     def __init__(self, selectors: Sequence[str] = (), secrets: Sequence[str] = ()) -> None:
-        self._selectors, self._secrets = tuple(selectors), tuple(secrets)
+        self._selectors, self.secrets = tuple(selectors), tuple(secrets)
         self._private: set[str] = set()
 
     def hide(self, secrets: Iterable[str]) -> None:
         """Adds secrets that came to light during the run, such as session cookies."""
-        self._secrets = tuple(dict.fromkeys([*self._secrets, *secrets]))
+        self.secrets = tuple(dict.fromkeys([*self.secrets, *secrets]))
 
     def study(self, snapshot: Snapshot | None) -> None:
         """Notes the texts that stand in the page's redacted parts and nowhere else on it."""
@@ -48,17 +48,16 @@ class Censor:
     def text(self, text: str) -> str:
         for private in sorted((private for private in self._private if private in text), key=len, reverse=True):
             text = text.replace(private, BLANK)
-        return scrub(text, self._secrets)
+        return scrub(text, self.secrets)
 
     def public_words(self, words: Iterable[str]) -> list[str]:
         """Those that are part of no secret and no redacted text."""
-        private = " ".join([*self._private, *self._secrets]).casefold()
+        private = " ".join([*self._private, *self.secrets]).casefold()
         return [word for word in words if word not in private]
 
     def snapshot(self, snapshot: Snapshot) -> Snapshot:
-        if self not in snapshot.memo:
-            snapshot.memo[self] = redacted(snapshot, self._selectors, self._secrets)
-        return cast(Snapshot, snapshot.memo[self])
+        """A copy of the snapshot that may be stored."""
+        return _redacted(snapshot, self._selectors, self.secrets)
 
     def row(self, row: Row, snapshot: Snapshot) -> Row:
         """A copy with no nodes, and no value that was read in a redacted part."""
@@ -73,7 +72,7 @@ class Censor:
 
     def value(self, value: T) -> T:
         """A copy of any nest of containers, dataclasses and models, with each string scrubbed."""
-        return cast(T, self._walk(value)) if self._secrets or self._private else value
+        return cast(T, self._walk(value)) if self.secrets or self._private else value
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -98,9 +97,14 @@ class Censor:
         }
 
     def _covered(self, snapshot: Snapshot | None) -> set[int]:
-        if snapshot is None or not self._selectors:
-            return set()
-        if (self, "covered") not in snapshot.memo:
-            nodes = (node for selector in self._selectors for node in snapshot.page.select(selector))
-            snapshot.memo[self, "covered"] = {index for node in nodes for index in range(node.index, node.end)}
-        return cast(set[int], snapshot.memo[self, "covered"])
+        return _covered(snapshot, self._selectors) if snapshot and self._selectors else set()
+
+
+_redacted = per_snapshot(redacted)
+
+
+@per_snapshot
+def _covered(snapshot: Snapshot, selectors: tuple[str, ...]) -> set[int]:
+    """The indexes of the nodes inside the selectors' matches."""
+    nodes = (node for selector in selectors for node in snapshot.page.select(selector))
+    return {index for node in nodes for index in range(node.index, node.end)}

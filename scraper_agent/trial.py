@@ -11,7 +11,7 @@ from scraper_agent.reflection import Reflection
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.verdict import Verdict
 
-Purpose = Literal["consent", "dismiss", "reveal", "load"]
+StepPurpose = Literal["consent", "dismiss", "reveal", "load"]
 Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
 
 
@@ -23,7 +23,7 @@ class Action:
     element: Locator | None = None
     text: str = ""
     """What to type or select; or "briefly", for a short wait."""
-    purpose: Purpose = "reveal"
+    purpose: StepPurpose = "reveal"
     advised: bool = field(default=False, compare=False)
     """Whether a model chose it."""
 
@@ -48,6 +48,8 @@ class Turn:
 
 @dataclass
 class Trial:
+    """One attempt to read a page: the replay of the stored plan, or one round of the Reflexion loop."""
+
     number: int
     """0 is the replay of the stored plan, or the first look at a new target."""
     url: str
@@ -72,13 +74,24 @@ class Trial:
 
     @property
     def plausible(self) -> bool:
-        """Whether its plan passed, in a fresh context. Only a trusted one may be published."""
+        """Whether its plan passed, in a fresh context. Only an accepted one may be published."""
         return self.plan is not None and self.best is not None and self.verdict.passed
 
     @property
-    def trusted(self) -> bool:
-        return self.plausible and self.candidates[0].trusted
+    def accepted(self) -> bool:
+        return self.plausible and self.reading.accepted
 
     @property
     def best(self) -> Candidate | None:
         return self.candidates[0] if self.candidates else None
+
+    @property
+    def reading(self) -> Candidate:
+        """The best candidate of a trial that is known to have one, such as any replay."""
+        return self.candidates[0]
+
+    @property
+    def page(self) -> Snapshot:
+        """The snapshot of a trial that is known to have one."""
+        assert self.snapshot is not None
+        return self.snapshot

@@ -18,7 +18,7 @@ from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import counted, printable, spelt
 
 if TYPE_CHECKING:
-    from scraper_agent.init.draft import Starter
+    from scraper_agent.init.draft import DraftTarget
 
 ROWS_SHOWN = 10
 CELL_SHOWN = 48
@@ -40,7 +40,7 @@ NAMED = re.compile(r"([^\W\d][\w -]{0,40})=(.+)", re.S)
 @click.option("--many/--one", default=None, help="Whether the page is a list or one record. Default: as it seems.")
 @click.option("--model", metavar="NAME", help="A model to call on when the built-in search is stuck or in doubt.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-def init(url: str, file: str | None, target: str | None, examples: tuple[str, ...], force: bool, **wish: Any) -> int:
+def init(url: str, file: str | None, target: str | None, examples: tuple[str, ...], force: bool, **options: Any) -> int:
     """Write a target file for a page, and preview its records.
 
     The file is written only once a run of it has given verified records. FILE is named after the address by
@@ -48,7 +48,7 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     """
     from scraper_agent.cli.progress import progress_display
     from scraper_agent.cli.signals import run_stoppably
-    from scraper_agent.init.draft import NoStarter, Wish, draft_target
+    from scraper_agent.init.draft import InitFailed, InitOptions, draft_target
 
     url = _address(url)
     path = Path(file or target or outer("target") or _file_name(url))
@@ -56,18 +56,20 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     if not printing and not force and (path.exists() or path.is_symlink()):
         raise _exists(path)
     records, showing = _examples(examples)
-    wished = Wish(url, Path(_file_name(url)).stem if printing else path.stem, examples=records, showing=showing, **wish)
+    wished = InitOptions(
+        url, Path(_file_name(url)).stem if printing else path.stem, examples=records, showing=showing, **options
+    )
     try:
         with progress_display() if sys.stderr.isatty() else nullcontext() as progress:
-            starter = run_stoppably(draft_target(wished, progress))
-    except NoStarter as failure:
+            draft = run_stoppably(draft_target(wished, progress))
+    except InitFailed as failure:
         click.echo(f"No file was written. {printable(str(failure))}", err=True)
         return failure.exit_code
     if printing:
-        click.echo(starter.text.encode(), nl=False)
+        click.echo(draft.text.encode(), nl=False)
         return 0
-    _write(path, starter.text, force)
-    _preview(starter)
+    _write(path, draft.text, force)
+    _preview(draft)
     say(f"\nWrote {path}. Run it with:\n\n  scrape --target {quote(str(path))}", bold=True)
     return 0
 
@@ -160,8 +162,8 @@ def _write(path: Path, text: str, force: bool) -> None:
         schema.write(generated()[SCHEMA_FILE])
 
 
-def _preview(starter: Starter) -> None:
-    records, fields = starter.records, starter.fields
+def _preview(draft: DraftTarget) -> None:
+    records, fields = draft.records, draft.fields
     if len(records) == 1:
         say_table(["Field", "Value"], [(name, _cut(records[0].get(name), 2 * CELL_SHOWN)) for name in fields])
         return

@@ -75,7 +75,7 @@ def show(lesson_id: str, target: str | None, state: str | None, as_json: bool) -
 @state_option
 def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: str | None) -> None:
     """Forget lessons. Plans stay as they are."""
-    from scraper_agent.heal.memory.lesson_store import Book
+    from scraper_agent.heal.memory.lesson_store import LessonStore
     from scraper_agent.store import Store
 
     if bool(ids) == everything:
@@ -85,23 +85,23 @@ def forget(ids: tuple[str, ...], everything: bool, target: str | None, state: st
     if chosen:
         with Store(where) as store:
             for lesson in chosen:
-                Book(store.notes).forget(lesson)
+                LessonStore(store.notes).forget(lesson)
     say(f"Forgot {counted(len(chosen), 'lesson')}.")
 
 
 def _lessons(subject: Subject) -> tuple[Any, list[Lesson]]:
     """The state's location, and its lessons."""
     from scraper_agent.cli.lookup import TARGET_SUFFIXES, browsing
-    from scraper_agent.heal.memory.lesson_store import Book
+    from scraper_agent.heal.memory.lesson_store import LessonStore
     from scraper_agent.store import state_for
     from scraper_agent.target.load import load_target
 
     with browsing(subject) as (store, name):
-        book, named = Book(store.notes), subject.target or ""
+        lesson_store, named = LessonStore(store.notes), subject.target or ""
         if name is None or (name == named and not named.lower().endswith(TARGET_SUFFIXES)):
-            return subject.state or ".scrape", book.concerning(name) if name else book.lessons()
+            return subject.state or ".scrape", lesson_store.concerning(name) if name else lesson_store.lessons()
         target = load_target(named)
-        return state_for(target, subject.state), book.concerning(name, target.urls[0])
+        return state_for(target, subject.state), lesson_store.concerning(name, target.urls[0])
 
 
 def _named(found: list[Lesson], start: str) -> Lesson:

@@ -16,7 +16,7 @@ def login(subject: Subject, reset: bool) -> None:
 
     It opens a visible browser, for single sign-on and second factors.
     """
-    from scraper_agent.runner.manual_login import reset_login, sign_in_by_hand
+    from scraper_agent.runner.manual_login import reset_login, sign_in_manually
     from scraper_agent.target.load import load_target
 
     if not subject.target:
@@ -26,7 +26,7 @@ def login(subject: Subject, reset: bool) -> None:
         reset_login(target, subject.state)
         say(f"Forgot the session of {target.name}. Its next run signs in afresh.")
     else:
-        path = sign_in_by_hand(target, subject.state, _ask)
+        path = sign_in_manually(target, subject.state, _ask)
         say(f"Saved the session in {path}. Whoever can read that file can act as you on the site.")
 
 

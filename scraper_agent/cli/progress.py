@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from scraper_agent.crawl.progress import Progress
 from scraper_agent.printable import counted, one_line
-from scraper_agent.runner.options import Progress
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     with on_stop(received.append):
         from scraper_agent.cli.progress import progress_display
         from scraper_agent.runner.entry import execute
-        from scraper_agent.runner.options import Options
+        from scraper_agent.runner.options import RunOptions
     _collect_rarely()
     if received:
         if options["summary"]:
@@ -55,7 +55,7 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
         raise Stopped(received[0])
     stream = cast("TextIO", SafeStream(sys.stdout)) if sys.stdout.isatty() else sys.stdout
     with progress_display() if live else nullcontext() as progress:
-        return run_stoppably(execute(target, Options(**options, stream=stream, progress=progress)))
+        return run_stoppably(execute(target, RunOptions(**options, stream=stream, progress=progress)))
 
 
 def _collect_rarely() -> None:
@@ -68,9 +68,9 @@ def _collect_rarely() -> None:
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:
     from scraper_agent.deliver.staging import replace_file
-    from scraper_agent.deliver.stats import Ledger
+    from scraper_agent.deliver.stats import RunStats
 
-    summary = Ledger(printable(Path(target).stem)).failed(status, status, printable(message))
+    summary = RunStats(printable(Path(target).stem)).failed(status, status, printable(message))
     with suppress(ScraperError):  # the first trouble is the one to tell
         replace_file(path, summary.model_dump_json(indent=2).encode() + b"\n")
 

@@ -127,7 +127,7 @@ def reproduce(report: Path, target: str | None) -> int:
     for result in results:
         _say_reproduction(result, compare=not target)
     if target:
-        return 0 if any(result.trusted for result in results) else 3
+        return 0 if any(result.accepted for result in results) else 3
     same = all(result.same for result in results)
     say("Every verdict is as the report has it." if same else "A verdict differs from the report's.", bold=True)
     return 0 if same else 1
@@ -137,14 +137,14 @@ def _say_reproduction(result: Reproduction, *, compare: bool) -> None:
     outcome = "failed" if result.failures else "doubtful" if result.doubts else "passed"
     say(
         f"Trial {result.trial}: {outcome}, {counted(len(result.records), 'record')}",
-        "green" if result.trusted else "red",
+        "green" if result.accepted else "red",
     )
     for finding in result.failures:
         say(f"  {one_line(finding.observation)}")
         for evidence in finding.evidence[:3]:
             say(f"    {_cut(one_line(evidence))}")
     for doubt in result.doubts:
-        say(f"  {one_line(doubt)}")
+        say(f"  {one_line(doubt.message)}")
     if not result.failures:
         for record in result.records[:3]:
             say(f"  {_cut(spelt(record))}")

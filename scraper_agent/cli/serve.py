@@ -79,11 +79,14 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
         token = token_for(host, os.environ.get("SCRAPER_TOKEN"))
         from scraper_agent.console.app import create_app
         from scraper_agent.fleet.listener import bound, serving
-        from scraper_agent.fleet.worker import Terms, Worker
+        from scraper_agent.fleet.worker import Worker, WorkerOptions
 
         state = given["state"] or outer("state") or folder / ".scrape"
         limits = (given["jobs"], given["takeover"], given["drain"], given["keep_days"])
-        with bound(host, port) as listener, Worker(Terms(folder.absolute(), state, *limits, given["model"])) as worker:
+        with (
+            bound(host, port) as listener,
+            Worker(WorkerOptions(folder.absolute(), state, *limits, given["model"])) as worker,
+        ):
             app = create_app(worker.store, worker.fleet, token=token, hosts=(host, *allow_host))
             with serving(app, listener), worker.working():
                 address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

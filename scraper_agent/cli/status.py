@@ -11,7 +11,7 @@ from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.printable import counted, one_line
 
 if TYPE_CHECKING:
-    from scraper_agent.console.overview import Standing
+    from scraper_agent.console.overview import TargetStatus
 
 
 @click.command()
@@ -39,7 +39,7 @@ def status(subject: Subject, check: bool, as_json: bool) -> int:
     return 3 if check and any(each.needs_you for each in shown.targets) else 0
 
 
-def _say_standings(targets: list[Standing], workers: int) -> None:
+def _say_standings(targets: list[TargetStatus], workers: int) -> None:
     from scraper_agent.console.phrases import headline, next_step, relative
 
     needy = [each for each in targets if each.needs_you]

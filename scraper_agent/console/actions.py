@@ -12,7 +12,7 @@ from scraper_agent.fleet.control import Fleet
 from scraper_agent.runner import approval
 from scraper_agent.store import Store
 
-Action = Literal["run", "pause", "resume", "approve", "rollback"]
+ConsoleAction = Literal["run", "pause", "resume", "approve", "rollback"]
 
 
 class Done(BaseModel):
@@ -20,7 +20,9 @@ class Done(BaseModel):
     plan_version: int | None = None
 
 
-def act(store: Store, fleet: Fleet, name: str, action: Action, reviewed: str | None, version: int | None) -> Done:
+def act(
+    store: Store, fleet: Fleet, name: str, action: ConsoleAction, reviewed: str | None, version: int | None
+) -> Done:
     """Raises InvalidTarget if the action makes no sense now, or Busy while a run holds the target."""
     match action:
         case "run":

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from scraper_agent.console.actions import Action, Done, act
+from scraper_agent.console.actions import ConsoleAction, Done, act
 from scraper_agent.console.overview import Overview, overview
 from scraper_agent.console.pages import known_run, known_target
-from scraper_agent.console.target_detail import Dossier, RunView, dossier_of
+from scraper_agent.console.target_detail import RunView, TargetDetail, dossier_of
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 
@@ -23,12 +23,12 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
         return overview(store, fleet)
 
     @routes.get("/targets/{name:path}")
-    def target(name: str) -> Dossier:
+    def target(name: str) -> TargetDetail:
         """One target with its runs, latest records, plans, waiting repair and lessons."""
         return dossier_of(store, known_target(store, fleet, name))
 
     @routes.post("/targets/{name:path}/{action}", response_model_exclude_none=True)
-    def steer(name: str, action: Action, id: str | None = None, to: int | None = None) -> Done:
+    def steer(name: str, action: ConsoleAction, id: str | None = None, to: int | None = None) -> Done:
         """`approve` takes the `id` of the repair that was reviewed, and `rollback` the version to go `to`."""
         return act(store, fleet, known_target(store, fleet, name).name, action, id, to)
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from scraper_agent.heal.memory.lesson_store import Book
+from scraper_agent.heal.memory.lesson_store import LessonStore
 from scraper_agent.store import Store, StoredRun
 
 LESSONS_SHOWN = 20
@@ -41,5 +41,5 @@ def lessons_for(store: Store, name: str, runs: list[StoredRun]) -> list[LessonVi
             updated_at=lesson.updated_at,
             used=lesson.id in used,
         )
-        for lesson in Book(store.notes).concerning(name)[:LESSONS_SHOWN]
+        for lesson in LessonStore(store.notes).concerning(name)[:LESSONS_SHOWN]
     ]

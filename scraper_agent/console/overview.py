@@ -10,16 +10,25 @@ from pydantic import BaseModel
 from scraper_agent.fleet.control import Fleet, Served
 from scraper_agent.store import Store, StoredRun
 
-State = Literal["broken", "approval", "escalated", "error", "unavailable", "pending", "healed", "ok"]
-URGENCY: tuple[State, ...] = ("broken", "approval", "escalated", "error", "unavailable", "pending", "healed", "ok")
-RUN_STATES: dict[str, State] = {"learned": "ok", "invalid": "error", **{state: state for state in URGENCY}}
+TargetState = Literal["broken", "approval", "escalated", "error", "unavailable", "pending", "healed", "ok"]
+URGENCY: tuple[TargetState, ...] = (
+    "broken",
+    "approval",
+    "escalated",
+    "error",
+    "unavailable",
+    "pending",
+    "healed",
+    "ok",
+)
+RUN_STATES: dict[str, TargetState] = {"learned": "ok", "invalid": "error", **{state: state for state in URGENCY}}
 LONG_OUTAGE = 3
 """How many runs in a row must find a site down before that needs a person."""
 
 
-class Standing(BaseModel):
+class TargetStatus(BaseModel):
     name: str
-    state: State
+    state: TargetState
     needs_you: bool
     reason: str
     """Why it is in that state, unless it is `ok` or `healed`. It may quote a page."""
@@ -42,7 +51,7 @@ class Standing(BaseModel):
 class Overview(BaseModel):
     format_version: Literal[1] = 1
     workers: int
-    targets: list[Standing]
+    targets: list[TargetStatus]
     """Those that need a person come first."""
 
 
@@ -58,7 +67,7 @@ def overview(store: Store, fleet: Fleet) -> Overview:
     return Overview(workers=len(fleet.workers()), targets=standings)
 
 
-def standing_of(store: Store, fleet: Fleet, name: str) -> Standing | None:
+def standing_of(store: Store, fleet: Fleet, name: str) -> TargetStatus | None:
     served, last = fleet.get(name), _first(store.runs.history(name, 1))
     if served is None and last is None and name not in store.targets():
         return None
@@ -67,11 +76,11 @@ def standing_of(store: Store, fleet: Fleet, name: str) -> Standing | None:
 
 def _standing(
     store: Store, name: str, served: Served | None, last: StoredRun | None, good: StoredRun | None, proposed: bool
-) -> Standing:
+) -> TargetStatus:
     state, reason = _state(store, name, served, last, proposed)
     paused = bool(served and served.paused)
     lasting = state == "unavailable" and _is_long_down(store, name)
-    return Standing(
+    return TargetStatus(
         name=name,
         state=state,
         needs_you=not paused and (lasting or state in ("broken", "approval", "escalated", "error")),
@@ -90,7 +99,9 @@ def _standing(
     )
 
 
-def _state(store: Store, name: str, served: Served | None, last: StoredRun | None, proposed: bool) -> tuple[State, str]:
+def _state(
+    store: Store, name: str, served: Served | None, last: StoredRun | None, proposed: bool
+) -> tuple[TargetState, str]:
     if served and served.problem:
         return "broken", served.problem
     if last is None:

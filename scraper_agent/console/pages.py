@@ -9,8 +9,8 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
-from scraper_agent.console.actions import Action, act
-from scraper_agent.console.overview import Standing, overview, standing_of
+from scraper_agent.console.actions import ConsoleAction, act
+from scraper_agent.console.overview import TargetStatus, overview, standing_of
 from scraper_agent.console.plots import plot_of
 from scraper_agent.console.rendering import page, target_path
 from scraper_agent.console.target_detail import RunView, dossier_of
@@ -62,7 +62,7 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
         return target_page(name, notice=NOTICES.get(done, ""))
 
     @routes.post("/targets/{name:path}/{action}")
-    def press(name: str, action: Action, id: str | None = None, to: int | None = None) -> Response:
+    def press(name: str, action: ConsoleAction, id: str | None = None, to: int | None = None) -> Response:
         known_target(store, fleet, name)
         try:
             act(store, fleet, name, action, id, to)
@@ -84,7 +84,7 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
     return routes
 
 
-def known_target(store: Store, fleet: Fleet, name: str) -> Standing:
+def known_target(store: Store, fleet: Fleet, name: str) -> TargetStatus:
     if "\0" in name or (standing := standing_of(store, fleet, name)) is None:
         raise HTTPException(404, f"There is no target called {name!r}.")
     return standing
@@ -96,7 +96,7 @@ def known_run(store: Store, run_id: str) -> StoredRun:
     return run
 
 
-def _group(target: Standing) -> str:
+def _group(target: TargetStatus) -> str:
     if target.needs_you or target.paused:
         return "paused" if target.paused else "attention"
     return "healthy" if target.state in ("ok", "healed") else "waiting"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
-from scraper_agent.console.overview import Standing
+from scraper_agent.console.overview import TargetStatus
 from scraper_agent.printable import counted
 
 UNITS = (("day", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
@@ -26,7 +26,7 @@ def relative(time: datetime | None) -> str:
     return "just now"
 
 
-def next_step(target: Standing) -> str:
+def next_step(target: TargetStatus) -> str:
     if target.activity != "idle":
         return target.activity
     if target.paused:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from scraper_agent.console.lessons import LessonView, lessons_for
-from scraper_agent.console.overview import Standing
+from scraper_agent.console.overview import TargetStatus
 from scraper_agent.deliver.plan_diff import Change, diff_plans, outline, plan_id
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, Sample, SampleRow
 from scraper_agent.plan import Plan
@@ -58,9 +58,9 @@ class Latest(BaseModel):
     """When the screenshot was taken, if it is an earlier run's."""
 
 
-class Dossier(BaseModel):
+class TargetDetail(BaseModel):
     format_version: Literal[1] = 1
-    target: Standing
+    target: TargetStatus
     proposal: ProposalView | None
     runs: list[RunView]
     latest: Latest | None
@@ -68,11 +68,11 @@ class Dossier(BaseModel):
     lessons: list[LessonView]
 
 
-def dossier_of(store: Store, target: Standing) -> Dossier:
+def dossier_of(store: Store, target: TargetStatus) -> TargetDetail:
     name = target.name
     plans = store.plans.history(name)[: VERSIONS_SHOWN + 1]
     runs = store.runs.history(name, RUNS_SHOWN)
-    return Dossier(
+    return TargetDetail(
         target=target,
         proposal=_proposal(store, name, plans[0].plan if plans else None),
         runs=[RunView.of(run) for run in runs],

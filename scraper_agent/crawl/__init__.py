@@ -1,1 +1,1 @@
-"""Many pages: the target's addresses, each list's later pages, and each record's own."""
+"""Scraping a target's pages with its plan: replay each page, turn pages, follow detail links, keep a checkpoint."""

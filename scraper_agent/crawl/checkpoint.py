@@ -13,21 +13,20 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from scraper_agent.deliver.sample import Ending
 from scraper_agent.deliver.spool import Lines
 from scraper_agent.plan import Paging
-from scraper_agent.redactor import Censor
+from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
-from scraper_agent.verify.checks.tally import Tally
+from scraper_agent.verify.list_length import PagingSummary, Tally
 
 KIND, VERSION = "checkpoint", 1
 LIFE = timedelta(minutes=30)
 """From the first interruption, so that resuming again and again cannot keep old records alive."""
 
 
-class Entry(NamedTuple):
+class CrawledRow(NamedTuple):
     """One row of a list, or what its detail page added."""
 
     record: Record
@@ -39,7 +38,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bookmark:
+class ResumePoint:
     """Where a later run can take a list up."""
 
     tally: Tally
@@ -47,7 +46,7 @@ class Bookmark:
     rule: Paging
 
 
-class Place(BaseModel):
+class CrawlPosition(BaseModel):
     """How far a run has got."""
 
     first_page: int = 0
@@ -58,32 +57,32 @@ class Place(BaseModel):
     list_start: int = 0
     entries: int = 0
     """Where in the journal the unfinished list starts, and how much of the journal lies before the bookmark."""
-    bookmark: Bookmark | None = None
-    endings: list[Ending] = []
+    bookmark: ResumePoint | None = None
+    endings: list[PagingSummary] = []
     paging: list[Paging] = []
     dead_urls: int = 0
     dead_details: int = 0
     warnings: list[str] = []
 
 
-class Journal:
-    def __init__(self, target: Target, store: Store, censor: Censor, plan_version: int | None) -> None:
-        self._name, self._store, self._censor = target.name, store, censor
-        terms = censor.text(repr((target.model_dump(exclude={"shape", "secrets"}), target.shape, plan_version)))
+class Checkpoint:
+    def __init__(self, target: Target, store: Store, redactor: Redactor, plan_version: int | None) -> None:
+        self._name, self._store, self._redactor = target.name, store, redactor
+        terms = redactor.text(repr((target.model_dump(exclude={"shape", "secrets"}), target.shape, plan_version)))
         self._terms = hashlib.sha256(terms.encode(errors="replace")).hexdigest()
-        self.place = Place()
+        self.place = CrawlPosition()
         self.listed, self.details = Lines(), Lines()
 
     def close(self) -> None:
         self.listed.close()
         self.details.close()
 
-    def entries(self, start: int = 0) -> Iterator[Entry]:
-        return map(Entry._make, self.listed.values(start))
+    def entries(self, start: int = 0) -> Iterator[CrawledRow]:
+        return map(CrawledRow._make, self.listed.values(start))
 
-    def detail_entries(self) -> Iterator[Entry]:
+    def detail_entries(self) -> Iterator[CrawledRow]:
         """One for each of `entries`."""
-        return map(Entry._make, self.details.values())
+        return map(CrawledRow._make, self.details.values())
 
     def save(self) -> bool:
         """Keeps a checkpoint, unless there is nothing to gain or it would hold something secret."""
@@ -95,7 +94,7 @@ class Journal:
         packed = []
         for lines in ([head], islice(self.listed, place.entries), self.details):
             for line in lines:
-                if self._censor.value(content := json.loads(line)) != content:
+                if self._redactor.value(content := json.loads(line)) != content:
                     return False
                 packed.append(packer.compress(line))
         self._store.notes.put(KIND, self._name, "", b"".join([*packed, packer.flush()]), version=VERSION)
@@ -110,7 +109,7 @@ class Journal:
         try:
             head, *lines = zlib.decompress(note.value).splitlines()
             about = json.loads(head)
-            place = Place.model_validate(about["place"])
+            place = CrawlPosition.model_validate(about["place"])
         except (zlib.error, ValidationError):
             return False
         recent = place.interrupted_at is not None and datetime.now(UTC) - place.interrupted_at < LIFE

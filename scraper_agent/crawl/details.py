@@ -7,89 +7,98 @@ from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
 
-from scraper_agent.crawl.checkpoint import Entry, Journal
+from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.page_scraper import Reader
-from scraper_agent.crawl.pagers.addresses import resolved
-from scraper_agent.crawl.prefetch import DeadLinks, ahead_of_turn, is_blank, outcome_of, why_withdrawn
+from scraper_agent.crawl.missing_pages import DeadLinks, is_blank, withdrawal
+from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.extract.result import Extraction
-from scraper_agent.induce.examples import unmatched
-from scraper_agent.page.wording import plain
+from scraper_agent.fetch.urls import resolved
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import projected
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.examples import unmatched
+from scraper_agent.verify.checks.redirects import is_about
 
 
-class Details:
-    def __init__(self, target: Target, reader: Reader, journal: Journal, keep: Callable[[int, Trial], None]) -> None:
+class DetailCrawler:
+    """Scrapes the detail page of each record in the checkpoint."""
+
+    def __init__(
+        self, target: Target, scraper: PageScraper, checkpoint: Checkpoint, keep: Callable[[int, Trial], None]
+    ) -> None:
         """`keep` takes each verified page, with the number of its entry in the journal."""
         assert target.detail is not None
-        self._target, self._reader, self._journal, self._keep = target, reader, journal, keep
+        self._target, self._scraper, self._checkpoint, self._keep = target, scraper, checkpoint, keep
         self._link = next(field for field in target.shape.fields if field.name == target.detail.link)
-        self._fields = reader.precedent.target.shape.fields
+        self._fields = scraper.target.shape.fields
         self._needed = any(field.required for field in self._fields)
         self._blank: Trial | None = None
         self._linked: set[int] = set()
         """Hashes of the addresses that the records link to."""
 
-    async def read(self, first: Trial) -> None:
+    async def crawl(self, first: Trial) -> None:
         """Adds an entry to the journal's details for each of its records. `first` is the list's first page."""
-        reader, journal = self._reader, self._journal
-        if reader.draft.plan is None:
+        scraper, checkpoint = self._scraper, self._checkpoint
+        if scraper.working_plan.plan is None:
             await self._learn(first)
-        links = sum(self._address(entry) is not None for entry in journal.entries())
-        self._linked = {hash(_page(url)) for entry in journal.entries() if (url := self._address(entry))}
-        dead = DeadLinks(self._target.checks, reader.ledger, links, journal.place.dead_details)
-        rest = ((entry.record, self._address(entry)) for entry in journal.entries(len(journal.details)))
-        turns = ahead_of_turn(reader, ((pair, pair[1]) for pair in rest), self._target.politeness.concurrency)
+        links = sum(self._address(entry) is not None for entry in checkpoint.entries())
+        self._linked = {hash(_without_fragment(url)) for entry in checkpoint.entries() if (url := self._address(entry))}
+        dead = DeadLinks(self._target.checks, scraper.stats, links, checkpoint.place.dead_details)
+        rest = ((entry.record, self._address(entry)) for entry in checkpoint.entries(len(checkpoint.details)))
+        turns = prefetched(scraper, ((pair, pair[1]) for pair in rest), self._target.politeness.concurrency)
         async with aclosing(turns):
             async for (record, url), replaying in turns:
                 entry = await self._entry(record, url, replaying, dead) if url else self._lacking("", "it has no link")
-                journal.details.append(entry)
-                journal.place.dead_details = dead.count
-        if self._blank is not None and not any(entry.record for entry in journal.detail_entries()):
+                checkpoint.details.append(entry)
+                checkpoint.place.dead_details = dead.count
+        if self._blank is not None and not any(entry.record for entry in checkpoint.detail_entries()):
             message = f"None of the {links} detail pages has any of: {', '.join(f.name for f in self._fields)}."
             raise Escalation("no_correction", message, self._blank.url, [self._blank])
 
-    async def _entry(self, record: Record, url: str, replaying: asyncio.Task[Trial] | None, dead: DeadLinks) -> Entry:
+    async def _entry(
+        self, record: Record, url: str, replaying: asyncio.Task[Trial] | None, dead: DeadLinks
+    ) -> CrawledRow:
         replayed = await outcome_of(replaying)
-        why, trials = why_withdrawn(replayed, redirects=True), [replayed] if replayed else []
+        why, trials = withdrawal(replayed, redirects=True), [replayed] if replayed else []
         why = why or self._why_another(record, url, replayed)
-        if why is None and not self._needed and await is_blank(self._reader, replayed):
+        if why is None and not self._needed and await is_blank(self._scraper, replayed):
             self._blank = replayed
-            return Entry({}, url, "")
+            return CrawledRow({}, url, "")
         if why is None:
             try:
-                trial = await self._reader.read(url, replaying)
+                trial = await self._scraper.scrape(url, replaying)
             except Escalation as escalation:
                 if escalation.kind != "gone":
                     raise
                 why, trials = escalation.message, escalation.trials
             else:
-                assert trial.best is not None
-                self._keep(len(self._journal.details), trial)
-                return Entry(trial.best.extraction.records[0], url, "")
+                self._keep(len(self._checkpoint.details), trial)
+                return CrawledRow(trial.reading.extraction.records[0], url, "")
         dead.note(url, why, trials)
         return self._lacking(url, why)
 
     def _why_another(self, record: Record, url: str, trial: Trial | None) -> str | None:
         """A shop may send a withdrawn item's visitors to its successor, whose details are not this record's."""
         snapshot = trial.snapshot if trial else None
-        if snapshot is None or _page(snapshot.url) == _page(url) or hash(_page(snapshot.url)) not in self._linked:
+        if (
+            snapshot is None
+            or _without_fragment(snapshot.url) == _without_fragment(url)
+            or hash(_without_fragment(snapshot.url)) not in self._linked
+        ):
             return None
-        heading = plain(" ".join([snapshot.title, *(node.text for node in snapshot.page.select("h1"))]))
-        texts = [plain(value) for value in record.values() if isinstance(value, str) and "://" not in value]
-        name = next(filter(None, texts), None)
-        if name and f" {name} " in f" {heading} ":  # two listings of one thing
+        if is_about(record, snapshot):  # two listings of one thing
             return None
         return f"{url} now leads to {snapshot.url}, which is another record's page"
 
-    def _lacking(self, url: str, why: str) -> Entry:
+    def _lacking(self, url: str, why: str) -> CrawledRow:
         """A record whose page cannot be had is published without its fields only if the schema allows that."""
-        return Entry({}, url, "", reasons=[f"Its detail page cannot be read: {why}"] if self._needed and url else None)
+        return CrawledRow(
+            {}, url, "", reasons=[f"Its detail page cannot be read: {why}"] if self._needed and url else None
+        )
 
-    def _address(self, entry: Entry) -> str | None:
+    def _address(self, entry: CrawledRow) -> str | None:
         link = self._link.of(entry.record)
         return resolved(entry.url, link) if isinstance(link, str) and link and entry.reasons is None else None
 
@@ -98,19 +107,17 @@ class Details:
         taught = [(example, projected(self._fields, example)) for example in self._target.examples]
         for example, part in sorted(taught, key=lambda pair: -len(pair[1])):
             if part and (url := self._address_of(example, first)):
-                precedent = self._reader.precedent
-                target = precedent.target.model_copy(update={"examples": [part]})
-                await replace(self._reader, precedent=replace(precedent, target=target)).read(url)
+                target = self._scraper.target.model_copy(update={"examples": [part]})
+                await replace(self._scraper, target=target).scrape(url)
                 return
 
     def _address_of(self, example: Record, first: Trial) -> str | None:
-        assert first.best is not None and first.snapshot is not None
         listed = [field for field in self._target.shape.fields if field not in self._fields]
-        for row in first.best.extraction.rows if projected(listed, example) else ():
-            if not unmatched(first.snapshot, listed, [example], Extraction([row])):
-                return self._address(Entry(row.record, first.snapshot.url, ""))
+        for row in first.reading.extraction.rows if projected(listed, example) else ():
+            if not unmatched(first.page, listed, [example], Extraction([row])):
+                return self._address(CrawledRow(row.record, first.page.url, ""))
         return None
 
 
-def _page(url: str) -> str:
+def _without_fragment(url: str) -> str:
     return url.partition("#")[0]

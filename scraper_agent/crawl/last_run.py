@@ -1,70 +1,92 @@
-"""What the last verified run knew about a page, and the changes that a passing plan would not notice. Pure."""
+"""What the last verified run left: a sample of its records, its first page and a screenshot."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
-from scraper_agent.crawl.working_plan import Variant
-from scraper_agent.deliver.sample import Sample
-from scraper_agent.extract.locate import name_of
-from scraper_agent.heal.task import Quest
-from scraper_agent.plan import Step
-from scraper_agent.redactor import Censor
+from pydantic import ValidationError
+
+from scraper_agent.deliver.incident import LastGood
+from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample
+from scraper_agent.page.archive import BadSnapshot, load_snapshot
+from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import projected
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.tabs import Hints, contradicts, named_tab, same_label, selected, tabs_around
-from scraper_agent.verify.verdict import Finding
+from scraper_agent.verify.task import PageTask, TabHints
+
+SAMPLE_ROWS = 100
+SCREENSHOT_LIFE = timedelta(hours=24)
 
 
-@dataclass(frozen=True)
-class Precedent:
-    target: Target
-    censor: Censor
-    sample: Sample | None
-    """None unless the plan in force is the one that the last verified run used."""
-    last_count: int | None
+class LastRun:
+    """The last verified run's files. `LastRun({})` stands for there having been none."""
 
-    def quest(self, url: str, address: str, variant: Variant | None, steps: tuple[Step, ...]) -> Quest:
-        target, sample, key = self.target, self.sample, self.censor.text(url)
-        pressed = [step.element.text for step in steps if step.purpose == "reveal" and step.element]
+    def __init__(self, files: dict[str, bytes], redact: Sequence[str] = (), plan_version: int | None = None) -> None:
+        """`plan_version` is that of the plan being replayed. A screenshot that shows any of `redact` is dropped."""
+        self.files = files
+        try:
+            self.sample: Sample | None = Sample.model_validate_json(files.get(SAMPLE_FILE, b""))
+        except ValidationError:
+            self.sample = None
+        if self.sample is not None and not set(redact) <= set(self.sample.redacted):
+            self.files = {name: content for name, content in files.items() if name != SCREENSHOT_FILE}
+        self.count = self.sample.count if self.sample else None
+        self.endings = self.sample.endings if self.sample else []
+        self._same_plan = self.sample if self.sample and self.sample.plan_version == plan_version else None
+
+    def inform(self, task: PageTask, redactor: Redactor) -> PageTask:
+        """The task, with what that run knew about its page. Only the count holds for a run under another plan."""
+        target, sample, key = task.target, self._same_plan, redactor.text(task.url)
+        last_tab = sample.tabs.get(key) if sample else None
+        pressed = [step.element.text for step in task.steps if step.purpose == "reveal" and step.element]
         described = (f"{field.name.replace('_', ' ')} {field.description}" for field in target.shape.fields)
-        hints = Hints(
-            labels=tuple(filter(None, [sample.tabs.get(key) if sample else None, *pressed])),
+        hints = TabHints(
+            labels=tuple(filter(None, [last_tab, *pressed])),
             goal=" ".join([target.goal, target.shape.description, *described]),
-            records=self._first_records() if url == target.urls[0] else (),
+            records=_first_page_records(target, sample) if sample and task.url == target.urls[0] else (),
             wording=frozenset(sample.wording if sample else ()),
         )
-        template, profile = (variant.template, variant.profile) if variant else (None, None)
         landing = sample.landings.get(key) if sample else None
-        return Quest(target, url, address, template, profile, steps, hints, self.last_count, landing)
-
-    def _first_records(self) -> list[Record]:
-        """Those that verified runs read on the first page, as that page showed them."""
-        rows, endings = (self.sample.rows, self.sample.endings) if self.sample else ([], [])
-        records = [row.record for row in rows[: endings[0].page_size if endings else None]]
-        return [projected(self.target.shape.fields, record) for record in records] if self.target.detail else records
-
-    def other_tab(self, quest: Quest, trial: Trial) -> Finding | None:
-        """The old selectors read any tab's list equally well, so a page that opens on another tab is a change."""
-        if self.sample is None or trial.best is None or trial.snapshot is None:
-            return None
-        if any(step.action == "click" and step.purpose == "reveal" for step in quest.steps):
-            return None
-        tabs = tabs_around(trial.snapshot, trial.best.extraction)
-        now, before = selected(tabs) or "", self.sample.tabs.get(self.censor.text(quest.url))
-        if not tabs or (before is not None and same_label(now, before)):
-            return None
-        named = named_tab(tabs, quest.hints)
-        if named is not None:
-            right = name_of(named) == now
-        else:  # labels may simply change, as dates do; tabs that are new need a look unless nothing else changed
-            unchanged = trial.best.extraction.records[: len(quest.hints.records)] == list(quest.hints.records)
-            right = (before is not None or unchanged) and not contradicts(now, quest.hints)
-        was = f'verified runs read "{before}"' if before else "verified runs saw no such tabs"
-        labels = ", ".join(f'"{name_of(tab)}"' for tab in tabs)
-        opened = f'"{now}"' if now else "one"
-        return (
-            None if right else Finding("discontinuity", f"The records are under {opened} of the tabs {labels}; {was}")
+        return replace(
+            task,
+            hints=hints,
+            last_count=self.count,
+            landing=landing,
+            has_last_run=sample is not None,
+            last_tab=last_tab,
         )
+
+    def for_report(self) -> LastGood | None:
+        """With its snapshot, which is costly to load. None when the target has had no verified run."""
+        if self.sample is None:
+            return None
+        try:
+            snapshot = load_snapshot(self.files.get(SNAPSHOT_FILE, b""))
+        except BadSnapshot:
+            snapshot = None
+        return LastGood(self.sample, snapshot, self.files.get(SCREENSHOT_FILE))
+
+    @property
+    def has_recent_screenshot(self) -> bool:
+        if self.sample is None or SCREENSHOT_FILE not in self.files:
+            return False
+        return datetime.now(UTC) - (self.sample.pictured_at or self.sample.taken_at) < SCREENSHOT_LIFE
+
+    def lacks_screenshot_of(self, trial: Trial) -> bool:
+        """The stored screenshot will do for a page if it is recent, and shows the same records."""
+        if self.sample is None or trial.best is None or not self.has_recent_screenshot:
+            return True
+        records = trial.best.extraction.records[:SAMPLE_ROWS]
+        before = [row.record for row in self.sample.rows[: len(records)]]
+        # The kept records may also have fields from their detail pages.
+        return len(before) != len(records) or any(old | new != old for old, new in zip(before, records, strict=True))
+
+
+def _first_page_records(target: Target, sample: Sample) -> list[Record]:
+    """The records of the list's first page, without the fields of their detail pages."""
+    records = [row.record for row in sample.rows[: sample.endings[0].page_size if sample.endings else None]]
+    return [projected(target.shape.fields, record) for record in records] if target.detail else records

@@ -29,7 +29,7 @@ def digest(value: object) -> int:
     return int.from_bytes(hashlib.blake2b(json.dumps(value).encode(), digest_size=12).digest())
 
 
-def newcomers(before: Sequence[int], now: Sequence[int], *, sliding: bool) -> list[int]:
+def new_positions(before: Sequence[int], now: Sequence[int], *, sliding: bool) -> list[int]:
     """The places in `now` of the rows that were not there `before`.
 
     Equal rows are told apart by where they stand. Only a `sliding` list, one that is scrolled or added to,

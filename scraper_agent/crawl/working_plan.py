@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,11 +10,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from scraper_agent.errors import MachineError
-from scraper_agent.fetch.http_proof.trust import Standing
-from scraper_agent.heal.route import merged
-from scraper_agent.induce.profile_builder import refreshed, remember
+from scraper_agent.fetch.http_proof.trust import HttpTrust
+from scraper_agent.induce.profile_builder import build_profile, refresh_profile
 from scraper_agent.plan import Paging, Plan, Step, Template
-from scraper_agent.redactor import Censor
+from scraper_agent.redactor import Redactor
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
@@ -21,7 +21,7 @@ from scraper_agent.verify.profile.model import Profile
 
 
 @dataclass
-class Variant:
+class PageKind:
     """One kind of page."""
 
     template: Template
@@ -29,14 +29,18 @@ class Variant:
     """What this run's pages are judged against."""
     fresh: Profile | None = None
     """Drawn from the first page that it read in this run. None while it has read none."""
-    standing: Standing = field(default_factory=Standing)
+    http_trust: HttpTrust = field(default_factory=HttpTrust)
 
 
-class Draft:
-    def __init__(self, target: Target, stored: StoredPlan | None, censor: Censor, linked: Target | None = None) -> None:
-        """`linked` is the target as the detail pages see it."""
-        self._target, self._censor, self._linked, self._kept = target, censor, linked, stored
-        self._stored = stored.plan.model_copy(update={"paging": (), "detail": None}) if stored else None
+class WorkingPlan:
+    """The stored plan with this run's repairs, and the profiles that the run builds."""
+
+    def __init__(
+        self, target: Target, stored: StoredPlan | None, redactor: Redactor, detail_target: Target | None = None
+    ) -> None:
+        """`detail_target` is the target as the detail pages see it."""
+        self._target, self._redactor, self._detail_target, self._stored = target, redactor, detail_target, stored
+        self._stored_page_plan = stored.plan.model_copy(update={"paging": (), "detail": None}) if stored else None
         self.paging: tuple[Paging, ...] = stored.plan.paging if stored else ()
         self.used_paging: list[Paging] = []
         self.is_whole = False
@@ -44,92 +48,99 @@ class Draft:
         self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
         self.moved = dict(stored.plan.moved) if stored else {}
         pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
-        self.variants = [
-            Variant(template, profile, standing=Standing(profile.plain if profile else None))
+        self.kinds = [
+            PageKind(template, profile, http_trust=HttpTrust(profile.http_proof if profile else None))
             for template, profile in pairs
         ]
 
     @cached_property
-    def detail(self) -> Draft:
+    def detail(self) -> WorkingPlan:
         """The plan for the pages that records link to. Its profiles are stored after the list's."""
-        kept, inner = self._kept, None
+        kept, inner = self._stored, None
         if kept is not None and kept.plan.detail is not None:
             inner = replace(kept, plan=kept.plan.detail, profiles=kept.profiles[len(kept.plan.templates) :])
-        return Draft(self._linked or self._target, inner, self._censor)
+        return WorkingPlan(self._detail_target or self._target, inner, self._redactor)
 
     @property
     def plan(self) -> Plan | None:
         """How to read one page, without the paging and the details."""
-        templates = tuple(variant.template for variant in self.variants)
+        templates = tuple(kind.template for kind in self.kinds)
         return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
 
     @property
     def profiles(self) -> list[Profile | None]:
-        return [variant.profile for variant in self.variants]
+        return [kind.profile for kind in self.kinds]
 
     @property
     def changed(self) -> bool:
-        return self.plan != self._stored or self._is_repaged or (self._linked is not None and self.detail.changed)
+        return (
+            self.plan != self._stored_page_plan
+            or self._is_repaged
+            or (self._detail_target is not None and self.detail.changed)
+        )
 
     @property
     def _is_repaged(self) -> bool:
-        return self.paging != (self._kept.plan.paging if self._kept else ())
+        return self.paging != (self._stored.plan.paging if self._stored else ())
 
-    def use_paging(self, way: Paging) -> None:
-        if way not in self.used_paging:
-            self.used_paging.append(way)
-        if way not in self.paging:
-            self.paging += (way,)
+    def address_of(self, url: str) -> str:
+        """Where to open one of the target's addresses, which may have moved."""
+        return self.moved.get(url, url)
 
-    def variant_of(self, template: Template) -> Variant | None:
-        return next((variant for variant in self.variants if variant.template == template), None)
+    def use_paging(self, rule: Paging) -> None:
+        if rule not in self.used_paging:
+            self.used_paging.append(rule)
+        if rule not in self.paging:
+            self.paging += (rule,)
 
-    def adopt(self, trial: Trial, repaired: Variant | None) -> None:
+    def kind_of(self, template: Template) -> PageKind | None:
+        return next((kind for kind in self.kinds if kind.template == template), None)
+
+    def adopt(self, trial: Trial, repaired: PageKind | None) -> None:
         """Takes in a trial's plan. The old template stays for the pages that it still reads."""
         assert trial.plan is not None and trial.best is not None
-        others_read = any(variant.fresh for variant in self.variants)
-        self.steps = merged(self.steps, trial.plan.steps) if others_read else trial.plan.steps
-        if self.variant_of(trial.best.template) is None:
-            variant = Variant(trial.best.template, repaired.profile if repaired else None)
-            self.variants.insert(0, variant)
+        others_read = any(kind.fresh for kind in self.kinds)
+        self.steps = _merged_steps(self.steps, trial.plan.steps) if others_read else trial.plan.steps
+        if self.kind_of(trial.best.template) is None:
+            kind = PageKind(trial.best.template, repaired.profile if repaired else None)
+            self.kinds.insert(0, kind)
             self.note(trial)
-            variant.profile = variant.fresh
+            kind.profile = kind.fresh
         self.note(trial)
 
     def note(self, trial: Trial) -> None:
         """Remembers what a verified page looked like, if it is the first of its kind."""
-        best, snapshot = trial.best, trial.snapshot
-        assert best is not None and snapshot is not None
-        variant = self.variant_of(best.template)
-        if variant is not None and variant.fresh is None:
-            self._censor.study(snapshot)
-            page, known = (self._target, best.template, snapshot, best.extraction), variant.profile
-            by_shortcut = not snapshot.styled and self._target.fetch == "auto"
-            variant.fresh = refreshed(*page, known) if known and by_shortcut else remember(*page, known)
+        best, snapshot = trial.reading, trial.page
+        kind = self.kind_of(best.template)
+        if kind is not None and kind.fresh is None:
+            self._redactor.study(snapshot)
+            page, known = (self._target, best.template, snapshot, best.extraction), kind.profile
+            by_fast_path = not snapshot.styled and self._target.fetch == "auto"
+            kind.fresh = refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store. A changed plan sheds what no page used, once the `whole` run is known."""
-        lone = self._linked is not None and self._target.pages == 1 and self._target.detail is None
+        lone = self._detail_target is not None and self._target.pages == 1 and self._target.detail is None
         whole = whole and (self.is_whole or (lone and len(self._target.urls) == 1))
-        shed = whole and self.plan != self._stored
-        kept = [variant for variant in self.variants if variant.fresh or not shed]
+        shed = whole and self.plan != self._stored_page_plan
+        kept = [kind for kind in self.kinds if kind.fresh or not shed]
         moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not shed}
         paging = tuple(self.used_paging) if whole and self._is_repaged else self.paging
         detail: Plan | None = None
         its_profiles: list[Any] = []
-        if self._linked is not None and self.detail.plan is not None:
+        if self._detail_target is not None and self.detail.plan is not None:
             self.detail.is_whole = whole
             detail, its_profiles = self.detail.final()
-        templates = tuple(variant.template for variant in kept)
+        templates = tuple(kind.template for kind in kept)
         plan = Plan(moved=moved, steps=self.steps, templates=templates, paging=paging, detail=detail)
         return plan, [*map(self._storable, kept), *its_profiles]
 
-    def _storable(self, variant: Variant) -> Any:
-        profile = variant.fresh or variant.profile
+    def _storable(self, kind: PageKind) -> Any:
+        profile = kind.fresh or kind.profile
         if profile is None:
             return None
-        proof = variant.standing.proof()
-        return self._censor.value(profile).model_copy(update={"plain": proof}).model_dump(mode="json")
+        proof = kind.http_trust.proof()
+        return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
 
 
 def profiles_of(stored: StoredPlan) -> list[Profile | None]:
@@ -139,3 +150,15 @@ def profiles_of(stored: StoredPlan) -> list[Profile | None]:
         return [Profile.model_validate(profile) if profile else None for profile in saved]
     except ValidationError:
         raise MachineError(f"The profile of plan {stored.version} is damaged, or from a newer scraper-agent.") from None
+
+
+def _merged_steps(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:
+    """Steps that serve two kinds of page: those that only one of them takes become optional."""
+    return tuple(
+        dict.fromkeys(
+            step
+            if (step in old and step in new) or step.action != "click"
+            else step.model_copy(update={"optional": True})
+            for step in [*old, *new]
+        )
+    )

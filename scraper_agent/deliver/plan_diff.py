@@ -7,8 +7,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scraper_agent.extract.describe import describe_locator, describe_rule
-from scraper_agent.plan import Paging, Plan, PlanPart, Step, Template
+from scraper_agent.extract.describe import describe_locator, describe_paging, describe_rule
+from scraper_agent.plan import Plan, PlanPart, Step, Template
 
 
 @dataclass(frozen=True)
@@ -54,25 +54,6 @@ def diff_lines(changes: list[Change]) -> list[str]:
 def plan_id(plan: Plan) -> str:
     """Equal for equal plans, as when each tick of a schedule proposes the same repair."""
     return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()[:12]
-
-
-def describe_paging(way: Paging) -> str:
-    if way.kind == "scroll":
-        return "scroll through the list"
-    if way.kind == "parameter":
-        return f"count {'pages' if way.by == 'page' else 'records'} in ?{way.parameter}="
-    if way.kind == "cursor":
-        return f"pass {way.name} as ?{way.parameter}="
-    marks = {
-        "rel": "the link marked rel=next",
-        "number": "the next page number",
-        "address": "the link to the next page's address",
-        "class": 'the control that the markup calls "next"',
-        "key": f"the address in {way.name}",
-        "header": "the Link header",
-    }
-    control = marks.get(way.by or "", f'"{way.name}"')
-    return f"{'follow' if way.kind == 'link' else 'press'} {control}"
 
 
 def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:

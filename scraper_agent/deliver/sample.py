@@ -5,31 +5,15 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from scraper_agent.extract.result import Source
 from scraper_agent.target.shape import Record
-from scraper_agent.verify.checks.tally import Stop
+from scraper_agent.verify.list_length import PagingSummary
 
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"
 SCREENSHOT_FILE = "screenshot.png"
-
-
-class Ending(BaseModel):
-    """How far a paged list was read."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    url: str
-    pages: int
-    records: int
-    """Those set aside included."""
-    page_size: int
-    """How many were on the first page."""
-    stopped: Stop
-    stated_total: int | None = None
-    """How many records the site said there are."""
 
 
 class SampleRow(BaseModel):
@@ -55,4 +39,4 @@ class Sample(BaseModel):
     """The words that all records of the first page carried."""
     landings: dict[str, str] = {}
     """By address: the front or section page that it redirected to."""
-    endings: list[Ending] = []
+    endings: list[PagingSummary] = []

@@ -1,44 +1,62 @@
-"""The account that a run keeps of itself, from which its summary is drawn."""
+"""What a run counts and notes as it goes. Its summary is made from this."""
 
 from __future__ import annotations
 
 import secrets
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from loguru import logger
 
-from scraper_agent.deliver.sample import Ending
 from scraper_agent.deliver.summary import Failure, FailureKind, Status, Summary
-from scraper_agent.deliver.usage import Account
 from scraper_agent.printable import one_line
-from scraper_agent.redactor import Censor
+from scraper_agent.redactor import Redactor
 from scraper_agent.reflection import Reflection
+from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
+from scraper_agent.verify.list_length import PagingSummary
 
 MOST_WARNINGS = 50
 MOST_ENDINGS = 100
 
 
-class Ledger:
+@dataclass
+class ModelUsage:
+    """What a run has spent on a model."""
+
+    calls: int = 0
+    """Requests that reached the model's server, failed ones included."""
+    tokens: int = 0
+    cost: float | None = None
+    """None unless the target gives prices."""
+    exhausted: str = ""
+    """The limit that stopped the model, if one did."""
+
+
+class RunStats:
+    """One run's id, counts, reflections and warnings, with the redactor that keeps secrets out of them."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.started_at = datetime.now(UTC)
         self.run_id = new_run_id()
-        self.censor = Censor()
+        self.redactor = Redactor()
         self.plan_version: int | None = None
         self.reflections: list[Reflection] = []
-        self.paging: list[Ending] = []
+        self.paging: list[PagingSummary] = []
         self.browser_pages = self.http_pages = 0
-        self._account = Account()
+        self.usage = ModelUsage()
+        self.page_trials: list[Trial] = []
+        """The trials of the page that is being read, for the report if the run's time is up."""
         self._warnings: dict[str, None] = {}
         self._clock = time.monotonic()
 
-    def follow(self, account: Account) -> None:
-        """Gives an agent this run's identity, censor and warnings, and takes its spending into the summary."""
-        account.run_id, account.censor, account.warn = self.run_id, self.censor, self.warn
-        self._account = account
+    def set_target(self, target: Target) -> None:
+        """Call it once the target has loaded."""
+        self.name, self.redactor = target.name, Redactor(target.redact, target.secrets)
+        self.usage.cost = 0.0 if target.model and target.model.prices else None
 
     def count(self, trials: Iterable[Trial]) -> None:
         """Each trial but the replay acted on one reflection."""
@@ -47,7 +65,7 @@ class Ledger:
     def warn(self, warning: str) -> None:
         if warning not in self._warnings and len(self._warnings) < MOST_WARNINGS:
             self._warnings[warning] = None
-            logger.warning("{}", one_line(self.censor.text(warning)))
+            logger.warning("{}", one_line(self.redactor.text(warning)))
 
     def summary(self, status: Status, records: int = 0) -> Summary:
         return Summary(
@@ -61,17 +79,17 @@ class Ledger:
             browser_pages=self.browser_pages,
             http_pages=self.http_pages,
             trials=len(self.reflections),
-            model_calls=self._account.calls,
-            tokens=self._account.tokens,
-            cost=None if self._account.cost is None else round(self._account.cost, 8),
+            model_calls=self.usage.calls,
+            tokens=self.usage.tokens,
+            cost=None if self.usage.cost is None else round(self.usage.cost, 8),
             lessons_used=list(dict.fromkeys(filter(None, (reflection.lesson for reflection in self.reflections)))),
-            paging=self.censor.value(self.paging[:MOST_ENDINGS]),
-            reflections=self.censor.value(self.reflections),
-            warnings=self.censor.value(list(self._warnings)),
+            paging=self.redactor.value(self.paging[:MOST_ENDINGS]),
+            reflections=self.redactor.value(self.reflections),
+            warnings=self.redactor.value(list(self._warnings)),
         )
 
     def failed(self, status: Status, kind: FailureKind, message: str) -> Summary:
-        failure = Failure(kind=kind, message=self.censor.text(message))
+        failure = Failure(kind=kind, message=self.redactor.text(message))
         return self.summary(status).model_copy(update={"failure": failure})
 
 

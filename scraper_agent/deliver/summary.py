@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from scraper_agent.deliver.sample import Ending
 from scraper_agent.reflection import Reflection
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.list_length import PagingSummary
 
 Status = Literal["learned", "ok", "healed", "error", "invalid", "escalated", "unavailable", "busy"]
 EXIT_CODES: dict[Status, int] = {
@@ -55,7 +55,7 @@ class Failure(BaseModel):
     message: str
 
 
-class _Account(BaseModel):
+class _RunFields(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     format_version: Literal[1] = 1
@@ -81,7 +81,7 @@ class _Account(BaseModel):
     reflections: list[Reflection] = []
     lessons_used: list[str] = []
     """The ids of the lessons that trials acted on."""
-    paging: list[Ending] = []
+    paging: list[PagingSummary] = []
     """For each paged list: how far it was read, and why paging stopped."""
     warnings: list[str] = []
     failure: Failure | None = None
@@ -98,14 +98,14 @@ class _Account(BaseModel):
         return self.exit_code == 0
 
 
-class Summary(_Account):
+class Summary(_RunFields):
     """One run of one target."""
 
     records: int = 0
     """How many records were published."""
 
 
-class Result(_Account):
+class Result(_RunFields):
     """The summary's fields, with the records themselves in place of their count."""
 
     records: list[Record] = Field(default=[], repr=False)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scraper_agent.plan import Cut, FieldRule, Locator
+from scraper_agent.plan import Cut, FieldRule, Locator, Paging
 
 READS = {"own": "own text", "lines": "lines", "image": "image address", "exists": "whether it is there"}
 
@@ -45,3 +45,22 @@ def _cut(cut: Cut) -> list[str]:
         f'after "{cut.prefix}"' if cut.prefix else "",
         f'before "{cut.suffix}"' if cut.suffix else "",
     ]
+
+
+def describe_paging(rule: Paging) -> str:
+    if rule.kind == "scroll":
+        return "scroll through the list"
+    if rule.kind == "parameter":
+        return f"count {'pages' if rule.by == 'page' else 'records'} in ?{rule.parameter}="
+    if rule.kind == "cursor":
+        return f"pass {rule.name} as ?{rule.parameter}="
+    marks = {
+        "rel": "the link marked rel=next",
+        "number": "the next page number",
+        "address": "the link to the next page's address",
+        "class": 'the control that the markup calls "next"',
+        "key": f"the address in {rule.name}",
+        "header": "the Link header",
+    }
+    control = marks.get(rule.by or "", f'"{rule.name}"')
+    return f"{'follow' if rule.kind == 'link' else 'press'} {control}"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from scraper_agent.page.controls import name_of
 from scraper_agent.page.markup import UNRENDERED
-from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.plan import Locator
@@ -36,9 +37,3 @@ def is_shown(node: Node) -> bool:
     if node.tag in UNRENDERED and node.parent is not None:
         return node.parent.tag == "head" or not node.parent.hidden
     return not node.hidden
-
-
-def name_of(node: Node) -> str:
-    """What a person would call a control: its text, or else its accessible name."""
-    named = (node.attrs.get(name, "") for name in ("aria-label", "value", "title", "alt", "placeholder"))
-    return node.text or squeeze(next(filter(None, named), ""))

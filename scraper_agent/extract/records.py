@@ -26,11 +26,13 @@ def extract(shape: Shape, template: Template, snapshot: Snapshot) -> Extraction:
 
 
 def read_rows(snapshot: Snapshot, fields: Sequence[Field], template: Template, scopes: list[Scope]) -> list[Row]:
-    readers = [_Reader(snapshot, field, template.fields.get(field.name)) for field in fields]
+    readers = [
+        _Reader(snapshot, field, rule) if (rule := template.fields.get(field.name)) else None for field in fields
+    ]
     rows = []
     for scope in scopes:
         row = Row({}, {}, nodes=scope.nodes)
-        values = [reader.read(scope, row) for reader in readers]
+        values = [reader.read(scope, row) if reader else None for reader in readers]
         if row.sources or (scope.layout != "page" and any(node.text for node in scope.nodes)):
             row.record = _assemble(fields, values, in_list=scope.layout != "page")
             rows.append(row)
@@ -55,17 +57,15 @@ def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: 
 class _Reader:
     """Reads one field for each record of a page."""
 
-    def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule | None) -> None:
+    def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule) -> None:
         self.snapshot, self.field, self.rule = snapshot, field, rule
-        self.find = finder(snapshot, rule, field.many, is_numeric(field)) if rule else None
-        self.description = describe_rule(rule) if rule else ""
-        self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule and rule.otherwise else None
+        self.find = finder(snapshot, rule, field.many, is_numeric(field))
+        self.description = describe_rule(rule)
+        self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule.otherwise else None
 
     def read(self, scope: Scope, row: Row) -> Any:
         """The value or None, noting its sources or its problem in the row."""
         field, rule = self.field, self.rule
-        if rule is None or self.find is None:
-            return None
         if rule.items is not None:
             return self._objects(rule, rule.items, scope, row)
         found = self.find(scope)

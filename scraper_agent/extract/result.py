@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.shape import Record
 
 
@@ -46,3 +47,9 @@ class Extraction:
     @property
     def records(self) -> list[Record]:
         return [row.record for row in self.rows]
+
+
+def value_nodes(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
+    """The elements on the page that the first record was read from."""
+    sources = (source for row in extraction.rows[:1] for found in row.sources.values() for source in found)
+    return [snapshot.page.nodes[source.node] for source in sources if source.tree == "page"]

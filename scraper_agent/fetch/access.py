@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from scraper_agent.fetch.connection import Connection
-from scraper_agent.fetch.errors import Blocked
+from scraper_agent.fetch.errors import Forbidden
 from scraper_agent.fetch.http import Http
 from scraper_agent.fetch.pacing import shared_turn
 from scraper_agent.fetch.permissions import Permissions
@@ -66,7 +66,7 @@ class Access:
     async def admit(self, url: str) -> float:
         """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""
         if reason := self.permissions.why_not_navigate(url) or await self.permissions.why_not_request(url):
-            raise Blocked("permission", reason)
+            raise Forbidden(reason)
         usual = 0.0 if is_loopback(host_of(url)) else DEFAULT_DELAY
         asked = await self._robots.check(url) if self._robots else 0.0
         return max(asked, usual if self._delay is None else self._delay)

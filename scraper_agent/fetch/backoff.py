@@ -1,4 +1,4 @@
-"""Trying again after transient trouble."""
+"""The one way to try again after a transient error: tenacity, with exponential backoff, jitter and Retry-After."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import random
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TypeVar
 
 from loguru import logger
@@ -39,6 +40,8 @@ async def with_backoff(
     attempts: int = 4,
     *,
     patience: float = LONGEST_RETRY_AFTER,
+    first_wait: float | None = None,
+    log: Callable[[str], None] = logger.warning,
     sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
 ) -> T:
     """The result of `attempt`, tried again on `Transient`. The last one is raised.
@@ -52,9 +55,9 @@ async def with_backoff(
     retrying = AsyncRetrying(
         retry=retry_if_exception(worth_retrying),
         stop=stop_after_attempt(attempts),
-        wait=_wait,
+        wait=partial(_wait, FIRST_WAIT if first_wait is None else first_wait),
         sleep=sleep,
-        before_sleep=_announce,
+        before_sleep=lambda state: log(f"{_error(state).message}; trying again in {state.upcoming_sleep:.0f} s"),
         reraise=True,
     )
 
@@ -64,16 +67,12 @@ async def with_backoff(
     return await retrying(call)
 
 
-def _trouble(state: RetryCallState) -> Transient:
+def _error(state: RetryCallState) -> Transient:
     error = state.outcome.exception() if state.outcome else None
     assert isinstance(error, Transient)
     return error
 
 
-def _wait(state: RetryCallState) -> float:
-    usual: float = min(LONGEST_WAIT, FIRST_WAIT * GROWTH ** min(state.attempt_number - 1, 10))
-    return max(usual * random.uniform(0.75, 1.25), (_trouble(state).retry_after or 0) + random.uniform(0, 0.25))
-
-
-def _announce(state: RetryCallState) -> None:
-    logger.warning("{}; trying again in {:.0f} s", _trouble(state).message, state.upcoming_sleep)
+def _wait(first_wait: float, state: RetryCallState) -> float:
+    usual: float = min(LONGEST_WAIT, first_wait * GROWTH ** min(state.attempt_number - 1, 10))
+    return max(usual * random.uniform(0.75, 1.25), (_error(state).retry_after or 0) + random.uniform(0, 0.25))

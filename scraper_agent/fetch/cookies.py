@@ -14,7 +14,7 @@ BARE = ".local"
 """What the standard library's jar appends to a host with no dot in its name."""
 
 
-class Jar:
+class CookieJar:
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
         self._cookies = httpx2.Cookies(cookiejar.CookieJar(_POLICY))
         self._bare: set[str] = set()

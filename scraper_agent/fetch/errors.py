@@ -1,8 +1,9 @@
 """What can go wrong on a site, named for what the caller should do about it.
 
-Trouble
+FetchError
 ├── Transient      back off and try again
 ├── Blocked        stop and tell a person
+│   ├── Forbidden  by our own permissions
 │   └── SignedOut  unless signing in again helps
 └── Gone           the address leads to no page
 ActionFailed       a click, fill, select or scroll did not happen; the tab is still usable
@@ -18,7 +19,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 
 
-class Trouble(ScraperError):
+class FetchError(ScraperError):
     """A page could not be had. `snapshot` shows what came instead, when anything did."""
 
     def __init__(self, kind: str, message: str, snapshot: Snapshot | None = None) -> None:
@@ -26,9 +27,11 @@ class Trouble(ScraperError):
         self.kind, self.message, self.snapshot = kind, message, snapshot
         self.request: FailedRequest | None = None
         """Set when the page itself loaded, and this request of its own is only the likely cause of missing data."""
+        self.screenshot: bytes | None = None
+        """A redacted picture of what came instead, where a report will need one."""
 
 
-class Transient(Trouble):
+class Transient(FetchError):
     """`kind` is `timeout`, `network`, `rate_limited`, `server_error` or `browser_crash`."""
 
     def __init__(
@@ -38,11 +41,18 @@ class Transient(Trouble):
         self.retry_after = retry_after
 
 
-class Blocked(Trouble):
+class Blocked(FetchError):
     """`kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`.
 
     Or it is `sign_in` or `step`, when the target's own login or one of its steps did not work.
     """
+
+
+class Forbidden(Blocked):
+    """The target's own permissions forbid a request."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("permission", message)
 
 
 class SignedOut(Blocked):
@@ -52,7 +62,7 @@ class SignedOut(Blocked):
         super().__init__("login", message, snapshot)
 
 
-class Gone(Trouble):
+class Gone(FetchError):
     """`kind` is `not_found`, `http_error`, `redirect_loop`, `download` or `too_large`."""
 
 

@@ -1,213 +1,125 @@
-"""A target's site as the agent meets it: fresh tabs, on the target's terms, and waiting for what a page will show."""
+"""The one way to get a page: signed in, with the user's steps taken, and tried again after transient errors."""
 
 from __future__ import annotations
 
 import asyncio
-import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, suppress
-from copy import copy
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from scraper_agent.fetch.access import Access
+from loguru import logger
+
 from scraper_agent.fetch.backoff import with_backoff
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.fetch.chromium.tab_pool import LeanTabs
-from scraper_agent.fetch.connection import Cookie, StorageState, merged
-from scraper_agent.fetch.errors import Gone, Transient, Trouble
-from scraper_agent.fetch.user_steps import StepMemory, Steps
-from scraper_agent.page.node import Node
+from scraper_agent.fetch.connection import Cookie, merged
+from scraper_agent.fetch.errors import Transient
+from scraper_agent.fetch.request import PageRequest
+from scraper_agent.fetch.tab import Tab
+from scraper_agent.fetch.tabs import Tabs
+from scraper_agent.fetch.user_steps import StepMemory, UserSteps
+from scraper_agent.fetch.waiting import settled_page
 from scraper_agent.page.redaction import scrub
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
-
 T = TypeVar("T")
-
-PATIENCE = 12.0
-"""Seconds to wait for data on a page that stays busy. One that has gone quiet is not waited for at all."""
-LONG_PATIENCE = 30.0
-"""The same, where the data is known or supposed to come late."""
-MOST_SCREENS = 15
-NUMBER = re.compile(r"\d*[1-9]\d*")
 
 
 @dataclass
-class _Trail:
+class _LastVisit:
     """Where the latest visit left off, for the pages that are reached from it."""
 
-    wanted: bool = False
     cookies: list[Cookie] = field(default_factory=list)
     generation: int = 0
     """The session that the cookies belong to."""
-    start: str | None = None
+    steps_address: str | None = None
     """The address on which the user's steps were last taken."""
-    retracing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Site:
-    """`hide` is told of secrets that come to light, such as session cookies. With no store, nothing is kept."""
+class Fetcher:
+    """Opens one target's pages during one run. With no store, no session and no step is remembered."""
 
     def __init__(
         self,
         target: Target,
         browser: Browser,
+        redactor: Redactor | None = None,
         store: Store | None = None,
-        warn: Callable[[str], None] | None = None,
-        hide: Callable[[Iterable[str]], None] | None = None,
+        warn: Callable[[str], None] = logger.warning,
     ) -> None:
-        self.target, self._browser, self._warn, self._tell = target, browser, warn, hide
-        self.access = Access.for_target(target)
-        self._secrets = dict.fromkeys(target.secrets)
-        self._pictures: dict[Trouble, bytes | None] = {}
-        self._memory = StepMemory(target, store)
-        self._trail, self._is_onward = _Trail(), False
-        self._is_plain, self._is_lean = target.fetch == "http", False
-        self._lean_tabs = LeanTabs(browser, self.access)
+        self.target, self._warn = target, warn
+        self._redactor = redactor or Redactor(target.redact, target.secrets)
+        self.tabs = Tabs(target, browser, self._redactor)
+        self.carries_cookies = target.pages != 1 or target.detail is not None
+        """Whether one page's cookies go on to the next."""
+        self._step_memory = StepMemory(target, store)
+        self._last_visit, self._repeating_steps = _LastVisit(), asyncio.Lock()
         self._session = None
         if login := target.login:
             from scraper_agent.fetch.login.session import Session
-            from scraper_agent.fetch.login.session_store import Keyring
+            from scraper_agent.fetch.login.session_store import SessionStore
 
-            self._session = Session(target, login, Keyring(target, login, store), self._tab, self._hide)
+            self._session = Session(
+                target, login, SessionStore(target, login, store), self.tabs.new, self._redactor.hide
+            )
 
     async def aclose(self) -> None:
-        async with aclosing(self.access):
-            await self._lean_tabs.aclose()
+        await self.tabs.aclose()
 
-    @property
-    def secrets(self) -> tuple[str, ...]:
-        """The target's, and those of its session."""
-        return tuple(self._secrets)
+    @asynccontextmanager
+    async def open(self, request: PageRequest) -> AsyncIterator[Tab]:
+        """A tab in which the page has begun to load, in a fresh context. Raises FetchError."""
+        address, last = request.address, self._last_visit
+        if request.linked:
+            await self._repeat_steps()
+        state = await self._session.state() if self._session else {}
+        generation = self._generation
+        vet = self._session.vetter(address) if self._session else None
+        if request.linked and last.cookies and last.generation == generation:
+            state = state | {"cookies": merged(state.get("cookies", []), last.cookies)}
+        async with self.tabs.new(state, request.transport, address) as tab:
+            tab.vet = vet
+            await tab.open(address)
+            if self.target.steps and not request.linked:
+                await UserSteps(self.target, tab, self._step_memory, self._warn).take()
+                last.steps_address = address
+                await self._keep_cookies(tab, generation)
+            if request.prepare is not None:
+                await request.prepare(tab)
+            yield tab
+            await self._keep_cookies(tab, generation)
 
-    def onward(self) -> Site:
-        """This site, for pages reached from the target's own: no `steps`, and the cookies of the latest visit."""
-        self._trail.wanted = True
-        site = copy(self)
-        site._is_onward = True
-        return site
-
-    def plain(self) -> Site:
-        """This site with no browser."""
-        site = copy(self)
-        site._is_plain = True
-        return site
-
-    def lean(self) -> Site:
-        """This site for pages that should be healthy, whose pictures nobody is likely to want."""
-        site = copy(self)
-        site._is_lean = True
-        return site
-
-    @property
-    def carries_cookies(self) -> bool:
-        """Whether one page's cookies go on to the next."""
-        return self._trail.wanted
-
-    def visit(self, address: str) -> AbstractAsyncContextManager[Tab]:
-        """The page, opening in a fresh context: signed in, and with the user's steps taken. Raises Trouble."""
-        return self._visit(address, onward=self._is_onward)
-
-    def picture_of(self, trouble: Trouble) -> bytes | None:
-        """What came in place of a page."""
-        return self._pictures.get(trouble)
-
-    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Sits out transient trouble, as the target's `retry` allows, and signs in again if the session ends."""
+    async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """The attempt's result. It is repeated after transient errors, and under a new session if the old one ends."""
 
         async def scrubbed() -> T:  # each wait is logged, with an address that may hold a token
             try:
                 return await (self._session.sustain(attempt) if self._session else attempt())
-            except Transient as trouble:
-                trouble.message = scrub(trouble.message, self.secrets)
+            except Transient as error:
+                error.message = scrub(error.message, self._redactor.secrets)
                 raise
 
         return await with_backoff(scrubbed, self.target.retry.attempts)
-
-    async def picture(self, tab: Tab) -> bytes | None:
-        """A redacted screenshot. Failing to take one is no reason to fail a run."""
-        with suppress(Transient, Gone):
-            return await tab.screenshot(self.target.redact, self.secrets)
-        return None
 
     @property
     def _generation(self) -> int:
         return self._session.generation if self._session else 0
 
-    @asynccontextmanager
-    async def _visit(self, address: str, *, onward: bool) -> AsyncIterator[Tab]:
-        if onward:
-            await self._retrace()
-        state = await self._session.state() if self._session else {}
-        generation, trail = self._generation, self._trail
-        vet = self._session.vetter(address) if self._session else None
-        if onward and trail.cookies and trail.generation == generation:
-            state = state | {"cookies": merged(state.get("cookies", []), trail.cookies)}
-        async with self._tab(state, address) as tab:
-            tab.vet = vet
-            await tab.open(address)
-            if self.target.steps and not onward:
-                await Steps(self.target, tab, self._memory, self._note).take()
-                trail.start = address
-                await self._keep_cookies(tab, generation)
-            yield tab
-            await self._keep_cookies(tab, generation)
-
-    async def _retrace(self) -> None:
-        """What the steps chose may have lived in a session that has since ended."""
-        async with self._trail.retracing:
-            if self._trail.start is not None and self._trail.generation != self._generation:
-                async with self._visit(self._trail.start, onward=False) as tab:
-                    await tab.settle(appearance, PATIENCE)
+    async def _repeat_steps(self) -> None:
+        """What the user's steps chose may have been kept in a session that has since ended."""
+        last = self._last_visit
+        async with self._repeating_steps:
+            if last.steps_address is not None and last.generation != self._generation:
+                async with self.open(PageRequest(last.steps_address)) as tab:
+                    await settled_page(tab)
 
     async def _keep_cookies(self, tab: Tab, generation: int) -> None:
-        if self._session or self._trail.wanted:
+        if self._session or self.carries_cookies:
             with suppress(Transient):  # the page has been read, whatever became of its tab
                 cookies = await tab.cookies()
                 if generation == self._generation:
-                    self._trail.cookies, self._trail.generation = cookies, generation
+                    self._last_visit.cookies, self._last_visit.generation = cookies, generation
                     if self._session:
                         self._session.refresh(cookies)
-
-    @asynccontextmanager
-    async def _tab(self, state: StorageState | None, address: str = "") -> AsyncIterator[Tab]:
-        if self._is_plain:
-            from scraper_agent.fetch.http_tab import PlainTab
-
-            yield PlainTab(self.access, state)
-            return
-        lean = self._is_lean and address
-        async with self._lean_tabs.tab(address, state or {}) if lean else self._browser.tab(self.access, state) as tab:
-            try:
-                yield tab
-            except Trouble as trouble:
-                if trouble.snapshot is not None and not isinstance(trouble, Transient):
-                    self._pictures[trouble] = await self.picture(tab)
-                raise
-
-    def _note(self, warning: str) -> None:
-        if self._warn is not None:
-            self._warn(warning)
-
-    def _hide(self, secrets: Iterable[str]) -> None:
-        new = [secret for secret in secrets if secret not in self._secrets]
-        self._secrets.update(dict.fromkeys(new))
-        if new and self._tell is not None:
-            self._tell(new)
-
-
-def appearance(snapshot: Snapshot) -> int:
-    """Differs when the page shows something new. A ticking clock is nothing new; a zero that fills in is."""
-    return hash(NUMBER.sub("9", "\n".join(node.own_text for node in snapshot.page.nodes if not node.hidden)))
-
-
-async def scroll_through(tab: Tab, node: Node | None) -> None:
-    """A screen at a time, as a jump to the end would pass over what loads on sight."""
-    for _ in range(MOST_SCREENS):
-        if not await tab.scroll(node, 1):
-            return
-    await tab.scroll(node)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import ssl
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
 from urllib.parse import unquote, urlsplit
 
 import httpx2
 
 from scraper_agent.fetch.connection import Connection, user_agent
-from scraper_agent.fetch.cookies import Jar
+from scraper_agent.fetch.cookies import CookieJar
 from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.urls import host_of, is_loopback, origin_of
+from scraper_agent.page.telemetry import Redirect
 
+SIDE_TIMEOUT = 15.0
+SIDE_REDIRECTS = 5
+"""The limits for what is not a page: robots.txt, a style sheet or a script. RFC 9309 asks for five redirects."""
 PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
 
 
@@ -28,6 +32,8 @@ class Reply:
     """Decompressed. It is longer than the limit if the rest was left unread."""
     location: str | None
     """Where a redirect leads."""
+    redirects: tuple[Redirect, ...] = ()
+    """The hops that `Http.follow` took to get here."""
 
 
 class Http:
@@ -47,13 +53,20 @@ class Http:
             await self._clients.popitem()[1].aclose()
 
     async def get(
-        self, url: str, jar: Jar | None = None, *, limit: int, timeout: float, accept: str = "*/*", signed: bool = False
+        self,
+        url: str,
+        jar: CookieJar | None = None,
+        *,
+        limit: int,
+        timeout: float,
+        accept: str = "*/*",
+        signed: bool = False,
     ) -> Reply:
         """Any status is a reply. Raises Trouble when none comes. With no jar, the target's own cookies are sent.
 
         If `signed`, a password in one of the target's addresses serves its whole origin, as it does in a browser.
         """
-        jar = jar or Jar(self._connection.cookies_with(None))
+        jar = jar or CookieJar(self._connection.cookies_with(None))
         try:
             client = self._client(url)
             headers = client.headers.copy()
@@ -83,6 +96,28 @@ class Http:
         onward = str(reply.next_request.url) if reply.next_request else None
         asked = request.url.copy_with(userinfo=b"") if "@" in url else request.url
         return Reply(str(asked), reply.status_code, dict(reply.headers), body, onward)
+
+    async def follow(
+        self,
+        url: str,
+        permit: Callable[[str], Awaitable[object]],
+        jar: CookieJar | None = None,
+        *,
+        limit: int,
+        timeout: float = SIDE_TIMEOUT,
+        most_redirects: int = SIDE_REDIRECTS,
+        accept: str = "*/*",
+        signed: bool = False,
+    ) -> Reply:
+        """As `get`, through redirects. `permit` sees each address that one leads to, and raises to refuse it."""
+        redirects: list[Redirect] = []
+        while len(redirects) <= most_redirects:
+            reply = await self.get(url, jar, limit=limit, timeout=timeout, accept=accept, signed=signed)
+            if reply.location is None:
+                return replace(reply, redirects=tuple(redirects)) if redirects else reply
+            redirects.append(Redirect(reply.url.partition("#")[0], reply.status))
+            await permit(url := reply.location)
+        raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {most_redirects} redirects")
 
     def _client(self, url: str) -> httpx2.AsyncClient:
         kind = remote, secure = not is_loopback(host_of(url)), url[:6].lower() == "https:"

@@ -12,8 +12,8 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_co
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.connection import Cookie, StorageState
-from scraper_agent.fetch.cookies import Jar
-from scraper_agent.fetch.errors import ActionFailed, Gone, Trouble
+from scraper_agent.fetch.cookies import CookieJar
+from scraper_agent.fetch.errors import ActionFailed, FetchError, Gone
 from scraper_agent.fetch.http import Reply
 from scraper_agent.fetch.limits import MAX_DEPTH, MAX_NODES, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
 from scraper_agent.fetch.tab import Probe, Settled
@@ -21,7 +21,7 @@ from scraper_agent.fetch.triage import triage
 from scraper_agent.page.markup import TooLarge, parse_html
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.telemetry import JsonReply, Redirect, Telemetry, public_headers
+from scraper_agent.page.telemetry import JsonReply, Telemetry, public_headers
 from scraper_agent.page.tree import Tree
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -29,22 +29,32 @@ SHOWN = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
 """The media types that a browser shows. It downloads the others."""
 
 
-class PlainTab:
+class HttpTab:
     """A `Tab`."""
 
-    stopped: Trouble | None = None
+    stopped: FetchError | None = None
 
     def __init__(self, access: Access, state: StorageState | None = None) -> None:
-        self._access, self._jar = access, Jar(access.connection.cookies_with(state))
+        self._access, self._jar = access, CookieJar(access.connection.cookies_with(state))
         self._snapshot: Snapshot | None = None
         self.vet: Callable[[Snapshot], None] | None = None
 
     async def open(self, url: str) -> None:
-        async with self._access.turn(url):
-            reply, redirects = await self._follow(url)
-        self._snapshot = snapshot = _snapshot(reply, redirects, self._access.connection.viewport)
-        if trouble := triage(snapshot, has_data=True):
-            raise trouble
+        access = self._access
+        async with access.turn(url):
+            reply = await access.http.follow(
+                url,
+                access.admit,
+                self._jar,
+                limit=MAX_REPLY_BYTES,
+                timeout=TIMEOUT,
+                most_redirects=MAX_REDIRECTS,
+                accept=ACCEPT,
+                signed=True,
+            )
+        self._snapshot = snapshot = _snapshot(reply, access.connection.viewport)
+        if error := triage(snapshot, has_data=True):
+            raise error
 
     async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
         snapshot = await self.snapshot()
@@ -76,20 +86,8 @@ class PlainTab:
     async def storage(self) -> StorageState:
         return {"cookies": self._jar.cookies()}
 
-    async def _follow(self, url: str) -> tuple[Reply, list[Redirect]]:
-        redirects: list[Redirect] = []
-        while len(redirects) <= MAX_REDIRECTS:
-            reply = await self._access.http.get(
-                url, self._jar, limit=MAX_REPLY_BYTES, timeout=TIMEOUT, accept=ACCEPT, signed=True
-            )
-            if reply.location is None:
-                return reply, redirects
-            redirects.append(Redirect(reply.url.partition("#")[0], reply.status))
-            await self._access.admit(url := reply.location)
-        raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {MAX_REDIRECTS} redirects")
 
-
-def _snapshot(reply: Reply, redirects: list[Redirect], viewport: tuple[int, int]) -> Snapshot:
+def _snapshot(reply: Reply, viewport: tuple[int, int]) -> Snapshot:
     if len(reply.body) > MAX_REPLY_BYTES:
         raise reply_too_large(reply.url, MAX_REPLY_BYTES)
     content_type = reply.headers.get("content-type", "")
@@ -97,7 +95,7 @@ def _snapshot(reply: Reply, redirects: list[Redirect], viewport: tuple[int, int]
     saved = reply.headers.get("content-disposition", "").lower().startswith("attachment")
     if reply.status < 400 and (saved or not SHOWN.match(media)):
         raise Gone("download", f"{reply.url} is a download, not a page")
-    telemetry = Telemetry(reply.status, public_headers(reply.headers), redirects)
+    telemetry = Telemetry(reply.status, public_headers(reply.headers), list(reply.redirects))
     is_json = media.endswith("json")
     text = html_to_unicode(content_type + "; charset=utf-8" * is_json, reply.body, url=reply.url)[1]
     if is_json or media == "text/plain":

@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from ipaddress import IPv4Address, IPv6Network
 from urllib.parse import urlsplit
 
+from scraper_agent.fetch.errors import Forbidden
 from scraper_agent.fetch.urls import as_ip, host_of, is_loopback, origin_of, same_site
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -60,6 +61,11 @@ class Permissions:
         if host in self._hosts or self._is_allowed(host) or any(same_site(host, own) for own in self._hosts):
             return None
         return f"{url[:200]} is outside the target's site; if it belongs there, add {host} to allow_hosts"
+
+    async def require(self, url: str) -> None:
+        """Raises Forbidden if the address may not be requested."""
+        if reason := await self.why_not_request(url):
+            raise Forbidden(reason)
 
     async def why_not_request(self, url: str) -> str | None:
         """The reason why a page may not make us request this address, if any."""

@@ -10,14 +10,12 @@ from protego import Protego
 
 from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.connection import PRODUCT
-from scraper_agent.fetch.errors import Blocked, Gone, Transient
+from scraper_agent.fetch.errors import Blocked, Forbidden, Gone, Transient
 from scraper_agent.fetch.http import Http
 from scraper_agent.fetch.permissions import Permissions
-from scraper_agent.fetch.triage import status_trouble
+from scraper_agent.fetch.triage import status_error
 
 MAX_BYTES = 512 * 1024
-MAX_REDIRECTS = 5
-TIMEOUT = 15.0
 
 
 class Robots:
@@ -39,19 +37,14 @@ class Robots:
 
     async def _fetch(self, address: str) -> str:
         """Empty, so allowing everything, when the file is unavailable: a 4xx, or redirects that lead nowhere."""
-        for _ in range(MAX_REDIRECTS + 1):
-            try:
-                reply = await self._http.get(address, limit=MAX_BYTES, timeout=TIMEOUT)
-            except Gone:
-                break
-            if 200 <= reply.status < 300:
-                return _text(reply.body)
-            retry_after = parse_retry_after(reply.headers.get("retry-after"))
-            if isinstance(trouble := status_trouble(reply.status, address, retry_after), Transient):
-                raise trouble
-            if reply.location is None or await self._permissions.why_not_request(address := reply.location):
-                break
-        return ""
+        try:
+            reply = await self._http.follow(address, self._permissions.require, limit=MAX_BYTES)
+        except (Gone, Forbidden):
+            return ""
+        retry_after = parse_retry_after(reply.headers.get("retry-after"))
+        if isinstance(error := status_error(reply.status, reply.url, retry_after), Transient):
+            raise error
+        return _text(reply.body) if 200 <= reply.status < 300 else ""
 
 
 def _text(body: bytes) -> str:

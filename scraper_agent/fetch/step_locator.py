@@ -17,7 +17,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
 from scraper_agent.page.wording import plain
 
-Verb = Literal["fill", "select", "click", "wait"]
+StepVerb = Literal["fill", "select", "click", "wait"]
 
 CSS = re.compile(r"[a-z0-9 >+~*-]*(?:[#.][A-Za-z_\\-]|\[\w|:[a-z])|[a-z0-9]+\s*>\s*[a-z]")
 STEADY = ("name", "data-testid", "data-test", "autocomplete", "id")
@@ -28,7 +28,7 @@ NEGATIONS = frozenset(
 )
 
 
-class Landmark(BaseModel):
+class KnownElement(BaseModel):
     """What an element was like when it was last found."""
 
     label: str = ""
@@ -38,7 +38,7 @@ class Landmark(BaseModel):
 
 
 @dataclass(frozen=True)
-class Match:
+class StepMatch:
     nodes: list[Node]
     """More than one when nothing tells them apart."""
     moved: bool = False
@@ -49,7 +49,9 @@ def looks_like_css(name: str) -> bool:
     return bool(CSS.match(name))
 
 
-def locate(snapshot: Snapshot, verb: Verb, name: str, known: Landmark | None, near: Node | None = None) -> Match:
+def locate(
+    snapshot: Snapshot, verb: StepVerb, name: str, known: KnownElement | None, near: Node | None = None
+) -> StepMatch:
     """`near` is the field that was last filled in, whose form is preferred."""
     labels = _labels(snapshot, verb)
     named = _named(snapshot, verb, name, labels)
@@ -59,22 +61,24 @@ def locate(snapshot: Snapshot, verb: Verb, name: str, known: Landmark | None, ne
         if any(node in named for node in same):
             named = [node for node in named if node in same]
         elif same:
-            return Match(_narrowed(snapshot, same, known, near), moved=True)
+            return StepMatch(_narrowed(snapshot, same, known, near), moved=True)
         elif known.others.intersection(labels.get(named[0], ())):
             named = []
     if named:
-        return Match(named[:1] if looks_like_css(name) and verb == "click" else _narrowed(snapshot, named, known, near))
+        return StepMatch(
+            named[:1] if looks_like_css(name) and verb == "click" else _narrowed(snapshot, named, known, near)
+        )
     found = next(filter(None, _successors(name, known, labels)), [])
     # A step may always have given only part of the label.
     as_ever = known is None or (not looks_like_css(name) and all(known.label in labels[node] for node in found))
-    return Match(_narrowed(snapshot, found, known, near), moved=not as_ever)
+    return StepMatch(_narrowed(snapshot, found, known, near), moved=not as_ever)
 
 
-def landmark_of(snapshot: Snapshot, verb: Verb, node: Node) -> Landmark:
+def describe_element(snapshot: Snapshot, verb: StepVerb, node: Node) -> KnownElement:
     own = [_key(label) for label in labels_of(snapshot, node)]
     others = {label for said in _labels(snapshot, verb).values() for label in said[:1]} - set(own)
     marks = {name: node.attrs[name] for name in STEADY if node.attrs.get(name, "off") not in ("", "on", "off")}
-    return Landmark(label=next(iter(own), ""), marks=marks, others=set(sorted(others)[:300]))
+    return KnownElement(label=next(iter(own), ""), marks=marks, others=set(sorted(others)[:300]))
 
 
 def selected_by(snapshot: Snapshot, selector: str) -> list[Node]:
@@ -94,7 +98,7 @@ def _key(label: str) -> str:
     return plain(label) or label
 
 
-def _labels(snapshot: Snapshot, verb: Verb) -> dict[Node, list[str]]:
+def _labels(snapshot: Snapshot, verb: StepVerb) -> dict[Node, list[str]]:
     fits: Callable[[Node], bool] = {"fill": takes_text, "select": offers_options}.get(verb, is_field)
     nodes = [node for node in snapshot.page.nodes if not node.hidden and fits(node)]
     if verb == "click":
@@ -102,7 +106,7 @@ def _labels(snapshot: Snapshot, verb: Verb) -> dict[Node, list[str]]:
     return {node: [_key(label) for label in labels_of(snapshot, node)] for node in nodes}
 
 
-def _named(snapshot: Snapshot, verb: Verb, name: str, labels: dict[Node, list[str]]) -> list[Node]:
+def _named(snapshot: Snapshot, verb: StepVerb, name: str, labels: dict[Node, list[str]]) -> list[Node]:
     if looks_like_css(name) and (found := selected_by(snapshot, name)):
         return found
     if looks_like_css(name):
@@ -122,9 +126,9 @@ def _may_listen(node: Node) -> bool:
     return any(part.clickable or part.tag == "label" for part in (node, *node.ancestors()))
 
 
-def _successors(name: str, known: Landmark | None, labels: dict[Node, list[str]]) -> Iterator[list[Node]]:
+def _successors(name: str, known: KnownElement | None, labels: dict[Node, list[str]]) -> Iterator[list[Node]]:
     """Elements that may be the one meant, by the strongest sign first."""
-    known = known or Landmark()
+    known = known or KnownElement()
     free = {node: said for node, said in labels.items() if not known.others.intersection(said[:1])}
     names = [label for label in (known.label, "" if looks_like_css(name) else _key(name)) if label]
     for label in names:
@@ -159,7 +163,7 @@ def _innermost(nodes: Sequence[Node]) -> list[Node]:
     return [node for node in nodes if not any(other is not node and node.contains(other) for other in nodes)]
 
 
-def _narrowed(snapshot: Snapshot, nodes: list[Node], known: Landmark | None, near: Node | None) -> list[Node]:
+def _narrowed(snapshot: Snapshot, nodes: list[Node], known: KnownElement | None, near: Node | None) -> list[Node]:
     form = near.closest("form") if near else None
     marks = {name: value for name, value in (known.marks if known else {}).items() if not re.search(r"\d", value)}
     tests: list[Callable[[Node], bool]] = [

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from scraper_agent.fetch.connection import Cookie, StorageState
-from scraper_agent.fetch.errors import Trouble
+from scraper_agent.fetch.errors import FetchError
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 
-Purpose = Literal["reveal", "dismiss", "consent", "tab", "load", "user"]
+ClickPurpose = Literal["reveal", "dismiss", "consent", "tab", "load", "user"]
 """Why a control is pressed. `load` is a pager; `user` is one of the target's own steps, which nothing restricts."""
 Probe = Callable[[Snapshot], object]
 """None while the data is missing or only placeholders; otherwise a value that is equal for equal data."""
@@ -37,19 +37,19 @@ class Tab(Protocol):
     """
 
     vet: Callable[[Snapshot], None] | None
-    """Sees each page that settles, and may raise Trouble."""
+    """Sees each page that settles, and may raise FetchError."""
 
     @property
-    def stopped(self) -> Trouble | None:
+    def stopped(self) -> FetchError | None:
         """Why our own rules stopped a navigation, or a click's request, since the last load or action."""
 
     async def open(self, url: str) -> None:
-        """Starts loading a page; follow it with `settle`. Raises `Trouble` if no page or an error status comes."""
+        """Starts loading a page; follow it with `settle`. Raises `FetchError` if no page or an error status comes."""
 
     async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
         """Waits until `probe` sees data that has stopped changing, none can come, or the time is up.
 
-        Raises `Trouble` for an error status, a challenge, a document that did not arrive whole, or one that left for
+        Raises `FetchError` for an error status, a challenge, a document that did not arrive whole, or one that left for
         a forbidden address. Whether a failed side request or a login wall explains missing data is for `triage`.
         """
 
@@ -59,7 +59,9 @@ class Tab(Protocol):
     async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes | None:
         """A PNG of the top of the page, with the matches of `redact` and any element showing a secret greyed out."""
 
-    async def click(self, node: Node, purpose: Purpose = "reveal", before: Callable[[], None] | None = None) -> None:
+    async def click(
+        self, node: Node, purpose: ClickPurpose = "reveal", before: Callable[[], None] | None = None
+    ) -> None:
         """`before` is called once nothing can stop the click."""
 
     async def fill(self, node: Node, text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from scraper_agent.fetch.backoff import parse_retry_after
-from scraper_agent.fetch.errors import Blocked, Gone, Transient, Trouble
+from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
 from scraper_agent.fetch.traffic import is_about_the_visitor, is_background
 from scraper_agent.fetch.urls import host_of, same_site
 from scraper_agent.fetch.walls import challenge_on, login_wall_on, lone_captcha_on
@@ -19,19 +19,21 @@ SHELL = 200
 """Characters of visible text below which a page is an empty shell that a script was to fill."""
 
 
-def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> Trouble | None:
+def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> FetchError | None:
     """What stood between us and the data, or None: the page is healthy, or its failure is structural.
 
     With `has_data`, only the page's status and a challenge count, so a side request never fails a healthy page.
     `walls` is false on a page that is meant to be a sign-in form.
     """
-    trouble = _page_trouble(snapshot) or (None if has_data else (walls and _wall(snapshot)) or _feed_trouble(snapshot))
-    if trouble is not None:
-        trouble.snapshot = snapshot
-    return trouble
+    error = _page_error(snapshot) or (
+        None if has_data else (walls and _wall(snapshot)) or _data_request_error(snapshot)
+    )
+    if error is not None:
+        error.snapshot = snapshot
+    return error
 
 
-def status_trouble(status: int, url: str, retry_after: float | None = None) -> Trouble | None:
+def status_error(status: int, url: str, retry_after: float | None = None) -> FetchError | None:
     message = f"{url} answered HTTP {status}"
     if status in (408, 425, 429) or 500 <= status < 600:
         kind = {408: "timeout", 429: "rate_limited"}.get(status, "server_error")
@@ -45,7 +47,7 @@ def status_trouble(status: int, url: str, retry_after: float | None = None) -> T
     return None
 
 
-def network_trouble(error: str, url: str) -> Trouble:
+def network_error(error: str, url: str) -> FetchError:
     """The meaning of one of Chromium's network errors on the page itself."""
     message = f"{url} could not be loaded: {error}"
     if "ERR_CERT_" in error or "ERR_SSL_VERSION" in error:
@@ -63,16 +65,14 @@ def network_trouble(error: str, url: str) -> Trouble:
     return Transient("timeout" if "TIMED_OUT" in error else "network", message)
 
 
-def _page_trouble(snapshot: Snapshot) -> Trouble | None:
+def _page_error(snapshot: Snapshot) -> FetchError | None:
     if evidence := challenge_on(snapshot):
         return Blocked("challenge", f"{snapshot.url} is a bot challenge: {evidence}")
     telemetry = snapshot.telemetry
-    return status_trouble(
-        telemetry.status or 200, snapshot.url, parse_retry_after(telemetry.headers.get("retry-after"))
-    )
+    return status_error(telemetry.status or 200, snapshot.url, parse_retry_after(telemetry.headers.get("retry-after")))
 
 
-def _wall(snapshot: Snapshot) -> Trouble | None:
+def _wall(snapshot: Snapshot) -> FetchError | None:
     if evidence := login_wall_on(snapshot):
         return Blocked("login", f"{snapshot.url} wants a login: {evidence}")
     if lone_captcha_on(snapshot):
@@ -80,28 +80,28 @@ def _wall(snapshot: Snapshot) -> Trouble | None:
     return None
 
 
-def _feed_trouble(snapshot: Snapshot) -> Trouble | None:
+def _data_request_error(snapshot: Snapshot) -> FetchError | None:
     found = [
-        trouble
+        error
         for request in snapshot.telemetry.failed_requests
-        if _may_feed(request, snapshot) and (trouble := _request_trouble(request, snapshot.url))
+        if _may_feed(request, snapshot) and (error := _request_error(request, snapshot.url))
     ]
     # Waiting is cheaper than calling a person, and the longest wait satisfies every request.
-    passing = [trouble for trouble in found if isinstance(trouble, Transient)]
-    return max(passing, key=lambda trouble: trouble.retry_after or 0) if passing else next(iter(found), None)
+    passing = [error for error in found if isinstance(error, Transient)]
+    return max(passing, key=lambda error: error.retry_after or 0) if passing else next(iter(found), None)
 
 
-def _request_trouble(request: FailedRequest, page_url: str) -> Trouble | None:
+def _request_error(request: FailedRequest, page_url: str) -> FetchError | None:
     name = f"the page's request for {request.url}"
-    trouble = status_trouble(request.status or 200, name, request.retry_after)
-    if trouble is None and any(error in request.error for error in PASSING_ERRORS):
-        trouble = network_trouble(request.error, name)
-    if trouble is None or isinstance(trouble, Gone):
+    error = status_error(request.status or 200, name, request.retry_after)
+    if error is None and any(code in request.error for code in PASSING_ERRORS):
+        error = network_error(request.error, name)
+    if error is None or isinstance(error, Gone):
         return None
-    if isinstance(trouble, Blocked) and (request.resource == "script" or is_about_the_visitor(request.url, page_url)):
+    if isinstance(error, Blocked) and (request.resource == "script" or is_about_the_visitor(request.url, page_url)):
         return None
-    trouble.request = request
-    return trouble
+    error.request = request
+    return error
 
 
 def _may_feed(request: FailedRequest, snapshot: Snapshot) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urljoin, urlsplit
 
 
 def host_of(url: str) -> str:
@@ -60,3 +60,13 @@ def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()
+
+
+def resolved(base: str, link: str) -> str | None:
+    """The http(s) address that a link leads to, with no fragment."""
+    try:
+        address = urldefrag(urljoin(base, link.strip())).url
+        address.encode()  # JSON can spell half a surrogate pair
+        return address if urlsplit(address).scheme in ("http", "https") else None
+    except ValueError:
+        return None

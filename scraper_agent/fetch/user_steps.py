@@ -10,10 +10,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
+from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked
 from scraper_agent.fetch.forms import labels_of
-from scraper_agent.fetch.overlays import past_notices
-from scraper_agent.fetch.step_locator import Landmark, Verb, landmark_of, locate, looks_like_css, selected_by, showing
+from scraper_agent.fetch.step_locator import (
+    KnownElement,
+    StepVerb,
+    describe_element,
+    locate,
+    looks_like_css,
+    selected_by,
+    showing,
+)
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub, sensitive_nodes
@@ -35,22 +43,22 @@ class StepMemory:
     def __init__(self, target: Target, store: Store | None) -> None:
         self._target, self._store = target, store
         notes = store.notes.list("step", target.name) if store and target.steps else ()
-        self._known = {note.key: Landmark.model_validate(note.value) for note in notes}
+        self._known = {note.key: KnownElement.model_validate(note.value) for note in notes}
 
-    def recall(self, step: str) -> Landmark | None:
+    def recall(self, step: str) -> KnownElement | None:
         return self._known.get(self._key(step))
 
-    def remember(self, step: str, landmark: Landmark, snapshot: Snapshot) -> None:
+    def remember(self, step: str, element: KnownElement, snapshot: Snapshot) -> None:
         hidden = sensitive_nodes(snapshot, self._target.redact, self._target.secrets)
         private = [text for node in hidden if (text := plain(node.text))]
-        others = {label for label in landmark.others if not any(label in text or text in label for text in private)}
-        label = "" if any(landmark.label in text for text in private) else landmark.label
-        marks = {name: scrub(value, self._target.secrets) for name, value in landmark.marks.items()}
-        landmark = Landmark(label=label, marks=marks, others=others)
-        if self.recall(step) != landmark:
-            self._known[self._key(step)] = landmark
+        others = {label for label in element.others if not any(label in text or text in label for text in private)}
+        label = "" if any(element.label in text for text in private) else element.label
+        marks = {name: scrub(value, self._target.secrets) for name, value in element.marks.items()}
+        element = KnownElement(label=label, marks=marks, others=others)
+        if self.recall(step) != element:
+            self._known[self._key(step)] = element
             if self._store is not None:
-                self._store.notes.put("step", self._target.name, self._key(step), landmark.model_dump(mode="json"))
+                self._store.notes.put("step", self._target.name, self._key(step), element.model_dump(mode="json"))
 
     @staticmethod
     def _key(step: str) -> str:
@@ -58,7 +66,7 @@ class StepMemory:
 
 
 @dataclass
-class Steps:
+class UserSteps:
     target: Target
     tab: Tab
     memory: StepMemory
@@ -70,20 +78,20 @@ class Steps:
     async def take(self) -> None:
         """Raises Trouble: Blocked, of the kind `step`, if nothing else explains the failure."""
         for number, step in enumerate(self.target.steps, 1):
-            verb, given = next((cast(Verb, verb), given) for verb, given in step if given is not None)
+            verb, given = next((cast(StepVerb, verb), given) for verb, given in step if given is not None)
             if isinstance(given, float):
                 await self.tab.settle(lambda _: True, PATIENCE)
                 await asyncio.sleep(given)
                 continue
             for name, text in given.items() if isinstance(given, dict) else [(given, "")]:
                 try:
-                    await past_notices(self.tab, partial(self._take, verb, name, text))
+                    await despite_overlays(self.tab, partial(self._take, verb, name, text))
                 except ActionFailed as failure:
                     snapshot = await self.tab.snapshot()
                     message = f"Step {number} ({verb}: {name}) cannot be taken on {snapshot.url}: {failure}"
                     raise triage(snapshot, has_data=False) or Blocked("step", message, snapshot) from None
 
-    async def _take(self, verb: Verb, name: str, text: str) -> None:
+    async def _take(self, verb: StepVerb, name: str, text: str) -> None:
         if verb == "wait":
             return await self._wait(name)
         step = f"{verb}: {name}"
@@ -100,16 +108,16 @@ class Steps:
             self._mend(step, f"{node!r} {next(iter(labels_of(snapshot, node)), '')[:60]!r}")
         self._before = frozenset(part.own_text for part in snapshot.page.nodes if not part.hidden)
         if verb == "click":
-            renamed = match.moved and known is not None and landmark_of(snapshot, verb, node).label != known.label
+            renamed = match.moved and known is not None and describe_element(snapshot, verb, node).label != known.label
             await self.tab.click(node, "tab" if renamed else "user")  # the user has not vouched for a new label
         else:
             await (self.tab.fill(node, text) if verb == "fill" else self._select(node, text))
             self._filled = name if verb == "fill" else self._filled
         if not match.moved:
-            self.memory.remember(step, landmark_of(snapshot, verb, node), snapshot)
+            self.memory.remember(step, describe_element(snapshot, verb, node), snapshot)
         return None
 
-    def _is_there(self, snapshot: Snapshot, verb: Verb, name: str, known: Landmark | None) -> bool | None:
+    def _is_there(self, snapshot: Snapshot, verb: StepVerb, name: str, known: KnownElement | None) -> bool | None:
         match = locate(snapshot, verb, name, known)
         return any("disabled" not in node.attrs for node in match.nodes if not match.moved) or None
 
@@ -135,7 +143,7 @@ class Steps:
         settled = await self.tab.settle(lambda seen: _shows(seen, name) or None, WAIT_PATIENCE)
         if settled.found:
             shown = selected_by(settled.snapshot, name) if looks_like_css(name) else []
-            self.memory.remember(step, Landmark(label=_pattern(shown[0]) if shown else ""), settled.snapshot)
+            self.memory.remember(step, KnownElement(label=_pattern(shown[0]) if shown else ""), settled.snapshot)
             return
         known = self.memory.recall(step)
         successor = self._arrival(settled.snapshot, known) if known and looks_like_css(name) else None
@@ -143,7 +151,7 @@ class Steps:
             raise ActionFailed("it did not appear")
         self._mend(step, repr(successor))
 
-    def _arrival(self, snapshot: Snapshot, known: Landmark) -> Node | None:
+    def _arrival(self, snapshot: Snapshot, known: KnownElement) -> Node | None:
         """What the latest action brought: something worded like the old element, or else a list of records."""
 
         def is_new(node: Node) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from scraper_agent.page.node import Node
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.wording import phrases, plain, seen_text
 
 SPARSE = 1_200
@@ -51,15 +51,9 @@ LOGIN_TITLES = phrases(
 )
 
 
+@per_snapshot
 def challenge_on(snapshot: Snapshot) -> str | None:
-    """What shows that this is a bot challenge, if it is one. Each stage of a visit asks."""
-    if challenge_on not in snapshot.memo:
-        snapshot.memo[challenge_on] = _challenge_on(snapshot)
-    evidence: str | None = snapshot.memo[challenge_on]
-    return evidence
-
-
-def _challenge_on(snapshot: Snapshot) -> str | None:
+    """What shows that the page is a bot challenge, or None if it is not one."""
     headers = snapshot.telemetry.headers
     if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         return "its headers say so"

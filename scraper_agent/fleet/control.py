@@ -12,8 +12,8 @@ from scraper_agent.deliver.stats import new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.timetable import in_words
 from scraper_agent.store import Store
-from scraper_agent.store.roster import Post
-from scraper_agent.store.workers import Worker
+from scraper_agent.store.roster import RosterEntry
+from scraper_agent.store.workers import WorkerStatus
 from scraper_agent.target.load import load_target
 from scraper_agent.target.model import Target
 
@@ -88,7 +88,7 @@ class Fleet:
         if not self._store.roster.set_paused(name, False):
             raise InvalidTarget(_unknown(name))
 
-    def workers(self) -> list[Worker]:
+    def workers(self) -> list[WorkerStatus]:
         """The live ones."""
         return [worker for worker in self._store.workers.all() if worker.alive]
 
@@ -108,7 +108,7 @@ class Fleet:
         return exposition(self._store)
 
 
-def _served(post: Post) -> Served:
+def _served(post: RosterEntry) -> Served:
     listing = post.listing
     return Served(
         name=listing.name,

@@ -12,7 +12,7 @@ from dbos import error as errors
 
 from scraper_agent.errors import MachineError
 from scraper_agent.store.location import Location
-from scraper_agent.store.roster import Post
+from scraper_agent.store.roster import RosterEntry
 
 QUEUE = "runs"
 WORKFLOW_VERSION = "1"
@@ -25,7 +25,7 @@ BATCH = 500
 Perform = Callable[[str, str, int], None]
 
 
-def workflow_id(post: Post) -> str:
+def workflow_id(post: RosterEntry) -> str:
     return f"{post.run_id}.{post.attempt}"
 
 
@@ -82,7 +82,7 @@ class Engine:
         """Takes no more runs, and waits that long for those in progress."""
         DBOS.destroy(workflow_completion_timeout_sec=int(seconds) + 1)
 
-    def enqueue(self, post: Post) -> bool:
+    def enqueue(self, post: RosterEntry) -> bool:
         """Doing it twice does nothing. False while the target's previous workflow is still ending."""
         listing = post.listing
         options = SetEnqueueOptions(deduplication_id=listing.name, queue_partition_key=listing.host or "-")

@@ -12,12 +12,12 @@ from threading import Event
 from loguru import logger
 
 from scraper_agent.deliver.alerts import Alerts, check_addresses
-from scraper_agent.deliver.stats import Ledger
+from scraper_agent.deliver.stats import RunStats
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fetch.urls import host_of
 from scraper_agent.fleet.timetable import first_run
 from scraper_agent.store import Busy, Store
-from scraper_agent.store.roster import Listing
+from scraper_agent.store.roster import ServedFile
 from scraper_agent.target.load import load_target
 from scraper_agent.target.model import Target
 
@@ -30,7 +30,7 @@ BATCH = 200
 @dataclass(frozen=True)
 class _Reading:
     stamp: object
-    listing: Listing
+    listing: ServedFile
     at: float
     last_good: Target | None
     """Kept only if it has someone to alert."""
@@ -40,9 +40,9 @@ def is_target_file(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not name.startswith(("_", "."))
 
 
-def listing_of(target: Target, file: str) -> Listing:
+def listing_of(target: Target, file: str) -> ServedFile:
     schedule = target.schedule.model_dump() if target.schedule else None
-    return Listing(target.name, file, None, schedule, host_of(target.urls[0]))
+    return ServedFile(target.name, file, None, schedule, host_of(target.urls[0]))
 
 
 class Folder:
@@ -51,7 +51,7 @@ class Folder:
     def __init__(self, path: Path, store: Store, stopping: Event) -> None:
         self.path, self._store, self._stopping = path, store, stopping
         self._readings: dict[str, _Reading] = {}
-        self._written: dict[str, Listing] | None = None
+        self._written: dict[str, ServedFile] | None = None
         self._stale: set[str] = set()
 
     def reread(self, file: str) -> None:
@@ -117,19 +117,19 @@ class Folder:
         # Only a mistake that lasts is alerted: an editor or a copy may leave half a file for a moment.
         if old and last_good and old.listing.problem and old.stamp == stamp and self._alert(last_good, problem):
             last_good = None
-        listing = Listing(_storable(Path(file).stem), _storable(file), _storable(problem))
+        listing = ServedFile(_storable(Path(file).stem), _storable(file), _storable(problem))
         return _Reading(stamp, listing, time.monotonic(), last_good)
 
-    def _named(self, listed: dict[str, Listing]) -> dict[str, Listing]:
+    def _named(self, listed: dict[str, ServedFile]) -> dict[str, ServedFile]:
         """Each name stays with the file that has it. A broken file keeps the name that it last had."""
         names = {listing.file: name for name, listing in listed.items()}
         listings = [reading.listing for reading in self._readings.values()]
         listings = [replace(one, name=names.get(one.file, one.name)) if one.problem else one for one in listings]
-        wanted: dict[str, Listing] = {}
+        wanted: dict[str, ServedFile] = {}
         for one in sorted(listings, key=lambda one: (names.get(one.file) != one.name, bool(one.problem))):
             if holder := wanted.get(one.name):
                 clash = f"{one.file}: name: {one.name!r} belongs to {holder.file}. Add a `name:` of its own."
-                one = Listing(f"./{one.file}", one.file, one.problem or clash)
+                one = ServedFile(f"./{one.file}", one.file, one.problem or clash)
             wanted[one.name] = one
         return wanted
 
@@ -138,7 +138,7 @@ class Folder:
             with self._store.lock(target.name):
                 alerts = Alerts(self._store, target)
                 with self._store.transaction():
-                    alerts.note(Ledger(target.name).failed("invalid", "invalid", problem))
+                    alerts.note(RunStats(target.name).failed("invalid", "invalid", problem))
                 return not alerts.send()
         except Busy:
             return False

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from loguru import logger
 
 from scraper_agent.deliver.alerts import OUTBOX, Alerts
-from scraper_agent.deliver.stats import Ledger, new_run_id
+from scraper_agent.deliver.stats import RunStats, new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine, workflow_id
@@ -18,7 +18,7 @@ from scraper_agent.fleet.metrics import TAKEOVERS
 from scraper_agent.fleet.timetable import next_run
 from scraper_agent.printable import counted
 from scraper_agent.store import Busy, Store
-from scraper_agent.store.roster import Post
+from scraper_agent.store.roster import RosterEntry
 
 BATCH = 200
 WORKFLOWS_KEPT = timedelta(minutes=10)
@@ -26,7 +26,7 @@ ABANDONED = "The run was given up: its worker died, or could not go on, every ti
 
 
 @dataclass
-class Chores:
+class Maintenance:
     store: Store
     engine: Engine
     fleet: Fleet
@@ -96,10 +96,10 @@ class Chores:
             TAKEOVERS.inc(count)
             logger.warning("The worker {} has gone; taking over {}", worker, counted(count, "run"))
 
-    def _give_up(self, post: Post) -> None:
-        name, ledger = post.listing.name, Ledger(post.listing.name)
-        ledger.run_id = post.run_id or ledger.run_id
-        summary = ledger.failed("error", "error", ABANDONED)
+    def _give_up(self, post: RosterEntry) -> None:
+        name, stats = post.listing.name, RunStats(post.listing.name)
+        stats.run_id = post.run_id or stats.run_id
+        summary = stats.failed("error", "error", ABANDONED)
         with self.store.transaction():
             if not self.store.roster.finish(post) or self.store.runs.get(summary.run_id):
                 return

@@ -25,10 +25,10 @@ from scraper_agent.fleet.folder import Folder, listing_of
 from scraper_agent.fleet.pace import Turns
 from scraper_agent.fleet.timetable import next_run
 from scraper_agent.printable import counted, one_line
-from scraper_agent.runner.entry import carry_out
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.entry import execute_with_error
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store, Unreachable
-from scraper_agent.store.roster import Post
+from scraper_agent.store.roster import RosterEntry
 from scraper_agent.target.load import load_target
 from scraper_agent.target.model import Target
 
@@ -39,8 +39,8 @@ MOST_UNREADABLE = 3
 CLOSING_SECONDS = 25
 
 
-class Shift:
-    def __init__(self, store: Store, folder: Folder, worker: str, options: Options) -> None:
+class RunExecutor:
+    def __init__(self, store: Store, folder: Folder, worker: str, options: RunOptions) -> None:
         self._store, self._folder, self._worker, self._options = store, folder, worker, options
         self.turns = Turns(store, worker)
         self._browsers = Browsers()
@@ -78,7 +78,7 @@ class Shift:
         with suppress(TimeoutError):
             asyncio.run_coroutine_threadsafe(self._browsers.close(), self._loop).result(CLOSING_SECONDS)
 
-    def _ended(self, post: Post) -> bool:
+    def _ended(self, post: RosterEntry) -> bool:
         if (target := self._target(post)) is None:
             # The scan reports a broken file. Another worker's copy may be sound, or ours may be only half written.
             return post.attempt >= MOST_UNREADABLE
@@ -91,7 +91,7 @@ class Shift:
         _announce(summary)
         return True
 
-    def _target(self, post: Post) -> Target | None:
+    def _target(self, post: RosterEntry) -> Target | None:
         file = Path(post.listing.file).name
         try:
             target = load_target(self._folder.path / file)
@@ -103,14 +103,14 @@ class Shift:
             self._folder.reread(file)
         return target if target.name == post.listing.name else None
 
-    async def _run(self, target: Target, post: Post) -> Summary | None:
+    async def _run(self, target: Target, post: RosterEntry) -> Summary | None:
         """None if the run is still to be done."""
         if self._over.is_set():
             return None
         PACE.set(self.turns.for_run())
         async with self._browsers.lend() as browser:
             options = replace(self._options, browser=browser, run_id=post.run_id)
-            task = asyncio.create_task(carry_out(target, options))
+            task = asyncio.create_task(execute_with_error(target, options))
             self._tasks.add(task)
             try:
                 if self._over.is_set():

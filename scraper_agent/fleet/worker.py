@@ -20,9 +20,9 @@ from scraper_agent.errors import MachineError, ScraperError
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine
 from scraper_agent.fleet.folder import Folder
-from scraper_agent.fleet.maintenance import Chores
-from scraper_agent.fleet.run_executor import Shift
-from scraper_agent.runner.options import Options
+from scraper_agent.fleet.maintenance import Maintenance
+from scraper_agent.fleet.run_executor import RunExecutor
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.locks import file_lock
 
@@ -31,7 +31,7 @@ STALL_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Terms:
+class WorkerOptions:
     folder: Path
     state: str | Path
     jobs: int
@@ -44,7 +44,7 @@ class Terms:
 class Worker:
     """Entering opens the state, and `working` takes runs."""
 
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: WorkerOptions) -> None:
         self._terms = terms
         machine = socket.gethostname().encode("ascii", "replace").decode()[:40]  # it must fit application_name
         self.name = f"{machine}-{os.getpid()}-{secrets.token_hex(3)}"
@@ -75,21 +75,23 @@ class Worker:
         """Leaving drains."""
         terms, store = self._terms, self.store
         folder = Folder(terms.folder, store, self._stopping)
-        shift = Shift(store, folder, self.name, Options(state=terms.state, store=store, model=terms.model))
+        shift = RunExecutor(store, folder, self.name, RunOptions(state=terms.state, store=store, model=terms.model))
         engine = Engine(store.location, self.name, terms.jobs, shift.perform)
-        chores = Chores(store, engine, self.fleet, self.name, terms.takeover_seconds, timedelta(days=terms.keep_days))
+        chores = Maintenance(
+            store, engine, self.fleet, self.name, terms.takeover_seconds, timedelta(days=terms.keep_days)
+        )
         self._closing.callback(self._sign_off)
         chores.beat()
         beats = terms.takeover_seconds / 8
         self._repeat(chores.beat, beats, self._stopped)
         engine.start()
 
-        def pulse() -> None:
+        def activity() -> None:
             if shift.responds(1):
                 self._last_pulse = time.monotonic()
             shift.turns.release()
 
-        rounds = [(folder.sync, 1), (chores.tick, 0.25), (chores.take_over, beats), (pulse, 2)]
+        rounds = [(folder.sync, 1), (chores.tick, 0.25), (chores.take_over, beats), (activity, 2)]
         rounds += [(chores.reconcile, terms.takeover_seconds), (chores.resend, 60), (chores.prune, 600)]
         for chore, seconds in rounds:
             self._repeat(chore, seconds, self._stopping)
@@ -103,7 +105,7 @@ class Worker:
             return "draining"
         return "the runs have stalled" if time.monotonic() - self._last_pulse > STALL_SECONDS else None
 
-    def _drain(self, engine: Engine, shift: Shift) -> None:
+    def _drain(self, engine: Engine, shift: RunExecutor) -> None:
         self._stopping.set()
         seconds = self._terms.drain_seconds
         logger.info("Draining: runs that have not ended in {:g} s will be handed back", seconds)

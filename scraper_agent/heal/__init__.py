@@ -1,1 +1,4 @@
-"""Healing: the trial loop, the reflector and the actor."""
+"""Learning and repairing plans: the Reflexion loop, its reflector and actor, memory, and the model.
+
+A healthy run never imports this package. `healer.py` is the way in, and `loop.py` is the loop.
+"""

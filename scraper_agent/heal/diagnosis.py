@@ -6,21 +6,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scraper_agent.extract.locate import name_of
+from scraper_agent.extract.result import value_nodes
 from scraper_agent.fetch.unsafe_controls import reads_as_change
-from scraper_agent.heal.controls import openers, panel_of
-from scraper_agent.heal.evidence import counted, excerpt
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.controls import openers
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.selectors import locator_for
+from scraper_agent.page.controls import name_of, panel_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import Overlay, find_overlays
 from scraper_agent.page.regions import regions_of
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, words
+from scraper_agent.printable import counted, excerpt
 from scraper_agent.reflection import Correction, Evidence
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.checks.redirects import has_moved
-from scraper_agent.verify.checks.tabs import named_tab, selected, tabs_around, value_nodes
+from scraper_agent.verify.checks.tabs import named_tab, selected, tabs_around
 
 BUSY_TEXT = re.compile(r"\W*(?:loading|fetching|please wait|wird geladen|chargement|cargando)\b.{0,40}", re.I)
 BUSY_WORDS = frozenset({"skeleton", "shimmer", "spinner"})
@@ -39,22 +40,19 @@ class Diagnosis:
     """Whether the evidence proves it."""
 
 
-def diagnoses(quest: Quest, snapshot: Snapshot) -> list[Diagnosis]:
+@per_snapshot
+def diagnoses(snapshot: Snapshot, task: RepairTask) -> list[Diagnosis]:
     """The likeliest first. Those that the page gives a sign of come before the guesses."""
-    if (quest, "diagnoses") not in snapshot.memo:
-        best = quest.search(snapshot).best
-        overlays = find_overlays(snapshot)
-        found = [
-            *_moved(quest, snapshot, best),
-            *_found(quest, snapshot, best),
-            *(diagnosis for overlay in overlays for diagnosis in _overlay(snapshot, overlay)),
-            *_unopened(quest, snapshot, overlays),
-            _late(snapshot),
-            _below(snapshot),
-        ]
-        snapshot.memo[quest, "diagnoses"] = sorted(found, key=lambda diagnosis: not diagnosis.signed)
-    ranked: list[Diagnosis] = snapshot.memo[quest, "diagnoses"]
-    return ranked
+    best, overlays = task.search(snapshot).best, find_overlays(snapshot)
+    found = [
+        *_moved(task, snapshot, best),
+        *_found(task, snapshot, best),
+        *(diagnosis for overlay in overlays for diagnosis in _overlay(snapshot, overlay)),
+        *_unopened(task, snapshot, overlays),
+        _late(snapshot),
+        _below(snapshot),
+    ]
+    return sorted(found, key=lambda diagnosis: not diagnosis.signed)
 
 
 def looks_busy(snapshot: Snapshot) -> Node | None:
@@ -67,14 +65,14 @@ def looks_busy(snapshot: Snapshot) -> Node | None:
     return next((node for node in snapshot.page.nodes if not node.hidden and is_busy(node)), None)
 
 
-def _moved(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
-    if has_moved(quest.address, snapshot) and best is not None and best.verdict.passed:
+def _moved(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
+    if has_moved(task.address, snapshot) and best is not None and best.verdict.passed:
         correction = Correction(kind="follow", instruction=f"Follow the redirect, and read the data at {snapshot.url}.")
-        cause = f"The page has moved for good, from {quest.address} to {snapshot.url}."
-        yield Diagnosis(cause, correction, signed=best.trusted, shown=True)
+        cause = f"The page has moved for good, from {task.address} to {snapshot.url}."
+        yield Diagnosis(cause, correction, signed=best.accepted, shown=True)
 
 
-def _found(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
+def _found(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
     """A search of the failed page itself says whether the data is merely somewhere else on it."""
     relocate = Correction(kind="relocate", instruction="Search the whole page for the data, and write new selectors.")
     if best is None or not best.verdict.passed:
@@ -82,10 +80,10 @@ def _found(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator
         return
     records = counted(len(best.extraction.rows), "record")
     tabs = tabs_around(snapshot, best.extraction)
-    wanted = named_tab(tabs, quest.hints)
+    wanted = named_tab(tabs, task.hints)
     if wanted is not None and name_of(wanted) != selected(tabs):
         yield _opener(snapshot, wanted, f'The records in sight are not those of the tab "{name_of(wanted)}".', True)
-    if (host := _host(snapshot, best)) is not None and not _was_enclosed(quest):
+    if (host := _host(snapshot, best)) is not None and not _was_enclosed(task):
         kind = "iframe" if host.is_frame else "shadow root of"
         correction = Correction(
             kind="enter",
@@ -93,20 +91,20 @@ def _found(quest: Quest, snapshot: Snapshot, best: Candidate | None) -> Iterator
             element=locator_for(snapshot, host),
         )
         fact = Evidence(kind="frame" if host.is_frame else "shadow", detail=f"{host!r} holds {records} that fit")
-        yield Diagnosis(f"The data moved into the {kind} {host!r}.", correction, (fact,), best.trusted, best.trusted)
-    if best.template == quest.template:
-        yield Diagnosis("The selectors still match, but perhaps not the wanted list.", relocate, (), best.trusted)
+        yield Diagnosis(f"The data moved into the {kind} {host!r}.", correction, (fact,), best.accepted, best.accepted)
+    if best.template == task.template:
+        yield Diagnosis("The selectors still match, but perhaps not the wanted list.", relocate, (), best.accepted)
     else:
         cause = f"The markup changed: other selectors read {records} from the same page."
-        yield Diagnosis(cause, relocate, (), best.trusted, best.trusted)
+        yield Diagnosis(cause, relocate, (), best.accepted, best.accepted)
 
 
 def _host(snapshot: Snapshot, best: Candidate) -> Node | None:
     return next((hosts[0] for node in value_nodes(snapshot, best.extraction) if (hosts := node.boundaries())), None)
 
 
-def _was_enclosed(quest: Quest) -> bool:
-    template = quest.template
+def _was_enclosed(task: RepairTask) -> bool:
+    template = task.template
     rules = [template.records, *template.fields.values()] if template else []
     return any(rule.within for rule in rules if rule)
 
@@ -131,22 +129,22 @@ def _overlay(snapshot: Snapshot, overlay: Overlay) -> Iterator[Diagnosis]:
         )
 
 
-def _unopened(quest: Quest, snapshot: Snapshot, overlays: list[Overlay]) -> Iterator[Diagnosis]:
-    hidden = quest.hidden(snapshot)
+def _unopened(task: RepairTask, snapshot: Snapshot, overlays: list[Overlay]) -> Iterator[Diagnosis]:
+    hidden = task.hidden(snapshot)
     free = [
         node
-        for node in openers(snapshot, quest.vocabulary, hidden)
+        for node in openers(snapshot, task.vocabulary, hidden)
         if not reads_as_change(node) and not any(overlay.node.contains(node) for overlay in overlays)
     ]
     for rank, node in enumerate(free[:MOST_OPENERS]):
         panel = panel_of(snapshot, node)
         holds = hidden is not None and (panel.contains(hidden) or hidden.contains(panel) if panel else not rank)
         where = f"The data is hidden in {hidden!r}, behind" if holds else "The data is behind"
-        yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', holds or _is_promising(quest, node))
+        yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', holds or _is_promising(task, node))
 
 
-def _is_promising(quest: Quest, node: Node) -> bool:
-    return bool(words(name_of(node)) & quest.vocabulary)
+def _is_promising(task: RepairTask, node: Node) -> bool:
+    return bool(words(name_of(node)) & task.vocabulary)
 
 
 def _opener(snapshot: Snapshot, node: Node, cause: str, signed: bool) -> Diagnosis:

@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.records import extract
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator, Template
+from scraper_agent.printable import counted, excerpt
 from scraper_agent.reflection import Evidence
 from scraper_agent.target.shape import Shape
 from scraper_agent.verify.verdict import Verdict
 
 EACH = 3
 """How many facts of one kind are kept."""
-
-
-def excerpt(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def sentences(facts: Iterable[str]) -> str:
-    """Each fact once. One that opens with a field's name or a selector cannot open a sentence, so it joins the last."""
-    text = ""
-    for fact in dict.fromkeys(fact.rstrip(".") for fact in facts):
-        text += ("" if not text else ". " if fact[:1].isupper() else "; ") + fact
-    return text and f"{text}."
 
 
 def findings(verdict: Verdict) -> list[Evidence]:

@@ -1,79 +1,101 @@
-"""Putting an agent together for one run: the built-in policy, memory around it, and a model around both."""
+"""Where a crawl enters `heal`: it runs the loop on a page, within the target's `heal` setting and limits."""
 
 from __future__ import annotations
 
-import os
-from dataclasses import replace
-from typing import TYPE_CHECKING
+import asyncio
+import time
+from functools import partial
 
-from scraper_agent.deliver.usage import Account
-from scraper_agent.fetch.fetcher import Site
-from scraper_agent.redactor import Censor
+from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.working_plan import PageKind
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.heal.assembly import build_loop
+from scraper_agent.heal.give_up import from_trials, observed
+from scraper_agent.heal.paging import repair_paging
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.plan import Paging
 from scraper_agent.store import Store
-from scraper_agent.target.model import ModelSettings, Target
-
-if TYPE_CHECKING:
-    from scraper_agent.heal.loop import Agent
-    from scraper_agent.heal.model.session import Counsel
-
-SHARE_OF_REPAIR_TIME = 1 / 3
-"""The most that one call may take, so that a model that hangs leaves the built-in policy its time."""
+from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.redirects import fell_back
+from scraper_agent.verify.verdict import no_records
 
 
-class Healer:
-    """A run's agent. A healthy run needs none, so it is imported and assembled when a page first does."""
+class PlanHealer:
+    """The `Healer` of one run."""
 
-    def __init__(self, target: Target, store: Store, model_name: str | None = None) -> None:
-        self._store, self._model_name = store, model_name
-        self.account = Account(censor=Censor(target.redact, target.secrets))
-        self.account.cost = 0.0 if target.model and target.model.prices else None
-        self._agent: Agent | None = None
+    def __init__(self, fetcher: Fetcher, store: Store, stats: RunStats, model_name: str | None = None) -> None:
+        self._loop, self._stats = build_loop(fetcher, store, stats, model_name), stats
+        self._seconds_spent = 0.0
 
-    def at(self, site: Site) -> Agent:
-        self._agent = self._agent or self._assemble(site)
-        return replace(self._agent, site=site)
+    async def heal_page(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
+        return await (self._repair if trials else self._learn)(scraper, url, trials)
+
+    def heal_paging(self, scraper: PageScraper, rule: Paging, number: int, last: Trial, following: Trial) -> None:
+        repair_paging(scraper, rule, number, last, following)
 
     def confirm(self) -> None:
-        """To be called once the whole run has verified."""
-        if self._agent is not None:
-            self._agent.confirm()
+        if self._loop.memory:
+            self._loop.memory.confirm()
 
-    def _assemble(self, site: Site) -> Agent:
-        from scraper_agent.heal.builtin_policy import BuiltinPolicy
-        from scraper_agent.heal.loop import Agent
-        from scraper_agent.heal.memory.lesson_store import Book
-        from scraper_agent.heal.memory.memory import Memory
-        from scraper_agent.heal.model.cooldown import Oversight
-        from scraper_agent.heal.model.judge import Arbiter
-        from scraper_agent.heal.model.navigator import Navigator
-        from scraper_agent.heal.model.policy import ModelPolicy, ModelReflector
-        from scraper_agent.heal.reflector import BuiltinReflector
+    async def _learn(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
+        task = RepairTask.of(scraper.task_for(url), scraper.request_for(url))
+        trials.append(trial := await self._loop.first_look(task))
+        if not trial.accepted:
+            trial = await self._run_loop(scraper, task, trials, None)
+        _adopt(scraper, trial, None)
+        return trial
 
-        target, notes = site.target, self._store.notes
-        memory = Memory(Book(notes), self.account, BuiltinPolicy(), BuiltinReflector())
-        agent = Agent(site, memory, memory, self.account, memory)
-        if (counsel := counsel_for(target, self.account, self._model_name)) is None:
-            return agent
-        navigator, arbiter = Navigator(counsel), Arbiter(counsel)
-        return replace(
-            agent,
-            policy=ModelPolicy(memory, navigator, arbiter),
-            reflector=ModelReflector(memory, navigator),
-            oversight=Oversight(counsel, notes, arbiter if target.model and target.model.critic else None),
-        )
+    async def _repair(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
+        target, failed = scraper.target, trials[0]
+        if failed.verdict.fails_as_empty:
+            raise from_trials(target, trials, learning=False)  # there is nothing to repair
+        if target.heal == "off" and not scraper.learning:
+            raise Escalation("heal_off", f"The plan fails on {url}, and `heal` is off. {observed(failed)}", url, trials)
+        kind = scraper.working_plan.kind_of(failed.reading.template)
+        task = RepairTask.of(scraper.task_for(url, kind), scraper.request_for(url))
+        trial = await self._run_loop(scraper, task, trials, kind)
+        _adopt(scraper, trial, kind)
+        if target.heal == "approve" and not scraper.learning and scraper.working_plan.changed:
+            message = f"A verified repair of {url} waits for `scrape approve`. {observed(failed)}"
+            raise Escalation("approval", message, url, trials, trial)
+        return trial
+
+    async def _run_loop(
+        self, scraper: PageScraper, task: RepairTask, trials: list[Trial], kind: PageKind | None
+    ) -> Trial:
+        """The accepted trial. Raises Escalation if none comes in the time that the run has left for repairs."""
+        limit, started = task.target.limits.seconds, time.monotonic()
+        try:
+            async with asyncio.timeout(limit - self._seconds_spent):
+                if accepted := await self._loop.run(task, trials, partial(_announce, scraper, trials)):
+                    return accepted
+        except TimeoutError:
+            trials[-1].verdict.findings.append(no_records("The time for repair ran out"))
+            if not any(trial.plausible for trial in trials[1:]):
+                message = f"Repairing {task.url} used up limits.seconds ({limit:g} s). {observed(trials[0])}"
+                raise Escalation("budget", message, task.url, trials) from None
+        finally:
+            self._seconds_spent += time.monotonic() - started
+        escalation = from_trials(task.target, trials, learning=task.template is None)
+        if escalation.kind in ("trial_cap", "no_correction") and (spent := self._stats.usage.exhausted):
+            escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
+        if escalation.proposal is not None:
+            _adopt(scraper, escalation.proposal, kind, for_approval=True)
+        raise escalation
 
 
-def counsel_for(target: Target, account: Account, model_name: str | None = None) -> Counsel | None:
-    """A model is used only if one is named: here, in the target, or by SCRAPER_MODEL."""
-    from scraper_agent.heal.model.budget import Budget
-    from scraper_agent.heal.model.client import Client
-    from scraper_agent.heal.model.session import Counsel
+def _announce(scraper: PageScraper, trials: list[Trial], trial: Trial) -> None:
+    assert trial.reflection is not None
+    for earlier in trials:
+        scraper.stats.redactor.study(earlier.snapshot)
+    scraper.announce("healing", f"(trial {trial.number}) {trial.reflection.cause} {trial.reflection.correction}")
 
-    settings = target.model or ModelSettings()
-    name = model_name or settings.name or os.environ.get("SCRAPER_MODEL", "").strip()
-    if not name:
-        return None
-    account.cost = 0.0 if settings.prices else None
-    timeout = min(settings.timeout, target.limits.seconds * SHARE_OF_REPAIR_TIME)
-    client = Client(name, settings.base_url, timeout, Budget(account, settings, target.limits.tokens))
-    return Counsel(client, account, settings.context_tokens)
+
+def _adopt(scraper: PageScraper, trial: Trial, kind: PageKind | None, *, for_approval: bool = False) -> None:
+    """Puts a trial's plan into the working plan. A person may also approve a redirect that we would not follow."""
+    scraper.working_plan.adopt(trial, kind)
+    approvable = for_approval and fell_back(trial.url, trial.page) and scraper.has_public_addresses(trial)
+    if scraper.has_moved(trial) or approvable:
+        scraper.working_plan.moved[trial.url] = trial.page.url

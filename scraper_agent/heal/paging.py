@@ -1,44 +1,44 @@
-"""A way on that the plan does not know is a repair, and subject to `heal` like any other."""
+"""A way to the next page that the plan does not know is a repair, and subject to `heal` like any other."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.page_scraper import Reader
-from scraper_agent.crawl.pagers.info import Way
-from scraper_agent.crawl.paging.page_source import Leaf
-from scraper_agent.deliver.plan_diff import describe_paging
+from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.extract.describe import describe_paging
+from scraper_agent.plan import Paging
 from scraper_agent.reflection import Correction, Evidence, Reflection
-from scraper_agent.verify.verdict import Finding, Verdict
+from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.paging import outdated_paging
+from scraper_agent.verify.verdict import Verdict
 
 
-def repair_paging(reader: Reader, way: Way, page: int, leaf: Leaf, came: Leaf) -> None:
-    """Counts the trial in which `way` led from `leaf` to `came`. Raises Escalation if a person must agree."""
-    draft, target = reader.draft, reader.precedent.target
-    old = " or ".join(map(describe_paging, draft.paging))
-    seen = f"Page {page} of the list " + (f"does not go on if we {old}" if old else "was its last")
-    failed = replace(leaf.trial, verdict=Verdict([Finding("incomplete", seen)]))
+def repair_paging(scraper: PageScraper, rule: Paging, number: int, last: Trial, following: Trial) -> None:
+    """Counts the trial in which `rule` led from page `number` to the next. Raises Escalation if a person must agree."""
+    plan, target, how = scraper.working_plan, scraper.target, describe_paging(rule)
+    finding = outdated_paging(number, plan.paging)
+    seen, failed = finding.observation, replace(last, verdict=Verdict([finding]))
     if target.heal == "off" or not target.limits.trials:
         why = "`heal` is off" if target.heal == "off" else "limits.trials is 0"
-        message = f"{seen}. It now goes on if we {describe_paging(way.rule)}, but {why}."
+        message = f"{seen}. It now goes on if we {how}, but {why}."
         raise Escalation("heal_off" if target.heal == "off" else "trial_cap", message, failed.url, [failed])
-    draft.use_paging(way.rule)
-    trial = replace(came.trial, number=1, reflection=_reflection(seen, way, came), plan=draft.final(whole=False)[0])
-    reader.ledger.count([trial])
-    reader.announce("healing", f"{seen}. The plan now says: {describe_paging(way.rule)}.")
+    plan.use_paging(rule)
+    reflection = _reflection(seen, how, len(following.reading.extraction.rows))
+    trial = replace(following, number=1, reflection=reflection, plan=plan.final(whole=False)[0])
+    scraper.stats.count([trial])
+    scraper.announce("healing", f"{seen}. The plan now says: {how}.")
     if target.heal == "approve":
         message = f"A verified repair of the paging waits for `scrape approve`. {seen}."
         raise Escalation("approval", message, failed.url, [failed, trial], trial)
 
 
-def _reflection(seen: str, way: Way, came: Leaf) -> Reflection:
-    how = describe_paging(way.rule)
+def _reflection(seen: str, how: str, records: int) -> Reflection:
     return Reflection(
         observation=f"{seen}.",
         cause="The site pages this list in another way.",
         correction=Correction(kind="page", instruction=f"To get more of the list, {how}.", advised=False),
         validation="It brings records that were not read before, they pass every check, and the list reaches its end.",
         scope="target",
-        evidence=(Evidence(kind="control", detail=f"{len(came.identities)} records show after we {how}"),),
+        evidence=(Evidence(kind="control", detail=f"{records} records show after we {how}"),),
     )

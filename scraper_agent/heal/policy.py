@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator
 from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Action, Turn
 from scraper_agent.verify.candidate import Candidate, Search
+from scraper_agent.verify.verdict import Doubt
 
 
 @dataclass(frozen=True)
-class Look:
+class Observation:
     """The page after an action, and the candidates that a search of it gave."""
 
     snapshot: Snapshot
@@ -29,8 +30,8 @@ class Look:
         return self.worked and self.action is not None and self.action.verb == "click"
 
     @property
-    def trusted(self) -> bool:
-        return self.search.best is not None and self.search.best.trusted
+    def accepted(self) -> bool:
+        return self.search.best is not None and self.search.best.accepted
 
     @property
     def plausible(self) -> bool:
@@ -38,24 +39,24 @@ class Look:
 
 
 @dataclass
-class Situation:
+class ActorState:
     """All that a policy may know."""
 
-    quest: Quest
+    task: RepairTask
     reflections: Sequence[Reflection]
     """Oldest first. The last is this trial's; the corrections of the others failed."""
     dead_ends: Sequence[Locator] = ()
     """Controls that got earlier trials nowhere."""
-    looks: list[Look] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
 
     @property
-    def now(self) -> Look:
-        return self.looks[-1]
+    def now(self) -> Observation:
+        return self.observations[-1]
 
     @property
     def steps_left(self) -> int:
-        return self.quest.target.limits.steps - len(self.turns)
+        return self.task.target.limits.steps - len(self.turns)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Move:
     action: Action
     reading: Candidate | None = None
     """For `try_plan`: a judged reading of the current look, in place of its best candidate."""
-    doubt: str = ""
+    doubt: Doubt | None = None
     """For `try_plan`: why a person must confirm it. A policy can add doubt, never remove it."""
     rivals: tuple[str, ...] = ()
     """With a doubt: the tabs that nothing tells apart."""
@@ -73,5 +74,5 @@ class Move:
 
 
 class Policy(Protocol):
-    async def decide(self, situation: Situation) -> Move:
+    async def decide(self, state: ActorState) -> Move:
         """The next move. The actor checks permissions, and the evaluator alone says whether a plan is right."""

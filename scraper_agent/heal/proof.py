@@ -7,34 +7,33 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scraper_agent.crawl.replay import Replay
-from scraper_agent.fetch.fetcher import Site
-from scraper_agent.heal.policy import Look
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.heal.policy import Observation
 from scraper_agent.heal.route import steps_to
-from scraper_agent.heal.task import Quest
-from scraper_agent.induce.profile_builder import remember
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.induce.profile_builder import build_profile
 from scraper_agent.plan import Plan, Step
 from scraper_agent.trial import Trial
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.verdict import Finding, Verdict
+from scraper_agent.verify.verdict import Doubt, Verdict, no_records
 
 
 async def prove(
-    site: Site, quest: Quest, looks: Sequence[Look], candidate: Candidate, pinned: bool
-) -> tuple[Plan, Verdict, list[str]]:
+    fetcher: Fetcher, task: RepairTask, observations: Sequence[Observation], candidate: Candidate, pinned: bool
+) -> tuple[Plan, Verdict, list[Doubt]]:
     """The candidate's plan with only the steps that it needs, its verdict, and the doubts that the replay raised."""
-    target, snapshot, template = quest.target, looks[-1].snapshot, candidate.template
-    steps = steps_to(target.shape, looks, candidate, pinned=pinned)
+    target, snapshot, template = task.target, observations[-1].snapshot, candidate.template
+    steps = steps_to(target.shape, observations, candidate, pinned=pinned)
     if not candidate.verdict.passed:
         return Plan(steps=steps, templates=(template,)), candidate.verdict, []
-    profile = await asyncio.to_thread(remember, target, template, snapshot, candidate.extraction, quest.profile)
-    arrived = replace(quest, landing=snapshot.url)  # any doubt about the address is already the candidate's
+    profile = await asyncio.to_thread(build_profile, target, template, snapshot, candidate.extraction, task.profile)
+    arrived = replace(task, landing=snapshot.url)  # any doubt about the address is already the candidate's
 
     async def replay(steps: tuple[Step, ...]) -> Trial:
-        run = Replay(site, arrived, Plan(steps=steps, templates=(template,)), [profile]).run
-        return await run(pictured=lambda _: False)
+        return await Replay(fetcher, task.request, arrived, Plan(steps=steps, templates=(template,)), [profile]).run()
 
     proof = await replay(steps)
-    if not proof.verdict.passed and steps != (every := steps_to(target.shape, looks, candidate, pinned=True)):
+    if not proof.verdict.passed and steps != (every := steps_to(target.shape, observations, candidate, pinned=True)):
         steps, proof = every, await replay(every)
     # The last step brought the data, and an overlay left unanswered could cover a later control.
     for step in steps[:-1] if proof.verdict.passed else ():
@@ -45,7 +44,7 @@ async def prove(
     if not proof.verdict.passed:
         return plan, proof.verdict, []
     if candidate.extraction.rows and not proof.candidates[0].extraction.rows:
-        return plan, Verdict([Finding("no_records", "The plan reads no record on a second visit")]), []
+        return plan, Verdict([no_records("The plan reads no record on a second visit")]), []
     return plan, candidate.verdict, proof.candidates[0].doubts
 
 

@@ -5,20 +5,22 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from scraper_agent.heal.policy import Look
-from scraper_agent.heal.task import Quest
-from scraper_agent.induce.picks import Picks, Question, Reading
+from scraper_agent.heal.policy import Observation
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.induce.picks import PickOption, Picks, Question
 from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.checks.picks import check_distinct_places, unsupported_pick
+from scraper_agent.verify.gate import verify_against_task
 
-Chooser = Callable[[Question], Awaitable[Reading | None]]
+Chooser = Callable[[Question], Awaitable[PickOption | None]]
 
 
-async def decided(quest: Quest, look: Look, choose: Chooser) -> Candidate | None:
+async def break_ties(task: RepairTask, observation: Observation, choose: Chooser) -> Candidate | None:
     """The best candidate with every question answered, or None. A pick that the page does not support is a doubt."""
-    candidate, asked = look.search.best, list[str]()
+    candidate, asked = observation.search.best, list[str]()
     if candidate is None:
         return None
-    picks = Picks(quest.target, look.snapshot, quest.template, quest.profile)
+    picks = Picks(task.target, observation.snapshot, task.template, task.profile)
     while question := await asyncio.to_thread(picks.question, candidate, asked):
         reading = await choose(question) if question.readings else None
         if reading is None:
@@ -26,10 +28,10 @@ async def decided(quest: Quest, look: Look, choose: Chooser) -> Candidate | None
         candidate = reading.candidate
         asked.append(question.subject)
         if not reading.supported:
-            candidate.doubts.append(f"little on the page supports the model's pick for {question.subject}")
+            candidate.doubts.append(unsupported_pick(question.subject))
     if not asked:
         return None
-    candidate.doubts += picks.collisions(candidate, asked)
-    quest.scrutinise(candidate, look.snapshot)
+    candidate.doubts += check_distinct_places(candidate.template, asked)
+    verify_against_task(task, candidate, observation.snapshot)
     candidate.doubts = list(dict.fromkeys(candidate.doubts))
     return candidate if candidate.verdict.passed else None

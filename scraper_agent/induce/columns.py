@@ -15,24 +15,25 @@ from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
-from scraper_agent.induce.locations import Spot, could_hold, has_words_inside, reads_for
-from scraper_agent.induce.search_spec import Wanted
-from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, hooks, position
+from scraper_agent.induce.locations import ValueLocation, could_hold, has_words_inside, reads_for
+from scraper_agent.induce.search_spec import FieldSpec
+from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, selector_parts
+from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.plan import Cut, FieldRule
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.checks.displaced_values import LABEL
 from scraper_agent.verify.profile.appearance import Found
+from scraper_agent.verify.profile.context import short_label
 
 Anchor = tuple[tuple[str, Any], ...]
 """The part of a rule that moves its scope."""
-Way = tuple[Anchor, str]
+ColumnKey = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
-UNIT = re.compile(r"[^\W\d]{3,}|[$€£¥%]")
+UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]")
 MAX_NODES = 250
 """Elements looked at in each record."""
 
@@ -41,7 +42,7 @@ MAX_NODES = 250
 class Column:
     nodes: tuple[tuple[Node, ...], ...]
     """For each record."""
-    ways: list[tuple[float, Way, int]]
+    ways: list[tuple[float, ColumnKey, int]]
     """Price, way and index of the rules that find them, cheapest first."""
 
     def rules(self, read: str, cut: Cut | None, most: int = 5) -> list[FieldRule]:
@@ -57,8 +58,8 @@ class Column:
 class Columns:
     def __init__(self, snapshot: Snapshot, scopes: list[Scope]) -> None:
         self.snapshot, self.scopes = snapshot, scopes
-        self._prices: dict[Way, float] = {}
-        self._found: dict[Way, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
+        self._prices: dict[ColumnKey, float] = {}
+        self._found: dict[ColumnKey, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
         for number, scope in enumerate(scopes):
             for node, way, price in _ways(snapshot, scope):
                 self._found[way][number].append(node)
@@ -75,9 +76,9 @@ class Columns:
             if not any(scope.contains(node) or node.contains(scope.nodes[0]) for node in titles for scope in scopes):
                 self._found[way], self._prices[way] = {number: nodes for number, nodes in found.items() if nodes}, price
         self._columns: dict[bool, list[Column]] = {}
-        self._spots: dict[tuple[object, ...], list[Spot]] = {}
+        self._spots: dict[tuple[object, ...], list[ValueLocation]] = {}
 
-    def spots(self, wanted: Wanted, least: float, examples: dict[int, Any]) -> Iterator[Spot]:
+    def locations(self, wanted: FieldSpec, least: float, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         """Spots in at least that share of the records. `examples` are the field's values, by record number."""
         field, old = wanted.field, wanted.rule
         thorough = bool(examples) or bool(old and old.read.startswith("@"))
@@ -99,7 +100,7 @@ class Columns:
             if field.kind == "boolean" and by_presence:
                 yield _spot(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
 
-    def _read(self, column: Column, wanted: Wanted, read: str, examples: dict[int, Any]) -> Iterator[Spot]:
+    def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field
         probes = [(column.nodes[number], value) for number, value in examples.items()]
         probes = probes or [(nodes, None) for nodes in column.nodes if nodes and read_texts(nodes[0], read)][:8]
@@ -120,12 +121,12 @@ class Columns:
         if (is_numeric(field) or field.kind == "boolean") and read in ("text", "own") and not field.many:
             yield from self._by_unit(column, read, firsts, field)
         if read == "text" and not field.many:
-            fixed, labelled = self._fixed_text(column), [found[0] for found in map(LABEL.match, firsts) if found]
+            fixed, labelled = self._fixed_text(column), list(filter(None, map(short_label, firsts)))
             strays = list(set(labelled)) if len(set(labelled)) == 1 and len(labelled) < len(firsts) else []
             for excluded in [fixed] if fixed else strays:
                 rules = [rule.model_copy(update={"excluding": excluded}) for rule in column.rules(read, None)]
                 kept = [[(n, t) for n, texts in pairs for t in texts if not is_excluded(t, excluded)] for pairs in raw]
-                yield Spot(rules[0], kept, column.ways[0][0] + (not fixed), partial(list, rules))
+                yield ValueLocation(rules[0], kept, column.ways[0][0] + (not fixed), partial(list, rules))
             if fixed:
                 return
         for cut in dict.fromkeys(cuts):
@@ -146,7 +147,7 @@ class Columns:
         shown = ({part.text for node in scope.nodes for part in _parts(node) if part.own_text} for scope in self.scopes)
         return set.intersection(*shown)
 
-    def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[Spot]:
+    def _by_unit(self, column: Column, read: str, texts: list[str], field: Field) -> Iterator[ValueLocation]:
         """Values known by the word or sign beside them, wherever among its siblings or on its line each stands."""
         pieces = [piece for text in texts for piece in DIVIDER.split(text)]
         counted = [piece for piece in pieces if len(piece) < 30 and bool(re.search(r"\d", piece)) == is_numeric(field)]
@@ -164,7 +165,7 @@ class Columns:
                 rule = own.model_copy(update={"containing": unit, "index": 0, **anywhere})
                 found = [found_texts(self.snapshot, rule, scope, False, is_numeric(field)) for scope in self.scopes]
                 if any(found):
-                    yield Spot(rule, found, ROLE, partial(list, [rule]))
+                    yield ValueLocation(rule, found, ROLE, partial(list, [rule]))
 
     def of_kind(self, many: bool) -> list[Column]:
         if many not in self._columns:
@@ -190,8 +191,8 @@ def _is_general(cut: Cut, texts: list[str]) -> bool:
     return applies > (0.7 if wordy else 0.3) * len(texts) and not re.search(r"\d", "".join(marks))
 
 
-def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> Spot:
-    return Spot(column.rules(read, cut, 1)[0], found, column.ways[0][0], partial(column.rules, read, cut))
+def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
+    return ValueLocation(column.rules(read, cut, 1)[0], found, column.ways[0][0], partial(column.rules, read, cut))
 
 
 def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:
@@ -213,7 +214,7 @@ def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tup
             )
 
 
-def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]:
+def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey, float]]:
     if scope.layout == "columns":
         cells = [(row_title(cell), cell) for cell in scope.nodes]
     else:
@@ -224,7 +225,9 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]
             anchor: Anchor = (("sibling", number),) if scope.layout == "runs" else ()
             yield from _ways_inside(node, anchor, 1.0 * bool(anchor) + 2.0 * bool(cells))
             if anchor:
-                yield from ((part, ((), hook), price + 0.5) for part in _parts(node) for price, hook in hooks(part)[:2])
+                yield from (
+                    (part, ((), hook), price + 0.5) for part in _parts(node) for price, hook in selector_parts(part)[:2]
+                )
     for header, cell in cells:
         yield from _ways_inside(cell, (("column", header),), -1.0)
     if scope.source == "page":
@@ -237,7 +240,7 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, Way, float]]
                 yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else GUESSED_LABEL)
 
 
-def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, Way, float]]:
+def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, ColumnKey, float]]:
     yield root, (anchor, ""), MEANING + surcharge
     if root.tag == "#text":
         return
@@ -245,7 +248,7 @@ def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple
     above: dict[Node, dict[str, float]] = {root: {}}
     for node in islice(_parts(root), 1, None):
         assert node.parent is not None
-        own = hooks(node)[:5]
+        own = selector_parts(node)[:5]
         step = own[0][1] if node.tag == "item" else position(node)
         paths[node] = f"{paths[node.parent]} > {step}".strip()
         named = {hook: price for price, hook in own[:2] if hook[0] in ".[#" or node.tag[0] == "h"}
@@ -262,7 +265,7 @@ def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple
             from_end = f"{paths[node.parent]} > {escaped(node.tag)}:nth-last-of-type({later})".strip()
             yield node, (anchor, from_end), surcharge + counted + 0.2
         if node.parent is not root:
-            cost, outer = hooks(node.parent)[0]
+            cost, outer = selector_parts(node.parent)[0]
             yield node, (anchor, f"{outer} > {step}"), cost + surcharge + (POSITION if ":nth" in step else TAG)
 
 
@@ -275,7 +278,7 @@ def _parts(root: Node) -> Iterator[Node]:
         stack.extend(child for child in reversed(node.children) if child.tag not in UNREAD or child.is_frame)
 
 
-def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[Way, float]]:
+def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:
     """Short elements that stand before a record, or before its container, and may title its group."""
     if scopes[0].source != "page":
         return
@@ -285,7 +288,7 @@ def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[Way, float]]:
         for earlier in [child for child in siblings if child.index < part.index][-2:]:
             if earlier.tag != "head" and earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
                 for node in earlier.walk():
-                    outer = hooks(node.parent)[0][1] if node is not earlier and node.parent else ""
-                    seen |= {hook: price for price, hook in hooks(node)[:3]}
-                    seen |= {f"{outer} > {hook}": price + TAG for price, hook in hooks(node)[:1] if outer}
+                    outer = selector_parts(node.parent)[0][1] if node is not earlier and node.parent else ""
+                    seen |= {hook: price for price, hook in selector_parts(node)[:3]}
+                    seen |= {f"{outer} > {hook}": price + TAG for price, hook in selector_parts(node)[:1] if outer}
     yield from ((((("heading", True),), hook), price + 1) for hook, price in seen.items())

@@ -1,4 +1,4 @@
-"""Matching the user's examples with the page, loosely."""
+"""Finding the elements that hold the values of the user's examples."""
 
 from __future__ import annotations
 
@@ -9,41 +9,15 @@ from rapidfuzz import fuzz, process
 
 from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.records import is_numeric
-from scraper_agent.extract.result import Extraction
-from scraper_agent.extract.values import same_value
 from scraper_agent.induce.cuts import SEPARATORS
 from scraper_agent.induce.locations import reads_for
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field, Record
+from scraper_agent.verify.checks.examples import is_given, shows_value
 
-VERBATIM, EXACT, CLOSE, OTHER = 3, 2, 1, 0
 MAX_HITS = 300
-
-
-def is_given(value: Any) -> bool:
-    return value is not None and value != [] and value != ""
-
-
-def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> float:
-    """VERBATIM; EXACT but for punctuation; CLOSE for a long text with slips, or an array split otherwise; or OTHER."""
-    given = example if isinstance(example, list) else [example]
-    if not found:
-        return VERBATIM if example is False else OTHER
-    agree = all(_same(snapshot, field, *pair, value) for pair, value in zip(found, given, strict=False))
-    if agree and len(found) >= len(given):
-        edges = (_edges(text) == _edges(str(value)) for (_, text), value in zip(found, given, strict=False))
-        return CLOSE if len(found) > len(given) else VERBATIM if field.kind != "text" or all(edges) else EXACT
-    if field.kind != "text":
-        return OTHER
-    wanted = "".join(map(str, given))
-    if not 0.8 < sum(len(text) for _, text in found) / max(1, len(wanted)) < 1.25:
-        return OTHER
-    mine, theirs = plain("".join(text for _, text in found)), plain(wanted)
-    close = mine == theirs or (len(theirs) >= 60 and fuzz.ratio(mine, theirs, score_cutoff=95))
-    split_alike = min(len(found), len(given)) / max(len(found), len(given))
-    return CLOSE + round(split_alike, 1) / 2 if close else OTHER
 
 
 def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[Node]:
@@ -58,7 +32,7 @@ def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[No
             if field.kind == "text" and needle and len(text) >= len(needle):
                 holds = needle in plain(text) if len(needle) > 2 else needle in map(plain, text.split())
             else:
-                holds = any(_same(snapshot, field, node, piece, value) for piece in _pieces(text))
+                holds = any(shows_value(snapshot, field, node, piece, value) for piece in _pieces(text))
             if holds:
                 while found and found[-1].contains(node):
                     found.pop()
@@ -69,24 +43,8 @@ def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[No
     return found
 
 
-def unmatched(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Record], read: Extraction) -> list[int]:
-    """The numbers of the examples that are not among the records."""
-
-    def is_among_records(example: Record) -> bool:
-        given = [field for field in fields if field.kind != "object" and is_given(field.of(example))]
-        for row in read.rows:
-            found = {
-                name: [(snapshot.tree(s.tree).nodes[s.node], s.raw) for s in of] for name, of in row.sources.items()
-            }
-            if all(fit(snapshot, field, found.get(field.name, []), field.of(example)) for field in given):
-                return True
-        return False
-
-    return [number for number, example in enumerate(examples) if not is_among_records(example)]
-
-
-def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Record]) -> Iterator[str]:
-    """A sentence for each value that is nowhere on the page, with the nearest text that is."""
+def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Record]) -> Iterator[tuple[str, str]]:
+    """For each value that is nowhere on the page: its field's name, and a sentence with the nearest text that is."""
     texts = list({node.text for node in snapshot.page.nodes if node.own_text and not node.hidden})
     links = list({node.attrs["href"] for node in snapshot.page.nodes if "href" in node.attrs})
     for number, example in enumerate(examples, 1):
@@ -100,19 +58,8 @@ def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequenc
                         str(one), sorted(links if field.kind == "link" else texts), scorer=fuzz.ratio
                     )
                     hint = f". The nearest text is {nearest[0][:120]!r}" if nearest and nearest[1] > 30 else ""
-                    yield f"Example {number}: {field.name} {str(one)[:120]!r} is not on the page{hint}"
+                    yield field.name, f"Example {number}: {field.name} {str(one)[:120]!r} is not on the page{hint}"
                     break
-
-
-def _edges(text: str) -> tuple[bool, bool]:
-    """Stray separators show at the ends of a text. Full stops and quotes are too often dropped in typing to count."""
-    text = text.strip()
-    return text[:1] in "-–—|·•,:;/@#", text[-1:] in "-–—|·•,:;/"
-
-
-def _same(snapshot: Snapshot, field: Field, node: Node, text: str, value: Any) -> bool:
-    base = snapshot.base_url(node) if field.kind == "link" else snapshot.url
-    return same_value(text, value, field.kind, language=snapshot.language, base_url=base, now=snapshot.taken_at)
 
 
 def _texts(field: Field, node: Node) -> Iterator[str]:

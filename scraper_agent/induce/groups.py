@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from scraper_agent.extract.locate import is_shown
-from scraper_agent.induce.selector_parts import hooks
+from scraper_agent.induce.selector_parts import selector_parts
 from scraper_agent.page.node import UNREAD, Node
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 
 Group = tuple[Node, ...]
 REACH = 6
@@ -16,13 +16,14 @@ REACH = 6
 
 def groups_of(snapshot: Snapshot, source: str, hidden: bool = False) -> list[Group]:
     """Groups of two or more in document order, none nested in another member. They overlap freely."""
-    key = ("groups", source, hidden)
-    if key not in snapshot.memo:
-        nodes = [node for node in snapshot.tree(source).nodes[1:] if _may_join(node, hidden)]
-        found = _data_groups(nodes) if source == "data" else _page_groups(snapshot, nodes)
-        snapshot.memo[key] = [group for group in dict.fromkeys(map(tuple, found)) if len(group) > 1]
-    groups: list[Group] = snapshot.memo[key]
-    return groups
+    return _groups(snapshot, source, hidden)
+
+
+@per_snapshot
+def _groups(snapshot: Snapshot, source: str, hidden: bool) -> list[Group]:
+    nodes = [node for node in snapshot.tree(source).nodes[1:] if _may_join(node, hidden)]
+    found = _data_groups(nodes) if source == "data" else _page_groups(snapshot, nodes)
+    return [group for group in dict.fromkeys(map(tuple, found)) if len(group) > 1]
 
 
 def _may_join(node: Node, hidden: bool) -> bool:
@@ -34,7 +35,7 @@ def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:
     kin: dict[tuple[object, ...], list[Node]] = defaultdict(list)
     rows: Counter[Node | None] = Counter()
     for node in nodes:
-        named = [hook for _, hook in hooks(node)[:5] if hook[0] in ".[m" or "[" in hook]
+        named = [hook for _, hook in selector_parts(node)[:5] if hook[0] in ".[m" or "[" in hook]
         if node.tag == "meta":
             kin[tuple(named[:1])].append(node)
             continue

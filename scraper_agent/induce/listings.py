@@ -13,10 +13,10 @@ from itertools import islice, pairwise
 from statistics import median
 
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of
-from scraper_agent.induce.examples import hits, is_given
+from scraper_agent.induce.examples import hits
 from scraper_agent.induce.groups import Group, groups_of
-from scraper_agent.induce.search_spec import Brief
-from scraper_agent.induce.selector_parts import hooks
+from scraper_agent.induce.search_spec import SearchSpec
+from scraper_agent.induce.selector_parts import selector_parts
 from scraper_agent.induce.signals.naming import overlap
 from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.node import Node
@@ -25,9 +25,10 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_table
 from scraper_agent.page.words import is_state, node_words, plain, signature, words
 from scraper_agent.verify.checks.completeness import is_aside_row, resembles
+from scraper_agent.verify.checks.examples import is_given
 from scraper_agent.verify.profile.appearance import spread_out
 from scraper_agent.verify.profile.context import is_ancillary
-from scraper_agent.verify.profile.model import ListMemory
+from scraper_agent.verify.profile.model import ListProfile
 
 SHORTLIST = 14
 
@@ -47,14 +48,14 @@ class Listing:
         return sum(worth(self.signals, in_list=True).values())
 
 
-def shortlist(snapshot: Snapshot, brief: Brief) -> list[Listing]:
+def shortlist(snapshot: Snapshot, spec: SearchSpec) -> list[Listing]:
     """The listings that are worth searching for fields, most promising first."""
-    listings = list(_listings(snapshot, brief))
-    if brief.examples:
-        listings = _holding_examples(snapshot, brief, listings)
-    needs_link = any(wanted.field.kind == "link" and wanted.field.required for wanted in brief.wanted)
+    listings = list(_listings(snapshot, spec))
+    if spec.examples:
+        listings = _holding_examples(snapshot, spec, listings)
+    needs_link = any(wanted.field.kind == "link" and wanted.field.required for wanted in spec.wanted)
     for listing in listings:
-        listing.signals = _signals(snapshot, brief, listing)
+        listing.signals = _signals(snapshot, spec, listing)
         listing.promise -= 0.7 * listing.signals.get("other record size", 0.0)
         listing.promise += listing.score + _regularity(snapshot, listing, needs_link)
     chosen: dict[tuple[object, ...], Listing] = {}
@@ -64,16 +65,16 @@ def shortlist(snapshot: Snapshot, brief: Brief) -> list[Listing]:
             if content not in chosen and len(chosen) == SHORTLIST:
                 break
             chosen[content] = listing
-    return [_without_asides(snapshot, brief, listing) for listing in (*_in_use(snapshot, brief), *chosen.values())]
+    return [_without_asides(snapshot, spec, listing) for listing in (*_in_use(snapshot, spec), *chosen.values())]
 
 
-def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
+def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
     sample = spread_out(scopes, 12)
     size = sum(_size(snapshot, scope) for scope in sample) / len(sample)
     first, regions = sample[0].nodes[0], regions_of(snapshot)
     drawn = sample[0].source == "page"
     aside = sum(regions.is_furniture(s.nodes[0]) if drawn else is_ancillary(s.nodes[0]) for s in sample) / len(sample)
-    return ListMemory.model_construct(
+    return ListProfile.model_construct(
         count=len(scopes),
         words=tuple(sorted(frozenset().union(*map(node_words, (first, *islice(first.ancestors(), 3)))))),
         share=min(1.0, size * len(scopes) / regions.content_size),
@@ -83,12 +84,12 @@ def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
     )
 
 
-def _listings(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
-    rule = brief.template.records if brief.template else None
-    hidden = brief.hidden or regions_of(snapshot).is_cloaked or bool(rule and rule.hidden)
+def _listings(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
+    rule = spec.template.records if spec.template else None
+    hidden = spec.hidden or regions_of(snapshot).is_cloaked or bool(rule and rule.hidden)
     seen: set[Group] = set()
     for group in groups_of(snapshot, "page", hidden):
-        if brief.hidden and not any(node.hidden for node in group):
+        if spec.hidden and not any(node.hidden for node in group):
             continue
         scopes = scopes_of(snapshot, list(group), "page", "elements")
         group = tuple(scope.nodes[0] for scope in scopes)
@@ -100,23 +101,23 @@ def _listings(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
                 yield Listing(group, scopes_of(snapshot, list(group), "page", "runs"))
     for table in filter(is_table, snapshot.page.nodes):
         grid = grid_around(snapshot, table)
-        if grid and 2 < grid.width < 30 and 1 < len(grid.cells) < 80 and table.hidden == brief.hidden:
+        if grid and 2 < grid.width < 30 and 1 < len(grid.cells) < 80 and table.hidden == spec.hidden:
             yield from (
                 Listing((table,), found) for found in [scopes_of(snapshot, [table], "page", "columns")] if found
             )
-    for group in groups_of(snapshot, "data") if not brief.hidden else ():
+    for group in groups_of(snapshot, "data") if not spec.hidden else ():
         if group[0].children and group[0].children[0].tag == "item":
             yield Listing(group, scopes_of(snapshot, list(group), "data", "elements"))
 
 
-def _without_asides(snapshot: Snapshot, brief: Brief, listing: Listing) -> Listing:
+def _without_asides(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> Listing:
     """Leaves out adverts, totals and side lists, unless they are the list itself or the user wants them."""
     scopes = listing.scopes
     if scopes[0].source != "page" or scopes[0].layout == "columns":
         return listing
     taught = {example: scopes[record] for example, record in listing.taught.items()}
     tests: list[Callable[[Node], bool]] = [partial(is_aside_row, snapshot), regions_of(snapshot).is_furniture]
-    for is_aside in tests[1:] if brief.goal & ADVERT_WORDS else tests:
+    for is_aside in tests[1:] if spec.goal & ADVERT_WORDS else tests:
         asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
         if len(asides) < 0.8 * len(scopes) and asides.isdisjoint(taught.values()):
             scopes = [scope for scope in scopes if scope not in asides]
@@ -124,7 +125,7 @@ def _without_asides(snapshot: Snapshot, brief: Brief, listing: Listing) -> Listi
         return listing
     kept = Listing(tuple(scope.nodes[0] for scope in scopes), scopes)
     kept.taught = {example: scopes.index(scope) for example, scope in taught.items()}
-    kept.signals = _signals(snapshot, brief, kept)
+    kept.signals = _signals(snapshot, spec, kept)
     return kept
 
 
@@ -160,26 +161,26 @@ def _has_gaps(group: Group) -> bool:
     return bool(pairs) and sum(filled) > 0.7 * len(pairs)
 
 
-def _in_use(snapshot: Snapshot, brief: Brief) -> Iterator[Listing]:
-    rule = brief.template.records if brief.template and not brief.hidden else None
+def _in_use(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
+    rule = spec.template.records if spec.template and not spec.hidden else None
     scopes = record_scopes(snapshot, rule) if rule else []
     # The rule may now also match what holds a record, or the row of a layout table that holds them all.
     if scopes and not any(outer.nodes[0].contains(inner.nodes[0]) for outer, inner in pairwise(scopes)):
         listing = Listing((), scopes)
-        listing.signals = _signals(snapshot, brief, listing) | {"list in use": brief.loyalty}
+        listing.signals = _signals(snapshot, spec, listing) | {"list in use": spec.loyalty}
         yield listing
 
 
-def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing]) -> list[Listing]:
-    fields = [wanted.field for wanted in brief.flat if wanted.field.kind != "boolean"]
+def _holding_examples(snapshot: Snapshot, spec: SearchSpec, listings: list[Listing]) -> list[Listing]:
+    fields = [wanted.field for wanted in spec.flat if wanted.field.kind != "boolean"]
     found = {
         source: [
             [hits(snapshot, source, field, field.of(example)) for field in fields if is_given(field.of(example))]
-            for example in brief.examples
+            for example in spec.examples
         ]
         for source in {"page", *(listing.scopes[0].source for listing in listings)}
     }
-    listings += _alone(snapshot, found["page"]) if len(brief.examples) == 1 and not brief.hidden else []
+    listings += _alone(snapshot, found["page"]) if len(spec.examples) == 1 and not spec.hidden else []
     for listing in listings:
         parts = sorted((node.index, node.end, n) for n, scope in enumerate(listing.scopes) for node in scope.nodes)
         for number, by_field in enumerate(found[listing.scopes[0].source]):
@@ -190,8 +191,8 @@ def _holding_examples(snapshot: Snapshot, brief: Brief, listings: list[Listing])
             count, record = max(free)
             listing.taught[number] = -record
             # One value may stand outside the record, in the heading of its group.
-            listing.promise += 20 * min(1, count / max(1, len(by_field) - (len(by_field) > 2))) / len(brief.examples)
-    return [listing for listing in listings if len(listing.taught) == len(brief.examples)]
+            listing.promise += 20 * min(1, count / max(1, len(by_field) - (len(by_field) > 2))) / len(spec.examples)
+    return [listing for listing in listings if len(listing.taught) == len(spec.examples)]
 
 
 def _records_with(parts: list[tuple[int, int, int]], nodes: list[Node]) -> set[int]:
@@ -208,10 +209,10 @@ def _alone(snapshot: Snapshot, found: list[list[list[Node]]]) -> Iterator[Listin
             yield Listing((holder,), scopes, promise=-1.0)
 
 
-def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
-    new, old = describe(snapshot, listing.scopes), brief.listing
+def _signals(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> Signals:
+    new, old = describe(snapshot, listing.scopes), spec.listing
     starts = [scope.nodes[0] for scope in spread_out(listing.scopes, 20)]
-    rule = brief.template.records if brief.template else None
+    rule = spec.template.records if spec.template else None
     stated = listing.scopes[0].source == "data"
     beside_page = stated and regions_of(snapshot).content_size > 100  # and not all that the address gives
     signals = {
@@ -219,7 +220,7 @@ def _signals(snapshot: Snapshot, brief: Brief, listing: Listing) -> Signals:
         "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
         "list aside": float(new.aside and not (old and old.aside)),
         "list in JSON": float(beside_page and not (rule and rule.source == "data")),
-        "goal": min(1.0, len(brief.goal & (words(new.title) | frozenset(new.words))) / 2),
+        "goal": min(1.0, len(spec.goal & (words(new.title) | frozenset(new.words))) / 2),
         "mixed makes": _mixture(starts),
     }
     if old is not None:
@@ -278,7 +279,7 @@ def _content(listing: Listing) -> tuple[object, ...]:
 def _is_better_wrapper(one: Listing, other: Listing) -> bool:
     def fragility(listing: Listing) -> tuple[bool, float, int]:
         node = listing.matches[0]
-        return node.tag != "tr", round(hooks(node)[0][0]), node.depth
+        return node.tag != "tr", round(selector_parts(node)[0][0]), node.depth
 
     return fragility(one) < fragility(other)
 

@@ -15,7 +15,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.plan import FieldRule, Notation
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.profile.appearance import Found, Portrait
+from scraper_agent.verify.profile.appearance import Appearance, Found
 
 VALUE_ATTRIBUTES = ("content", "datetime", "value", "title", "alt", "aria-label")
 LOOKS_LIKE_LINK = re.compile(r"(?:https?:)?//[^\s<>]+$|\.{0,2}/[^\s<>]*$")
@@ -30,7 +30,7 @@ NOTATIONS = (
 
 
 @dataclass(eq=False)
-class Spot:
+class ValueLocation:
     rule: FieldRule
     """On a page that is one record, the selector is written only once the spot has won."""
     found: list[Found]
@@ -39,7 +39,7 @@ class Spot:
     """How fragile the rule is."""
     alternatives: Callable[[], Sequence[FieldRule]] = tuple
     """Gives the rules that are thought to find the same, most durable first."""
-    portrait: Portrait | None = None
+    appearance: Appearance | None = None
     """Kept once drawn, since fields of one kind share their spots."""
     values: list[list[Any]] = field(default_factory=list)
     """The typed values, where `typed` has been called. A text that is no value gives none."""
@@ -92,23 +92,27 @@ def could_hold(field: Field, text: str, example: Any = None) -> bool:
     )
 
 
-def typed(snapshot: Snapshot, field: Field, spot: Spot) -> Spot | None:
+def typed(snapshot: Snapshot, field: Field, location: ValueLocation) -> ValueLocation | None:
     """The spot with its values, unless most of its texts are no values of the field's kind."""
-    if spot.values:
-        return spot if 2 * sum(map(len, spot.values)) > len(spot.texts) else None
-    if field.kind == "link" and spot.rule.read not in ("@href", "image") and not LOOKS_LIKE_LINK.match(spot.texts[0]):
+    if location.values:
+        return location if 2 * sum(map(len, location.values)) > len(location.texts) else None
+    if (
+        field.kind == "link"
+        and location.rule.read not in ("@href", "image")
+        and not LOOKS_LIKE_LINK.match(location.texts[0])
+    ):
         return None
     if field.kind == "text":
-        spot.values = [[text for _, text in texts] for texts in spot.found]
-        return spot
+        location.values = [[text for _, text in texts] for texts in location.found]
+        return location
     notation = Notation()
     if field.kind not in ("link", "boolean"):
-        notation = learn_notation(spot.texts, field.kind, snapshot.language)
-    spot.values = [
+        notation = learn_notation(location.texts, field.kind, snapshot.language)
+    location.values = [
         [value for node, text in texts if (value := _value(snapshot, field, node, text, notation)) is not None]
-        for texts in spot.found
+        for texts in location.found
     ]
-    return spot if 2 * sum(map(len, spot.values)) > len(spot.texts) else None
+    return location if 2 * sum(map(len, location.values)) > len(location.texts) else None
 
 
 def has_words_inside(node: Node) -> bool:

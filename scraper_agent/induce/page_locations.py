@@ -13,14 +13,14 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.groups import Group, groups_of
-from scraper_agent.induce.locations import Spot, could_hold, reads_for
-from scraper_agent.induce.search_spec import Wanted
+from scraper_agent.induce.locations import ValueLocation, could_hold, reads_for
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.selector_parts import escaped
 from scraper_agent.induce.selectors import boundaries_of, exact_selector, path_to, selectors_for
 from scraper_agent.page.labels import FRAGMENT, labels_of
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.regions import regions_of
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import is_row
 from scraper_agent.page.words import node_words, plain, signature, words
 from scraper_agent.plan import Cut, FieldRule
@@ -31,13 +31,15 @@ from scraper_agent.verify.profile.value_pattern import MAX_SAMPLE
 MAX_ITEMS = 400
 
 
-def page_spots(snapshot: Snapshot, wanted: Wanted, example: Any = None, stated: bool = False) -> Iterator[Spot]:
+def page_locations(
+    snapshot: Snapshot, wanted: FieldSpec, example: Any = None, stated: bool = False
+) -> Iterator[ValueLocation]:
     """Those that could hold the example, if one is given; only meta tags and JSON if `stated`."""
     field = wanted.field
     longest = _longest(wanted, example)
     thorough = example is not None or bool(wanted.rule and wanted.rule.read.startswith("@"))
     size = regions_of(snapshot).size
-    known: dict[tuple[object, ...], list[Spot]] = snapshot.memo.setdefault(("spots", field.kind, field.many), {})
+    known = _known_locations(snapshot, field.kind, field.many)
     for source, group in _groups(snapshot, wanted, example):
         first = group[0]
         if (stated and not address_of(first)) or (example is None and _is_remote(snapshot, wanted, first)):
@@ -53,7 +55,7 @@ def page_spots(snapshot: Snapshot, wanted: Wanted, example: Any = None, stated: 
             yield from known[group, read]
 
 
-def _read(field: Field, source: str, group: Group, read: str, example: Any) -> Iterator[Spot]:
+def _read(field: Field, source: str, group: Group, read: str, example: Any) -> Iterator[ValueLocation]:
     first = group[0]
     if read == "text" and len(group) == 1 and any(child.text == first.text for child in first.children[:3]):
         return  # the child stands for it
@@ -62,30 +64,30 @@ def _read(field: Field, source: str, group: Group, read: str, example: Any) -> I
     raw = [(node, texts) for node in group if (texts := read_texts(node, read, is_numeric(field)))]
     for cut in _cuts(field, read, raw, example) if raw else ():
         if found := [(node, piece) for node, texts in raw for piece in cut_texts(texts, cut, field.many)]:
-            yield Spot(_draft(source, read, cut, not all(map(is_shown, group)), first.struck), [found])
+            yield ValueLocation(_draft(source, read, cut, not all(map(is_shown, group)), first.struck), [found])
 
 
-def _is_remote(snapshot: Snapshot, wanted: Wanted, node: Node) -> bool:
+def _is_remote(snapshot: Snapshot, wanted: FieldSpec, node: Node) -> bool:
     """Whether a node lies among the page's furniture, with nothing to say that the field has moved there."""
     if node.tag == "item" or not regions_of(snapshot).is_furniture(node):
         return False
-    if (wanted.portrait and "aside" in wanted.portrait.traits) or node in labels_of(snapshot).marked:
+    if (wanted.appearance and "aside" in wanted.appearance.traits) or node in labels_of(snapshot).marked:
         return False
     named = any(node_words(part) & wanted.known for part in islice((node, *node.ancestors()), 4))
     return not named and plain(node.own_text) not in wanted.remembered
 
 
-def written(snapshot: Snapshot, field: Field, spot: Spot) -> FieldRule | None:
+def written(snapshot: Snapshot, field: Field, location: ValueLocation) -> FieldRule | None:
     """The spot's rule, with the most durable way of finding it."""
-    if spot.rule.selector or spot.rule.label:
-        return spot.rule
-    nodes = list(dict.fromkeys(spot.nodes))
-    within = boundaries_of(snapshot, *nodes) if spot.rule.source == "page" else ()
-    draft = spot.rule.model_copy(update={"within": within})
+    if location.rule.selector or location.rule.label:
+        return location.rule
+    nodes = list(dict.fromkeys(location.nodes))
+    within = boundaries_of(snapshot, *nodes) if location.rule.source == "page" else ()
+    draft = location.rule.model_copy(update={"within": within})
     scope = whole_page(snapshot)
 
     def reads_it(rule: FieldRule) -> bool:
-        return [text for _, text in found_texts(snapshot, rule, scope, field.many, is_numeric(field))] == spot.texts
+        return [text for _, text in found_texts(snapshot, rule, scope, field.many, is_numeric(field))] == location.texts
 
     def found_by(selector: str) -> list[Node]:
         found = matches(snapshot, draft.model_copy(update={"selector": selector}), scope)
@@ -140,7 +142,7 @@ def _draft(source: str, read: str, cut: Cut | None, hidden: bool, struck: bool) 
     return FieldRule.model_validate({"source": source, "read": read, "cut": cut, "hidden": hidden, "struck": struck})
 
 
-def _groups(snapshot: Snapshot, wanted: Wanted, example: Any) -> Iterator[tuple[str, Group]]:
+def _groups(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> Iterator[tuple[str, Group]]:
     labels = labels_of(snapshot)
     fragments = (value for value in labels.marked if value.tag == FRAGMENT)
     drawn = [node for node in snapshot.page.nodes if node.tag not in UNREAD and node.tag not in ("option", "path")]
@@ -162,7 +164,7 @@ def _fork(group: Group) -> Node:
     return next(above for above in group[0].ancestors() if above.contains(group[-1]))
 
 
-def _is_worth_a_look(node: Node, wanted: Wanted, example: Any) -> bool:
+def _is_worth_a_look(node: Node, wanted: FieldSpec, example: Any) -> bool:
     """A page's JSON can be far larger than the page, so most of it is passed over on its keys alone."""
     if node.tag != "item" or not node.content or (node.children and node.children[0].tag == "item"):
         return False
@@ -172,13 +174,13 @@ def _is_worth_a_look(node: Node, wanted: Wanted, example: Any) -> bool:
     return bool(words(" ".join(keys)) & wanted.known)
 
 
-def _longest(wanted: Wanted, example: Any) -> int:
+def _longest(wanted: FieldSpec, example: Any) -> int:
     """The most characters worth considering for one value."""
     if wanted.field.kind != "text":
         return 2000 if wanted.field.kind == "link" else 120
     if example is not None:
         return 300 + 3 * len(str(example))
-    seen = max(map(len, wanted.portrait.samples), default=0) if wanted.portrait else MAX_SAMPLE
+    seen = max(map(len, wanted.appearance.samples), default=0) if wanted.appearance else MAX_SAMPLE
     return 200_000 if seen == MAX_SAMPLE else 300 + 8 * seen
 
 
@@ -195,3 +197,9 @@ def _cuts(field: Field, read: str, raw: list[tuple[Node, list[str]]], example: A
         cut for cut in fitted if not any(map(str.isalnum, cut.separator or ""))
     ]  # one page cannot show what recurs
     return list(dict.fromkeys([None, *(likely_cuts([text], field.many) if short else ()), *fitted]))
+
+
+@per_snapshot
+def _known_locations(_snapshot: Snapshot, _kind: str, _many: bool) -> dict[tuple[object, ...], list[ValueLocation]]:
+    """The locations worked out so far, which fields of one type share."""
+    return {}

@@ -11,8 +11,8 @@ from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.listings import describe
-from scraper_agent.induce.search_spec import brief_for
-from scraper_agent.induce.structured_sources import witnessed
+from scraper_agent.induce.search_spec import search_spec_for
+from scraper_agent.induce.structured_sources import with_structured_sources
 from scraper_agent.induce.unwanted import unwanted
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -21,34 +21,41 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.completeness import look_alikes
-from scraper_agent.verify.checks.page import template_print
-from scraper_agent.verify.profile.appearance import portray_rule, scopes_in, spread_out
-from scraper_agent.verify.profile.model import FieldMemory, ListMemory, Profile, fingerprint
-from scraper_agent.verify.profile.skeleton import MAX_PRINTS, novelties, outline_of, skeleton_of
+from scraper_agent.verify.checks.page import template_fingerprint
+from scraper_agent.verify.profile.appearance import appearance_of_rule, scopes_in, spread_out
+from scraper_agent.verify.profile.model import FieldProfile, ListProfile, Profile, fingerprint
+from scraper_agent.verify.profile.skeleton import MAX_PRINTS, new_markup, outline_of, skeleton_of
 
 RECORDS = 40
 
 
-def remember(
+def build_profile(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile | None
 ) -> Profile:
     """`previous` is the profile that the template had, or that of the template which it repairs."""
     if not extraction.rows:
         return previous or Profile()
-    same = previous if previous and previous.template == template_print(template) else None
-    unchanged = same if same and not novelties(snapshot, extraction, same) else None
+    same = previous if previous and previous.template == template_fingerprint(template) else None
+    unchanged = same if same and not new_markup(snapshot, extraction, same) else None
     scopes = scopes_in(template, extraction)
     # An optional field that is absent today is still worth knowing when it comes back.
-    fields = (previous.fields if previous else {}) | dict(_memories(snapshot, target.shape.fields, template, scopes))
+    fields = (previous.fields if previous else {}) | dict(
+        _field_profiles(snapshot, target.shape.fields, template, scopes)
+    )
     if template.records is None:
-        fields |= _with_witnesses(target, template, snapshot, fields, unchanged)
+        fields |= _with_structured_sources(target, template, snapshot, fields, unchanged)
     if unchanged:
-        others, rivalled = unchanged.others, {name for name, memory in unchanged.fields.items() if memory.had_rival}
+        others, rivalled = (
+            unchanged.others,
+            {name for name, field_profile in unchanged.fields.items() if field_profile.had_rival},
+        )
     else:
         others, rivalled = unwanted(snapshot, target.shape, template, scopes, fields)
-    fields = {name: memory.model_copy(update={"had_rival": name in rivalled}) for name, memory in fields.items()}
+    fields = {
+        name: field_profile.model_copy(update={"had_rival": name in rivalled}) for name, field_profile in fields.items()
+    }
     return Profile(
-        template=template_print(template),
+        template=template_fingerprint(template),
         language=snapshot.language,
         listing=_listing(snapshot, scopes) if template.records else None,
         skeleton=_merged(skeleton_of(snapshot, extraction), same.skeleton if same else ()),
@@ -58,26 +65,28 @@ def remember(
     )
 
 
-def refreshed(
+def refresh_profile(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile
 ) -> Profile:
     """The profile with a plain page's values. How the page looks stays as the browser last saw it."""
     if not extraction.rows:
         return previous
     fields = dict(previous.fields)
-    for name, memory in _memories(snapshot, target.shape.fields, template, scopes_in(template, extraction)):
+    for name, field_profile in _field_profiles(
+        snapshot, target.shape.fields, template, scopes_in(template, extraction)
+    ):
         if name in fields:
-            old, new = fields[name].portrait, memory.portrait
+            old, new = fields[name].appearance, field_profile.appearance
             values = ("samples",) if new.address else ("samples", "form", "units", "items", "coverage", "variety")
-            portrait = replace(old, **{part: getattr(new, part) for part in values})
-            memory = fields[name].model_copy(update={"portrait": portrait})
-        fields[name] = memory
+            appearance = replace(old, **{part: getattr(new, part) for part in values})
+            field_profile = fields[name].model_copy(update={"appearance": appearance})
+        fields[name] = field_profile
     listing = previous.listing and previous.listing.model_copy(update={"count": len(extraction.rows)})
     return previous.model_copy(update={"listing": listing, **_contents(target, snapshot, extraction, fields)})
 
 
 def _contents(
-    target: Target, snapshot: Snapshot, extraction: Extraction, fields: dict[str, FieldMemory]
+    target: Target, snapshot: Snapshot, extraction: Extraction, fields: dict[str, FieldProfile]
 ) -> dict[str, Any]:
     """The parts of a profile that hold what the page says, less what must not be stored."""
     private = _private_fields(target, snapshot, extraction)
@@ -86,23 +95,23 @@ def _contents(
     return {
         "fields": {name: _masked(kept) if name.split("[")[0] in private else kept for name, kept in fields.items()},
         "records": [{key: value for key, value in row.record.items() if key not in tops} for row in rows],
-        "bystanders": _bystanders(snapshot, extraction),
+        "other_texts": _other_texts(snapshot, extraction),
     }
 
 
-def _memories(
+def _field_profiles(
     snapshot: Snapshot, fields: Sequence[Field], template: Template, scopes: list[Scope]
-) -> Iterator[tuple[str, FieldMemory]]:
+) -> Iterator[tuple[str, FieldProfile]]:
     for field in fields:
         rule = template.fields.get(field.name)
         if rule and rule.items and rule.items.records:
             found = [node for scope in spread_out(scopes, 10) for node in matches(snapshot, rule, scope)]
             inner = scopes_of(snapshot, found, rule.source, rule.items.records.layout)
-            members = _memories(snapshot, field.members, rule.items, inner) if inner else ()
-            yield from ((f"{field.name}[]{name}", memory) for name, memory in members)
-        elif rule and (portrait := portray_rule(snapshot, field, rule, scopes)):
+            members = _field_profiles(snapshot, field.members, rule.items, inner) if inner else ()
+            yield from ((f"{field.name}[]{name}", field_profile) for name, field_profile in members)
+        elif rule and (appearance := appearance_of_rule(snapshot, field, rule, scopes)):
             partner = _partner(snapshot, field, template, scopes[0]) if field.kind == "link" else None
-            yield field.name, FieldMemory(portrait=portrait, partner=partner)
+            yield field.name, FieldProfile(appearance=appearance, partner=partner)
 
 
 def _partner(snapshot: Snapshot, link: Field, template: Template, scope: Scope) -> str | None:
@@ -111,30 +120,30 @@ def _partner(snapshot: Snapshot, link: Field, template: Template, scope: Scope) 
     return next((name for name, a, b in pairs if a.text and b.text and (a.contains(b) or b.contains(a))), None)
 
 
-def _with_witnesses(
-    target: Target, template: Template, snapshot: Snapshot, fields: dict[str, FieldMemory], unchanged: Profile | None
-) -> dict[str, FieldMemory]:
-    brief = brief_for(target, template)
-    memories = {}
-    for wanted in brief.flat:
+def _with_structured_sources(
+    target: Target, template: Template, snapshot: Snapshot, fields: dict[str, FieldProfile], unchanged: Profile | None
+) -> dict[str, FieldProfile]:
+    spec = search_spec_for(target, template)
+    field_profiles = {}
+    for wanted in spec.flat:
         name = wanted.field.name
         if name not in fields:
             continue
-        now, known = fields[name].portrait, unchanged.fields.get(name) if unchanged else None
+        now, known = fields[name].appearance, unchanged.fields.get(name) if unchanged else None
         if known is None:
-            memories[name] = witnessed(snapshot, brief, wanted, now)
+            field_profiles[name] = with_structured_sources(snapshot, spec, wanted, now)
         else:
-            portrait = replace(known.portrait, samples=now.samples) if now.address else now
-            memories[name] = known.model_copy(update={"portrait": portrait})
-    return memories
+            appearance = replace(known.appearance, samples=now.samples) if now.address else now
+            field_profiles[name] = known.model_copy(update={"appearance": appearance})
+    return field_profiles
 
 
-def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListMemory:
+def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
     ignored = tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)}))
     return describe(snapshot, scopes).model_copy(update={"ignored": ignored})
 
 
-def _bystanders(snapshot: Snapshot, extraction: Extraction) -> tuple[int, ...]:
+def _other_texts(snapshot: Snapshot, extraction: Extraction) -> tuple[int, ...]:
     inside = {
         part for node in _sources(snapshot, extraction, "page", range(len(extraction.rows))) for part in node.walk()
     }
@@ -171,6 +180,6 @@ def _private_fields(target: Target, snapshot: Snapshot, extraction: Extraction) 
     }
 
 
-def _masked(memory: FieldMemory) -> FieldMemory:
-    samples = tuple(re.sub(r"[^\W\d]", "x", re.sub(r"\d", "0", sample)) for sample in memory.portrait.samples)
-    return memory.model_copy(update={"portrait": replace(memory.portrait, samples=samples)})
+def _masked(field_profile: FieldProfile) -> FieldProfile:
+    samples = tuple(re.sub(r"[^\W\d]", "x", re.sub(r"\d", "0", sample)) for sample in field_profile.appearance.samples)
+    return field_profile.model_copy(update={"appearance": replace(field_profile.appearance, samples=samples)})

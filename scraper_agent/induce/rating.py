@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.induce.locations import Spot, typed
-from scraper_agent.induce.search_spec import Brief, Wanted
+from scraper_agent.induce.locations import ValueLocation, typed
+from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.drawn import drawn_signals
 from scraper_agent.induce.signals.sets import array_signals, column_signals
 from scraper_agent.induce.signals.stated import stated_signals
@@ -20,16 +20,16 @@ from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.verify.candidate import Option
-from scraper_agent.verify.profile.appearance import Portrait, portray
+from scraper_agent.verify.profile.appearance import Appearance, appearance_of
 from scraper_agent.verify.profile.value_pattern import log_length
 
 MAX_MEMBERS = 12
 
 
 @dataclass(eq=False)
-class Member:
-    spot: Spot
-    portrait: Portrait
+class ScoredLocation:
+    location: ValueLocation
+    appearance: Appearance
     value: Signals
     place: Signals
     standing: float
@@ -38,8 +38,8 @@ class Member:
 
 
 @dataclass(eq=False)
-class Rated:
-    members: list[Member]
+class LocationGroup:
+    members: list[ScoredLocation]
     """In the order in which they should be tried for the plan."""
     signals: Signals
     in_list: bool
@@ -53,119 +53,145 @@ class Rated:
         self.score = sum(worth(self.signals, self.in_list).values())
 
     @property
-    def spot(self) -> Spot:
-        return self.members[0].spot
+    def location(self) -> ValueLocation:
+        return self.members[0].location
 
     @property
-    def portrait(self) -> Portrait:
-        return self.members[0].portrait
+    def appearance(self) -> Appearance:
+        return self.members[0].appearance
+
+    @property
+    def texts(self) -> Sequence[str]:
+        return self.location.texts
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.location.key
 
     def option(self) -> Option:
-        rule, portrait = self.spot.rule, self.portrait
+        rule, appearance = self.location.rule, self.appearance
         written = bool(rule.selector or rule.column or rule.label or self.in_list)
-        where = describe_rule(rule) if written else portrait.address or repr(self.spot.nodes[0])
+        where = describe_rule(rule) if written else appearance.address or repr(self.location.nodes[0])
         signals = {name: round(value, 2) for name, value in worth(self.signals, self.in_list).items()}
-        sample = " | ".join(portrait.samples[:3])[:200]
+        sample = " | ".join(appearance.samples[:3])[:200]
         return Option(where, sample, round(self.score, 2), signals, rule if written else None)
 
 
-def rate(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope], spots: Iterable[Spot]) -> list[Rated]:
+def rate(
+    snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, scopes: list[Scope], locations: Iterable[ValueLocation]
+) -> list[LocationGroup]:
     """The options for one field, best first."""
     in_list = scopes[0].layout != "page"
-    incumbent = spot_in_use(snapshot, brief, wanted, scopes)
-    clusters: dict[tuple[str, ...], list[Spot]] = defaultdict(list)
+    incumbent = location_in_use(snapshot, spec, wanted, scopes)
+    clusters: dict[tuple[str, ...], list[ValueLocation]] = defaultdict(list)
     if incumbent:
         clusters[incumbent.key].append(incumbent)
-    for spot in spots:
-        if _is_plausible(wanted, spot) and typed(snapshot, wanted.field, spot):
-            clusters[spot.key].append(spot)
+    for location in locations:
+        if _is_plausible(wanted, location) and typed(snapshot, wanted.field, location):
+            clusters[location.key].append(location)
     options = []
     for key, alike in clusters.items():
         tried = sorted(alike, key=_plainness)[:3] if in_list else _fairly(alike)
-        members = [_member(snapshot, brief, wanted, scopes, spot) for spot in tried]
+        members = [_member(snapshot, spec, wanted, scopes, location) for location in tried]
         option = _best_alone(members) if in_list else _pooled(wanted, members)
         if incumbent and key == incumbent.key:
-            option.add({"in use": brief.loyalty})
+            option.add({"in use": spec.loyalty})
             # Keeping the rule that works spares the plan a needless change.
-            option.members.sort(key=lambda member: not (member.spot is incumbent and member.standing > -1))
+            option.members.sort(key=lambda member: not (member.location is incumbent and member.standing > -1))
         options.append(option)
     return sorted(options, key=lambda option: -option.score)
 
 
-def spot_in_use(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope]) -> Spot | None:
+def location_in_use(
+    snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, scopes: list[Scope]
+) -> ValueLocation | None:
     rule, field = wanted.rule, wanted.field
-    if rule is None or brief.template is None or (brief.template.records is None) != (scopes[0].layout == "page"):
+    if rule is None or spec.template is None or (spec.template.records is None) != (scopes[0].layout == "page"):
         return None
     found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
-    return typed(snapshot, field, Spot(rule, found, alternatives=lambda: [rule])) if any(found) else None
+    return typed(snapshot, field, ValueLocation(rule, found, alternatives=lambda: [rule])) if any(found) else None
 
 
-def _is_plausible(wanted: Wanted, spot: Spot) -> bool:
+def _is_plausible(wanted: FieldSpec, location: ValueLocation) -> bool:
     """A cheap first sieve, since drawing a portrait is not."""
-    old = wanted.portrait
+    old = wanted.appearance
     if old is None or wanted.field.kind != "text":
         return True
-    texts = spot.texts[:10]
+    texts = location.texts[:10]
     length = sum(map(log_length, texts)) / len(texts)
     return abs(length - old.form.length) < 2.0 + old.form.spread
 
 
-def _plainness(spot: Spot) -> tuple[int, bool, bool, float]:
-    unread = len(spot.texts) - sum(map(len, spot.values))
-    return unread, spot.rule.cut is not None, spot.rule.read.startswith("@"), spot.price
+def _plainness(location: ValueLocation) -> tuple[int, bool, bool, float]:
+    unread = len(location.texts) - sum(map(len, location.values))
+    return unread, location.rule.cut is not None, location.rule.read.startswith("@"), location.price
 
 
-def _fairly(spots: list[Spot]) -> list[Spot]:
-    drawn = [spot for spot in spots if spot.rule.source == "page"]
-    return drawn[: 2 * MAX_MEMBERS] + [spot for spot in spots if spot.rule.source == "data"][:MAX_MEMBERS]
+def _fairly(locations: list[ValueLocation]) -> list[ValueLocation]:
+    drawn = [location for location in locations if location.rule.source == "page"]
+    return (
+        drawn[: 2 * MAX_MEMBERS] + [location for location in locations if location.rule.source == "data"][:MAX_MEMBERS]
+    )
 
 
-def _member(snapshot: Snapshot, brief: Brief, wanted: Wanted, scopes: list[Scope], spot: Spot) -> Member:
+def _member(
+    snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, scopes: list[Scope], location: ValueLocation
+) -> ScoredLocation:
     in_list = scopes[0].layout != "page"
-    portrait = spot.portrait = spot.portrait or portray(snapshot, wanted.field, spot.rule.read, scopes, spot.found)
-    value = {"base": 1.0, **value_signals(brief, wanted, spot, portrait)}
-    place = stated_signals(wanted, spot, portrait) if portrait.address else drawn_signals(brief, wanted, spot, portrait)
+    appearance = location.appearance = location.appearance or appearance_of(
+        snapshot, wanted.field, location.rule.read, scopes, location.found
+    )
+    value = {"base": 1.0, **value_signals(spec, wanted, location, appearance)}
+    place = (
+        stated_signals(wanted, location, appearance)
+        if appearance.address
+        else drawn_signals(spec, wanted, location, appearance)
+    )
     if in_list:
-        place |= column_signals(snapshot, wanted, spot, portrait, scopes)
-    elif wanted.field.many and not portrait.address:
-        place |= array_signals(spot)
-    if in_list and any(wanted.field.of(example) is not None for example in brief.examples):
+        place |= column_signals(snapshot, wanted, location, appearance, scopes)
+    elif wanted.field.many and not appearance.address:
+        place |= array_signals(location)
+    if in_list and any(wanted.field.of(example) is not None for example in spec.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
-    if not in_list and "remembered" in value and _is_another_item(snapshot, brief):
+    if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
         value["remembered"] *= 0.3  # what two items share is as likely to be the site's own name
     if value.get("remembered", 0) + value.get("remembered number", 0) > 0.5:
         place.pop("one of several", None)
     standing = sum(worth(place, in_list).values())
-    return Member(spot, portrait, value, place, standing, standing + sum(worth(value, in_list).values()))
+    return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value, in_list).values()))
 
 
-def _is_another_item(snapshot: Snapshot, brief: Brief) -> bool:
+def _is_another_item(snapshot: Snapshot, spec: SearchSpec) -> bool:
     """Whether a field used to be the page's headline, and the headline is now another."""
     headline = regions_of(snapshot).landmarks.get("headline")
-    titles = [wanted for wanted in brief.wanted if wanted.portrait and "headline" in wanted.portrait.traits]
+    titles = [wanted for wanted in spec.wanted if wanted.appearance and "headline" in wanted.appearance.traits]
     return bool(headline and titles) and headline not in titles[0].remembered
 
 
-def _best_alone(members: list[Member]) -> Rated:
+def _best_alone(members: list[ScoredLocation]) -> LocationGroup:
     members.sort(key=lambda member: -member.score)
     best = members[0]
-    if best.spot.rule.read.startswith("@"):  # a slug says the same as a title, but does not spell it as the page does
-        members.sort(key=lambda member: member.spot.rule.read != "text" or member.spot.values == best.spot.values)
-    return Rated(members, best.value | best.place, in_list=True)
+    if best.location.rule.read.startswith(
+        "@"
+    ):  # a slug says the same as a title, but does not spell it as the page does
+        members.sort(
+            key=lambda member: member.location.rule.read != "text" or member.location.values == best.location.values
+        )
+    return LocationGroup(members, best.value | best.place, in_list=True)
 
 
-def _pooled(wanted: Wanted, members: list[Member]) -> Rated:
+def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
     """The best drawn spot and the best stated one support each other. Neither counts against the other."""
     members.sort(key=lambda member: -member.score)
-    drawn = next((member for member in members if not member.portrait.address), None)
-    stated = [member for member in members if member.portrait.address]
+    drawn = next((member for member in members if not member.appearance.address), None)
+    stated = [member for member in members if member.appearance.address]
     signals = members[0].value | members[0].place
     for other in (drawn, *stated[:1]):
         if other is not None and other.standing > 0:
             signals |= other.place
     # Stated text is often shortened or padded for search engines. Stated figures are not.
-    was_drawn = wanted.portrait is not None and not wanted.portrait.address and wanted.field.kind == "text"
-    named = {member.portrait.address.partition(":")[0] for member in stated if member.standing > 0}
+    was_drawn = wanted.appearance is not None and not wanted.appearance.address and wanted.field.kind == "text"
+    named = {member.appearance.address.partition(":")[0] for member in stated if member.standing > 0}
     signals |= {
         "drawn and stated": float(drawn is not None and bool(named)),
         "only stated": float(drawn is None and not was_drawn),
@@ -174,10 +200,10 @@ def _pooled(wanted: Wanted, members: list[Member]) -> Rated:
     }
     # People check what is drawn, so the plan reads that; but a date that is drawn is often rounded or relative.
     trusty_date = wanted.field.kind in ("date", "datetime") and bool(named)
-    if drawn and not trusty_date and not {"hidden", "struck"} & set(drawn.portrait.traits):
-        same_items = len(drawn.spot.texts) == len(members[0].spot.texts)
+    if drawn and not trusty_date and not {"hidden", "struck"} & set(drawn.appearance.traits):
+        same_items = len(drawn.location.texts) == len(members[0].location.texts)
         if drawn.standing > -1 and same_items:
             members.sort(key=lambda member: member is not drawn)
     elif named:
         members.sort(key=lambda member: member is not stated[0])
-    return Rated(members, signals, in_list=False)
+    return LocationGroup(members, signals, in_list=False)

@@ -6,135 +6,129 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
-from scraper_agent.extract.records import extract
-from scraper_agent.induce.examples import missing_notes, unmatched
+from scraper_agent.induce.examples import missing_notes
 from scraper_agent.induce.lists import propose_lists
-from scraper_agent.induce.proposal import Proposal
 from scraper_agent.induce.record import assign_record, propose_record
-from scraper_agent.induce.search_spec import Brief, Wanted, brief_for
+from scraper_agent.induce.search_spec import FieldSpec, SearchSpec, search_spec_for
 from scraper_agent.induce.user_selectors import template_from
-from scraper_agent.induce.weights import LIST_FLOOR, LIST_LEAD
+from scraper_agent.induce.weights import REVIEW_LOYALTY
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
-from scraper_agent.verify.candidate import Candidate, Search
-from scraper_agent.verify.checks.page import judge_page
+from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
+from scraper_agent.verify.checks.ranking import LIST_FLOOR, check_stand_in
+from scraper_agent.verify.gate import verify_proposal, verify_replay, verify_search
 from scraper_agent.verify.profile.context import OPENING_LABEL
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.verdict import Finding
+from scraper_agent.verify.task import PageTask
+
+
+def search_page(task: PageTask, snapshot: Snapshot) -> Search:
+    """The best ways to read a page, judged by the gate. The task's template is kept while it is still accepted."""
+    if task.template is None:
+        search = learn(task.target, snapshot)
+    elif (kept := verify_replay(task, task.template, task.profile, snapshot, second_opinion)).accepted:
+        search = Search([kept])
+    else:
+        search = repair(task.target, snapshot, task.template, task.profile)
+    return verify_search(task, search, snapshot)
+
+
+def second_opinion(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate | None:
+    """The best candidate of a search that favours what `template` reads."""
+    spec = replace(search_spec_for(target, template, profile), loyalty=REVIEW_LOYALTY)
+    return run_search(target, snapshot, spec, profile, template.records is not None).best
 
 
 def learn(target: Target, snapshot: Snapshot) -> Search:
     """A first template: from the target's selectors if they work, else from its examples, else from its schema."""
-    brief = brief_for(target, examples=target.examples)
+    spec = search_spec_for(target, examples=target.examples)
     given = []
     if target.selectors:
         template = template_from(target.selectors, target.shape, snapshot)
-        given = [judged(target, snapshot, brief, None, Proposal(template, 0.0))]
-        if given[0].trusted:
+        given = [verify_proposal(target, RankedTemplate(template, 0.0), snapshot, None, spec.examples)]
+        if given[0].accepted:
             return Search(given)
-        brief = brief if target.examples else brief_for(target, template)
-    search = run_search(target, snapshot, brief, None, target.shape.many)
+        spec = spec if target.examples else search_spec_for(target, template)
+    search = run_search(target, snapshot, spec, None, target.shape.many)
     if target.may_be_single and not _is_plainly_a_list(snapshot, search):
-        alone = run_search(target, snapshot, brief, None, many=False)
+        alone = run_search(target, snapshot, spec, None, many=False)
         search = alone if _succeeded(alone) else search
     if target.examples and target.shape.many and not _succeeded(search):
-        unseen = run_search(target, snapshot, replace(brief, hidden=True), None, many=True)
+        unseen = run_search(target, snapshot, replace(spec, hidden=True), None, many=True)
         search = unseen if _succeeded(unseen) else search
     if not _succeeded(search):
-        search.notes[:0] = missing_notes(snapshot, target.shape.fields, target.examples)
+        missing = list(missing_notes(snapshot, target.shape.fields, target.examples))
+        search.missing_fields = [name for name, _ in missing]
+        search.notes[:0] = [note for _, note in missing]
     search.candidates += given
     return search
 
 
 def repair(target: Target, snapshot: Snapshot, template: Template, profile: Profile | None) -> Search:
     """Looks anywhere in the snapshot for what `template` used to read."""
-    return run_search(target, snapshot, brief_for(target, template, profile), profile, template.records is not None)
+    return run_search(
+        target, snapshot, search_spec_for(target, template, profile), profile, template.records is not None
+    )
 
 
 def hidden_data(target: Target, snapshot: Snapshot, template: Template | None, profile: Profile | None) -> Node | None:
     """A hidden element that seems to hold the data, such as a record in a closed tab."""
-    brief = replace(brief_for(target, template, profile, () if profile else target.examples), hidden=True)
+    spec = replace(search_spec_for(target, template, profile, () if profile else target.examples), hidden=True)
     if template.records is not None if template else target.shape.many:
-        proposal = next(propose_lists(snapshot, brief), None)
-        if proposal is None or proposal.template.records is None or proposal.score < LIST_FLOOR:
+        ranked = next(propose_lists(snapshot, spec), None)
+        if ranked is None or ranked.template.records is None or ranked.score < LIST_FLOOR:
             return None
-        nodes = find(snapshot, proposal.template.records, hidden=True)
+        nodes = find(snapshot, ranked.template.records, hidden=True)
     else:
-        winners = assign_record(snapshot, brief, brief.flat).winners.values()
-        nodes = [won.spot.nodes[0] for won in winners if won and "hidden" in won.portrait.traits]
+        winners = assign_record(snapshot, spec, spec.flat).winners.values()
+        nodes = [won.location.nodes[0] for won in winners if won and "hidden" in won.appearance.traits]
     return next((node for node in nodes if node.hidden), None)
 
 
-def run_search(target: Target, snapshot: Snapshot, brief: Brief, profile: Profile | None, many: bool) -> Search:
+def run_search(target: Target, snapshot: Snapshot, spec: SearchSpec, profile: Profile | None, many: bool) -> Search:
     candidates: list[Candidate] = []
-    for proposal in _proposals(snapshot, brief, many):
-        if any(proposal.template == other.template for other in candidates):
+    for ranked in _ranked_templates(snapshot, spec, many):
+        if any(ranked.template == other.template for other in candidates):
             continue
-        candidate = judged(target, snapshot, brief, profile, proposal)
-        # A lesser candidate that passes may stand in for a better one that does not, but only a close one.
-        behind = candidates[0].score - candidate.score if candidates else 0.0
-        if (
-            candidate.verdict.passed
-            and behind < (2 if brief.examples else 1) * LIST_LEAD
-            and not _loses_rows(candidate, candidates)
-        ):
+        candidate = verify_proposal(target, ranked, snapshot, profile, spec.examples)
+        doubts = check_stand_in(candidate, candidates, has_examples=bool(spec.examples))
+        if candidate.verdict.passed and not doubts:
             return Search([candidate, *candidates])
-        if candidates:
-            candidate.doubts.append("a likelier list on the page does not pass the checks")
+        candidate.doubts += doubts
         candidates.append(candidate)
     absent = [choice.field for one in candidates[:1] for choice in one.choices if choice.winner is None]
     notes = [f"Nothing on the page looks like {name}" for name in absent]
     return Search(candidates, notes if candidates else ["No list on the page looks like the records"])
 
 
-def _proposals(snapshot: Snapshot, brief: Brief, many: bool) -> Iterator[Proposal]:
-    arrays = {wanted.field.name: _array(snapshot, brief, wanted) for wanted in brief.wanted if wanted not in brief.flat}
-    for proposal in propose_lists(snapshot, brief) if many else [propose_record(snapshot, brief)]:
-        fields = dict(proposal.template.fields)
+def _ranked_templates(snapshot: Snapshot, spec: SearchSpec, many: bool) -> Iterator[RankedTemplate]:
+    arrays = {wanted.field.name: _array(snapshot, spec, wanted) for wanted in spec.wanted if wanted not in spec.flat}
+    for ranked in propose_lists(snapshot, spec) if many else [propose_record(snapshot, spec)]:
+        fields = dict(ranked.template.fields)
         for name, inner in arrays.items():
             if inner is not None and (records := inner.template.records):
                 place = records.model_dump(include={"selector", "source", "within", "hidden"})
                 fields[name] = FieldRule(**place, items=inner.template)
-                proposal.doubts += [f"{name}: {doubt}" for doubt in inner.doubts]
-        proposal.template = proposal.template.model_copy(update={"fields": fields})
-        yield proposal
+                ranked.doubts += [doubt.inside(name) for doubt in inner.doubts]
+        ranked.template = ranked.template.model_copy(update={"fields": fields})
+        yield ranked
 
 
-def _array(snapshot: Snapshot, brief: Brief, wanted: Wanted) -> Proposal | None:
+def _array(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec) -> RankedTemplate | None:
     """An array of objects is a list of its own."""
-    return next(_proposals(snapshot, brief.inside(wanted), many=True), None)
-
-
-def judged(target: Target, snapshot: Snapshot, brief: Brief, profile: Profile | None, proposal: Proposal) -> Candidate:
-    extraction = extract(target.shape, proposal.template, snapshot)
-    verdict = judge_page(target, proposal.template, snapshot, extraction, profile)
-    for number in unmatched(snapshot, target.shape.fields, brief.examples, extraction):
-        verdict.findings.append(Finding("examples", f"Example {number + 1} is not among the records"))
-    # A new unit, or figures far from the last ones, may be the truth. That is for a person to say.
-    changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
-    verdict.findings = [finding for finding in verdict.findings if finding not in changes]
-    doubts = proposal.doubts + [change.observation for change in changes]
-    return Candidate(proposal.template, extraction, verdict, proposal.score, proposal.choices, doubts)
-
-
-def _loses_rows(candidate: Candidate, better: list[Candidate]) -> bool:
-    """Whether it passes only by leaving out the faulty records of a better candidate."""
-    if not better or not better[0].verdict.rejects:
-        return False
-    mine, theirs = candidate.extraction.records, better[0].extraction.records
-    return len(mine) < len(theirs) and all(record in theirs for record in mine[:20])
+    return next(_ranked_templates(snapshot, spec.inside(wanted), many=True), None)
 
 
 def _succeeded(search: Search) -> bool:
-    return search.best is not None and search.best.trusted
+    return search.best is not None and search.best.accepted
 
 
 def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
     """Whether the one example is among several records, and is not what the page's headline names."""
-    if search.best is None or not search.best.trusted or len(search.best.extraction.rows) < 2:
+    if search.best is None or not search.best.accepted or len(search.best.extraction.rows) < 2:
         return False
     headline = regions_of(snapshot).headline
     rows = search.best.extraction.rows

@@ -14,12 +14,12 @@ from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
-from scraper_agent.verify.profile.appearance import Portrait
-from scraper_agent.verify.profile.model import FieldMemory, ListMemory, Profile
+from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.model import FieldProfile, ListProfile, Profile
 
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
+class FieldSpec:
     """One field of a brief."""
 
     field: Field
@@ -28,7 +28,7 @@ class Wanted:
     """Words of its description that no other field shares."""
     rivals: frozenset[str]
     """What the other fields are called."""
-    memory: FieldMemory | None = None
+    field_profile: FieldProfile | None = None
     rule: FieldRule | None = None
     """How it was read until now."""
     values: tuple[Any, ...] = ()
@@ -39,14 +39,14 @@ class Wanted:
     """The page's, in that run."""
 
     @property
-    def portrait(self) -> Portrait | None:
-        return self.memory.portrait if self.memory else None
+    def appearance(self) -> Appearance | None:
+        return self.field_profile.appearance if self.field_profile else None
 
     @property
     def is_figure(self) -> bool:
         """Whether it is a number, or an amount of money that is kept as text."""
         return self.field.kind in ("number", "integer") or bool(
-            self.portrait and self.portrait.form.has("currency") > 0.5
+            self.appearance and self.appearance.form.has("currency") > 0.5
         )
 
     @cached_property
@@ -60,26 +60,26 @@ class Wanted:
     @cached_property
     def known(self) -> frozenset[str]:
         """Every word that has been used for this field."""
-        old = self.portrait
+        old = self.appearance
         seen = frozenset(old.words) | words(f"{old.label} {old.cue} {old.address.replace('/', ' ')}") if old else set()
         units = words(" ".join(old.samples)) if old and self.field.kind not in ("text", "link") else frozenset()
         return self.synonyms | self.hints | related(frozenset(seen)) | units
 
     @cached_property
     def remembered(self) -> frozenset[str]:
-        return frozenset(map(plain, self.portrait.samples)) if self.portrait else frozenset()
+        return frozenset(map(plain, self.appearance.samples)) if self.appearance else frozenset()
 
 
 @dataclass(frozen=True)
-class Brief:
-    wanted: tuple[Wanted, ...]
+class SearchSpec:
+    wanted: tuple[FieldSpec, ...]
     examples: Sequence[Record] = ()
     goal: frozenset[str] = frozenset()
     template: Template | None = None
     """The one in use, whose findings compete with the rest."""
-    listing: ListMemory | None = None
-    bystanders: frozenset[int] = frozenset()
-    memories: Mapping[str, FieldMemory] = field(default_factory=dict)
+    listing: ListProfile | None = None
+    other_texts: frozenset[int] = frozenset()
+    field_profiles: Mapping[str, FieldProfile] = field(default_factory=dict)
     others: frozenset[int] = frozenset()
     loyalty: float = 1.0
     """How much it counts that the template in use reads a value."""
@@ -87,38 +87,40 @@ class Brief:
     """Whether to look in hidden parts of the page as if they were shown."""
 
     @property
-    def flat(self) -> list[Wanted]:
+    def flat(self) -> list[FieldSpec]:
         """The fields that are values or arrays of values."""
         return [wanted for wanted in self.wanted if wanted.field.kind != "object"]
 
     @property
     def is_blind(self) -> bool:
         """Whether names and types are all there is to go by."""
-        return not self.examples and not any(wanted.memory for wanted in self.wanted)
+        return not self.examples and not any(wanted.field_profile for wanted in self.wanted)
 
-    def inside(self, array: Wanted) -> Brief:
+    def inside(self, array: FieldSpec) -> SearchSpec:
         """The brief for the items of an array of objects."""
         prefix = f"{array.field.name}[]"
-        memories = {name.removeprefix(prefix): one for name, one in self.memories.items() if name.startswith(prefix)}
+        field_profiles = {
+            name.removeprefix(prefix): one for name, one in self.field_profiles.items() if name.startswith(prefix)
+        }
         examples = [item for example in self.examples for item in array.field.of(example) or []]
         before = [item for items in array.values for item in items]
-        wanted = _wanted(array.field.members, memories, array.rule.items if array.rule else None, before)
-        return Brief(wanted, examples[:6], array.name, memories=memories)
+        wanted = _wanted(array.field.members, field_profiles, array.rule.items if array.rule else None, before)
+        return SearchSpec(wanted, examples[:6], array.name, field_profiles=field_profiles)
 
 
-def brief_for(
+def search_spec_for(
     target: Target, template: Template | None = None, profile: Profile | None = None, examples: Sequence[Record] = ()
-) -> Brief:
-    memories = profile.fields if profile else {}
-    wanted = _wanted(target.shape.fields, memories, template, profile.records if profile else [])
-    return Brief(
+) -> SearchSpec:
+    field_profiles = profile.fields if profile else {}
+    wanted = _wanted(target.shape.fields, field_profiles, template, profile.records if profile else [])
+    return SearchSpec(
         tuple(replace(one, language=profile.language if profile else None) for one in wanted),
         examples,
         _asked_for(target.goal) | _asked_for(target.shape.description),
         template,
         profile.listing if profile else None,
-        frozenset(profile.bystanders if profile else ()),
-        memories,
+        frozenset(profile.other_texts if profile else ()),
+        field_profiles,
         frozenset(profile.others if profile else ()),
     )
 
@@ -130,18 +132,18 @@ def _asked_for(description: str) -> frozenset[str]:
 
 
 def _wanted(
-    fields: Sequence[Field], memories: Mapping[str, FieldMemory], template: Template | None, before: list[Record]
-) -> tuple[Wanted, ...]:
+    fields: Sequence[Field], field_profiles: Mapping[str, FieldProfile], template: Template | None, before: list[Record]
+) -> tuple[FieldSpec, ...]:
     names = [words(" ".join(one.path)) or frozenset({one.path[-1].casefold()}) for one in fields]
     described = [_asked_for(one.description) for one in fields]
     uses = Counter(word for name, hints in zip(names, described, strict=True) for word in name | hints)
     return tuple(
-        Wanted(
+        FieldSpec(
             one,
             name,
             frozenset(word for word in hints - name if uses[word] == 1 and len(word) > 2),
             frozenset().union(*names) - name,
-            memories.get(one.name),
+            field_profiles.get(one.name),
             template.fields.get(one.name) if template else None,
             tuple(value for record in before if (value := one.of(record)) is not None),
             one is next((text for text in fields if text.kind == "text" and not text.many), None),

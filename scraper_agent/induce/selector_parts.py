@@ -8,7 +8,7 @@ from functools import lru_cache
 from scraper_agent.page.node import Node
 from scraper_agent.page.words import is_generated, is_state, is_utility
 
-Hook = tuple[float, str]
+SelectorPart = tuple[float, str]
 MEANING = 1.0
 NAME = 1.5
 ROLE = 2.5
@@ -27,7 +27,7 @@ PLAIN_TAGS = frozenset({"div", "span"})
 MODULE = re.compile(r"([A-Za-z][A-Za-z-]{2,}(?:_{1,2}[A-Za-z][A-Za-z-]{2,})?)(?:__|___|--|_|-)([\w-]{5,8})")
 
 
-def hooks(node: Node) -> tuple[Hook, ...]:
+def selector_parts(node: Node) -> tuple[SelectorPart, ...]:
     """Cheapest first."""
     if node.tag == "item" and "key" in node.attrs:
         return _data_hooks(node.attrs["key"], node.attrs.get("type", ""))
@@ -63,13 +63,13 @@ def quoted(text: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _data_hooks(key: str, kind: str) -> tuple[Hook, ...]:
+def _data_hooks(key: str, kind: str) -> tuple[SelectorPart, ...]:
     typed = [(MEANING, f"[type~={quoted(name)}]") for name in kind.split()[:1]]
     return (*typed, (GENERATED if is_generated(key) else NAME, f"[key={quoted(key)}]"), (LOOK, "item"))
 
 
 @lru_cache(maxsize=20_000)
-def _element_hooks(tag: str, named: tuple[tuple[str, str], ...], marks: tuple[str, ...]) -> tuple[Hook, ...]:
+def _element_hooks(tag: str, named: tuple[tuple[str, str], ...], marks: tuple[str, ...]) -> tuple[SelectorPart, ...]:
     telling = tag in TELLING_TAGS or "-" in tag
     found = [(NAME + 0.2 if telling else TAG + (tag in PLAIN_TAGS), escaped(tag))]
     for name, value in named:
@@ -88,7 +88,7 @@ def _element_hooks(tag: str, named: tuple[tuple[str, str], ...], marks: tuple[st
     return tuple(sorted(found))
 
 
-def _class_hook(name: str, place: int) -> Hook:
+def _class_hook(name: str, place: int) -> SelectorPart:
     later = 0.05 * place
     module = MODULE.fullmatch(name)
     if module and is_generated(module[2]) and not is_generated(module[1]):
@@ -97,7 +97,7 @@ def _class_hook(name: str, place: int) -> Hook:
     return price + later, f".{escaped(name)}"
 
 
-def _id_hooks(value: str) -> list[Hook]:
+def _id_hooks(value: str) -> list[SelectorPart]:
     if not re.search(r"\d", value):
         return [(GENERATED if is_generated(value) else NAME - 0.1, f"#{escaped(value)}")]
     # Frameworks number the rows in an id and keep its end, as in `grid_ctl02_lblPrice`.

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
-from scraper_agent.extract.locate import enclosed, find, is_shown, name_of
+from scraper_agent.extract.locate import enclosed, find, is_shown
 from scraper_agent.extract.scopes import scopes_of
-from scraper_agent.induce.selector_parts import POSITION, TAG, Hook, escaped, hooks, position
+from scraper_agent.induce.selector_parts import POSITION, TAG, SelectorPart, escaped, position, selector_parts
+from scraper_agent.page.controls import name_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import is_state
@@ -76,7 +77,7 @@ def selectors_for(nodes: Sequence[Node]) -> Iterator[str]:
     own = _shared(sample)[:5]
     priced = list(own)
     path = _step(sample)
-    nearby: list[Hook] = []
+    nearby: list[SelectorPart] = []
     level: Sequence[Node] = sample
     for height in range(1, 14):
         level = [node.parent for node in level if node.parent]
@@ -115,19 +116,19 @@ def _counted(nodes: Sequence[Node]) -> Iterator[str]:
 
 
 def _place(node: Node) -> str:
-    return hooks(node)[0][1] if node.tag == "json" else position(node)
+    return selector_parts(node)[0][1] if node.tag == "json" else position(node)
 
 
-def _shared(nodes: Sequence[Node]) -> list[Hook]:
-    others = [{hook for _, hook in hooks(node)} for node in dict.fromkeys(nodes[1:])]
-    found = [hook for hook in hooks(nodes[0]) if all(hook[1] in theirs for theirs in others)]
+def _shared(nodes: Sequence[Node]) -> list[SelectorPart]:
+    others = [{hook for _, hook in selector_parts(node)} for node in dict.fromkeys(nodes[1:])]
+    found = [hook for hook in selector_parts(nodes[0]) if all(hook[1] in theirs for theirs in others)]
     tag = escaped(nodes[0].tag)
     if all(node.tag == nodes[0].tag for node in nodes) and tag != "item":
         found += [(price + 0.6, tag + hook) for price, hook in found[:1] if hook[0] in ".["]
     return sorted(found)
 
 
-def _step(nodes: Sequence[Node]) -> Hook:
+def _step(nodes: Sequence[Node]) -> SelectorPart:
     return next(iter(_shared(nodes)), (POSITION, "*"))
 
 
@@ -151,8 +152,8 @@ def _narrow(selector: str, wanted: set[Node], found_by: Callable[[str], list[Nod
 
 
 def _conditions(wanted: list[Node], extra: list[Node]) -> Iterator[str]:
-    mine = {hook for node in wanted for _, hook in hooks(node)}
-    unlike = sorted({hook for node in extra for hook in hooks(node) if hook[1] not in mine})
+    mine = {hook for node in wanted for _, hook in selector_parts(node)}
+    unlike = sorted({hook for node in extra for hook in selector_parts(node) if hook[1] not in mine})
     yield from (f":not({hook})" for price, hook in unlike[:10] if price < POSITION - 1)
     yield from (hook for _, hook in _shared(wanted) if hook[0] in ".[")
     inside = [_inner(node) for node in wanted]
@@ -161,14 +162,14 @@ def _conditions(wanted: list[Node], extra: list[Node]) -> Iterator[str]:
     yield from (f":has({hook})" for _, hook in common[:15])
     yield from (f":not(:has({hook}))" for _, hook in sorted(set.union(*theirs) - set.union(*inside))[:15])
     yield f":has(> :nth-child({max(1, min(len(node.children) for node in wanted))}))"
-    above = {hook for node in wanted for part in node.ancestors() for hook in hooks(part)}
-    elsewhere = {hook for node in extra for part in node.ancestors() for hook in hooks(part)} - above
+    above = {hook for node in wanted for part in node.ancestors() for hook in selector_parts(part)}
+    elsewhere = {hook for node in extra for part in node.ancestors() for hook in selector_parts(part)} - above
     yield from (f":not({hook} *)" for _, hook in sorted(elsewhere)[:10])
     yield from (":not(:first-child)", ":not(:last-child)", ":nth-child(odd)", ":nth-child(even)")
 
 
-def _inner(node: Node) -> set[Hook]:
-    return {(round(price), hook) for part in islice(node.walk(), 1, 120) for price, hook in hooks(part)}
+def _inner(node: Node) -> set[SelectorPart]:
+    return {(round(price), hook) for part in islice(node.walk(), 1, 120) for price, hook in selector_parts(part)}
 
 
 def _union(nodes: Sequence[Node], found_by: Callable[[str], list[Node]]) -> str | None:

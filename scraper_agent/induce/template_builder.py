@@ -10,31 +10,31 @@ from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.columns import Columns
-from scraper_agent.induce.examples import fit
 from scraper_agent.induce.listings import Listing
-from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.notation import noted
-from scraper_agent.induce.rating import Rated, rate
-from scraper_agent.induce.search_spec import Brief, Wanted
+from scraper_agent.induce.rating import LocationGroup, rate
+from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selectors import record_rule
-from scraper_agent.induce.weights import FIELD_LEAD
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, RecordRule, Template
 from scraper_agent.verify.checks.completeness import build_overlap, look_alikes, resembles
+from scraper_agent.verify.checks.examples import fit
+from scraper_agent.verify.checks.ranking import FIELD_LEAD
 from scraper_agent.verify.profile.appearance import Found, spread_out
-from scraper_agent.verify.profile.model import FieldMemory
+from scraper_agent.verify.profile.model import FieldProfile
 
 MAX_FALLBACKS = 2
 
 
-def settle(
+def build_template(
     snapshot: Snapshot,
-    brief: Brief,
+    spec: SearchSpec,
     listing: Listing,
     sample: list[Scope],
-    winners: dict[Wanted, Rated],
-    examples: dict[Wanted, dict[int, Any]],
+    winners: dict[FieldSpec, LocationGroup],
+    examples: dict[FieldSpec, dict[int, Any]],
 ) -> Template | None:
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
@@ -51,7 +51,7 @@ def settle(
     models = spread_out([scope for scope in scopes if scope not in odd_ones], 8)
     likely = [s for s in odd if s in taught or s in strays or any(resembles(s.nodes[0], m.nodes[0]) for m in models)]
     for column in columns:
-        column.mend(brief, list(dict.fromkeys(likely + taught)), everything, columns)
+        column.mend(spec, list(dict.fromkeys(likely + taught)), everything, columns)
 
     def is_record(scope: Scope) -> bool:
         """A row that looks like the others stays even when it lacks a field, so that the verdict says so."""
@@ -60,7 +60,7 @@ def settle(
 
     kept = [scope for scope in everything if scope not in odd_ones or is_record(scope)]
     kept = _without_intruders(kept, required, taught)
-    rule = _record_rule(snapshot, brief, listing, kept) or _record_rule(snapshot, brief, listing, listing.scopes)
+    rule = _record_rule(snapshot, spec, listing, kept) or _record_rule(snapshot, spec, listing, listing.scopes)
     fields = {column.wanted.field.name: column.finished(kept) for column in columns}
     return Template(records=rule, fields=fields) if rule else None
 
@@ -69,22 +69,26 @@ class _Column:
     """One field's rule, and its fallbacks."""
 
     def __init__(
-        self, snapshot: Snapshot, wanted: Wanted, won: Rated, sample: list[Scope], examples: dict[int, Any]
+        self, snapshot: Snapshot, wanted: FieldSpec, won: LocationGroup, sample: list[Scope], examples: dict[int, Any]
     ) -> None:
         self.snapshot, self.wanted, self.won = snapshot, wanted, won
         self.examples = {sample[number]: value for number, value in examples.items()}
-        spots = (member.spot for member in won.members)
-        self.rules = [next(filter(None, (self._faithful(spot, sample) for spot in spots)), won.spot.rule)]
+        locations = (member.location for member in won.members)
+        self.rules = [
+            next(filter(None, (self._faithful(location, sample) for location in locations)), won.location.rule)
+        ]
         self.is_required = wanted.field.required and not wanted.field.many and self.rules[0].read != "exists"
 
     def found(self, scope: Scope) -> Found:
         return next(filter(None, (self._run(rule, scope) for rule in self.rules)), [])
 
-    def mend(self, brief: Brief, odd: list[Scope], everything: list[Scope], columns: list[_Column]) -> None:
+    def mend(self, spec: SearchSpec, odd: list[Scope], everything: list[Scope], columns: list[_Column]) -> None:
         """Looks in the odd rows for what this column holds in the others."""
-        values = tuple(value for values in self.won.spot.values for value in values)
-        like_the_rest = replace(self.wanted, memory=FieldMemory(portrait=self.won.portrait), rule=None, values=values)
-        fresh = replace(brief, listing=None, bystanders=frozenset(), others=frozenset())
+        values = tuple(value for values in self.won.location.values for value in values)
+        like_the_rest = replace(
+            self.wanted, field_profile=FieldProfile(appearance=self.won.appearance), rule=None, values=values
+        )
+        fresh = replace(spec, listing=None, other_texts=frozenset(), others=frozenset())
         while len(self.rules) <= MAX_FALLBACKS and self.rules[0].read != "exists":
             lacking = [
                 scope for scope in odd if not self.found(scope) and (self.is_required or self._may_mend(scope, columns))
@@ -92,9 +96,13 @@ class _Column:
             lacking = spread_out(lacking, 12)
             if not lacking:
                 return
-            spots = Columns(self.snapshot, lacking).spots(like_the_rest, 0.0, {})
+            locations = Columns(self.snapshot, lacking).locations(like_the_rest, 0.0, {})
             taken = {pair for column in columns for scope in lacking for pair in column.found(scope)}
-            free = (spot for spot in spots if not any(pair in taken for found in spot.found for pair in found))
+            free = (
+                location
+                for location in locations
+                if not any(pair in taken for found in location.found for pair in found)
+            )
             options = rate(self.snapshot, fresh, like_the_rest, lacking, free)
             usual = spread_out([scope for scope in everything if self.found(scope)], 12)
             rule = next(filter(None, (self._fallback(option, lacking, usual) for option in options[:3])), None)
@@ -106,8 +114,8 @@ class _Column:
         chained = None
         for rule in reversed(self.rules):
             sample = list(dict.fromkeys([*self.examples, *spread_out(scopes, 300)]))
-            spot = Spot(rule, [self._run(rule, scope) for scope in sample])
-            rule = noted(self.snapshot, self.wanted, rule, spot, dict(enumerate(self.examples.values())))
+            location = ValueLocation(rule, [self._run(rule, scope) for scope in sample])
+            rule = noted(self.snapshot, self.wanted, rule, location, dict(enumerate(self.examples.values())))
             chained = rule.model_copy(update={"otherwise": chained})
         assert chained is not None
         return chained
@@ -116,28 +124,28 @@ class _Column:
         """An optional field is looked for only in a row of another make, or where an example has it."""
         return scope in self.examples or any(len(c.rules) > 1 and not c._run(c.rules[0], scope) for c in columns)
 
-    def _fallback(self, option: Rated, lacking: list[Scope], usual: list[Scope]) -> FieldRule | None:
+    def _fallback(self, option: LocationGroup, lacking: list[Scope], usual: list[Scope]) -> FieldRule | None:
         """A rule for the option that finds nothing else in ordinary rows: shipping is no stand-in for a price."""
         pairs = [
             (found, self.examples[s])
-            for found, s in zip(option.spot.found, lacking, strict=True)
+            for found, s in zip(option.location.found, lacking, strict=True)
             if s in self.examples and found
         ]
         shown = [fit(self.snapshot, self.wanted.field, found, value) for found, value in pairs]
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
             return None
         for member in option.members:
-            for rule in member.spot.alternatives():
-                same = [self._run(rule, scope) for scope in lacking] == member.spot.found
+            for rule in member.location.alternatives():
+                same = [self._run(rule, scope) for scope in lacking] == member.location.found
                 if same and all(_texts(self._run(rule, scope)) in ([], _texts(self.found(scope))) for scope in usual):
                     return rule
         return None
 
-    def _faithful(self, spot: Spot, sample: list[Scope]) -> FieldRule | None:
+    def _faithful(self, location: ValueLocation, sample: list[Scope]) -> FieldRule | None:
         """The most durable of a spot's rules that the real engine runs to the same result."""
-        wanted = [_texts(found) for found in spot.found]
+        wanted = [_texts(found) for found in location.found]
         return next(
-            (r for r in spot.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None
+            (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None
         )
 
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
@@ -185,11 +193,11 @@ def _same_make(scope: Scope, models: list[Scope]) -> bool:
     )
 
 
-def _record_rule(snapshot: Snapshot, brief: Brief, listing: Listing, scopes: list[Scope]) -> RecordRule | None:
+def _record_rule(snapshot: Snapshot, spec: SearchSpec, listing: Listing, scopes: list[Scope]) -> RecordRule | None:
     if not scopes:
         return None
     if not listing.matches and scopes == listing.scopes:
-        return brief.template.records if brief.template else None
+        return spec.template.records if spec.template else None
     source, layout = scopes[0].source, scopes[0].layout
     nodes = listing.matches if layout == "columns" else [scope.nodes[0] for scope in scopes]
     return record_rule(snapshot, nodes, source, layout) if nodes else None

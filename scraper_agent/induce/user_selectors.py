@@ -5,7 +5,7 @@ from __future__ import annotations
 from scraper_agent.extract.fields import found_texts, matches
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, record_scopes, whole_page
-from scraper_agent.induce.locations import Spot
+from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.notation import with_notation
 from scraper_agent.induce.selectors import boundaries_of
 from scraper_agent.page.snapshot import Snapshot
@@ -44,7 +44,7 @@ def _rule(snapshot: Snapshot, field: Field, written: str, scopes: list[Scope]) -
         timed = "datetime" in first.attrs and field.kind in ("date", "datetime")
         rule = rule.model_copy(update={"read": "@datetime" if timed else implied.get(first.tag, "text")})
     found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
-    return with_notation(snapshot, field, rule, Spot(rule, found), {})
+    return with_notation(snapshot, field, rule, ValueLocation(rule, found), {})
 
 
 def _whereabouts(snapshot: Snapshot, selector: str) -> tuple[tuple[str, ...], bool]:

@@ -1,4 +1,4 @@
-"""What each signal is worth, and how much it takes to be trusted. A score of 0 is a tie with "absent"."""
+"""What each signal is worth. A score of 0 is a tie with "absent"."""
 
 from __future__ import annotations
 
@@ -126,20 +126,6 @@ WEIGHTS: dict[str, tuple[float, float]] = {
 }
 # fmt: on
 
-FIELD_LEAD = 0.7
-"""How far a field's winner must be ahead of every different value, and of "absent"."""
-FIGURE_LEAD = 1.3
-"""The same, between two numbers: nobody would notice the wrong one."""
-TRIM_LEAD = 0.2
-"""The same, for a rival that is the winner's text with a little more or less around it."""
-SLENDER = 2.0
-"""A winner that scores less is doubted for any one oddity."""
-ABSENT_LEAD = 2.0
-"""How far below 0 the best option must score for an optional field to be taken for gone."""
-LIST_LEAD = 1.0
-"""How far the best list must be ahead of any list of other records."""
-LIST_FLOOR = 3.0
-"""The score below which a list is taken for a substitute."""
 REVIEW_LOYALTY = 2.0
 """A plan that still passes gets this many times its usual benefit of the doubt."""
 

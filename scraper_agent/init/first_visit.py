@@ -7,79 +7,66 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from scraper_agent.crawl.replay import press
-from scraper_agent.extract.locate import name_of
+from scraper_agent.fetch.actions import dismiss_overlay, press, scroll_through
 from scraper_agent.fetch.errors import ActionFailed
-from scraper_agent.fetch.fetcher import PATIENCE, Site, appearance, scroll_through
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.triage import triage
-from scraper_agent.heal.controls import is_on, openers
+from scraper_agent.fetch.waiting import PATIENCE, settled_page, wait_for_change
+from scraper_agent.heal.controls import openers
 from scraper_agent.heal.diagnosis import looks_busy
-from scraper_agent.init.discovery import Sketch
+from scraper_agent.init.discovery import RecordGuess
+from scraper_agent.page.controls import is_on, name_of
 from scraper_agent.page.node import Node
-from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.checks.tabs import Hints, named_tab, tabs_around
+from scraper_agent.verify.checks.tabs import named_tab, tabs_around
+from scraper_agent.verify.task import TabHints
 
 if TYPE_CHECKING:
     from scraper_agent.fetch.tab import Tab
 
-Finding = tuple[Sketch, Candidate]
-Study = Callable[[Snapshot], Finding | None]
+Discovered = tuple[RecordGuess, Candidate]
+Study = Callable[[Snapshot], Discovered | None]
 MOST_OVERLAYS = 4
 MOST_WAITS = 3
 MOST_OPENERS = 5
 
 
-async def scout(site: Site, study: Study) -> Sketch | None:
+async def first_visit(fetcher: Fetcher, study: Study) -> RecordGuess | None:
     """What `study` makes of the target's page, once its notices are answered and its data has come. Raises Trouble."""
-    async with site.visit(site.target.urls[0]) as tab:
-        snapshot = await _cleared(tab, await _settled(tab))
+    async with fetcher.open(PageRequest(fetcher.target.urls[0])) as tab:
+        snapshot = await _without_overlays(tab, await settled_page(tab))
         found = await asyncio.to_thread(study, snapshot)
         for wait in range(MOST_WAITS):
             if found and not looks_busy(snapshot):
                 break
             if not wait:
                 await scroll_through(tab, None)
-            if (later := await _changed(tab, snapshot)) is None:
+            later = await wait_for_change(tab, snapshot, PATIENCE)
+            if not later.found:
                 break
-            snapshot = await _cleared(tab, later)
+            snapshot = await _without_overlays(tab, later.snapshot)
             found = await asyncio.to_thread(study, snapshot)
-        if trouble := triage(snapshot, has_data=found is not None):
-            raise trouble
+        if error := triage(snapshot, has_data=found is not None):
+            raise error
         if found is None:
-            found = await _behind_a_control(tab, snapshot, study, site.target.goal)
-        elif await _opened_named_tab(tab, snapshot, found[1], site.target.goal):
-            found = await asyncio.to_thread(study, await _settled(tab)) or found
+            found = await _behind_a_control(tab, snapshot, study, fetcher.target.goal)
+        elif await _opened_named_tab(tab, snapshot, found[1], fetcher.target.goal):
+            found = await asyncio.to_thread(study, await settled_page(tab)) or found
         return found[0] if found else None
 
 
-async def _settled(tab: Tab) -> Snapshot:
-    return (await tab.settle(appearance, PATIENCE)).snapshot
-
-
-async def _changed(tab: Tab, before: Snapshot) -> Snapshot | None:
-    seen = appearance(before)
-    settled = await tab.settle(lambda snapshot: None if (now := appearance(snapshot)) == seen else now, PATIENCE)
-    return settled.snapshot if settled.found else None
-
-
-async def _cleared(tab: Tab, snapshot: Snapshot) -> Snapshot:
-    """Takes the way out of each overlay that grants least."""
+async def _without_overlays(tab: Tab, snapshot: Snapshot) -> Snapshot:
     for _ in range(MOST_OVERLAYS):
-        overlay = next((overlay for overlay in find_overlays(snapshot) if overlay.way_out), None)
-        if overlay is None or overlay.way_out is None:
+        if not await dismiss_overlay(tab):
             break
-        try:
-            await press(tab, overlay.way_out.node, "consent" if overlay.kind == "consent" else "dismiss")
-        except ActionFailed:
-            break
-        snapshot = await _settled(tab)
+        snapshot = await settled_page(tab)
     return snapshot
 
 
-async def _behind_a_control(tab: Tab, snapshot: Snapshot, study: Study, goal: str | None) -> Finding | None:
+async def _behind_a_control(tab: Tab, snapshot: Snapshot, study: Study, goal: str | None) -> Discovered | None:
     """Opens tabs and disclosures, the likeliest first, until one shows records."""
     pressed: set[str] = set()
     for _ in range(MOST_OPENERS):
@@ -90,7 +77,7 @@ async def _behind_a_control(tab: Tab, snapshot: Snapshot, study: Study, goal: st
         pressed.add(name_of(control))
         with suppress(ActionFailed):
             await press(tab, control, "reveal")
-        snapshot = await _settled(tab)
+        snapshot = await settled_page(tab)
         if found := await asyncio.to_thread(study, snapshot):
             return found
     return None
@@ -102,7 +89,7 @@ def _leaves(control: Node) -> bool:
 
 
 async def _opened_named_tab(tab: Tab, snapshot: Snapshot, reading: Candidate, goal: str | None) -> bool:
-    named = named_tab(tabs_around(snapshot, reading.extraction), Hints(goal=goal or ""))
+    named = named_tab(tabs_around(snapshot, reading.extraction), TabHints(goal=goal or ""))
     if named is not None and not is_on(named):
         with suppress(ActionFailed):
             await press(tab, named, "reveal")

@@ -23,7 +23,7 @@ _NOTES = {
 }
 
 
-def starter_text(keys: Mapping[str, Any], name: str) -> str:
+def target_file_text(keys: Mapping[str, Any], name: str) -> str:
     """YAML for the keys that have a value, followed by the usual next settings as comments."""
     lines = [f"# yaml-language-server: $schema={SCHEMA_FILE}", f"url: {_flow(keys['url'])}"]
     for key, note in _NOTES.items():

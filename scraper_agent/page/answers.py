@@ -8,8 +8,8 @@ from typing import Literal, get_args
 from scraper_agent.page.node import Node
 from scraper_agent.page.wording import control_labels, phrases
 
-Answer = Literal["decline", "necessary", "save", "settings", "close", "accept"]
-ANSWERS: tuple[Answer, ...] = get_args(Answer)
+OverlayAnswer = Literal["decline", "necessary", "save", "settings", "close", "accept"]
+ANSWERS: tuple[OverlayAnswer, ...] = get_args(OverlayAnswer)
 """In order of preference for a consent notice."""
 
 LONGEST_LABEL = 60
@@ -29,7 +29,7 @@ NOT_AN_ANSWER = phrases(r"policy|policies|statement|imprint|richtlinie|\w*erklar
 PAID = phrases(r"subscribe|pay|abo|abonn\w+|suscrib\w+|abbonati|pagar")
 
 # The first that matches decides, so that "accept necessary only" and "continue without accepting" are refusals.
-MEANINGS: dict[Answer, re.Pattern[str]] = {
+MEANINGS: dict[OverlayAnswer, re.Pattern[str]] = {
     "necessary": phrases(
         r"(?<!non )(?<!not )(necessary|essentials?)|required( cookies)? only|only required",
         r"notwendig\w*|erforderlich\w*|essen[zt]iell\w*",
@@ -76,7 +76,7 @@ MEANINGS: dict[Answer, re.Pattern[str]] = {
 CLOSING_NAME = re.compile(r"(?<![a-z])(close|dismiss)(?![a-z])", re.I)
 
 
-def answer_of(control: Node) -> Answer | None:
+def answer_of(control: Node) -> OverlayAnswer | None:
     """What pressing this control would say to a notice. "Reject and subscribe" is a purchase, and no answer."""
     labels = control_labels(control)
     for label in labels:

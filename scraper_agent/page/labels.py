@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from scraper_agent.page.node import UNREAD, Node, squeeze
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
 
 FRAGMENT = "#text"
@@ -25,11 +25,14 @@ def labels_of(snapshot: Snapshot) -> Labels:
 
 def labels_beside(snapshot: Snapshot, node: Node) -> Labels:
     """Complete for this node and its siblings, which is all that checking a few records needs."""
-    if "labels" not in snapshot.memo:
-        snapshot.memo["labels"] = Labels()
-    labels: Labels = snapshot.memo["labels"]
+    labels = _labels(snapshot)
     labels.read(node.parent or node)
     return labels
+
+
+@per_snapshot
+def _labels(_: Snapshot) -> Labels:
+    return Labels()
 
 
 class Labels:

@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from scraper_agent.page.answers import ANSWERS, CONSENT_TOPIC, COOKIES, Answer, answer_of
+from scraper_agent.page.answers import ANSWERS, CONSENT_TOPIC, COOKIES, OverlayAnswer, answer_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import is_control, plain, seen_text
 
-Kind = Literal["consent", "modal"]
+OverlayKind = Literal["consent", "modal"]
 
 LONGEST_FLOATING = 20_000
 LONGEST_INLINE = 2_500
@@ -25,17 +25,22 @@ OVERLAY_NAMES = re.compile(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitia
 @dataclass(frozen=True)
 class Control:
     node: Node
-    answer: Answer
+    answer: OverlayAnswer
 
 
 @dataclass(frozen=True)
 class Overlay:
     node: Node
-    kind: Kind
+    kind: OverlayKind
     blocking: bool
     """Whether it keeps the reader from the page, as a wall does and a strip along the edge does not."""
     controls: tuple[Control, ...]
     """Its visible ways out, the one that grants least first. After `settings`, look again."""
+
+    @property
+    def purpose(self) -> Literal["consent", "dismiss"]:
+        """The purpose of a click that answers it."""
+        return "consent" if self.kind == "consent" else "dismiss"
 
     @property
     def way_out(self) -> Control | None:
@@ -50,7 +55,7 @@ def find_overlays(snapshot: Snapshot) -> list[Overlay]:
     others = [node for node in floating if not any(node.contains(n) or n.contains(node) for n in notices)]
     modals = _outermost([node for node in others if _is_modal(node, controls, snapshot)])
     dimmed = any(_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
-    kinds: dict[Node, Kind] = {node: "consent" if node in notices else "modal" for node in (*notices, *modals)}
+    kinds: dict[Node, OverlayKind] = {node: "consent" if node in notices else "modal" for node in (*notices, *modals)}
     overlays = [
         Overlay(node, kind, _blocks(node, snapshot, dimmed), _ways_out(node, kind, controls))
         for node, kind in kinds.items()
@@ -140,6 +145,6 @@ def _blocks(node: Node, snapshot: Snapshot, dimmed: bool) -> bool:
 
 
 def _ways_out(node: Node, kind: str, controls: list[Control]) -> tuple[Control, ...]:
-    order: tuple[Answer, ...] = ANSWERS if kind == "consent" else ("close", "decline", "accept")
+    order: tuple[OverlayAnswer, ...] = ANSWERS if kind == "consent" else ("close", "decline", "accept")
     inside = [control for control in controls if node.contains(control.node) and control.answer in order]
     return tuple(sorted(inside, key=lambda control: (order.index(control.answer), control.node.tag == "a")))

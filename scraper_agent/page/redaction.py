@@ -57,7 +57,7 @@ def redacted(snapshot: Snapshot, selectors: Sequence[str], secrets: Iterable[str
         url = node.url and scrub(node.url, secrets)
         copies[node] = replace(node, attrs=attrs, content=content, url=url, parent=None, children=[], _text=None)
     page, telemetry = Tree(copies[snapshot.page.root]), _telemetry(snapshot.telemetry, secrets, echoes)
-    return replace(snapshot, url=scrub(snapshot.url, secrets), page=page, telemetry=telemetry, memo={})
+    return replace(snapshot, url=scrub(snapshot.url, secrets), page=page, telemetry=telemetry)
 
 
 def _blank(text: str) -> str:

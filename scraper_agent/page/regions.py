@@ -11,7 +11,7 @@ from itertools import accumulate, islice
 from rapidfuzz import fuzz
 
 from scraper_agent.page.node import UNREAD, Node
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, plain, signature
 
 UNWRITTEN = UNREAD | {"option", "title"}
@@ -35,11 +35,9 @@ ADVERT_TEXT = re.compile(
 )
 
 
+@per_snapshot
 def regions_of(snapshot: Snapshot) -> Regions:
-    if "regions" not in snapshot.memo:
-        snapshot.memo["regions"] = Regions(snapshot)
-    regions: Regions = snapshot.memo["regions"]
-    return regions
+    return Regions(snapshot)
 
 
 def is_advert(node: Node) -> bool:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import TypeVar, TypeVarTuple, cast
 from urllib.parse import urljoin
 
 from scraper_agent.page.node import Node
@@ -13,9 +14,14 @@ from scraper_agent.page.structured import data_tree
 from scraper_agent.page.telemetry import Telemetry
 from scraper_agent.page.tree import Tree
 
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
-@dataclass(eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
+    """A page's elements, address and telemetry at one moment."""
+
     url: str
     """The address after redirects."""
     page: Tree
@@ -28,8 +34,8 @@ class Snapshot:
     """The scripts, styles and data that a browser's top document asked for. Never saved."""
     guessed_charset: bool = False
     """Whether a plain page needed a charset and named none, so that a browser might guess otherwise. Never saved."""
-    memo: dict[Any, Any] = field(default_factory=dict, repr=False)
-    """Views that are costly to derive, such as table grids. Never saved."""
+    _cache: dict[tuple[object, ...], object] = field(default_factory=dict, init=False, repr=False)
+    """The results of `per_snapshot` functions. Never saved."""
 
     @cached_property
     def data(self) -> Tree:
@@ -73,6 +79,19 @@ class Snapshot:
                     declared.add(document)
                     bases[document] = _join(bases[document], node.attrs["href"].strip())
         return bases
+
+
+def per_snapshot(function: Callable[[Snapshot, *Arguments], T]) -> Callable[[Snapshot, *Arguments], T]:
+    """Caches a pure function of a snapshot and of hashable arguments, for as long as that snapshot lives."""
+
+    @wraps(function)
+    def cached(snapshot: Snapshot, *arguments: *Arguments) -> T:
+        key = (function, *arguments)
+        if key not in snapshot._cache:
+            snapshot._cache[key] = function(snapshot, *arguments)
+        return cast("T", snapshot._cache[key])
+
+    return cached
 
 
 def _join(base: str, link: str) -> str:

@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import plain
 
 TABLE_ROLES = ("table", "grid", "treegrid")
@@ -29,18 +30,18 @@ def is_cell(node: Node) -> bool:
 
 def heading_key(text: str) -> str:
     """A header or label without what varies harmlessly, such as case, colons and sort arrows."""
-    return plain(text) + "".join(re.findall(r"[$€£¥%#]", text))
+    return plain(text) + "".join(re.findall(f"[{SIGNS}%#]", text))
 
 
 def grid_around(snapshot: Snapshot, node: Node) -> Grid | None:
     """The grid of the nearest table that is or holds `node`."""
     table = node if is_table(node) else next(filter(is_table, node.ancestors()), None)
-    if table is None:
-        return None
-    if ("grid", table) not in snapshot.memo:
-        snapshot.memo["grid", table] = Grid(table)
-    grid: Grid = snapshot.memo["grid", table]
-    return grid
+    return None if table is None else _grid(snapshot, table)
+
+
+@per_snapshot
+def _grid(_: Snapshot, table: Node) -> Grid:
+    return Grid(table)
 
 
 class Grid:

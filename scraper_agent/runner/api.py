@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from scraper_agent.deliver.summary import Result
-from scraper_agent.runner.entry import carry_out
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.entry import execute_with_error
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.target.shape import Record
 
 __all__ = ["Result", "arun", "run"]
@@ -30,8 +30,8 @@ async def arun(
     """
     records: list[Record] = []
     file = Path(output) if output else None
-    options = Options(state=state, output=file, model=model, dry_run=dry_run, collect=records.append)
-    summary, error = await carry_out(target, options)
+    options = RunOptions(state=state, output=file, model=model, dry_run=dry_run, collect=records.append)
+    summary, error = await execute_with_error(target, options)
     if error is not None:
         raise error
     return Result(**{**dict(summary), "records": []}).model_copy(update={"records": records})

@@ -25,45 +25,45 @@ LEAST_FREE_BYTES = 50_000_000
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     part: str
     passed: bool
     detail: str
     """What was found, or what is wrong and how to mend it."""
 
 
-async def check_machine(file: str | None, state: str | None) -> list[Checked]:
+async def check_machine(file: str | None, state: str | None) -> list[CheckResult]:
     """One failed check does not stop the others."""
     software = f"scraper-agent {version('scraper-agent')}, Playwright {version('playwright')}"
-    results = [Checked("software", True, f"{software}, Python {platform.python_version()}"), await _browser()]
+    results = [CheckResult("software", True, f"{software}, Python {platform.python_version()}"), await _browser()]
     try:
         target = load_target(file) if file else None
     except ScraperError as error:
-        return [*results, Checked("target", False, str(error))]
+        return [*results, CheckResult("target", False, str(error))]
     if target:
-        results.append(Checked("target", True, f"{file} is valid"))
+        results.append(CheckResult("target", True, f"{file} is valid"))
         results += [_attempt("notify", partial(_notify, target))] if target.notify else []
         results += [_attempt("output", partial(_room, Path(output).parent)) for output in target.output]
     place = state_for(target, state) if target else state or ".scrape"
     return [*results, _attempt("state", partial(_state, place))]
 
 
-async def _browser() -> Checked:
+async def _browser() -> CheckResult:
     started = time.monotonic()
     try:
         executable = find_browser()
         async with Browser() as browser, browser.tab() as tab:
             await tab.snapshot()
     except ScraperError as error:
-        return Checked("browser", False, str(error))
-    return Checked("browser", True, f"{executable} opened a page in {time.monotonic() - started:.1f} s")
+        return CheckResult("browser", False, str(error))
+    return CheckResult("browser", True, f"{executable} opened a page in {time.monotonic() - started:.1f} s")
 
 
-def _attempt(part: str, check: Callable[[], str]) -> Checked:
+def _attempt(part: str, check: Callable[[], str]) -> CheckResult:
     try:
-        return Checked(part, True, check())
+        return CheckResult(part, True, check())
     except (ScraperError, OSError) as error:
-        return Checked(part, False, str(error))
+        return CheckResult(part, False, str(error))
 
 
 def _notify(target: Target) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from contextlib import suppress
 
-from scraper_agent.deliver.stats import Ledger
+from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Failure, Summary
 from scraper_agent.store import Busy, Store, Unreachable
 
@@ -13,26 +13,26 @@ KIND = "tenure"
 KILLED = "The run did not end: its process was killed, or lost the database."
 
 
-class Tenure:
+class RunLease:
     """A PostgreSQL lock goes with its connection, unnoticed. So whoever takes the lock also replaces the mark."""
 
-    def __init__(self, store: Store, ledger: Ledger) -> None:
-        self._store, self._ledger, self._name = store, ledger, ledger.name
+    def __init__(self, store: Store, stats: RunStats) -> None:
+        self._store, self._stats, self._name = store, stats, stats.name
         self._token = secrets.token_hex(8)
 
     def begin(self) -> Summary | None:
         """Call it with the target's lock. If a run with this id has already ended, returns its summary instead."""
-        store, ledger = self._store, self._ledger
+        store, stats = self._store, self._stats
         with store.transaction():
             left = store.notes.get(KIND, self._name, for_update=True)
             unfinished = left.value["run_id"] if left else None
-            if unfinished != ledger.run_id:
-                ended = store.runs.get(ledger.run_id)
+            if unfinished != stats.run_id:
+                ended = store.runs.get(stats.run_id)
                 if ended and ended.summary["failure"] != _killed().model_dump():
                     return Summary.model_validate(ended.summary)
                 if left and store.runs.get(left.value["run_id"]) is None:
                     self._bury(left.value["run_id"], left.value["started_at"])
-            mark = {"run_id": ledger.run_id, "started_at": ledger.started_at.isoformat(), "token": self._token}
+            mark = {"run_id": stats.run_id, "started_at": stats.started_at.isoformat(), "token": self._token}
             store.notes.put(KIND, self._name, "", mark)
         return None
 

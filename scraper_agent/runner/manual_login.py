@@ -9,13 +9,13 @@ from pathlib import Path
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fetch.chromium.window import state_after
 from scraper_agent.fetch.connection import Connection
-from scraper_agent.fetch.login.session_store import Keyring, SavedSession, write_private
+from scraper_agent.fetch.login.session_store import SavedSession, SessionStore, write_private
 from scraper_agent.store import Store, state_for
 from scraper_agent.target.model import Target
 from scraper_agent.target.session import Login
 
 
-def sign_in_by_hand(target: Target, state: str | None, wait: Callable[[], None]) -> Path:
+def sign_in_manually(target: Target, state: str | None, wait: Callable[[], None]) -> Path:
     """Opens the login in a window until `wait` returns. Gives the file that then holds the session."""
     login = _login_of(target)
     signed_in = state_after(login.url or target.urls[0], Connection.for_target(target), wait)
@@ -27,16 +27,16 @@ def sign_in_by_hand(target: Target, state: str | None, wait: Callable[[], None])
         write_private(Path(login.storage_state), json.dumps(signed_in, indent=2))
         return Path(login.storage_state)
     with Store(state_for(target, state)) as store:
-        keyring = Keyring(target, login, store)
-        keyring.save(SavedSession(source=keyring.load().source, state=signed_in))
-    assert keyring.path is not None
-    return keyring.path
+        session_store = SessionStore(target, login, store)
+        session_store.save(SavedSession(source=session_store.load().source, state=signed_in))
+    assert session_store.path is not None
+    return session_store.path
 
 
 def reset_login(target: Target, state: str | None) -> None:
     login = _login_of(target)
     with Store(state_for(target, state)) as store:
-        Keyring(target, login, store).forget()
+        SessionStore(target, login, store).forget()
 
 
 def _login_of(target: Target) -> Login:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from scraper_agent.crawl.progress import Progress
 from scraper_agent.target.shape import Record
 
 if TYPE_CHECKING:
@@ -15,17 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Progress:
-    phase: Literal["learning", "reading", "healing", "publishing"]
-    detail: str
-    """An address, or the correction being tried. It may hold text from a page."""
-    pages_done: int
-    pages: int
-    records: int
-
-
-@dataclass(frozen=True)
-class Options:
+class RunOptions:
     state: str | Path | None = None
     """A folder or a database URL. The default is `.scrape` beside the target file."""
     output: Path | None = None

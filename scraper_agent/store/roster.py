@@ -16,7 +16,7 @@ _IDLE = {"run_id": None, "phase": "idle", "worker": None, "attempt": 0, "ready_a
 
 
 @dataclass(frozen=True)
-class Listing:
+class ServedFile:
     """What a target's file says."""
 
     name: str
@@ -30,10 +30,10 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Post:
+class RosterEntry:
     """A listing, and where its next or present run stands."""
 
-    listing: Listing
+    listing: ServedFile
     paused: bool
     next_run: datetime | None
     phase: Literal["idle", "due", "queued", "running"]
@@ -50,23 +50,23 @@ class Roster:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> list[Post]:
+    def all(self) -> list[RosterEntry]:
         return sorted(self._select(roster.c.file.is_not(None)), key=lambda post: post.listing.name)
 
-    def get(self, name: str) -> Post | None:
+    def get(self, name: str) -> RosterEntry | None:
         return next(iter(self._select((roster.c.name == name) & roster.c.file.is_not(None))), None)
 
-    def ripe(self, now: datetime, limit: int) -> list[Post]:
+    def ripe(self, now: datetime, limit: int) -> list[RosterEntry]:
         """Those whose time has come, and which have no run under way."""
         return self._select(_runnable() & ~roster.c.paused & (roster.c.next_run <= now), limit)
 
-    def due(self, now: datetime, limit: int) -> list[Post]:
+    def due(self, now: datetime, limit: int) -> list[RosterEntry]:
         return self._select((roster.c.phase == "due") & (roster.c.ready_at <= now) & roster.c.file.is_not(None), limit)
 
-    def under_way(self) -> list[Post]:
+    def under_way(self) -> list[RosterEntry]:
         return self._select(roster.c.phase.in_(["queued", "running"]) & roster.c.file.is_not(None))
 
-    def enlist(self, listing: Listing, first_run: datetime | None) -> None:
+    def enlist(self, listing: ServedFile, first_run: datetime | None) -> None:
         """The next run stays as it is unless the schedule changed. A broken file keeps its last schedule."""
         changes: dict[str, Any] = {"file": listing.file, "problem": listing.problem}
         with self._database.transaction():
@@ -92,28 +92,28 @@ class Roster:
         """Asks for a run outside the schedule. False if one is under way, or the file is broken."""
         return self._change(name, _runnable(), _due(run_id))
 
-    def tick(self, post: Post, run_id: str, next_run: datetime | None) -> bool:
+    def tick(self, post: RosterEntry, run_id: str, next_run: datetime | None) -> bool:
         """Turns the post's `next_run` into a run. False if another worker did so first."""
         unchanged = _runnable() & ~roster.c.paused & (roster.c.next_run == post.next_run)
         return self._change(post.listing.name, unchanged, _due(run_id) | {"next_run": next_run})
 
-    def queued(self, post: Post) -> None:
+    def queued(self, post: RosterEntry) -> None:
         self._change(post.listing.name, _same_attempt(post) & (roster.c.phase == "due"), {"phase": "queued"})
 
-    def begin(self, name: str, run_id: str, attempt: int, worker: str) -> Post | None:
+    def begin(self, name: str, run_id: str, attempt: int, worker: str) -> RosterEntry | None:
         """None if that run is no longer wanted."""
         wanted = (roster.c.run_id == run_id) & (roster.c.attempt == attempt)
         with self._database.transaction():
             return self.get(name) if self._change(name, wanted, {"phase": "running", "worker": worker}) else None
 
-    def postpone(self, post: Post, next_run: datetime | None) -> None:
+    def postpone(self, post: RosterEntry, next_run: datetime | None) -> None:
         self._change(post.listing.name, roster.c.next_run == post.next_run, {"next_run": next_run})
 
-    def finish(self, post: Post) -> bool:
+    def finish(self, post: RosterEntry) -> bool:
         """False if the run has passed to another worker since `post` was read."""
         return self._change(post.listing.name, _same_holder(post), _IDLE)
 
-    def hand_back(self, post: Post, ready_at: datetime) -> None:
+    def hand_back(self, post: RosterEntry, ready_at: datetime) -> None:
         """The run is to be tried again, under the same id."""
         again = {"phase": "due", "worker": None, "attempt": post.attempt + 1, "ready_at": ready_at}
         self._change(post.listing.name, _same_holder(post), again)
@@ -121,7 +121,7 @@ class Roster:
     def _change(self, name: str, condition: sa.ColumnElement[bool], values: Mapping[str, Any]) -> bool:
         return self._database.write(sa.update(roster).where(roster.c.name == name, condition).values(values)) > 0
 
-    def _select(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[Post]:
+    def _select(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[RosterEntry]:
         query = sa.select(roster).where(condition).order_by(roster.c.next_run).limit(limit)
         return [_post(row) for row in self._database.rows(query)]
 
@@ -134,14 +134,16 @@ def _due(run_id: str) -> dict[str, Any]:
     return {"run_id": run_id, "phase": "due", "ready_at": datetime.now(UTC)}
 
 
-def _same_attempt(post: Post) -> sa.ColumnElement[bool]:
+def _same_attempt(post: RosterEntry) -> sa.ColumnElement[bool]:
     return (roster.c.run_id == post.run_id) & (roster.c.attempt == post.attempt)
 
 
-def _same_holder(post: Post) -> sa.ColumnElement[bool]:
+def _same_holder(post: RosterEntry) -> sa.ColumnElement[bool]:
     return _same_attempt(post) & (roster.c.worker == post.worker)
 
 
-def _post(row: sa.RowMapping) -> Post:
-    listing = Listing(row["name"], row["file"], row["problem"], row["schedule"], row["host"] or "")
-    return Post(listing, row["paused"], row["next_run"], row["phase"], row["run_id"], row["attempt"], row["worker"])
+def _post(row: sa.RowMapping) -> RosterEntry:
+    listing = ServedFile(row["name"], row["file"], row["problem"], row["schedule"], row["host"] or "")
+    return RosterEntry(
+        listing, row["paused"], row["next_run"], row["phase"], row["run_id"], row["attempt"], row["worker"]
+    )

@@ -14,7 +14,7 @@ FORGOTTEN_HOST_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
-class Worker:
+class WorkerStatus:
     name: str
     """Its machine, its process and a random part."""
     silent_for: float
@@ -26,10 +26,10 @@ class Workers:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> list[Worker]:
+    def all(self) -> list[WorkerStatus]:
         now = self._database.now()
         rows = self._database.rows(sa.select(workers).order_by(workers.c.name))
-        return [Worker(row["name"], max(0, now - row["seen_at"]), now < row["expires_at"]) for row in rows]
+        return [WorkerStatus(row["name"], max(0, now - row["seen_at"]), now < row["expires_at"]) for row in rows]
 
     def beat(self, name: str, lasts: float) -> None:
         """The worker counts as alive for that many seconds more."""

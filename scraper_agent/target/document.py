@@ -5,7 +5,6 @@ The tree is built from ruamel's events, so that limits apply before anything is 
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -23,12 +22,8 @@ from scraper_agent.target.entry import MAX_DEPTH, Entry, complaint
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NOT_WESTERN = re.compile(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]|[\x81\x8d\x8f\x90\x9d]")
+"""Other legacy encodings give runs of high bytes, and would be read as Windows-1252 with no error."""
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Leading zeros, 0x1F, 12:30 and dates all stay text: they are postcodes, part numbers and times.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
@@ -67,23 +62,15 @@ def read_document(path: Path) -> Entry:
 
 
 def _decoded(data: bytes, path: Path) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    """Windows-1252 has no signature, so it is what is left when the bytes are not Unicode."""
+    encoding = json.detect_encoding(data)
     try:
         return data.decode(encoding).rstrip("\x1a")
     except UnicodeDecodeError as error:
+        if encoding.startswith("utf-8") and not _NOT_WESTERN.search(data):
+            return data.decode("cp1252")
         line = data.count(b"\n", 0, error.start) + 1
-    if encoding == "utf-8-sig" and (text := _western(data)):
-        return text
     raise InvalidTarget(complaint(path, line, "the text is in an unknown encoding. Save the file as UTF-8"))
-
-
-def _western(data: bytes) -> str | None:
-    """Windows-1252, if it plainly is that: other legacy encodings give long runs of high bytes."""
-    if re.search(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]|[\x81\x8d\x8f\x90\x9d]", data):
-        return None
-    return data.decode("cp1252")
 
 
 def _json_as_yaml(text: str) -> str:

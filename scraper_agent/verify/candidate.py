@@ -1,4 +1,4 @@
-"""What a search for the data gives."""
+"""A reading of a page on its way through the gate: first a ranked template, then a judged candidate."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.plan import FieldRule, Template
-from scraper_agent.verify.verdict import Verdict
+from scraper_agent.verify.verdict import Doubt, Verdict
 
 
 @dataclass(frozen=True)
@@ -33,28 +33,43 @@ class Choice:
 
 
 @dataclass
+class RankedTemplate:
+    """A template that a search proposes, before it has been run and checked."""
+
+    template: Template
+    score: float
+    choices: list[Choice] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+@dataclass
 class Candidate:
-    """A template, what it reads from the snapshot that it was made for, and how far to trust it."""
+    """A template, what it reads from the snapshot that it was made for, and what the checks made of that."""
 
     template: Template
     extraction: Extraction
     verdict: Verdict
     score: float = 0.0
     choices: list[Choice] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    """Why it is unproven. A candidate with any needs a person's approval."""
+    doubts: list[Doubt] = field(default_factory=list)
+    """A candidate with any needs a person's approval."""
 
     @property
-    def trusted(self) -> bool:
+    def accepted(self) -> bool:
+        """Whether its records may be published: no check fails, and nothing is in doubt."""
         return self.verdict.passed and not self.doubts
 
 
 @dataclass
 class Search:
+    """The result of searching one snapshot for the data."""
+
     candidates: list[Candidate] = field(default_factory=list)
-    """Best first. Only the first can be trusted; the others are kept to show what was rejected."""
+    """Best first. Only the first can be accepted; the others are kept to show what was rejected."""
     notes: list[str] = field(default_factory=list)
     """What was not found, such as an example that is not on the page, with the nearest text."""
+    missing_fields: list[str] = field(default_factory=list)
+    """The fields for which an example's value is nowhere on the page."""
 
     @property
     def best(self) -> Candidate | None:

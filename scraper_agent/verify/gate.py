@@ -1,97 +1,103 @@
-"""Judging a replay. A template that still passes is not thereby right, so a changed page gets a second opinion."""
+"""The gate: every reading of a page is judged here, and may be published only if `Candidate.accepted` is then true.
+
+A reading comes from the stored plan (`verify_replay`), or from a search while learning or repairing
+(`verify_proposal`, then `verify_search`). Both kinds face `check_page`, where a new check usually belongs.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
-from scraper_agent.induce.search_spec import brief_for
-from scraper_agent.induce.structured_sources import dissent, gist
-from scraper_agent.induce.weights import REVIEW_LOYALTY
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
-from scraper_agent.target.shape import Field
-from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.checks.page import judge_page
+from scraper_agent.target.shape import Record
+from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
+from scraper_agent.verify.checks.consent import check_not_in_consent_notice
+from scraper_agent.verify.checks.continuity import check_optional_fields
+from scraper_agent.verify.checks.examples import check_examples
+from scraper_agent.verify.checks.page import check_page
+from scraper_agent.verify.checks.redirects import check_landing
+from scraper_agent.verify.checks.second_opinion import check_second_opinion
+from scraper_agent.verify.checks.structured_sources import check_structured_sources
+from scraper_agent.verify.checks.totals import check_as_whole_run
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.profile.skeleton import novelties
-from scraper_agent.verify.verdict import Finding, Verdict
+from scraper_agent.verify.profile.skeleton import new_markup
+from scraper_agent.verify.task import PageTask
+from scraper_agent.verify.verdict import Doubt, Verdict
+
+FreshSearch = Callable[[Target, Template, Snapshot, Profile | None], Candidate | None]
+"""Searches a page for what a template reads, and gives the best candidate."""
 
 
-def examine(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
-    """What a template reads, with its verdict. Waiting for a page and judging it both ask, so it is kept."""
-    given = (target, template, profile)
-    key = (examine, *map(id, given))
-    if key not in snapshot.memo:
+def verify_replay(
+    task: PageTask, template: Template, profile: Profile | None, snapshot: Snapshot, search: FreshSearch | None
+) -> Candidate:
+    """Judges what a stored template reads. With `search`, a page that has changed also gets a second opinion."""
+    target = task.target
+    candidate = read_and_check(target, template, snapshot, profile)
+    extraction, verdict = candidate.extraction, candidate.verdict
+    if verdict.passed and profile is not None and profile.fields:
+        verdict.findings += check_optional_fields(target, extraction, profile)
+        verdict.findings += check_structured_sources(target.shape, snapshot, extraction, profile)
+        if search is not None and (verdict.warnings or new_markup(snapshot, extraction, profile)):
+            verdict.findings += check_second_opinion(target, candidate, search(target, template, snapshot, profile))
+    return verify_against_task(task, candidate, snapshot)
+
+
+def verify_proposal(
+    target: Target, ranked: RankedTemplate, snapshot: Snapshot, profile: Profile | None, examples: Sequence[Record]
+) -> Candidate:
+    """Judges a template that a search proposes."""
+    extraction = extract(target.shape, ranked.template, snapshot)
+    verdict = check_page(target, ranked.template, snapshot, extraction, profile)
+    verdict.findings += check_examples(snapshot, target.shape.fields, examples, extraction)
+    # A new unit, or figures far from the last ones, may be the truth. That is for a person to say.
+    changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
+    verdict.findings = [finding for finding in verdict.findings if finding not in changes]
+    doubts = ranked.doubts + [Doubt("changed_value", change.observation, change.field) for change in changes]
+    return Candidate(ranked.template, extraction, verdict, ranked.score, ranked.choices, doubts)
+
+
+def verify_search(task: PageTask, search: Search, snapshot: Snapshot) -> Search:
+    """Finishes judging the candidates of a search, and returns it."""
+    if search.best is not None:
+        search.best.doubts += check_not_in_consent_notice(search.best, snapshot)
+    for candidate in search.candidates:
+        verify_against_task(task, candidate, snapshot)
+    return search
+
+
+def verify_against_task(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> Candidate:
+    """Adds what the page alone does not show: the run's checks if it is the only page, and where the address led."""
+    if candidate.verdict.passed and len(task.target.urls) == 1:
+        candidate.verdict.findings += check_as_whole_run(task.target, candidate, task.last_count)
+    candidate.doubts += check_landing(task, candidate, snapshot)
+    return candidate
+
+
+def read_and_check(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
+    """What a template reads, after `check_page` alone. Waiting for a page and judging it both ask, so it is cached."""
+    readings, key = _readings(snapshot), (id(target), id(template), id(profile))
+    if key not in readings:
         extraction = extract(target.shape, template, snapshot)
-        snapshot.memo[key] = extraction, judge_page(target, template, snapshot, extraction, profile), given
-    extraction, verdict, _ = snapshot.memo[key]
+        verdict = check_page(target, template, snapshot, extraction, profile)
+        readings[key] = _Reading(extraction, verdict, (target, template, profile))
+    extraction, verdict, _ = readings[key]
     return Candidate(template, extraction, replace(verdict, findings=list(verdict.findings)))
 
 
-def review(
-    target: Target, template: Template, snapshot: Snapshot, profile: Profile | None, *, second_opinion: bool = True
-) -> Candidate:
-    reading = examine(target, template, snapshot, profile)
-    extraction, verdict = reading.extraction, reading.verdict
-    if verdict.passed and profile is not None and profile.fields:
-        oddities = [*_vanished(target, extraction, profile), *dissent(target.shape, snapshot, extraction, profile)]
-        verdict.findings += oddities
-        if second_opinion and (verdict.warnings or novelties(snapshot, extraction, profile)):
-            from scraper_agent.induce.search import run_search
-
-            brief = replace(brief_for(target, template, profile), loyalty=REVIEW_LOYALTY)
-            fresh = run_search(target, snapshot, brief, profile, template.records is not None).best
-            verdict.findings += _disagreements(target, template, extraction, fresh) if fresh else ()
-            verdict.findings += _misgivings(verdict, fresh) if fresh and verdict.passed and extraction.rows else ()
-    return reading
+class _Reading(NamedTuple):
+    extraction: Extraction
+    verdict: Verdict
+    arguments: tuple[Target, Template, Profile | None]
+    """Kept alive, as their ids are the key."""
 
 
-def _vanished(target: Target, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
-    """Optional fields that many records had, and few have now."""
-    rows = extraction.rows
-    for field in target.shape.fields:
-        memory = profile.fields.get(field.name)
-        had = memory.portrait.coverage if memory and rows else 0.0
-        has = sum(field.name in row.sources for row in rows)
-        if had * len(rows) >= min(2, len(rows), 0.9 * len(rows)) > 0 and has < 0.5 * had * len(rows):
-            observation = f"{field.name} is in {has} of {len(rows)} records; before, {had:.0%} had it"
-            yield Finding("odd_values", observation, field.name, fatal=False)
-
-
-def _disagreements(target: Target, template: Template, read: Extraction, fresh: Candidate) -> Iterator[Finding]:
-    mine, theirs = read.records, fresh.extraction.records
-    if template.records and fresh.template.records and (not mine or len(mine) != len(theirs)):
-        if fresh.verdict.passed and (mine or fresh.trusted):
-            observation = f"The plan reads {len(mine)} records, but a fresh search finds {len(theirs)}"
-            places = (describe_locator(rule) for rule in (template.records, fresh.template.records))
-            yield Finding(
-                "second_opinion", observation, evidence=tuple(map("{}: {}".format, ("plan", "search"), places))
-            )
-        elif not all(record in theirs for record in mine[:20]):
-            yield Finding("second_opinion", "The page changed, and a fresh search does not find the plan's records")
-        return
-    for field in target.shape.fields:
-        pairs = [(field.of(one), field.of(other)) for one, other in zip(mine, theirs, strict=False)]
-        differing = [(one, other) for one, other in pairs if gist(one) != gist(other)]
-        if differing:
-            yield _disagreement(field, template, fresh.template, *differing[0])
-
-
-def _misgivings(verdict: Verdict, fresh: Candidate) -> list[Finding]:
-    """A search that agrees but is unsure does not clear a field whose label changed, nor a list in a side bar."""
-    relabelled = [finding.field for finding in verdict.warnings if finding.kind == "discontinuity" and finding.field]
-    serious = [d for d in fresh.doubts if "some other list" in d or any(name in d.split() for name in relabelled)]
-    return [Finding("second_opinion", f"The page changed, and {doubt}") for doubt in serious]
-
-
-def _disagreement(field: Field, old: Template, new: Template, mine: object, theirs: object) -> Finding:
-    rules = (("plan", old.fields.get(field.name)), ("search", new.fields.get(field.name)))
-    evidence = tuple(f"{who}: {describe_rule(rule)}" for who, rule in rules if rule)
-    said = ("nothing" if value is None else repr(value)[:80] for value in (mine, theirs))
-    observation = "The page changed. For {} the plan reads {}, but a fresh search finds {}".format(field.name, *said)
-    return Finding("second_opinion", observation, field.name, evidence)
+@per_snapshot
+def _readings(_: Snapshot) -> dict[tuple[int, int, int], _Reading]:
+    return {}

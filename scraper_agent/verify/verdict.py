@@ -1,7 +1,8 @@
-"""The evaluator's answer: what it observed, with evidence. Diagnosis is the reflector's job."""
+"""What the checks return. A finding fails a reading or warns about it; a doubt leaves it to a person."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -25,8 +26,45 @@ FindingKind = Literal[
 ]
 
 
+DoubtKind = Literal[
+    "tie",  # another reading of the field, or another list, scores nearly as well
+    "weak_evidence",  # the best reading has no rival, but little speaks for it
+    "maybe_absent",  # an optional field was not found, but something on the page could be it
+    "misfit",  # the best reading is hidden, labelled as something else, or unlike the earlier values
+    "other_list",  # the list may be a side list
+    "wrong_records",  # the list is a substitute for one that has gone, or each match holds several records
+    "changed_value",  # a unit changed, or the figures moved far
+    "consent_notice",  # the records lie inside one
+    "redirect",  # the address now leads to a front page or a section page
+    "tab",  # nothing says which of the page's tabs is meant, or the one that is meant has no data
+    "route",  # the target does not back a step that leads to the data
+    "pick",  # the page does not support a model's pick
+    "critic",  # the model, as a critic, objects
+]
+RECORDS = "the records"
+"""Stands in place of a field's name for a doubt or a choice that is about the list itself."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a reading that passes every check is still not accepted. Code reads `kind` and `field`, never `message`."""
+
+    kind: DoubtKind
+    message: str
+    field: str | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+    def inside(self, array: str) -> Doubt:
+        """The same doubt, about the items of an array of objects."""
+        return Doubt(self.kind, f"{array}: {self.message}", f"{array}[]{self.field or ''}")
+
+
 @dataclass(frozen=True)
 class Finding:
+    """One thing that a check observed. It says what was seen, and leaves the cause to the reflector."""
+
     kind: FindingKind
     observation: str
     field: str | None = None
@@ -46,6 +84,8 @@ class Reject:
 
 @dataclass
 class Verdict:
+    """All findings about one reading, and the records that were set aside."""
+
     findings: list[Finding] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
@@ -60,3 +100,18 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return not self.failures
+
+    @property
+    def fails_user_checks_only(self) -> bool:
+        """Whether the page was read, and only the target's own `checks` fail."""
+        return {finding.kind for finding in self.failures} == {"check"}
+
+    @property
+    def fails_as_empty(self) -> bool:
+        """Whether it fails only because the page says that its list is empty."""
+        return self.fails_user_checks_only and any(finding.kind == "no_records" for finding in self.warnings)
+
+
+def no_records(observation: str, evidence: Iterable[str] = ()) -> Finding:
+    """The failure of an attempt that never got as far as a reading."""
+    return Finding("no_records", observation, evidence=tuple(evidence))

@@ -15,9 +15,9 @@ from scraper_agent.console.app import create_app
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store
-from scraper_agent.store.roster import Listing
+from scraper_agent.store.roster import ServedFile
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
 MARKED = Site(
@@ -56,9 +56,9 @@ def lived(tmp_path_factory, run_async):
                     file = site.write_target(folder, extra)
                     for version in versions:
                         site.switch(version)
-                        summary = await execute(file, Options(browser=browser))
+                        summary = await execute(file, RunOptions(browser=browser))
                 with Store(folder / ".scrape") as store:
-                    listing = Listing(summary.target, file.name, schedule=HOURLY)
+                    listing = ServedFile(summary.target, file.name, schedule=HOURLY)
                     store.roster.enlist(listing, datetime.now(UTC) + timedelta(hours=1))
 
     run_async(live())

@@ -26,8 +26,8 @@ from scraper_agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.target.load import load_target
 from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Candidate, Choice, Option
-from scraper_agent.verify.checks.page import judge_page
-from scraper_agent.verify.verdict import Finding, Verdict
+from scraper_agent.verify.checks.page import check_page
+from scraper_agent.verify.verdict import Doubt, Finding, Verdict
 
 MARKUP = '</style></pre></svg><img src="/planted" onerror="document.title=1"> ![x](/planted) | ``` \x1b[31m'
 
@@ -39,7 +39,7 @@ def template(records, plan, price):
 
 def candidate(target, reading, snapshot, **more):
     extraction = extract(target.shape, reading, snapshot)
-    return Candidate(reading, extraction, judge_page(target, reading, snapshot, extraction, None), **more)
+    return Candidate(reading, extraction, check_page(target, reading, snapshot, extraction, None), **more)
 
 
 async def captured(site, versions):
@@ -67,7 +67,13 @@ def incident(run_async, tmp_path_factory):
     replay = candidate(target, stored, new)
     winner = Option(".tier__amount", "$35", 3.1, {"value_pattern": 1.9, "label": 1.2})
     rival = Option("li", "5 projects", 0.4, {"position": 0.9, "value_pattern": -0.5})
-    best = candidate(target, repaired, new, choices=[Choice("price", winner, (rival,))], doubts=["Every price is new"])
+    best = candidate(
+        target,
+        repaired,
+        new,
+        choices=[Choice("price", winner, (rival,))],
+        doubts=[Doubt("changed_value", "Every price is new")],
+    )
     reflection = Reflection(
         observation=".card matches nothing",
         cause="Hypothesis: the classes were renamed",
@@ -125,7 +131,7 @@ def saying(incident, text):
     trial = incident.proposal
     rows = [replace(row, record={**row.record, "plan": text}) for row in trial.best.extraction.rows]
     option = Option(text, text, 1, {"label": 1})
-    best = replace(trial.best, extraction=replace(trial.best.extraction, rows=rows), doubts=[text])
+    best = replace(trial.best, extraction=replace(trial.best.extraction, rows=rows), doubts=[Doubt("misfit", text)])
     best.choices = [Choice("plan", option, (option,))]
     telemetry = replace(trial.snapshot.telemetry, console=[ConsoleLine("log", text)], errors=[PageError(text, text)])
     trial = replace(

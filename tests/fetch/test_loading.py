@@ -9,7 +9,7 @@ from scraper_agent.errors import MachineError
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.chromium.executable import find_browser
-from scraper_agent.fetch.errors import Blocked, Gone, Transient, Trouble
+from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
 from scraper_agent.fetch.permissions import Permissions
 
 CHALLENGE = "<title>Just a moment...</title><h1>Checking your browser before accessing the site</h1>"
@@ -119,7 +119,7 @@ async def test_cancelled_runs_leave_no_browser(site, runs):
         async with Browser() as browser, browser.tab() as tab:
             seen.extend(process["id"] for process in await processes_of(tab))
             asyncio.get_running_loop().call_later(0.3, asyncio.current_task().cancel)
-            with suppress(Trouble):
+            with suppress(FetchError):
                 await load(tab, url)
 
     for number in range(runs):

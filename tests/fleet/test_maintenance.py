@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 from benchmarks.shops import until
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine
-from scraper_agent.fleet.maintenance import ABANDONED, Chores
+from scraper_agent.fleet.maintenance import ABANDONED, Maintenance
 from scraper_agent.store import Store
-from scraper_agent.store.roster import Listing
+from scraper_agent.store.roster import ServedFile
 
 
 def test_a_run_that_the_engine_dropped_is_recorded_and_its_workflow_pruned(shops, tmp_path):
@@ -20,8 +20,8 @@ def drop_a_run(shops, tmp_path):
     performed = []
     with Store(tmp_path / "my state?#%é") as store:
         engine = Engine(store.location, "worker", 1, lambda *run: performed.append(run))
-        chores = Chores(store, engine, Fleet(store, tmp_path), "worker", 1000, timedelta(days=1))
-        store.roster.enlist(Listing("shop", "shop.yaml"), None)
+        chores = Maintenance(store, engine, Fleet(store, tmp_path), "worker", 1000, timedelta(days=1))
+        store.roster.enlist(ServedFile("shop", "shop.yaml"), None)
         run_id = chores.fleet.run_now("shop")
         chores.beat()
         engine.start()

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.shops import until
 from scraper_agent.fleet.browsers import Browsers
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store
 
 SELECTORS = {"record": ".card", "fields": {"name": "h3", "price": ".price"}}
@@ -30,7 +30,7 @@ def test_single_runs_alert_and_can_be_forgotten(shops, tmp_path, run_async, scra
             shops.layouts["shop"] = layout
             async with browsers.lend() as browser:
                 lent.add(browser)
-                yield (await execute(target, Options(browser=browser))).status
+                yield (await execute(target, RunOptions(browser=browser))).status
         await browsers.close()
 
     async def statuses():
@@ -71,15 +71,15 @@ def test_a_run_that_lost_its_lock_yields_to_the_one_that_took_it(shops, tmp_path
     output = tmp_path / "out.jsonl"
 
     async def race(store, peer):
-        slow = asyncio.create_task(execute(target, Options(store=store, run_id="r", output=tmp_path / "late.jsonl")))
+        slow = asyncio.create_task(execute(target, RunOptions(store=store, run_id="r", output=tmp_path / "late.jsonl")))
         await asyncio.to_thread(until, lambda: shops.open)
         del shops.held["shop"]
         peer.workers.disconnect("slow")
-        taken = await execute(target, Options(store=peer, run_id="r", output=output))
+        taken = await execute(target, RunOptions(store=peer, run_id="r", output=output))
         assert len([json.loads(line) for line in output.read_text().splitlines()]) == 6
         output.unlink()
         gate.set()
-        return (await slow).status, taken, await execute(target, Options(store=store, run_id="r", output=output))
+        return (await slow).status, taken, await execute(target, RunOptions(store=store, run_id="r", output=output))
 
     with Store(postgres_url, client="slow") as store, Store(postgres_url) as peer:
         lost, taken, again = run_async(race(store, peer))

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from benchmarks.offline import Job
 from scraper_agent.crawl.pagers import addresses
-from scraper_agent.crawl.pagers.detect import outlook_of
+from scraper_agent.crawl.pagers.detect import detect_pager
 from scraper_agent.extract.result import Row
+from scraper_agent.fetch.urls import resolved
 from scraper_agent.page.archive import BadSnapshot, dump_snapshot, load_snapshot
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -92,24 +93,26 @@ def test_what_a_page_says_of_its_list(for_all):
             f'<script>0</script><ul aria-rowcount="{figure}" style="height: {figure}px">{rows}</ul><p>{statement}</p>'
             f'<nav class="pager"><b>1</b><a href="{link}">2</a><a href="{link}">{label}</a></nav>'
         )
-        outlook = outlook_of(snapshot, [Row({}, {}, nodes=(node,)) for node in snapshot.page.select("li")])
-        assert all(total.count >= 3 for total in outlook.totals)
-        assert all(way.address is None or way.address.startswith("http") for way in outlook.ways)
+        pager_info = detect_pager(snapshot, [Row({}, {}, nodes=(node,)) for node in snapshot.page.select("li")])
+        assert all(total.count >= 3 for total in pager_info.totals)
+        assert all(
+            next_page.address is None or next_page.address.startswith("http") for next_page in pager_info.next_pages
+        )
 
 
 def test_what_a_feed_says_of_its_list(for_all):
     @for_all(json_values(FEED_KEYS, TEXTS | ADDRESSES), ADDRESSES)
     def _(feed, link):
         replies = [JsonReply(URL, json.dumps(feed))]
-        outlook = outlook_of(page("<pre>", json_replies=replies, headers={"link": f"<{link}>; rel=next"}), [])
-        assert all(way.address.startswith("http") for way in outlook.ways)
+        pager_info = detect_pager(page("<pre>", json_replies=replies, headers={"link": f"<{link}>; rel=next"}), [])
+        assert all(next_page.address.startswith("http") for next_page in pager_info.next_pages)
 
 
 def test_addresses_of_pages(for_all):
     @for_all(ADDRESSES, ADDRESSES)
     def _(first, second):
-        here, there = (addresses.resolved(URL, link) or URL for link in (first, second))
-        assert addresses.page_number(addresses.with_parameter(addresses.resolved(here, "/"), "page", 7)) == 7
+        here, there = (resolved(URL, link) or URL for link in (first, second))
+        assert addresses.page_number(addresses.with_parameter(resolved(here, "/"), "page", 7)) == 7
         assert addresses.same_list(here, here) and not addresses.leaves_section(here, here, there)
         assert not addresses.dropped_filters(here, here)
         assert addresses.with_filters(here, there).startswith("http")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import strategies as st
 
 from fixtures_sites.model_server import Raw, completion, serve_model
-from scraper_agent.deliver.usage import Account
-from scraper_agent.heal.healer import counsel_for
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.heal.assembly import model_session_for
 from scraper_agent.heal.model import client
 from scraper_agent.heal.model.answers import Criticism
 from scraper_agent.target.load import target_from
@@ -30,11 +30,12 @@ def ask(run_async, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
     def asking(reply):
-        server.script, warnings = lambda _: reply, []
+        server.script, stats = lambda _: reply, RunStats("a")
         model = {"name": "scripted", "base_url": server.url, "prices": {"input": 1, "output": 1}, "max_cost": 1}
         target = target_from({"url": "http://127.0.0.1/", "examples": [{"a": 1}], "model": model})
-        counsel = counsel_for(target, Account(warn=warnings.append))
-        answer = run_async(counsel.ask("criticise", lambda _: {"wanted": "", "records": ""}, Criticism, lambda a: a))
+        session = model_session_for(target, stats)
+        answer = run_async(session.ask("criticise", lambda _: {"wanted": "", "records": ""}, Criticism, lambda a: a))
+        warnings = stats.summary("ok").warnings
         assert isinstance(answer, Criticism) or (answer is None and warnings)
         " ".join(warnings).encode()
         return answer

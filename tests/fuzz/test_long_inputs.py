@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 import pytest
 
 from scraper_agent.crawl.pagers import addresses
-from scraper_agent.crawl.pagers.detect import outlook_of
+from scraper_agent.crawl.pagers.detect import detect_pager
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.extract.result import Row
 from scraper_agent.extract.values import Unreadable, image_address, read_value, same_value
+from scraper_agent.fetch.urls import resolved
 from scraper_agent.page import structured
 from scraper_agent.page.answers import answer_of
 from scraper_agent.page.markup import TooLarge, parse_html
@@ -64,17 +65,17 @@ def test_pages(piece):
     (link,) = snapshot.page.select("a")
     assert snapshot.data.select("item") and answer_of(link) is None
     assert grid_around(snapshot, snapshot.page.select("table")[0]).headers[-1] == "b"
-    assert not outlook_of(snapshot, [Row({}, {}, nodes=(node,)) for node in snapshot.page.select("li")]).totals
+    assert not detect_pager(snapshot, [Row({}, {}, nodes=(node,)) for node in snapshot.page.select("li")]).totals
 
 
 @pieces
 def test_pagers(piece):
     text = long(piece)
-    if address := addresses.resolved(URL, f"/{text}?{text}=1"):
+    if address := resolved(URL, f"/{text}?{text}=1"):
         assert addresses.same_list(address, address) and not addresses.follows(address, address, 1)
         assert addresses.with_filters(address, URL).startswith(URL)
     feed = page("<pre>", json_replies=[JsonReply(URL, json.dumps({text: 1, "next": text}))], headers={"link": text})
-    assert outlook_of(feed, []).ways
+    assert detect_pager(feed, []).next_pages
 
 
 @pieces

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from fixtures_sites.mutator import redesign
 from scraper_agent.init.discovery import discover
-from scraper_agent.init.discovery.learnable import teachable, verbatim
-from scraper_agent.init.target_file import starter_text
+from scraper_agent.init.discovery.learnable import learnable, verbatim
+from scraper_agent.init.target_file import target_file_text
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.load import load_target
@@ -36,16 +36,16 @@ def snapshot_of(body):
     return Snapshot(URL, parse_html(f'<html lang="en"><body>{MENU}<main>{body}</main>'), styled=False)
 
 
-def best(body, **wish):
+def best(body, **options):
     snapshot = snapshot_of(body)
-    sketch, learned = teachable(snapshot, discover(snapshot, **wish), {"url": URL})
-    assert learned.extraction.records == sketch.records
-    return sketch
+    guess, learned = learnable(snapshot, discover(snapshot, **options), {"url": URL})
+    assert learned.extraction.records == guess.records
+    return guess
 
 
 def test_a_table_is_named_by_its_headers_and_typed_with_caution():
-    sketch = best(TABLE)
-    assert sketch.records[0] == {
+    guess = best(TABLE)
+    assert guess.records[0] == {
         "ref": "1041",
         "ship_s_name": "Marlin",
         "sails": "2026-03-03",
@@ -55,14 +55,14 @@ def test_a_table_is_named_by_its_headers_and_typed_with_caution():
         "cabins": True,
         "link": URL + "m",
     }
-    assert "fare" not in sketch.records[1]
-    assert set(sketch.records[0]) - set(sketch.schema()["items"]["required"]) == {"fare"}
+    assert "fare" not in guess.records[1]
+    assert set(guess.records[0]) - set(guess.schema()["items"]["required"]) == {"fare"}
 
 
 def test_cards_give_their_values_and_not_their_design():
-    sketch = best(CARDS)
-    assert sketch.records[0] == {"title": "Salt", "author": "Ana Ruiz", "price": 12.5, "link": URL + "Salt.html"}
-    assert sketch.schema()["items"]["required"] == ["title", "price", "link"]
+    guess = best(CARDS)
+    assert guess.records[0] == {"title": "Salt", "author": "Ana Ruiz", "price": 12.5, "link": URL + "Salt.html"}
+    assert guess.schema()["items"]["required"] == ["title", "price", "link"]
 
 
 def test_rows_of_a_grid_are_not_records():
@@ -72,7 +72,7 @@ def test_rows_of_a_grid_are_not_records():
 
 
 @pytest.mark.parametrize(
-    ("wish", "field"),
+    ("options", "field"),
     [
         ({"goal": "Every book and its author"}, "author"),
         ({"goal": "Departures with their fares"}, "fare"),
@@ -80,18 +80,18 @@ def test_rows_of_a_grid_are_not_records():
         ({"showing": ["Petrel"]}, "fare"),
     ],
 )
-def test_a_goal_or_a_text_chooses_between_lists(wish, field):
-    assert field in best(TABLE + CARDS, **wish).records[0]
+def test_a_goal_or_a_text_chooses_between_lists(options, field):
+    assert field in best(TABLE + CARDS, **options).records[0]
 
 
 def test_a_product_page_is_one_record_despite_its_lists():
-    sketch = best(
+    guess = best(
         '<h1>Storm Kettle</h1><p class="price">$48.00</p><p class="stock">In stock</p>'
         "<dl><dt>SKU</dt><dd>20418</dd><dt>Material</dt><dd>Steel</dd><dt>Colour</dt><dd>Red</dd></dl>"
         f"<section><h2>You may also like</h2>{''.join(card(*book) for book in BOOKS)}</section>"
     )
-    assert not sketch.many
-    assert sketch.records == [
+    assert not guess.many
+    assert guess.records == [
         {"title": "Storm Kettle", "sku": "20418", "material": "Steel", "colour": "Red", "price": 48, "in_stock": True}
     ]
 
@@ -103,7 +103,7 @@ def test_a_menu_is_not_data():
 def test_generated_pages_give_all_their_records():
     pages = [redesign(seed).before for seed in range(20)]
     snapshots = [Snapshot(URL, parse_html(page.html), styled=False) for page in pages]
-    found = [teachable(snapshot, discover(snapshot), {"url": URL}) for snapshot in snapshots]
+    found = [learnable(snapshot, discover(snapshot), {"url": URL}) for snapshot in snapshots]
     counts = [len(one[1].extraction.records) if one else 0 for one in found]
     assert sum(count == len(page.records) for count, page in zip(counts, pages, strict=True)) >= 19
 
@@ -119,5 +119,5 @@ def test_any_text_survives_the_file(tmp_path_factory, text):
     properties = {"no": {"type": "string", "description": text}, "tags": {"type": "array", "items": {"type": "string"}}}
     schema, examples = {"type": "object", "required": ["no"], "properties": properties}, [{"no": text, "tags": [text]}]
     file = tmp_path_factory.getbasetemp() / "starter.yaml"
-    file.write_text(starter_text({"url": URL, "schema": schema, "examples": verbatim(examples)}, text), "utf-8")
+    file.write_text(target_file_text({"url": URL, "schema": schema, "examples": verbatim(examples)}, text), "utf-8")
     assert load_target(file).examples == examples

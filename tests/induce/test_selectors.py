@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scraper_agent.extract.locate import find
-from scraper_agent.induce.selector_parts import hooks
+from scraper_agent.induce.selector_parts import selector_parts
 from scraper_agent.induce.selectors import locator_for, record_rule
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -26,7 +26,7 @@ def snapshot_of(markup):
     ],
 )
 def test_names_go_before_looks_and_generated_classes(attributes, best):
-    assert hooks(snapshot_of(f"<p {attributes}>x</p>").page.select("p")[0])[0][1] == best
+    assert selector_parts(snapshot_of(f"<p {attributes}>x</p>").page.select("p")[0])[0][1] == best
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
@@ -35,7 +35,7 @@ def test_every_hook_matches_its_element_whatever_the_page_calls_it(name):
     value = html.escape(name)
     tree = snapshot_of(f'<p>other</p><b class="{value}" id="{value}" data-testid="{value}">x</b>').page
     node = tree.select("b")[0]
-    assert all(tree.select(selector) == [node] for _, selector in hooks(node))
+    assert all(tree.select(selector) == [node] for _, selector in selector_parts(node))
 
 
 def test_a_record_rule_leaves_out_what_differs_only_inside():

@@ -8,7 +8,7 @@ import pytest
 
 from scraper_agent.induce.lists import try_listings
 from scraper_agent.induce.record import assign_record
-from scraper_agent.induce.search_spec import brief_for
+from scraper_agent.induce.search_spec import search_spec_for
 from scraper_agent.induce.weights import WEIGHTS, worth
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -131,13 +131,13 @@ def article_job():
 @cache
 def options_on(addition, blind=False):
     job = article_job()
-    brief = brief_for(job.target) if blind else brief_for(job.target, job.template, job.profile)
-    found = assign_record(Snapshot(URL, parse_html(page(ARTICLE + addition, HEAD))), brief, brief.flat).options
+    spec = search_spec_for(job.target) if blind else search_spec_for(job.target, job.template, job.profile)
+    found = assign_record(Snapshot(URL, parse_html(page(ARTICLE + addition, HEAD))), spec, spec.flat).options
     return {wanted.field.name: options for wanted, options in found.items()}
 
 
 def shows(options, signal, text):
-    return any(signal in worth(one.signals, one.in_list) for one in options if text in one.spot.texts[:1])
+    return any(signal in worth(one.signals, one.in_list) for one in options if text in one.location.texts[:1])
 
 
 @pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_ONE_RECORD)
@@ -234,7 +234,7 @@ def trials_on(html):
     example = records("name price day link", [(*ROWS[0][:3], "/Rope")])
     fields = schema(name="text", price="number", day="date", link="link")
     job, _ = learned(page(GEAR), schema=fields, examples=example, goal="All boat gear")
-    return try_listings(Snapshot(URL, parse_html(html)), brief_for(job.target, job.template, job.profile))
+    return try_listings(Snapshot(URL, parse_html(html)), search_spec_for(job.target, job.template, job.profile))
 
 
 @pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_A_COLUMN)

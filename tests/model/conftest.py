@@ -8,7 +8,7 @@ import scraper_agent
 from fixtures_sites import Server, serve
 from fixtures_sites.detours import DETOURS
 from fixtures_sites.model_server import serve_model
-from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.fetch import waiting
 from scraper_agent.heal.model import client
 
 

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from fixtures_sites.model_server import Raw, completion, error
-from scraper_agent.deliver.usage import Account
-from scraper_agent.heal.healer import counsel_for
-from scraper_agent.heal.model.answers import Answer, Criticism
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.heal.assembly import model_session_for
+from scraper_agent.heal.model.answers import Criticism, ModelAnswer
 from scraper_agent.target.load import target_from
 
 GOOD = {"thought": "Fine.", "wrong_field": None}
@@ -16,18 +16,18 @@ GOOD = {"thought": "Fine.", "wrong_field": None}
 
 @pytest.fixture
 def ask(run_async):
-    """Asks `times` questions, and gives the answers, the account and the warnings."""
+    """Asks `times` questions, and gives the answers, the usage and the warnings."""
 
     def asking(times=1, words=10, **keys):
-        warnings = []
-        account = Account(warn=warnings.append)
-        counsel = counsel_for(target_from({"url": "http://127.0.0.1/", "examples": [{"a": 1}], **keys}), account)
+        target, stats = target_from({"url": "http://127.0.0.1/", "examples": [{"a": 1}], **keys}), RunStats("a")
+        stats.set_target(target)
+        session = model_session_for(target, stats)
 
         def parts(tokens):
             return {"wanted": "", "records": "word " * min(words, tokens // 2)}
 
-        answers = [run_async(counsel.ask("criticise", parts, Criticism, lambda a: a.thought)) for _ in range(times)]
-        return answers, account, " ".join(warnings)
+        answers = [run_async(session.ask("criticise", parts, Criticism, lambda a: a.thought)) for _ in range(times)]
+        return answers, stats.usage, " ".join(stats.summary("ok").warnings)
 
     return asking
 
@@ -37,7 +37,7 @@ def in_turn(*replies):
     return lambda call: next(queue)
 
 
-@pytest.mark.parametrize("answer", Answer.__subclasses__())
+@pytest.mark.parametrize("answer", ModelAnswer.__subclasses__())
 def test_schemas_keep_to_strict_structured_outputs(answer):
     schema = answer.schema_for({name: "abc" for name in ("action", "evidence") if name in answer.model_fields})
     assert (schema["type"], schema["additionalProperties"]) == ("object", False)
@@ -50,9 +50,9 @@ def test_schemas_keep_to_strict_structured_outputs(answer):
 
 def test_a_request_is_strict_capped_and_counted(scripted, ask):
     server = scripted(lambda call: f"```json\n{json.dumps(GOOD)}\n```")
-    answers, account, warnings = ask(2, model={"prices": {"input": 2, "output": 10}})
-    assert (answers, account.calls, account.tokens, warnings) == (["Fine."] * 2, 2, 240, "")
-    assert account.cost == pytest.approx(0.0008)
+    answers, usage, warnings = ask(2, model={"prices": {"input": 2, "output": 10}})
+    assert (answers, usage.calls, usage.tokens, warnings) == (["Fine."] * 2, 2, 240, "")
+    assert usage.cost == pytest.approx(0.0008)
     body = server.calls[0].body
     assert (body["model"], body["response_format"]["json_schema"]["strict"]) == ("scripted", True)
     assert 0 < body["max_tokens"] <= 4000
@@ -80,22 +80,22 @@ def test_a_request_is_strict_capped_and_counted(scripted, ask):
 def test_a_failing_server_is_given_up_with_true_counts(scripted, ask, monkeypatch, reply, calls, tokens, said):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
     server = scripted(lambda call: reply)
-    answers, account, warnings = ask(3)
-    assert (answers, len(server.calls), account.calls, account.tokens) == ([None] * 3, calls, calls, tokens)
+    answers, usage, warnings = ask(3)
+    assert (answers, len(server.calls), usage.calls, usage.tokens) == ([None] * 3, calls, calls, tokens)
     assert said in warnings and "built-in policy goes on" in warnings and "sk-very-secret" not in warnings
 
 
 def test_a_hanging_server_is_asked_once(scripted, ask):
     scripted(lambda call: Raw("", stall=60))
-    answers, account, warnings = ask(2, model={"timeout": 0.5})
-    assert (answers, account.calls) == ([None, None], 1) and "no reply in 0.5 s" in warnings
+    answers, usage, warnings = ask(2, model={"timeout": 0.5})
+    assert (answers, usage.calls) == ([None, None], 1) and "no reply in 0.5 s" in warnings
 
 
 def test_no_call_is_counted_where_none_arrived(ask):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        _, account, warnings = ask(model={"name": "m", "base_url": f"http://127.0.0.1:{unheard.getsockname()[1]}"})
-    assert account.calls == 0 and "cannot be reached" in warnings
+        _, usage, warnings = ask(model={"name": "m", "base_url": f"http://127.0.0.1:{unheard.getsockname()[1]}"})
+    assert usage.calls == 0 and "cannot be reached" in warnings
 
 
 def test_a_passing_error_and_a_refused_parameter_are_got_over(scripted, ask):
@@ -106,8 +106,8 @@ def test_a_passing_error_and_a_refused_parameter_are_got_over(scripted, ask):
 
 def test_missing_usage_is_estimated(scripted, ask):
     scripted(lambda call: completion(json.dumps(GOOD), usage=None))
-    answers, account, warnings = ask()
-    assert answers == ["Fine."] and account.tokens > 100 and "estimated" in warnings
+    answers, usage, warnings = ask()
+    assert answers == ["Fine."] and usage.tokens > 100 and "estimated" in warnings
 
 
 def test_a_silently_truncated_prompt_is_sent_again_shorter(scripted, ask):
@@ -129,5 +129,5 @@ def test_a_silently_truncated_prompt_is_sent_again_shorter(scripted, ask):
 )
 def test_limits_refuse_the_call_that_could_pass_them(scripted, ask, keys, calls, limit):
     server = scripted(lambda call: GOOD)
-    _, account, _ = ask(6, **keys)
-    assert len(server.calls) == calls and limit in account.exhausted
+    _, usage, _ = ask(6, **keys)
+    assert len(server.calls) == calls and limit in usage.exhausted

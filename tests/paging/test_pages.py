@@ -4,7 +4,7 @@ import pytest
 
 from fixtures_sites import Fault, Reply
 from fixtures_sites.catalogue import TARGET, Catalogue
-from scraper_agent.crawl import checkpoint as journal
+from scraper_agent.crawl import checkpoint
 from scraper_agent.runner.approval import approve
 from scraper_agent.store import Store
 from scraper_agent.target.load import load_target
@@ -143,7 +143,7 @@ def test_a_stale_checkpoint_is_not_resumed(crawl, monkeypatch, spoiler):
     job.site.inject(Fault(503), path="/list?page=3")
     job.refuse("transient")
     if spoiler == "age":
-        monkeypatch.setattr(journal, "LIFE", journal.LIFE * 0)
+        monkeypatch.setattr(checkpoint, "LIFE", checkpoint.LIFE * 0)
     job.shop.numbers[7 if spoiler == "age" else 2] = 77
     job.expect("learned")
 
@@ -265,5 +265,5 @@ def test_no_checkpoint_holds_a_secret(crawl, monkeypatch):
     job.refuse("transient")
 
     with Store(job.target.parent / ".scrape") as store:
-        assert store.notes.list(journal.KIND) == ()
+        assert store.notes.list(checkpoint.KIND) == ()
     assert "k3y" not in job.expect("learned").paging[0].url

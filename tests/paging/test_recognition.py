@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scraper_agent.crawl.overlap import newcomers
+from scraper_agent.crawl.overlap import new_positions
 from scraper_agent.crawl.pagers.addresses import with_filters
-from scraper_agent.crawl.pagers.detect import outlook_of
+from scraper_agent.crawl.pagers.detect import detect_pager
 from scraper_agent.extract.result import Row
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -16,13 +16,17 @@ HERE = "https://shop.test/list?page=2"
 ROWS = "<ul>" + "<li class=row>Oak stool, 4 items <a href=/more>Next</a></li>" * 3 + "</ul>"
 
 
-def outlook(around, url=HERE):
+def pager_info(around, url=HERE):
     tree = parse_html(f"<main>{ROWS}{around}</main>")
-    return outlook_of(Snapshot(url, tree), [Row({}, {}, nodes=(node,)) for node in tree.select(".row")])
+    return detect_pager(Snapshot(url, tree), [Row({}, {}, nodes=(node,)) for node in tree.select(".row")])
 
 
 def offered(around, url=HERE):
-    return [way.address or way.control.attrs.get("id") for way in outlook(around, url).ways if not way.guess][:1]
+    return [
+        next_page.address or next_page.control.attrs.get("id")
+        for next_page in pager_info(around, url).next_pages
+        if not next_page.guess
+    ][:1]
 
 
 @pytest.mark.parametrize(
@@ -79,12 +83,12 @@ def test_other_controls_are_no_way_on(other):
     ],
 )
 def test_only_an_exact_count_of_this_list_binds(words, total):
-    assert next((found.count for found in outlook(f"<p>{words}</p>").totals if found.firm), None) == total
+    assert next((found.count for found in pager_info(f"<p>{words}</p>").totals if found.firm), None) == total
 
 
 def test_a_pager_says_how_many_pages_are_left():
-    assert outlook("<p>Page 2 of 5</p>").ahead == 3
-    assert outlook('<nav class=pager><a href="?page=1">1</a><b>2</b><a href="?page=7">7</a></nav>').ahead == 5
+    assert pager_info("<p>Page 2 of 5</p>").ahead == 3
+    assert pager_info('<nav class=pager><a href="?page=1">1</a><b>2</b><a href="?page=7">7</a></nav>').ahead == 5
 
 
 @pytest.mark.parametrize(
@@ -101,8 +105,8 @@ def test_a_pager_says_how_many_pages_are_left():
 def test_a_feed_says_where_it_goes_on(body, address):
     url = "https://shop.test/api?q=oak"
     snapshot = Snapshot(url, parse_html("<pre></pre>"), Telemetry(json_replies=[JsonReply(url, json.dumps(body))]))
-    ways = outlook_of(snapshot, [Row({}, {})]).ways
-    assert (ways[0].address.removeprefix("https://shop.test") if ways else None) == address
+    next_pages = detect_pager(snapshot, [Row({}, {})]).next_pages
+    assert (next_pages[0].address.removeprefix("https://shop.test") if next_pages else None) == address
 
 
 @pytest.mark.parametrize(
@@ -126,9 +130,9 @@ def test_a_sliding_or_growing_window_gives_each_row_once(height, strides, grows)
     for stride in strides:
         top += int(stride * (height - 1))
         before, shown = shown, list(range(0 if grows else top, top + height))
-        read += [shown[place] for place in newcomers(before, shown, sliding=True)]
+        read += [shown[place] for place in new_positions(before, shown, sliding=True)]
     assert read == list(range(top + height))
 
 
 def test_a_live_figure_in_an_old_row_does_not_make_it_new():
-    assert newcomers([1, 2, 3, 4], [1, 20, 3, 4, 5, 6], sliding=True) == [4, 5]
+    assert new_positions([1, 2, 3, 4], [1, 20, 3, 4, 5, 6], sliding=True) == [4, 5]

@@ -6,11 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from scraper_agent.fetch import backoff
-from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.fetch import backoff, waiting
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.runner.entry import carry_out
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.entry import execute_with_error
+from scraper_agent.runner.options import RunOptions
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +27,7 @@ def warm():
 
     def run(target):
         records = []
-        running = carry_out(target, Options(browser=browser, collect=records.append))
+        running = execute_with_error(target, RunOptions(browser=browser, collect=records.append))
         summary, error = asyncio.run_coroutine_threadsafe(running, loop).result()
         if error is not None:
             raise error

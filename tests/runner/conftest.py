@@ -6,8 +6,7 @@ import pytest
 
 import scraper_agent
 from fixtures_sites import Reply, Server, Site, Version, serve
-from scraper_agent.fetch import backoff
-from scraper_agent.fetch import fetcher as waiting
+from scraper_agent.fetch import backoff, waiting
 
 PLANS = """\
 url: http://127.0.0.1:8000/page

@@ -8,8 +8,8 @@ import pytest
 
 from fixtures_sites import Fault, Reply
 from scraper_agent import InvalidTarget, run
-from scraper_agent.crawl.sampler import last_good
-from scraper_agent.fetch.http_proof import trust as standing
+from scraper_agent.crawl.last_run import LastRun
+from scraper_agent.fetch.http_proof import trust
 from scraper_agent.store import Store
 from tests.paging.warm import warm  # noqa: F401
 
@@ -244,7 +244,7 @@ def test_text_that_only_a_script_marks_for_redaction_is_not_stored(warm_job):
     job.learn()
     job.run()
     with Store(job.target.parent / ".scrape") as store:
-        kept = last_good(store, job.target.stem).snapshot.page.root.text
+        kept = LastRun(store.runs.last_good_files(job.target.stem)).for_report().snapshot.page.root.text
     assert "Starter" in kept
     assert "Ottoline" not in kept
 
@@ -318,19 +318,19 @@ def test_a_harmless_change_is_proven_again(proven):
 
 
 def test_the_browser_looks_now_and_then_regardless(proven, monkeypatch):
-    monkeypatch.setattr(standing, "MOST_RUNS", 3)
+    monkeypatch.setattr(trust, "MOST_RUNS", 3)
     job = proven(cards())
     assert [paths(job.run()) for _ in range(3)] == [HTTP, BROWSER, HTTP]
 
 
 def test_a_page_that_changes_its_script_every_time_is_soon_fetched_only_once(proven):
     job, fetches = proven(cards()), []
-    for token in range(standing.FRUITLESS_RUNS + 1):
+    for token in range(trust.FRUITLESS_RUNS + 1):
         job.show(cards() + f"<script>window.token = {token}</script>")
         job.site.requests.clear()
         assert job.run().records == TRUTH
         fetches.append([request.path for request in job.site.requests].count("/page"))
-    assert fetches == [2] * standing.FRUITLESS_RUNS + [1]
+    assert fetches == [2] * trust.FRUITLESS_RUNS + [1]
 
 
 def test_an_outage_is_sat_out_with_no_browser_and_costs_no_trial(proven):

@@ -10,9 +10,9 @@ from loguru import logger
 
 import scraper_agent
 from fixtures_sites import Fault
-from scraper_agent.crawl.sampler import last_good
+from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.runner.entry import execute
-from scraper_agent.runner.options import Options
+from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store
 
 PRODUCTS = """\
@@ -72,7 +72,7 @@ def test_nothing_is_published_or_stored_unless_every_page_verifies(catalogue, tm
 
 def test_the_summary_the_stream_and_the_sample_describe_the_run(job, run_async, tmp_path):
     job, stream, seen = job("pricing"), io.StringIO(), []
-    options = Options(summary=tmp_path / "summary.json", stream=stream, progress=seen.append)
+    options = RunOptions(summary=tmp_path / "summary.json", stream=stream, progress=seen.append)
 
     run_async(execute(job.target, options))
 
@@ -86,7 +86,7 @@ def test_the_summary_the_stream_and_the_sample_describe_the_run(job, run_async, 
     assert [json.loads(line) for line in stream.getvalue().splitlines()] == job.site.records
     assert [progress.phase for progress in seen] == ["learning", "publishing"]
     with Store(tmp_path / ".scrape") as store:
-        kept = last_good(store, "pricing")
+        kept = LastRun(store.runs.last_good_files("pricing")).for_report()
     assert kept.screenshot.startswith(b"\x89PNG")
     assert kept.snapshot.page.nodes[kept.sample.rows[0].sources["plan"][0].node].text == "Starter"
 
@@ -110,7 +110,7 @@ def test_an_invalid_target_raises_in_python_and_still_gets_a_summary(run_async, 
     with pytest.raises(scraper_agent.InvalidTarget, match="url"):
         scraper_agent.run({"examples": [{"a": 1}]})
 
-    run_async(execute(tmp_path / "absent.yaml", Options(summary=tmp_path / "summary.json")))
+    run_async(execute(tmp_path / "absent.yaml", RunOptions(summary=tmp_path / "summary.json")))
 
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["status"], summary["target"], summary["failure"]["kind"]) == ("invalid", "absent", "invalid")
@@ -132,7 +132,7 @@ def test_a_cancelled_run_writes_its_summary_and_lets_go(job, run_async, tmp_path
     job.site.inject(Fault(stall=60))
 
     async def cancel_then_run():
-        task = asyncio.create_task(execute(job.target, Options(summary=tmp_path / "summary.json")))
+        task = asyncio.create_task(execute(job.target, RunOptions(summary=tmp_path / "summary.json")))
         while not any(request.path == "/pricing" for request in job.site.requests):
             await asyncio.sleep(0.05)
         task.cancel()
@@ -199,10 +199,10 @@ def test_a_screenshot_from_before_redact_was_set_is_not_kept(job, tmp_path):
     job = job("pricing")
     job.learn()
     with Store(tmp_path / ".scrape") as store:
-        bare = last_good(store, "pricing").screenshot
+        bare = LastRun(store.runs.last_good_files("pricing")).for_report().screenshot
     job.target.write_text(job.target.read_text() + "redact: [h1]\n")
 
     assert job.run().status == "ok"
 
     with Store(tmp_path / ".scrape") as store:
-        assert last_good(store, "pricing").screenshot != bare
+        assert LastRun(store.runs.last_good_files("pricing")).for_report().screenshot != bare

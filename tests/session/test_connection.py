@@ -11,14 +11,15 @@ from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.chromium.executable import launch_options
 from scraper_agent.fetch.connection import Connection
 from scraper_agent.fetch.errors import Blocked, Gone, Transient
-from scraper_agent.fetch.fetcher import Site
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.fetch.request import PageRequest
 from scraper_agent.target.load import target_from
 
 
 async def text_of(url, **keys):
     async with (
         Browser() as browser,
-        Site(target_from({"url": url, "examples": {"a": "b"}, **keys}), browser).visit(url) as tab,
+        Fetcher(target_from({"url": url, "examples": {"a": "b"}, **keys}), browser).open(PageRequest(url)) as tab,
     ):
         return (await tab.settle(lambda seen: seen.page.root.text or None)).value
 
@@ -76,7 +77,7 @@ def test_a_remote_browser_is_shared_with_its_other_users(serve, run_async):
         async with async_playwright() as driver:
             remote = await driver.chromium.launch(**launch_options() | {"args": [f"--remote-debugging-port={port}"]})
             theirs = await remote.new_page()
-            async with Browser() as browser, Site(target, browser).visit(site.origin) as tab:
+            async with Browser() as browser, Fetcher(target, browser).open(PageRequest(site.origin)) as tab:
                 await asyncio.gather(tab.settle(lambda _: True), theirs.goto(site.origin))
                 pages = (await (await remote.new_browser_cdp_session()).send("Target.getTargets"))["targetInfos"]
             return sum(page["url"].startswith(site.origin) for page in pages), await theirs.inner_text("body")

@@ -1,6 +1,6 @@
 import pytest
 
-from scraper_agent.fetch.login.form import find_login_form, standing_on
+from scraper_agent.fetch.login.form import find_login_form, login_state_of
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 
@@ -42,4 +42,4 @@ def test_other_forms_are_left_alone(body):
     ],
 )
 def test_what_a_page_says_about_being_signed_in(body, standing):
-    assert standing_on(page(body)) == standing
+    assert login_state_of(page(body)) == standing

@@ -7,12 +7,12 @@ import pytest
 
 from scraper_agent.plan import FieldRule, Plan, Template
 from scraper_agent.store import Store, Unreachable
-from scraper_agent.store.roster import Listing
+from scraper_agent.store.roster import ServedFile
 from scraper_agent.target.load import target_from
 
 PLAN = Plan(templates=[Template(fields={"price": FieldRule(selector=".a")})])
 HOURLY = {"cron": None, "every": 3600, "timezone": "UTC"}
-SHOP = Listing("shop", "shop.yaml", None, HOURLY, "example.com")
+SHOP = ServedFile("shop", "shop.yaml", None, HOURLY, "example.com")
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)
 LATER = datetime(2100, 1, 1, tzinfo=UTC)
 

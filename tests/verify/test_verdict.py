@@ -7,8 +7,8 @@ from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, RecordRule, Template
 from scraper_agent.target.load import target_from
-from scraper_agent.verify.checks.page import judge_page
-from scraper_agent.verify.checks.totals import Totals
+from scraper_agent.verify.checks.page import check_page
+from scraper_agent.verify.checks.totals import RunTotals
 from tests.induce.pages import URL, each, learned, page, records, schema
 
 ITEMS = [("Rope", 12), ("Anchor", 140), ("Fender", 35), ("Compass", 58)]
@@ -23,7 +23,7 @@ def judged(html, fields=None, tamper=lambda extraction: None):
     snapshot = Snapshot(URL, parse_html(page(html)))
     extraction = extract(target.shape, TEMPLATE, snapshot)
     tamper(extraction)
-    return [finding.kind for finding in judge_page(target, TEMPLATE, snapshot, extraction, None).failures]
+    return [finding.kind for finding in check_page(target, TEMPLATE, snapshot, extraction, None).failures]
 
 
 def test_each_value_keeps_its_source():
@@ -95,7 +95,7 @@ def test_figures_that_move_oddly_are_published_with_a_warning():
     ],
 )
 def test_the_checks_on_a_whole_run(checks, last, passed):
-    totals = Totals(target_from({"url": URL, "schema": schema(name="text", price="number?"), "checks": checks}))
+    totals = RunTotals(target_from({"url": URL, "schema": schema(name="text", price="number?"), "checks": checks}))
     for record in records("name price", [*ITEMS[:3], ("Chart", None)]):
         totals.add(record)
-    assert totals.judge(last).passed == passed
+    assert totals.check(last).passed == passed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qsl, quote, unquote_plus, urldefrag, urljoin, urlsplit
+from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 PAGE = re.compile(r"(?:\w+[-_])?page(?:[-_]?(?:no|nr|num|number|index))?|page\[number\]|pg|p|paged|pagina|seite", re.I)
 OFFSET = re.compile(r"offset|start(?:[-_]?(?:index|at|row))?|\$?skip|page\[offset\]", re.I)
@@ -11,16 +11,6 @@ SIZE = re.compile(r".*(?:per|size).*", re.I)
 CURSOR = re.compile(r".*(?:cursor|token|after|before|next|continu|marker).*", re.I)
 TRACKING = re.compile(r"utm_\w+|\w*clid|ref|_", re.I)
 PAGE_IN_PATH = re.compile(r"(?<![a-z])(?:page|pg|p|seite|pagina)[-_/=]?(\d{1,9})(?=/?$|\.\w+$)", re.I)
-
-
-def resolved(base: str, link: str) -> str | None:
-    """The http(s) address that a link leads to, with no fragment."""
-    try:
-        address = urldefrag(urljoin(base, link.strip())).url
-        address.encode()  # JSON can spell half a surrogate pair
-        return address if urlsplit(address).scheme in ("http", "https") else None
-    except ValueError:
-        return None
 
 
 def query_of(address: str) -> dict[str, str]:

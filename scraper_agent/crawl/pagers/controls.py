@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from scraper_agent.crawl.pagers.addresses import follows, resolved, same_list
-from scraper_agent.crawl.pagers.info import Way
+from scraper_agent.crawl.pagers.addresses import follows, same_list
+from scraper_agent.crawl.pagers.info import NextPage
 from scraper_agent.crawl.pagers.surroundings import Surroundings
+from scraper_agent.fetch.urls import resolved
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.words import node_words
 from scraper_agent.plan import Paging
@@ -69,15 +70,15 @@ def address_of(around: Surroundings, node: Node) -> str | None:
     return resolved(around.snapshot.base_url(node), link)
 
 
-def ways_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> Iterator[Way]:
+def next_pages_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> Iterator[NextPage]:
     """A link can be opened by its address, and also pressed."""
     if address := address_of(around, node):
-        yield Way(rule.model_copy(update={"kind": "link"}), address, node, sure)
+        yield NextPage(rule.model_copy(update={"kind": "link"}), address, node, sure)
     if node.tag != "link":
-        yield Way(rule, None, node, sure)
+        yield NextPage(rule, None, node, sure)
 
 
-def next_controls(around: Surroundings) -> tuple[list[Way], bool]:
+def next_controls(around: Surroundings) -> tuple[list[NextPage], bool]:
     """The ways on, the nearest first; and whether a Next is there but disabled."""
     head = [node for node in around.snapshot.page.nodes[:500] if node.tag == "link" and _is_rel_next(node)]
     controls = sorted((node for node in around.nodes if is_pressable(around, node)), key=around.distance)
@@ -85,8 +86,12 @@ def next_controls(around: Surroundings) -> tuple[list[Way], bool]:
     if any(rule.name not in DOUBLE_ARROWS and rule.kind == "click" for _, rule in found):
         found = [(node, rule) for node, rule in found if rule.name not in DOUBLE_ARROWS]  # they lead to the last page
     live = [(node, rule) for node, rule in found if not is_off(node) and not _submits_a_form(around, node)]
-    ways = [way for node, rule in live for way in ways_by(around, node, rule, sure=_is_sure(around, node, rule))]
-    return ways, any(is_off(node) for node, _ in found)
+    next_pages = [
+        next_page
+        for node, rule in live
+        for next_page in next_pages_by(around, node, rule, sure=_is_sure(around, node, rule))
+    ]
+    return next_pages, any(is_off(node) for node, _ in found)
 
 
 def _rule_for(around: Surroundings, node: Node) -> Paging | None:

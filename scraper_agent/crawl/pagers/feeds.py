@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from scraper_agent.crawl.pagers.addresses import CURSOR, OFFSET, PAGE, counter_in, query_of, resolved, with_parameter
-from scraper_agent.crawl.pagers.info import Outlook, Total, Way
+from scraper_agent.crawl.pagers.addresses import CURSOR, OFFSET, PAGE, counter_in, query_of, with_parameter
+from scraper_agent.crawl.pagers.info import NextPage, PagerInfo
+from scraper_agent.fetch.urls import resolved
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Paging
+from scraper_agent.verify.list_length import StatedTotal
 
 HAS_MORE = re.compile(r"has(?:more|next)\w*|more(?:results|available)?")
 IS_LAST = re.compile(r"(?:is)?last(?:page)?|done")
@@ -43,24 +45,26 @@ def has_no_entries(feed: Any) -> bool:
     return [] in lists and not any(isinstance(entry, dict | list) for found in lists for entry in found[:1])
 
 
-def feed_outlook(snapshot: Snapshot, feed: Any, count: int) -> Outlook:
+def detect_feed_pager(snapshot: Snapshot, feed: Any, count: int) -> PagerInfo:
     members = list(_members(feed))
     figures = [(path, key, value) for path, key, value in members if type(value) is int]
-    totals = [Total(n, f"{path}: {n}", firm=True) for path, key, n in figures if TOTAL.fullmatch(key) and n >= count]
+    totals = [
+        StatedTotal(n, f"{path}: {n}", firm=True) for path, key, n in figures if TOTAL.fullmatch(key) and n >= count
+    ]
     totals.sort(key=lambda total: -total.count)
-    outlook = Outlook(totals=totals, number=next((n for _, key, n in figures if THIS_PAGE.fullmatch(key)), None))
+    pager_info = PagerInfo(totals=totals, number=next((n for _, key, n in figures if THIS_PAGE.fullmatch(key)), None))
     flags = [v == bool(HAS_MORE.fullmatch(key)) for _, key, v in members if isinstance(v, bool) and _is_flag(key)]
     pointers = [(path, key, value) for path, key, value in members if _points_on(path, key, value)]
-    outlook.ahead = int(any(flags))
-    outlook.last = not any(flags) and (bool(flags) or (bool(pointers) and not any(value for *_, value in pointers)))
-    if not outlook.last:
+    pager_info.ahead = int(any(flags))
+    pager_info.last = not any(flags) and (bool(flags) or (bool(pointers) and not any(value for *_, value in pointers)))
+    if not pager_info.last:
         given = [*_header(snapshot), *_pointed(snapshot.url, pointers)]
-        outlook.ways = [*given, *counted_ways(snapshot.url, count, outlook)]
-        outlook.ways.sort(key=lambda way: way.rule.kind != "link")
-    return outlook
+        pager_info.next_pages = [*given, *counted_next_pages(snapshot.url, count, pager_info)]
+        pager_info.next_pages.sort(key=lambda next_page: next_page.rule.kind != "link")
+    return pager_info
 
 
-def counted_ways(here: str, count: int, feed: Outlook | None = None) -> Iterator[Way]:
+def counted_next_pages(here: str, count: int, feed: PagerInfo | None = None) -> Iterator[NextPage]:
     """Raising the address's own counter. A feed that has none is tried with the usual ones."""
     page, offset = counter_in(here, PAGE), counter_in(here, OFFSET)
     pages = [(page[0], page[1] + 1)] if page else []
@@ -70,25 +74,31 @@ def counted_ways(here: str, count: int, feed: Outlook | None = None) -> Iterator
         pages = [("page", number) for number in ((1, 2) if feed.number is None else (feed.number + 1,))]
         offsets = [(name, count) for name in ("offset", "skip", "start")]
     for name, value in pages:
-        yield Way(Paging(kind="parameter", by="page", parameter=name), with_parameter(here, name, value), guess=True)
+        yield NextPage(
+            Paging(kind="parameter", by="page", parameter=name), with_parameter(here, name, value), guess=True
+        )
     for name, value in offsets:
-        yield Way(Paging(kind="parameter", by="offset", parameter=name), with_parameter(here, name, value), guess=True)
+        yield NextPage(
+            Paging(kind="parameter", by="offset", parameter=name), with_parameter(here, name, value), guess=True
+        )
 
 
-def _header(snapshot: Snapshot) -> Iterator[Way]:
+def _header(snapshot: Snapshot) -> Iterator[NextPage]:
     match = LINK_HEADER.search(snapshot.telemetry.headers.get("link", ""))
     if match and (address := resolved(snapshot.url, match[1])):
-        yield Way(Paging(kind="link", by="header"), address, sure=True)
+        yield NextPage(Paging(kind="link", by="header"), address, sure=True)
 
 
-def _pointed(here: str, pointers: Members) -> Iterator[Way]:
+def _pointed(here: str, pointers: Members) -> Iterator[NextPage]:
     for path, _, value in sorted(pointers, key=lambda pointer: "next" not in pointer[0].lower()):
         if isinstance(value, str) and re.match(r"https?://|/\w[^=]*(?:\?|$)|\?\w", value):
             if address := resolved(here, value):
-                yield Way(Paging(kind="link", by="key", name=path), address, sure=True)
+                yield NextPage(Paging(kind="link", by="key", name=path), address, sure=True)
         elif value:
             for name in _parameters(here, path.rpartition(".")[2], value):
-                yield Way(Paging(kind="cursor", by="key", name=path, parameter=name), with_parameter(here, name, value))
+                yield NextPage(
+                    Paging(kind="cursor", by="key", name=path, parameter=name), with_parameter(here, name, value)
+                )
 
 
 def _parameters(here: str, key: str, value: object) -> list[str]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from scraper_agent.page.node import Node
 from scraper_agent.plan import Paging
+from scraper_agent.verify.list_length import StatedLength
 
 
 @dataclass(frozen=True)
-class Way:
+class NextPage:
     """Something that may lead to more of the list. It has an address to open, or is done in a tab."""
 
     rule: Paging
@@ -21,27 +22,11 @@ class Way:
     """Whether the page gives no sign of it."""
 
 
-@dataclass(frozen=True)
-class Total:
-    """A figure that the page gives as the length of its list."""
+@dataclass(kw_only=True)
+class PagerInfo(StatedLength):
+    """What one page says about the rest of its list."""
 
-    count: int
-    wording: str
-    firm: bool
-    """False when it may count something else."""
-
-
-@dataclass
-class Outlook:
-    ways: list[Way] = field(default_factory=list)
+    next_pages: list[NextPage] = field(default_factory=list)
     """The likeliest first."""
-    totals: list[Total] = field(default_factory=list)
-    """The likeliest first."""
-    number: int | None = None
-    """Which page this says it is."""
-    ahead: int = 0
-    """How many more pages it promises."""
-    last: bool = False
-    """Whether it says that there are no more, as by a disabled Next."""
     partial: bool = False
     """Whether this very page has rows that are not drawn yet."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from scraper_agent.crawl.pagers.info import Total
 from scraper_agent.crawl.pagers.surroundings import Surroundings
-from scraper_agent.page.node import Node
+from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.verify.list_length import StatedTotal
 
-N = r"(?<![\d.,$€£#])(\d{1,3}(?:[,.'’ ]\d{3})+|\d{1,9})(?![\d+%]|[.,]\d)"
+N = rf"(?<![\d.,{SIGNS}#])(\d{{1,3}}(?:[,.'’ ]\d{{3}})+|\d{{1,9}})(?![\d+%]|[.,]\d)"
 OF = r"(?:out of|of|von|sur|de|di|van|av|z|из|/)"
 RANGE = re.compile(rf"{N} ?(?:[-–—]|to|bis|à|a|al|tot) ?{N} (?:\w+ )?{OF} {N}", re.I)
 SHOWN = re.compile(rf"{N} (?:\w+ )?{OF} {N}", re.I)
@@ -46,7 +46,7 @@ def stated_fault(snapshot: Snapshot) -> str | None:
     )
 
 
-def stated_totals(around: Surroundings) -> list[Total]:
+def stated_totals(around: Surroundings) -> list[StatedTotal]:
     """The firm ones first, and of those the most exact."""
     found = [*_ranges(around), *_row_counts(around), *_counts(around)]
     return sorted((total for total in found if total.count >= around.count), key=lambda total: not total.firm)
@@ -54,58 +54,46 @@ def stated_totals(around: Surroundings) -> list[Total]:
 
 def stated_page(around: Surroundings) -> tuple[int, int] | None:
     """As in "Page 2 of 5"."""
-    matches = (match for _, text in _texts(around) if (match := PAGE_OF.search(text)))
+    matches = (match for _, text in around.lines_with_figures if (match := PAGE_OF.search(text)))
     return next(((_number(match[1]), _number(match[2])) for match in matches), None)
 
 
 def stated_size(around: Surroundings) -> int:
     """How many rows this page says it has, as in "21-40 of 95"; or 0."""
-    matches = (match for _, text in _texts(around) if (match := RANGE.search(text)))
+    matches = (match for _, text in around.lines_with_figures if (match := RANGE.search(text)))
     return next((_number(match[2]) - _number(match[1]) + 1 for match in matches), 0)
 
 
-def _ranges(around: Surroundings) -> Iterator[Total]:
-    for _, text in _texts(around):
+def _ranges(around: Surroundings) -> Iterator[StatedTotal]:
+    for _, text in around.lines_with_figures:
         if match := RANGE.search(text):
             first, last, total = map(_number, match.groups())
             if first <= last <= total:
-                yield Total(total, match[0], firm=last - first + 1 >= around.count)
+                yield StatedTotal(total, match[0], firm=last - first + 1 >= around.count)
         elif (match := SHOWN.search(text)) and not PAGE_OF.search(text) and _number(match[1]) == around.count > 1:
-            yield Total(_number(match[2]), match[0], firm="star" not in text and "/" not in text)
+            yield StatedTotal(_number(match[2]), match[0], firm="star" not in text and "/" not in text)
 
 
-def _row_counts(around: Surroundings) -> Iterator[Total]:
+def _row_counts(around: Surroundings) -> Iterator[StatedTotal]:
     """A grid tells screen readers its length, headers included."""
     for row in around.rows[:1]:
         if SIZE.fullmatch(size := row.attrs.get("aria-setsize", "")):
-            yield Total(int(size), f"aria-setsize={size}", firm=True)
+            yield StatedTotal(int(size), f"aria-setsize={size}", firm=True)
         grid = next((node for node in row.ancestors() if SIZE.fullmatch(node.attrs.get("aria-rowcount", ""))), None)
         if grid is not None:
             rows = sum(node.tag == "tr" or node.attrs.get("role") == "row" for node in grid.walk())
             size = grid.attrs["aria-rowcount"]
-            yield Total(int(size) - max(0, rows - around.count), f"aria-rowcount={size}", firm=True)
+            yield StatedTotal(int(size) - max(0, rows - around.count), f"aria-rowcount={size}", firm=True)
 
 
-def _counts(around: Surroundings) -> Iterator[Total]:
-    for node, text in _texts(around):
+def _counts(around: Surroundings) -> Iterator[StatedTotal]:
+    for node, text in around.lines_with_figures:
         if VAGUE.search(text) or node.closest("a", "button", "label"):
             continue
         if match := COUNT.search(text) or LABELLED.match(text) or THINGS.fullmatch(text):
             aside = regions_of(around.snapshot).is_furniture(node) and not around.in_pager(node)
             banner = (header := node.closest("header")) is not None and header.closest("main", "section") is None
-            yield Total(_number(match[1]), match[0], firm=match.re is not THINGS and not aside and not banner)
-
-
-def _texts(around: Surroundings) -> list[tuple[Node, str]]:
-    """The short lines with a figure in them, the nearest first."""
-    if around not in around.snapshot.memo:
-        small = (node for node in around.nodes if node.end - node.index <= 12 and not around.holds_rows(node))
-        lines = [(node, node.text) for node in small]
-        lines += [(node, node.own_text) for node in around.nodes if around.holds_rows(node)]
-        lines = [(node, text) for node, text in lines if len(text) < 120 and re.search(r"\d", text)]
-        around.snapshot.memo[around] = sorted(lines, key=lambda line: (around.distance(line[0]), len(line[1])))
-    texts: list[tuple[Node, str]] = around.snapshot.memo[around]
-    return texts
+            yield StatedTotal(_number(match[1]), match[0], firm=match.re is not THINGS and not aside and not banner)
 
 
 def _number(text: str) -> int:

@@ -38,6 +38,15 @@ class Surroundings:
             index = node.end if skipped else index + 1
         return found
 
+    @cached_property
+    def lines_with_figures(self) -> list[tuple[Node, str]]:
+        """The short lines that hold a digit, each with its element, the nearest to the records first."""
+        small = (node for node in self.nodes if node.end - node.index <= 12 and not self.holds_rows(node))
+        lines = [(node, node.text) for node in small]
+        lines += [(node, node.own_text) for node in self.nodes if self.holds_rows(node)]
+        lines = [(node, text) for node, text in lines if len(text) < 120 and re.search(r"\d", text)]
+        return sorted(lines, key=lambda line: (self.distance(line[0]), len(line[1])))
+
     def holds_rows(self, node: Node) -> bool:
         return bool(self.rows) and (node.contains(self.rows[0]) or node.contains(self.rows[-1]))
 

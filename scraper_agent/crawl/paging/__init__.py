@@ -1,1 +1,1 @@
-"""One page, from replay to a trusted reading, and what a run learns from it."""
+"""Going through the pages of a list. `crawl.pagers` finds the ways to the next page, and this package tries them."""

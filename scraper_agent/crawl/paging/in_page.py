@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from scraper_agent.crawl.overlap import identity, newcomers
+from scraper_agent.crawl.overlap import identity, new_positions
 from scraper_agent.crawl.pagers.addresses import is_paged
-from scraper_agent.crawl.pagers.detect import outlook_of
+from scraper_agent.crawl.pagers.detect import detect_pager
 from scraper_agent.crawl.pagers.surroundings import as_seen, drawn
-from scraper_agent.crawl.replay import MOMENT, Replay, press
+from scraper_agent.crawl.replay import Replay
 from scraper_agent.extract.result import Row
-from scraper_agent.fetch import fetcher as waiting
-from scraper_agent.fetch.errors import ActionFailed, Covered, Gone, Transient, Trouble
-from scraper_agent.fetch.fetcher import Site
+from scraper_agent.fetch import waiting
+from scraper_agent.fetch.actions import dismiss_overlay
+from scraper_agent.fetch.errors import ActionFailed, Covered, FetchError, Gone, Transient
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.triage import triage
-from scraper_agent.page.overlay import find_overlays
+from scraper_agent.fetch.waiting import MOMENT, text_fingerprint
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 from scraper_agent.plan import Paging
@@ -32,25 +34,29 @@ MOST_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
-class Sight:
+class VisibleRows:
+    """The rows that a tab shows at one moment."""
+
     snapshot: Snapshot
     rows: list[Row] | None
     """From the top down. None when the plan cannot read them."""
     identities: list[int]
 
     def brings(self, before: Sequence[int], rule: Paging) -> bool:
-        return bool(newcomers(before, self.identities, sliding=is_sliding(rule)))
+        return bool(new_positions(before, self.identities, sliding=is_sliding(rule)))
 
 
 def is_sliding(rule: Paging) -> bool:
     return rule.kind in ("more", "scroll")
 
 
-class Turner:
+class InPagePager:
     """A tab on a list. It can be lost at any time: the next turn opens another, and makes the earlier turns again."""
 
-    def __init__(self, site: Site, address: str, replay: Callable[[], Replay]) -> None:
-        self.site, self.address, self._replay = site, address, replay
+    def __init__(self, fetcher: Fetcher, request: PageRequest, replay: Callable[[], Replay]) -> None:
+        self._fetcher, self._request, self._replay = fetcher, request, replay
+        self._latest: VisibleRows | None = None
+        """Waiting for a page and reading it both ask for its rows, so the last answer is kept."""
         self.turns: list[Paging] = []
         """Those that brought records. The caller adds to them."""
         self._stack = AsyncExitStack()
@@ -63,20 +69,20 @@ class Turner:
         self._tab, self._overdue = None, None
         await self._stack.aclose()
 
-    async def turn(self, rule: Paging, before: Sequence[int], *, look_first: bool) -> tuple[Sight, bool]:
+    async def turn(self, rule: Paging, before: Sequence[int], *, look_first: bool) -> tuple[VisibleRows, bool]:
         """What the tab shows afterwards, and whether it took a turn: rows may also come by themselves.
 
-        Raises Trouble, or ActionFailed if the control cannot be pressed.
+        Raises FetchError, or ActionFailed if the control cannot be pressed.
         """
 
-        async def attempt() -> tuple[Sight, bool]:
+        async def attempt() -> tuple[VisibleRows, bool]:
             try:
                 if self._tab is None:
-                    tab = await self._stack.enter_async_context(self.site.visit(self.address))
+                    tab = await self._stack.enter_async_context(self._fetcher.open(self._request))
                     await self._catch_up(tab, before)
                     self._tab = tab
-                now = self._sight(await self._tab.snapshot())
-                comparable = is_sliding(rule) or bool(self._overdue) or bool(self._replay().quest.target.key)
+                now = self._visible(await self._tab.snapshot())
+                comparable = is_sliding(rule) or bool(self._overdue) or bool(self._replay().task.target.key)
                 if look_first and comparable and now.brings(before, rule):
                     self.turns += filter(None, [self._overdue])
                     self._overdue = None
@@ -84,32 +90,30 @@ class Turner:
                 after = await self._act(self._tab, rule, now, len(self.turns) + 1)
                 self._overdue = None if after.brings(now.identities, rule) else rule
                 return after, True
-            except Trouble:
+            except FetchError:
                 await self.close()
                 raise
 
-        return await self.site.persist(attempt)
+        return await self._fetcher.retry(attempt)
 
-    async def picture(self) -> bytes | None:
-        return await self.site.picture(self._tab) if self._tab else None
+    async def screenshot(self) -> bytes | None:
+        return await self._fetcher.tabs.screenshot(self._tab) if self._tab else None
 
-    def site_after(self, rule: Paging, before: Sequence[int]) -> Site:
-        """A site on which every fresh visit arrives one turn further than this tab has got, for a repair there."""
+    def request_after(self, rule: Paging, before: Sequence[int]) -> PageRequest:
+        """A request that arrives one turn further than this tab has got, so that a repair can start there."""
 
-        @asynccontextmanager
-        async def visit(address: str, **options: Any) -> AsyncIterator[Tab]:
-            async with self.site.visit(self.address, **options) as tab:
-                await self._act(tab, rule, await self._catch_up(tab, before), len(self.turns) + 1)
-                yield tab
+        async def turn_to_page(tab: Tab) -> None:
+            await self._act(tab, rule, await self._catch_up(tab, before), len(self.turns) + 1)
 
-        return _Detour(self.site, visit)
+        return replace(self._request, prepare=turn_to_page)
 
-    async def _catch_up(self, tab: Tab, before: Sequence[int]) -> Sight:
-        snapshot = (await self._replay().arrive(tab)).snapshot
-        assert snapshot is not None
-        now, wanted = self._sight(snapshot), set(before[-5:])
+    async def _catch_up(self, tab: Tab, before: Sequence[int]) -> VisibleRows:
+        snapshot = (await self._replay().read(tab)).page
+        now, wanted = self._visible(snapshot), set(before[-5:])
         if now.rows is None:
-            raise triage(snapshot, has_data=False) or Transient("network", f"{self.address} now shows no records")
+            raise triage(snapshot, has_data=False) or Transient(
+                "network", f"{self._request.address} now shows no records"
+            )
         self._failing = snapshot.telemetry.failed_requests
         turns = list(self.turns)
         for page, rule in enumerate(turns, 1):
@@ -118,12 +122,12 @@ class Turner:
             earlier, now = now, await self._act(tab, rule, now, page)
             if not now.brings(earlier.identities, rule):
                 if rule.kind != "scroll":
-                    raise Transient("network", f"{self.address} did not lead to page {page + 1} a second time")
+                    raise Transient("network", f"{self._request.address} did not lead to page {page + 1} a second time")
             elif rule.kind == "scroll" and page == len(turns) and not wanted <= set(now.identities):
                 turns.append(rule)  # a scroll does not always go as far as it did
         return now
 
-    async def _act(self, tab: Tab, rule: Paging, now: Sight, page: int) -> Sight:
+    async def _act(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> VisibleRows:
         if rule.kind == "scroll":
             after = await self._scroll(tab, rule, now)
         else:
@@ -132,10 +136,10 @@ class Turner:
         self._check_requests(after, arrived=after.brings(now.identities, rule))
         return after
 
-    async def _press(self, tab: Tab, rule: Paging, now: Sight, page: int) -> None:
+    async def _press(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> None:
         for attempts_left in reversed(range(MOST_ATTEMPTS)):
-            ways = outlook_of(now.snapshot, now.rows or [], page).ways
-            control = next((way.control for way in ways if way.rule == rule), None)
+            next_pages = detect_pager(now.snapshot, now.rows or [], page).next_pages
+            control = next((next_page.control for next_page in next_pages if next_page.rule == rule), None)
             if control is None:
                 raise ActionFailed("the control is no longer on the page")
             try:
@@ -144,11 +148,11 @@ class Turner:
                 if not attempts_left or tab.stopped is not None:
                     raise
                 if isinstance(failure, Covered):
-                    await _clear_overlay(tab)
-            now = self._sight((await tab.settle(waiting.appearance, MOMENT)).snapshot)  # it may have been redrawn
+                    await dismiss_overlay(tab)  # records can be read under an overlay, but the pager cannot be pressed
+            now = self._visible((await tab.settle(text_fingerprint, MOMENT)).snapshot)  # it may have been redrawn
         return None
 
-    async def _scroll(self, tab: Tab, rule: Paging, start: Sight) -> Sight:
+    async def _scroll(self, tab: Tab, rule: Paging, start: VisibleRows) -> VisibleRows:
         """Until new rows show beside some old one, which proves that none was passed over; or to the end."""
         before, stride, patient = start.identities, STRIDE, False
         await self._move(tab, start, None)
@@ -168,7 +172,7 @@ class Turner:
                 patient = True
         raise ActionFailed("scrolling did not come to the rows that follow those last read")
 
-    async def _move(self, tab: Tab, now: Sight, screens: float | None) -> bool:
+    async def _move(self, tab: Tab, now: VisibleRows, screens: float | None) -> bool:
         """Scrolls the rows' pane by `screens`, or else until the last row is at its top. Whether it moved."""
         for attempts_left in reversed(range(MOST_ATTEMPTS)):
             last = next(iter(drawn(now.snapshot, (now.rows or [])[-1:])), None)
@@ -180,25 +184,25 @@ class Turner:
             except ActionFailed:
                 if not attempts_left:
                     raise
-                now = self._sight(await tab.snapshot())  # the rows were drawn anew
+                now = self._visible(await tab.snapshot())  # the rows were drawn anew
         return True
 
-    async def _await(self, tab: Tab, before: Sequence[int], rule: Paging, patience: float) -> Sight:
+    async def _await(self, tab: Tab, before: Sequence[int], rule: Paging, patience: float) -> VisibleRows:
         def news(snapshot: Snapshot) -> object:
-            sight = self._sight(snapshot)
-            return [row.record for row in sight.rows] if sight.rows and sight.brings(before, rule) else None
+            visible = self._visible(snapshot)
+            return [row.record for row in visible.rows] if visible.rows and visible.brings(before, rule) else None
 
-        return self._sight((await tab.settle(news, patience)).snapshot)
+        return self._visible((await tab.settle(news, patience)).snapshot)
 
-    def _sight(self, snapshot: Snapshot) -> Sight:
-        if self not in snapshot.memo:
+    def _visible(self, snapshot: Snapshot) -> VisibleRows:
+        if self._latest is None or self._latest.snapshot is not snapshot:
             replay = self._replay()
-            reading = replay.reading(snapshot)
+            reading = replay.records_in(snapshot)
             rows = [reading.rows[at] for at in as_seen(snapshot, reading.rows)] if reading else None
-            snapshot.memo[self] = rows, [identity(replay.quest.target, row.record) for row in rows or ()]
-        return Sight(snapshot, *snapshot.memo[self])
+            self._latest = VisibleRows(snapshot, rows, [identity(replay.task.target, row.record) for row in rows or ()])
+        return self._latest
 
-    def _check_requests(self, after: Sight, *, arrived: bool) -> None:
+    def _check_requests(self, after: VisibleRows, *, arrived: bool) -> None:
         """A batch whose request failed is lost even if a later one arrives."""
         seen = after.snapshot.telemetry
         feeds = {reply.url.partition("?")[0] for reply in seen.json_replies}
@@ -209,23 +213,8 @@ class Turner:
             if not arrived or is_paged(request.url) or request.url.partition("?")[0] in feeds
         ]
         if failed or after.rows is None:
-            snapshot = replace(after.snapshot, telemetry=replace(seen, failed_requests=failed), memo={})
-            if trouble := triage(snapshot, has_data=False):
-                raise trouble
+            snapshot = replace(after.snapshot, telemetry=replace(seen, failed_requests=failed))
+            if error := triage(snapshot, has_data=False):
+                raise error
         if not arrived and (missing := [r.url for r in failed if r.status in (404, 410) and is_paged(r.url)]):
             raise Gone("not_found", f"{missing[0]} is not there")
-
-
-class _Detour(Site):
-    """Another site's browser, manners and sign-in, with another way of opening a page."""
-
-    def __init__(self, site: Site, visit: Callable[..., Any]) -> None:
-        vars(self).update(vars(site), visit=visit)
-
-
-async def _clear_overlay(tab: Tab) -> None:
-    """The records can be read under a notice, but the pager cannot be pressed through it."""
-    for overlay in find_overlays(await tab.snapshot()):
-        if overlay.way_out is not None:
-            return await press(tab, overlay.way_out.node, "consent" if overlay.kind == "consent" else "dismiss")
-    return None

@@ -34,7 +34,7 @@ def next_steps(incident: Incident) -> list[NextStep]:
     return [hint] * unrendered + list(steps(incident))
 
 
-def _advice(incident: Incident) -> tuple[str, Steps]:
+def _advice(incident: Incident) -> tuple[str, NextSteps]:
     failure = incident.summary.failure
     return _ADVICE.get(failure.kind, _GENERAL) if failure else _GENERAL
 
@@ -157,10 +157,10 @@ def _wait(incident: Incident) -> Iterator[NextStep]:
     yield _rerun(incident, "Run it again.")
 
 
-Steps = Callable[[Incident], Iterator[NextStep]]
+NextSteps = Callable[[Incident], Iterator[NextStep]]
 _BROKEN = "The page has changed, and no repair could be verified"
-_GENERAL: tuple[str, Steps] = ("The run could not finish", _wait)
-_ADVICE: dict[FailureKind, tuple[str, Steps]] = {
+_GENERAL: tuple[str, NextSteps] = ("The run could not finish", _wait)
+_ADVICE: dict[FailureKind, tuple[str, NextSteps]] = {
     "trial_cap": (_BROKEN, _broken),
     "no_correction": (_BROKEN, _broken),
     "budget": ("The run used up its budget", _budget),

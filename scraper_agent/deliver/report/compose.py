@@ -8,7 +8,16 @@ from scraper_agent.deliver.incident import Incident, LastGood
 from scraper_agent.deliver.plan_diff import diff_plans, outline
 from scraper_agent.deliver.report.advice import headline, next_steps
 from scraper_agent.deliver.report.case import was_replayed
-from scraper_agent.deliver.report.document import Attempt, Baseline, FieldChoice, Move, Place, Reading, Report, Traffic
+from scraper_agent.deliver.report.document import (
+    Baseline,
+    FieldChoice,
+    Report,
+    ReportCandidate,
+    ReportOption,
+    ReportStep,
+    ReportTrial,
+    Traffic,
+)
 from scraper_agent.deliver.report.pictures import Album, Picture, marks_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan
@@ -82,15 +91,15 @@ def _baseline(last_good: LastGood, album: Album) -> Baseline:
     )
 
 
-def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> Attempt:
+def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> ReportTrial:
     rejected = [candidate for candidate in trial.candidates if candidate is not proposed]
-    if trial.trusted:
+    if trial.accepted:
         rejected = [candidate for candidate in rejected if candidate is not trial.best]
-    return Attempt(
+    return ReportTrial(
         number=trial.number,
         outcome=_outcome(trial),
         reflection=trial.reflection,
-        turns=[Move(thought=t.thought, action=str(t.action), observation=t.observation) for t in trial.turns],
+        turns=[ReportStep(thought=t.thought, action=str(t.action), observation=t.observation) for t in trial.turns],
         findings=trial.verdict.findings,
         notes=trial.notes,
         rejected=[_reading(candidate, REJECTED_RECORDS_SHOWN) for candidate in rejected[:REJECTED_SHOWN]],
@@ -100,17 +109,17 @@ def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> Attempt:
 
 
 def _outcome(trial: Trial) -> Literal["passed", "doubtful", "failed"]:
-    return "passed" if trial.trusted else "doubtful" if trial.plausible else "failed"
+    return "passed" if trial.accepted else "doubtful" if trial.plausible else "failed"
 
 
-def _reading(candidate: Candidate, records: int) -> Reading:
-    return Reading(
+def _reading(candidate: Candidate, records: int) -> ReportCandidate:
+    return ReportCandidate(
         rules=outline(Plan(templates=(candidate.template,))),
         score=round(candidate.score, 2),
         count=len(candidate.extraction.rows),
         records=candidate.extraction.records[:records],
         findings=candidate.verdict.findings,
-        doubts=candidate.doubts,
+        doubts=[doubt.message for doubt in candidate.doubts],
         choices=[_choice(choice) for choice in candidate.choices],
     )
 
@@ -120,10 +129,10 @@ def _choice(choice: Choice) -> FieldChoice:
     return FieldChoice(field=choice.field, winner=_place(choice.winner) if choice.winner else None, rivals=rivals)
 
 
-def _place(option: Option) -> Place:
+def _place(option: Option) -> ReportOption:
     weighty = sorted(option.signals.items(), key=lambda signal: -signal[1])
     signals = {name: round(weight, 2) for name, weight in weighty if round(weight, 2)}
-    return Place(where=option.where, sample=option.sample, score=round(option.score, 2), signals=signals)
+    return ReportOption(where=option.where, sample=option.sample, score=round(option.score, 2), signals=signals)
 
 
 def _traffic(snapshot: Snapshot) -> Traffic:

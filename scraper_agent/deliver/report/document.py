@@ -17,7 +17,7 @@ from scraper_agent.target.shape import Record
 from scraper_agent.verify.verdict import Finding
 
 
-class Place(BaseModel):
+class ReportOption(BaseModel):
     """Somewhere that a field could be read, and what each signal added to its score."""
 
     where: str
@@ -28,11 +28,11 @@ class Place(BaseModel):
 
 class FieldChoice(BaseModel):
     field: str
-    winner: Place | None
-    rivals: list[Place]
+    winner: ReportOption | None
+    rivals: list[ReportOption]
 
 
-class Reading(BaseModel):
+class ReportCandidate(BaseModel):
     """A candidate plan, and the first of the records that it gives."""
 
     rules: dict[str, str]
@@ -44,7 +44,7 @@ class Reading(BaseModel):
     choices: list[FieldChoice]
 
 
-class Move(BaseModel):
+class ReportStep(BaseModel):
     thought: str
     action: str
     observation: str
@@ -61,14 +61,14 @@ class Traffic(BaseModel):
     failed_requests: list[FailedRequest]
 
 
-class Attempt(BaseModel):
+class ReportTrial(BaseModel):
     number: int
     outcome: Literal["passed", "doubtful", "failed"]
     reflection: Reflection | None
-    turns: list[Move]
+    turns: list[ReportStep]
     findings: list[Finding]
     notes: list[str]
-    rejected: list[Reading]
+    rejected: list[ReportCandidate]
     screenshot: Picture | None
     traffic: Traffic | None
 
@@ -96,11 +96,11 @@ class Report(BaseModel):
     trial_limit: int
     last_good: Baseline | None
     screenshot: Picture | None
-    proposal: Reading | None
+    proposal: ReportCandidate | None
     plan: dict[str, Any] | None
     replayed: bool
     """Whether trial 0 tried that plan, rather than look at the page afresh."""
     plan_outline: dict[str, str]
     plan_changes: list[Change]
     """From the plan in force to the proposal, or else to the closest plan that was found."""
-    trials: list[Attempt]
+    trials: list[ReportTrial]

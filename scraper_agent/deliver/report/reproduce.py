@@ -9,14 +9,15 @@ from pathlib import Path
 from scraper_agent.deliver.report.case import CASE_FILE, Case, SavedTrial
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fetch.triage import triage
-from scraper_agent.heal.task import Quest
+from scraper_agent.induce.search import search_page, second_opinion
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.gate import review
-from scraper_agent.verify.verdict import Finding
+from scraper_agent.verify.gate import verify_replay
+from scraper_agent.verify.task import PageTask
+from scraper_agent.verify.verdict import Doubt, Finding, no_records
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Reproduction:
     trial: int
     reported: list[Finding]
     failures: list[Finding]
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
 
     @property
@@ -40,7 +41,7 @@ class Reproduction:
         return [finding for finding in self.reported if not _reasons([finding]) <= _reasons(self.failures)]
 
     @property
-    def trusted(self) -> bool:
+    def accepted(self) -> bool:
         return not self.failures and not self.doubts
 
 
@@ -55,38 +56,37 @@ def reproduce_report(report: Path, target: Target | None = None) -> list[Reprodu
     case = _load_case(folder)
     if not case.trials:
         raise InvalidTarget(f"The report in {folder} has no saved page: the run ended ({case.failure}) without one.")
-    quests = _quests(case, target or case.contract.as_target())
-    return [_judge(case, quests, saved, _load_page(folder, saved)) for saved in case.trials]
+    tasks = _tasks(case, target or case.contract.as_target())
+    return [_judge(case, tasks, saved, _load_page(folder, saved)) for saved in case.trials]
 
 
-def _quests(case: Case, target: Target) -> list[Quest]:
+def _tasks(case: Case, target: Target) -> list[PageTask]:
     """One for each template of the plan, or one that learns."""
     if case.plan is None or target.teaching != case.contract.teaching:
-        return [Quest(target, case.url, case.url, last_count=case.last_count)]
+        return [PageTask(target, case.url, case.url, last_count=case.last_count)]
     profiles, address = dict(enumerate(case.profiles)), case.plan.moved.get(case.url, case.url)
     return [
-        Quest(target, case.url, address, template, profiles.get(index), last_count=case.last_count)
+        PageTask(target, case.url, address, template, profiles.get(index), last_count=case.last_count)
         for index, template in enumerate(case.plan.templates)
     ]
 
 
-def _judge(case: Case, quests: list[Quest], saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
-    if case.failure in ("blocked", "gone") and (trouble := triage(snapshot, has_data=False)):
-        return _no_records(saved, trouble.message)
-    results = [_judge_one(quest, saved, snapshot) for quest in quests]
-    return min(results, key=lambda result: (not result.trusted, not result.same, len(result.failures)))
+def _judge(case: Case, tasks: list[PageTask], saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
+    if case.failure in ("blocked", "gone") and (error := triage(snapshot, has_data=False)):
+        return _no_records(saved, error.message)
+    results = [_judge_one(task, saved, snapshot) for task in tasks]
+    return min(results, key=lambda result: (not result.accepted, not result.same, len(result.failures)))
 
 
-def _judge_one(quest: Quest, saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
-    if saved.number == 0 and quest.template:
-        replayed = review(quest.target, quest.template, snapshot, quest.profile)
-        return _outcome(saved, quest.scrutinise(replayed, snapshot))
-    search = quest.search(snapshot)
+def _judge_one(task: PageTask, saved: SavedTrial, snapshot: Snapshot) -> Reproduction:
+    if saved.number == 0 and task.template:
+        return _outcome(saved, verify_replay(task, task.template, task.profile, snapshot, second_opinion))
+    search = search_page(task, snapshot)
     return _outcome(saved, search.best) if search.best else _no_records(saved, "No plan was found", *search.notes)
 
 
 def _no_records(saved: SavedTrial, observation: str, *evidence: str) -> Reproduction:
-    return Reproduction(saved.number, saved.failures, [Finding("no_records", observation, evidence=evidence)])
+    return Reproduction(saved.number, saved.failures, [no_records(observation, evidence)])
 
 
 def _outcome(saved: SavedTrial, candidate: Candidate) -> Reproduction:

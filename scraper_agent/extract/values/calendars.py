@@ -82,9 +82,9 @@ def _month_names(tongue: str) -> dict[str, int]:
     names: dict[str, int] = {}
     for source in (*_WIDESPREAD, tongue):
         table = _table(source)
-        for variant in (table, *table.get("locale_specific", {}).values()):
+        for kind in (table, *table.get("locale_specific", {}).values()):
             for number, month in enumerate(_MONTHS, 1):
-                spellings = (folded(name).rstrip(".") for name in variant.get(month, ()))
+                spellings = (folded(name).rstrip(".") for name in kind.get(month, ()))
                 names |= {name: number for name in spellings if source == tongue or len(name) > 3 or number == 5}
     return names
 

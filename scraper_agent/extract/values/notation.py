@@ -12,7 +12,7 @@ from scraper_agent.extract.values.numbers import Figure, Separator, find_figure,
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
-Choice = TypeVar("Choice")
+T = TypeVar("T")
 FEWEST_COUNTS = 3
 """This many figures in brackets, with none outside them, are counts rather than losses."""
 
@@ -88,7 +88,7 @@ def _numeric(raw: str, language: str | None) -> tuple[dict[Order, Any], ...]:
     return dated.numeric if dated else ()
 
 
-def _agreed(allowed: Sequence[Collection[Choice]]) -> set[Choice] | None:
+def _agreed(allowed: Sequence[Collection[T]]) -> set[T] | None:
     """The choices that every text allows, or None if no text has a say."""
     voices = [set(choices) for choices in allowed if choices]
     return voices[0].intersection(*voices) if voices else None

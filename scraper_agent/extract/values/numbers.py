@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Literal
 
 from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, plain, split_language
+from scraper_agent.page.currencies import ALL_ABBREVIATIONS, ALL_CODES, ALL_SIGNS
 from scraper_agent.plan import Notation
 
 Separator = Literal[".", ","]
@@ -25,13 +26,10 @@ _COMMA_LANGUAGES = re.compile(r"de|fr|es|it|pt|nl|sv|da|no|nb|nn|fi|is|pl|cs|sk|
 _POINT_REGIONS = re.compile(r"(?:de|it)-(?:CH|LI)|es-(?:MX|US|PR|DO|GT|HN|NI|PA|PE|SV)")
 _MIXED_REGIONS = re.compile(r"fr-CH|en-(?:ZA|DE|AT|NL|BE|DK|SE|FI)")
 
-_SYMBOL = "[$¢£¥\u20a0-\u20bf円元฿]"
-_CODE = "|".join(
-    """AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JOD JPY KES KRW
-    KWD MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RMB RON RSD RUB SAR SEK SGD THB TRY TWD UAH USD VND
-    ZAR""".split()  # noqa: SIM905
-)
-_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:Rs|Rp|RM|R|[Kk]r|S?Fr|zł|Kč|Ft)\.?)"
+_SYMBOL = f"[{ALL_SIGNS}]"
+_CODE = "|".join(ALL_CODES)
+_ABBREVIATION = "|".join(sorted(ALL_ABBREVIATIONS, key=len, reverse=True))
+_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:{_ABBREVIATION})\.?)"
 _USUAL = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
 """Most numbers on most pages, which need none of the care below."""
 _DIGIT = re.compile(r"\d")

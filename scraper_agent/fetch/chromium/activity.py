@@ -19,7 +19,7 @@ MAX_FRAMES = 30
 
 
 @dataclass
-class Pulse:
+class Activity:
     mark: object = None
     """Differs whenever a snapshot might."""
     parsing: bool = False
@@ -38,7 +38,7 @@ class Pulse:
     at: float = field(default_factory=time.monotonic)
 
 
-class Monitor:
+class ActivityMonitor:
     """Reads `activity.js` in every frame."""
 
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str) -> None:
@@ -67,9 +67,9 @@ class Monitor:
         origins, self._origins = self._origins, set()
         return origins
 
-    async def read(self, page_url: str) -> Pulse:
+    async def read(self, page_url: str) -> Activity:
         if self._recorder.load_error:  # a document that was cut short stays in its loading state for ever
-            return Pulse(mark=self._recorder.load_error)
+            return Activity(mark=self._recorder.load_error)
         before = list(self._recorder.in_flight.values())
         answers = {
             frame: json.loads(text) for frame, text in (await self._ask("__scraperAgentActivity()")).items() if text
@@ -78,7 +78,7 @@ class Monitor:
         # A request that ended while we asked may not have been handled by the page yet.
         in_flight = [*before, *(request for request in self._recorder.in_flight.values() if request not in before)]
         requests = [request for request in in_flight if _may_bring_content(request, page_url)]
-        return Pulse(
+        return Activity(
             mark=(self._recorder.changes, [frame["mark"] for frame in frames]),
             parsing=any(request.top for request in requests)
             or answers.get(self._top_frame, {}).get("state") == "loading",

@@ -12,7 +12,7 @@ from playwright.async_api import CDPSession, Error, Page
 from scraper_agent.fetch.chromium.capture import capture_tree
 from scraper_agent.fetch.chromium.elements import Element
 from scraper_agent.fetch.chromium.flatten import Handles
-from scraper_agent.fetch.errors import ActionFailed, Transient, Trouble
+from scraper_agent.fetch.errors import ActionFailed, FetchError, Transient
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 
@@ -22,16 +22,16 @@ REMEMBERED_SNAPSHOTS = 4
 class Channel:
     def __init__(self, page: Page, session: CDPSession, timeout: float, viewport: tuple[int, int]) -> None:
         self.page, self.session, self._timeout, self.viewport = page, session, timeout, viewport
-        self._refusal: Trouble | None = None
+        self._refusal: FetchError | None = None
         self._recent: deque[Handles] = deque(maxlen=REMEMBERED_SNAPSHOTS)
         self._is_drawn = True
         self._lost = asyncio.Event()
         page.on("crash", lambda _: self._lost.set())
         page.on("close", lambda _: self._lost.set())
 
-    def abandon(self, trouble: Trouble) -> None:
+    def abandon(self, error: FetchError) -> None:
         """Ends whatever is being done, now and from now on, with this trouble."""
-        self._refusal = trouble
+        self._refusal = error
         self._lost.set()
 
     async def draw(self, *, whole: bool) -> None:

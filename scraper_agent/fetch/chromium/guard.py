@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, Error
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium.recorder import Recorder
-from scraper_agent.fetch.errors import Blocked, Trouble
+from scraper_agent.fetch.errors import Blocked, FetchError
 from scraper_agent.fetch.traffic import is_background
 
 DECORATION = ("Image", "Font", "Media")
@@ -32,7 +32,7 @@ class Guard:
         self._watching = ""
         self._restricted = self.is_lean = False
         self._endpoints: frozenset[str] | None = None
-        self.stopped: Trouble | None = None
+        self.stopped: FetchError | None = None
         """Why a navigation, or a request caused by an action, was stopped since the last load or action."""
         session.on("Fetch.requestPaused", self._decide)
 
@@ -74,10 +74,10 @@ class Guard:
         )
         try:
             await self._check(method, url, top)
-        except Trouble as trouble:
+        except FetchError as error:
             sent_by_action = self._restricted and method != "GET" and event["resourceType"] != "Ping"
             if top or (sent_by_action and not is_background(url, method)):
-                self.stopped = trouble
+                self.stopped = error
             self._recorder.refused.add(event.get("networkId", ""))
             # An aborted navigation leaves the current page in place, where any other reason shows an error page.
             command, details = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}

@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from scraper_agent.fetch.chromium.activity import Pulse
+from scraper_agent.fetch.chromium.activity import Activity
 from scraper_agent.fetch.tab import Probe, Settled
 from scraper_agent.fetch.urls import host_of, same_site
 from scraper_agent.page.snapshot import Snapshot
@@ -38,51 +38,58 @@ class _Look:
 
 
 async def settle(
-    read_pulse: Callable[[], Awaitable[Pulse]], capture: Callable[[], Awaitable[Snapshot]], probe: Probe, timeout: float
+    read_activity: Callable[[], Awaitable[Activity]],
+    capture: Callable[[], Awaitable[Snapshot]],
+    probe: Probe,
+    timeout: float,
 ) -> Settled:
     """Reads the pulse often, and takes a snapshot only when it could decide something."""
     start = time.monotonic()
     deadline, gap = start + timeout, 0.05
     look: _Look | None = None
-    previous: Pulse | None = None
+    previous: Activity | None = None
     while True:
-        pulse = await read_pulse()
-        expired = pulse.at >= deadline
+        activity = await read_activity()
+        expired = activity.at >= deadline
         # Work passes from one task to the next unseen, so a scripted page must be idle twice running.
-        steady = not pulse.scripted or (previous is not None and not _is_busy(previous))
-        if looked := expired or _worth_a_look(look, pulse, start, gap, steady):
-            look = await _look(capture, probe, pulse, look)
-            gap = min(1.0, gap * 1.5) + (time.monotonic() - pulse.at)
-            pulse = await read_pulse() if pulse.scripted and not expired else pulse
+        steady = not activity.scripted or (previous is not None and not _is_busy(previous))
+        if looked := expired or _worth_a_look(look, activity, start, gap, steady):
+            look = await _look(capture, probe, activity, look)
+            gap = min(1.0, gap * 1.5) + (time.monotonic() - activity.at)
+            activity = await read_activity() if activity.scripted and not expired else activity
         # A page that never rests is judged right after a look; any other must not have changed since the last one.
-        if look is not None and (looked or pulse.mark == look.mark) and _is_final(look, pulse, timeout, steady):
+        if look is not None and (looked or activity.mark == look.mark) and _is_final(look, activity, timeout, steady):
             return Settled(look.snapshot, look.value, stable=True)
         if look is not None and expired:
             return Settled(look.snapshot, look.value, stable=False)
-        previous = pulse
+        previous = activity
         await asyncio.sleep(TICK)
 
 
-def _is_busy(pulse: Pulse) -> bool:
-    return pulse.parsing or pulse.loading or pulse.due <= IMMINENT or any(r.awaited for r in pulse.requests)
+def _is_busy(activity: Activity) -> bool:
+    return activity.parsing or activity.loading or activity.due <= IMMINENT or any(r.awaited for r in activity.requests)
 
 
-def _worth_a_look(look: _Look | None, pulse: Pulse, start: float, gap: float, steady: bool) -> bool:
-    waited = pulse.at - (look.at if look else start)
-    if _is_busy(pulse) or not steady:
-        return waited >= max(1.0, gap) and (look is None or pulse.mark != look.mark)
+def _worth_a_look(look: _Look | None, activity: Activity, start: float, gap: float, steady: bool) -> bool:
+    waited = activity.at - (look.at if look else start)
+    if _is_busy(activity) or not steady:
+        return waited >= max(1.0, gap) and (look is None or activity.mark != look.mark)
     if look is None:
         return True
     # The pulse cannot see into a shadow root that came with the markup, so a restless page gets a look regardless.
-    return waited >= gap if pulse.mark != look.mark else bool(pulse.periods or pulse.live) and waited >= 2 + gap
+    return (
+        waited >= gap if activity.mark != look.mark else bool(activity.periods or activity.live) and waited >= 2 + gap
+    )
 
 
-async def _look(capture: Callable[[], Awaitable[Snapshot]], probe: Probe, pulse: Pulse, last: _Look | None) -> _Look:
+async def _look(
+    capture: Callable[[], Awaitable[Snapshot]], probe: Probe, activity: Activity, last: _Look | None
+) -> _Look:
     snapshot = await capture()
     value = probe(snapshot)
-    since = last.since if last is not None and last.value == value else pulse.at
-    unfinished = pulse.scripted and _shows_placeholders(snapshot)
-    return _Look(snapshot, value, pulse.mark, pulse.at, since, unfinished)
+    since = last.since if last is not None and last.value == value else activity.at
+    unfinished = activity.scripted and _shows_placeholders(snapshot)
+    return _Look(snapshot, value, activity.mark, activity.at, since, unfinished)
 
 
 def _shows_placeholders(snapshot: Snapshot) -> bool:
@@ -93,32 +100,34 @@ def _shows_placeholders(snapshot: Snapshot) -> bool:
     )
 
 
-def _is_final(look: _Look, pulse: Pulse, timeout: float, steady: bool) -> bool:
+def _is_final(look: _Look, activity: Activity, timeout: float, steady: bool) -> bool:
     """A timer that is further off than the whole timeout is as good as none."""
-    if pulse.parsing:
+    if activity.parsing:
         return False
-    current = pulse.mark == look.mark
+    current = activity.mark == look.mark
     if look.value is None:
-        restless = pulse.loading or pulse.requests or pulse.live or min(pulse.periods, default=timeout) < timeout
-        return steady and current and not restless and pulse.due > timeout
-    unchanged_for = (pulse.at if current else look.at) - look.since
-    if look.unfinished and (pulse.due < timeout or any(request.awaited for request in pulse.requests)):
+        restless = (
+            activity.loading or activity.requests or activity.live or min(activity.periods, default=timeout) < timeout
+        )
+        return steady and current and not restless and activity.due > timeout
+    unchanged_for = (activity.at if current else look.at) - look.since
+    if look.unfinished and (activity.due < timeout or any(request.awaited for request in activity.requests)):
         return False
     # A page that keeps stirring may be adding rows on each beat, so the value must outlast one.
-    beats = [period for period in pulse.periods if period <= SLOWEST_WATCHED_PERIOD]
-    stirring = pulse.live or pulse.requests or not current or not steady
+    beats = [period for period in activity.periods if period <= SLOWEST_WATCHED_PERIOD]
+    stirring = activity.live or activity.requests or not current or not steady
     needed = max(1.25 * max(beats, default=0), 0.25 if stirring or beats else 0)
-    if pulse.loading or pulse.due <= IMMINENT or (look.unfinished and pulse.periods):
+    if activity.loading or activity.due <= IMMINENT or (look.unfinished and activity.periods):
         needed = TIMER_PATIENCE
-    return unchanged_for >= max(needed, _request_patience(look, pulse))
+    return unchanged_for >= max(needed, _request_patience(look, activity))
 
 
-def _request_patience(look: _Look, pulse: Pulse) -> float:
+def _request_patience(look: _Look, activity: Activity) -> float:
     host = host_of(look.snapshot.url)
     return max(
         (
             OWN_REQUEST_PATIENCE if same_site(host_of(request.url), host) else OTHER_REQUEST_PATIENCE
-            for request in pulse.requests
+            for request in activity.requests
             if request.awaited
         ),
         default=-math.inf,

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
 
 from scraper_agent.fetch.backoff import parse_retry_after
-from scraper_agent.fetch.errors import Trouble
+from scraper_agent.fetch.errors import FetchError
 from scraper_agent.fetch.limits import MAX_REPLY_BYTES, reply_too_large
 from scraper_agent.fetch.traffic import is_background
 from scraper_agent.page.telemetry import (
@@ -65,7 +65,7 @@ class Request:
 
 
 class Recorder:
-    def __init__(self, page: Page, session: CDPSession, top_frame: str, abandon: Callable[[Trouble], None]) -> None:
+    def __init__(self, page: Page, session: CDPSession, top_frame: str, abandon: Callable[[FetchError], None]) -> None:
         self._session, self._top_frame, self._abandon = session, top_frame, abandon
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()

@@ -12,7 +12,7 @@ from playwright.async_api import Dialog, Error
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium import elements
-from scraper_agent.fetch.chromium.activity import Monitor, Pulse
+from scraper_agent.fetch.chromium.activity import Activity, ActivityMonitor
 from scraper_agent.fetch.chromium.channel import Channel
 from scraper_agent.fetch.chromium.click_point import aim
 from scraper_agent.fetch.chromium.guard import Guard
@@ -20,9 +20,9 @@ from scraper_agent.fetch.chromium.readiness import settle
 from scraper_agent.fetch.chromium.recorder import Recorder
 from scraper_agent.fetch.chromium.screenshot import drawn_parts, take_screenshot
 from scraper_agent.fetch.connection import Cookie, StorageState
-from scraper_agent.fetch.errors import ActionFailed, Refused, Transient, Trouble
-from scraper_agent.fetch.tab import Probe, Purpose, Settled
-from scraper_agent.fetch.triage import network_trouble, triage
+from scraper_agent.fetch.errors import ActionFailed, FetchError, Refused, Transient
+from scraper_agent.fetch.tab import ClickPurpose, Probe, Settled
+from scraper_agent.fetch.triage import network_error, triage
 from scraper_agent.fetch.unsafe_controls import reads_as_change
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import sensitive_nodes
@@ -48,7 +48,7 @@ class BrowserTab:
         self.page, self._channel, self._access = page, channel, access
         self._recorder = Recorder(page, session, top_frame, channel.abandon)
         self._guard = Guard(session, self._recorder, top_frame, access)
-        self._monitor = Monitor(session, self._recorder, top_frame)
+        self._monitor = ActivityMonitor(session, self._recorder, top_frame)
         self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
         self.vet: Callable[[Snapshot], None] | None = None
         page.on("dialog", self._answer)
@@ -84,7 +84,7 @@ class BrowserTab:
         return self.page.url if self.page.url.startswith("http") else self._recorder.document_url or self.page.url
 
     @property
-    def stopped(self) -> Trouble | None:
+    def stopped(self) -> FetchError | None:
         return self._guard.stopped
 
     async def open(self, url: str) -> None:
@@ -105,7 +105,7 @@ class BrowserTab:
                 if "ERR_ABORTED" in code.group():  # also how a crash begins, and a crashed page will not answer this
                     await self._channel.session.send("Runtime.evaluate", {"expression": "0"})
                 if self._recorder.status < 400:
-                    raise network_trouble(code.group(), url) from None
+                    raise network_error(code.group(), url) from None
         if self._recorder.status >= 400:
             await self.settle(lambda _: True, timeout=2)  # raises, having seen whether this is a challenge
 
@@ -113,8 +113,8 @@ class BrowserTab:
         acted = self._guard.has_acted
 
         def checked(snapshot: Snapshot) -> object:
-            if trouble := triage(snapshot, has_data=True):
-                raise trouble
+            if error := triage(snapshot, has_data=True):
+                raise error
             return probe(snapshot)
 
         async with self._slot:
@@ -122,17 +122,17 @@ class BrowserTab:
                 await self._recorder.lull(min(LULL, timeout))
             self._has_settled = True
             settled = await settle(self._pulse, self.snapshot, checked, timeout)
-        trouble = network_trouble(self._recorder.load_error, self.url) if self._recorder.load_error else None
+        error = network_error(self._recorder.load_error, self.url) if self._recorder.load_error else None
         if self.stopped is not None and not settled.found and (not acted or isinstance(self.stopped, Transient)):
-            trouble = self.stopped
+            error = self.stopped
         if not settled.stable:
-            pulse = await self._pulse()
-            settled.snapshot.telemetry.failed_requests += _hanging(pulse, min(HANGING, timeout / 2))
-            if pulse.parsing:
-                trouble = Transient("timeout", f"{self.url} did not finish loading within {timeout:.0f} s")
-        if trouble is not None:
-            trouble.snapshot = settled.snapshot
-            raise trouble
+            activity = await self._pulse()
+            settled.snapshot.telemetry.failed_requests += _hanging(activity, min(HANGING, timeout / 2))
+            if activity.parsing:
+                error = Transient("timeout", f"{self.url} did not finish loading within {timeout:.0f} s")
+        if error is not None:
+            error.snapshot = settled.snapshot
+            raise error
         if self.vet is not None:
             self.vet(settled.snapshot)
         return settled
@@ -151,7 +151,9 @@ class BrowserTab:
         async with self._channel.bounded("taking a screenshot"):
             return await take_screenshot(self._channel.session, self._channel.viewport, masked)
 
-    async def click(self, node: Node, purpose: Purpose = "reveal", before: Callable[[], None] | None = None) -> None:
+    async def click(
+        self, node: Node, purpose: ClickPurpose = "reveal", before: Callable[[], None] | None = None
+    ) -> None:
         link = node.closest("a")
         _refuse_change(node, purpose)
         recognised = purpose in ("consent", "tab", "load", "user") or _is_tab(node)
@@ -219,7 +221,7 @@ class BrowserTab:
         if self._access is not None:
             await self._slot.enter_async_context(self._access.turn(url))
 
-    async def _pulse(self) -> Pulse:
+    async def _pulse(self) -> Activity:
         async with self._channel.bounded(f"waiting for {self.url}"):
             return await self._monitor.read(self.url)
 
@@ -241,7 +243,7 @@ class BrowserTab:
             await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
 
-def _refuse_change(node: Node, purpose: Purpose) -> None:
+def _refuse_change(node: Node, purpose: ClickPurpose) -> None:
     if purpose != "user" and (label := reads_as_change(node)):
         raise Refused(f"{node!r} reads as a change ({label!r}), so it is not pressed")
 
@@ -250,9 +252,9 @@ def _is_tab(node: Node) -> bool:
     return any(part.attrs.get("role") == "tab" for part in (node, *node.ancestors()))
 
 
-def _hanging(pulse: Pulse, after: float) -> list[FailedRequest]:
+def _hanging(activity: Activity, after: float) -> list[FailedRequest]:
     return [
         FailedRequest(request.url, request.method, request.resource, error="net::ERR_TIMED_OUT")
-        for request in pulse.requests
-        if request.awaited and pulse.at - request.started >= after
+        for request in activity.requests
+        if request.awaited and activity.at - request.started >= after
     ]

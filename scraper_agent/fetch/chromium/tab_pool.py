@@ -26,7 +26,7 @@ class _Spare:
     uses: int = 0
 
 
-class LeanTabs:
+class TabPool:
     """A new context costs several times what a page does. Close it when the run ends."""
 
     def __init__(self, browser: Browser, access: Access) -> None:

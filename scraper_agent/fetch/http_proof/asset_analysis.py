@@ -30,7 +30,7 @@ CONTENT = frozenset({"href", "src", "srcset", "alt", "title", "content", "dateti
 
 
 @dataclass(frozen=True)
-class Senses:
+class AssetAnalysis:
     seed: int
     names: frozenset[str]
     """The words in selectors."""
@@ -54,7 +54,7 @@ def folded(name: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def senses_of(styles: tuple[str, ...], scripts: tuple[str, ...]) -> Senses:
+def analyse_assets(styles: tuple[str, ...], scripts: tuple[str, ...]) -> AssetAnalysis:
     rules = [
         (before.rpartition("}")[2].rpartition(";")[2], after.partition("}"))
         for style in styles
@@ -68,7 +68,7 @@ def senses_of(styles: tuple[str, ...], scripts: tuple[str, ...]) -> Senses:
     tests: dict[str, list[tuple[str, str]]] = {}
     for name, operator, operand in sorted(harmless | _tests(f"{grave}\n{code}".replace("\\", ""))):
         tests.setdefault(name, []).append((operator, operand))
-    return Senses(
+    return AssetAnalysis(
         seed=crc32("\0".join([*styles, "", *scripts]).encode("utf-8", "replace")),
         names=frozenset(WORD.findall(every)),
         tests=tests,

@@ -6,20 +6,17 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from scraper_agent.crawl.pagers.addresses import resolved
 from scraper_agent.fetch.access import Access
-from scraper_agent.fetch.errors import Gone
-from scraper_agent.fetch.http_proof.render_fingerprint import Dressing
+from scraper_agent.fetch.errors import Forbidden, Gone
+from scraper_agent.fetch.http_proof.render_fingerprint import PageAssets
 from scraper_agent.fetch.traffic import is_background
-from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.fetch.urls import host_of, resolved, same_site
 from scraper_agent.page.markup import is_code
 from scraper_agent.page.snapshot import Snapshot
 
 MOST = 60
 """In one run. A site that has more is cheaper to read in the browser."""
 MAX_BYTES = 8 << 20
-MAX_REDIRECTS = 5
-TIMEOUT = 15.0
 SHEETS = "link[href][rel~=stylesheet i], link[href][as=style]"
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)""", re.I)
 
@@ -30,24 +27,24 @@ class _Asset:
     text: str
 
 
-class Assets:
+class AssetLoader:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._fetched: dict[str, _Asset] = {}
         self._fetching = asyncio.Lock()
 
-    async def dressing(self, snapshot: Snapshot) -> Dressing:
+    async def load(self, snapshot: Snapshot) -> PageAssets:
         """Raises Trouble when one of them cannot be had."""
         styles, scripts = snapshot.page.styles, _own_scripts(snapshot)
         sheets = [*_links(snapshot, "link"), *(link for style in styles for link in _imports(snapshot.url, style))]
-        sources = [url for url in _links(snapshot, "script") if not is_bystander(url, snapshot.url)]
+        sources = [url for url in _links(snapshot, "script") if not is_third_party_tracker(url, snapshot.url)]
         await self._fetch_all([*sheets, *sources])
         for sheet in sheets:  # the list grows as it is read
             asset = self._fetched[sheet]
             if imported := [link for link in _imports(asset.url, asset.text) if link not in sheets]:
                 await self._fetch_all(imported)
                 sheets += imported
-        return Dressing(
+        return PageAssets(
             (*styles, *(self._fetched[url].text for url in sheets)),
             (*scripts, *(self._fetched[url].text for url in sources)),
             frozenset([*sheets, *sources]),
@@ -70,22 +67,22 @@ class Assets:
 
     async def _fetch(self, url: str) -> _Asset:
         """One that is missing, or that we may not request, has no text: the browser does without it too."""
-        for _ in range(MAX_REDIRECTS + 1):
-            if await self._access.permissions.why_not_request(url):
-                return _Asset(url, "")
-            reply = await self._access.http.get(url, limit=MAX_BYTES, timeout=TIMEOUT, signed=True)
-            if reply.status in (404, 410):
-                return _Asset(url, "")
-            if reply.status < 300 and len(reply.body) <= MAX_BYTES:
-                # A browser ignores one that is served as something else, so its media type is part of it.
-                return _Asset(url, f"/* {reply.headers.get('content-type')} */{reply.body.decode('latin-1')}")
-            if reply.location is None:
-                break
-            url = reply.location
-        raise Gone("http_error", f"{url[:200]} could not be read")
+        permit = self._access.permissions.require
+        try:
+            await permit(url)
+            reply = await self._access.http.follow(url, permit, limit=MAX_BYTES, signed=True)
+        except Forbidden:
+            return _Asset(url, "")
+        if reply.status in (404, 410):
+            return _Asset(reply.url, "")
+        if reply.status >= 300 or len(reply.body) > MAX_BYTES:
+            raise Gone("http_error", f"{reply.url[:200]} could not be read")
+        # A browser ignores one that is served as something else, so its media type is part of it.
+        text = f"/* {reply.headers.get('content-type')} */{reply.body.decode('latin-1')}"
+        return _Asset(reply.url if reply.redirects else url, text)
 
 
-def is_bystander(url: str, page_url: str) -> bool:
+def is_third_party_tracker(url: str, page_url: str) -> bool:
     """Another site's analytics or adverts, which change all the time and draw no data."""
     return is_background(url, "GET", page_url) and not same_site(host_of(url), host_of(page_url))
 

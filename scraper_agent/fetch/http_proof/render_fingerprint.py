@@ -12,7 +12,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from zlib import crc32
 
-from scraper_agent.fetch.http_proof.asset_analysis import CONTENT, NUMBER, PROSE, WORD, Senses, folded, senses_of
+from scraper_agent.fetch.http_proof.asset_analysis import (
+    CONTENT,
+    NUMBER,
+    PROSE,
+    WORD,
+    AssetAnalysis,
+    analyse_assets,
+    folded,
+)
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 
@@ -39,7 +47,7 @@ OPERATORS: dict[str, Callable[[str, str], bool]] = {
 
 
 @dataclass(frozen=True)
-class Dressing:
+class PageAssets:
     """The texts of a page's styles and scripts."""
 
     styles: tuple[str, ...]
@@ -48,34 +56,34 @@ class Dressing:
     """Of those that are not in the page itself."""
 
 
-def marks_of(snapshot: Snapshot, dressing: Dressing, terms: str, url: str) -> set[int]:
+def render_fingerprints(snapshot: Snapshot, assets: PageAssets, terms: str, url: str) -> set[int]:
     """`terms` is whatever else the proof rests on. `url` is the page's address, with no secret in it."""
-    senses, nodes = senses_of(dressing.styles, dressing.scripts), snapshot.page.nodes
+    analysis, nodes = analyse_assets(assets.styles, assets.scripts), snapshot.page.nodes
     headers = snapshot.telemetry.headers
     doubtful = snapshot.page.root.text if snapshot.guessed_charset else ""
     said = [terms, doubtful, *(headers.get(name, "") for name in ("content-type", "refresh"))]
-    paths = [_mark("\0".join([*said, _look(nodes[0], senses)]), senses.seed)] * len(nodes)
-    marks, looks = {_mark(_address(url, senses), paths[0])}, dict[tuple[object, ...], str]()
+    paths = [_mark("\0".join([*said, _look(nodes[0], analysis)]), analysis.seed)] * len(nodes)
+    marks, looks = {_mark(_address(url, analysis), paths[0])}, dict[tuple[object, ...], str]()
     places: dict[tuple[int, str, str, int], int] = {}
     for node in nodes:
         if not node.children:
             continue
         above, before = paths[node.index], ""
-        flowing = (node.tag == "p" or len(node.children) >= PASSAGE) and not senses.orders
+        flowing = (node.tag == "p" or len(node.children) >= PASSAGE) and not analysis.orders
         in_prose = flowing
         for number, child in enumerate(node.children):
             key = (child.tag, _writing(child), not child.children, *child.attrs.items())
-            look = looks.get(key) or looks.setdefault(key, _look(child, senses))
+            look = looks.get(key) or looks.setdefault(key, _look(child, analysis))
             if flowing:
                 after_prose, in_prose = in_prose, child.tag in PROSE and "class" not in child.attrs
                 before = "prose" if after_prose and in_prose else before
-            place = (above, look, before, number if senses.counts or child.tag in CELLS else -1)
+            place = (above, look, before, number if analysis.counts or child.tag in CELLS else -1)
             if place not in places:
                 places[place] = _mark(look, above)
                 marks.add(_mark(f"{before} {place[3]}", places[place]))
             paths[child.index], before = places[place], look
         before = "prose" if in_prose else before
-        marks.add(_mark(f"{before} end {len(node.children) if senses.counts else ''}", above))
+        marks.add(_mark(f"{before} end {len(node.children) if analysis.counts else ''}", above))
     return marks
 
 
@@ -94,26 +102,26 @@ def _writing(node: Node) -> str:
     return kind
 
 
-def _address(url: str, senses: Senses) -> str:
+def _address(url: str, analysis: AssetAnalysis) -> str:
     """The parts of it by which a script, or `:target`, could choose what to show."""
     url, _, fragment = url.partition("#")
-    if not (words := senses.about_address):
+    if not (words := analysis.about_address):
         return fragment
     query = [pair.partition("=") for pair in url.partition("?")[2].split("&")]
     named = [word for word in WORD.findall(url.split("/", 3)[-1]) if folded(word) in words and not word.isdigit()]
     return repr((fragment, named, [(name, value if folded(name) in words else "") for name, _, value in query]))
 
 
-def _look(node: Node, senses: Senses) -> str:
+def _look(node: Node, analysis: AssetAnalysis) -> str:
     parts = [node.tag, _writing(node), "parent" * bool(node.children)]
     for name, value in sorted(node.attrs.items()):
-        parts.append(f"{name}={_telling(node, name, value, senses)}")
-        if name in senses.tests:
-            parts += (f"{how}{operand}{operand in value}" for how, operand in _passed(value, senses.tests[name]))
+        parts.append(f"{name}={_telling(node, name, value, analysis)}")
+        if name in analysis.tests:
+            parts += (f"{how}{operand}{operand in value}" for how, operand in _passed(value, analysis.tests[name]))
     return "\0".join(parts)
 
 
-def _telling(node: Node, name: str, value: str, senses: Senses) -> str:
+def _telling(node: Node, name: str, value: str, analysis: AssetAnalysis) -> str:
     """As much of an attribute's value as could change how the page shows."""
     if name in CONTENT:
         inline = value.startswith("data:") and node.tag == "link"
@@ -123,28 +131,28 @@ def _telling(node: Node, name: str, value: str, senses: Senses) -> str:
     if name == "style":
         return ILLUSTRATION.sub("", value)
     if name in STATES:
-        return " ".join(word if _is_named(word, senses) else FIGURE.sub("9", word) for word in value.split())
+        return " ".join(word if _is_named(word, analysis) else FIGURE.sub("9", word) for word in value.split())
     bare = folded(name.removeprefix("data-"))
-    if bare in senses.read and name != "id" and bare not in ADDRESSES:
-        return " ".join(_as_read(word, senses, senses.read[bare]) for word in value.split())
-    if name == "id" or bare in senses.mentioned or folded(name) in senses.mentioned:
-        return _as_known(value, senses)
+    if bare in analysis.read and name != "id" and bare not in ADDRESSES:
+        return " ".join(_as_read(word, analysis, analysis.read[bare]) for word in value.split())
+    if name == "id" or bare in analysis.mentioned or folded(name) in analysis.mentioned:
+        return _as_known(value, analysis)
     return ""
 
 
-def _as_read(word: str, senses: Senses, numbers: list[float]) -> str:
+def _as_read(word: str, analysis: AssetAnalysis, numbers: list[float]) -> str:
     """Two numbers are alike if none of the script's own lies between them."""
     if NUMBER.fullmatch(word):
         return f"{bisect_left(numbers, float(word))}:{bisect_right(numbers, float(word))}"
-    return word if _is_named(word, senses) else FIGURE.sub("9", word)
+    return word if _is_named(word, analysis) else FIGURE.sub("9", word)
 
 
-def _as_known(value: str, senses: Senses) -> str:
+def _as_known(value: str, analysis: AssetAnalysis) -> str:
     """Values that no style or script names are all alike, but for a prefix that one does."""
-    if value == "0" or not value or _is_named(value, senses):
+    if value == "0" or not value or _is_named(value, analysis):
         return value
     prefix, hyphen, _ = value.partition("-")
-    return f"{prefix}-?" if hyphen and _is_named(prefix, senses) else "?"
+    return f"{prefix}-?" if hyphen and _is_named(prefix, analysis) else "?"
 
 
 def _passed(value: str, tests: list[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -152,6 +160,6 @@ def _passed(value: str, tests: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(how, operand) for how, operand in tests if OPERATORS[how](value, operand.lower())]
 
 
-def _is_named(word: str, senses: Senses) -> bool:
+def _is_named(word: str, analysis: AssetAnalysis) -> bool:
     """`post-17` is any post, unless a style or a script names that very one."""
-    return word in senses.names or (not word.isdigit() and folded(word) in senses.mentioned)
+    return word in analysis.names or (not word.isdigit() and folded(word) in analysis.mentioned)

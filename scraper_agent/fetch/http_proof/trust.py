@@ -5,24 +5,25 @@ from __future__ import annotations
 from collections.abc import Set
 from datetime import UTC, datetime, timedelta
 
-from scraper_agent.verify.profile.model import PlainProof
+from scraper_agent.target.model import Target
+from scraper_agent.verify.profile.model import HttpProof
 
 MOST_RUNS = 20
 LIFE = timedelta(days=7)
 """After so many runs, or so long, what was found is found again: that HTTP suffices, or that it does not."""
-MOST_MARKS = 4000
+MOST_FINGERPRINTS = 4000
 FRUITLESS_RUNS = 3
 FRUITLESS_PAGES = 8
 """A page that needs the browser after all is fetched twice, so a site on which that keeps happening is spared."""
 
 
-class Standing:
-    def __init__(self, stored: PlainProof | None = None) -> None:
+class HttpTrust:
+    def __init__(self, stored: HttpProof | None = None) -> None:
         now = datetime.now(UTC)
         if stored is None or stored.runs >= MOST_RUNS or not timedelta(0) <= now - stored.since < LIFE:
-            stored = PlainProof(since=now)
+            stored = HttpProof(since=now)
         self._stored, self._refuted = stored, stored.refuted
-        self._marks = dict.fromkeys(stored.marks)
+        self._fingerprints = dict.fromkeys(stored.fingerprints)
         self.hits = self.misses = 0
 
     @property
@@ -32,27 +33,41 @@ class Standing:
 
     @property
     def is_proven(self) -> bool:
-        return self.is_open and bool(self._marks)
+        return self.is_open and bool(self._fingerprints)
 
-    def covers(self, marks: Set[int]) -> bool:
-        return self.is_proven and self._marks.keys() >= marks
+    def covers(self, fingerprints: Set[int]) -> bool:
+        return self.is_proven and self._fingerprints.keys() >= fingerprints
 
-    def confirm(self, marks: Set[int]) -> None:
+    def confirm(self, fingerprints: Set[int]) -> None:
         """A page with these marks gave the browser's records."""
-        self._marks = dict.fromkeys([*marks, *self._marks][: max(MOST_MARKS, 2 * len(marks))])
+        self._fingerprints = dict.fromkeys(
+            [*fingerprints, *self._fingerprints][: max(MOST_FINGERPRINTS, 2 * len(fingerprints))]
+        )
 
-    def contradict(self, marks: Set[int] | None) -> None:
+    def contradict(self, fingerprints: Set[int] | None) -> None:
         """A page gave other records. With a new mark, such a page goes to the browser anyway, and the proof stands."""
-        if not self._marks or (marks is not None and self.covers(marks)):
+        if not self._fingerprints or (fingerprints is not None and self.covers(fingerprints)):
             self._refuted = True
 
-    def proof(self) -> PlainProof | None:
+    def proof(self) -> HttpProof | None:
         """What the next run starts from."""
         fruitless = self._stored.fruitless + 1 if self.misses and not self.hits else 0
         refuted = self._refuted or fruitless >= FRUITLESS_RUNS
-        if not refuted and not self._marks:
+        if not refuted and not self._fingerprints:
             return None
-        marks = () if refuted else tuple(self._marks)
-        return PlainProof(
-            since=self._stored.since, runs=self._stored.runs + 1, refuted=refuted, marks=marks, fruitless=fruitless
+        fingerprints = () if refuted else tuple(self._fingerprints)
+        return HttpProof(
+            since=self._stored.since,
+            runs=self._stored.runs + 1,
+            refuted=refuted,
+            fingerprints=fingerprints,
+            fruitless=fruitless,
         )
+
+
+def proof_settings(target: Target) -> str:
+    """The settings under which a proof holds. It is stored, so no secret goes into it."""
+    fields = [(field.name, field.kind, field.many) for field in target.shape.fields]
+    cookies = [(name, "" if value in target.secrets else value) for name, value in target.cookies.items()]
+    connection = (target.locale, target.timezone, target.viewport, bool(target.proxy), *target.headers, *cookies)
+    return repr((fields, target.pages != 1, target.detail is not None, connection, target.redact))

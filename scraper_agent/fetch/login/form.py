@@ -15,7 +15,7 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import control_labels, phrases, plain, seen_text
 
-Standing = Literal["in", "wall", "out", "plain"]
+LoginState = Literal["in", "wall", "out", "plain"]
 """A page offers to sign out; is a login wall; offers to sign in; or does none of these."""
 
 USER = phrases(
@@ -78,7 +78,7 @@ def sign_in_control(snapshot: Snapshot) -> Node | None:
     return next((node for node in pressable(snapshot) if any(map(SIGN_IN.fullmatch, control_labels(node)))), None)
 
 
-def standing_on(snapshot: Snapshot) -> Standing:
+def login_state_of(snapshot: Snapshot) -> LoginState:
     exits = [node for node in snapshot.page.select("a, button, input, [role=menuitem]") if _signs_out(node)]
     if any(not node.hidden for node in exits):
         return "in"

@@ -17,8 +17,8 @@ from loguru import logger
 
 from scraper_agent.fetch.connection import Cookie, StorageState, cookie_id, secrets_in
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, SignedOut, Transient
-from scraper_agent.fetch.login.form import Standing, standing_on
-from scraper_agent.fetch.login.session_store import Attempts, Keyring, SavedSession
+from scraper_agent.fetch.login.form import LoginState, login_state_of
+from scraper_agent.fetch.login.session_store import PasswordAttempts, SavedSession, SessionStore
 from scraper_agent.fetch.login.sign_in import PATIENCE, SignIn
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.redaction import scrub
@@ -44,14 +44,25 @@ HELD = (
 
 class Session:
     def __init__(
-        self, target: Target, login: Login, keyring: Keyring, open_tab: Opener, hide: Callable[[Iterable[str]], None]
+        self,
+        target: Target,
+        login: Login,
+        session_store: SessionStore,
+        open_tab: Opener,
+        hide: Callable[[Iterable[str]], None],
     ) -> None:
-        self._target, self._login, self._keyring, self._open, self._hide = target, login, keyring, open_tab, hide
+        self._target, self._login, self._session_store, self._open, self._hide = (
+            target,
+            login,
+            session_store,
+            open_tab,
+            hide,
+        )
         self._saved = SavedSession()
         self._loaded = False
         self._failure: Blocked | None = None
         self._signing = asyncio.Lock()
-        self._doubts: defaultdict[tuple[Standing, str], set[int]] = defaultdict(set)
+        self._doubts: defaultdict[tuple[LoginState, str], set[int]] = defaultdict(set)
         self.generation = 0
         """Rises each time that a session is given up."""
         self._pages: set[int] = set()
@@ -84,13 +95,13 @@ class Session:
             generation, pages = self.generation, len(self._pages)
             try:
                 return await attempt()
-            except Blocked as trouble:
-                if trouble.kind not in RENEWALS:
+            except Blocked as error:
+                if error.kind not in RENEWALS:
                     raise
                 futile = 0 if len(self._pages) > pages else futile
-                if not self.is_renewable or futile >= RENEWALS[trouble.kind] + 2 * isinstance(trouble, SignedOut):
+                if not self.is_renewable or futile >= RENEWALS[error.kind] + 2 * isinstance(error, SignedOut):
                     advice = STILL_OUT if self.is_renewable else f"The saved session may have expired. {BY_HAND}"
-                    trouble.kind, trouble.message = "sign_in", f"{trouble.message}. {advice}"
+                    error.kind, error.message = "sign_in", f"{error.message}. {advice}"
                     raise
                 own = generation == self.generation
                 futile += 1 if own else 0.25  # other pages, read at the same time, may have used that session up
@@ -110,27 +121,27 @@ class Session:
         generation, settled = self.generation, count()
 
         def vet(snapshot: Snapshot) -> None:
-            standing, landing = standing_on(snapshot), next(settled) == 0
-            if standing not in self._saved.member:
-                if self._is_in_doubt(standing, address, generation, landing):
+            login_state, landing = login_state_of(snapshot), next(settled) == 0
+            if login_state not in self._saved.member:
+                if self._is_in_doubt(login_state, address, generation, landing):
                     raise SignedOut(f"{snapshot.url} looks as it does to a visitor who is not signed in", snapshot)
-                if standing == "wall":  # triage decides, as it knows whether the data is there
+                if login_state == "wall":  # triage decides, as it knows whether the data is there
                     return
-                self._saved.member.add(standing)
-                self._keyring.save(self._saved)
+                self._saved.member.add(login_state)
+                self._session_store.save(self._saved)
             self._pages.add(hash(snapshot.url))
 
         return vet
 
-    def _is_in_doubt(self, standing: Standing, address: str, generation: int, landing: bool) -> bool:
-        if standing == "in":
+    def _is_in_doubt(self, login_state: LoginState, address: str, generation: int, landing: bool) -> bool:
+        if login_state == "in":
             return False
-        as_guest = standing == self._saved.guest != "wall"
+        as_guest = login_state == self._saved.guest != "wall"
         # Only a page of another kind, such as a detail page, may simply lack the site's header.
         other_kind = landing and address not in self._target.urls
-        if as_guest and (standing == "out" or (self._saved.member and not other_kind)):
+        if as_guest and (login_state == "out" or (self._saved.member and not other_kind)):
             return True
-        sessions = self._doubts[standing, address]
+        sessions = self._doubts[login_state, address]
         sessions.add(generation)
         return self.is_renewable and len(sessions) <= 1 + as_guest
 
@@ -138,7 +149,7 @@ class Session:
         if self._loaded:
             return
         try:
-            saved = self._saved = self._keyring.load()
+            saved = self._saved = self._session_store.load()
         except ValueError as error:
             raise Blocked("sign_in", f"{error}. {BY_HAND}") from None
         self._hide(secrets_in(saved.state or {}))
@@ -146,8 +157,8 @@ class Session:
             raise Blocked("sign_in", f"{self._login.storage_state} does not exist. {BY_HAND}")
         if saved.guest is None:
             async with self._open(None) as tab:
-                saved.guest = await self._standing(tab)
-            self._keyring.save(saved)
+                saved.guest = await self._login_state(tab)
+            self._session_store.save(saved)
         if saved.guest in saved.member and self.is_renewable:  # nothing would show that the session has expired
             saved.state = None
         self._loaded = True
@@ -155,22 +166,22 @@ class Session:
     def _keep(self, state: StorageState) -> None:
         self._hide(secrets_in(state))
         self._saved.state = state
-        self._keyring.save(self._saved)
+        self._session_store.save(self._saved)
 
-    async def _standing(self, tab: Tab) -> Standing:
+    async def _login_state(self, tab: Tab) -> LoginState:
         """How the target's first page treats this tab."""
         try:
             await tab.open(self._target.urls[0])
-            snapshot = (await tab.settle(standing_on, PATIENCE)).snapshot
-        except (Blocked, Gone) as trouble:
-            if trouble.kind in ("challenge", "robots", "certificate"):
+            snapshot = (await tab.settle(login_state_of, PATIENCE)).snapshot
+        except (Blocked, Gone) as error:
+            if error.kind in ("challenge", "robots", "certificate"):
                 raise
             return "wall"
-        return "wall" if isinstance(triage(snapshot, has_data=False), Blocked) else standing_on(snapshot)
+        return "wall" if isinstance(triage(snapshot, has_data=False), Blocked) else login_state_of(snapshot)
 
     async def _sign_in(self) -> StorageState:
-        async with self._keyring.turn():
-            attempts = self._keyring.attempts()
+        async with self._session_store.turn():
+            attempts = self._session_store.attempts()
             if attempts.objection:
                 raise Blocked("sign_in", f"Not signing in at {self._login.url}: {attempts.objection}. {HELD}")
             logger.info("Signing in")
@@ -182,43 +193,43 @@ class Session:
                     raise Blocked("sign_in", message, await tab.snapshot()) from None
                 return await tab.storage()
 
-    async def _try_password(self, tab: Tab, attempts: Attempts) -> None:
+    async def _try_password(self, tab: Tab, attempts: PasswordAttempts) -> None:
         before = attempts.unanswered
 
         def sending() -> None:  # noted first, so that it counts even if this process is killed
             attempts.unanswered += 1
-            self._keyring.record(attempts)
+            self._session_store.record(attempts)
 
         try:
             objection = await SignIn(tab, self._login, sending).run(self._target.urls[0])
-        except (Blocked, Refused) as trouble:
+        except (Blocked, Refused) as error:
             if attempts.unanswered == before:
                 raise
-            objection = str(trouble)
+            objection = str(error)
         answer = await tab.snapshot()
         if not await self._is_admitted(tab, answer, objection):
             attempts.refuse(self._scrubbed(objection or "the site still treats us as a guest"))
-            self._keyring.record(attempts)
+            self._session_store.record(attempts)
             raise Blocked("sign_in", f"Signing in at {self._login.url} failed: {attempts.reason}. {HELD}", answer)
-        self._keyring.record(Attempts(worked=True))
+        self._session_store.record(PasswordAttempts(worked=True))
 
     async def _is_admitted(self, tab: Tab, answer: Snapshot, objection: str | None) -> bool:
         """Where the answer leaves room for doubt, the target's own page decides."""
         saved = self._saved
-        welcomed = objection is None and standing_on(answer) == "in"
+        welcomed = objection is None and login_state_of(answer) == "in"
         if welcomed and saved.member:
             return True
         try:
-            standing = await self._standing(tab)
+            login_state = await self._login_state(tab)
         except Transient:
             if objection is None:
                 raise
             return False
-        as_guest = standing == saved.guest
-        admitted = welcomed or not (standing == "wall" or (as_guest and (objection or standing == "out")))
-        admitted &= objection is None or standing == "in" or standing in saved.member or saved.guest == "wall"
-        if admitted and standing != "wall" and not (as_guest and saved.member):
-            saved.member.add(standing)
+        as_guest = login_state == saved.guest
+        admitted = welcomed or not (login_state == "wall" or (as_guest and (objection or login_state == "out")))
+        admitted &= objection is None or login_state == "in" or login_state in saved.member or saved.guest == "wall"
+        if admitted and login_state != "wall" and not (as_guest and saved.member):
+            saved.member.add(login_state)
         return admitted
 
     def _scrubbed(self, text: str) -> str:

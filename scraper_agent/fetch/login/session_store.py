@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.connection import StorageState
-from scraper_agent.fetch.login.form import Standing
+from scraper_agent.fetch.login.form import LoginState
 from scraper_agent.fetch.urls import origin_of
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.location import file_name
@@ -33,13 +33,13 @@ class SavedSession(BaseModel):
     source: str = ""
     """A digest of the account, and of the user's storage state, that this session came from."""
     state: StorageState | None = Field(default=None, repr=False)
-    guest: Standing | None = None
+    guest: LoginState | None = None
     """What the target's first page shows to a visitor who is not signed in."""
-    member: set[Standing] = set()
+    member: set[LoginState] = set()
     """What pages have shown when we were."""
 
 
-class Attempts(BaseModel):
+class PasswordAttempts(BaseModel):
     """The record of one password for one account, which all of that account's targets share."""
 
     worked: bool = False
@@ -60,7 +60,7 @@ class Attempts(BaseModel):
         self.refused_at, self.reason = datetime.now(UTC), reason
 
 
-class Keyring:
+class SessionStore:
     """With no store, or one that is read-only, nothing outlives the run."""
 
     def __init__(self, target: Target, login: Login, store: Store | None) -> None:
@@ -68,7 +68,7 @@ class Keyring:
         self.path = store.folder / "sessions" / f"{file_name(target.name)}.json" if store else None
         _, host, port = origin_of(login.url or target.urls[0])
         self._account = f"login:{host}:{port}:{_digest(login.username)}"
-        self._attempts: Attempts | None = None
+        self._attempts: PasswordAttempts | None = None
 
     def load(self) -> SavedSession:
         """The kept session, or else a new one from the user's storage state. Raises ValueError if that is unusable."""
@@ -107,13 +107,13 @@ class Keyring:
                 await asyncio.sleep(0.25)
             yield
 
-    def attempts(self) -> Attempts:
+    def attempts(self) -> PasswordAttempts:
         if self._store is not None and not (self._store.read_only and self._attempts):
             note = self._store.notes.get("login", self._account, self._password_key())
-            self._attempts = Attempts.model_validate(note.value) if note else Attempts()
-        return self._attempts or Attempts()
+            self._attempts = PasswordAttempts.model_validate(note.value) if note else PasswordAttempts()
+        return self._attempts or PasswordAttempts()
 
-    def record(self, attempts: Attempts) -> None:
+    def record(self, attempts: PasswordAttempts) -> None:
         self._attempts = attempts
         if self._store is not None:
             self._store.notes.put("login", self._account, self._password_key(), attempts.model_dump(mode="json"))

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, Transient
-from scraper_agent.fetch.login.form import LoginForm, complaint_on, find_login_form, sign_in_control, standing_on
-from scraper_agent.fetch.overlays import past_notices
+from scraper_agent.fetch.login.form import LoginForm, complaint_on, find_login_form, login_state_of, sign_in_control
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.session import Login
@@ -36,7 +36,7 @@ class SignIn:
             await self.tab.open(self.login.url)
         except Gone:
             await self.tab.open(fallback)
-        form = await past_notices(self.tab, self._reach_form)
+        form = await despite_overlays(self.tab, self._reach_form)
         if form.password is None:
             await self._send(secret=False)
             await self._expect_password()
@@ -50,14 +50,14 @@ class SignIn:
             snapshot = (await self.tab.settle(lambda seen: find_login_form(seen) and True, PATIENCE)).snapshot
         if form := find_login_form(snapshot):
             return form
-        if isinstance(trouble := triage(snapshot, has_data=False), Transient):
-            raise trouble
+        if isinstance(error := triage(snapshot, has_data=False), Transient):
+            raise error
         raise ActionFailed(f"{snapshot.url} shows no sign-in form")
 
     async def _expect_password(self) -> None:
         settled = await self.tab.settle(lambda seen: _stage(seen) == "password" or None, PATIENCE)
-        if isinstance(trouble := triage(settled.snapshot, has_data=settled.found), Transient):
-            raise trouble
+        if isinstance(error := triage(settled.snapshot, has_data=settled.found), Transient):
+            raise error
         if not settled.found:
             raise ActionFailed("the form took the user name, but did not ask for a password")
 
@@ -83,20 +83,20 @@ class SignIn:
             elif field := now.password or now.user:
                 await self.tab.enter(field, before=self.sending if secret else None)
 
-        await past_notices(self.tab, fill)
-        await past_notices(self.tab, submit)
+        await despite_overlays(self.tab, fill)
+        await despite_overlays(self.tab, submit)
 
     async def _answer(self) -> str | None:
         def answered(seen: Snapshot) -> object:
-            return complaint_on(seen) or (None if _stage(seen) == "password" else standing_on(seen))
+            return complaint_on(seen) or (None if _stage(seen) == "password" else login_state_of(seen))
 
         try:
             snapshot = (await self.tab.settle(answered, PATIENCE)).snapshot
-        except (Blocked, Gone) as trouble:
-            if trouble.kind == "challenge":
+        except (Blocked, Gone) as error:
+            if error.kind == "challenge":
                 raise
-            return trouble.message
-        if standing_on(snapshot) == "in" and _stage(snapshot) != "password":
+            return error.message
+        if login_state_of(snapshot) == "in" and _stage(snapshot) != "password":
             return None
         if complaint := complaint_on(snapshot):
             return f"the site says {complaint!r}"
@@ -104,8 +104,8 @@ class SignIn:
             return None
         if any(sent.method == "POST" and "TIMED_OUT" in sent.error for sent in snapshot.telemetry.failed_requests):
             raise Transient("timeout", f"the sign-in form got no answer within {PATIENCE:.0f} s")
-        if isinstance(trouble_now := triage(snapshot, has_data=False, walls=False), Transient):
-            raise trouble_now
+        if isinstance(error_now := triage(snapshot, has_data=False, walls=False), Transient):
+            raise error_now
         return "the site showed the form again"
 
 

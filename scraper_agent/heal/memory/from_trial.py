@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from scraper_agent.deliver.usage import Account
+from scraper_agent.deliver.stats import RunStats
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.heal.diagnosis import diagnoses
-from scraper_agent.heal.memory.lesson import IN_PLACE, Lesson, Source, site_of
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.memory.lesson import IN_PLACE, Lesson, LessonSource, site_of
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Step, Template
 from scraper_agent.reflection import correction_for_step
 from scraper_agent.trial import Trial
@@ -20,9 +20,9 @@ from scraper_agent.verify.checks.tabs import terms
 SHORTEST_VALUE = 2
 
 
-def symptoms(quest: Quest, failed: Trial) -> tuple[str, ...]:
+def symptoms(task: RepairTask, failed: Trial) -> tuple[str, ...]:
     """What a failure looked like, in our own words only."""
-    found = diagnoses(quest, failed.snapshot) if failed.snapshot else []
+    found = diagnoses(failed.snapshot, task) if failed.snapshot else []
     signs = {f"needs {diagnosis.correction.kind}" for diagnosis in found if diagnosis.signed}
     return tuple(sorted(signs | {finding.kind for finding in failed.verdict.failures}))
 
@@ -34,34 +34,34 @@ def moves(old: Template | None, new: Template) -> dict[str, str]:
     return {f"{name}: {before[name]}": place for name, place in after.items() if before.get(name, place) != place}
 
 
-def lesson_from(quest: Quest, trials: Sequence[Trial], account: Account) -> Lesson | None:
+def lesson_from(task: RepairTask, trials: Sequence[Trial], stats: RunStats) -> Lesson | None:
     """From the last trial, which must be plausible. None if there is nothing to keep, or it cannot be kept safely."""
-    trial, name, now = trials[-1], quest.target.name, datetime.now(UTC)
+    trial, name, now = trials[-1], task.target.name, datetime.now(UTC)
     assert trial.plan is not None and trial.best is not None and trial.reflection is not None
     route, kind = trial.plan.steps, trial.reflection.correction.kind
-    if not route and not (trial.trusted and quest.template):
+    if not route and not (trial.accepted and task.template):
         return None
-    values = set(_values([*trial.best.extraction.records[:200], *(quest.profile.records if quest.profile else [])]))
-    moved = moves(quest.template, trial.best.template) if trial.trusted else {}
+    values = set(_values([*trial.best.extraction.records[:200], *(task.profile.records if task.profile else [])]))
+    moved = moves(task.template, trial.best.template) if trial.accepted else {}
     labels = [step.element.text for step in route if step.element and step.element.text and step.purpose == "reveal"]
     private = any(step.text or _holds(_wording(step), values) for step in route)
-    shared = trial.trusted and not private
+    shared = trial.accepted and not private
     lesson = Lesson(
         scope="site" if shared else "target",
-        subject=site_of(quest.url) if shared else name,
+        subject=site_of(task.url) if shared else name,
         kind=correction_for_step(route[0]).kind if route else kind if kind in IN_PLACE else "relocate",
         route=route,
         advised=any(turn.action.advised for turn in trial.turns),
-        particular=tuple(sorted((terms(" ".join(labels)) - NEUTRAL) & terms(quest.hints.goal))),
+        particular=tuple(sorted((terms(" ".join(labels)) - NEUTRAL) & terms(task.hints.goal))),
         moves={old: new for old, new in moved.items() if not _holds(f"{old} {new}", values)},
-        symptoms=symptoms(quest, trials[0]),
-        sources=(Source(target=name, site=site_of(quest.url), run_id=account.run_id, at=now),),
+        symptoms=symptoms(task, trials[0]),
+        sources=(LessonSource(target=name, site=site_of(task.url), run_id=stats.run_id, at=now),),
         updated_at=now,
     )
     said = " ".join([*map(_wording, route), *lesson.moves, *lesson.moves.values()])
     for each in trials:
-        account.censor.study(each.snapshot)
-    return lesson if account.censor.text(said) == said else None
+        stats.redactor.study(each.snapshot)
+    return lesson if stats.redactor.text(said) == said else None
 
 
 def _places(template: Template) -> dict[str, str]:

@@ -13,10 +13,10 @@ from scraper_agent.fetch.urls import host_of, same_site
 from scraper_agent.plan import Step
 from scraper_agent.reflection import CorrectionKind, correction_for_step
 
-Scope = Literal["target", "site", "general"]
-State = Literal["hypothesis", "validated", "retired", "quarantined"]
+LessonScope = Literal["target", "site", "general"]
+LessonState = Literal["hypothesis", "validated", "retired", "quarantined"]
 
-LIFETIMES: dict[State, timedelta] = {
+LIFETIMES: dict[LessonState, timedelta] = {
     "hypothesis": timedelta(days=7),
     "validated": timedelta(days=90),
     "retired": timedelta(days=30),
@@ -28,7 +28,7 @@ IN_PLACE: dict[str, str] = {
 }
 
 
-class Source(BaseModel):
+class LessonSource(BaseModel):
     """A run that taught a lesson, or bore it out."""
 
     model_config = ConfigDict(frozen=True)
@@ -41,10 +41,10 @@ class Source(BaseModel):
 
 class Lesson(BaseModel):
     format_version: Literal[1] = 1
-    scope: Scope
+    scope: LessonScope
     subject: str
     """The target's name, the site's host, or nothing."""
-    state: State = "hypothesis"
+    state: LessonState = "hypothesis"
     kind: CorrectionKind
     route: tuple[Step, ...] = ()
     advised: bool = False
@@ -55,7 +55,7 @@ class Lesson(BaseModel):
     """Where a field or a list was read, and where it is read since."""
     symptoms: tuple[str, ...] = ()
     """The kinds of finding and obstacle that the failed page showed."""
-    sources: tuple[Source, ...] = ()
+    sources: tuple[LessonSource, ...] = ()
     """The first, then the latest."""
     successes: int = 0
     missed_by: tuple[str, ...] = ()

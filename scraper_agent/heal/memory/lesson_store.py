@@ -17,7 +17,7 @@ MOST_MISSES = 3
 SITES_FOR_A_RULE = 2
 
 
-class Book:
+class LessonStore:
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
         self.unreadable: set[str] = set()

@@ -8,20 +8,19 @@ from scraper_agent.extract.locate import find
 from scraper_agent.heal.diagnosis import diagnoses
 from scraper_agent.heal.memory.from_trial import symptoms
 from scraper_agent.heal.memory.lesson import Lesson
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.reflection import Reflection, correction_for_step
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.route import explains
 from scraper_agent.verify.checks.tabs import terms
 
 NEARNESS = {"target": 2, "site": 1, "general": 0}
 ALIKE = 0.5
 
 
-def most_relevant(lessons: Iterable[Lesson], quest: Quest, failed: Trial, own: Reflection) -> Lesson | None:
+def most_relevant(lessons: Iterable[Lesson], task: RepairTask, failed: Trial, own: Reflection) -> Lesson | None:
     """`own` is what the failure suggests with no memory."""
-    snapshot, seen = failed.snapshot, set(symptoms(quest, failed))
+    snapshot, seen = failed.snapshot, set(symptoms(task, failed))
     if snapshot is None:
         return None
 
@@ -31,12 +30,12 @@ def most_relevant(lessons: Iterable[Lesson], quest: Quest, failed: Trial, own: R
     fitting = [
         lesson
         for lesson in lessons
-        if lesson.state in ("validated", "hypothesis") and _fits(lesson, quest, snapshot, own, likeness(lesson))
+        if lesson.state in ("validated", "hypothesis") and _fits(lesson, task, snapshot, own, likeness(lesson))
     ]
     return max(
         fitting,
         key=lambda one: (
-            quest.target.name not in one.missed_by,
+            task.target.name not in one.missed_by,
             one.state == "validated",
             NEARNESS[one.scope],
             likeness(one),
@@ -45,9 +44,9 @@ def most_relevant(lessons: Iterable[Lesson], quest: Quest, failed: Trial, own: R
     )
 
 
-def recalled(lesson: Lesson, quest: Quest, failed: Trial, own: Reflection) -> Reflection:
+def recalled(lesson: Lesson, task: RepairTask, failed: Trial, own: Reflection) -> Reflection:
     """The failure's own observation and evidence, with the lesson's correction."""
-    if failed.snapshot is None or _is_in_sight(quest, failed.snapshot) or not lesson.route:
+    if failed.snapshot is None or _is_in_sight(task, failed.snapshot) or not lesson.route:
         return own.model_copy(update={"lesson": lesson.id})
     first, *rest = lesson.route
     changes = {"instruction": lesson.advice, "then": tuple(rest), "advised": lesson.advised}
@@ -61,32 +60,32 @@ def recalled(lesson: Lesson, quest: Quest, failed: Trial, own: Reflection) -> Re
     )
 
 
-def _fits(lesson: Lesson, quest: Quest, snapshot: Snapshot, own: Reflection, likeness: float) -> bool:
-    if _is_in_sight(quest, snapshot):  # a remembered route could only lead away from it
+def _fits(lesson: Lesson, task: RepairTask, snapshot: Snapshot, own: Reflection, likeness: float) -> bool:
+    if _is_in_sight(task, snapshot):  # a remembered route could only lead away from it
         same_control = not lesson.route or lesson.route[0].element == own.correction.element
         return lesson.kind == own.correction.kind and same_control
     if not lesson.route:
-        best = quest.search(snapshot).best
+        best = task.search(snapshot).best
         return bool(lesson.moves) and best is not None and best.verdict.passed
-    if not all(quest.may_type(step.text) for step in lesson.route if step.text):
+    if not all(task.may_type(step.text) for step in lesson.route if step.text):
         return False
-    if not terms(quest.hints.goal).issuperset(lesson.particular) or _has_own_way(lesson, quest, snapshot):
+    if not terms(task.hints.goal).issuperset(lesson.particular) or _has_own_way(lesson, task, snapshot):
         return False
     start = lesson.route[0].element
     return bool(find(snapshot, start)) if start else likeness >= ALIKE
 
 
-def _has_own_way(lesson: Lesson, quest: Quest, snapshot: Snapshot) -> bool:
+def _has_own_way(lesson: Lesson, task: RepairTask, snapshot: Snapshot) -> bool:
     """Whether this target names a control that the lesson's route passes by, as it may want other data."""
-    if any(source.target == quest.target.name for source in lesson.sources):
+    if any(source.target == task.target.name for source in lesson.sources):
         return False
     pressed = [step.element for step in lesson.route if step.purpose == "reveal" and step.element]
-    named = (found.correction for found in diagnoses(quest, snapshot) if found.signed)
+    named = (found.correction for found in diagnoses(snapshot, task) if found.signed)
     others = [one.element for one in named if one.kind == "reveal" and one.element and one.element not in pressed]
-    unnamed = any(not explains(quest, element.text or "") for element in pressed)
-    return unnamed and any(explains(quest, element.text or "") for element in others)
+    unnamed = any(not task.explains(element.text or "") for element in pressed)
+    return unnamed and any(task.explains(element.text or "") for element in others)
 
 
-def _is_in_sight(quest: Quest, snapshot: Snapshot) -> bool:
-    best = quest.search(snapshot).best
-    return best is not None and best.trusted
+def _is_in_sight(task: RepairTask, snapshot: Snapshot) -> bool:
+    best = task.search(snapshot).best
+    return best is not None and best.accepted

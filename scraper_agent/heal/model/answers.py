@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 
-class Answer(BaseModel):
+class ModelAnswer(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     @classmethod
@@ -21,13 +21,13 @@ class Answer(BaseModel):
         return schema
 
 
-class NextAction(Answer):
+class NextAction(ModelAnswer):
     thought: str
     action: int
     text: str | None
 
 
-class Thoughts(Answer):
+class Thoughts(ModelAnswer):
     evidence: list[int]
     observation: str
     cause: str
@@ -37,12 +37,12 @@ class Thoughts(Answer):
     scope: Literal["target", "site", "general"]
 
 
-class Pick(Answer):
+class Pick(ModelAnswer):
     thought: str
     option: int | None
     quote: str
 
 
-class Criticism(Answer):
+class Criticism(ModelAnswer):
     thought: str
     wrong_field: str | None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from scraper_agent.deliver.usage import Account
+from scraper_agent.deliver.stats import ModelUsage
 from scraper_agent.heal.model.errors import OverBudget
 from scraper_agent.target.model import ModelSettings
 
@@ -21,20 +21,20 @@ def estimate(text: str) -> int:
 
 @dataclass(frozen=True)
 class Budget:
-    account: Account
+    usage: ModelUsage
     settings: ModelSettings
     tokens: int
 
     def room_for_reply(self, prompt: int) -> int:
         """The most tokens that a reply to a prompt of this size may take. Raises OverBudget."""
-        account, settings = self.account, self.settings
-        if account.calls >= settings.max_calls:
+        usage, settings = self.usage, self.settings
+        if usage.calls >= settings.max_calls:
             raise OverBudget(f"model.max_calls ({settings.max_calls})")
-        room = self.tokens - account.tokens - prompt
+        room = self.tokens - usage.tokens - prompt
         if room < SHORTEST_REPLY:
             raise OverBudget(f"limits.tokens ({self.tokens})")
         if settings.prices and settings.max_cost is not None:
-            left = (settings.max_cost - (account.cost or 0.0)) * MILLION - prompt * settings.prices.input
+            left = (settings.max_cost - (usage.cost or 0.0)) * MILLION - prompt * settings.prices.input
             if left < SHORTEST_REPLY * settings.prices.output:
                 raise OverBudget(f"model.max_cost ({settings.max_cost:g})")
             room = min(room, int(left / settings.prices.output)) if settings.prices.output else room
@@ -43,6 +43,6 @@ class Budget:
         return min(room, LONGEST_REPLY)
 
     def spend(self, read: int, written: int) -> None:
-        self.account.tokens += read + written
+        self.usage.tokens += read + written
         if prices := self.settings.prices:
-            self.account.cost = (self.account.cost or 0.0) + (read * prices.input + written * prices.output) / MILLION
+            self.usage.cost = (self.usage.cost or 0.0) + (read * prices.input + written * prices.output) / MILLION

@@ -1,19 +1,22 @@
-"""Chat Completions through the openai SDK, against any compatible server. The only layer that retries is here."""
+"""Chat Completions through the openai SDK, against any compatible server."""
 
 from __future__ import annotations
 
 import asyncio
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from scraper_agent.fetch.backoff import parse_retry_after
+from loguru import logger
+
+from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
+from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.urls import host_of
-from scraper_agent.heal.evidence import excerpt
 from scraper_agent.heal.model.budget import Budget, estimate
 from scraper_agent.heal.model.errors import BadReply, ModelDown, Truncated
 from scraper_agent.page.redaction import scrub
+from scraper_agent.printable import excerpt
 
 if TYPE_CHECKING:
     import openai
@@ -39,15 +42,13 @@ MOST_CHARACTERS_A_TOKEN = 6
 Messages = list[dict[str, str]]
 
 
-@dataclass
-class _Again(Exception):
-    why: str
-    after: float | None = None
-
-
 class Client:
-    def __init__(self, name: str, base_url: str | None, timeout: float, budget: Budget) -> None:
-        self.name, self._timeout, self._budget = name, timeout, budget
+    """One model on one server. The SDK's own retries are off, so that every request is counted in the budget."""
+
+    def __init__(
+        self, name: str, base_url: str | None, timeout: float, budget: Budget, warn: Callable[[str], None]
+    ) -> None:
+        self.name, self._timeout, self._budget, self._warn = name, timeout, budget, warn
         self.base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
         self._key = os.environ.get("OPENAI_API_KEY", "")
         self._is_openai = self.base_url is None or host_of(self.base_url).endswith(".openai.com")
@@ -60,15 +61,14 @@ class Client:
         if self._is_openai and not self._key:
             raise ModelDown("neither OPENAI_API_KEY nor OPENAI_BASE_URL is set")
         shape = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                return self._read(await self._send(messages, shape), messages)
-            except _Again as again:
-                wait = FIRST_WAIT * 2 ** (attempt - 1) if again.after is None else again.after
-                if attempt == ATTEMPTS or wait > LONGEST_WAIT:
-                    raise ModelDown(again.why) from None
-                await asyncio.sleep(wait)
-        raise AssertionError("the last attempt returns or raises")
+
+        async def attempt() -> str:
+            return self._read(await self._send(messages, shape), messages)
+
+        try:
+            return await with_backoff(attempt, ATTEMPTS, patience=LONGEST_WAIT, first_wait=FIRST_WAIT, log=logger.debug)
+        except Transient as error:
+            raise ModelDown(error.message) from None
 
     async def _send(self, messages: Messages, shape: dict[str, Any]) -> object:
         import httpx2
@@ -76,7 +76,7 @@ class Client:
 
         room = self._budget.room_for_reply(_size(messages))
         body = {"model": self.name, "messages": messages, "response_format": shape, self._cap: room, **self._options}
-        self._budget.account.calls += 1
+        self._budget.usage.calls += 1
         try:
             # The SDK's own timeout is for each read, so a server that dribbles would outlast it.
             async with asyncio.timeout(self._timeout), self._sdk() as sdk:
@@ -84,14 +84,14 @@ class Client:
         except TimeoutError:
             raise ModelDown(f"it gave no reply in {self._timeout:g} s") from None
         except openai.APIConnectionError as error:
-            self._budget.account.calls -= isinstance(error.__cause__, httpx2.ConnectError | httpx2.UnsupportedProtocol)
-            raise _Again("its server cannot be reached") from None
+            self._budget.usage.calls -= isinstance(error.__cause__, httpx2.ConnectError | httpx2.UnsupportedProtocol)
+            raise Transient("network", "its server cannot be reached") from None
         except openai.APIStatusError as error:
             raise self._meaning(error) from None
         except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
             raise BadReply("the server's reply is not JSON") from None
         except (openai.OpenAIError, httpx2.InvalidURL, ValueError) as error:
-            self._budget.account.calls -= 1
+            self._budget.usage.calls -= 1
             raise ModelDown(f"its address or key is unusable ({type(error).__name__})") from None
 
     def _sdk(self) -> openai.AsyncOpenAI:
@@ -105,13 +105,15 @@ class Client:
         if NO_CREDIT & {str(error.code), str(error.type)}:
             return ModelDown("the account is out of credit")
         if error.status_code in (408, 409, 429) or error.status_code >= 500:
-            return _Again(why, parse_retry_after(error.response.headers.get("retry-after")))
+            return Transient(
+                "server_error", why, retry_after=parse_retry_after(error.response.headers.get("retry-after"))
+            )
         if error.status_code == 400:
             complaint = f"{error.param} {error.code} {said}".lower()
             if "context" in complaint:
                 return Truncated("the prompt is larger than the model's context")
             if self._adapt(complaint):
-                return _Again(why, 0.0)
+                return Transient("server_error", why)
         return ModelDown(why)
 
     def _adapt(self, complaint: str) -> bool:
@@ -135,7 +137,7 @@ class Client:
                 raise Truncated(f"the server read only {read} tokens of the prompt")
         elif choice is not None:
             self._budget.spend(_size(messages), estimate(str(text or "")))
-            self._budget.account.warn("The model's server does not report its usage, so tokens are estimated.")
+            self._warn("The model's server does not report its usage, so tokens are estimated.")
         if _at(choice, "message", "refusal") or _at(choice, "finish_reason") == "content_filter":
             raise BadReply("it refused to answer")
         if _at(choice, "finish_reason") == "length":

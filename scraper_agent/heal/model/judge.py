@@ -1,84 +1,65 @@
-"""The model as a judge of readings: it may break a near tie, and as a critic it may add doubt."""
+"""The model as a judge of readings: it may break a near tie."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from weakref import WeakKeyDictionary
 
-from scraper_agent.heal.evidence import counted
-from scraper_agent.heal.model import prompt_parts as briefing
-from scraper_agent.heal.model.answers import Criticism, Pick
+from scraper_agent.heal.model import prompt_parts as prompt_parts
+from scraper_agent.heal.model.answers import Pick
 from scraper_agent.heal.model.errors import BadReply
-from scraper_agent.heal.model.outline import quoted, within
-from scraper_agent.heal.model.session import Counsel
-from scraper_agent.heal.policy import Look
-from scraper_agent.heal.task import Quest
-from scraper_agent.heal.tie_break import decided
-from scraper_agent.induce.picks import RECORDS, Question, Reading
+from scraper_agent.heal.model.outline import quoted
+from scraper_agent.heal.model.session import ModelSession
+from scraper_agent.heal.policy import Observation
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.heal.tie_break import break_ties
+from scraper_agent.induce.picks import PickOption, Question
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
+from scraper_agent.printable import counted
 from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.verdict import RECORDS
 
-RECORDS_REVIEWED = 3
 
+class ModelJudge:
+    """Puts a choice between a few readings, or tabs, to the model."""
 
-class Arbiter:
-    def __init__(self, counsel: Counsel) -> None:
-        self._counsel, self._account = counsel, counsel.account
+    def __init__(self, session: ModelSession) -> None:
+        self._session, self._stats = session, session.stats
+        self._settled = WeakKeyDictionary[Snapshot, Candidate | None]()
 
-    async def settle(self, quest: Quest, look: Look) -> Candidate | None:
+    async def settle(self, task: RepairTask, observation: Observation) -> Candidate | None:
         """The best candidate, with the model's picks. A page is put to the model once."""
-        memo = look.snapshot.memo
-        if (self, quest) not in memo and self._counsel.available:
-            self._account.censor.study(look.snapshot)
-            memo[self, quest] = await decided(quest, look, partial(self._choose, quest, look.snapshot))
-        settled: Candidate | None = memo.get((self, quest))
-        return settled
+        snapshot = observation.snapshot
+        if snapshot not in self._settled and self._session.available:
+            self._stats.redactor.study(snapshot)
+            self._settled[snapshot] = await break_ties(task, observation, partial(self._choose, task, snapshot))
+        return self._settled.get(snapshot)
 
-    async def choose_label(self, quest: Quest, labels: Sequence[str]) -> str | None:
+    async def choose_label(self, task: RepairTask, labels: Sequence[str]) -> str | None:
         """The tab that the model takes the goal to mean."""
         options = [(quoted(label, 60), "a tab") for label in labels]
-        index = await self._agreed(quest, "the tab that holds the wanted data", options)
+        index = await self._agreed(task, "the tab that holds the wanted data", options)
         return None if index is None else labels[index]
 
-    async def objection(self, quest: Quest, snapshot: Snapshot, candidate: Candidate) -> str | None:
-        """What the critic holds against a reading that passed every check."""
-        self._account.censor.study(snapshot)
-        lines = [
-            f'Record {number}, {name}: "{text}" {where}'
-            for number, row in enumerate(candidate.extraction.rows[:RECORDS_REVIEWED], 1)
-            for name, text, where in briefing.sightings(row, snapshot, self._account.censor)
-        ]
-
-        def parts(tokens: int) -> dict[str, str]:
-            return {"wanted": briefing.wanted(quest, tokens // 4), "records": "\n".join(within(lines, tokens // 2))}
-
-        def accept(answer: Criticism) -> str | None:
-            if not answer.wrong_field:
-                return None
-            if answer.wrong_field not in {field.name for field in quest.target.shape.fields}:
-                raise BadReply("it names a field that does not exist")
-            return f"the evaluator trusts it, but the critic doubts {answer.wrong_field}: {quoted(answer.thought, 300)}"
-
-        return await self._counsel.ask("criticise", parts, Criticism, accept) if lines else None
-
-    async def _choose(self, quest: Quest, snapshot: Snapshot, question: Question) -> Reading | None:
+    async def _choose(self, task: RepairTask, snapshot: Snapshot, question: Question) -> PickOption | None:
         options = [self._shown(snapshot, question.subject, reading.candidate) for reading in question.readings]
         subject = "the wanted list" if question.subject == RECORDS else f"the {question.subject}"
-        index = await self._agreed(quest, subject, options)
+        index = await self._agreed(task, subject, options)
         return None if index is None else question.readings[index]
 
-    async def _agreed(self, quest: Quest, subject: str, options: list[tuple[str, str]]) -> int | None:
+    async def _agreed(self, task: RepairTask, subject: str, options: list[tuple[str, str]]) -> int | None:
         """Models favour a position, so a pick counts only if it is made again with the options reversed."""
-        first = await self._pick(quest, subject, options)
+        first = await self._pick(task, subject, options)
         if first is None or len(options) == 1:
             return first
-        return first if await self._pick(quest, subject, options[::-1]) == len(options) - 1 - first else None
+        return first if await self._pick(task, subject, options[::-1]) == len(options) - 1 - first else None
 
-    async def _pick(self, quest: Quest, subject: str, options: list[tuple[str, str]]) -> int | None:
+    async def _pick(self, task: RepairTask, subject: str, options: list[tuple[str, str]]) -> int | None:
         def parts(tokens: int) -> dict[str, str]:
             lines = (f'Option {number}: "{value}" {where}' for number, (value, where) in enumerate(options, 1))
-            return {"wanted": briefing.wanted(quest, tokens // 4), "options": "\n".join(lines), "subject": subject}
+            return {"wanted": prompt_parts.wanted(task, tokens // 4), "options": "\n".join(lines), "subject": subject}
 
         def accept(answer: Pick) -> int | None:
             if answer.option is None:
@@ -89,16 +70,16 @@ class Arbiter:
                 raise BadReply("its quote is not the value of the option that it picks")
             return answer.option - 1
 
-        return await self._counsel.ask("pick", parts, Pick, accept)
+        return await self._session.ask("pick", parts, Pick, accept)
 
     def _shown(self, snapshot: Snapshot, subject: str, candidate: Candidate) -> tuple[str, str]:
         """An option's value, and where it stands."""
-        rows, censor = candidate.extraction.rows, self._account.censor
+        rows, redactor = candidate.extraction.rows, self._stats.redactor
         if subject != RECORDS:
-            seen = (sighting for row in rows for sighting in briefing.sightings(row, snapshot, censor))
+            seen = (sighting for row in rows for sighting in prompt_parts.sightings(row, snapshot, redactor))
             return next(((text, where) for name, text, where in seen if name == subject), ("", ""))
-        first = ", ".join(text for row in rows[:1] for _, text, _ in briefing.sightings(row, snapshot, censor))
-        title = briefing.heading_above(rows[0], snapshot, censor) if rows else ""
+        first = ", ".join(text for row in rows[:1] for _, text, _ in prompt_parts.sightings(row, snapshot, redactor))
+        title = prompt_parts.heading_above(rows[0], snapshot, redactor) if rows else ""
         return quoted(first, 60), f'is the first of {counted(len(rows), "record")} under the heading "{title}"'
 
 

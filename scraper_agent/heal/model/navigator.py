@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from itertools import chain
+from weakref import WeakSet
 
 from scraper_agent.extract.locate import find
-from scraper_agent.heal.controls import is_box
-from scraper_agent.heal.evidence import excerpt
-from scraper_agent.heal.model import prompt_parts as briefing
+from scraper_agent.heal.model import prompt_parts as prompt_parts
 from scraper_agent.heal.model.answers import NextAction, Thoughts
 from scraper_agent.heal.model.budget import estimate
 from scraper_agent.heal.model.errors import BadReply
 from scraper_agent.heal.model.outline import Outline, quoted, within
-from scraper_agent.heal.model.session import Counsel
-from scraper_agent.heal.policy import Move, Situation
+from scraper_agent.heal.model.session import ModelSession
+from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.prompt_injection import gives_orders
 from scraper_agent.heal.reflector import facts
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.selectors import boundaries_of, locator_for, path_to, selectors_for
+from scraper_agent.page.controls import is_box
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator
+from scraper_agent.printable import excerpt
 from scraper_agent.reflection import Correction, Evidence, Reflection, correction_for
 from scraper_agent.trial import Action, Trial
 
@@ -29,46 +30,50 @@ LONGEST_TEXT = 300
 
 
 class Navigator:
-    def __init__(self, counsel: Counsel) -> None:
-        self._counsel = counsel
+    """Asks the model for a reflection, or for the next action. It can only pick from a numbered list."""
 
-    async def step(self, situation: Situation) -> Move | None:
+    def __init__(self, session: ModelSession) -> None:
+        self._session = session
+        self._given_up = WeakSet[Snapshot]()
+        """The pages on which the model has seen no way to the data."""
+
+    async def step(self, state: ActorState) -> Move | None:
         """None when the model has nothing to offer."""
-        quest, snapshot = situation.quest, situation.now.snapshot
+        task, snapshot = state.task, state.now.snapshot
         if not self._may_ask(snapshot):
             return None
-        outline = Outline(quest, snapshot, self._counsel.account.censor)
-        done = [turn.action for turn in situation.turns] + [Action("click", end) for end in situation.dead_ends]
+        outline = Outline(task, snapshot, self._session.stats.redactor)
+        done = [turn.action for turn in state.turns] + [Action("click", end) for end in state.dead_ends]
 
         def parts(tokens: int) -> dict[str, str]:
-            told = _told(quest, situation.reflections, tokens) | {"steps": briefing.steps(situation.turns, tokens // 8)}
+            told = _told(task, state.reflections, tokens) | {"steps": prompt_parts.steps(state.turns, tokens // 8)}
             return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
 
         def accept(answer: NextAction) -> Move | None:
-            action = self._action(answer, quest, snapshot, outline, done)
+            action = self._action(answer, task, snapshot, outline, done)
             return Move(f"Model: {_own_words(answer.thought)}", action) if action else None
 
-        return await self._counsel.ask("act", parts, NextAction, accept, action=outline.actions)
+        return await self._session.ask("act", parts, NextAction, accept, action=outline.actions)
 
-    async def reflect(self, quest: Quest, trials: Sequence[Trial]) -> Reflection | None:
+    async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
         """On the page that the next trial will open. One that cites evidence which does not exist is rejected."""
         first = trials[0]
         if first.snapshot is None or not self._may_ask(snapshot := first.snapshot):
             return None
-        outline = Outline(quest, snapshot, self._counsel.account.censor)
+        outline = Outline(task, snapshot, self._session.stats.redactor)
         earlier = [trial.reflection for trial in trials if trial.reflection]
-        known, shown = list(dict.fromkeys([*facts(quest, trials[-1]), *facts(quest, first)])), list[Evidence]()
+        known, shown = list(dict.fromkeys([*facts(task, trials[-1]), *facts(task, first)])), list[Evidence]()
 
         def parts(tokens: int) -> dict[str, str]:
             lines = within((f"E{n}. {quoted(fact.detail, 160)}" for n, fact in enumerate(known[:8], 1)), tokens // 5)
             shown[:] = known[: len(lines)]
-            told = _told(quest, earlier, tokens) | {"evidence": "\n".join(lines)}
+            told = _told(task, earlier, tokens) | {"evidence": "\n".join(lines)}
             return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
 
         def accept(answer: Thoughts) -> Reflection | None:
             if not answer.evidence or not all(1 <= number <= len(shown) for number in answer.evidence):
                 raise BadReply("its reflection cites evidence that does not exist")
-            action = self._action(answer, quest, snapshot, outline, ())
+            action = self._action(answer, task, snapshot, outline, ())
             if action is None:
                 return None
             correction = correction_for(action.verb, action.element, action.text).model_copy(update={"advised": True})
@@ -76,15 +81,15 @@ class Navigator:
                 raise BadReply("that correction has already failed")
             return _reflection(answer, correction, [shown[number - 1] for number in dict.fromkeys(answer.evidence)])
 
-        return await self._counsel.ask("reflect", parts, Thoughts, accept, action=outline.actions, evidence=shown)
+        return await self._session.ask("reflect", parts, Thoughts, accept, action=outline.actions, evidence=shown)
 
     def _may_ask(self, snapshot: Snapshot) -> bool:
-        return self._counsel.available and (self, "gave up") not in snapshot.memo
+        return self._session.available and snapshot not in self._given_up
 
     def _action(
         self,
         answer: NextAction | Thoughts,
-        quest: Quest,
+        task: RepairTask,
         snapshot: Snapshot,
         outline: Outline,
         done: Collection[Action],
@@ -94,13 +99,13 @@ class Navigator:
             raise BadReply("it picks an action that does not exist")
         chosen, text = outline.actions[answer.action - 1], squeeze(answer.text or "")
         if chosen == "give_up":
-            snapshot.memo[self, "gave up"] = True
+            self._given_up.add(snapshot)
             return None
         if not isinstance(chosen, Node):
             action = Action(chosen, advised=True)
         elif not is_box(chosen) and chosen.tag != "select":
             action = Action("click", locator_for(snapshot, chosen), advised=True)
-        elif quest.may_type(text):
+        elif task.may_type(text):
             action = Action("fill" if is_box(chosen) else "select", _field(snapshot, chosen), text, advised=True)
         else:
             raise BadReply("only words of the goal may be typed or selected")
@@ -116,10 +121,10 @@ def _field(snapshot: Snapshot, node: Node) -> Locator:
     return next((one for one in locators if find(snapshot, one) == [node]), locator_for(snapshot, node))
 
 
-def _told(quest: Quest, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
+def _told(task: RepairTask, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
     return {
-        "wanted": briefing.wanted(quest, tokens // 6),
-        "reflections": briefing.recollection(reflections, tokens // 5),
+        "wanted": prompt_parts.wanted(task, tokens // 6),
+        "reflections": prompt_parts.recollection(reflections, tokens // 5),
     }
 
 

@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
-from scraper_agent.extract.locate import name_of
 from scraper_agent.fetch.unsafe_controls import reads_as_change
 from scraper_agent.fetch.urls import host_of, same_site
-from scraper_agent.heal.controls import controls_of, is_box, is_on
-from scraper_agent.heal.evidence import excerpt
 from scraper_agent.heal.model.budget import estimate
 from scraper_agent.heal.prompt_injection import gives_orders
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.task import RepairTask
+from scraper_agent.page.controls import controls_of, is_box, is_on, name_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
-from scraper_agent.redactor import BLANK, Censor
+from scraper_agent.printable import excerpt
+from scraper_agent.redactor import BLANK, Redactor
 from scraper_agent.trial import Verb
-from scraper_agent.verify.checks.route import explains, is_neutral
+from scraper_agent.verify.checks.route import is_neutral
 
 LEFT_OUT = "[text that gives orders, left out]"
 ALWAYS: dict[Verb, str] = {"scroll": "scroll down", "wait": "wait", "give_up": "give up: nothing leads to the data"}
@@ -44,9 +43,9 @@ def within(lines: Iterable[str], tokens: int) -> list[str]:
 
 
 class Outline:
-    def __init__(self, quest: Quest, snapshot: Snapshot, censor: Censor) -> None:
-        censor.study(snapshot)
-        self._quest, self._live, self._page = quest, snapshot, censor.snapshot(snapshot)
+    def __init__(self, task: RepairTask, snapshot: Snapshot, redactor: Redactor) -> None:
+        redactor.study(snapshot)
+        self._task, self._live, self._page = task, snapshot, redactor.snapshot(snapshot)
         self.actions: list[Node | Verb] = []
         """What the latest drawing offers, numbered from 1: a live node to act on, or a verb that needs none."""
 
@@ -84,7 +83,7 @@ class Outline:
             return False
         if node.attrs.get("role") in ("menuitem", "option", "link"):
             return True
-        host, allowed = host_of(self._address(node)), self._quest.target.allow_hosts
+        host, allowed = host_of(self._address(node)), self._task.target.allow_hosts
         return "href" in node.attrs and (same_site(host, host_of(self._page.url)) or host in allowed)
 
     def _address(self, node: Node) -> str:
@@ -95,15 +94,15 @@ class Outline:
 
     def _promise(self, node: Node) -> float:
         label = _label(node)
-        named = bool(words(label) & self._quest.vocabulary)
-        exact = named and not is_neutral(label) and explains(self._quest, label)
+        named = bool(words(label) & self._task.vocabulary)
+        exact = named and not is_neutral(label) and self._task.explains(label)
         return 2 * named + 2 * exact + (node.tag != "a") + 0.5 * (not regions_of(self._page).is_furniture(node))
 
     def _line(self, node: Node) -> str:
         label = quoted(_label(node), 60)
         if node.tag == "select":
             options = [option.text or option.own_text for option in node.walk() if option.tag == "option"]
-            options.sort(key=lambda option: not self._quest.may_type(option))
+            options.sort(key=lambda option: not self._task.may_type(option))
             return (
                 f'select in the drop-down "{label}", options: {", ".join(quoted(option, 30) for option in options[:8])}'
             )

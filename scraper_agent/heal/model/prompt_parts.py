@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Row
-from scraper_agent.heal.evidence import excerpt
 from scraper_agent.heal.model.budget import estimate
 from scraper_agent.heal.model.outline import quoted, within
-from scraper_agent.heal.task import Quest
+from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.redactor import Censor
+from scraper_agent.printable import excerpt
+from scraper_agent.redactor import Redactor
 from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Action, Turn
 
@@ -21,8 +21,8 @@ WHOLE = 2
 CONTEXT = 90
 
 
-def wanted(quest: Quest, tokens: int) -> str:
-    target = quest.target
+def wanted(task: RepairTask, tokens: int) -> str:
+    target = task.target
     fields = [
         f"{f.name} ({f.kind}{': ' + excerpt(f.description, 100) if f.description else ''})" for f in target.shape.fields
     ]
@@ -31,7 +31,7 @@ def wanted(quest: Quest, tokens: int) -> str:
         f"Goal: {excerpt(target.goal or target.shape.description or 'Read the fields below', 400)}",
         f"Wanted: {what} with {', '.join(within(fields, tokens))}",
     ]
-    if quest.template is None and target.examples:
+    if task.template is None and target.examples:
         lines.append(f"Example: {excerpt(str(target.examples[0]), 200)}")
     return "\n".join(lines)
 
@@ -59,10 +59,10 @@ def said(action: Action) -> str:
     return quoted(f'{action.verb} "{name or action.text}"' if name or action.enters else action.verb)
 
 
-def sightings(row: Row, snapshot: Snapshot, censor: Censor) -> Iterator[tuple[str, str, str]]:
+def sightings(row: Row, snapshot: Snapshot, redactor: Redactor) -> Iterator[tuple[str, str, str]]:
     """For each field of a record: its name, its text, and where that stands."""
-    page = censor.snapshot(snapshot).page
-    for name, sources in censor.row(row, snapshot).sources.items():
+    page = redactor.snapshot(snapshot).page
+    for name, sources in redactor.row(row, snapshot).sources.items():
         if sources:
             first = sources[0]
             drawn = first.tree == "page" and page.nodes[first.node].tag != "meta"
@@ -70,8 +70,8 @@ def sightings(row: Row, snapshot: Snapshot, censor: Censor) -> Iterator[tuple[st
             yield name, quoted(", ".join(source.raw for source in sources[:3]), 60), where
 
 
-def heading_above(row: Row, snapshot: Snapshot, censor: Censor) -> str:
-    nodes = censor.snapshot(snapshot).page.nodes
+def heading_above(row: Row, snapshot: Snapshot, redactor: Redactor) -> str:
+    nodes = redactor.snapshot(snapshot).page.nodes
     start = row.nodes[0].index if row.nodes and row.nodes[0] in snapshot.page.nodes else 0
     return quoted(next((n.text for n in reversed(nodes[:start]) if n.tag in HEADINGS and not n.hidden), ""), 60)
 

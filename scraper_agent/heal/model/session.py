@@ -11,13 +11,13 @@ from typing import TypeVar
 from loguru import logger
 from pydantic import ValidationError
 
-from scraper_agent.deliver.usage import Account
-from scraper_agent.heal.model.answers import Answer
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.heal.model.answers import ModelAnswer
 from scraper_agent.heal.model.budget import estimate
 from scraper_agent.heal.model.client import Client, encodable
 from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Truncated
 
-A = TypeVar("A", bound=Answer)
+A = TypeVar("A", bound=ModelAnswer)
 T = TypeVar("T")
 Parts = Callable[[int], Mapping[str, str]]
 """Fills a prompt's blanks, in about this many tokens."""
@@ -32,9 +32,9 @@ def prompt(name: str) -> Template:
     return Template((files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8"))
 
 
-class Counsel:
-    def __init__(self, client: Client, account: Account, context_tokens: int | None = None) -> None:
-        self.client, self.account = client, account
+class ModelSession:
+    def __init__(self, client: Client, stats: RunStats, context_tokens: int | None = None) -> None:
+        self.client, self.stats = client, stats
         self.resting = False
         """Set while the page at hand is one that the model has already failed on."""
         self.is_down = False
@@ -44,7 +44,7 @@ class Counsel:
 
     @property
     def available(self) -> bool:
-        return not (self.is_down or self.resting or self.account.exhausted or self._bad >= MOST_BAD_REPLIES)
+        return not (self.is_down or self.resting or self.stats.usage.exhausted or self._bad >= MOST_BAD_REPLIES)
 
     async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], **offers: Sized) -> T | None:
         """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more.
@@ -61,29 +61,29 @@ class Counsel:
                 self._bad += 1
                 self._room //= 2 if isinstance(bad, Truncated) else 1
                 complaint = f"\nYour last reply was rejected: {bad}."
-                self.account.warn(f"A reply of the model was rejected: {bad}.")
+                self.stats.warn(f"A reply of the model was rejected: {bad}.")
                 if self._bad == MOST_BAD_REPLIES:
                     self._go_on_alone(f"gave {self._bad} unusable replies")
             except ModelDown as down:
                 self.is_down = True
                 self._go_on_alone(f"failed: {str(down).rstrip('.')}")
             except OverBudget as limit:
-                self.account.exhausted = str(limit)
+                self.stats.usage.exhausted = str(limit)
                 self._go_on_alone(f"has reached {limit}")
         return None
 
     async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
         rules, question = prompt("system").template, prompt(name)
         room = max(100, self._room - estimate(rules + question.template))
-        asked = self.account.censor.text(question.substitute(parts(room)) + complaint)
+        asked = self.stats.redactor.text(question.substitute(parts(room)) + complaint)
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
         text = await self.client.complete(messages, name, shape.schema_for(offers))
         self.replies += 1
-        logger.debug("The model's reply to {}: {}", name, self.account.censor.text(ascii(text[:1000])))
+        logger.debug("The model's reply to {}: {}", name, self.stats.redactor.text(ascii(text[:1000])))
         try:
             return shape.model_validate_json(encodable(WRAPPING.sub("", text)))
         except ValidationError:
             raise BadReply("it is not JSON of the wanted shape") from None
 
     def _go_on_alone(self, why: str) -> None:
-        self.account.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")
+        self.stats.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")

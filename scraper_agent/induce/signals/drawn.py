@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from scraper_agent.induce.locations import Spot
-from scraper_agent.induce.search_spec import Brief, Wanted
+from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
 from scraper_agent.induce.vocabulary import QUALIFIERS
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.units import clash
 
 
-def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
-    old, new = wanted.portrait, _with_own_label(spot.rule, new)
+def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
+    old, new = wanted.appearance, _with_own_label(location.rule, new)
     labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
     own = frozenset(new.words) | (labelled if new.firm_label or wanted.is_figure else words(new.cue))
     label = words(new.label)
@@ -35,25 +35,26 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "teaser": float("teaser" in new.traits and not (old and "teaser" in old.traits)),
         "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
         "struck": float(("struck" in new.traits) != ("struck" in old.traits if old else "former" in wanted.concepts)),
-        "cut": _cutting(spot.rule, wanted.field.kind) + 0.2 * bool(new.label and new.samples[0].startswith(new.label)),
+        "cut": _cutting(location.rule, wanted.field.kind)
+        + 0.2 * bool(new.label and new.samples[0].startswith(new.label)),
         "is a label": float("label" in new.traits and not (old and "label" in old.traits)),
-        "unwanted label": float(old is not None and new.firm_label and label_mark(new.label) in brief.others),
-        "unwanted name": _unwanted_share(brief, wanted, new) if old else 0.0,
+        "unwanted label": float(old is not None and new.firm_label and label_mark(new.label) in spec.others),
+        "unwanted name": _unwanted_share(spec, wanted, new) if old else 0.0,
         "strange label": sum(not akin(word, wanted.known) for word in label) / len(label)
         if old and new.firm_label and label
         else 0.0,
-        "attribute": _is_out_of_sight(wanted, spot.rule.read),
+        "attribute": _is_out_of_sight(wanted, location.rule.read),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
     # A link has no column of its own: it may hang on any cell, so that cell's label does not count against it.
     # Nor has a piece of a cell.
-    borrowed = (wanted.field.kind == "link" and spot.rule.read == "@href") or bool(
-        spot.rule.cut and spot.rule.column and not spot.rule.cut.prefix
+    borrowed = (wanted.field.kind == "link" and location.rule.read == "@href") or bool(
+        location.rule.cut and location.rule.column and not location.rule.cut.prefix
     )
     if borrowed:
         signals |= {"misnamed": 0.3 * signals["misnamed"], "strange label": 0.0}
     if old is None or old.address:
-        return signals | {"far from headline": abs(new.place) if len(spot.found) == 1 else 0.0}
+        return signals | {"far from headline": abs(new.place) if len(location.found) == 1 else 0.0}
     same_label = _label_likeness(old, new)
     vouched = max(signals["named"], signals["labelled"], same_label, overlap(old.words, new.words))
     return signals | {
@@ -61,7 +62,7 @@ def drawn_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
         "same label" if old.firm_label and new.firm_label else "same text before": same_label,
-        "one of several": float(wanted.memory is not None and wanted.memory.had_rival and not vouched),
+        "one of several": float(wanted.field_profile is not None and wanted.field_profile.had_rival and not vouched),
         "other label": float(old.firm_label and new.firm_label and not (same_label or signals["labelled"] or borrowed)),
         "same unit": float(bool(old.units) and old.units == new.units),
         "unit lost": float(bool(old.units) != bool(new.units)),
@@ -78,24 +79,24 @@ def label_mark(label: str) -> int:
     return fingerprint(f"label {heading_key(label)}")
 
 
-def name_marks(portrait: Portrait) -> dict[str, int]:
+def name_marks(appearance: Appearance) -> dict[str, int]:
     """Fingerprints by which a value is known again: the words of its classes, its label and its cue."""
-    names = {*portrait.words, *words(f"{portrait.cue} {portrait.label if portrait.firm_label else ''}")}
+    names = {*appearance.words, *words(f"{appearance.cue} {appearance.label if appearance.firm_label else ''}")}
     return {name: fingerprint(name) for name in names}
 
 
-def _is_out_of_sight(wanted: Wanted, read: str) -> float:
+def _is_out_of_sight(wanted: FieldSpec, read: str) -> float:
     """Whether a value comes from an attribute that was not made to hold it."""
     meant = read in ("@content", "@datetime") or (read == "@href" and wanted.field.kind == "link")
     return float(read.startswith("@") and not meant and not (read.startswith("@data-") and words(read) & wanted.name))
 
 
-def _unwanted_share(brief: Brief, wanted: Wanted, new: Portrait) -> float:
+def _unwanted_share(spec: SearchSpec, wanted: FieldSpec, new: Appearance) -> float:
     """How much of what a value is called was the name of something that no field wanted."""
     marks = name_marks(new)
-    near = wanted.portrait.near if wanted.portrait else ()
+    near = wanted.appearance.near if wanted.appearance else ()
     unwanted = sum(
-        mark in brief.others and name not in wanted.known and name not in near for name, mark in marks.items()
+        mark in spec.others and name not in wanted.known and name not in near for name, mark in marks.items()
     )
     return min(1.0, 2 * unwanted / len(marks)) if marks else 0.0
 
@@ -116,20 +117,20 @@ def _cutting(rule: FieldRule, kind: str) -> float:
     return 1 + 0.3 * max(0, rule.cut.piece - rule.cut.rest) + 0.5 * (rule.cut.separator == " ") + 1.5 * among_commas
 
 
-def _with_own_label(rule: FieldRule, portrait: Portrait) -> Portrait:
+def _with_own_label(rule: FieldRule, appearance: Appearance) -> Appearance:
     """Under the header "Docket / Case", each piece of a cell has its own half."""
-    parts = re.split(r" ?[/&] ?| and ", portrait.label)
+    parts = re.split(r" ?[/&] ?| and ", appearance.label)
     if rule.cut is None or len(parts) < 2:
-        return portrait
+        return appearance
     first = rule.cut.piece == 0 or (rule.cut.piece < 0 and rule.cut.rest)
-    return replace(portrait, label=parts[0] if first else parts[-1])
+    return replace(appearance, label=parts[0] if first else parts[-1])
 
 
-def _label_likeness(old: Portrait, new: Portrait) -> float:
+def _label_likeness(old: Appearance, new: Appearance) -> float:
     pairs = [(a, b) for a in (old.label, old.cue) for b in (new.label, new.cue) if plain(a) and plain(b)]
     return max((1.0 if plain(a) == plain(b) else 0.6 * overlap(words(a), words(b)) for a, b in pairs), default=0.0)
 
 
-def _unit_words(wanted: Wanted, new: Portrait) -> str:
+def _unit_words(wanted: FieldSpec, new: Appearance) -> str:
     """The words inside a typed value's own text, as in "12 reviews" or "Updated 3 May"."""
     return "" if wanted.field.kind in ("text", "link") else " ".join(re.findall(r"[^\W\d]+", new.samples[0]))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from scraper_agent.induce.search_spec import Wanted
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.vocabulary import CONCEPTS, DISTINCT
 
 
-def naming(wanted: Wanted, found: Collection[str]) -> float:
+def naming(wanted: FieldSpec, found: Collection[str]) -> float:
     """1 for the field's own name, less for a part of it, a synonym or a word of its description."""
     present = frozenset(found)
     if wanted.field.kind == "link":
@@ -31,7 +31,7 @@ def akin(word: str, names: frozenset[str]) -> bool:
     )
 
 
-def misnaming(wanted: Wanted, found: frozenset[str]) -> float:
+def misnaming(wanted: FieldSpec, found: frozenset[str]) -> float:
     """Whether a value is called what another field is, or what this one plainly is not."""
     strange = found - wanted.known
     called = bool(strange & wanted.rivals) or any(strange & CONCEPTS[concept] for concept in DISTINCT)

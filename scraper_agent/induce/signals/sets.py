@@ -8,27 +8,27 @@ from itertools import islice
 
 from scraper_agent.extract.records import BLANKS
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.induce.locations import Spot
-from scraper_agent.induce.search_spec import Wanted
+from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain, signature
-from scraper_agent.verify.checks.displaced_values import intruder, is_positional
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.checks.displaced_values import displaced_value, is_positional
+from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.context import OPENING_LABEL
 from scraper_agent.verify.profile.value_pattern import marks_of
 
 
-def array_signals(spot: Spot) -> Signals:
+def array_signals(location: ValueLocation) -> Signals:
     """Whether the drawn items of an array on a page that is one record are all of it, and nothing else."""
-    nodes = list(dict.fromkeys(spot.nodes))
+    nodes = list(dict.fromkeys(location.nodes))
     first, last = nodes[0], nodes[-1]
     above = [part for part in islice(first.ancestors(), 9) if part.contains(last)]
     kin = 0
-    if above and len(nodes) == len(spot.nodes) and first.parent:
+    if above and len(nodes) == len(location.nodes) and first.parent:
         reach = [
             part for part in above[: 3 if first.classes or first.tag == "li" else 1] if part.end - part.index < 1500
         ]
@@ -37,7 +37,7 @@ def array_signals(spot: Spot) -> Signals:
         kin = sum(
             make == (n.depth, signature(n), signature(n.parent or n)) and n.hidden == first.hidden for n in others
         )
-    titles = sum(node.tag in HEADINGS or text.endswith(":") for node, text in spot.found[0])
+    titles = sum(node.tag in HEADINGS or text.endswith(":") for node, text in location.found[0])
     return {
         "part of a set": max(0.0, 1 - len(nodes) / kin) if kin else 0.0,
         "mixed items": float(len({node.tag for node in nodes}) > 1 or 0 < titles < len(nodes)),
@@ -47,13 +47,17 @@ def array_signals(spot: Spot) -> Signals:
     }
 
 
-def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait, scopes: list[Scope]) -> Signals:
+def column_signals(
+    snapshot: Snapshot, wanted: FieldSpec, location: ValueLocation, new: Appearance, scopes: list[Scope]
+) -> Signals:
     """What only a whole column can show."""
-    old = wanted.portrait
-    coverage = sum(map(bool, spot.values)) / len(spot.values)
-    usual = 1.0 if wanted.field.required and spot.rule.read != "exists" else old.coverage if old else 0.8
-    retitled = spot.rule.heading and old is not None and len(set(old.samples)) > 1
-    unread = [texts[0][1] for texts, values in zip(spot.found, spot.values, strict=True) if len(values) < len(texts)]
+    old = wanted.appearance
+    coverage = sum(map(bool, location.values)) / len(location.values)
+    usual = 1.0 if wanted.field.required and location.rule.read != "exists" else old.coverage if old else 0.8
+    retitled = location.rule.heading and old is not None and len(set(old.samples)) > 1
+    unread = [
+        texts[0][1] for texts, values in zip(location.found, location.values, strict=True) if len(values) < len(texts)
+    ]
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
     return {
         "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.2),
@@ -61,29 +65,31 @@ def column_signals(snapshot: Snapshot, wanted: Wanted, spot: Spot, new: Portrait
         * (len(new.samples) > 2)
         * (1.0 if wanted.field.kind in ("text", "link") else 0.4),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and (varied > 0.4 or retitled)),
-        "uneven": _unevenness(spot),
+        "uneven": _unevenness(location),
         "intruder": float(
-            wanted.field.kind == "text" and is_positional(spot.rule) and bool(intruder(scopes, spot.found))
+            wanted.field.kind == "text"
+            and is_positional(location.rule)
+            and bool(displaced_value(scopes, location.found))
         ),
-        "mixed labels": _label_mixture(snapshot, wanted, spot),
-        "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(spot.texts)),
-        "from a heading": spot.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
-        "fragile": spot.price / 10,
+        "mixed labels": _label_mixture(snapshot, wanted, location),
+        "unreadable": math.sqrt(sum(plain(text) not in BLANKS for text in unread) / len(location.texts)),
+        "from a heading": location.rule.heading * (new.variety + (0.0 if wanted.rule and wanted.rule.heading else 0.3)),
+        "fragile": location.price / 10,
     }
 
 
-def _unevenness(spot: Spot) -> float:
+def _unevenness(location: ValueLocation) -> float:
     """How far a column's cells differ in class or kind of text, as happens when a position is counted."""
-    cells = [(texts[0][0], "" if spot.rule.read == "@href" else texts[0][1]) for texts in spot.found if texts]
+    cells = [(texts[0][0], "" if location.rule.read == "@href" else texts[0][1]) for texts in location.found if texts]
     classes = [tuple(node.classes[:1]) for node, _ in cells]
     kinds = [tuple(sorted({"numeric", "address"} & {*marks_of(text)})) for _, text in cells]
     return _minority(classes) + _minority(kinds)
 
 
-def _label_mixture(snapshot: Snapshot, wanted: Wanted, spot: Spot) -> float:
+def _label_mixture(snapshot: Snapshot, wanted: FieldSpec, location: ValueLocation) -> float:
     """Whether a column's cells stand under different labels. In running text, "Word:" is no label."""
     labels, typed = labels_of(snapshot), wanted.field.kind not in ("text", "link")
-    cells = [texts[0] for texts in spot.found if texts and spot.rule.read != "@href"]
+    cells = [texts[0] for texts in location.found if texts and location.rule.read != "@href"]
 
     def label(node: Node, text: str) -> str:
         inline = OPENING_LABEL.match(node.text) if len(node.text) < 50 and (typed or text != node.text) else None

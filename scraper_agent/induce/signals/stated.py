@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from scraper_agent.induce.locations import Spot
-from scraper_agent.induce.search_spec import Wanted
+from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.naming import misnaming, naming
 from scraper_agent.induce.vocabulary import QUALIFIERS
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.words import words
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.appearance import Appearance
 
 
-def stated_signals(wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
-    memory, own = wanted.memory, frozenset(new.words)
+def stated_signals(wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
+    field_profile, own = wanted.field_profile, frozenset(new.words)
     keys = words(new.address.partition(":")[2].replace("/", " "))
     # In `author/name` it is the outer key that says what the value is, unless that is the key of the list itself.
-    own_key = len(spot.found) > 1 and ">" not in spot.rule.selector[1:]
+    own_key = len(location.found) > 1 and ">" not in location.rule.selector[1:]
     generic = own <= {"name", "value", "text"} and bool(keys - own) and not own_key
     telling = keys - own if generic else own
     return {
-        "witness": float(memory is not None and new.address in memory.witnesses),
-        "dissenter": float(memory is not None and new.address in memory.dissenters),
+        "witness": float(field_profile is not None and new.address in field_profile.structured_sources),
+        "dissenter": float(field_profile is not None and new.address in field_profile.differing_sources),
         "keyed": naming(wanted, telling),
         "keyed nearby": naming(wanted, keys - telling),
         "miskeyed": max(misnaming(wanted, telling), float(bool(keys & QUALIFIERS - wanted.known))),
         "ancillary": float("aside" in new.traits),
         "document title": float(new.tag == "title"),
         "embedded": float(not new.address.startswith(("ld:", "meta:"))),
-        "stated cut": float(spot.rule.cut is not None and not wanted.field.many),
+        "stated cut": float(location.rule.cut is not None and not wanted.field.many),
     }

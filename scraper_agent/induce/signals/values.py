@@ -9,18 +9,18 @@ from statistics import median
 from rapidfuzz import fuzz
 
 from scraper_agent.extract.records import is_numeric
-from scraper_agent.induce.locations import Spot
-from scraper_agent.induce.search_spec import Brief, Wanted
+from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.vocabulary import CREDIT, concepts_in
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.words import plain
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.value_pattern import wording_overlap
 
 
-def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Signals:
-    old = wanted.portrait
+def value_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
+    old = wanted.appearance
     if old is None:
         return {"typical": _expected(wanted, new), "unprecedented": 1.0}
     signals = {"expected": _expected(wanted, new)}
@@ -40,10 +40,10 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
         signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
     # Many things read as a number, but a column of dates is seldom there by chance.
     signals["is a date"] = float(
-        wanted.field.kind in ("date", "datetime") and not (wanted.memory and wanted.memory.had_rival)
+        wanted.field.kind in ("date", "datetime") and not (wanted.field_profile and wanted.field_profile.had_rival)
     )
     if is_numeric(wanted.field):
-        signals["other size"] = _magnitude_gap(wanted.values, [value for values in spot.values for value in values])
+        signals["other size"] = _magnitude_gap(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
         signals["long array"] = math.log(min(new.items, old.items, 8))
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
@@ -57,15 +57,17 @@ def value_signals(brief: Brief, wanted: Wanted, spot: Spot, new: Portrait) -> Si
     stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
     recalled = "remembered number" if is_numeric(wanted.field) else "remembered"
     signals[recalled] = (
-        0.0 if stale or new.form.has("address") > old.form.has("address") + 0.5 else _remembered(wanted, spot, texts)
+        0.0
+        if stale or new.form.has("address") > old.form.has("address") + 0.5
+        else _remembered(wanted, location, texts)
     )
     # A short text or two can recur by chance.
     telling = [text for text in fresh if len(text) > 3 or len(set(texts)) > 2]
-    signals["bystander"] = sum(fingerprint(text) in brief.bystanders for text in telling) / len(texts)
+    signals["bystander"] = sum(fingerprint(text) in spec.other_texts for text in telling) / len(texts)
     return signals
 
 
-def _expected(wanted: Wanted, new: Portrait) -> float:
+def _expected(wanted: FieldSpec, new: Appearance) -> float:
     """Above 0 as far as the values look like the kind of thing that the field's name says."""
     form, traits, concepts = new.form, new.traits, wanted.concepts
     odd = max(form.has("address"), form.has("numeric"), form.has("currency"))
@@ -89,19 +91,19 @@ def _expected(wanted: Wanted, new: Portrait) -> float:
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
 
 
-def _is_first_paragraph(wanted: Wanted) -> bool:
+def _is_first_paragraph(wanted: FieldSpec) -> bool:
     return "first" in wanted.name and "body" in wanted.concepts
 
 
-def _remembered(wanted: Wanted, spot: Spot, texts: list[str]) -> float:
+def _remembered(wanted: FieldSpec, location: ValueLocation, texts: list[str]) -> float:
     if wanted.field.kind != "text":
         before = {str(one) for value in wanted.values for one in (value if isinstance(value, list) else [value])}
-        now = {str(value) for values in spot.values for value in values}
+        now = {str(value) for values in location.values for value in values}
         # A few values can recur by chance.
-        return len(before & now) / max(1 if len(spot.found) == 1 else 4, min(len(before), len(now)), len(now) // 2)
+        return len(before & now) / max(1 if len(location.found) == 1 else 4, min(len(before), len(now)), len(now) // 2)
     share = len(wanted.remembered.intersection(texts)) / max(len(set(texts)), 0.8 * len(wanted.remembered))
-    if share < 1 and len(spot.found) == 1 and wanted.portrait and sum(map(len, texts)) > 40:
-        alike = fuzz.ratio("".join(texts), plain("".join(wanted.portrait.samples)), score_cutoff=75)
+    if share < 1 and len(location.found) == 1 and wanted.appearance and sum(map(len, texts)) > 40:
+        alike = fuzz.ratio("".join(texts), plain("".join(wanted.appearance.samples)), score_cutoff=75)
         return max(share, (alike - 75) / 30)
     return share
 
@@ -114,11 +116,11 @@ def _magnitude_gap(before: Iterable[object], now: Iterable[object]) -> float:
     return min(2.0, 0.6 * outside + 0.4 * abs(median(old) - median(new)))
 
 
-def _pattern_gap(wanted: Wanted, old: Portrait, new: Portrait) -> float:
+def _pattern_gap(wanted: FieldSpec, old: Appearance, new: Appearance) -> float:
     """Punctuation is part of a code or an address, and says nothing about running text."""
     coded = wanted.field.kind == "link" or max(old.form.has("numeric"), new.form.has("numeric")) > 0.5
     return coded * (1 - old.form.pattern_overlap(new.form)) * max(old.form.patterns.values(), default=0.0)
 
 
-def _is_credited(portrait: Portrait) -> bool:
-    return len(portrait.samples[0]) < 60 and all(CREDIT.match(sample) for sample in portrait.samples)
+def _is_credited(appearance: Appearance) -> bool:
+    return len(appearance.samples[0]) < 60 and all(CREDIT.match(sample) for sample in appearance.samples)

@@ -11,7 +11,7 @@ from typing import Any
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import Unreadable, read_value
-from scraper_agent.init.discovery.guess import Feature
+from scraper_agent.init.discovery.guess import FieldGuess
 from scraper_agent.init.discovery.kinds import is_blank, is_money, typed, unit_of
 from scraper_agent.init.discovery.names import name_in_markup, snake, unique
 from scraper_agent.init.discovery.parts import Part, parts_of
@@ -20,7 +20,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
-Column = list[list[Part]]
+PartColumn = list[list[Part]]
 """For each record, the parts in one slot."""
 RAREST = 0.15
 """The share of records that a field must be in, unless it has a header or a label."""
@@ -28,13 +28,13 @@ MOST_FIELDS = 30
 LONG_TEXT = 70
 
 
-def features_of(snapshot: Snapshot, scopes: list[Scope]) -> tuple[Feature, ...]:
-    slots: dict[tuple[str, ...], Column] = defaultdict(lambda: [[] for _ in scopes])
+def features_of(snapshot: Snapshot, scopes: list[Scope]) -> tuple[FieldGuess, ...]:
+    slots: dict[tuple[str, ...], PartColumn] = defaultdict(lambda: [[] for _ in scopes])
     for number, scope in enumerate(scopes):
         for part in parts_of(snapshot, scope):
             if not is_blank(part.text):
                 slots[part.slot][number].append(part)
-    features: dict[str, Feature] = {}
+    features: dict[str, FieldGuess] = {}
     columns = [(column, many) for slot in slots.values() for column, many in _split(slot) if _is_data(column)]
     for column, many in sorted(columns, key=lambda one: _first(one[0]).role != "text"):
         feature = _feature(snapshot, scopes, column, many, features)
@@ -44,7 +44,7 @@ def features_of(snapshot: Snapshot, scopes: list[Scope]) -> tuple[Feature, ...]:
     return tuple(islice(features.values(), MOST_FIELDS))
 
 
-def _split(column: Column) -> Iterator[tuple[Column, bool]]:
+def _split(column: PartColumn) -> Iterator[tuple[PartColumn, bool]]:
     """Several parts in a slot are an array if they are list items or their number varies, and else as many fields."""
     counts = {len(parts) for parts in column if parts}
     first = _first(column)
@@ -58,13 +58,13 @@ def _split(column: Column) -> Iterator[tuple[Column, bool]]:
     yield from (([parts[place : place + 1] for parts in column], False) for place in range(max(counts)))
 
 
-def _has_places(column: Column) -> bool:
+def _has_places(column: PartColumn) -> bool:
     """Whether the items of a list are different facts, as when the first is always a price."""
     places = [[part.text for part in parts] for parts in zip(*filter(None, column), strict=True)]
     return any(map(is_money, places)) and not all(map(is_money, places))
 
 
-def _is_data(column: Column) -> bool:
+def _is_data(column: PartColumn) -> bool:
     """What every record says alike, such as "Read more", is part of the design."""
     filled = [tuple(part.text for part in parts) for parts in column if parts]
     first = _first(column)
@@ -84,7 +84,9 @@ def _is_one_link(part: Part) -> bool:
     return any(node.tag in ("a", "button") and node.text == part.text for node in islice(part.node.walk(), 6))
 
 
-def _feature(snapshot: Snapshot, scopes: list[Scope], column: Column, many: bool, known: dict[str, Feature]) -> Feature:
+def _feature(
+    snapshot: Snapshot, scopes: list[Scope], column: PartColumn, many: bool, known: dict[str, FieldGuess]
+) -> FieldGuess:
     first = _first(column)
     scope = next(scope for scope, parts in zip(scopes, column, strict=True) if parts)
     texts = list(dict.fromkeys(part.text for parts in column for part in parts))
@@ -97,7 +99,7 @@ def _feature(snapshot: Snapshot, scopes: list[Scope], column: Column, many: bool
     else:
         values, name = _addresses(snapshot, first, texts), _address_name(first, name, texts, known)
     rows = ([values[part.text] for part in parts if part.text in values] for parts in column)
-    feature = Feature(unique(name, known), kind, tuple((row if many else row[0]) if row else None for row in rows))
+    feature = FieldGuess(unique(name, known), kind, tuple((row if many else row[0]) if row else None for row in rows))
     return replace(feature, origin=first.caption) if first.role == "text" else feature
 
 
@@ -108,7 +110,7 @@ def _stated_name(part: Part, scope: Scope) -> str:
     return next(filter(None, (name_in_markup(node, record) for node in own)), "")
 
 
-def _guessed_name(part: Part, kind: Kind, texts: list[str], many: bool, known: dict[str, Feature]) -> str:
+def _guessed_name(part: Part, kind: Kind, texts: list[str], many: bool, known: dict[str, FieldGuess]) -> str:
     if many:
         return "items"
     if kind == "number":
@@ -120,7 +122,7 @@ def _guessed_name(part: Part, kind: Kind, texts: list[str], many: bool, known: d
     return "description" if sum(map(len, texts)) > LONG_TEXT * len(texts) else "text"
 
 
-def _address_name(part: Part, stated: str, texts: list[str], known: dict[str, Feature]) -> str:
+def _address_name(part: Part, stated: str, texts: list[str], known: dict[str, FieldGuess]) -> str:
     if part.caption and stated not in (*known, "more", "details", "view"):
         return stated or part.role
     plain = "pdf" if all(text.lower().endswith(".pdf") for text in texts) else part.role
@@ -135,9 +137,9 @@ def _addresses(snapshot: Snapshot, part: Part, texts: list[str]) -> dict[str, An
     return found
 
 
-def _adds_nothing(feature: Feature, other: Feature) -> bool:
+def _adds_nothing(feature: FieldGuess, other: FieldGuess) -> bool:
     return all(mine in (None, theirs) for mine, theirs in zip(feature.values, other.values, strict=True))
 
 
-def _first(column: Column) -> Part:
+def _first(column: PartColumn) -> Part:
     return next(part for parts in column for part in parts)

@@ -14,7 +14,7 @@ MOST_EXAMPLES = 4
 
 
 @dataclass(frozen=True)
-class Feature:
+class FieldGuess:
     """One field, with its value in each record, or None."""
 
     name: str
@@ -39,9 +39,9 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Sketch:
+class RecordGuess:
     many: bool
-    features: tuple[Feature, ...]
+    features: tuple[FieldGuess, ...]
     score: float = 0.0
 
     @property
@@ -74,5 +74,5 @@ class Sketch:
     def shows(self, text: str) -> bool:
         return any(plain(text) in plain(str(value)) for feature in self.features for value in feature.values if value)
 
-    def without(self, names: Collection[str]) -> Sketch:
+    def without(self, names: Collection[str]) -> RecordGuess:
         return replace(self, features=tuple(feature for feature in self.features if feature.name not in names))

@@ -8,9 +8,10 @@ from datetime import datetime
 from typing import Any
 
 from scraper_agent.extract.values import RAISED, Unreadable, learn_notation, read_value
+from scraper_agent.page.currencies import SIGNS, WORDS
 from scraper_agent.target.shape import Kind
 
-CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|kr\.?|zł|Kč|円|元|Rs\.?)"
+CURRENCY = rf"(?:[A-Z]{{0,2}}[{SIGNS}]|(?:kr|Rs)\.|{'|'.join(WORDS)})"
 FIGURE = rf"[-+−]?\d[\d.,'’ {RAISED}]*"
 MONEY = re.compile(
     rf"(?:[Ff]rom |[Aa]b )?[-+−]?(?:{CURRENCY} ?{FIGURE}(?:{CURRENCY})?|{FIGURE}(?:[,.][-–] ?)?{CURRENCY})"

@@ -11,7 +11,7 @@ from statistics import median
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.groups import Group, groups_of
 from scraper_agent.init.discovery.fields import features_of
-from scraper_agent.init.discovery.guess import Feature, Sketch
+from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
 from scraper_agent.init.discovery.kinds import is_money
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node
@@ -28,7 +28,7 @@ FLOOR = 4.0
 CLOSE = 2.5
 
 
-def sketch_lists(snapshot: Snapshot, goal: str, showing: Sequence[str]) -> list[Sketch]:
+def sketch_lists(snapshot: Snapshot, goal: str, showing: Sequence[str]) -> list[RecordGuess]:
     found = [scopes for scopes in _candidates(snapshot) if len(scopes) > 1 and _holds(scopes, showing)]
     promising = sorted(((_promise(snapshot, scopes, goal), scopes) for scopes in found), key=lambda one: -one[0])
     scored = [
@@ -37,14 +37,14 @@ def sketch_lists(snapshot: Snapshot, goal: str, showing: Sequence[str]) -> list[
         if (features := features_of(snapshot, scopes[:: max(1, len(scopes) // SAMPLE)]))
     ]
     scored = [(score - CLOSE * _holds_records(score, scopes, scored), scopes) for score, scopes in scored]
-    sketches: list[Sketch] = []
+    sketches: list[RecordGuess] = []
     for score, scopes in sorted(scored, key=lambda one: -one[0]):
         if score < FLOOR and not showing:
             break
-        sketch = Sketch(True, features_of(snapshot, scopes), score)
-        is_new = all(sketch.records != other.records for other in sketches)
-        if is_new and any(feature.everywhere for feature in sketch.features):
-            sketches.append(sketch)
+        guess = RecordGuess(True, features_of(snapshot, scopes), score)
+        is_new = all(guess.records != other.records for other in sketches)
+        if is_new and any(feature.everywhere for feature in guess.features):
+            sketches.append(guess)
         if len(sketches) == KEPT:
             break
     return sketches
@@ -144,7 +144,7 @@ def _context(first: Node) -> frozenset[str]:
     return named
 
 
-def _richness(features: tuple[Feature, ...], goal: str) -> float:
+def _richness(features: tuple[FieldGuess, ...], goal: str) -> float:
     """Records have several fields, in most of them. Arrays and gaps suggest groups of records instead."""
     filled = [sum(value is not None for value in one.values) / len(one.values) for one in features]
     solid = sum(share > 0.8 and not one.many for one, share in zip(features, filled, strict=True))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.values import Unreadable, read_value
-from scraper_agent.init.discovery.guess import Feature, Sketch
+from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
 from scraper_agent.init.discovery.kinds import PRICE, is_blank, typed
 from scraper_agent.init.discovery.names import name_in_markup, snake
 from scraper_agent.page.labels import FRAGMENT, labels_of
@@ -57,12 +57,12 @@ class _Fact(NamedTuple):
     label: str = ""
 
 
-def sketch_subject(snapshot: Snapshot, goal: str) -> Sketch | None:
+def sketch_subject(snapshot: Snapshot, goal: str) -> RecordGuess | None:
     """None if the page says too little about itself."""
     regions = regions_of(snapshot)
     title = [_Fact("title", [regions.headline.text], regions.headline)] if regions.headline else []
     stated = list(_stated(snapshot))
-    features: dict[str, Feature] = {}
+    features: dict[str, FieldGuess] = {}
     for fact in chain(
         title, stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)
     ):
@@ -83,10 +83,10 @@ def sketch_subject(snapshot: Snapshot, goal: str) -> Sketch | None:
         + 0.3 * min(len(features), 8)
         + 1.0 * min(3, len(words(goal) & words(" ".join(features))))
     )
-    return Sketch(False, tuple(islice(features.values(), MOST_FIELDS)), score)
+    return RecordGuess(False, tuple(islice(features.values(), MOST_FIELDS)), score)
 
 
-def _add(features: dict[str, Feature], snapshot: Snapshot, fact: _Fact) -> None:
+def _add(features: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None:
     """The first source of a name wins, and a value is not given twice."""
     texts = [BYLINE.sub("", text) if fact.name == "author" else text for text in fact.texts]
     if not fact.name or fact.name in features or not texts or any(is_blank(t) or len(t) > LONGEST for t in texts):
@@ -98,14 +98,14 @@ def _add(features: dict[str, Feature], snapshot: Snapshot, fact: _Fact) -> None:
             link = read_value(texts[0], "link", Notation(), base_url=base, now=snapshot.taken_at)
         except Unreadable:
             return
-        features["image"] = Feature("image", "link", (link,))
+        features["image"] = FieldGuess("image", "link", (link,))
         return
     for_machines = fact.node.tag in ("item", "meta")
     texts = [text[:10] if re.match(r"\d{4}-\d\d-\d\dT", text) and fact.name == "published" else text for text in texts]
     kind, values = typed(fact.name, texts, "en" if for_machines else snapshot.language, snapshot.taken_at)
     value = [values[text] for text in texts] if len(texts) > 1 else values[texts[0]]
     if KINDS.get(fact.name, kind) == kind and all(other.values != (value,) for other in features.values()):
-        features[fact.name] = Feature(fact.name, kind, (value,), fact.label)
+        features[fact.name] = FieldGuess(fact.name, kind, (value,), fact.label)
 
 
 def _stated(snapshot: Snapshot) -> Iterator[_Fact]:

@@ -8,12 +8,14 @@ from itertools import permutations
 from statistics import median
 
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.values import learn_notation
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.words import words
 from scraper_agent.plan import Notation
+from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record, Shape
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.units import clash
 from scraper_agent.verify.profile.value_pattern import without_figures
@@ -24,7 +26,7 @@ ENOUGH = 3
 
 
 def check_field(
-    field: Field, old: Portrait, new: Portrait, same_template: bool, values: frozenset[str] = frozenset()
+    field: Field, old: Appearance, new: Appearance, same_template: bool, values: frozenset[str] = frozenset()
 ) -> Iterator[Finding]:
     """A repair is judged on its values alone, as it may rightly stand under another label.
 
@@ -50,7 +52,7 @@ def check_field(
         yield Finding("odd_values", f"{field.name} is much {length} than before", field.name, evidence, fatal=False)
 
 
-def check_notation(field: Field, stored: Notation, new: Portrait, language: str | None) -> Iterator[Finding]:
+def check_notation(field: Field, stored: Notation, new: Appearance, language: str | None) -> Iterator[Finding]:
     """For a page in another language than before, where `1.040` and `03/04` may now mean something else."""
     now = learn_notation(new.samples, field.kind, language)
     if any(a and b and a != b for a, b in ((stored.decimal, now.decimal), (stored.date_order, now.date_order))):
@@ -94,19 +96,19 @@ def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
     return float(median(ratios)) if ratios else None
 
 
-def _wording(portrait: Portrait, anywhere: bool = False) -> frozenset[str]:
+def _wording(appearance: Appearance, anywhere: bool = False) -> frozenset[str]:
     """The words beside or within every one of a field's figures; with `anywhere`, any one."""
-    samples = set(map(without_figures, portrait.samples))
-    each = [words(re.sub(r"[\d\W]+", " ", f"{portrait.cue} {sample}")) for sample in samples]
+    samples = set(map(without_figures, appearance.samples))
+    each = [words(re.sub(r"[\d\W]+", " ", f"{appearance.cue} {sample}")) for sample in samples]
     return frozenset.union(*each) if anywhere else frozenset.intersection(*each)
 
 
-def _unit_change(old: Portrait, new: Portrait) -> str | None:
+def _unit_change(old: Appearance, new: Appearance) -> str | None:
     change = clash(old.units, new.units)
     return f"changed its unit: {change}" if change else None
 
 
-def _form_change(field: Field, old: Portrait, new: Portrait) -> str | None:
+def _form_change(field: Field, old: Appearance, new: Appearance) -> str | None:
     if field.kind != "text":
         return None
     before, now = old.form, new.form
@@ -123,5 +125,17 @@ def _form_change(field: Field, old: Portrait, new: Portrait) -> str | None:
 LOOKS = {"numeric": "a number or a code", "address": "an address", "currency": "an amount of money"}
 
 
-def _quote(portrait: Portrait) -> str:
-    return ", ".join(repr(sample[:60]) for sample in portrait.samples[:3])
+def _quote(appearance: Appearance) -> str:
+    return ", ".join(repr(sample[:60]) for sample in appearance.samples[:3])
+
+
+def check_optional_fields(target: Target, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
+    """Warns of each optional field that many records had, and few have now."""
+    rows = extraction.rows
+    for field in target.shape.fields:
+        field_profile = profile.fields.get(field.name)
+        had = field_profile.appearance.coverage if field_profile and rows else 0.0
+        has = sum(field.name in row.sources for row in rows)
+        if had * len(rows) >= min(2, len(rows), 0.9 * len(rows)) > 0 and has < 0.5 * had * len(rows):
+            observation = f"{field.name} is in {has} of {len(rows)} records; before, {had:.0%} had it"
+            yield Finding("odd_values", observation, field.name, fatal=False)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Found
+from scraper_agent.verify.profile.context import short_label
 from scraper_agent.verify.profile.value_pattern import without_figures
 
-LABEL = re.compile(r"[^\W\d][^:\d]{0,30}:(?= )")
 SHARE = 0.8
 
 
@@ -18,7 +17,7 @@ def is_positional(rule: FieldRule) -> bool:
     return bool(rule.sibling or rule.index or (rule.cut and rule.cut.separator) or ":nth-" in rule.selector)
 
 
-def intruder(scopes: Sequence[Scope], found: Sequence[Found]) -> str | None:
+def displaced_value(scopes: Sequence[Scope], found: Sequence[Found]) -> str | None:
     """A short record's value that is what longer records show beside their own."""
     rows = [(_size(scope), scope, texts[0][1]) for scope, texts in zip(scopes, found, strict=True) if texts]
     largest = max((size for size, _, _ in rows), default=0)
@@ -38,5 +37,4 @@ def _size(scope: Scope) -> int:
 
 
 def _kind(text: str) -> str:
-    label = LABEL.match(text)
-    return label[0] if label else without_figures(text)
+    return short_label(text) or without_figures(text)

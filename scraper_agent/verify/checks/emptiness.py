@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
+from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -74,7 +75,7 @@ def is_merely_empty(snapshot: Snapshot, profile: Profile | None) -> bool:
 
 
 def _new_content(snapshot: Snapshot, profile: Profile | None) -> Iterator[Node]:
-    regions, known = regions_of(snapshot), set(profile.bystanders if profile else ())
+    regions, known = regions_of(snapshot), set(profile.other_texts if profile else ())
     shown = (node for node in snapshot.page.nodes if node.own_text and not node.hidden and node.end - node.index < 8)
     return (node for node in shown if not regions.is_furniture(node) and fingerprint(plain(node.text)) not in known)
 
@@ -91,10 +92,10 @@ def check_placeholders(shape: Shape, extraction: Extraction, profile: Profile | 
 
 def _zero_is_odd(field: Field, shape: Shape, extraction: Extraction, profile: Profile | None) -> bool:
     """Stock can run out and a count can be nil. A whole column, or a price, that never was 0 is another matter."""
-    memory = profile.fields.get(field.name) if profile else None
-    if profile is None or memory is None:
+    field_profile = profile.fields.get(field.name) if profile else None
+    if profile is None or field_profile is None:
         raws = [source.raw for row in extraction.rows for source in row.sources.get(field.name, [])]
-        return len(raws) > 2 and all(re.search(r"0[.,]00|[$€£]", raw) for raw in raws)
+        return len(raws) > 2 and all(re.search(f"0[.,]00|[{SIGNS}]", raw) for raw in raws)
     before = [field.of(record) for record in profile.records]
-    money = any(unit.startswith("currency") and "percent" not in unit for unit in memory.portrait.units)
+    money = any(unit.startswith("currency") and "percent" not in unit for unit in field_profile.appearance.units)
     return sum(map(bool, before)) > 0.6 * len(before) and (money or len(extraction.rows) > 2)

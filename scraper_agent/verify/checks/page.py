@@ -16,15 +16,15 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.verify.checks.completeness import crowding, look_alikes
 from scraper_agent.verify.checks.continuity import check_field, check_history, check_notation
-from scraper_agent.verify.checks.displaced_values import intruder, is_positional
+from scraper_agent.verify.checks.displaced_values import displaced_value, is_positional
 from scraper_agent.verify.checks.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
 from scraper_agent.verify.checks.schema import check_grounding, check_records
-from scraper_agent.verify.profile.appearance import portray, scopes_in, spread_out
-from scraper_agent.verify.profile.model import ListMemory, Profile, fingerprint
+from scraper_agent.verify.profile.appearance import appearance_of, scopes_in, spread_out
+from scraper_agent.verify.profile.model import ListProfile, Profile, fingerprint
 from scraper_agent.verify.verdict import Finding, Verdict
 
 
-def judge_page(
+def check_page(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Verdict:
     verdict = check_records(target, template, extraction)
@@ -45,7 +45,7 @@ def judge_page(
     return verdict
 
 
-def template_print(template: Template) -> int:
+def template_fingerprint(template: Template) -> int:
     return fingerprint(template.model_dump_json(exclude_defaults=True))
 
 
@@ -70,14 +70,14 @@ def _check_continuity(
 ) -> Iterator[Finding]:
     rows = spread_out(extraction.rows)
     scopes = scopes_in(template, Extraction(rows))
-    same_template = profile.template == template_print(template)
+    same_template = profile.template == template_fingerprint(template)
     values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
     for field in target.shape.fields:
-        rule, memory = template.fields.get(field.name), profile.fields.get(field.name)
+        rule, field_profile = template.fields.get(field.name), profile.fields.get(field.name)
         found = [row.found.get(field.name, []) for row in rows]
-        if rule and memory and any(found):
-            now = portray(snapshot, field, rule.read, scopes, found, rough=True)
-            yield from check_field(field, memory.portrait, now, same_template, values)
+        if rule and field_profile and any(found):
+            now = appearance_of(snapshot, field, rule.read, scopes, found, rough=True)
+            yield from check_field(field, field_profile.appearance, now, same_template, values)
             if same_template and profile.language != snapshot.language:
                 yield from check_notation(field, rule.notation, now, snapshot.language)
 
@@ -86,7 +86,9 @@ def _check_positions(target: Target, template: Template, extraction: Extraction)
     for field in target.shape.fields:
         if field.kind == "text" and (rule := template.fields.get(field.name)) and is_positional(rule):
             rows = spread_out(extraction.rows, 200)
-            if text := intruder(scopes_in(template, Extraction(rows)), [row.found.get(field.name, []) for row in rows]):
+            if text := displaced_value(
+                scopes_in(template, Extraction(rows)), [row.found.get(field.name, []) for row in rows]
+            ):
                 observation = f"A record lacks {field.name}, and {text[:60]!r} has moved into its place"
                 yield Finding("discontinuity", observation, field.name)
 
@@ -103,7 +105,7 @@ def _check_still_main(
         and template.records.source == "page"
     ):
         aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_furniture(row.nodes[0])]
-        if aside and (len(aside) < len(extraction.rows) or profile.template == template_print(template)):
+        if aside and (len(aside) < len(extraction.rows) or profile.template == template_fingerprint(template)):
             observation = (
                 f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
             )
@@ -131,7 +133,7 @@ def _check_complete(
         yield Finding("incomplete", observation, evidence=evidence, fatal=profile is not None)
 
 
-def _has_swallowed(snapshot: Snapshot, scopes: list[Scope], before: ListMemory) -> bool:
+def _has_swallowed(snapshot: Snapshot, scopes: list[Scope], before: ListProfile) -> bool:
     """Whether each match may now hold several records, as when their wrappers have been merged."""
     if scopes[0].source != "page" or 2 * len(scopes) > before.count:
         return False

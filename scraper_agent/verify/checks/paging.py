@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scraper_agent.deliver.sample import Ending
+from scraper_agent.extract.describe import describe_paging
+from scraper_agent.plan import Paging
 from scraper_agent.printable import counted
 from scraper_agent.target.model import Target
-from scraper_agent.verify.checks.tally import Stop, Tally
+from scraper_agent.verify.list_length import PagingSummary, Stop, Tally
 from scraper_agent.verify.verdict import Finding
 
-REASONS: dict[Stop, str] = {
+STOP_REASONS: dict[Stop, str] = {
     "limit": "that is what `pages` asks for",
     "end": "the page offers no way on",
     "total": "the stated total was reached",
@@ -23,11 +25,11 @@ REASONS: dict[Stop, str] = {
 
 
 @dataclass(frozen=True)
-class Expectation:
+class PagingCheck:
     """What the target asks of a list, and how it ended in the last verified run."""
 
     target: Target
-    before: Ending | None
+    before: PagingSummary | None
 
     def has_shrunk(self, tally: Tally) -> bool:
         """With no count on the page to vouch for it. Whoever sets `max_drop` has said how far it may."""
@@ -39,7 +41,7 @@ class Expectation:
     def wants_more(self, tally: Tally) -> bool:
         return bool(tally.ahead) or tally.is_short or (self.has_shrunk(tally) and tally.ends_full)
 
-    def judge(self, tally: Tally, stop: Stop, *, promised: bool, redesigned: bool) -> Finding | None:
+    def check(self, tally: Tally, stop: Stop, *, promised: bool, redesigned: bool) -> Finding | None:
         """`promised` says that the page itself offered the way that failed."""
         if stop == "limit":
             return None
@@ -49,7 +51,7 @@ class Expectation:
         binding = self.target.pages == "all" or (self.before is not None and tally.pages < self.before.pages)
         read = f"{counted(tally.records, 'record')} on {counted(tally.pages, 'page')}"
         return Finding(
-            "incomplete", f"Paging stopped after {read}, as {REASONS[stop]}; {doubt}", fatal=fatal and binding
+            "incomplete", f"Paging stopped after {read}, as {STOP_REASONS[stop]}; {doubt}", fatal=fatal and binding
         )
 
     def _doubt(self, tally: Tally, stop: Stop, promised: bool, redesigned: bool) -> tuple[str, bool]:
@@ -77,3 +79,19 @@ class Expectation:
         odd = stop == "dropped_filter" or (stop == "stalled" and promised and tally.pages == 1)
         odd |= stop == "empty" and promised and tally.ends_full
         return ("check that the list is whole" if odd and not usual else ""), False
+
+
+def check_single_page(rows: int, last_count: int | None, offers_more: Callable[[], bool]) -> list[Finding]:
+    """Warns when a list that is read as one page has shrunk because the site has begun to page it."""
+    if not 0 < rows < (last_count or 0) or not offers_more():
+        return []
+    shown = f"The page shows {counted(rows, 'record')} where the last run read {last_count}, and offers more"
+    return [Finding("incomplete", f"{shown}. Set `pages: all` to read them.", fatal=False)]
+
+
+def outdated_paging(page: int, known: Sequence[Paging]) -> Finding:
+    """The failure of a plan whose ways to the next page no longer lead on from this one."""
+    old = " or ".join(map(describe_paging, known))
+    return Finding(
+        "incomplete", f"Page {page} of the list " + (f"does not go on if we {old}" if old else "was its last")
+    )

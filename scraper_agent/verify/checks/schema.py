@@ -51,6 +51,12 @@ def check_records(target: Target, template: Template, extraction: Extraction) ->
     return Verdict(findings, rejects)
 
 
+def faults_in_record(target: Target, record: Record) -> list[str]:
+    """Why one whole record breaks the schema. Empty if it is valid."""
+    validator = _record_validator(json.dumps(target.shape.record_schema))
+    return [message for _, _, message in _faults(target.shape.fields, Row(record, {}), validator)]
+
+
 def check_grounding(target: Target, snapshot: Snapshot, extraction: Extraction) -> list[Finding]:
     """Every value must have a source in this very snapshot. Only "not there" needs none."""
     for position, row in enumerate(extraction.rows):

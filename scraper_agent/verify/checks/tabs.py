@@ -1,22 +1,22 @@
-"""Tabs that may each hold a look-alike list, and which of them a target means. Pure."""
+"""Whether the records come from the right one of a page's tabs, which may each hold a look-alike list."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from scraper_agent.extract.locate import name_of
-from scraper_agent.extract.result import Extraction
-from scraper_agent.heal.controls import controls_of, is_on, panel_of
+from scraper_agent.extract.result import Extraction, value_nodes
+from scraper_agent.page.controls import controls_of, is_on, name_of, panel_of
+from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words
-from scraper_agent.target.shape import Record
+from scraper_agent.verify.task import PageTask, TabHints
+from scraper_agent.verify.verdict import Doubt, Finding
 
+TERM = re.compile(rf"[^\W\d_]{{2,}}|[{SIGNS}]")
 MOST_TABS = 8
 REACH = 3
 """How many levels above a row of tabs its panels may join it."""
@@ -28,24 +28,39 @@ PAST = frozenset({"archive", "archived", "past", "previous", "old", "legacy", "e
 PERIODS = frozenset({"day", "week", "month", "quarter", "year"})
 
 
-@dataclass(frozen=True)
-class View:
-    """What one tab shows."""
+def check_tab(task: PageTask, snapshot: Snapshot, extraction: Extraction) -> list[Finding]:
+    """The old selectors read any tab's list equally well, so a replay fails if the page opens on another tab."""
+    if not task.has_last_run or any(step.action == "click" and step.purpose == "reveal" for step in task.steps):
+        return []
+    tabs = tabs_around(snapshot, extraction)
+    now, before = selected(tabs) or "", task.last_tab
+    if not tabs or (before is not None and same_label(now, before)):
+        return []
+    named = named_tab(tabs, task.hints)
+    if named is not None:
+        right = name_of(named) == now
+    else:  # labels may simply change, as dates do; tabs that are new need a look unless nothing else changed
+        unchanged = extraction.records[: len(task.hints.records)] == list(task.hints.records)
+        right = (before is not None or unchanged) and not contradicts(now, task.hints)
+    was = f'verified runs read "{before}"' if before else "verified runs saw no such tabs"
+    labels = ", ".join(f'"{name_of(tab)}"' for tab in tabs)
+    opened = f'"{now}"' if now else "one"
+    return [] if right else [Finding("discontinuity", f"The records are under {opened} of the tabs {labels}; {was}")]
 
-    label: str
-    records: list[Record]
-    wording: frozenset[str]
+
+def check_chosen_tab(label: str, named: str | None, hints: TabHints) -> Doubt | None:
+    """For the one tab that shows the data, when that is not `named`, the tab that the target means."""
+    if not contradicts(label, hints) and named not in hints.labels:
+        return None
+    return Doubt("tab", f'The only such records are under "{label}", which is not what this target read or asks for')
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What can tell tabs apart."""
-
-    labels: tuple[str, ...] = ()
-    """The tabs that verified runs read."""
-    goal: str = ""
-    records: Sequence[Record] = ()
-    wording: frozenset[str] = frozenset()
+def undecided_tabs(labels: Sequence[str]) -> Doubt:
+    """The doubt about tabs that nothing tells apart."""
+    tabs = ", ".join(f'"{label}"' for label in labels)
+    return Doubt(
+        "tab", f"The tabs {tabs} may each hold such records, and nothing says which is meant. Name it in `goal`"
+    )
 
 
 def tabs_around(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
@@ -63,12 +78,6 @@ def tabs_around(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
         row for holder, row in rows.items() if _is_tab_row(holder, row) and _governs(snapshot, holder, row, data)
     ]
     return governing[-1] if governing else []
-
-
-def is_tab(node: Node) -> bool:
-    """Whether a control's own markup, or that of its row, calls it a tab."""
-    named = node_words(node) | (node_words(node.parent) if node.parent else frozenset())
-    return "data-tab" in node.attrs or bool(named & {"tab", "tablist"})
 
 
 def selected(tabs: Sequence[Node]) -> str | None:
@@ -94,21 +103,19 @@ def wording_of(snapshot: Snapshot, extraction: Extraction) -> frozenset[str]:
 
 def terms(text: str) -> frozenset[str]:
     """Words and currency signs, with "monthly", "months" and "mo" as one."""
-    found = (
-        re.sub(r"(?<=...)(?:ly|(?<![us])s)$", "", word) for word in re.findall(r"[^\W\d_]{2,}|[$€£¥₹]", text.casefold())
-    )
+    found = (re.sub(r"(?<=...)(?:ly|(?<![us])s)$", "", word) for word in TERM.findall(text.casefold()))
     return frozenset(SPELLINGS.get(word, word) for word in found) - SMALL_WORDS
 
 
-def named_tab(tabs: Sequence[Node], hints: Hints) -> Node | None:
+def named_tab(tabs: Sequence[Node], hints: TabHints) -> Node | None:
     """The one tab that verified runs read or, failing that, the one that the target names."""
     read = [tab for tab in tabs if any(same_label(name_of(tab), old) for old in hints.labels)]
-    fits = {tab: _fit(name_of(tab), hints.goal) for tab in tabs}
+    fits = {tab: goal_fit(name_of(tab), hints.goal) for tab in tabs}
     named = read or [tab for tab, fit in fits.items() if fit == max(fits.values()) > 0]
     return named[0] if len(named) == 1 else None
 
 
-def contradicts(label: str, hints: Hints) -> bool:
+def contradicts(label: str, hints: TabHints) -> bool:
     """Whether a tab's label says that it is not the one wanted: an archive, or another billing period."""
     if any(same_label(label, old) for old in hints.labels):
         return False
@@ -119,51 +126,10 @@ def contradicts(label: str, hints: Hints) -> bool:
     )
 
 
-def choose(views: Sequence[View], hints: Hints) -> tuple[View, str] | None:
-    """The view that the target means and why, or None when nothing tells them apart."""
-    tests: list[tuple[str, Callable[[View], float]]] = [
-        ("verified runs read that tab", lambda view: any(same_label(view.label, old) for old in hints.labels)),
-        ("the target names it", lambda view: _fit(view.label, hints.goal)),
-        ("its label matches the last good page", lambda view: len(terms(view.label) & hints.wording)),
-        # Before the old records are consulted, because an archive is where they go.
-        ("the others are archives", lambda view: not terms(view.label) & PAST),
-        ("it holds the last good records", lambda view: _overlap(view.records, hints.records) >= 0.5),
-        ("it is worded like the last good page", lambda view: len(view.wording & hints.wording)),
-        ("it shows everything", lambda view: all(_overlap(view.records, other.records) == 1 for other in views)),
-    ]
-    left, why = list(views), "no other tab shows different records"
-    for reason, test in tests:
-        if are_alike(left):
-            break
-        best = max(map(test, left))
-        left, why = [view for view in left if test(view) == best], reason
-    return (left[0], why) if are_alike(left) else None
-
-
-def are_alike(views: Sequence[View]) -> bool:
-    """Whether they show the same records, in whatever order."""
-    return len({_fingerprints(view.records) for view in views}) == 1
-
-
-def _fit(label: str, goal: str) -> float:
+def goal_fit(label: str, goal: str) -> float:
     """How much of a label the goal says. "Old plans" does not fit "every plan"."""
     said, wanted = terms(label), terms(goal)
     return 0.0 if (said - wanted) & (PAST | PERIODS) else len(said & wanted) / max(1, len(said))
-
-
-def _overlap(records: Sequence[Record], wanted: Sequence[Record]) -> float:
-    """The share of `wanted` that is among `records`."""
-    return len(_fingerprints(records) & _fingerprints(wanted)) / max(1, len(_fingerprints(wanted)))
-
-
-def _fingerprints(records: Sequence[Record]) -> frozenset[str]:
-    return frozenset(json.dumps(record, sort_keys=True, default=str) for record in records)
-
-
-def value_nodes(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
-    """The elements on the page that the first record was read from."""
-    sources = (source for row in extraction.rows[:1] for found in row.sources.values() for source in found)
-    return [snapshot.page.nodes[source.node] for source in sources if source.tree == "page"]
 
 
 def _first_value(snapshot: Snapshot, extraction: Extraction) -> Node | None:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
-from scraper_agent.target.model import Target
+from scraper_agent.printable import counted
+from scraper_agent.target.model import Checks, Target
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.verdict import Finding, Verdict
 
+MANY_LINKS = 4
+"""Among this many links one may be dead, unless the target says otherwise."""
 
-class Totals:
+
+class RunTotals:
     """Counts a run's records as they stream past."""
 
     def __init__(self, target: Target) -> None:
@@ -28,7 +34,7 @@ class Totals:
         """The share of the records that have each field."""
         return {field.name: self._filled[field.name] / self.count for field in self._fields if self.count}
 
-    def judge(self, last_count: int | None) -> Verdict:
+    def check(self, last_count: int | None) -> Verdict:
         checks, findings = self._checks, []
         if self.count < checks.min_records:
             findings.append(Finding("check", f"{self.count} records, but checks.min_records is {checks.min_records}"))
@@ -44,3 +50,25 @@ class Totals:
                 observation = f"{share:.0%} of the records have {name}, but checks.min_coverage asks for {least:.0%}"
                 findings.append(Finding("check", observation, name))
         return Verdict(findings)
+
+
+def check_as_whole_run(target: Target, candidate: Candidate, last_count: int | None) -> list[Finding]:
+    """The failures that the run would have if this page were all of it."""
+    totals, rejected = RunTotals(target), {reject.position for reject in candidate.verdict.rejects}
+    for position, record in enumerate(candidate.extraction.records):
+        if position not in rejected:
+            totals.add(record)
+    return totals.check(last_count).failures
+
+
+def check_invalid_details(checks: Checks, reasons: Sequence[str], records: int) -> list[Finding]:
+    """`reasons` has one for each record that breaks the schema once its detail page's fields are added."""
+    if len(reasons) <= checks.max_invalid * records:
+        return []
+    return [Finding("check", f"With their details, {counted(len(reasons), 'record')} break the schema: {reasons[0]}")]
+
+
+def has_too_many_dead(checks: Checks, dead: int, links: int) -> bool:
+    """Whether more of the addresses lead nowhere than `checks.max_dead` allows."""
+    lenient = "max_dead" not in checks.model_fields_set and links >= MANY_LINKS
+    return dead == links or dead > max(checks.max_dead * links + 1e-9, lenient)

@@ -23,7 +23,7 @@ from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.profile.context import address_of, cue_of, is_ancillary, label_of, near_words, own_words
 from scraper_agent.verify.profile.units import units_in
-from scraper_agent.verify.profile.value_pattern import MAX_SAMPLE, Form, form_of
+from scraper_agent.verify.profile.value_pattern import MAX_SAMPLE, ValuePattern, value_pattern_of
 
 T = TypeVar("T")
 Found = list[tuple[Node, str]]
@@ -35,7 +35,7 @@ SAMPLE = 60
 
 
 @dataclass(frozen=True)
-class Portrait:
+class Appearance:
     tag: str
     signature: str
     address: str
@@ -54,7 +54,7 @@ class Portrait:
     traits: tuple[str, ...]
     place: float
     """In a list: 0 at the record's start, 1 at its end. Otherwise: the signed log of the way from the headline."""
-    form: Form
+    form: ValuePattern
     samples: tuple[str, ...]
     items: float
     """Values in each record that has any."""
@@ -76,16 +76,16 @@ def scopes_in(template: Template, extraction: Extraction) -> list[Scope]:
     return [Scope(row.nodes, source, layout) for row in extraction.rows]
 
 
-def portray_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope]) -> Portrait | None:
+def appearance_of_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope]) -> Appearance | None:
     """The portrait of what a rule finds, if it finds anything."""
     scopes = spread_out(scopes)
     found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
-    return portray(snapshot, field, rule.read, scopes, found) if any(found) else None
+    return appearance_of(snapshot, field, rule.read, scopes, found) if any(found) else None
 
 
-def portray(
+def appearance_of(
     snapshot: Snapshot, field: Field, read: str, scopes: list[Scope], found: list[Found], rough: bool = False
-) -> Portrait:
+) -> Appearance:
     """A `rough` one lacks what only a repair needs."""
     filled = [(scope, texts) for scope, texts in zip(scopes, found, strict=True) if texts]
     studied = spread_out(filled, MODELS)
@@ -99,7 +99,7 @@ def portray(
     if listed and not firm and len(models) < 2:
         label = ""
     cue = _usual([cue_of(model, within) for within, model in models]) or ""
-    return Portrait(
+    return Appearance(
         tag=node.tag,
         signature=signature(node),
         address=address_of(node),
@@ -112,7 +112,7 @@ def portray(
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
         traits=() if rough and listed else _common(_traits(snapshot, read, pairs, within) for within, pairs in studied),
         place=0.0 if rough else sum(_place(snapshot, model, within) for within, model in models) / len(models),
-        form=form_of(texts if field.kind == "text" or not rough else (), links=field.kind == "link"),
+        form=value_pattern_of(texts if field.kind == "text" or not rough else (), links=field.kind == "link"),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),
         items=sum(len(pairs) for _, pairs in filled) / len(filled),
         coverage=len(filled) / len(scopes),

@@ -14,6 +14,7 @@ from scraper_agent.page.words import node_words, words
 
 OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
 CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
+LONGEST_LABEL = 32
 SITE_NAMES = ("meta:og:site_name", "meta:application-name", "meta:twitter:site")
 ANCILLARY_TYPES = re.compile(
     r"Organization|WebSite|Breadcrumb|ListItem|ItemList|ImageObject|VideoObject|Person|Comment|Review|Navigation"
@@ -46,6 +47,12 @@ def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[s
             return header, True
         weak = weak or (labels.of.get(part, "") if opening else "")
     return weak, False
+
+
+def short_label(text: str) -> str | None:
+    """The label that a text opens with, colon included: "Colour:" for "Colour: red"."""
+    label = OPENING_LABEL.match(text[:LONGEST_LABEL])
+    return label[0] if label and text.startswith(" ", label.end()) else None
 
 
 def cue_of(node: Node, scope: Scope) -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import zlib
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from scraper_agent.plan import FieldRule
-from scraper_agent.verify.profile.appearance import Portrait
+from scraper_agent.verify.profile.appearance import Appearance
 
 
 def fingerprint(text: str) -> int:
@@ -18,15 +18,17 @@ def fingerprint(text: str) -> int:
 
 
 class ProfilePart(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    """Base of the profile's models. An alias is the key under which a field is stored."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True)
 
 
-class FieldMemory(ProfilePart):
-    portrait: Portrait
+class FieldProfile(ProfilePart):
+    appearance: Annotated[Appearance, Field(alias="portrait")]
     """Of the field as it is drawn, even where the plan reads it from structured data."""
-    witnesses: dict[str, FieldRule] = {}
+    structured_sources: Annotated[dict[str, FieldRule], Field(alias="witnesses")] = {}
     """By address: meta tags and JSON that stated the same value."""
-    dissenters: tuple[str, ...] = ()
+    differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
     """The addresses that stated something else."""
     had_rival: bool = False
     """For a number or a date in a list: whether the records also held one that no field wanted."""
@@ -34,7 +36,7 @@ class FieldMemory(ProfilePart):
     """For a link: the field whose text it wraps."""
 
 
-class ListMemory(ProfilePart):
+class ListProfile(ProfilePart):
     count: int
     words: tuple[str, ...]
     """The names on the records and their containers."""
@@ -49,14 +51,14 @@ class ListMemory(ProfilePart):
     """The signatures of look-alike rows that were not records."""
 
 
-class PlainProof(ProfilePart):
+class HttpProof(ProfilePart):
     """Whether plain HTTP gives the records that the browser does."""
 
     since: datetime
     runs: int = 0
     refuted: bool = False
-    marks: tuple[int, ...] = ()
-    """Those of the pages on which it did. See `marks.py`."""
+    fingerprints: Annotated[tuple[int, ...], Field(alias="marks")] = ()
+    """The render fingerprints of the pages on which it did."""
     fruitless: int = 0
     """Runs in a row in which every page needed the browser after all."""
 
@@ -66,8 +68,8 @@ class Profile(ProfilePart):
     template: int = 0
     """A fingerprint of the template that this was drawn with."""
     language: str | None = None
-    fields: dict[str, FieldMemory] = {}
-    listing: ListMemory | None = None
+    fields: dict[str, FieldProfile] = {}
+    listing: ListProfile | None = None
     records: list[dict[str, Any]] = []
     """The first records of the last verified run."""
     skeleton: tuple[int, ...] = ()
@@ -76,6 +78,6 @@ class Profile(ProfilePart):
     """Fingerprints of the kinds of element on the whole page."""
     others: tuple[int, ...] = ()
     """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
-    bystanders: tuple[int, ...] = ()
+    other_texts: Annotated[tuple[int, ...], Field(alias="bystanders")] = ()
     """Fingerprints of the page's other texts."""
-    plain: PlainProof | None = None
+    http_proof: Annotated[HttpProof | None, Field(alias="plain")] = None

@@ -39,7 +39,7 @@ def outline_of(snapshot: Snapshot) -> set[int]:
     return set(sorted(map(fingerprint, kinds))[:MAX_PRINTS])
 
 
-def novelties(snapshot: Snapshot, extraction: Extraction, profile: Profile) -> frozenset[int]:
+def new_markup(snapshot: Snapshot, extraction: Extraction, profile: Profile) -> frozenset[int]:
     """What verified runs have not seen, or nothing when the page is built as before."""
     around = skeleton_of(snapshot, extraction) - set(profile.skeleton)
     elsewhere = outline_of(snapshot) - set(profile.outline)

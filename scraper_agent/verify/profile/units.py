@@ -6,20 +6,11 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from scraper_agent.page.currencies import COMMON
 from scraper_agent.verify.profile.value_pattern import without_figures
 
 SPELLINGS = {
-    "currency": {
-        "dollar": r"\$|USD|CAD|AUD",
-        "euro": r"€|EUR",
-        "pound": r"£|GBP",
-        "yen": r"¥|円|JPY|CNY",
-        "franc": r"CHF",
-        "rupee": r"₹|INR",
-        "crown": r"kr|SEK|NOK|DKK|Kč|CZK",
-        "zloty": r"zł|PLN",
-        "percent": r"%",
-    },
+    "currency": {name: "|".join(map(re.escape, spellings)) for name, spellings in COMMON.items()} | {"percent": "%"},
     "period": {
         "hour": r"hr|hours?|hourly|stunden?|heures?",
         "day": r"days?|daily|nights?|jours?",

@@ -10,8 +10,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from scraper_agent.page.currencies import SIGNS, WORDS
+
 MAX_SAMPLE = 600
-CURRENCY = re.compile(r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|CZK|INR|kr|zł|Kč)(?![^\W\d])")
+_CURRENCY_WORDS = "|".join(word for word in WORDS if word not in ("円", "元", "CNY", "Rs"))
+"""Stored profiles do not count those four as money. Counting them now would look like a change in the page."""
+CURRENCY = re.compile(rf"[{SIGNS}]|\b(?:{_CURRENCY_WORDS})(?![^\W\d])")
 ADDRESS = re.compile(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
 FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
 """These often differ between two values of one field."""
@@ -20,7 +24,7 @@ WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
-class Form:
+class ValuePattern:
     length: float
     """The mean of the logarithms of the values' lengths."""
     spread: float
@@ -29,16 +33,16 @@ class Form:
     patterns: dict[str, float]
     """The share of the values with each sequence of digits, letters and punctuation; for links, each address part."""
 
-    def length_gap(self, other: Form) -> float:
+    def length_gap(self, other: ValuePattern) -> float:
         """How far apart the lengths are, from 0 upwards; about 1 for a usual difference within one field."""
         return abs(self.length - other.length) / max(0.55, 0.45 + 0.5 * max(self.spread, other.spread))
 
-    def mark_gap(self, other: Form) -> float:
+    def mark_gap(self, other: ValuePattern) -> float:
         """How many features one has and the other lacks."""
         marks = sorted({*self.marks, *other.marks})
         return sum(abs(self.has(mark) - other.has(mark)) * (0.5 if mark in FICKLE_MARKS else 1) for mark in marks)
 
-    def pattern_overlap(self, other: Form) -> float:
+    def pattern_overlap(self, other: ValuePattern) -> float:
         """From 0 to 1."""
         shared = sum(min(share, other.patterns.get(pattern, 0)) for pattern, share in self.patterns.items())
         return shared / max(sum(self.patterns.values()), sum(other.patterns.values()), 1e-9)
@@ -47,7 +51,7 @@ class Form:
         return self.marks.get(mark, 0.0)
 
 
-def form_of(texts: Sequence[str], links: bool = False) -> Form:
+def value_pattern_of(texts: Sequence[str], links: bool = False) -> ValuePattern:
     lengths = list(map(log_length, texts)) or [0.0]
     texts = [text[:MAX_SAMPLE] for text in texts] or [""]
     mean = sum(lengths) / len(lengths)
@@ -58,7 +62,7 @@ def form_of(texts: Sequence[str], links: bool = False) -> Form:
             marks[mark] += times
         for part in _link_parts(text) if links else (pattern_of(text),):
             patterns[part] += times
-    return Form(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
+    return ValuePattern(mean, spread, _shares(marks, len(texts)), _shares(patterns, len(texts)))
 
 
 def without_figures(text: str) -> str:

@@ -1,11 +1,11 @@
-"""The running account of one list, and whether it was read to its end."""
+"""What a list's pages say about its length, beside what was really read."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scraper_agent.crawl.pagers.info import Outlook
+from pydantic import BaseModel, ConfigDict
 
 Stop = Literal[
     "limit",  # `pages` were read
@@ -19,8 +19,34 @@ Stop = Literal[
 ]
 
 
+@dataclass(frozen=True)
+class StatedTotal:
+    """A figure that the page gives as the length of its list."""
+
+    count: int
+    wording: str
+    firm: bool
+    """False when it may count something else."""
+
+
+@dataclass
+class StatedLength:
+    """What one page says about the length of its list."""
+
+    totals: list[StatedTotal] = field(default_factory=list)
+    """The likeliest first."""
+    number: int | None = None
+    """Which page this says it is."""
+    ahead: int = 0
+    """How many more pages it promises."""
+    last: bool = False
+    """Whether it says that there are no more, as by a disabled Next."""
+
+
 @dataclass
 class Tally:
+    """The running count of one list's pages and records, and the total that the site states."""
+
     pages: int = 0
     records: int = 0
     """Without repeats by `key`."""
@@ -45,13 +71,13 @@ class Tally:
     last: list[int] = field(default_factory=list)
     """The identities of the list's first row, and of the rows last in sight."""
 
-    def hear(self, outlook: Outlook, identities: list[int]) -> None:
+    def update(self, stated: StatedLength, identities: list[int]) -> None:
         """Takes in the rows in sight, and what their page says about the list."""
         earlier, in_sight = self.figures, len(identities)
         if earlier[:1] == [len(self.last)] and identities != self.last and not self.echoes:
             self.echoes, self.total, self.firm = True, None, False
-        totals = [total for total in outlook.totals if not (self.echoes and total.count == in_sight)]
-        self.number, self.ahead, self.said_last = outlook.number, outlook.ahead, outlook.last
+        totals = [total for total in stated.totals if not (self.echoes and total.count == in_sight)]
+        self.number, self.ahead, self.said_last = stated.number, stated.ahead, stated.last
         self.figures, self.last = [total.count for total in totals], identities
         if not totals or (best := totals[0]).firm < self.firm:
             return
@@ -75,10 +101,26 @@ class Tally:
         """A list seldom ends just where a page does."""
         return self.last_size >= self.page_size
 
-    def widens(self, outlook: Outlook) -> bool:
+    def widens(self, stated: StatedLength) -> bool:
         """Whether a page that follows the last row counts a much longer list."""
-        if not self.firm or self.total is None or self.records < self.total or not outlook.totals:
+        if not self.firm or self.total is None or self.records < self.total or not stated.totals:
             return False
-        return outlook.totals[0].count > max(self.total + 2, 1.1 * self.total) and self.total not in (
-            total.count for total in outlook.totals
+        return stated.totals[0].count > max(self.total + 2, 1.1 * self.total) and self.total not in (
+            total.count for total in stated.totals
         )
+
+
+class PagingSummary(BaseModel):
+    """How far a paged list was read."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    url: str
+    pages: int
+    records: int
+    """Those set aside included."""
+    page_size: int
+    """How many were on the first page."""
+    stopped: Stop
+    stated_total: int | None = None
+    """How many records the site said there are."""

@@ -1,0 +1,38 @@
+"""A request for one page: its address, and how to open it."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from scraper_agent.fetch.tab import Tab
+from scraper_agent.fetch.triage import triage
+from scraper_agent.page.snapshot import Snapshot
+
+Transport = Literal[
+    "browser",  # a new browser context, with images and fonts
+    "pooled",  # a browser tab that is used again, for pages that should be healthy
+    "http",  # no browser
+]
+
+
+@dataclass(frozen=True)
+class PageRequest:
+    """What `Fetcher.open` takes."""
+
+    address: str
+    transport: Transport = "browser"
+    """Under `fetch: http` it is always plain HTTP."""
+    linked: bool = False
+    """Whether one of the target's own pages led here. It then gets that page's cookies, and skips `steps`."""
+    prepare: Callable[[Tab], Awaitable[None]] | None = None
+    """What to do once the address is open, to reach a page of a list that has no address of its own."""
+    ignore_failed_requests: bool = False
+    """Whether the page's own failing requests are known not to be why the plan finds no data."""
+
+    def raise_for_errors(self, snapshot: Snapshot, *, has_data: bool) -> None:
+        """Raises the FetchError that `triage` finds in the page, if there is one."""
+        error = triage(snapshot, has_data=has_data)
+        if error and not (error.request and self.ignore_failed_requests):
+            raise error

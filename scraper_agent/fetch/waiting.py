@@ -1,0 +1,32 @@
+"""How long to wait for a page, and how to tell that it shows something new."""
+
+from __future__ import annotations
+
+import re
+
+from scraper_agent.fetch.tab import Settled, Tab
+from scraper_agent.page.snapshot import Snapshot
+
+PATIENCE = 12.0
+"""Seconds to wait for data on a page that stays busy. One that has gone quiet is not waited for at all."""
+LONG_PATIENCE = 30.0
+"""The same, where the data is known or supposed to come late."""
+MOMENT = 3.0
+"""Seconds to wait for the effect of one action."""
+NUMBER = re.compile(r"\d*[1-9]\d*")
+
+
+def text_fingerprint(snapshot: Snapshot) -> int:
+    """Differs when the page shows something new. A ticking clock is nothing new; a zero that fills in is."""
+    return hash(NUMBER.sub("9", "\n".join(node.own_text for node in snapshot.page.nodes if not node.hidden)))
+
+
+async def settled_page(tab: Tab) -> Snapshot:
+    """The page once its text has stopped changing."""
+    return (await tab.settle(text_fingerprint, PATIENCE)).snapshot
+
+
+async def wait_for_change(tab: Tab, before: Snapshot, timeout: float) -> Settled:
+    """Waits until the page shows something new. The result is not `found` if nothing came."""
+    seen = text_fingerprint(before)
+    return await tab.settle(lambda snapshot: None if (now := text_fingerprint(snapshot)) == seen else now, timeout)

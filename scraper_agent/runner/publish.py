@@ -1,0 +1,82 @@
+"""The end of a verified run: deliver its records, and store its plan and its summary."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime, timedelta
+
+from scraper_agent.crawl.crawler import Crawler
+from scraper_agent.deliver.delivery import Delivery
+from scraper_agent.deliver.outputs import print_lines, rejects_path
+from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
+from scraper_agent.deliver.spool import Spool
+from scraper_agent.deliver.summary import Status, Summary
+from scraper_agent.printable import counted
+from scraper_agent.runner.context import RunContext
+
+FREQUENT_REPAIRS = 3
+FREQUENT_PERIOD = timedelta(days=14)
+REJECTS_FILE = "rejects.jsonl"
+
+
+def publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
+    """The outputs and the state change together, or not at all."""
+    crawler.announce("publishing")
+    with delivery.staged(crawler.spool, run.store) as printed:
+        if run.options.stream and printed is not None:  # first, as records that nobody took are not published
+            run.lease.confirm()
+            print_lines(printed, run.options.stream)
+        with run.store.transaction():
+            run.lease.confirm()
+            summary = _store(run, crawler, delivery)
+    run.lease.end()
+    if run.options.collect:
+        for record in crawler.spool:
+            run.options.collect(record)
+    return summary
+
+
+def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
+    target, stats, count = run.target, run.stats, len(crawler.spool)
+    status: Status = "learned" if crawler.learning else "healed" if crawler.working_plan.changed else "ok"
+    plan, profiles = crawler.working_plan.final()
+    stored = run.store.plans.save(
+        target.name,
+        plan,
+        origin="learned" if crawler.learning else "healed",
+        run_id=stats.run_id,
+        teaching=target.teaching,
+        profiles=profiles,
+    )
+    if status == "healed":
+        _warn_of_frequent_repairs(run)
+    files = crawler.sampler.files(stats.run_id, stored.version, count) | _rejects_file(run, crawler.spool, delivery)
+    summary = stats.summary(status, count)
+    if not run.options.dry_run:
+        summary.plan_version = stored.version
+    saved, coverage = summary.model_dump(mode="json"), crawler.totals.coverage
+    run.store.runs.save(target.name, stats.run_id, saved, verified=True, records=count, coverage=coverage, files=files)
+    changes = diff_plans(crawler.stored.plan, plan) if crawler.stored and status == "healed" else []
+    run.alerts.note(summary, stats.redactor.value(diff_lines(changes)))
+    return summary
+
+
+def _rejects_file(run: RunContext, spool: Spool, delivery: Delivery) -> dict[str, bytes]:
+    """With no output to put them beside, records that were set aside are kept with the run."""
+    rejects, beside = spool.rejects, rejects_path(delivery.paths)
+    if not rejects:
+        return {}
+    files = {} if beside else {REJECTS_FILE: run.stats.redactor.text(b"".join(rejects).decode()).encode()}
+    path = beside or run.store.runs.materialise(run.target.name, run.stats.run_id, files) / REJECTS_FILE
+    run.stats.warn(f"Set aside {counted(len(rejects), 'invalid record')}, with reasons, in {path}")
+    return files
+
+
+def _warn_of_frequent_repairs(run: RunContext) -> None:
+    since = datetime.now(UTC) - FREQUENT_PERIOD
+    plans = run.store.plans.history(run.target.name)
+    repairs = sum(plan.origin in ("healed", "approved") and plan.created_at > since for plan in plans)
+    if repairs >= FREQUENT_REPAIRS:
+        run.stats.warn(
+            f"This target keeps healing: {repairs} repairs in {FREQUENT_PERIOD.days} days. "
+            "The site may be testing layouts; compare the versions with `scrape plan diff`."
+        )

@@ -1,0 +1,61 @@
+"""One page to read, with all that the target and earlier runs say about it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from scraper_agent.plan import Step, Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+from scraper_agent.verify.profile.model import Profile
+
+
+@dataclass(frozen=True)
+class TabHints:
+    """What can tell a page's tabs apart."""
+
+    labels: tuple[str, ...] = ()
+    """The tabs that verified runs read, or that the plan presses."""
+    goal: str = ""
+    records: Sequence[Record] = ()
+    """The records that the last verified run read on this page."""
+    wording: frozenset[str] = frozenset()
+    """The words that all of those records carried."""
+
+
+@dataclass(frozen=True, eq=False)
+class PageTask:
+    """What a reading of one page is checked against."""
+
+    target: Target
+    url: str
+    """The page's address as the target, or a link, gives it."""
+    address: str
+    """Where it is opened. It differs from `url` when the page has moved."""
+    template: Template | None = None
+    """The template that read this page before. None while the target is being learned."""
+    profile: Profile | None = None
+    steps: tuple[Step, ...] = ()
+    """The steps that reached the data before."""
+    hints: TabHints = field(default_factory=TabHints)
+    last_count: int | None = None
+    """How many records the last verified run published."""
+    landing: str | None = None
+    """The front page or section page to which verified runs were redirected."""
+    has_last_run: bool = False
+    """Whether the last verified run used the plan that is in force."""
+    last_tab: str | None = None
+    """The label of the tab that was open around the records in that run. None if there were no tabs."""
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether the user's examples or selectors say which data is meant, as they do only while learning."""
+        return self.template is None and bool(self.target.examples or self.target.selectors)
+
+    def may_type(self, text: str) -> bool:
+        """Whether the text stands, as whole words, in the target's goal or examples."""
+        said = " | ".join([self.target.goal, *(str(value) for one in self.target.examples for value in one.values())])
+        pattern = rf"(?<![0-9a-z]){re.escape(text.strip().casefold())}(?![0-9a-z])"
+        return any(map(str.isalnum, text)) and re.search(pattern, said.casefold()) is not None
