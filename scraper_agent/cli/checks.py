@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scraper_agent.cli.options import Subject, outer, with_subject
+from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import counted
@@ -96,7 +97,6 @@ def doctor(subject: Subject) -> int:
 
     It starts the browser and opens the state. Given a TARGET, it also checks that file and its outputs' folders.
     """
-    from scraper_agent.cli.signals import run_stoppably
     from scraper_agent.runner.doctor import check_machine
 
     results = run_stoppably(check_machine(subject.target, subject.state))

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import click
+from click.shell_completion import get_completion_class
 
 SHELLS = ("bash", "zsh", "fish")
 
@@ -29,8 +30,6 @@ def completion(shell: str | None) -> None:
     zsh   eval "$(scrape completion zsh)"    in ~/.zshrc, after compinit
     fish  scrape completion fish | source    in ~/.config/fish/config.fish
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell or Path(os.environ.get("SHELL", "")).name)
     if completer is None:
         raise click.UsageError(f"Name your shell: {', '.join(SHELLS)}.")

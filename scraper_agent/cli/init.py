@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Any
@@ -13,9 +14,14 @@ from urllib.parse import urlsplit
 import click
 
 from scraper_agent.cli.options import outer
+from scraper_agent.cli.progress import progress_display
+from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
+from scraper_agent.deliver.staging import replace_file
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.init.target_file import SCHEMA_FILE
 from scraper_agent.printable import counted, printable, spelt
+from scraper_agent.target.addresses import checked_url
 
 if TYPE_CHECKING:
     from scraper_agent.init.draft import DraftTarget
@@ -46,8 +52,6 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     The file is written only once a run of it has given verified records. FILE is named after the address by
     default, and - prints it instead.
     """
-    from scraper_agent.cli.progress import progress_display
-    from scraper_agent.cli.signals import run_stoppably
     from scraper_agent.init.draft import InitFailed, InitOptions, draft_target
 
     url = _address(url)
@@ -75,8 +79,6 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
 
 
 def _address(url: str) -> str:
-    from scraper_agent.target.addresses import checked_url
-
     url = url.strip()
     if "://" not in url:
         url = ("http://" if re.match(r"(?:localhost|127\.|\[::1)", url) else "https://") + url
@@ -133,8 +135,6 @@ def _mapping(text: str) -> dict[str, Any]:
 
 def _scalar(name: str, text: str) -> Any:
     """Only numbers, prices and `true` or `false` are typed here: a date is read in the page's own order."""
-    from datetime import UTC, datetime
-
     from scraper_agent.init.discovery.kinds import is_money, typed
 
     if text in ("true", "false"):
@@ -152,8 +152,6 @@ def _exists(path: Path) -> InvalidTarget:
 def _write(path: Path, text: str, force: bool) -> None:
     """The schema that the file's first line names goes beside it, unless one is there."""
     from scraper_agent.deliver.json_schemas import generated
-    from scraper_agent.deliver.staging import replace_file
-    from scraper_agent.init.target_file import SCHEMA_FILE
 
     if not force and path.exists():  # it may have been made while the page was read
         raise _exists(path)

@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, TextIO, cast
 
 from loguru import logger
 
+from scraper_agent.cli.progress import progress_display
 from scraper_agent.cli.signals import Stopped, on_stop, run_stoppably
 from scraper_agent.cli.terminal import SafeStream
+from scraper_agent.deliver.staging import replace_file
 from scraper_agent.errors import ScraperError
 from scraper_agent.printable import counted, one_line, printable
 
@@ -45,7 +47,6 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     received: list[int] = []
     gc.disable()
     with on_stop(received.append):
-        from scraper_agent.cli.progress import progress_display
         from scraper_agent.runner.entry import execute
         from scraper_agent.runner.options import RunOptions
     _collect_rarely()
@@ -67,7 +68,6 @@ def _collect_rarely() -> None:
 
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:
-    from scraper_agent.deliver.staging import replace_file
     from scraper_agent.deliver.stats import RunStats
 
     summary = RunStats(printable(Path(target).stem)).failed(status, status, printable(message))

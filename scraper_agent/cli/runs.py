@@ -11,6 +11,7 @@ from scraper_agent.cli.options import Subject, json_option, outer, with_subject
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import counted, moment, one_line, spelt
+from scraper_agent.target.shape import Field
 
 if TYPE_CHECKING:
     from scraper_agent.deliver.report.reproduce import Reproduction
@@ -90,8 +91,6 @@ def _narrowed(row: SampleRow, field: str | None) -> SampleRow:
 
 
 def _say_sources(rows: list[SampleRow]) -> None:
-    from scraper_agent.target.shape import Field
-
     by_page: dict[str, list[list[object]]] = {}
     for number, row in enumerate(rows, 1):
         for name, sources in row.sources.items():

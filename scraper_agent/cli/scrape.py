@@ -10,6 +10,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from scraper_agent.cli.logs import start_log
 from scraper_agent.cli.options import state_option
 from scraper_agent.cli.running import run_target
 
@@ -107,7 +108,5 @@ def scrape(
         return 0
     if not target:
         context.fail("Name the target file to run, with --target FILE.")
-    from scraper_agent.cli.logs import start_log
-
     start_log("DEBUG" if verbose else "WARNING" if quiet else "INFO", as_json=log_format == "json")
     return run_target(target, run, live=sys.stderr.isatty() and log_format == "text" and not quiet)

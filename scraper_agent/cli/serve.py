@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 import click
 from loguru import logger
 
+from scraper_agent.cli.logs import start_log
 from scraper_agent.cli.options import Command, Subject, outer, with_subject
 from scraper_agent.cli.signals import on_stop
+from scraper_agent.console.access import token_for
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.printable import printable
+from scraper_agent.printable import counted, printable
 
 if TYPE_CHECKING:
     from loguru import Record
@@ -66,16 +68,12 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
 
     It reads *.yaml and *.yml in DIR, except names that start with _ or a dot, and follows changes to them.
     """
-    from scraper_agent.cli.logs import start_log
-
     given |= {name: outer(name) for name in ("quiet", "verbose", "log_format") if outer(name) not in (False, "text")}
     level = "DEBUG" if given["verbose"] else "WARNING" if given["quiet"] else "INFO"
     start_log(level, as_json=given["log_format"] == "json")
     if given["log_format"] == "text":
         logger.configure(patcher=_name_target)
     with _until_stopped(given["drain"]) as signals:
-        from scraper_agent.console.access import token_for
-
         token = token_for(host, os.environ.get("SCRAPER_TOKEN"))
         from scraper_agent.console.app import create_app
         from scraper_agent.fleet.listener import bound, serving
@@ -120,7 +118,6 @@ def forget(subject: Subject, yes: bool) -> None:
     """Delete all that the state holds for a target. Its outputs stay."""
     from scraper_agent.cli.lookup import changing
     from scraper_agent.fleet.erasure import erase
-    from scraper_agent.printable import counted
 
     if not subject.target:
         raise InvalidTarget("Name the target to forget, by its file or its name.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import signal
 from collections.abc import Callable, Coroutine, Iterator
@@ -38,8 +39,6 @@ def stop_now(number: int) -> None:
 
 def run_stoppably(work: Coroutine[Any, Any, T]) -> T:
     """Runs the work to its end. A signal cancels it, so that it closes its browser, and then raises Stopped."""
-    import asyncio
-
     received: list[int] = []
     with asyncio.Runner() as runner:
         loop = runner.get_loop()

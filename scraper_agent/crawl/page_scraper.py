@@ -21,6 +21,7 @@ from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.http_proof.assets import AssetLoader
 from scraper_agent.fetch.request import PageRequest, Transport
+from scraper_agent.induce.search import search_page
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
@@ -112,8 +113,6 @@ class PageScraper:
 
     async def search(self, url: str, snapshot: Snapshot, kind: PageKind | None = None) -> Candidate | None:
         """The best reading that a search of the snapshot finds. It changes no plan."""
-        from scraper_agent.induce.search import search_page  # a healthy page needs no search
-
         return (await asyncio.to_thread(search_page, self.task_for(url, kind), snapshot)).best
 
     async def _up_to_date_replay(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
@@ -16,20 +15,18 @@ from scraper_agent.fetch.actions import press, scroll_through
 from scraper_agent.fetch.errors import ActionFailed
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.waiting import MOMENT, text_fingerprint
+from scraper_agent.induce.search import second_opinion
 from scraper_agent.page.controls import is_on
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import Plan, Step, Template
-from scraper_agent.target.model import Target
+from scraper_agent.plan import Plan, Step
 from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.gate import read_and_check, verify_replay
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding, no_records
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 NOT_YET = frozenset({"no_records", "missing_field", "unreadable_value", "placeholder"})
 """Findings that more waiting might cure."""
@@ -179,15 +176,10 @@ class Replay:
         pairs = list(zip(self.plan.templates, self.profiles, strict=True))
         if len(pairs) > 1:
             pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
+        search = second_opinion if self.second_opinion else None
         for template, profile in pairs:
-            reading = verify_replay(self.task, template, profile, snapshot, _search if self.second_opinion else None)
+            reading = verify_replay(self.task, template, profile, snapshot, search)
             if reading.accepted:
                 return [reading]
             readings.append(reading)
         return readings
-
-
-def _search(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate | None:
-    from scraper_agent.induce.search import second_opinion  # only a page that has changed needs the search
-
-    return second_opinion(target, template, snapshot, profile)

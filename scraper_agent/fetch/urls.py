@@ -7,6 +7,9 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
+import idna  # the standard library's codec follows rules that browsers have left
+from publicsuffixlist import PublicSuffixList
+
 
 def host_of(url: str) -> str:
     """The host as a browser would send it, without its port. Empty when there is none."""
@@ -14,8 +17,6 @@ def host_of(url: str) -> str:
         host = (urlsplit(url.replace("\\", "/")).hostname or "").rstrip(".")
         if host.isascii():
             return host
-        import idna  # the standard library's codec follows rules that browsers have left
-
         return idna.encode(host, uts46=True).decode()
     except ValueError:
         return ""
@@ -57,8 +58,6 @@ def _site(host: str) -> str:
 
 @cache
 def _suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList
-
     return PublicSuffixList()
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked
@@ -22,6 +22,7 @@ from scraper_agent.fetch.step_locator import (
     selected_by,
     showing,
 )
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub, sensitive_nodes
@@ -29,9 +30,6 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import plain, seen_text
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 PATIENCE = 12.0
 WAIT_PATIENCE = 30.0

@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from loguru import logger
@@ -18,6 +17,7 @@ from scraper_agent.fetch import waiting
 from scraper_agent.fetch.actions import press, scroll_through
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone
 from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.waiting import settled_page, wait_for_change
 from scraper_agent.heal.policy import ActorState, Move, Observation, Policy
 from scraper_agent.heal.proof import prove
@@ -32,9 +32,6 @@ from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Search
 from scraper_agent.verify.checks.route import check_route
 from scraper_agent.verify.verdict import Verdict, no_records
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 SHORTEST_WAIT = 1.0
 

@@ -91,11 +91,6 @@ class SearchSpec:
         """The fields that are values or arrays of values."""
         return [wanted for wanted in self.wanted if wanted.field.kind != "object"]
 
-    @property
-    def is_blind(self) -> bool:
-        """Whether names and types are all there is to go by."""
-        return not self.examples and not any(wanted.field_profile for wanted in self.wanted)
-
     def inside(self, array: FieldSpec) -> SearchSpec:
         """The brief for the items of an array of objects."""
         prefix = f"{array.field.name}[]"

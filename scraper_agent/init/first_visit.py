@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from scraper_agent.fetch.actions import dismiss_overlay, press, scroll_through
 from scraper_agent.fetch.errors import ActionFailed
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.fetch.waiting import PATIENCE, settled_page, wait_for_change
 from scraper_agent.heal.controls import openers
@@ -23,9 +23,6 @@ from scraper_agent.page.words import words
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.checks.tabs import named_tab, tabs_around
 from scraper_agent.verify.task import TabHints
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 Discovered = tuple[RecordGuess, Candidate]
 Study = Callable[[Snapshot], Discovered | None]

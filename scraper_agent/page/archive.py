@@ -10,6 +10,8 @@ from datetime import datetime
 from io import BytesIO
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import Box, Node
 from scraper_agent.page.snapshot import Snapshot
@@ -87,6 +89,4 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
 
 
 def _checked(kind: Any, saved: Any) -> Any:
-    from pydantic import TypeAdapter
-
     return TypeAdapter(kind).validate_python(saved)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
 MAX_LENGTH = 4_000
 
 _ENDING = re.compile(r"""::(?:text|attr\(\s*["']?(?P<attribute>[^\s"'()]+)["']?\s*\))\s*$""")
@@ -23,8 +25,6 @@ def split_selector(selector: str) -> tuple[str, str]:
 
 def checked_css(selector: str) -> str:
     """The selector, if it is CSS that a snapshot can be searched with. Raises ValueError with the fix."""
-    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
     selector = selector.strip()
     if len(selector) > MAX_LENGTH:
         raise ValueError(f"the selector is longer than the limit of {MAX_LENGTH:,} characters")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from scraper_agent.crawl.overlap import identity, new_positions
 from scraper_agent.crawl.pagers.addresses import is_paged
@@ -18,14 +17,12 @@ from scraper_agent.fetch.actions import dismiss_overlay
 from scraper_agent.fetch.errors import ActionFailed, Covered, FetchError, Gone, Transient
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.fetch.waiting import MOMENT, text_fingerprint
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 from scraper_agent.plan import Paging
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 STRIDE = 0.7
 """Screens to scroll at a time: less than one, so that no row passes unseen."""

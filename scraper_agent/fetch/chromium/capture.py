@@ -6,6 +6,8 @@ import asyncio
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any, Literal
 
+from playwright.async_api import Error
+
 from scraper_agent.fetch.chromium.flatten import Capture, Handles, flatten
 from scraper_agent.fetch.chromium.visibility import PROPERTIES
 from scraper_agent.fetch.errors import Gone
@@ -74,8 +76,6 @@ async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "close
 
 
 async def _inset(session: CDPSession, frame: int) -> tuple[float, float]:
-    from playwright.async_api import Error
-
     try:
         model = (await session.send("DOM.getBoxModel", {"backendNodeId": frame}))["model"]
     except Error:  # it is not displayed

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import playwright
+
 from scraper_agent.errors import MachineError
 
 SETTING = "SCRAPER_BROWSER"
@@ -69,8 +71,6 @@ def _downloaded(product: str, *patterns: str) -> Iterator[str]:
 def _download_folder() -> Path:
     chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
     if chosen == "0":
-        import playwright
-
         return Path(playwright.__file__).parent / "driver" / "package" / ".local-browsers"
     if chosen:
         return Path(chosen)

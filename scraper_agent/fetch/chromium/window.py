@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import cast
 
+from playwright.sync_api import Error, sync_playwright
+
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.chromium.executable import SETTING, find_browser
 from scraper_agent.fetch.connection import Connection, StorageState
@@ -20,8 +22,6 @@ NO_SCREEN = (
 
 def state_after(url: str, connection: Connection, wait: Callable[[], None]) -> StorageState:
     """The cookies and storage of the target's site once `wait` returns. An identity provider's are left out."""
-    from playwright.sync_api import Error, sync_playwright
-
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", SETTING))):
         raise MachineError(NO_SCREEN)
     executable = find_browser(visible=True)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
 from itertools import count
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from loguru import logger
 
@@ -20,14 +20,12 @@ from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, Sig
 from scraper_agent.fetch.login.form import LoginState, login_state_of
 from scraper_agent.fetch.login.session_store import PasswordAttempts, SavedSession, SessionStore
 from scraper_agent.fetch.login.sign_in import PATIENCE, SignIn
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.redaction import scrub
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.target.session import Login
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 T = TypeVar("T")
 Opener = Callable[[StorageState | None], AbstractAsyncContextManager["Tab"]]

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, Transient
 from scraper_agent.fetch.login.form import LoginForm, complaint_on, find_login_form, login_state_of, sign_in_control
+from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.session import Login
-
-if TYPE_CHECKING:
-    from scraper_agent.fetch.tab import Tab
 
 PATIENCE = 15.0
 

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import httpx2
 from loguru import logger
 
 from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
@@ -71,7 +72,6 @@ class Client:
             raise ModelDown(error.message) from None
 
     async def _send(self, messages: Messages, shape: dict[str, Any]) -> object:
-        import httpx2
         import openai
 
         room = self._budget.room_for_reply(_size(messages))

@@ -5,7 +5,12 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.protocols import Validator
+from jsonschema.validators import validator_for
+from referencing import Registry
 
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.result import Extraction, Row, Source
@@ -15,10 +20,6 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.schema_formats import format_checker
 from scraper_agent.verify.verdict import Finding, FindingKind, Reject, Verdict
-
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
-    from jsonschema.protocols import Validator
 
 Fault = tuple[FindingKind, str | None, str]
 
@@ -137,9 +138,6 @@ _record_validator = lru_cache(maxsize=256)(_RecordValidator)
 
 @lru_cache(maxsize=256)
 def _validator(schema_text: str) -> Validator:
-    from jsonschema import Draft202012Validator
-    from jsonschema.validators import validator_for
-    from referencing import Registry
 
     schema: dict[str, Any] = json.loads(schema_text)
     dialect = validator_for(schema, default=Draft202012Validator)

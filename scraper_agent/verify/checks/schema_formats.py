@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from datetime import datetime, time
 from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from jsonschema import FormatChecker
+from jsonschema import FormatChecker
 
 DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
 SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
@@ -16,8 +14,6 @@ SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 
 @cache
 def format_checker() -> FormatChecker:
-    from jsonschema import FormatChecker
-
     checker = FormatChecker()
     checker.checks("date-time", raises=ValueError)(_is_date_time)
     checker.checks("time", raises=ValueError)(_is_time)
