@@ -113,3 +113,9 @@ def test_changes_go_on_from_its_last_run(folder):
     assert replayed(folder, "rates", "new-rates") == ("ok", 1, 0)
     changes = [json.loads(line)["_change"] for line in (folder / "changes.jsonl").read_text().splitlines()]
     assert "changed" in changes
+
+
+def test_a_profile_is_written_back_under_the_keys_that_it_was_stored_with(store):
+    saved = [profile for name in store.targets() for profile in store.plans.current(name).profiles]
+    assert any(profile["plain"] for profile in saved)
+    assert [Profile.model_validate(profile).model_dump(mode="json") for profile in saved] == saved
