@@ -1,4 +1,4 @@
-"""The terms on which one target's pages are requested: permissions, robots.txt and pace."""
+"""The rules for requesting one target's pages: permissions, robots.txt and rate limits."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ class _Host:
 
 
 class Access:
-    """Make one for a run and share it among its tabs, then close it. `delay` None means 1 s, or none on loopback."""
+    """Decides whether and when a page may be requested. Make one for a run, share it among the tabs, then close it.
+
+    A `delay` of None means 1 s, or no delay on loopback.
+    """
 
     def __init__(
         self,
@@ -48,15 +51,15 @@ class Access:
 
     @classmethod
     def for_target(cls, target: Target) -> Access:
-        manners = target.politeness
+        politeness = target.politeness
         login_url = target.login.url if target.login else None
         permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests, login_url)
-        delay = None if manners.delay_is_default else manners.delay
+        delay = None if politeness.delay_is_default else politeness.delay
         return cls(
             permissions,
-            robots=manners.robots,
+            robots=politeness.robots,
             delay=delay,
-            concurrency=manners.concurrency,
+            concurrency=politeness.concurrency,
             connection=Connection.for_target(target),
         )
 
@@ -64,16 +67,19 @@ class Access:
         await self.http.close()
 
     async def admit(self, url: str) -> float:
-        """The delay that applies to this page. Raises Blocked if it may not be opened, Transient if that is unknown."""
+        """Checks that the page may be opened, and returns the delay between requests that applies to it.
+
+        Raises Blocked if it may not be opened, and Transient if robots.txt could not be read.
+        """
         if reason := self.permissions.why_not_navigate(url) or await self.permissions.why_not_request(url):
             raise Forbidden(reason)
         usual = 0.0 if is_loopback(host_of(url)) else DEFAULT_DELAY
-        asked = await self._robots.check(url) if self._robots else 0.0
-        return max(asked, usual if self._delay is None else self._delay)
+        crawl_delay = await self._robots.check(url) if self._robots else 0.0
+        return max(crawl_delay, usual if self._delay is None else self._delay)
 
     @asynccontextmanager
     async def turn(self, url: str) -> AsyncIterator[None]:
-        """Admits the page, waits out its host's delay, and holds one of that host's slots."""
+        """Checks the page with `admit`, waits for its host's delay, and holds one of that host's concurrency slots."""
         delay = await self.admit(url)
         host = self._hosts.setdefault(host_of(url), _Host(asyncio.Semaphore(self.concurrency)))
         async with host.slots:

@@ -21,12 +21,12 @@ MOST_OVERLAYS = 3
 
 
 async def press(tab: Tab, node: Node, purpose: StepPurpose) -> None:
-    """Clicks a control. A tab gets a wider permission than other controls that reveal data."""
+    """Clicks a control. A tab may send requests that other controls which reveal data may not."""
     await tab.click(node, "tab" if purpose == "reveal" and is_tab(node) else purpose)
 
 
 async def scroll_through(tab: Tab, node: Node | None) -> None:
-    """A screen at a time, as a jump to the end would pass over what loads on sight."""
+    """Scrolls to the end a screen at a time, since a jump would skip content that loads when it comes into view."""
     for _ in range(MOST_SCREENS):
         if not await tab.scroll(node, 1):
             return
@@ -34,7 +34,10 @@ async def scroll_through(tab: Tab, node: Node | None) -> None:
 
 
 async def dismiss_overlay(tab: Tab) -> bool:
-    """Answers the topmost overlay with the control that grants least, and waits for it to go. False if none was."""
+    """Closes the topmost overlay with the control that consents to least, and waits for it to go.
+
+    Returns False if no overlay could be closed.
+    """
     overlays = find_overlays(await tab.snapshot())
     shown = [overlay.node.text for overlay in overlays]
 
@@ -51,7 +54,7 @@ async def dismiss_overlay(tab: Tab) -> bool:
 
 
 async def despite_overlays(tab: Tab, action: Callable[[], Awaitable[T]]) -> T:
-    """The action's result. While it fails, an overlay is dismissed and it is tried again."""
+    """Runs the action. Each time that it fails, dismisses an overlay and tries again."""
     for _ in range(MOST_OVERLAYS):
         try:
             return await action()

@@ -1,4 +1,4 @@
-"""The one way to try again after a transient error: tenacity, with exponential backoff, jitter and Retry-After."""
+"""Retrying after a transient error, with exponential backoff, jitter and Retry-After."""
 
 from __future__ import annotations
 
@@ -44,9 +44,9 @@ async def with_backoff(
     log: Callable[[str], None] = logger.warning,
     sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
 ) -> T:
-    """The result of `attempt`, tried again on `Transient`. The last one is raised.
+    """Runs `attempt`, and retries it on `Transient`. When the attempts run out, the last error is raised.
 
-    A site that asks for a wait longer than `patience` seconds is not tried again, rather than tried too soon.
+    If the site asks for a wait longer than `patience` seconds, the error is raised at once, rather than retrying early.
     """
 
     def worth_retrying(error: BaseException) -> bool:

@@ -23,12 +23,12 @@ WEB_TOKEN = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 
 Cookie = dict[str, Any]
 StorageState = dict[str, list[dict[str, Any]]]
-"""Playwright's: `cookies`, and the local storage of `origins`."""
+"""Playwright's storage state: `cookies`, and the local storage of `origins`."""
 
 
 @cache
 def user_agent() -> str:
-    """Names this product, on every path."""
+    """The User-Agent of both the browser and plain HTTP. It names this product."""
     try:
         return f"Mozilla/5.0 (compatible; {PRODUCT}/{metadata.version(PRODUCT)})"
     except metadata.PackageNotFoundError:
@@ -37,8 +37,10 @@ def user_agent() -> str:
 
 @dataclass(frozen=True, repr=False)
 class Connection:
+    """A target's connection settings. `endpoint` is the address of a remote browser."""
+
     urls: Sequence[str] = ()
-    """The target's own addresses, which say who may have its headers and cookies."""
+    """The target's own addresses. They decide which hosts get its headers and cookies."""
     proxy: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     cookies: Mapping[str, str] = field(default_factory=dict)
@@ -61,13 +63,13 @@ class Connection:
         return dict(self.headers) if self.headers and self._is_own(url) else {}
 
     def http_headers(self, url: str) -> dict[str, str]:
-        """What plain HTTP must add to one request. Ask again for each redirect."""
+        """The headers that plain HTTP adds to one request. Call it again for each redirect."""
         headers = {"accept-language": self.locale} if self.locale else {}
         return headers | {name.lower(): value for name, value in self.headers_for(url).items()}
 
     def cookies_with(self, state: StorageState | None) -> list[Cookie]:
-        """The target's own, and a state's over them."""
-        return merged(self._jar, (state or {}).get("cookies", []))
+        """The target's cookies merged with those of `state`, which take precedence."""
+        return merge_cookies(self._target_cookies, (state or {}).get("cookies", []))
 
     def context_options(self, state: StorageState | None = None) -> dict[str, Any]:
         """For Playwright's `new_context`. Headers are not among them, as it would send those to every host."""
@@ -88,17 +90,20 @@ class Connection:
         return set(map(origin_of, self.urls))
 
     def _is_own(self, url: str) -> bool:
-        """The target's own origins, and the rest of their site over HTTPS. Another port may be another's service."""
+        """Whether the URL is on one of the target's origins, or elsewhere on their site over HTTPS on port 443.
+
+        Another port may be someone else's service.
+        """
         scheme, host, port = origin = origin_of(url)
         secure = (scheme, port) == ("https", 443)
         return origin in self._origins or (secure and any(same_site(host, own) for _, own, _ in self._origins))
 
     @cached_property
-    def _jar(self) -> list[Cookie]:
-        plain = {host for scheme, host, _ in self._origins if scheme == "http"}
+    def _target_cookies(self) -> list[Cookie]:
+        http_hosts = {host for scheme, host, _ in self._origins if scheme == "http"}
         fixed = {"path": "/", "expires": -1, "httpOnly": False, "sameSite": "Lax"}
         return [
-            {"name": name, "value": value, "domain": _domain(host, name), "secure": host not in plain, **fixed}
+            {"name": name, "value": value, "domain": _domain(host, name), "secure": host not in http_hosts, **fixed}
             for host in {host for _, host, _ in self._origins}
             for name, value in self.cookies.items()
         ]
@@ -109,7 +114,7 @@ def cookie_id(cookie: Cookie) -> tuple[str, str, str]:
 
 
 def secrets_in(state: StorageState) -> set[str]:
-    """The values that may sign someone in. A preference, such as a language, is not one."""
+    """The values in a storage state that could sign someone in. Preferences, such as a language, are left out."""
     stored = [item for origin in state.get("origins", []) for item in origin.get("localStorage", [])]
     values = [
         str(item.get("value", ""))
@@ -122,12 +127,12 @@ def secrets_in(state: StorageState) -> set[str]:
     }
 
 
-def merged(older: Sequence[Cookie], newer: Sequence[Cookie]) -> list[Cookie]:
+def merge_cookies(older: Sequence[Cookie], newer: Sequence[Cookie]) -> list[Cookie]:
     return list({cookie_id(cookie): cookie for cookie in (*older, *newer)}.values())
 
 
 def _domain(host: str, name: str) -> str:
-    """With a leading dot a cookie covers subdomains, so that it survives a redirect to or from www."""
+    """The domain for a target's cookie. Where possible it covers subdomains, to survive a redirect to or from www."""
     bare = host.removeprefix("www.")
     if as_ip(host) or "." not in bare or name.startswith("__Host-") or not same_site(host, bare):
         return f"[{host}]" if ":" in host else host

@@ -1,4 +1,4 @@
-"""Cookies for plain HTTP, to and from the form in which the browser has them."""
+"""Cookies for plain HTTP, converted to and from Playwright's format."""
 
 from __future__ import annotations
 
@@ -10,14 +10,16 @@ import httpx2
 from scraper_agent.fetch.connection import Cookie
 
 _POLICY = cookiejar.DefaultCookiePolicy(strict_ns_domain=cookiejar.DefaultCookiePolicy.DomainStrictNonDomain)
-BARE = ".local"
+LOCAL_SUFFIX = ".local"
 """What the standard library's jar appends to a host with no dot in its name."""
 
 
 class CookieJar:
+    """The cookies of a series of plain HTTP requests."""
+
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
         self._cookies = httpx2.Cookies(cookiejar.CookieJar(_POLICY))
-        self._bare: set[str] = set()
+        self._suffixed_hosts: set[str] = set()
         for cookie in cookies:
             self._cookies.jar.set_cookie(self._imported(cookie))
 
@@ -26,7 +28,7 @@ class CookieJar:
         if self._cookies:
             self._cookies.set_cookie_header(request)
 
-    def take(self, reply: httpx2.Response) -> None:
+    def store_from(self, reply: httpx2.Response) -> None:
         self._cookies.extract_cookies(reply)
 
     def cookies(self) -> list[Cookie]:
@@ -34,7 +36,9 @@ class CookieJar:
             {
                 "name": cookie.name,
                 "value": cookie.value or "",
-                "domain": cookie.domain.removesuffix(BARE) if cookie.domain in self._bare else cookie.domain,
+                "domain": cookie.domain.removesuffix(LOCAL_SUFFIX)
+                if cookie.domain in self._suffixed_hosts
+                else cookie.domain,
                 "path": cookie.path,
                 "expires": cookie.expires or -1,
                 "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
@@ -47,8 +51,8 @@ class CookieJar:
     def _stored_name(self, domain: str) -> str:
         if "." in domain:
             return domain
-        self._bare.add(domain + BARE)
-        return domain + BARE
+        self._suffixed_hosts.add(domain + LOCAL_SUFFIX)
+        return domain + LOCAL_SUFFIX
 
     def _imported(self, cookie: Cookie) -> cookiejar.Cookie:
         domain, expires = cookie.get("domain", ""), cookie.get("expires", -1)

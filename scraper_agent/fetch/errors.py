@@ -20,19 +20,19 @@ from scraper_agent.page.telemetry import FailedRequest
 
 
 class FetchError(ScraperError):
-    """A page could not be had. `snapshot` shows what came instead, when anything did."""
+    """A page could not be fetched. `snapshot` shows what came instead, if anything did."""
 
     def __init__(self, kind: str, message: str, snapshot: Snapshot | None = None) -> None:
         super().__init__(message)
         self.kind, self.message, self.snapshot = kind, message, snapshot
         self.request: FailedRequest | None = None
-        """Set when the page itself loaded, and this request of its own is only the likely cause of missing data."""
+        """Set when the page itself loaded, but this request of the page failed and probably explains missing data."""
         self.screenshot: bytes | None = None
         """A redacted picture of what came instead, where a report will need one."""
 
 
 class Transient(FetchError):
-    """`kind` is `timeout`, `network`, `rate_limited`, `server_error` or `browser_crash`."""
+    """An error that may pass. `kind` is `timeout`, `network`, `rate_limited`, `server_error` or `browser_crash`."""
 
     def __init__(
         self, kind: str, message: str, snapshot: Snapshot | None = None, retry_after: float | None = None
@@ -42,9 +42,10 @@ class Transient(FetchError):
 
 
 class Blocked(FetchError):
-    """`kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`.
+    """The site, or one of our own rules, denies access.
 
-    Or it is `sign_in` or `step`, when the target's own login or one of its steps did not work.
+    `kind` is `challenge`, `unauthorized`, `forbidden`, `login`, `robots`, `permission` or `certificate`. It is
+    `sign_in` or `step` when the target's own login or one of its steps did not work.
     """
 
 
@@ -56,14 +57,14 @@ class Forbidden(Blocked):
 
 
 class SignedOut(Blocked):
-    """A page looks as it does to a guest."""
+    """A page looks as it does to a visitor who is not signed in."""
 
     def __init__(self, message: str, snapshot: Snapshot) -> None:
         super().__init__("login", message, snapshot)
 
 
 class Gone(FetchError):
-    """`kind` is `not_found`, `http_error`, `redirect_loop`, `download` or `too_large`."""
+    """There is no usable page. `kind` is `not_found`, `http_error`, `redirect_loop`, `download` or `too_large`."""
 
 
 class ActionFailed(ScraperError):

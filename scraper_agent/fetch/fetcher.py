@@ -1,4 +1,4 @@
-"""The one way to get a page: signed in, with the user's steps taken, and tried again after transient errors."""
+"""Opening a target's pages: signed in, with the user's steps taken, and retried after transient errors."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from loguru import logger
 
 from scraper_agent.fetch.backoff import with_backoff
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.fetch.connection import Cookie, merged
+from scraper_agent.fetch.connection import Cookie, merge_cookies
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 @dataclass
 class _LastVisit:
-    """Where the latest visit left off, for the pages that are reached from it."""
+    """The state that the latest page left behind, for the pages that it links to."""
 
     cookies: list[Cookie] = field(default_factory=list)
     generation: int = 0
@@ -39,7 +39,7 @@ class _LastVisit:
 
 
 class Fetcher:
-    """Opens one target's pages during one run. With no store, no session and no step is remembered."""
+    """Opens one target's pages during one run. Without a store, sessions and steps are not remembered between runs."""
 
     def __init__(
         self,
@@ -76,9 +76,9 @@ class Fetcher:
             await self._repeat_steps()
         state = await self._session.state() if self._session else {}
         generation = self._generation
-        vet = self._session.vetter(address) if self._session else None
+        vet = self._session.signed_out_check(address) if self._session else None
         if request.linked and last.cookies and last.generation == generation:
-            state = state | {"cookies": merged(state.get("cookies", []), last.cookies)}
+            state = state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
         async with self.tabs.new(state, request.transport, address) as tab:
             tab.vet = vet
             await tab.open(address)
@@ -96,7 +96,7 @@ class Fetcher:
 
         async def scrubbed() -> T:  # each wait is logged, with an address that may hold a token
             try:
-                return await (self._session.sustain(attempt) if self._session else attempt())
+                return await (self._session.run_signed_in(attempt) if self._session else attempt())
             except Transient as error:
                 error.message = scrub(error.message, self._redactor.secrets)
                 raise
@@ -108,7 +108,7 @@ class Fetcher:
         return self._session.generation if self._session else 0
 
     async def _repeat_steps(self) -> None:
-        """What the user's steps chose may have been kept in a session that has since ended."""
+        """Takes the user's steps again after a new sign-in, as the old session may have held their choices."""
         last = self._last_visit
         async with self._repeating_steps:
             if last.steps_address is not None and last.generation != self._generation:

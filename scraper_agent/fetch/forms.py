@@ -6,10 +6,10 @@ from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import is_control
 
-NOT_TYPED = frozenset({"hidden", "checkbox", "radio", "file", "submit", "button", "image", "reset"})
+NON_TEXT_INPUTS = frozenset({"hidden", "checkbox", "radio", "file", "submit", "button", "image", "reset"})
 LONGEST_LABEL = 80
-REACH = 3
-"""How many levels above a field its label may join it."""
+LABEL_SEARCH_LEVELS = 3
+"""How many ancestors of a field are searched for a text before it."""
 
 
 def type_of(node: Node) -> str:
@@ -18,7 +18,7 @@ def type_of(node: Node) -> str:
 
 def takes_text(node: Node) -> bool:
     editable = node.attrs.get("contenteditable") in ("", "true", "plaintext-only")
-    return node.tag == "textarea" or editable or (node.tag == "input" and type_of(node) not in NOT_TYPED)
+    return node.tag == "textarea" or editable or (node.tag == "input" and type_of(node) not in NON_TEXT_INPUTS)
 
 
 def offers_options(node: Node) -> bool:
@@ -34,8 +34,8 @@ def submits(node: Node) -> bool:
     return type_of(node) in ("submit", "image") or (node.tag == "button" and not type_of(node))
 
 
-def pressable(snapshot: Snapshot) -> list[Node]:
-    """The visible controls. A listener on a wrapper does not make it one."""
+def visible_controls(snapshot: Snapshot) -> list[Node]:
+    """The visible buttons and links. A large wrapper with a click listener is not one."""
     return [
         node
         for node in snapshot.page.nodes
@@ -43,18 +43,19 @@ def pressable(snapshot: Snapshot) -> list[Node]:
     ]
 
 
-def labels_of(snapshot: Snapshot, node: Node) -> list[str]:
-    """What names a field or a control, the most telling first."""
+def accessible_names(snapshot: Snapshot, node: Node) -> list[str]:
+    """The texts that name a field or a control, the most reliable first."""
     named = [node.attrs.get(name, "") for name in ("aria-label", "placeholder", "title", "alt")]
     if is_field(node):
-        declared = _declared(snapshot, node)
-        said = [*declared, named[0], "" if any(declared) else _beside(node), *named[1:]]
+        declared = _declared_labels(snapshot, node)
+        texts = [*declared, named[0], "" if any(declared) else _preceding_text(node), *named[1:]]
     else:
-        said = [node.attrs.get("value", "") if node.tag == "input" else node.text, *named]
-    return list(dict.fromkeys(label for text in said if (label := squeeze(text))))
+        texts = [node.attrs.get("value", "") if node.tag == "input" else node.text, *named]
+    return list(dict.fromkeys(label for text in texts if (label := squeeze(text))))
 
 
-def _declared(snapshot: Snapshot, field: Node) -> list[str]:
+def _declared_labels(snapshot: Snapshot, field: Node) -> list[str]:
+    """The labels that the markup ties to a field, by `for`, `aria-labelledby`, nesting or a shadow host's `label`."""
     own, pointed = field.attrs.get("id"), field.attrs.get("aria-labelledby", "").split()
     labels = [label for label in snapshot.page.select("label[for]") if label.attrs["for"] == own]
     labels += [node for node in snapshot.page.select("[id]") if node.attrs["id"] in pointed] if pointed else []
@@ -64,10 +65,10 @@ def _declared(snapshot: Snapshot, field: Node) -> list[str]:
     return [label.render(omit=is_field) for label in (*labels, *around)] + hosts
 
 
-def _beside(field: Node) -> str:
+def _preceding_text(field: Node) -> str:
     """The text just before a field, as in a table's row, unless another field stands between."""
     node = field
-    for _ in range(REACH):
+    for _ in range(LABEL_SEARCH_LEVELS):
         if node.parent is None:
             break
         for part in reversed(node.parent.content[: node.parent.content.index(node)]):

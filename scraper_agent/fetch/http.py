@@ -1,4 +1,4 @@
-"""Plain HTTP on a target's terms, one hop at a time, so that each redirect faces the rules again."""
+"""Plain HTTP with a target's connection settings. Redirects are followed one at a time, so that each is checked."""
 
 from __future__ import annotations
 
@@ -16,14 +16,16 @@ from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.urls import host_of, is_loopback, origin_of
 from scraper_agent.page.telemetry import Redirect
 
-SIDE_TIMEOUT = 15.0
-SIDE_REDIRECTS = 5
+RESOURCE_TIMEOUT = 15.0
+RESOURCE_REDIRECTS = 5
 """The limits for what is not a page: robots.txt, a style sheet or a script. RFC 9309 asks for five redirects."""
 PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
 
 
 @dataclass(frozen=True)
 class Reply:
+    """An HTTP response."""
+
     url: str
     status: int
     headers: Mapping[str, str]
@@ -37,7 +39,7 @@ class Reply:
 
 
 class Http:
-    """Keeps connections open until it is closed."""
+    """An HTTP client for one target. It keeps connections open until it is closed."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -60,11 +62,12 @@ class Http:
         limit: int,
         timeout: float,
         accept: str = "*/*",
-        signed: bool = False,
+        basic_auth: bool = False,
     ) -> Reply:
-        """Any status is a reply. Raises Trouble when none comes. With no jar, the target's own cookies are sent.
+        """Sends one request, and returns the reply whatever its status. Raises FetchError if none comes.
 
-        If `signed`, a password in one of the target's addresses serves its whole origin, as it does in a browser.
+        With no jar, the target's own cookies are sent. If `basic_auth`, a user and password in one of the target's
+        addresses are sent to that whole origin, as in a browser.
         """
         jar = jar or CookieJar(self._connection.cookies_with(None))
         try:
@@ -73,11 +76,11 @@ class Http:
             headers.update({"accept": accept} | self._connection.http_headers(url))
             request = httpx2.Request("GET", url, headers=headers)
             jar.attach(request)
-            account = self._accounts.get(origin_of(url)) if signed and self._accounts else None
+            account = self._accounts.get(origin_of(url)) if basic_auth and self._accounts else None
             async with asyncio.timeout(timeout):
                 reply = await client.send(request, stream=True, auth=None if request.url.userinfo else account)
                 try:
-                    body = await _beginning(reply, limit)
+                    body = await _read_up_to(reply, limit)
                 finally:
                     await reply.aclose()
         except TimeoutError as error:
@@ -92,10 +95,10 @@ class Http:
             raise Transient("network", f"{url} could not be fetched: {str(error) or type(error).__name__}") from error
         if reply.status_code == 407:
             raise Blocked("unauthorized", PROXY_REFUSES)
-        jar.take(reply)
-        onward = str(reply.next_request.url) if reply.next_request else None
+        jar.store_from(reply)
+        location = str(reply.next_request.url) if reply.next_request else None
         asked = request.url.copy_with(userinfo=b"") if "@" in url else request.url
-        return Reply(str(asked), reply.status_code, dict(reply.headers), body, onward)
+        return Reply(str(asked), reply.status_code, dict(reply.headers), body, location)
 
     async def follow(
         self,
@@ -104,15 +107,15 @@ class Http:
         jar: CookieJar | None = None,
         *,
         limit: int,
-        timeout: float = SIDE_TIMEOUT,
-        most_redirects: int = SIDE_REDIRECTS,
+        timeout: float = RESOURCE_TIMEOUT,
+        most_redirects: int = RESOURCE_REDIRECTS,
         accept: str = "*/*",
-        signed: bool = False,
+        basic_auth: bool = False,
     ) -> Reply:
-        """As `get`, through redirects. `permit` sees each address that one leads to, and raises to refuse it."""
+        """Like `get`, but follows redirects. `permit` is called with each new address, and raises to refuse it."""
         redirects: list[Redirect] = []
         while len(redirects) <= most_redirects:
-            reply = await self.get(url, jar, limit=limit, timeout=timeout, accept=accept, signed=signed)
+            reply = await self.get(url, jar, limit=limit, timeout=timeout, accept=accept, basic_auth=basic_auth)
             if reply.location is None:
                 return replace(reply, redirects=tuple(redirects)) if redirects else reply
             redirects.append(Redirect(reply.url.partition("#")[0], reply.status))
@@ -127,13 +130,13 @@ class Http:
                 timeout=None,
                 proxy=self._connection.proxy,
                 trust_env=remote,
-                # Loading the system's authorities takes longer than a small run. A bare context trusts nobody.
+                # Loading CA certificates takes longer than a small run, so http:// gets a context that trusts none.
                 verify=secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             )
         return self._clients[kind]
 
 
-async def _beginning(reply: httpx2.Response, limit: int) -> bytes:
+async def _read_up_to(reply: httpx2.Response, limit: int) -> bytes:
     body = bytearray()
     async for chunk in reply.aiter_bytes():
         body += chunk

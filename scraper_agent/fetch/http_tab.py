@@ -1,4 +1,4 @@
-"""A page fetched with no browser. It is held to the browser's rules, and nothing on it can be pressed."""
+"""A page fetched with no browser. The same permissions and limits apply, but nothing on it can be clicked."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ from scraper_agent.page.telemetry import JsonReply, Telemetry, public_headers
 from scraper_agent.page.tree import Tree
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-SHOWN = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
+DISPLAYED_TYPES = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
 """The media types that a browser shows. It downloads the others."""
 
 
 class HttpTab:
-    """A `Tab`."""
+    """A `Tab` that uses plain HTTP."""
 
     stopped: FetchError | None = None
 
@@ -50,7 +50,7 @@ class HttpTab:
                 timeout=TIMEOUT,
                 most_redirects=MAX_REDIRECTS,
                 accept=ACCEPT,
-                signed=True,
+                basic_auth=True,
             )
         self._snapshot = snapshot = _snapshot(reply, access.connection.viewport)
         if error := triage(snapshot, has_data=True):
@@ -73,7 +73,7 @@ class HttpTab:
         return False
 
     async def scroll_to(self, node: Node) -> None:
-        """All that there is of the page is in sight."""
+        """Does nothing, since the whole page is already there."""
 
     async def click(self, node: Node, *_: object, **__: object) -> NoReturn:
         raise ActionFailed(f"acting on {node!r} needs a browser, and the target says `fetch: http`")
@@ -92,8 +92,8 @@ def _snapshot(reply: Reply, viewport: tuple[int, int]) -> Snapshot:
         raise reply_too_large(reply.url, MAX_REPLY_BYTES)
     content_type = reply.headers.get("content-type", "")
     media = content_type.partition(";")[0].strip().lower()
-    saved = reply.headers.get("content-disposition", "").lower().startswith("attachment")
-    if reply.status < 400 and (saved or not SHOWN.match(media)):
+    is_attachment = reply.headers.get("content-disposition", "").lower().startswith("attachment")
+    if reply.status < 400 and (is_attachment or not DISPLAYED_TYPES.match(media)):
         raise Gone("download", f"{reply.url} is a download, not a page")
     telemetry = Telemetry(reply.status, public_headers(reply.headers), list(reply.redirects))
     is_json = media.endswith("json")

@@ -8,7 +8,7 @@ MAX_NODES = 1_000_000
 MAX_DEPTH = 1_000
 MAX_FRAMES = 500
 MAX_REDIRECTS = 20
-"""Chromium's own."""
+"""The same as Chromium's limit."""
 MAX_REPLY_BYTES = 64 << 20
 """For one document, script or data reply, once decompressed."""
 TIMEOUT = 30.0

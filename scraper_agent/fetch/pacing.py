@@ -1,4 +1,4 @@
-"""A host's limits across runs. A single run has only its own; a worker of `scrape serve` sets the shared ones."""
+"""Rate limits that several runs share for a host. A worker of `scrape serve` sets `PACE`; a single run has none."""
 
 from __future__ import annotations
 

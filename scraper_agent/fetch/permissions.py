@@ -42,6 +42,8 @@ def is_private_address(text: str) -> bool:
 
 @dataclass
 class Permissions:
+    """The addresses that one target may open and request, and the requests that its clicks may send."""
+
     urls: Sequence[str]
     """The target's own addresses."""
     allow_hosts: Sequence[str] = ()
@@ -81,7 +83,10 @@ class Permissions:
         return not all([await self._is_private(host) for host in self._hosts])
 
     def why_not_send(self, method: str, url: str, endpoints: Collection[str]) -> str | None:
-        """The reason why a click on an unrecognised control may not send this. The page's load used `endpoints`."""
+        """The reason why a click on an unrecognised control may not send this request, if any.
+
+        `endpoints` are the addresses that the page called while it loaded. A POST to one of those is allowed.
+        """
         bare = url.partition("?")[0]
         if method in SAFE_METHODS or (method == "POST" and bare in endpoints):
             return None
@@ -91,12 +96,12 @@ class Permissions:
         return f"the click would send {method} {bare[:200]}; if that changes nothing, add it to allow_requests"
 
     def may_type_password(self, document_url: str) -> bool:
-        """On the login's host only, and never on a page less secure than the login's own."""
+        """True only on the login's host, and never on a page that is less secure than the login's own."""
         (scheme, host, _), (own_scheme, own_host, _) = origin_of(document_url), origin_of(self.login_url or "")
         return bool(own_host) and host == own_host and scheme in (own_scheme, "https")
 
     def _is_allowed(self, host: str) -> bool:
-        """An entry covers its subdomains."""
+        """Whether `allow_hosts` lists the host or a domain above it."""
         names = (_named_host(entry.removeprefix("*.")) for entry in self.allow_hosts)
         return any(host == name or (host.endswith(f".{name}") and not as_ip(host)) for name in names)
 

@@ -19,7 +19,7 @@ Transport = Literal[
 
 @dataclass(frozen=True)
 class PageRequest:
-    """What `Fetcher.open` takes."""
+    """A page for `Fetcher.open` to open."""
 
     address: str
     transport: Transport = "browser"
@@ -29,7 +29,7 @@ class PageRequest:
     prepare: Callable[[Tab], Awaitable[None]] | None = None
     """What to do once the address is open, to reach a page of a list that has no address of its own."""
     ignore_failed_requests: bool = False
-    """Whether the page's own failing requests are known not to be why the plan finds no data."""
+    """Set when the page's failed requests are known not to be the reason why the plan finds no data."""
 
     def raise_for_errors(self, snapshot: Snapshot, *, has_data: bool) -> None:
         """Raises the FetchError that `triage` finds in the page, if there is one."""

@@ -19,13 +19,18 @@ MAX_BYTES = 512 * 1024
 
 
 class Robots:
+    """Checks addresses against their origin's robots.txt, which it caches."""
+
     def __init__(self, permissions: Permissions, http: Http) -> None:
         self._permissions, self._http = permissions, http
         self._rules: dict[str, Protego] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def check(self, url: str) -> float:
-        """The crawl delay in seconds. Raises Blocked if the address is disallowed, Transient if nobody can tell."""
+        """The crawl delay in seconds.
+
+        Raises Blocked if the URL is disallowed, and Transient if the fetch may be retried.
+        """
         parts = urlsplit(url)
         address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/robots.txt"
         async with self._locks[address]:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from scraper_agent.fetch.forms import is_field, labels_of, offers_options, pressable, takes_text
+from scraper_agent.fetch.forms import accessible_names, is_field, offers_options, takes_text, visible_controls
 from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -20,9 +20,10 @@ from scraper_agent.page.wording import plain
 StepVerb = Literal["fill", "select", "click", "wait"]
 
 CSS = re.compile(r"[a-z0-9 >+~*-]*(?:[#.][A-Za-z_\\-]|\[\w|:[a-z])|[a-z0-9]+\s*>\s*[a-z]")
-STEADY = ("name", "data-testid", "data-test", "autocomplete", "id")
-SIMILAR = ({"show", "see", "view", "get", "display"}, {"search", "find"}, {"postcode", "zip", "zipcode", "postalcode"})
-SMALL_WORDS = frozenset({"the", "your", "my", "a", "enter", "choose", "select", "please", "required", "now"})
+STABLE_ATTRIBUTES = ("name", "data-testid", "data-test", "autocomplete", "id")
+"""Attributes that tend to survive a change of label."""
+SYNONYMS = ({"show", "see", "view", "get", "display"}, {"search", "find"}, {"postcode", "zip", "zipcode", "postalcode"})
+FILLER_WORDS = frozenset({"the", "your", "my", "a", "enter", "choose", "select", "please", "required", "now"})
 NEGATIONS = frozenset(
     {"no", "not", "don", "never", "without", "hide", "excl", "exclude", "old", "previous", "archived"}
 )
@@ -33,12 +34,15 @@ class KnownElement(BaseModel):
 
     label: str = ""
     marks: dict[str, str] = {}
+    """Its identifying attributes, such as `name` and `id`."""
     others: set[str] = set()
-    """The labels of the page's other such elements, none of which can be this one."""
+    """The labels of the page's other fields or controls. An element with one of these is not this one."""
 
 
 @dataclass(frozen=True)
 class StepMatch:
+    """The elements that fit a step."""
+
     nodes: list[Node]
     """More than one when nothing tells them apart."""
     moved: bool = False
@@ -52,12 +56,15 @@ def looks_like_css(name: str) -> bool:
 def locate(
     snapshot: Snapshot, verb: StepVerb, name: str, known: KnownElement | None, near: Node | None = None
 ) -> StepMatch:
-    """`near` is the field that was last filled in, whose form is preferred."""
+    """The elements that a step names or, failing that, those that seem to have replaced the `known` one.
+
+    `near` is the field that was last filled in. Elements in its form are preferred.
+    """
     labels = _labels(snapshot, verb)
     named = _named(snapshot, verb, name, labels)
     if known and known.label and named and looks_like_css(name):
         # Generated ids are handed out again, so a selector can go on matching, but the wrong element.
-        same = [node for node, said in labels.items() if known.label in said]
+        same = [node for node, texts in labels.items() if known.label in texts]
         if any(node in named for node in same):
             named = [node for node in named if node in same]
         elif same:
@@ -68,17 +75,19 @@ def locate(
         return StepMatch(
             named[:1] if looks_like_css(name) and verb == "click" else _narrowed(snapshot, named, known, near)
         )
-    found = next(filter(None, _successors(name, known, labels)), [])
+    found = next(filter(None, _replacements(name, known, labels)), [])
     # A step may always have given only part of the label.
-    as_ever = known is None or (not looks_like_css(name) and all(known.label in labels[node] for node in found))
-    return StepMatch(_narrowed(snapshot, found, known, near), moved=not as_ever)
+    unchanged = known is None or (not looks_like_css(name) and all(known.label in labels[node] for node in found))
+    return StepMatch(_narrowed(snapshot, found, known, near), moved=not unchanged)
 
 
 def describe_element(snapshot: Snapshot, verb: StepVerb, node: Node) -> KnownElement:
-    own = [_key(label) for label in labels_of(snapshot, node)]
-    others = {label for said in _labels(snapshot, verb).values() for label in said[:1]} - set(own)
-    marks = {name: node.attrs[name] for name in STEADY if node.attrs.get(name, "off") not in ("", "on", "off")}
-    return KnownElement(label=next(iter(own), ""), marks=marks, others=set(sorted(others)[:300]))
+    own = [_key(label) for label in accessible_names(snapshot, node)]
+    others = {label for texts in _labels(snapshot, verb).values() for label in texts[:1]} - set(own)
+    attributes = {
+        name: node.attrs[name] for name in STABLE_ATTRIBUTES if node.attrs.get(name, "off") not in ("", "on", "off")
+    }
+    return KnownElement(label=next(iter(own), ""), marks=attributes, others=set(sorted(others)[:300]))
 
 
 def selected_by(snapshot: Snapshot, selector: str) -> list[Node]:
@@ -87,7 +96,7 @@ def selected_by(snapshot: Snapshot, selector: str) -> list[Node]:
     return []
 
 
-def showing(snapshot: Snapshot, text: str) -> list[Node]:
+def elements_with_text(snapshot: Snapshot, text: str) -> list[Node]:
     """The innermost visible elements whose whole text is this."""
     wanted = _key(text)
     small = (node for node in snapshot.page.nodes if not node.hidden and node.end - node.index <= 5)
@@ -102,57 +111,68 @@ def _labels(snapshot: Snapshot, verb: StepVerb) -> dict[Node, list[str]]:
     fits: Callable[[Node], bool] = {"fill": takes_text, "select": offers_options}.get(verb, is_field)
     nodes = [node for node in snapshot.page.nodes if not node.hidden and fits(node)]
     if verb == "click":
-        nodes = pressable(snapshot) + [node for node in nodes if not takes_text(node)]
-    return {node: [_key(label) for label in labels_of(snapshot, node)] for node in nodes}
+        nodes = visible_controls(snapshot) + [node for node in nodes if not takes_text(node)]
+    return {node: [_key(label) for label in accessible_names(snapshot, node)] for node in nodes}
 
 
 def _named(snapshot: Snapshot, verb: StepVerb, name: str, labels: dict[Node, list[str]]) -> list[Node]:
     if looks_like_css(name) and (found := selected_by(snapshot, name)):
         return found
     if looks_like_css(name):
-        return [node for node in labels if name in labels_of(snapshot, node)]
+        return [node for node in labels if name in accessible_names(snapshot, node)]
     wanted = _key(name)
     return (
-        _innermost([node for node, said in labels.items() if wanted in said[:1]])
-        or _innermost([node for node, said in labels.items() if wanted in said])
+        _innermost([node for node, texts in labels.items() if wanted in texts[:1]])
+        or _innermost([node for node, texts in labels.items() if wanted in texts])
         or [node for node in labels if name in (node.attrs.get("name"), node.attrs.get("id"))]
         or (selected_by(snapshot, name) if name.islower() else [])
-        or ([node for node in showing(snapshot, name) if _may_listen(node)] if verb in ("click", "select") else [])
+        or (
+            [node for node in elements_with_text(snapshot, name) if _may_be_clickable(node)]
+            if verb in ("click", "select")
+            else []
+        )
     )
 
 
-def _may_listen(node: Node) -> bool:
-    """A heading that repeats the words of a button that has gone is not that button."""
+def _may_be_clickable(node: Node) -> bool:
+    """Whether a click on the node could do anything.
+
+    A heading with the words of a removed button is not that button.
+    """
     return any(part.clickable or part.tag == "label" for part in (node, *node.ancestors()))
 
 
-def _successors(name: str, known: KnownElement | None, labels: dict[Node, list[str]]) -> Iterator[list[Node]]:
-    """Elements that may be the one meant, by the strongest sign first."""
+def _replacements(name: str, known: KnownElement | None, labels: dict[Node, list[str]]) -> Iterator[list[Node]]:
+    """Groups of elements that may have replaced the one that the step names, the strongest evidence first."""
     known = known or KnownElement()
-    free = {node: said for node, said in labels.items() if not known.others.intersection(said[:1])}
+    candidates = {node: texts for node, texts in labels.items() if not known.others.intersection(texts[:1])}
     names = [label for label in (known.label, "" if looks_like_css(name) else _key(name)) if label]
     for label in names:
-        yield _innermost([node for node, said in free.items() if any(_reworded(label, now) for now in said)])
-    for mark, value in known.marks.items():
+        yield _innermost(
+            [node for node, texts in candidates.items() if any(_is_rewording(label, now) for now in texts)]
+        )
+    for attribute, value in known.marks.items():
         if not re.search(r"\d", value):  # a numbered name only says where the element stood
-            same = [node for node in free if node.attrs.get(mark) == value]
-            yield [node for node in same if is_field(node) or not any(map(_is_negated, free[node]))]
+            same = [node for node in candidates if node.attrs.get(attribute) == value]
+            yield [node for node in same if is_field(node) or not any(map(_is_negated, candidates[node]))]
     for label in names:
-        yield _innermost([node for node, said in free.items() if any(_extends(label, now) for now in said)])
+        yield _innermost([node for node, texts in candidates.items() if any(_extends(label, now) for now in texts)])
 
 
 def _words(label: str) -> list[str]:
-    return [next((min(group) for group in SIMILAR if word in group), word) for word in label.split()]
+    return [next((min(group) for group in SYNONYMS if word in group), word) for word in label.split()]
 
 
-def _reworded(old: str, new: str) -> bool:
-    one, other = ("".join(word for word in _words(label) if word not in SMALL_WORDS) for label in (old, new))
+def _is_rewording(old: str, new: str) -> bool:
+    """Whether two labels differ only in synonyms, spacing and filler words."""
+    one, other = ("".join(word for word in _words(label) if word not in FILLER_WORDS) for label in (old, new))
     return bool(one) and _words(one) == _words(other)
 
 
 def _extends(old: str, new: str) -> bool:
-    wanted, said = set(_words(old)) - SMALL_WORDS, set(_words(new))
-    return bool(wanted) and wanted <= said and len(said - wanted) <= 4 and not (said - wanted) & NEGATIONS
+    """Whether the new label is the old one with up to four more words, none of which negates it."""
+    wanted, texts = set(_words(old)) - FILLER_WORDS, set(_words(new))
+    return bool(wanted) and wanted <= texts and len(texts - wanted) <= 4 and not (texts - wanted) & NEGATIONS
 
 
 def _is_negated(label: str) -> bool:
@@ -164,11 +184,12 @@ def _innermost(nodes: Sequence[Node]) -> list[Node]:
 
 
 def _narrowed(snapshot: Snapshot, nodes: list[Node], known: KnownElement | None, near: Node | None) -> list[Node]:
+    """Narrows several matches by form, known attributes and main content. Links to one address count as one match."""
     form = near.closest("form") if near else None
-    marks = {name: value for name, value in (known.marks if known else {}).items() if not re.search(r"\d", value)}
+    attributes = {name: value for name, value in (known.marks if known else {}).items() if not re.search(r"\d", value)}
     tests: list[Callable[[Node], bool]] = [
         lambda node: form is not None and form.contains(node),
-        lambda node: any(node.attrs.get(name) == value for name, value in marks.items()),
+        lambda node: any(node.attrs.get(name) == value for name, value in attributes.items()),
         lambda node: not regions_of(snapshot).is_furniture(node),
     ]
     for test in tests:

@@ -14,14 +14,16 @@ from scraper_agent.page.snapshot import Snapshot
 ClickPurpose = Literal["reveal", "dismiss", "consent", "tab", "load", "user"]
 """Why a control is pressed. `load` is a pager; `user` is one of the target's own steps, which nothing restricts."""
 Probe = Callable[[Snapshot], object]
-"""None while the data is missing or only placeholders; otherwise a value that is equal for equal data."""
+"""Reads a snapshot. Returns None while the data is missing or only placeholders, else a value equal for equal data."""
 
 
 @dataclass(frozen=True)
 class Settled:
+    """The result of waiting for a page."""
+
     snapshot: Snapshot
     value: object
-    """What the probe made of the snapshot."""
+    """What the probe returned for the snapshot."""
     stable: bool
     """False when the time ran out while the page could still change."""
 
@@ -31,13 +33,13 @@ class Settled:
 
 
 class Tab(Protocol):
-    """Every method ends within a timeout. After `Transient` the tab should be closed.
+    """One open page. Every method ends within a timeout. After `Transient` the tab should be closed.
 
     Actions take nodes of this tab's recent snapshots, and may raise `ActionFailed`. Follow one with `settle`.
     """
 
     vet: Callable[[Snapshot], None] | None
-    """Sees each page that settles, and may raise FetchError."""
+    """Called with each page that settles. It may raise FetchError."""
 
     @property
     def stopped(self) -> FetchError | None:
@@ -62,7 +64,7 @@ class Tab(Protocol):
     async def click(
         self, node: Node, purpose: ClickPurpose = "reveal", before: Callable[[], None] | None = None
     ) -> None:
-        """`before` is called once nothing can stop the click."""
+        """Clicks a node. `before` is called just before the click, once nothing can stop it."""
 
     async def fill(self, node: Node, text: str) -> None:
         """Replaces a field's text. A password is typed on the login host only."""

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
-from scraper_agent.fetch.traffic import is_about_the_visitor, is_background
+from scraper_agent.fetch.traffic import is_account_request, is_background
 from scraper_agent.fetch.urls import host_of, same_site
 from scraper_agent.fetch.walls import challenge_on, login_wall_on, lone_captcha_on
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 from scraper_agent.page.wording import seen_text
 
-PASSING_ERRORS = (
+TRANSIENT_ERRORS = (
     "TIMED_OUT", "CONNECTION_", "EMPTY_RESPONSE", "NETWORK_", "INTERNET_DISCONNECTED", "CONTENT_LENGTH_MISMATCH",
     "INCOMPLETE_CHUNKED", "HTTP2_", "QUIC_", "ADDRESS_UNREACHABLE", "NAME_", "SOCKET_",
 )  # fmt: skip
-SHELL = 200
+EMPTY_PAGE_CHARACTERS = 200
 """Characters of visible text below which a page is an empty shell that a script was to fill."""
 
 
 def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> FetchError | None:
-    """What stood between us and the data, or None: the page is healthy, or its failure is structural.
+    """The error that kept us from the data. None if the page is healthy, or if only its structure can be to blame.
 
-    With `has_data`, only the page's status and a challenge count, so a side request never fails a healthy page.
-    `walls` is false on a page that is meant to be a sign-in form.
+    With `has_data`, only the page's status and a bot challenge count, so a failed side request never fails a healthy
+    page. Pass `walls=False` for a page that is meant to be a sign-in form.
     """
     error = _page_error(snapshot) or (
         None if has_data else (walls and _wall(snapshot)) or _data_request_error(snapshot)
@@ -84,35 +84,40 @@ def _data_request_error(snapshot: Snapshot) -> FetchError | None:
     found = [
         error
         for request in snapshot.telemetry.failed_requests
-        if _may_feed(request, snapshot) and (error := _request_error(request, snapshot.url))
+        if _may_carry_data(request, snapshot) and (error := _request_error(request, snapshot.url))
     ]
     # Waiting is cheaper than calling a person, and the longest wait satisfies every request.
-    passing = [error for error in found if isinstance(error, Transient)]
-    return max(passing, key=lambda error: error.retry_after or 0) if passing else next(iter(found), None)
+    transient = [error for error in found if isinstance(error, Transient)]
+    return max(transient, key=lambda error: error.retry_after or 0) if transient else next(iter(found), None)
 
 
 def _request_error(request: FailedRequest, page_url: str) -> FetchError | None:
     name = f"the page's request for {request.url}"
     error = status_error(request.status or 200, name, request.retry_after)
-    if error is None and any(code in request.error for code in PASSING_ERRORS):
+    if error is None and any(code in request.error for code in TRANSIENT_ERRORS):
         error = network_error(request.error, name)
     if error is None or isinstance(error, Gone):
         return None
-    if isinstance(error, Blocked) and (request.resource == "script" or is_about_the_visitor(request.url, page_url)):
+    if isinstance(error, Blocked) and (request.resource == "script" or is_account_request(request.url, page_url)):
         return None
     error.request = request
     return error
 
 
-def _may_feed(request: FailedRequest, snapshot: Snapshot) -> bool:
+def _may_carry_data(request: FailedRequest, snapshot: Snapshot) -> bool:
+    """Whether the failed request could have supplied the page's data."""
     if request.refused or is_background(request.url, request.method, snapshot.url):
         return False
     own = same_site(host_of(request.url), host_of(snapshot.url))
     if not own and "NAME_NOT_RESOLVED" in request.error:  # a vendor that has closed, or a filtering resolver
         return False
     if request.resource == "script":
-        missed = any(error.message.startswith("ReferenceError") for error in snapshot.telemetry.errors)
-        return own or missed or len(seen_text(snapshot.page.root, SHELL)) < SHELL
+        has_reference_error = any(error.message.startswith("ReferenceError") for error in snapshot.telemetry.errors)
+        return (
+            own
+            or has_reference_error
+            or len(seen_text(snapshot.page.root, EMPTY_PAGE_CHARACTERS)) < EMPTY_PAGE_CHARACTERS
+        )
     if request.resource == "document":
         return any(node.is_frame and not node.hidden for node in snapshot.page.nodes)
     return request.resource in ("fetch", "xhr")

@@ -36,7 +36,10 @@ CHANGING_ADDRESS = re.compile(
 
 
 def reads_as_change(node: Node) -> str | None:
-    """The label or address by which pressing this element would delete, buy, send, subscribe or sign out."""
+    """The label or address which shows that a click would delete, buy, send, subscribe or sign out.
+
+    None if none does.
+    """
     for control in (node, *(ancestor for ancestor in node.ancestors() if _takes_the_click(ancestor))):
         for label in control_labels(control):
             if CHANGES.search(label) and not _is_disclosure_question(control):
@@ -53,6 +56,6 @@ def _takes_the_click(node: Node) -> bool:
 
 
 def _is_disclosure_question(control: Node) -> bool:
-    """Such as "How do I delete my account?" above a folded answer."""
+    """Whether the control is a question that unfolds its answer, such as "How do I delete my account?" in an FAQ."""
     unfolds = control.closest("summary") or any("aria-expanded" in n.attrs for n in (control, control.parent) if n)
     return bool(unfolds) and control.text.endswith(("?", "？"))

@@ -1,4 +1,4 @@
-"""Which addresses belong together."""
+"""Hosts, origins and sites of URLs."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-import idna  # the standard library's codec follows rules that browsers have left
+import idna  # the standard library's codec follows IDNA 2003, which browsers no longer use
 from publicsuffixlist import PublicSuffixList
 
 

@@ -1,4 +1,4 @@
-"""Taking the target's own `steps`. One that cannot be taken stops the run: what shows without it is other data."""
+"""Taking the target's own `steps`. A step that fails stops the run, because the page would show the wrong data."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from typing import cast
 
 from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked
-from scraper_agent.fetch.forms import labels_of
+from scraper_agent.fetch.forms import accessible_names
 from scraper_agent.fetch.step_locator import (
     KnownElement,
     StepVerb,
     describe_element,
+    elements_with_text,
     locate,
     looks_like_css,
     selected_by,
-    showing,
 )
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
@@ -31,8 +31,8 @@ from scraper_agent.page.wording import plain, seen_text
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
-PATIENCE = 12.0
-WAIT_PATIENCE = 30.0
+STEP_TIMEOUT = 12.0
+WAIT_STEP_TIMEOUT = 30.0
 
 
 class StepMemory:
@@ -51,8 +51,8 @@ class StepMemory:
         private = [text for node in hidden if (text := plain(node.text))]
         others = {label for label in element.others if not any(label in text or text in label for text in private)}
         label = "" if any(element.label in text for text in private) else element.label
-        marks = {name: scrub(value, self._target.secrets) for name, value in element.marks.items()}
-        element = KnownElement(label=label, marks=marks, others=others)
+        attributes = {name: scrub(value, self._target.secrets) for name, value in element.marks.items()}
+        element = KnownElement(label=label, marks=attributes, others=others)
         if self.recall(step) != element:
             self._known[self._key(step)] = element
             if self._store is not None:
@@ -65,6 +65,8 @@ class StepMemory:
 
 @dataclass
 class UserSteps:
+    """Takes the target's steps in one tab. Under `heal: auto`, it follows a changed element and warns about it."""
+
     target: Target
     tab: Tab
     memory: StepMemory
@@ -72,13 +74,14 @@ class UserSteps:
     _before: frozenset[str] | None = field(default=None, init=False)
     """The texts on the page before the latest action."""
     _filled: str | None = field(default=None, init=False)
+    """The name of the field that was last filled in."""
 
     async def take(self) -> None:
-        """Raises Trouble: Blocked, of the kind `step`, if nothing else explains the failure."""
+        """Takes every step. On failure, raises the FetchError that explains it, or else Blocked of the kind `step`."""
         for number, step in enumerate(self.target.steps, 1):
             verb, given = next((cast(StepVerb, verb), given) for verb, given in step if given is not None)
             if isinstance(given, float):
-                await self.tab.settle(lambda _: True, PATIENCE)
+                await self.tab.settle(lambda _: True, STEP_TIMEOUT)
                 await asyncio.sleep(given)
                 continue
             for name, text in given.items() if isinstance(given, dict) else [(given, "")]:
@@ -94,8 +97,8 @@ class UserSteps:
             return await self._wait(name)
         step = f"{verb}: {name}"
         known = self.memory.recall(step)
-        # A stand-in is accepted only once the page has stopped, as the element itself may yet come.
-        await self.tab.settle(lambda seen: self._is_there(seen, verb, name, known), PATIENCE)
+        # A substitute is accepted only once the page has settled, as the element itself may still appear.
+        await self.tab.settle(lambda seen: self._is_there(seen, verb, name, known), STEP_TIMEOUT)
         snapshot = await self.tab.snapshot()
         match = locate(snapshot, verb, name, known, self._last_field(snapshot))
         if len(match.nodes) != 1:
@@ -103,11 +106,11 @@ class UserSteps:
             raise ActionFailed(many if match.nodes else "no visible element fits it. Correct the step in the target")
         node = match.nodes[0]
         if match.moved:
-            self._mend(step, f"{node!r} {next(iter(labels_of(snapshot, node)), '')[:60]!r}")
+            self._accept_substitute(step, f"{node!r} {next(iter(accessible_names(snapshot, node)), '')[:60]!r}")
         self._before = frozenset(part.own_text for part in snapshot.page.nodes if not part.hidden)
         if verb == "click":
             renamed = match.moved and known is not None and describe_element(snapshot, verb, node).label != known.label
-            await self.tab.click(node, "tab" if renamed else "user")  # the user has not vouched for a new label
+            await self.tab.click(node, "tab" if renamed else "user")  # a new label gets the usual safety checks
         else:
             await (self.tab.fill(node, text) if verb == "fill" else self._select(node, text))
             self._filled = name if verb == "fill" else self._filled
@@ -129,8 +132,10 @@ class UserSteps:
         if node.tag in ("select", "label"):
             return await self.tab.select(node, option)
         await self.tab.click(node, "user")  # a list that a script draws
-        snapshot = (await self.tab.settle(lambda seen: bool(showing(seen, option)) or None, PATIENCE)).snapshot
-        found = showing(snapshot, option)
+        snapshot = (
+            await self.tab.settle(lambda seen: bool(elements_with_text(seen, option)) or None, STEP_TIMEOUT)
+        ).snapshot
+        found = elements_with_text(snapshot, option)
         marked = [it for it in found if any(part.attrs.get("role") == "option" for part in (it, *it.ancestors()))]
         if len(marked or found) != 1:
             raise ActionFailed(f"it offers no single option {option!r}")
@@ -138,37 +143,38 @@ class UserSteps:
 
     async def _wait(self, name: str) -> None:
         step = f"wait: {name}"
-        settled = await self.tab.settle(lambda seen: _shows(seen, name) or None, WAIT_PATIENCE)
+        settled = await self.tab.settle(lambda seen: _shows(seen, name) or None, WAIT_STEP_TIMEOUT)
         if settled.found:
             shown = selected_by(settled.snapshot, name) if looks_like_css(name) else []
-            self.memory.remember(step, KnownElement(label=_pattern(shown[0]) if shown else ""), settled.snapshot)
+            self.memory.remember(step, KnownElement(label=_wording_digest(shown[0]) if shown else ""), settled.snapshot)
             return
         known = self.memory.recall(step)
-        successor = self._arrival(settled.snapshot, known) if known and looks_like_css(name) else None
-        if successor is None:
+        substitute = self._new_content(settled.snapshot, known) if known and looks_like_css(name) else None
+        if substitute is None:
             raise ActionFailed("it did not appear")
-        self._mend(step, repr(successor))
+        self._accept_substitute(step, repr(substitute))
 
-    def _arrival(self, snapshot: Snapshot, known: KnownElement) -> Node | None:
-        """What the latest action brought: something worded like the old element, or else a list of records."""
+    def _new_content(self, snapshot: Snapshot, known: KnownElement) -> Node | None:
+        """A substitute for a `wait` selector: a new element that is worded like the old one, or else a new list."""
 
         def is_new(node: Node) -> bool:
             return any(part.own_text not in (self._before or {""}) for part in node.walk() if not part.hidden)
 
         visible = [node for node in snapshot.page.nodes if not node.hidden and node.end - node.index < 200]
         for node in visible:
-            if known.label and _pattern(node) == known.label and is_new(node):
+            if known.label and _wording_digest(node) == known.label and is_new(node):
                 return node
         for node in visible:
             kind = (node.tag, node.classes[:1])
-            twins = [
+            similar = [
                 it for it in (node.parent.children[:20] if node.parent else ()) if (it.tag, it.classes[:1]) == kind
             ]
-            if sum(not twin.hidden and len(twin.children) > 1 and is_new(twin) for twin in twins) > 1:
+            if sum(not sibling.hidden and len(sibling.children) > 1 and is_new(sibling) for sibling in similar) > 1:
                 return node
         return None
 
-    def _mend(self, step: str, found: str) -> None:
+    def _accept_substitute(self, step: str, found: str) -> None:
+        """Warns that another element is used for the step. Raises ActionFailed unless `heal` is `auto`."""
         if self.target.heal != "auto":
             raise ActionFailed(f"it now seems to be {found}, but `heal` is {self.target.heal}. Correct the step")
         self.warn(f"The step `{step}` no longer fits the page, so {found} was used. Update the target.")
@@ -181,7 +187,7 @@ def _shows(snapshot: Snapshot, name: str) -> bool:
     return name in text or (not looks_like_css(name) and bool(plain(name)) and plain(name) in plain(text))
 
 
-def _pattern(node: Node) -> str:
-    """A digest of its wording, whatever its figures."""
+def _wording_digest(node: Node) -> str:
+    """A digest of the node's text, ignoring digits and spaces."""
     wording = re.sub(r"[\d\s]+", "", plain(node.text))
     return hashlib.sha256(wording.encode(errors="replace")).hexdigest()[:16] if wording else ""

@@ -10,14 +10,17 @@ from scraper_agent.page.snapshot import Snapshot
 PATIENCE = 12.0
 """Seconds to wait for data on a page that stays busy. One that has gone quiet is not waited for at all."""
 LONG_PATIENCE = 30.0
-"""The same, where the data is known or supposed to come late."""
+"""The same, where the data is known or expected to come late."""
 MOMENT = 3.0
 """Seconds to wait for the effect of one action."""
 NUMBER = re.compile(r"\d*[1-9]\d*")
 
 
 def text_fingerprint(snapshot: Snapshot) -> int:
-    """Differs when the page shows something new. A ticking clock is nothing new; a zero that fills in is."""
+    """A hash of the visible text.
+
+    Non-zero numbers are all alike, so a ticking clock is ignored but 0 becoming 5 is not.
+    """
     return hash(NUMBER.sub("9", "\n".join(node.own_text for node in snapshot.page.nodes if not node.hidden)))
 
 

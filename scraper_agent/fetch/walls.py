@@ -11,12 +11,13 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.wording import phrases, plain, seen_text
 
-SPARSE = 1_200
-"""Characters of visible text, menus aside, beyond which a page has content of its own."""
-BARE = 200
-FURNITURE = frozenset({"nav", "header", "footer", "aside"})
+MAX_WALL_TEXT = 1_200
+"""A page with more characters of visible text than this, menus aside, has content of its own and is no wall."""
+NEARLY_EMPTY = 200
+"""A page with fewer characters than this is nearly empty."""
+BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside"})
 
-DEMANDS = phrases(
+CHALLENGE_PHRASES = phrases(
     r"(verify|verifying|confirm|prove|make sure|checking) (that |if )?you (are|re) (a |not a )?(human|robot|bot)",
     "are you (a )?(human|robot)|checking (if the site connection is secure|your browser)|human verification",
     r"(complete|solve) the (\w+ )?(security check|captcha|challenge) (below )?to (continue|access|proceed)",
@@ -29,18 +30,18 @@ DEMANDS = phrases(
     "что вы (не робот|человек)|nie jestes robotem",
     unspaced="人間であることを確認|ロボットではないこと|人机验证|确认您是真人|请完成安全验证|사람인지 확인",
 )
-TITLES = re.compile(
+CHALLENGE_TITLES = re.compile(
     r"(just a moment|one moment please|attention required( cloudflare)?|access denied|security check(point)?|captcha"
     r"|(ro)?bot (check|verification)|ddos guard|verification required|access to this page has been denied"
     r"|einen moment|un instant|un momento)"
 )
-INTERSTITIAL = re.compile(
+CHALLENGE_MARKUP = re.compile(
     r"challenge-(form|running|stage)|cf-browser-verification|cf-challenge|px-captcha|captcha-delivery\.com"
     r"|_Incapsula_Resource\?CWUDNSAI|/orchestrate/chl_page|sec-if-cpt|awswaf\.com/.*captcha|anubis_challenge"
 )
-WIDGET = re.compile(r"captcha|turnstile|challenges\.cloudflare\.com|arkoselabs", re.I)
+CAPTCHA_WIDGET = re.compile(r"captcha|turnstile|challenges\.cloudflare\.com|arkoselabs", re.I)
 LOGIN_ADDRESS = re.compile(r"[/.](log[-_]?in|sign[-_]?in|log[-_]?on|sso|authorize|authwall|anmelden|connexion)\b", re.I)
-LOGIN_DEMANDS = phrases(
+LOGIN_PHRASES = phrases(
     r"(log|sign) ?in (is )?required|(log|sign) ?in to (continue|view|see|access|read)|session (has )?expired",
     r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|please (log|sign) ?in|members only",
     "bitte (melden sie sich an|anmelden|einloggen)|veuillez vous connecter|connectez vous pour|inicia sesion para",
@@ -53,65 +54,65 @@ LOGIN_TITLES = phrases(
 
 @per_snapshot
 def challenge_on(snapshot: Snapshot) -> str | None:
-    """What shows that the page is a bot challenge, or None if it is not one."""
+    """The evidence that the page is a bot challenge, or None if it is not one."""
     headers = snapshot.telemetry.headers
     if headers.get("cf-mitigated") == "challenge" or headers.get("x-amzn-waf-action") in ("challenge", "captcha"):
         return "its headers say so"
-    if (text := _own_text(snapshot)) is None:
+    if (text := _short_main_text(snapshot)) is None:
         return None
-    nodes = [node for node in snapshot.page.nodes if not _in_furniture(node)]
-    marker = next((found for node in nodes if (found := INTERSTITIAL.search(_names(node)))), None)
+    nodes = [node for node in snapshot.page.nodes if not _in_boilerplate(node)]
+    marker = next((found for node in nodes if (found := CHALLENGE_MARKUP.search(_names(node)))), None)
     if marker and not _has_data([node for node in nodes if not node.hidden]):
         return f"it contains {marker.group()}"
-    widget = any(WIDGET.search(_names(node)) for node in nodes if not node.hidden)
-    titled = TITLES.fullmatch(plain(re.split(r" [|–-] ", snapshot.title)[0]))
-    demand = DEMANDS.search(plain(text))
+    widget = any(CAPTCHA_WIDGET.search(_names(node)) for node in nodes if not node.hidden)
+    titled = CHALLENGE_TITLES.fullmatch(plain(re.split(r" [|–-] ", snapshot.title)[0]))
+    phrase = CHALLENGE_PHRASES.search(plain(text))
     if _has_content(nodes):
-        return f"it says {demand.group()!r}" if demand and titled else None
+        return f"it says {phrase.group()!r}" if phrase and titled else None
     refused = (snapshot.telemetry.status or 200) >= 400
-    if demand and (widget or titled or refused or len(text) < 2 * BARE):
-        return f"it says {demand.group()!r}"
+    if phrase and (widget or titled or refused or len(text) < 2 * NEARLY_EMPTY):
+        return f"it says {phrase.group()!r}"
     if titled and (widget or (not refused and not _may_be_loading(titled.group()))):
         return f"its title is {snapshot.title!r}"
-    return "it holds a CAPTCHA and nothing else" if widget and len(text) < BARE and refused else None
+    return "it holds a CAPTCHA and nothing else" if widget and len(text) < NEARLY_EMPTY and refused else None
 
 
 def lone_captcha_on(snapshot: Snapshot) -> bool:
-    """Whether a visible CAPTCHA is nearly all there is. Only telling when the data is known to be missing."""
-    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_furniture(node)]
-    text = _own_text(snapshot)
-    bare = text is not None and len(text) < BARE and not _has_content(nodes)
-    return bare and any(WIDGET.search(_names(node)) and "badge" not in _names(node) for node in nodes)
+    """Whether the page has a visible CAPTCHA and little else. Use it only when the data is known to be missing."""
+    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_boilerplate(node)]
+    text = _short_main_text(snapshot)
+    bare = text is not None and len(text) < NEARLY_EMPTY and not _has_content(nodes)
+    return bare and any(CAPTCHA_WIDGET.search(_names(node)) and "badge" not in _names(node) for node in nodes)
 
 
 def login_wall_on(snapshot: Snapshot) -> str | None:
-    """What shows that the page wants us to sign in. Only telling when the data is known to be missing."""
-    if (text := _own_text(snapshot)) is None:
+    """The evidence that the page wants us to sign in, if any. Use it only when the data is known to be missing."""
+    if (text := _short_main_text(snapshot)) is None:
         return None
-    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_furniture(node)]
+    nodes = [node for node in snapshot.page.nodes if not node.hidden and not _in_boilerplate(node)]
     password = any(node.tag == "input" and node.attrs.get("type", "").lower() == "password" for node in nodes)
     if snapshot.telemetry.redirects and LOGIN_ADDRESS.search(snapshot.url.partition("?")[0]):
         return "it redirected to a sign-in page"
     if _has_data(nodes):
         return None
-    if (demand := LOGIN_DEMANDS.search(plain(text))) and (password or len(text) < BARE):
-        return f"it says {demand.group()!r}"
+    if (phrase := LOGIN_PHRASES.search(plain(text))) and (password or len(text) < NEARLY_EMPTY):
+        return f"it says {phrase.group()!r}"
     heading = " ".join([snapshot.title, *(node.text for node in nodes if node.tag == "h1")])
     others = any(node.tag in ("iframe", "details") or node.attrs.get("role") == "tab" for node in nodes)
-    if password and (LOGIN_TITLES.search(plain(heading)) or (len(text) < BARE / 2 and not others)):
+    if password and (LOGIN_TITLES.search(plain(heading)) or (len(text) < NEARLY_EMPTY / 2 and not others)):
         return "it shows a sign-in form and little else"
     return None
 
 
-def _own_text(snapshot: Snapshot) -> str | None:
+def _short_main_text(snapshot: Snapshot) -> str | None:
     """The visible text outside menus, or None when there is too much of it for a wall."""
     root = snapshot.page.root
-    text = seen_text(root, SPARSE + 1, omit=FURNITURE)
-    return text if len(text) <= SPARSE and len(seen_text(root, 4 * SPARSE)) <= 4 * SPARSE else None
+    text = seen_text(root, MAX_WALL_TEXT + 1, omit=BOILERPLATE_TAGS)
+    return text if len(text) <= MAX_WALL_TEXT and len(seen_text(root, 4 * MAX_WALL_TEXT)) <= 4 * MAX_WALL_TEXT else None
 
 
-def _in_furniture(node: Node) -> bool:
-    return node.closest(*FURNITURE) is not None
+def _in_boilerplate(node: Node) -> bool:
+    return node.closest(*BOILERPLATE_TAGS) is not None
 
 
 def _names(node: Node) -> str:
@@ -123,7 +124,7 @@ def _may_be_loading(title: str) -> bool:
 
 
 def _has_content(nodes: list[Node]) -> bool:
-    """A form that asks for more than a CAPTCHA's answer, an article, or data."""
+    """Whether there is an article, data, or a form that asks for more than a CAPTCHA's answer."""
     seen = [node for node in nodes if not node.hidden]
     entries = sum(
         node.tag == "textarea"
@@ -138,7 +139,7 @@ def _is_email(node: Node) -> bool:
 
 
 def _has_data(nodes: list[Node]) -> bool:
-    """Whether several like siblings, outside forms, each hold figures or several parts, as records do."""
+    """Whether three or more similar siblings outside forms each hold digits or several parts, as records do."""
     for node in nodes:
         shapes = [
             (child.tag, child.classes[:1])

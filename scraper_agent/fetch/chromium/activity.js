@@ -1,9 +1,10 @@
-// Runs before each document's own scripts. It tells readiness what has changed and what is still due.
+// Runs before each document's own scripts. It watches the DOM, timers and connections, so that activity.py can ask
+// whether the page has changed and whether it may still change. See `Activity` there for the reported fields.
 (() => {
   const now = performance.now.bind(performance);
   const timers = new Map();
-  const fired = new Set();
-  const channels = new Set();
+  const fired = new Set(); // The delay and code of each timer that has run.
+  const channels = new Set(); // Open sockets, event streams and workers.
   let changes = 0;
   let lastFrame = -Infinity;
 
@@ -12,20 +13,21 @@
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   observe(document);
 
-  const around = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
+  const intercept = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
 
-  around(Element.prototype, "attachShadow", (attach, host, args) => {
+  intercept(Element.prototype, "attachShadow", (attach, host, args) => {
     const root = Reflect.apply(attach, host, args);
     observe(root);
     return root;
   });
 
   for (const name of ["setTimeout", "setInterval"]) {
-    around(window, name, (start, _, [callback, wait, ...rest]) => {
+    intercept(window, name, (start, _, [callback, wait, ...rest]) => {
       const delay = Math.max(0, Number(wait) || 0);
       if (typeof callback !== "function") {
+        // Code given as a string is not wrapped, so we cannot see it run. Such a timeout is dropped once overdue.
         const id = start(callback, wait);
-        timers.set(id, { due: now() + delay, delay, repeats: name === "setInterval", unseen: name === "setTimeout" });
+        timers.set(id, { due: now() + delay, delay, repeats: name === "setInterval", opaque: name === "setTimeout" });
         return id;
       }
       // A timer repeats when the same code has already run after the same delay: that is how polling looks.
@@ -44,18 +46,18 @@
     });
   }
   for (const name of ["clearTimeout", "clearInterval"]) {
-    around(window, name, (clear, _, [id]) => (timers.delete(id), clear(id)));
+    intercept(window, name, (clear, _, [id]) => (timers.delete(id), clear(id)));
   }
   for (const name of ["requestAnimationFrame", "requestIdleCallback"]) {
-    around(window, name, (request, _, args) => ((lastFrame = now()), request(...args)));
+    intercept(window, name, (request, _, args) => ((lastFrame = now()), request(...args)));
   }
   for (const name of ["WebSocket", "EventSource", "Worker"]) {
     window[name] = new Proxy(window[name], {
       construct(kind, args, subclass) {
         const channel = Reflect.construct(kind, args, subclass);
-        const entry = { opened: now(), heard: false };
+        const entry = { opened: now(), hasMessage: false };
         channels.add(entry);
-        channel.addEventListener("message", () => (entry.heard = true));
+        channel.addEventListener("message", () => (entry.hasMessage = true));
         channel.addEventListener("close", () => channels.delete(entry));
         return channel;
       },
@@ -64,16 +66,17 @@
 
   const activity = () => {
     const time = now();
-    for (const [id, timer] of timers) if (timer.unseen && timer.due < time - 50) timers.delete(id);
+    for (const [id, timer] of timers) if (timer.opaque && timer.due < time - 50) timers.delete(id);
     const once = [...timers.values()].filter((timer) => !timer.repeats).map((timer) => timer.due - time);
     const periods = [...timers.values()].filter((timer) => timer.repeats).map((timer) => timer.delay);
     const animations = document.getAnimations().filter((animation) => animation.playState === "running");
     const ending = animations.map((animation) => animation.effect.getComputedTiming().endTime - animation.currentTime);
     const refresh = parseFloat(document.querySelector("meta[http-equiv=refresh i]")?.content) * 1000;
-    const silent = [...channels].some((entry) => !entry.heard && time - entry.opened < 2000);
-    const due = [...once, ...ending, refresh, silent ? 0 : NaN].filter(Number.isFinite);
+    // A channel that has just opened is about to bring its first message, so it counts as due now.
+    const awaitingMessage = [...channels].some((entry) => !entry.hasMessage && time - entry.opened < 2000);
+    const due = [...once, ...ending, refresh, awaitingMessage ? 0 : NaN].filter(Number.isFinite);
     return JSON.stringify({
-      mark: [performance.timeOrigin, changes, due.length - once.length, document.readyState],
+      version: [performance.timeOrigin, changes, due.length - once.length, document.readyState],
       state: document.readyState,
       scripted: document.scripts.length > 0 || periods.length > 0,
       due: due.reduce((least, wait) => Math.min(least, wait), 1e9) / 1000,
@@ -81,6 +84,6 @@
       live: channels.size > 0 || time - lastFrame < 100,
     });
   };
-  activity.expectNews = () => fired.clear();
+  activity.forgetRepeats = () => fired.clear();
   Object.defineProperty(window, "__scraperAgentActivity", { value: activity });
 })();

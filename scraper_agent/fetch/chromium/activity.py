@@ -1,4 +1,4 @@
-"""A cheap look at a live page: has anything changed, and can anything still change?"""
+"""Polling a live page, more cheaply than by a snapshot: has anything changed, and can anything still change?"""
 
 from __future__ import annotations
 
@@ -12,34 +12,37 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from scraper_agent.fetch.chromium.recorder import FEEDS, Recorder, Request
+from scraper_agent.fetch.chromium.recorder import CONTENT_RESOURCES, Recorder, Request
 from scraper_agent.fetch.traffic import is_background
 
-MAX_FRAMES = 30
+MAX_WATCHED_FRAMES = 30
 
 
 @dataclass
 class Activity:
-    mark: object = None
-    """Differs whenever a snapshot might."""
+    """What a page and its frames are doing at one moment."""
+
+    version: object = None
+    """Changes whenever a new snapshot might differ from the last."""
     parsing: bool = False
     """Whether the top document is still arriving or being parsed."""
     loading: bool = False
     """Whether any document has yet to fire its load event."""
     scripted: bool = False
+    """Whether any document has a script or a repeating timer."""
     due: float = math.inf
-    """Seconds until the next timer, animation or refresh that is not a repeat."""
+    """Seconds until the next one-off timer, end of an animation or meta refresh."""
     periods: list[float] = field(default_factory=list)
-    """Those of the timers that repeat."""
+    """The periods of the repeating timers, in seconds."""
     live: bool = False
     """Whether a socket, worker or drawing loop could change the page at any time."""
     requests: list[Request] = field(default_factory=list)
-    """Those in flight that could bring content."""
+    """The requests in flight that could bring content."""
     at: float = field(default_factory=time.monotonic)
 
 
 class ActivityMonitor:
-    """Reads `activity.js` in every frame."""
+    """Injects `activity.js` into every frame, and combines what it reports with the recorder's requests."""
 
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str) -> None:
         self._session, self._recorder, self._top_frame = session, recorder, top_frame
@@ -56,30 +59,32 @@ class ActivityMonitor:
             self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
         )
 
-    async def expect_news(self) -> None:
-        """After an action, a timer or request that was seen before is no mere repeat."""
-        self._recorder.expect_news()
-        await self._ask("__scraperAgentActivity.expectNews()")
+    async def forget_repeats(self) -> None:
+        """Forgets which timers and requests are repeats, because after an action they may bring new content."""
+        self._recorder.forget_repeats()
+        await self._evaluate_in_frames("__scraperAgentActivity.forgetRepeats()")
 
     async def wipe(self) -> set[str]:
-        """Clears what belongs to the tab itself. Gives the origins that may have stored more since the last time."""
-        await self._ask("name = ''; sessionStorage.clear()")
+        """Clears the window's name and session storage. Returns the origins loaded since the last call."""
+        await self._evaluate_in_frames("name = ''; sessionStorage.clear()")
         origins, self._origins = self._origins, set()
         return origins
 
     async def read(self, page_url: str) -> Activity:
         if self._recorder.load_error:  # a document that was cut short stays in its loading state for ever
-            return Activity(mark=self._recorder.load_error)
+            return Activity(version=self._recorder.load_error)
         before = list(self._recorder.in_flight.values())
         answers = {
-            frame: json.loads(text) for frame, text in (await self._ask("__scraperAgentActivity()")).items() if text
+            frame: json.loads(text)
+            for frame, text in (await self._evaluate_in_frames("__scraperAgentActivity()")).items()
+            if text
         }
         frames = answers.values()
         # A request that ended while we asked may not have been handled by the page yet.
         in_flight = [*before, *(request for request in self._recorder.in_flight.values() if request not in before)]
         requests = [request for request in in_flight if _may_bring_content(request, page_url)]
         return Activity(
-            mark=(self._recorder.changes, [frame["mark"] for frame in frames]),
+            version=(self._recorder.changes, [frame["version"] for frame in frames]),
             parsing=any(request.top for request in requests)
             or answers.get(self._top_frame, {}).get("state") == "loading",
             loading=any(frame["state"] != "complete" for frame in frames),
@@ -101,8 +106,8 @@ class ActivityMonitor:
     def _detached(self, event: dict[str, Any]) -> None:
         self._contexts.pop(event["frameId"], None)
 
-    async def _ask(self, expression: str) -> dict[str, str | None]:
-        contexts = dict(list(self._contexts.items())[:MAX_FRAMES])
+    async def _evaluate_in_frames(self, expression: str) -> dict[str, str | None]:
+        contexts = dict(list(self._contexts.items())[:MAX_WATCHED_FRAMES])
         answers = await asyncio.gather(*(self._evaluate(expression, context) for context in contexts.values()))
         return dict(zip(contexts, answers, strict=True))
 
@@ -122,6 +127,6 @@ def _may_bring_content(request: Request, page_url: str) -> bool:
         return True
     streaming = request.media_type == "text/event-stream"
     ignored = (request.status or 0) >= 400
-    if request.resource not in FEEDS or streaming or ignored:
+    if request.resource not in CONTENT_RESOURCES or streaming or ignored:
         return False
     return not is_background(request.url, request.method, page_url)

@@ -1,4 +1,4 @@
-"""One warm browser that hands out fresh tabs. It starts on first use, and again after a crash."""
+"""One long-lived browser that hands out fresh tabs. It starts on first use, and again after a crash."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from loguru import logger
 
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.access import Access
-from scraper_agent.fetch.chromium.executable import HOW_TO_GET_ONE, launch_options
+from scraper_agent.fetch.chromium.executable import INSTALL_ADVICE, launch_options
 from scraper_agent.fetch.connection import Connection, StorageState
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.limits import TIMEOUT
@@ -30,7 +30,10 @@ CONNECT_TIMEOUT = 15.0
 
 
 class Browser:
-    """Use it with `async with`. `timeout` bounds each single thing that a tab does, such as a load or a click."""
+    """A local Chromium, or the remote one at `endpoint`. Use it with `async with`.
+
+    `timeout` limits each single operation of a tab, such as a load or a click.
+    """
 
     def __init__(self, timeout: float = TIMEOUT, *, endpoint: str | None = None) -> None:
         self._timeout, self._endpoint = timeout, endpoint
@@ -58,21 +61,21 @@ class Browser:
         driver, browser, self._driver, self._browser = self._driver, self._browser, None, None
         try:
             if browser is not None:
-                await _ends(browser.close())
+                await _close_quietly(browser.close())
         finally:
             if driver is not None:
-                await _ends(driver.stop())
+                await _close_quietly(driver.stop())
 
     async def version(self) -> str:
         """Starts the browser if need be. Raises MachineError when there is none that runs."""
-        return (await self._running()).version
+        return (await self._ensure_running()).version
 
     def tab(
         self, access: Access | None = None, state: StorageState | None = None
     ) -> AbstractAsyncContextManager[BrowserTab]:
-        """A tab with only the given cookies and storage, held to `access`. Without one it may go anywhere, at any pace.
+        """A tab with only the given cookies and storage, which obeys `access`. With no `access` it has no restrictions.
 
-        It opens in the remote browser that the access names, if any.
+        It opens in the remote browser that `access` names, if any.
         """
         endpoint = access.connection.endpoint if access else None
         if endpoint is None:
@@ -86,7 +89,7 @@ class Browser:
         from scraper_agent.fetch.chromium.channel import Channel
         from scraper_agent.fetch.chromium.tab import BrowserTab
 
-        browser = await self._running()
+        browser = await self._ensure_running()
         connection = access.connection if access else Connection()
         context, tab, top_frame, context_id = None, None, "", ""
         try:
@@ -95,13 +98,13 @@ class Browser:
                     context = await browser.new_context(
                         **connection.context_options(state),
                         accept_downloads=False,
-                        service_workers="block",  # one would answer requests that the guard never sees
+                        service_workers="block",  # a service worker would answer requests that the guard never sees
                     )
                     page = await context.new_page()
-                    context.on("page", lambda popup: _ends(popup.close()))
+                    context.on("page", lambda popup: _close_quietly(popup.close()))
                     session = await context.new_cdp_session(page)
-                    about = (await session.send("Target.getTargetInfo"))["targetInfo"]
-                    top_frame, context_id = about["targetId"], about["browserContextId"]
+                    target_info = (await session.send("Target.getTargetInfo"))["targetInfo"]
+                    top_frame, context_id = target_info["targetId"], target_info["browserContextId"]
             except (Error, TimeoutError) as error:
                 if isinstance(error, Error) and "has been closed" in error.message and self._browser is browser:
                     await self._stop()  # with its driver dead, it would claim to be connected for ever
@@ -116,17 +119,17 @@ class Browser:
             if tab is not None:
                 await tab.release()
             if context is not None:
-                await _ends(context.close())
+                await _close_quietly(context.close())
             self._contexts.discard(context_id)
 
-    async def _running(self) -> async_api.Browser:
+    async def _ensure_running(self) -> async_api.Browser:
         from playwright.async_api import async_playwright
 
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
                 options = {} if self._endpoint else launch_options()
                 await self._stop()
-                self._driver = await _uninterrupted(async_playwright().start())
+                self._driver = await _finish_starting(async_playwright().start())
                 self._browser = await (
                     _connect(self._driver, self._endpoint) if self._endpoint else _launch(self._driver, options)
                 )
@@ -134,18 +137,20 @@ class Browser:
             return self._browser
 
     async def _stop_popups(self, browser: async_api.Browser) -> None:
-        """A pop-up asks for its page before its own session could object, so the browser's session does."""
+        """Blocks pop-ups from the browser's own session, since a pop-up requests its page before it has a session."""
         from playwright.async_api import Error
 
         session = await browser.new_browser_cdp_session()
 
         async def decide(event: dict[str, Any]) -> None:
             command, details = "Fetch.continueRequest", {"requestId": event["requestId"]}
-            with suppress(Error):  # a frame within a page is no target
+            with suppress(Error):  # a frame within a page is not a DevTools target
                 if event["frameId"] not in self._tabs:
-                    about = (await session.send("Target.getTargetInfo", {"targetId": event["frameId"]}))["targetInfo"]
+                    target_info = (await session.send("Target.getTargetInfo", {"targetId": event["frameId"]}))[
+                        "targetInfo"
+                    ]
                     # A remote browser has other users, whose pages are not ours to stop.
-                    if about["type"] == "page" and about.get("browserContextId") in self._contexts:
+                    if target_info["type"] == "page" and target_info.get("browserContextId") in self._contexts:
                         command, details = "Fetch.failRequest", {**details, "errorReason": "Aborted"}
             with suppress(Error):
                 await session.send(command, details)
@@ -155,7 +160,7 @@ class Browser:
 
 
 async def _launch(driver: async_api.Playwright, options: dict[str, Any]) -> async_api.Browser:
-    """With Chromium's sandbox wherever it starts: not as root, nor where user namespaces are denied."""
+    """Launches Chromium with its sandbox, or without it where it cannot start: as root, or with no user namespaces."""
     from playwright.async_api import Error
 
     options = options | {"handle_sigint": False}  # Ctrl-C reaches the driver too, but we decide when the browser closes
@@ -168,18 +173,18 @@ async def _launch(driver: async_api.Playwright, options: dict[str, Any]) -> asyn
         return await driver.chromium.launch(**options)
     except Error as error:
         reason = error.message.partition("\n")[0]
-        raise MachineError(f"{options['executable_path']} did not start ({reason}). {HOW_TO_GET_ONE}") from error
+        raise MachineError(f"{options['executable_path']} did not start ({reason}). {INSTALL_ADVICE}") from error
 
 
 async def _connect(driver: async_api.Playwright, endpoint: str) -> async_api.Browser:
     """A ws:// address does not say whether it speaks DevTools or Playwright's own protocol, so both are tried."""
     from playwright.async_api import Error
 
-    ways: list[Callable[..., Awaitable[async_api.Browser]]] = [driver.chromium.connect_over_cdp]
+    connectors: list[Callable[..., Awaitable[async_api.Browser]]] = [driver.chromium.connect_over_cdp]
     if endpoint.startswith("ws") and "/devtools/" not in endpoint:
-        ways.insert(0, driver.chromium.connect)
+        connectors.insert(0, driver.chromium.connect)
     reasons = []
-    for connect in ways:
+    for connect in connectors:
         try:
             return await connect(endpoint, timeout=CONNECT_TIMEOUT * 1000)
         except Error as error:
@@ -188,8 +193,8 @@ async def _connect(driver: async_api.Playwright, endpoint: str) -> async_api.Bro
     raise Transient("browser_crash", f"the remote browser at {host_of(endpoint)} cannot be reached: {reason}")
 
 
-async def _uninterrupted(starting: Awaitable[async_api.Playwright]) -> async_api.Playwright:
-    """Cancelling the driver's start would leave its process with no owner, so it is finished and then stopped."""
+async def _finish_starting(starting: Awaitable[async_api.Playwright]) -> async_api.Playwright:
+    """Awaits the driver's start. If cancelled, lets it finish and then stops it, so that no process is orphaned."""
     task = asyncio.ensure_future(starting)
     try:
         return await asyncio.shield(task)
@@ -198,8 +203,8 @@ async def _uninterrupted(starting: Awaitable[async_api.Playwright]) -> async_api
         raise
 
 
-async def _ends(closing: Awaitable[None]) -> None:
-    """Closing something that is already dead or stuck is no error."""
+async def _close_quietly(closing: Awaitable[None]) -> None:
+    """Awaits a close, ignoring errors and timeouts: what is being closed may already be dead or stuck."""
     from playwright.async_api import Error
 
     with suppress(Error, TimeoutError):

@@ -22,9 +22,9 @@ async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[
     """The flattened page, and each node's backend id."""
     reply = await _send_uncopied(session, "DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
     documents = [document["nodes"] for document in reply["documents"]]
-    _within(sum(len(nodes["nodeType"]) for nodes in documents), MAX_NODES, "nodes")
-    _within(len(documents) - 1, MAX_FRAMES, "frames")
-    _within(max((_depth(nodes["parentIndex"]) for nodes in documents), default=0), MAX_DEPTH, "levels of nesting")
+    _check_limit(sum(len(nodes["nodeType"]) for nodes in documents), MAX_NODES, "nodes")
+    _check_limit(len(documents) - 1, MAX_FRAMES, "frames")
+    _check_limit(max((_depth(nodes["parentIndex"]) for nodes in documents), default=0), MAX_DEPTH, "levels of nesting")
     capture = Capture(reply, viewport)
     if any(nodes.get("shadowRootType", {}).get("index") for nodes in documents):
         capture.hosts = await _shadow_hosts(session)
@@ -38,7 +38,7 @@ async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[
 
 
 def _send_uncopied(session: CDPSession, method: str, params: dict[str, Any]) -> Awaitable[dict[str, Any]]:
-    """Playwright's wrapper copies a reply value by value, which takes as long as all our own work on a page."""
+    """Sends a command past Playwright's wrapper, whose copy of the reply takes as long as all our work on a page."""
     try:
         sending: Awaitable[dict[str, Any]] = session._impl_obj.send(method=method, params=params, timeout=None)
     except (AttributeError, TypeError):  # what lies under the wrapper is not public, and may change
@@ -46,7 +46,7 @@ def _send_uncopied(session: CDPSession, method: str, params: dict[str, Any]) -> 
     return sending
 
 
-def _within(count: int, limit: int, things: str) -> None:
+def _check_limit(count: int, limit: int, things: str) -> None:
     if count > limit:
         raise Gone("too_large", f"the page has {count:,} {things}, and the limit is {limit:,}")
 
@@ -59,7 +59,7 @@ def _depth(parents: list[int]) -> int:
 
 
 async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "closed"]]:
-    """The snapshot says which nodes lie in a shadow tree, but not where one nested in another begins."""
+    """The mode of each shadow host, by backend id. The DOM snapshot does not say where a nested shadow tree begins."""
     await session.send("DOM.enable")
     # Unlike `DOM.getDocument`, this reply is flat, so the protocol's limit on nesting does not apply.
     reply = await session.send("DOM.getFlattenedDocument", {"depth": -1, "pierce": True})
@@ -76,6 +76,7 @@ async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "close
 
 
 async def _inset(session: CDPSession, frame: int) -> tuple[float, float]:
+    """The left and top offsets of a frame's content from its border edge."""
     try:
         model = (await session.send("DOM.getBoxModel", {"backendNodeId": frame}))["model"]
     except Error:  # it is not displayed

@@ -1,4 +1,4 @@
-"""The line to one live page. Nothing that is sent over it waits for ever."""
+"""The DevTools connection to one live page, with a time limit on everything that is sent over it."""
 
 from __future__ import annotations
 
@@ -20,27 +20,29 @@ REMEMBERED_SNAPSHOTS = 4
 
 
 class Channel:
+    """One page's DevTools session. It remembers recent captures, so that their nodes can be found in the live page."""
+
     def __init__(self, page: Page, session: CDPSession, timeout: float, viewport: tuple[int, int]) -> None:
         self.page, self.session, self._timeout, self.viewport = page, session, timeout, viewport
-        self._refusal: FetchError | None = None
+        self._abort_error: FetchError | None = None
         self._recent: deque[Handles] = deque(maxlen=REMEMBERED_SNAPSHOTS)
         self._is_drawn = True
         self._lost = asyncio.Event()
         page.on("crash", lambda _: self._lost.set())
         page.on("close", lambda _: self._lost.set())
 
-    def abandon(self, error: FetchError) -> None:
-        """Ends whatever is being done, now and from now on, with this trouble."""
-        self._refusal = error
+    def abort(self, error: FetchError) -> None:
+        """Makes the current operation, and every later one, fail with this error."""
+        self._abort_error = error
         self._lost.set()
 
     async def draw(self, *, whole: bool) -> None:
-        """Draws the window, or one pixel of it. The page is laid out alike either way, and cannot tell."""
+        """Sets whether the whole window is painted or, to save work, one pixel. The page cannot tell the difference."""
         if whole != self._is_drawn:
             metrics = {"width": self.viewport[0], "height": self.viewport[1], "deviceScaleFactor": 1, "mobile": False}
             screen = {"screenWidth": self.viewport[0], "screenHeight": self.viewport[1]}
             part = {} if whole else {"viewport": {"x": 0, "y": 0, "width": 1, "height": 1, "scale": 1}}
-            async with self.bounded("setting up the window"):
+            async with self.time_limit("setting up the window"):
                 await self.session.send("Emulation.setDeviceMetricsOverride", {**metrics, **screen, **part})
             self._is_drawn = whole
 
@@ -54,18 +56,18 @@ class Channel:
         return tree
 
     def handles(self, node: Node) -> Handles:
-        """Those of the recent capture that this node belongs to."""
+        """The browser's ids for the recent capture that this node belongs to."""
         for handles in self._recent:
             if node in handles.of:
                 return handles
-        raise ActionFailed(f"{name_of(node)} is not in a recent snapshot of this tab")
+        raise ActionFailed(f"{describe_node(node)} is not in a recent snapshot of this tab")
 
     def element(self, node: Node) -> Element:
-        return Element(self.session, self.handles(node).of[node], name_of(node))
+        return Element(self.session, self.handles(node).of[node], describe_node(node))
 
     @asynccontextmanager
-    async def bounded(self, doing: str) -> AsyncIterator[None]:
-        """Turns a hang or a crash into `Transient`."""
+    async def time_limit(self, doing: str) -> AsyncIterator[None]:
+        """Limits the time of a block, and turns a hang or a crash into `Transient`. `doing` goes into the message."""
         try:
             async with asyncio.timeout(self._timeout) as limit:
                 # A command sent to a crashed page is never answered, so a crash brings the deadline forward.
@@ -75,8 +77,8 @@ class Channel:
                 finally:
                     watch.cancel()
         except (TimeoutError, Error) as error:
-            if self._refusal is not None:
-                raise self._refusal from None
+            if self._abort_error is not None:
+                raise self._abort_error from None
             if isinstance(error, TimeoutError) and not self._lost.is_set():
                 raise Transient("timeout", f"no answer within {self._timeout:.0f} s while {doing}") from error
             detail = str(error).partition("\n")[0] or "the page crashed"
@@ -88,5 +90,6 @@ class Channel:
             limit.reschedule(0)
 
 
-def name_of(node: Node) -> str:
+def describe_node(node: Node) -> str:
+    """A node and the start of its text, for messages."""
     return f"{node!r} {node.text[:40]!r}" if node.text else repr(node)

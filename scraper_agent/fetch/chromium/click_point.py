@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import asyncio
 
-from scraper_agent.fetch.chromium.channel import Channel, name_of
+from scraper_agent.fetch.chromium.channel import Channel, describe_node
 from scraper_agent.fetch.chromium.elements import Point, handle_at
 from scraper_agent.fetch.errors import ActionFailed, Covered
 from scraper_agent.page.node import Node
 
 PAUSES = (0, 0.25, 0.5)
-"""A cover that is fading out gets this long to go."""
+"""Seconds to wait before each try, so that a cover that is fading out has time to go."""
 
 
-async def aim(channel: Channel, node: Node) -> tuple[Point, Node]:
-    """A place in the window, and the innermost part of the node that lies there."""
+async def find_click_point(channel: Channel, node: Node) -> tuple[Point, Node]:
+    """A point in the window at which a click reaches the node, and the innermost part of the node at that point.
+
+    Raises Covered if something else is in the way.
+    """
     element, handles = channel.element(node), channel.handles(node)
     own = handles.of[node]
     cover = None
@@ -30,11 +33,11 @@ async def aim(channel: Channel, node: Node) -> tuple[Point, Node]:
             if hit is not None and _reaches(hit, wanted):
                 return point, hit if wanted.contains(hit) else wanted
             cover = cover or hit
-    raise Covered(f"{element.name} is covered by {name_of(cover) if cover else 'something'}", cover)
+    raise Covered(f"{element.name} is covered by {describe_node(cover) if cover else 'something'}", cover)
 
 
 def _reaches(hit: Node, node: Node) -> bool:
-    """Slotted text is reported as its host, and a label passes its click on to its field."""
+    """Whether a click on `hit` reaches `node`. Slotted text is reported as its host, and a label clicks its field."""
     label = hit.closest("label")
     labelled = label is not None and (label.contains(node) or label.attrs.get("for", 0) == node.attrs.get("id"))
     return node.contains(hit) or (hit.shadow is not None and hit.contains(node)) or labelled

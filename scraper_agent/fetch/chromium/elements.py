@@ -64,7 +64,7 @@ SAME_TAB = 'function () { if (this.target && !top.frames[this.target]) this.targ
 
 
 class Element:
-    """One live element. `name` stands for it in messages."""
+    """An element in the live page. `name` describes it in messages."""
 
     def __init__(self, session: CDPSession, handle: int, name: str) -> None:
         self._session, self._handle, self.name = session, handle, name
@@ -99,7 +99,7 @@ class Element:
             earlier, quads = quads, (await self._send("DOM.getContentQuads"))["quads"]
             if earlier == quads:
                 break
-        if points := [point for quad in quads[:3] for point in _spread(quad, viewport)]:
+        if points := [point for quad in quads[:3] for point in _points_in(quad, viewport)]:
             return points
         raise ActionFailed(f"{self.name} is not visible")
 
@@ -122,10 +122,11 @@ async def handle_at(session: CDPSession, point: Point) -> int | None:
         return None
 
 
-def _spread(quad: Sequence[float], viewport: tuple[int, int]) -> list[Point]:
+def _points_in(quad: Sequence[float], viewport: tuple[int, int]) -> list[Point]:
+    """Three points in the part of the quad that is inside the window, the centre first."""
     left, right = max(0, min(quad[::2])), min(viewport[0], max(quad[::2]))
     top, bottom = max(0, min(quad[1::2])), min(viewport[1], max(quad[1::2]))
     if right - left < 1 or bottom - top < 1:
         return []
-    shares = ((0.5, 0.5), (0.15, 0.2), (0.85, 0.8))
-    return [(int(left + (right - left) * across), int(top + (bottom - top) * down)) for across, down in shares]
+    fractions = ((0.5, 0.5), (0.15, 0.2), (0.85, 0.8))
+    return [(int(left + (right - left) * across), int(top + (bottom - top) * down)) for across, down in fractions]

@@ -13,7 +13,7 @@ import playwright
 
 from scraper_agent.errors import MachineError
 
-SETTING = "SCRAPER_BROWSER"
+BROWSER_ENV = "SCRAPER_BROWSER"
 SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 APPLICATIONS = (
@@ -22,18 +22,18 @@ APPLICATIONS = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
-HOW_TO_GET_ONE = (
+INSTALL_ADVICE = (
     "Run `python -m playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
-    f"(Debian: `apt-get install chromium-headless-shell`), or set {SETTING} to the path of a Chromium or Chrome."
+    f"(Debian: `apt-get install chromium-headless-shell`), or set {BROWSER_ENV} to the path of a Chromium or Chrome."
 )
 
 
 def find_browser(*, visible: bool = False) -> str:
-    """The executable named by the setting; else a headless shell; else a full browser. Playwright's own come first."""
-    if named := os.environ.get(SETTING):
+    """The executable in `SCRAPER_BROWSER`; else a headless shell; else a full browser. Playwright's own come first."""
+    if named := os.environ.get(BROWSER_ENV):
         if found := shutil.which(Path(named).expanduser()) or shutil.which(named):
             return str(found)
-        raise MachineError(f"{SETTING} is {named!r}, which is not a program that can be run. {HOW_TO_GET_ONE}")
+        raise MachineError(f"{BROWSER_ENV} is {named!r}, which is not a program that can be run. {INSTALL_ADVICE}")
     for candidate in _candidates(visible):
         if found := shutil.which(candidate):
             return found
@@ -41,16 +41,16 @@ def find_browser(*, visible: bool = False) -> str:
         raise MachineError(
             "No browser with a window was found. Install Chrome, or run `python -m playwright install chromium`."
         )
-    raise MachineError(f"No browser was found. {HOW_TO_GET_ONE}")
+    raise MachineError(f"No browser was found. {INSTALL_ADVICE}")
 
 
 def launch_options() -> dict[str, Any]:
     """Keyword arguments for Playwright's `launch`."""
     # With a page's frames in one process, as the headless shell has them anyway, one session sees and guards them all.
-    together = "--disable-site-isolation-trials"
+    one_process = "--disable-site-isolation-trials"
     # Keeping a frame's host from one page to the next saves a third of a load. This replaces Playwright's own switch.
     features = "--enable-features=CDPScreenshotNewSurface,RenderDocument:level/crashed-frame"
-    return {"executable_path": find_browser(), "args": [together, features]}
+    return {"executable_path": find_browser(), "args": [one_process, features]}
 
 
 def _candidates(visible: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scraper_agent.fetch.chromium.visibility import Concealed, Style, concealment, inherited
+from scraper_agent.fetch.chromium.visibility import Concealment, Style, concealment, inherited
 from scraper_agent.page.markup import BLOCKS, UNRENDERED
 from scraper_agent.page.node import Box, Node
 from scraper_agent.page.tree import Tree
@@ -20,11 +20,12 @@ NEVER_LAID_OUT = frozenset({"option", "optgroup", "source", "track", "area", "wb
 
 @dataclass
 class Capture:
-    """What the browser said. Elements are identified by their backend node id."""
+    """The browser's raw description of a page. Elements are identified by their backend node id."""
 
     reply: dict[str, Any]
     viewport: tuple[int, int]
     hosts: dict[int, Literal["open", "closed"]] = field(default_factory=dict)
+    """The mode of each shadow host."""
     insets: dict[int, tuple[float, float]] = field(default_factory=dict)
     """How far each frame's border and padding push its document in."""
 
@@ -35,7 +36,7 @@ class Handles:
 
     of: dict[Node, int] = field(default_factory=dict)
     owners: dict[int, Node] = field(default_factory=dict)
-    """The node behind each id. That of a pseudo-element leads to the element that it decorates."""
+    """The node for each id. A pseudo-element's id gives the element that it decorates."""
 
     def node_at(self, handle: int | None) -> Node | None:
         return None if handle is None else self.owners.get(handle)
@@ -46,11 +47,11 @@ class _Element:
     node: Node
     parent: _Element | None
     style: Style | None = None
-    concealed: Concealed = Concealed.NOTHING
-    folded: bool = False
-    """Whether it shows itself but not its content."""
-    mute: bool = False
-    """Whether its own text is unseen, though a descendant may be seen."""
+    concealed: Concealment = Concealment.NOTHING
+    collapsed: bool = False
+    """Whether it is visible but its content is not, like a closed `details`."""
+    text_hidden: bool = False
+    """Whether its own text is invisible, though a descendant may be visible."""
     skipped: bool = False
     """Whether the browser has put off laying it out until it is scrolled to."""
 
@@ -74,6 +75,8 @@ def flatten(capture: Capture) -> tuple[Tree, Handles]:
 
 
 class _Document:
+    """Converts one document of the capture: the top one, or that of `frame`."""
+
     def __init__(self, capture: Capture, number: int, frame: Node | None, handles: Handles) -> None:
         self.capture, self.frame, self.handles = capture, frame, handles
         self.strings: list[str] = [*capture.reply["strings"], ""]  # index -1 means no string
@@ -104,7 +107,7 @@ class _Document:
             elif kind in (TEXT, CDATA) and parent is not None:
                 self._text(index, parent)
         for element in reversed(elements.values()):
-            _finish(element)
+            _propagate_visibility(element)
         inner = self.nodes.get("contentDocumentIndex", {"index": [], "value": []})
         for index, number in zip(inner["index"], inner["value"], strict=True):
             if index in elements:
@@ -132,33 +135,33 @@ class _Document:
         self.handles.owners[handle] = node
         node.shadow = self.capture.hosts.get(handle)
         node.clickable = index in self.clickable or tag in CONTROLS or (tag == "a" and "href" in node.attrs)
-        element = _Element(node, parent, self._style(index), folded=tag == "details" and "open" not in node.attrs)
+        element = _Element(node, parent, self._style(index), collapsed=tag == "details" and "open" not in node.attrs)
         if parent is not None:
             parent.node.content.append(node)
-            shut = parent.folded and (tag, parent.node.tag) != ("summary", "details")
-            element.concealed = Concealed.EVERYTHING if shut else parent.concealed
+            in_collapsed = parent.collapsed and (tag, parent.node.tag) != ("summary", "details")
+            element.concealed = Concealment.EVERYTHING if in_collapsed else parent.concealed
         elif self.frame is not None and self.frame.hidden:
-            element.concealed = Concealed.EVERYTHING
+            element.concealed = Concealment.EVERYTHING
         if element.style is None:
-            _guess(element)
+            _infer_visibility(element)
         else:
             self._measure(element, element.style, Box(*map(float, self.layout["bounds"][self.laid_out[index]])))
         return element
 
     def _measure(self, element: _Element, style: Style, box: Box) -> None:
-        node, around = element.node, element.parent.style if element.parent else None
+        node, parent_style = element.node, element.parent.style if element.parent else None
         own = concealment(node.tag, style, box, self.view)
         element.concealed = max(own, inherited(element.concealed, style))
         element.skipped = style.content_visibility == "auto"
-        if element.skipped and element.concealed is own is not Concealed.EVERYTHING:
-            element.concealed = Concealed.NOTHING  # it has no size until it is scrolled to
-        element.folded |= style.content_visibility == "hidden"
+        if element.skipped and element.concealed is own is not Concealment.EVERYTHING:
+            element.concealed = Concealment.NOTHING  # it has no size until it is scrolled to
+        element.collapsed |= style.content_visibility == "hidden"
         node.font_size = style.font_pixels
         node.hidden = bool(element.concealed) or style.visibility != "visible"
-        element.mute = node.hidden or element.folded or not node.font_size
+        element.text_hidden = node.hidden or element.collapsed or not node.font_size
         node.struck = "line-through" in style.decorations or _struck_by_markup(element)
         node.block, node.fixed = style.is_block, style.position == "fixed"
-        node.clickable |= style.cursor == "pointer" and (around is None or around.cursor != "pointer")
+        node.clickable |= style.cursor == "pointer" and (parent_style is None or parent_style.cursor != "pointer")
         x, y = box.x + self.origin[0], box.y + self.origin[1]
         node.box = Box(round(x, 1), round(y, 1), round(box.width, 1), round(box.height, 1))
 
@@ -166,34 +169,37 @@ class _Document:
         parent.node.content.append(self.strings[self.nodes["nodeValue"][index]])
         # An element with `display: contents` has no style of its own to report, but its text has.
         if parent.style is None and (style := self._style(index)):
-            parent.node.hidden = parent.mute = bool(parent.concealed) or style.visibility != "visible"
+            parent.node.hidden = parent.text_hidden = bool(parent.concealed) or style.visibility != "visible"
             parent.node.struck |= "line-through" in style.decorations
             parent.node.font_size = style.font_pixels
 
 
 def _struck_by_markup(element: _Element) -> bool:
-    """Shops draw the line through a `del` in many ways, and it stays a former value inside an inline block."""
+    """Whether it is, or lies in, a struck-through element, whatever its computed style.
+
+    Shops draw the line through a `del` in many ways, and an inline block inside one is still an old value.
+    """
     return element.node.tag in ("del", "s", "strike") or (element.parent is not None and element.parent.node.struck)
 
 
-def _guess(element: _Element) -> None:
-    """An element with no box is hidden, unless something inside it turns out to be seen."""
+def _infer_visibility(element: _Element) -> None:
+    """Sets the visibility of an element with no box. It is hidden, unless a descendant turns out to be visible."""
     node, parent = element.node, element.parent
     node.struck = _struck_by_markup(element)
     element.skipped = parent is not None and parent.skipped and node.tag not in UNRENDERED
-    excused = element.skipped or node.tag in NEVER_LAID_OUT
-    shown = excused and parent is not None and not parent.node.hidden and not element.concealed
+    needs_no_box = element.skipped or node.tag in NEVER_LAID_OUT
+    shown = needs_no_box and parent is not None and not parent.node.hidden and not element.concealed
     node.hidden = not shown or "hidden" in node.attrs
 
 
-def _finish(element: _Element) -> None:
-    """Called after the element's descendants: what holds something seen is itself seen, but for its muted text."""
+def _propagate_visibility(element: _Element) -> None:
+    """Makes a visible element's parent visible, and hides its own text if that is invisible. Call it children first."""
     node = element.node
     if node.hidden:
         return
     if element.parent is not None:
         element.parent.node.hidden = False
-    if element.mute:
+    if element.text_hidden:
         node.content = [
             Node("span", content=[part], hidden=True) if isinstance(part, str) and part.strip() else part
             for part in node.content

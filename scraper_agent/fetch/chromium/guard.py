@@ -1,4 +1,4 @@
-"""Holding a tab to its permissions. Playwright's routing misses redirect hops, so this uses the protocol itself."""
+"""Enforcing a tab's permissions. Playwright's routing misses redirects, so this uses the DevTools protocol directly."""
 
 from __future__ import annotations
 
@@ -13,23 +13,28 @@ from scraper_agent.fetch.chromium.recorder import Recorder
 from scraper_agent.fetch.errors import Blocked, FetchError
 from scraper_agent.fetch.traffic import is_background
 
-DECORATION = ("Image", "Font", "Media")
+MEDIA_RESOURCES = ("Image", "Font", "Media")
 # A failed image would collapse its box, and set off handlers that swap its address for a placeholder's.
-GREY = b'<svg xmlns="http://www.w3.org/2000/svg" width="160" height="120" style="background:#e5e7eb"/>'
-BLANK = {
+GREY_IMAGE = b'<svg xmlns="http://www.w3.org/2000/svg" width="160" height="120" style="background:#e5e7eb"/>'
+PLACEHOLDER_REPLY = {
     "responseCode": 200,
     "responseHeaders": [
         {"name": "Content-Type", "value": "image/svg+xml"},
         {"name": "Access-Control-Allow-Origin", "value": "*"},
     ],
-    "body": b64encode(GREY).decode(),
+    "body": b64encode(GREY_IMAGE).decode(),
 }
 
 
 class Guard:
+    """Intercepts a tab's requests. It blocks forbidden ones and adds the target's headers to its own site's.
+
+    With `is_lean`, it answers requests for images, fonts and media with a grey placeholder.
+    """
+
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str, access: Access | None) -> None:
         self._session, self._recorder, self._top_frame, self._access = session, recorder, top_frame, access
-        self._watching = ""
+        self._intercepting = ""
         self._restricted = self.is_lean = False
         self._endpoints: frozenset[str] | None = None
         self.stopped: FetchError | None = None
@@ -44,33 +49,36 @@ class Guard:
         self.stopped, self._restricted, self._endpoints = None, False, None
         if self._access is not None:
             # Pausing a request costs a round trip, so only those that could be refused or amended are paused.
-            closely = self._access.connection.headers or await self._access.permissions.is_public()
-            await self._watch("everything" if closely else "documents")
+            intercept_all = self._access.connection.headers or await self._access.permissions.is_public()
+            await self._intercept("everything" if intercept_all else "documents")
 
     async def before_action(self, *, may_send: bool) -> None:
-        """Holds until the next action or load, as a click's request can come much later."""
+        """Sets whether the action may send requests that could change something.
+
+        The setting lasts until the next action or load, as a click's request can come much later.
+        """
         self.stopped, self._restricted = None, not may_send
         if self._endpoints is None:
             self._endpoints = frozenset(self._recorder.endpoints)
         if self._access is not None and self._restricted:
-            await self._watch("everything")
+            await self._intercept("everything")
 
-    async def _watch(self, what: str) -> None:
-        if what != self._watching:
-            kinds = [{"resourceType": kind} for kind in ("Document", *DECORATION * self.is_lean)]
+    async def _intercept(self, what: str) -> None:
+        if what != self._intercepting:
+            kinds = [{"resourceType": kind} for kind in ("Document", *MEDIA_RESOURCES * self.is_lean)]
             await self._session.send(
                 "Fetch.enable", {"patterns": kinds if what == "documents" else [{"urlPattern": "*"}]}
             )
-            self._watching = what
+            self._intercepting = what
 
     async def _decide(self, event: dict[str, Any]) -> None:
-        if self.is_lean and event["resourceType"] in DECORATION:
-            return await self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], **BLANK})
+        if self.is_lean and event["resourceType"] in MEDIA_RESOURCES:
+            return await self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], **PLACEHOLDER_REPLY})
         url, method = event["request"]["url"], event["request"]["method"]
         top = event["resourceType"] == "Document" and event["frameId"] == self._top_frame
         command, details = (
             "Fetch.continueRequest",
-            {"requestId": event["requestId"], **self._amendments(event["request"])},
+            {"requestId": event["requestId"], **self._header_overrides(event["request"])},
         )
         try:
             await self._check(method, url, top)
@@ -87,8 +95,8 @@ class Guard:
         with suppress(Error):  # the tab has closed, or the page has withdrawn the request
             await self._session.send(command, details)
 
-    def _amendments(self, request: dict[str, Any]) -> dict[str, Any]:
-        """Headers set here hold for this hop only, so a redirect cannot carry them to another site."""
+    def _header_overrides(self, request: dict[str, Any]) -> dict[str, Any]:
+        """The headers to continue a request with. They apply to this hop only, so a redirect cannot leak them."""
         own = self._access.connection.headers_for(request["url"]) if self._access else {}
         replaced = {name.lower() for name in own}
         headers = {name: value for name, value in request["headers"].items() if name.lower() not in replaced} | own

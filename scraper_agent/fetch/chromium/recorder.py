@@ -1,4 +1,4 @@
-"""Listening to a page: its telemetry, and the requests that it still waits for."""
+"""Recording a page's telemetry, and tracking the requests that it still waits for."""
 
 from __future__ import annotations
 
@@ -33,17 +33,22 @@ T = TypeVar("T")
 Event = dict[str, Any]
 
 MAX_ENTRIES = 100
-UNREAD_PATIENCE = 1.0
+UNREAD_TIMEOUT = 1.0
+"""Seconds without new data after which an uncacheable reply is taken to be one that the page does not read."""
 MAX_TEXT = 2_000
 MAX_JSON_BYTES = 8_000_000
 """For all of a page's JSON replies together."""
-FEEDS = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
-INPUTS = (FEEDS - {"document"}) | {"eventsource"}
+CONTENT_RESOURCES = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
+"""The kinds of request that can change what a page shows."""
+INPUT_RESOURCES = (CONTENT_RESOURCES - {"document"}) | {"eventsource"}
+"""The kinds of request that are listed in `Recorder.requested`."""
 CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{9,}")
 
 
 @dataclass
 class Request:
+    """A request that the page has in flight."""
+
     url: str
     method: str
     resource: str
@@ -51,32 +56,34 @@ class Request:
     """Whether it loads the top document."""
     started: float
     repeat: bool
-    """Whether it polls: the same has been answered before."""
+    """Whether it looks like polling: the same request has been answered several times."""
     status: int | None = None
     media_type: str = ""
     size: int = 0
     unread_since: float = math.inf
-    """When an uncacheable reply last moved. Chromium never finishes one that the page does not read."""
+    """When an uncacheable reply last received data. Chromium never finishes one that the page does not read."""
 
     @property
     def awaited(self) -> bool:
         """Whether the page seems to be waiting for this."""
-        return not self.repeat and time.monotonic() - self.unread_since < UNREAD_PATIENCE
+        return not self.repeat and time.monotonic() - self.unread_since < UNREAD_TIMEOUT
 
 
 class Recorder:
-    def __init__(self, page: Page, session: CDPSession, top_frame: str, abandon: Callable[[FetchError], None]) -> None:
-        self._session, self._top_frame, self._abandon = session, top_frame, abandon
+    """Listens to one tab's network and console events. It calls `abort` if a reply is too large."""
+
+    def __init__(self, page: Page, session: CDPSession, top_frame: str, abort: Callable[[FetchError], None]) -> None:
+        self._session, self._top_frame, self._abandon = session, top_frame, abort
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()
         self.document_url = ""
         self._telemetry = Telemetry()
-        self._outgoing: tuple[Telemetry, str] | None = None
-        """The page that stays if the reply that has just come turns out to be a download."""
-        self._has_loaded, self._stirred = True, asyncio.Event()
+        self._previous_page: tuple[Telemetry, str] | None = None
+        """The previous page's telemetry and URL, to restore if the latest reply turns out to be a download."""
+        self._has_loaded, self._progress = True, asyncio.Event()
         self._loaders: set[str] = set()
-        self._retired: set[str] = set()
-        """The documents of earlier pages, whose late replies must not be taken for this page's data."""
+        self._old_loaders: set[str] = set()
+        """The loader ids of earlier pages, whose late replies must not be taken for this page's data."""
         self.in_flight: dict[str, Request] = {}
         self.refused: set[str] = set()
         """Ids of the requests that our permissions stopped."""
@@ -101,20 +108,20 @@ class Recorder:
 
     @property
     def status(self) -> int:
-        """That of the top document; 0 before it answers."""
+        """The HTTP status of the top document, or 0 before it answers."""
         return self._telemetry.status or 0
 
     def reset(self) -> None:
         """Forget the previous page."""
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
-        self._outgoing, self._has_loaded = None, False
-        self._retired, self._loaders, self.in_flight = self._retired | self._loaders, set(), {}
+        self._previous_page, self._has_loaded = None, False
+        self._old_loaders, self._loaders, self.in_flight = self._old_loaders | self._loaders, set(), {}
         self.endpoints.clear()
         self.requested.clear()
-        self.expect_news()
+        self.forget_repeats()
 
-    def expect_news(self) -> None:
-        """After an action, a request that was made before may bring something new."""
+    def forget_repeats(self) -> None:
+        """Forgets which requests are repeats, because after an action they may bring new content."""
         self._answered.clear()
 
     async def telemetry(self) -> Telemetry:
@@ -123,24 +130,24 @@ class Recorder:
             await asyncio.wait(self._readers, timeout=5)
         return Telemetry(**{name: _copy(value) for name, value in vars(self._telemetry).items()})
 
-    async def lull(self, timeout: float) -> None:
+    async def wait_for_load(self, timeout: float) -> None:
         """Returns once the page has loaded and its requests have ended, or the time is up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
                 while not self._has_loaded or any(request.awaited for request in self.in_flight.values()):
-                    self._stirred.clear()
-                    await self._stirred.wait()
+                    self._progress.clear()
+                    await self._progress.wait()
 
     def _loaded(self, _: Event) -> None:
         self._has_loaded = True
-        self._stirred.set()
+        self._progress.set()
 
     def note(self, level: str, text: str, location: str = "") -> None:
-        """Add a console line. Errors push chatter out of a full log."""
+        """Adds a console line. In a full log, an error or warning replaces a less important line."""
         lines = self._telemetry.console
         if len(lines) >= MAX_ENTRIES and level in ("error", "warning"):
             lines.remove(next((line for line in lines if line.level not in ("error", "warning")), lines[-1]))
-        _keep(lines, ConsoleLine(level, text[:MAX_TEXT], location[:MAX_TEXT]))
+        _append_new(lines, ConsoleLine(level, text[:MAX_TEXT], location[:MAX_TEXT]))
 
     def _logged(self, message: ConsoleMessage) -> None:
         place = message.location
@@ -148,27 +155,29 @@ class Recorder:
 
     def _threw(self, error: Error) -> None:
         message = f"{error.name}: {error.message}" if error.name else error.message
-        _keep(self._telemetry.errors, PageError(message[:MAX_TEXT], (error.stack or "")[:MAX_TEXT]))
+        _append_new(self._telemetry.errors, PageError(message[:MAX_TEXT], (error.stack or "")[:MAX_TEXT]))
 
     def _started(self, event: Event) -> None:
         url, method, resource = event["request"]["url"], event["request"]["method"], event.get("type", "").lower()
-        if not url.startswith("http") or event["loaderId"] in self._retired:
+        if not url.startswith("http") or event["loaderId"] in self._old_loaders:
             return
         self._loaders.update(filter(None, [event["loaderId"]]))
         top = resource == "document" and event.get("frameId") == self._top_frame
         if top and (hop := event.get("redirectResponse")):
             self._leave_document()
-            _keep(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
+            _append_new(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
         if resource in ("fetch", "xhr"):
             self.endpoints.add(url.partition("?")[0])
-        if resource in INPUTS and event.get("frameId") == self._top_frame and "redirectResponse" not in event:
+        if resource in INPUT_RESOURCES and event.get("frameId") == self._top_frame and "redirectResponse" not in event:
             self._note_input(url, method, resource)
         repeat = self._answered[CACHE_BUSTER.sub("", url)] > 1 or self._answered[url.partition("?")[0] + "?"] > 5
         self.in_flight[event["requestId"]] = Request(url, method, resource, top, time.monotonic(), repeat)
 
     def _note_input(self, url: str, method: str = "GET", resource: str = "") -> None:
-        reports = resource in ("fetch", "xhr") and method != "GET" and is_background(url, method, self.document_url)
-        if not reports and len(self.requested) < 10 * MAX_ENTRIES:
+        is_analytics = (
+            resource in ("fetch", "xhr") and method != "GET" and is_background(url, method, self.document_url)
+        )
+        if not is_analytics and len(self.requested) < 10 * MAX_ENTRIES:
             self.requested.add(url)
 
     def _leave_document(self) -> None:
@@ -178,10 +187,10 @@ class Recorder:
             self.document_url = ""
 
     def _navigated(self, event: Event) -> None:
-        """A frame's new document ends the requests of its old one, not always with an event for each."""
+        """Drops the old top document's requests, because Chromium does not always report that they ended."""
         self.changes += 1
         if event["frame"]["id"] == self._top_frame:
-            self._outgoing = None
+            self._previous_page = None
             loader = event["frame"]["loaderId"]
             self.in_flight = {key: request for key, request in self.in_flight.items() if key == loader}
 
@@ -194,7 +203,7 @@ class Recorder:
         if request.resource == "fetch" and "no-store" in headers.get("cache-control", ""):
             request.unread_since = time.monotonic()
         if request.top and request.status != 204:
-            self._outgoing = self._telemetry, self.document_url
+            self._previous_page = self._telemetry, self.document_url
             self._leave_document()
             self._telemetry = Telemetry(request.status, public_headers(headers), self._telemetry.redirects)
             self.document_url, self.load_error = request.url, ""
@@ -207,7 +216,7 @@ class Recorder:
         if request.unread_since < math.inf:
             request.unread_since = time.monotonic()
         request.size += event["dataLength"]
-        if request.size > MAX_REPLY_BYTES and request.resource in FEEDS:
+        if request.size > MAX_REPLY_BYTES and request.resource in CONTENT_RESOURCES:
             self._abandon(reply_too_large(request.url, MAX_REPLY_BYTES))
 
     def _finished(self, event: Event) -> None:
@@ -230,8 +239,8 @@ class Recorder:
     def _failed(self, event: Event) -> None:
         if (request := self._end(event)) is None:
             return
-        if request.top and event.get("canceled") and self._outgoing and (request.status or 0) < 400:
-            self._telemetry, self.document_url = self._outgoing
+        if request.top and event.get("canceled") and self._previous_page and (request.status or 0) < 400:
+            self._telemetry, self.document_url = self._previous_page
         if event["requestId"] in self.refused:
             self._record_failure(request, error="not permitted", refused=True)
         elif not event.get("canceled") and (request.status or 0) < 400:
@@ -242,17 +251,20 @@ class Recorder:
 
     def _end(self, event: Event) -> Request | None:
         request = self.in_flight.pop(event["requestId"], None)
-        self._stirred.set()
-        if request is not None and request.resource in FEEDS:
+        self._progress.set()
+        if request is not None and request.resource in CONTENT_RESOURCES:
             self._answered.update([CACHE_BUSTER.sub("", request.url), request.url.partition("?")[0] + "?"])
             self.changes += not request.repeat
         return request
 
-    def _record_failure(self, request: Request, **how: Any) -> None:
+    def _record_failure(self, request: Request, **details: Any) -> None:
         failures = self._telemetry.failed_requests
-        if request.resource in FEEDS or len(failures) < MAX_ENTRIES // 2:  # broken images must not crowd out the rest
-            _keep(
-                failures, FailedRequest(request.url[:MAX_TEXT], request.method, request.resource, request.status, **how)
+        if (
+            request.resource in CONTENT_RESOURCES or len(failures) < MAX_ENTRIES // 2
+        ):  # broken images must not crowd out the rest
+            _append_new(
+                failures,
+                FailedRequest(request.url[:MAX_TEXT], request.method, request.resource, request.status, **details),
             )
 
     async def _read_json(self, request_id: str, request: Request, replies: list[JsonReply]) -> None:
@@ -271,11 +283,12 @@ class Recorder:
             ]
             while len(replies) >= MAX_ENTRIES or len(body) + sum(len(kept.body) for kept in replies) > MAX_JSON_BYTES:
                 del replies[0]  # a list that is being paged needs its latest replies
-            _keep(replies, JsonReply(request.url, body, request.method))
+            _append_new(replies, JsonReply(request.url, body, request.method))
             self.changes += not request.repeat
 
 
-def _keep(entries: list[T], entry: T) -> None:
+def _append_new(entries: list[T], entry: T) -> None:
+    """Appends the entry, unless it is a duplicate or the list is full."""
     if len(entries) < MAX_ENTRIES and entry not in entries:
         entries.append(entry)
 

@@ -14,7 +14,7 @@ from scraper_agent.fetch.errors import ActionFailed
 from scraper_agent.page.node import Node
 
 MAX_HEIGHT = 4_000
-# An animation leaves the document as it is, and unlike a patch laid on top it moves with its element.
+# The mask is an animation, because that leaves the DOM unchanged and, unlike a box on top, moves with its element.
 MASK = """function () {
     const grey = {filter: "contrast(0)", backgroundColor: "black", color: "transparent", textShadow: "none"};
     this.animate([grey, grey], {id: "scraper-agent-mask", duration: Infinity});
@@ -23,7 +23,10 @@ UNMASK = 'function () { for (const one of this.getAnimations()) if (one.id === "
 
 
 def drawn_parts(node: Node) -> list[Node]:
-    """The node, and whatever in it is drawn apart: all of it when it has no box, or else what floats."""
+    """The visible elements to mask in order to cover a node.
+
+    These are the node and its fixed descendants, or all of its descendants if it has no box of its own.
+    """
     return [part for part in node.walk() if not part.hidden and (part is node or part.fixed or node.box is None)]
 
 

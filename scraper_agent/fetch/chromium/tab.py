@@ -14,7 +14,7 @@ from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium import elements
 from scraper_agent.fetch.chromium.activity import Activity, ActivityMonitor
 from scraper_agent.fetch.chromium.channel import Channel
-from scraper_agent.fetch.chromium.click_point import aim
+from scraper_agent.fetch.chromium.click_point import find_click_point
 from scraper_agent.fetch.chromium.guard import Guard
 from scraper_agent.fetch.chromium.readiness import settle
 from scraper_agent.fetch.chromium.recorder import Recorder
@@ -29,32 +29,32 @@ from scraper_agent.page.redaction import sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 
-STORES = "local_storage,indexeddb,cache_storage,file_systems"
-SILENCE = """document.open(); window.stop();
+STORAGE_TYPES = "local_storage,indexeddb,cache_storage,file_systems"
+STOP_PAGE = """document.open(); window.stop();
 for (let timer = window.setTimeout(() => {}); timer > 0; timer--) window.clearTimeout(timer);
 window.name = ""; sessionStorage.clear()"""
-"""Ends a page's handlers, frames, requests and timers, which could otherwise store more after its tab is wiped."""
-LULL = 0.3
-"""Seconds for which a page that is plainly still loading is not asked how it is doing."""
-HANGING = 3.0
+"""Stops a page's handlers, frames, requests and timers, which could otherwise store more after its tab is wiped."""
+LOAD_WAIT = 0.3
+"""The most seconds to wait for a new page's load event and requests before polling its activity."""
+HANGING_AFTER = 3.0
 """Seconds after which a request that is still unanswered when the time runs out counts as timed out."""
 
 
 class BrowserTab:
-    """A `Tab`, made by `Browser.tab`."""
+    """A `Tab` in Chromium, made by `Browser.tab`."""
 
     def __init__(self, channel: Channel, top_frame: str, access: Access | None) -> None:
         page, session = channel.page, channel.session
         self.page, self._channel, self._access = page, channel, access
-        self._recorder = Recorder(page, session, top_frame, channel.abandon)
+        self._recorder = Recorder(page, session, top_frame, channel.abort)
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._monitor = ActivityMonitor(session, self._recorder, top_frame)
         self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
         self.vet: Callable[[Snapshot], None] | None = None
-        page.on("dialog", self._answer)
+        page.on("dialog", self._close_dialog)
 
     async def start(self) -> None:
-        async with self._channel.bounded("starting"):
+        async with self._channel.time_limit("starting"):
             enabled = (self._channel.session.send(f"{domain}.enable") for domain in ("Network", "Page"))
             await asyncio.gather(*enabled, self._monitor.start())
 
@@ -62,18 +62,18 @@ class BrowserTab:
         """Gives up the host's slot, which is otherwise held from a load until the page has settled."""
         await self._slot.aclose()
 
-    async def economise(self) -> None:
-        """From the next load on, images are blank, fonts and media are not fetched, and next to nothing is drawn."""
+    async def use_lean_mode(self) -> None:
+        """From the next load on, images are placeholders, fonts and media are not fetched, and one pixel is painted."""
         self._guard.is_lean = True
         await self._channel.draw(whole=False)
 
     async def wipe(self, cookies: Sequence[Cookie]) -> None:
-        """Leaves these cookies, and nothing else that pages have stored."""
+        """Clears everything that pages have stored, and then sets these cookies."""
         session, self._is_used = self._channel.session, True
-        async with self._channel.bounded("clearing a tab"):
-            silencing = session.send("Runtime.evaluate", {"expression": SILENCE, "silent": True})
-            origins, _ = await asyncio.gather(self._monitor.wipe(), silencing)
-            stores = [{"origin": origin, "storageTypes": STORES} for origin in origins]
+        async with self._channel.time_limit("clearing a tab"):
+            stopping = session.send("Runtime.evaluate", {"expression": STOP_PAGE, "silent": True})
+            origins, _ = await asyncio.gather(self._monitor.wipe(), stopping)
+            stores = [{"origin": origin, "storageTypes": STORAGE_TYPES} for origin in origins]
             clearing = (session.send("Storage.clearDataForOrigin", store) for store in stores)
             await asyncio.gather(session.send("Network.clearBrowserCookies"), *clearing)
             if cookies:
@@ -88,8 +88,8 @@ class BrowserTab:
         return self._guard.stopped
 
     async def open(self, url: str) -> None:
-        await self._take_turn(url)
-        async with self._channel.bounded(f"loading {url}"):
+        await self._acquire_slot(url)
+        async with self._channel.time_limit(f"loading {url}"):
             self._recorder.reset()
             self._has_settled = False
             await self._guard.before_load()
@@ -100,7 +100,7 @@ class BrowserTab:
                     raise self._guard.stopped from None
                 if not (code := re.search(r"net::\w+|Download is starting", error.message)):
                     raise
-                if self._is_used and "ABORTED" in code.group():  # the last page may have set off for another
+                if self._is_used and "ABORTED" in code.group():  # the previous page may have begun to navigate
                     raise Transient("network", f"loading {url} was interrupted") from None
                 if "ERR_ABORTED" in code.group():  # also how a crash begins, and a crashed page will not answer this
                     await self._channel.session.send("Runtime.evaluate", {"expression": "0"})
@@ -119,15 +119,15 @@ class BrowserTab:
 
         async with self._slot:
             if not self._has_settled:
-                await self._recorder.lull(min(LULL, timeout))
+                await self._recorder.wait_for_load(min(LOAD_WAIT, timeout))
             self._has_settled = True
-            settled = await settle(self._pulse, self.snapshot, checked, timeout)
+            settled = await settle(self._read_activity, self.snapshot, checked, timeout)
         error = network_error(self._recorder.load_error, self.url) if self._recorder.load_error else None
         if self.stopped is not None and not settled.found and (not acted or isinstance(self.stopped, Transient)):
             error = self.stopped
         if not settled.stable:
-            activity = await self._pulse()
-            settled.snapshot.telemetry.failed_requests += _hanging(activity, min(HANGING, timeout / 2))
+            activity = await self._read_activity()
+            settled.snapshot.telemetry.failed_requests += _hanging_requests(activity, min(HANGING_AFTER, timeout / 2))
             if activity.parsing:
                 error = Transient("timeout", f"{self.url} did not finish loading within {timeout:.0f} s")
         if error is not None:
@@ -138,7 +138,7 @@ class BrowserTab:
         return settled
 
     async def snapshot(self) -> Snapshot:
-        async with self._channel.bounded(f"reading {self.url}"):
+        async with self._channel.time_limit(f"reading {self.url}"):
             tree = await self._channel.capture()
             url = tree.root.url if (tree.root.url or "").startswith("http") else None
             telemetry, requested = await self._recorder.telemetry(), frozenset(self._recorder.requested)
@@ -148,7 +148,7 @@ class BrowserTab:
         await self._channel.draw(whole=True)
         nodes = sensitive_nodes(await self.snapshot(), redact, secrets) if redact or secrets else []
         masked = [self._channel.element(part) for node in nodes for part in drawn_parts(node)]
-        async with self._channel.bounded("taking a screenshot"):
+        async with self._channel.time_limit("taking a screenshot"):
             return await take_screenshot(self._channel.session, self._channel.viewport, masked)
 
     async def click(
@@ -156,12 +156,12 @@ class BrowserTab:
     ) -> None:
         link = node.closest("a")
         _refuse_change(node, purpose)
-        recognised = purpose in ("consent", "tab", "load", "user") or _is_tab(node)
-        leaves = purpose == "load" or (link is not None and not link.attrs.get("href", "#").startswith("#"))
-        if leaves:
-            await self._take_turn(self.url)
+        recognised = purpose in ("consent", "tab", "load", "user") or _has_tab_role(node)
+        navigates = purpose == "load" or (link is not None and not link.attrs.get("href", "#").startswith("#"))
+        if navigates:
+            await self._acquire_slot(self.url)
         async with self._acting(may_send=recognised):
-            point, hit = await aim(self._channel, node)
+            point, hit = await find_click_point(self._channel, node)
             _refuse_change(hit, purpose)
             if link is not None and link.attrs.get("target", "_self") not in ("_self", "_parent", "_top"):
                 await self._channel.element(link).call(elements.SAME_TAB)
@@ -201,7 +201,7 @@ class BrowserTab:
             await self._channel.element(node).call(elements.TO_TOP)
 
     async def enter(self, node: Node, before: Callable[[], None] | None = None) -> None:
-        await self._take_turn(self.url)
+        await self._acquire_slot(self.url)
         async with self._acting(may_send=True):
             await self._channel.element(node).call("function () { this.focus(); }")
             if before is not None:
@@ -209,27 +209,28 @@ class BrowserTab:
             await self.page.keyboard.press("Enter")
 
     async def cookies(self) -> list[Cookie]:
-        async with self._channel.bounded("reading cookies"):
+        async with self._channel.time_limit("reading cookies"):
             return [dict(cookie) for cookie in await self.page.context.cookies()]
 
     async def storage(self) -> StorageState:
-        async with self._channel.bounded("reading the browser's storage"):
+        async with self._channel.time_limit("reading the browser's storage"):
             return cast(StorageState, await self.page.context.storage_state(indexed_db=True))
 
-    async def _take_turn(self, url: str) -> None:
+    async def _acquire_slot(self, url: str) -> None:
         await self.release()
         if self._access is not None:
             await self._slot.enter_async_context(self._access.turn(url))
 
-    async def _pulse(self) -> Activity:
-        async with self._channel.bounded(f"waiting for {self.url}"):
+    async def _read_activity(self) -> Activity:
+        async with self._channel.time_limit(f"waiting for {self.url}"):
             return await self._monitor.read(self.url)
 
     @asynccontextmanager
     async def _acting(self, *, may_send: bool) -> AsyncIterator[None]:
+        """Wraps one action, and raises if the guard blocked a request that it caused."""
         await self._channel.draw(whole=True)
-        async with self._channel.bounded(f"acting on {self.url}"):
-            await asyncio.gather(self._guard.before_action(may_send=may_send), self._monitor.expect_news())
+        async with self._channel.time_limit(f"acting on {self.url}"):
+            await asyncio.gather(self._guard.before_action(may_send=may_send), self._monitor.forget_repeats())
             yield
             await asyncio.sleep(0.05)  # what a handler starts reaches us a moment after the event is acknowledged
         if isinstance(self.stopped, Transient):
@@ -237,7 +238,7 @@ class BrowserTab:
         if self.stopped is not None:
             raise Refused(self.stopped.message)
 
-    async def _answer(self, dialog: Dialog) -> None:
+    async def _close_dialog(self, dialog: Dialog) -> None:
         self._recorder.note("dialog", f"{dialog.type}: {dialog.message}")
         with suppress(Error):
             await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
@@ -248,11 +249,11 @@ def _refuse_change(node: Node, purpose: ClickPurpose) -> None:
         raise Refused(f"{node!r} reads as a change ({label!r}), so it is not pressed")
 
 
-def _is_tab(node: Node) -> bool:
+def _has_tab_role(node: Node) -> bool:
     return any(part.attrs.get("role") == "tab" for part in (node, *node.ancestors()))
 
 
-def _hanging(activity: Activity, after: float) -> list[FailedRequest]:
+def _hanging_requests(activity: Activity, after: float) -> list[FailedRequest]:
     return [
         FailedRequest(request.url, request.method, request.resource, error="net::ERR_TIMED_OUT")
         for request in activity.requests

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from scraper_agent.page.node import Box
 
-FAR = 900
-"""Pixels beyond the page's edge at which a positioned element is parked rather than merely scrolled away."""
+OFF_SCREEN_DISTANCE = 900
+"""A positioned element this many pixels beyond the page's edge is hidden on purpose, not merely scrolled away."""
 NO_AREA = re.compile(r"inset\((?:[5-9]\d|100)(?:\.\d+)?%\)|circle\(0(?:px|%)?[ )]|polygon\((?:0(?:px)?,? ?)+\)")
 SCALED_AWAY = re.compile(r"matrix\((?:0, 0,|[^,]+, [^,]+, 0, 0,)")
 
@@ -44,7 +44,7 @@ class Style(NamedTuple):
 PROPERTIES = [*(name.replace("_", "-") for name in Style._fields[:-1]), "-webkit-text-decorations-in-effect"]
 
 
-class Concealed(IntEnum):
+class Concealment(IntEnum):
     """How much of an element's content is out of sight. Positioned descendants can escape the weaker kinds."""
 
     NOTHING = 0
@@ -53,33 +53,33 @@ class Concealed(IntEnum):
     EVERYTHING = 3
 
 
-def inherited(around: Concealed, style: Style) -> Concealed:
-    """What is left of the parent's concealment for an element with this style."""
-    if around in (Concealed.NOTHING, Concealed.EVERYTHING):
-        return around
-    if style.position == "fixed" or (style.position == "absolute" and around is Concealed.IN_FLOW):
-        return Concealed.NOTHING
-    return around if style.position == "static" else Concealed.ALL_BUT_FIXED
+def inherited(parent: Concealment, style: Style) -> Concealment:
+    """How much of the parent's concealment applies to an element with this style."""
+    if parent in (Concealment.NOTHING, Concealment.EVERYTHING):
+        return parent
+    if style.position == "fixed" or (style.position == "absolute" and parent is Concealment.IN_FLOW):
+        return Concealment.NOTHING
+    return parent if style.position == "static" else Concealment.ALL_BUT_FIXED
 
 
-def concealment(tag: str, style: Style, box: Box, view: Box) -> Concealed:
+def concealment(tag: str, style: Style, box: Box, view: Box) -> Concealment:
     """What the element's own style conceals. `box` and `view` are in its document's coordinates."""
     if style.opacity == "0" or _clipped_away(style):
-        return Concealed.EVERYTHING
+        return Concealment.EVERYTHING
     if tag in ("html", "body"):  # their overflow applies to the window
-        return Concealed.NOTHING
+        return Concealment.NOTHING
     if tag in ("iframe", "frame") and min(box.width, box.height) <= 5:
-        return Concealed.EVERYTHING
-    if _parked(style, box, view):
-        return Concealed.ALL_BUT_FIXED
+        return Concealment.EVERYTHING
+    if _is_off_screen(style, box, view):
+        return Concealment.ALL_BUT_FIXED
     if style.display != "inline" and (
         (box.width <= 1 and style.overflow_x != "visible") or (box.height <= 1 and style.overflow_y != "visible")
     ):
         # An image that was not loaded has no size, yet its reader would see it.
         unloaded = tag in ("img", "video", "svg", "canvas")
-        clipping = Concealed.IN_FLOW if style.position == "static" else Concealed.ALL_BUT_FIXED
-        return Concealed.NOTHING if unloaded else clipping
-    return Concealed.NOTHING
+        clipping = Concealment.IN_FLOW if style.position == "static" else Concealment.ALL_BUT_FIXED
+        return Concealment.NOTHING if unloaded else clipping
+    return Concealment.NOTHING
 
 
 def _clipped_away(style: Style) -> bool:
@@ -93,11 +93,11 @@ def _clipped_away(style: Style) -> bool:
     )
 
 
-def _parked(style: Style, box: Box, view: Box) -> bool:
+def _is_off_screen(style: Style, box: Box, view: Box) -> bool:
     right, bottom = box.x + box.width, box.y + box.height
     if style.position == "fixed" and box.width and box.height:
         return right <= view.x or bottom <= view.y or box.x >= view.x + view.width or box.y >= view.y + view.height
-    # Carousels and scrolled containers also put content at negative places, but in the flow and not so far.
-    far = FAR if style.position == "absolute" else 10 * FAR
+    # Carousels and scrolled containers also put content at negative coordinates, but in the flow and not so far.
+    far = OFF_SCREEN_DISTANCE if style.position == "absolute" else 10 * OFF_SCREEN_DISTANCE
     moved = style.position in ("absolute", "relative")
     return moved and ((box.x <= -far and right <= 0) or (box.y <= -far and bottom <= 0))

@@ -1,4 +1,4 @@
-"""A browser window for a person to sign in with. They may go wherever their sign-in leads."""
+"""A browser window in which a person signs in by hand. The target's permissions do not apply to it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import cast
 from playwright.sync_api import Error, sync_playwright
 
 from scraper_agent.errors import MachineError
-from scraper_agent.fetch.chromium.executable import SETTING, find_browser
+from scraper_agent.fetch.chromium.executable import BROWSER_ENV, find_browser
 from scraper_agent.fetch.connection import Connection, StorageState
 from scraper_agent.fetch.urls import host_of, same_site
 
@@ -21,8 +21,11 @@ NO_SCREEN = (
 
 
 def state_after(url: str, connection: Connection, wait: Callable[[], None]) -> StorageState:
-    """The cookies and storage of the target's site once `wait` returns. An identity provider's are left out."""
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", SETTING))):
+    """Opens `url` in a window, and returns the cookies and storage of the target's site once `wait` returns.
+
+    Those of other sites, such as an identity provider, are left out.
+    """
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", BROWSER_ENV))):
         raise MachineError(NO_SCREEN)
     executable = find_browser(visible=True)
     sandboxed = not hasattr(os, "geteuid") or os.geteuid() != 0

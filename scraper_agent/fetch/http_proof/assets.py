@@ -14,10 +14,10 @@ from scraper_agent.fetch.urls import host_of, resolved, same_site
 from scraper_agent.page.markup import is_code
 from scraper_agent.page.snapshot import Snapshot
 
-MOST = 60
-"""In one run. A site that has more is cheaper to read in the browser."""
+MAX_ASSETS = 60
+"""The limit for one run. A site that has more is cheaper to read in the browser."""
 MAX_BYTES = 8 << 20
-SHEETS = "link[href][rel~=stylesheet i], link[href][as=style]"
+STYLE_SHEET_LINKS = "link[href][rel~=stylesheet i], link[href][as=style]"
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)""", re.I)
 
 
@@ -28,14 +28,16 @@ class _Asset:
 
 
 class AssetLoader:
+    """Fetches pages' style sheets and scripts by plain HTTP, and caches them for the run."""
+
     def __init__(self, access: Access) -> None:
         self._access = access
         self._fetched: dict[str, _Asset] = {}
         self._fetching = asyncio.Lock()
 
     async def load(self, snapshot: Snapshot) -> PageAssets:
-        """Raises Trouble when one of them cannot be had."""
-        styles, scripts = snapshot.page.styles, _own_scripts(snapshot)
+        """The page's inline, linked and imported assets. Raises FetchError if one cannot be fetched."""
+        styles, scripts = snapshot.page.styles, _inline_scripts(snapshot)
         sheets = [*_links(snapshot, "link"), *(link for style in styles for link in _imports(snapshot.url, style))]
         sources = [url for url in _links(snapshot, "script") if not is_third_party_tracker(url, snapshot.url)]
         await self._fetch_all([*sheets, *sources])
@@ -55,8 +57,8 @@ class AssetLoader:
             return
         async with self._fetching:
             new = [url for url in dict.fromkeys(urls) if url not in self._fetched]
-            if len(new) + len(self._fetched) > MOST:
-                raise Gone("too_large", f"the pages have over {MOST} style sheets and scripts")
+            if len(new) + len(self._fetched) > MAX_ASSETS:
+                raise Gone("too_large", f"the pages have over {MAX_ASSETS} style sheets and scripts")
             for start in range(0, len(new), self._access.concurrency):
                 batch = new[start : start + self._access.concurrency]
                 outcomes = await asyncio.gather(*map(self._fetch, batch), return_exceptions=True)
@@ -66,36 +68,39 @@ class AssetLoader:
                     self._fetched[url] = asset
 
     async def _fetch(self, url: str) -> _Asset:
-        """One that is missing, or that we may not request, has no text: the browser does without it too."""
+        """A missing or forbidden asset is returned with no text, since the browser does without it too."""
         permit = self._access.permissions.require
         try:
             await permit(url)
-            reply = await self._access.http.follow(url, permit, limit=MAX_BYTES, signed=True)
+            reply = await self._access.http.follow(url, permit, limit=MAX_BYTES, basic_auth=True)
         except Forbidden:
             return _Asset(url, "")
         if reply.status in (404, 410):
             return _Asset(reply.url, "")
         if reply.status >= 300 or len(reply.body) > MAX_BYTES:
             raise Gone("http_error", f"{reply.url[:200]} could not be read")
-        # A browser ignores one that is served as something else, so its media type is part of it.
+        # A browser ignores an asset that has the wrong media type, so a new type must count as a change.
         text = f"/* {reply.headers.get('content-type')} */{reply.body.decode('latin-1')}"
         return _Asset(reply.url if reply.redirects else url, text)
 
 
 def is_third_party_tracker(url: str, page_url: str) -> bool:
-    """Another site's analytics or adverts, which change all the time and draw no data."""
+    """Whether the URL is another site's analytics or adverts, which change all the time and display no data."""
     return is_background(url, "GET", page_url) and not same_site(host_of(url), host_of(page_url))
 
 
-def _own_scripts(snapshot: Snapshot) -> list[str]:
-    """With the embedded JSON that code may draw from. JSON-LD is for other readers."""
+def _inline_scripts(snapshot: Snapshot) -> list[str]:
+    """The text of the inline scripts, including embedded JSON that code may read. Empty if the page runs no code.
+
+    JSON-LD is left out, since it is written for search engines.
+    """
     nodes = [node for node in snapshot.page.select("script") if "ld+json" not in node.attrs.get("type", "")]
     texts = (node.own_text + src * src.startswith("data:") for node in nodes for src in [node.attrs.get("src", "")])
     return list(texts) if any(map(is_code, nodes)) else []
 
 
 def _links(snapshot: Snapshot, tag: str) -> list[str]:
-    attribute, selector = ("src", "script[src]") if tag == "script" else ("href", SHEETS)
+    attribute, selector = ("src", "script[src]") if tag == "script" else ("href", STYLE_SHEET_LINKS)
     links = (resolved(snapshot.base_url(node), node.attrs[attribute]) for node in snapshot.page.select(selector))
     return list(filter(None, links))
 

@@ -1,4 +1,4 @@
-"""What rules plain HTTP out for a page, even though it gives the same records as the browser today."""
+"""Reasons to keep using the browser for a page, even though plain HTTP gives the same records today."""
 
 from __future__ import annotations
 
@@ -17,13 +17,16 @@ SETS_COOKIE = re.compile(r"\.cookie\s*=[^=]|cookieStore")
 
 
 def needs_browser(
-    target: Target, seen: Snapshot, plain: Snapshot, assets: PageAssets, *, carries_cookies: bool
+    target: Target, rendered: Snapshot, fetched: Snapshot, assets: PageAssets, *, carries_cookies: bool
 ) -> bool:
-    """`seen` is the page as the browser showed it, and `plain` as plain HTTP gave it."""
-    if _has_other_documents(seen) or _is_private_unmarked(seen, plain, target.redact):
+    """Whether the page depends on something that plain HTTP would miss.
+
+    `rendered` is the page as the browser showed it, and `fetched` is the same page fetched by plain HTTP.
+    """
+    if _has_other_documents(rendered) or _redaction_needs_scripts(rendered, fetched, target.redact):
         return True
-    if any(not is_third_party_tracker(url, seen.url) for url in seen.requested - assets.addresses):
-        return True  # a request that agrees with the markup today may overrule it tomorrow
+    if any(not is_third_party_tracker(url, rendered.url) for url in rendered.requested - assets.addresses):
+        return True  # the reply agrees with the HTML today, but could change the page tomorrow
     return carries_cookies and any(map(SETS_COOKIE.search, assets.scripts))
 
 
@@ -35,10 +38,13 @@ def _has_other_documents(snapshot: Snapshot) -> bool:
     )
 
 
-def _is_private_unmarked(seen: Snapshot, plain: Snapshot, redact: Sequence[str]) -> bool:
-    """Whether the markup holds text that `redact` covers only once a script has run. The plain page is stored too."""
-    private = _texts_in(sensitive_nodes(seen, redact)) - _texts_in(sensitive_nodes(plain, redact))
-    return bool(private) and not private.isdisjoint(_texts_in([plain.page.root]))
+def _redaction_needs_scripts(rendered: Snapshot, fetched: Snapshot, redact: Sequence[str]) -> bool:
+    """Whether the HTML has text that `redact` matches only after a script has run.
+
+    A page fetched by plain HTTP is stored too, and that text would be left in it.
+    """
+    private = _texts_in(sensitive_nodes(rendered, redact)) - _texts_in(sensitive_nodes(fetched, redact))
+    return bool(private) and not private.isdisjoint(_texts_in([fetched.page.root]))
 
 
 def _texts_in(nodes: Sequence[Node]) -> set[str]:

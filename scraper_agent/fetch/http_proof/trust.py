@@ -9,18 +9,24 @@ from scraper_agent.target.model import Target
 from scraper_agent.verify.profile.model import HttpProof
 
 MOST_RUNS = 20
-LIFE = timedelta(days=7)
-"""After so many runs, or so long, what was found is found again: that HTTP suffices, or that it does not."""
+PROOF_LIFETIME = timedelta(days=7)
+"""After `MOST_RUNS` runs or this long, the stored result expires, whether it was for plain HTTP or against it."""
 MOST_FINGERPRINTS = 4000
 FRUITLESS_RUNS = 3
-FRUITLESS_PAGES = 8
-"""A page that needs the browser after all is fetched twice, so a site on which that keeps happening is spared."""
+"""Plain HTTP is given up after this many runs in a row in which every page needed the browser anyway."""
+MAX_EXCESS_MISSES = 8
+"""Within a run, it is given up once misses exceed hits by this many, because each miss fetches a page twice."""
 
 
 class HttpTrust:
+    """Tracks whether plain HTTP gives the browser's records, starting from the stored proof unless that has expired.
+
+    `hits` counts the pages of this run that plain HTTP read, and `misses` those that needed the browser after all.
+    """
+
     def __init__(self, stored: HttpProof | None = None) -> None:
         now = datetime.now(UTC)
-        if stored is None or stored.runs >= MOST_RUNS or not timedelta(0) <= now - stored.since < LIFE:
+        if stored is None or stored.runs >= MOST_RUNS or not timedelta(0) <= now - stored.since < PROOF_LIFETIME:
             stored = HttpProof(since=now)
         self._stored, self._refuted = stored, stored.refuted
         self._fingerprints = dict.fromkeys(stored.fingerprints)
@@ -28,29 +34,33 @@ class HttpTrust:
 
     @property
     def is_open(self) -> bool:
-        """Whether a plain fetch is worth its request."""
-        return not self._refuted and self.misses < FRUITLESS_PAGES + self.hits
+        """Whether plain HTTP is still worth trying."""
+        return not self._refuted and self.misses < MAX_EXCESS_MISSES + self.hits
 
     @property
     def is_proven(self) -> bool:
         return self.is_open and bool(self._fingerprints)
 
     def covers(self, fingerprints: Set[int]) -> bool:
+        """Whether a page with these fingerprints can be read without a browser."""
         return self.is_proven and self._fingerprints.keys() >= fingerprints
 
     def confirm(self, fingerprints: Set[int]) -> None:
-        """A page with these marks gave the browser's records."""
+        """Records that a page with these fingerprints gave the same records as the browser."""
         self._fingerprints = dict.fromkeys(
             [*fingerprints, *self._fingerprints][: max(MOST_FINGERPRINTS, 2 * len(fingerprints))]
         )
 
     def contradict(self, fingerprints: Set[int] | None) -> None:
-        """A page gave other records. With a new mark, such a page goes to the browser anyway, and the proof stands."""
+        """Records that a page gave different records from the browser.
+
+        An existing proof survives unless it covered that page: one with a new fingerprint goes to the browser anyway.
+        """
         if not self._fingerprints or (fingerprints is not None and self.covers(fingerprints)):
             self._refuted = True
 
     def proof(self) -> HttpProof | None:
-        """What the next run starts from."""
+        """The proof to store for the next run, or None if nothing is known."""
         fruitless = self._stored.fruitless + 1 if self.misses and not self.hits else 0
         refuted = self._refuted or fruitless >= FRUITLESS_RUNS
         if not refuted and not self._fingerprints:

@@ -1,1 +1,1 @@
-"""Getting to a target's pages: its session, its login and the user's own steps."""
+"""Signing in to a target's site, and keeping the session during a run and between runs."""

@@ -25,18 +25,20 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.session import Login
 
 MOST_UNANSWERED = 3
-"""Submissions with no clear answer, of a password that has never worked. The site may be counting each as wrong."""
+"""How often a password that has never worked may be sent with no clear answer. The site may count each as wrong."""
 
 
 class SavedSession(BaseModel):
+    """A target's session file: the cookies and storage, and what pages look like when signed in and out."""
+
     format_version: Literal[1] = 1
     source: str = ""
     """A digest of the account, and of the user's storage state, that this session came from."""
     state: StorageState | None = Field(default=None, repr=False)
     guest: LoginState | None = None
-    """What the target's first page shows to a visitor who is not signed in."""
+    """The login state of the target's first page for a visitor who is not signed in."""
     member: set[LoginState] = set()
-    """What pages have shown when we were."""
+    """The login states that pages have had while signed in."""
 
 
 class PasswordAttempts(BaseModel):
@@ -44,12 +46,13 @@ class PasswordAttempts(BaseModel):
 
     worked: bool = False
     unanswered: int = 0
+    """How many times it was sent with no clear answer."""
     refused_at: datetime | None = None
     reason: str = ""
 
     @property
-    def objection(self) -> str | None:
-        """Why the password must not be tried."""
+    def refusal_reason(self) -> str | None:
+        """Why the password must not be tried, or None if it may be."""
         if self.refused_at is not None:
             return f"signing in failed on {self.refused_at:%Y-%m-%d at %H:%M} UTC ({self.reason})"
         if not self.worked and self.unanswered >= MOST_UNANSWERED:
@@ -61,7 +64,7 @@ class PasswordAttempts(BaseModel):
 
 
 class SessionStore:
-    """With no store, or one that is read-only, nothing outlives the run."""
+    """Loads and saves a target's session and password attempts. With no writable store, nothing outlives the run."""
 
     def __init__(self, target: Target, login: Login, store: Store | None) -> None:
         self._login, self._store = login, store
@@ -71,7 +74,7 @@ class SessionStore:
         self._attempts: PasswordAttempts | None = None
 
     def load(self) -> SavedSession:
-        """The kept session, or else a new one from the user's storage state. Raises ValueError if that is unusable."""
+        """The saved session, or else a new one from the user's storage state. Raises ValueError if that is unusable."""
         given = _storage_state(Path(self._login.storage_state)) if self._login.storage_state else None
         source = _digest([self._account, given])
         try:
@@ -97,8 +100,8 @@ class SessionStore:
             self._store.notes.delete("login", self._account)
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """One run at a time signs in to an account, so that twenty targets do not each try a wrong password."""
+    async def sign_in_lock(self) -> AsyncIterator[None]:
+        """Lets one run at a time sign in to an account, so that twenty targets do not each try a wrong password."""
         with ExitStack() as held:
             while self._store is not None:
                 with suppress(Busy):
@@ -119,25 +122,25 @@ class SessionStore:
             self._store.notes.put("login", self._account, self._password_key(), attempts.model_dump(mode="json"))
 
     def _password_key(self) -> str:
-        """Enough to notice another password, and too short to confirm a guess at this one."""
+        """A 16-bit hash: long enough to notice a new password, but too short to confirm a guess at this one."""
         password = (self._login.password or "").encode(errors="replace")
         return hashlib.scrypt(password, salt=self._account.encode(), n=1 << 14, r=8, p=1, dklen=2).hex()
 
 
 def write_private(path: Path, text: str) -> None:
-    """Replaces a file with one that only this user can read, from its first byte on."""
-    draft = None
+    """Replaces a file atomically, with one that no other user can read at any moment."""
+    temporary = None
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handle, draft = mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        handle, temporary = mkstemp(dir=path.parent, prefix=f".{path.name}.")
         with os.fdopen(handle, "w", encoding="utf-8") as file:
             file.write(text)
             file.flush()
             os.fsync(handle)
-        Path(draft).replace(path)
+        Path(temporary).replace(path)
     except OSError as error:
-        if draft:
-            Path(draft).unlink(missing_ok=True)
+        if temporary:
+            Path(temporary).unlink(missing_ok=True)
         raise MachineError(f"Cannot keep the signed-in session in {path}: {error.strerror}.") from None
 
 
