@@ -1,4 +1,4 @@
-"""What a notice's controls mean, in the major languages."""
+"""What the buttons of a consent notice or pop-up mean, in the major languages."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ CLOSING_NAME = re.compile(r"(?<![a-z])(close|dismiss)(?![a-z])", re.I)
 
 
 def answer_of(control: Node) -> OverlayAnswer | None:
-    """What pressing this control would say to a notice. "Reject and subscribe" is a purchase, and no answer."""
+    """The answer that this control gives to an overlay, if any. "Reject and subscribe" is a purchase, so gives None."""
     labels = control_labels(control)
     for label in labels:
         if len(label) > LONGEST_LABEL or NOT_AN_ANSWER.search(label):

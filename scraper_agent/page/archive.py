@@ -20,8 +20,8 @@ from scraper_agent.page.tree import Tree
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
-"""Unpacked. A page at every one of its limits stays below it."""
-TRAITS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url")
+"""The limit after decompression. Even a page at all of the fetch limits stays below it."""
+SAVED_FIELDS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url")
 
 
 class BadSnapshot(ScraperError):
@@ -66,16 +66,16 @@ def load_snapshot(data: bytes) -> Snapshot:
 
 
 def _entry(node: Node) -> dict[str, Any]:
-    """A null in `content` stands for the next child element."""
+    """A node as JSON. A null in `content` stands for the next child element."""
     entry = {"tag": node.tag, "content": [part if isinstance(part, str) else None for part in node.content]}
-    return entry | {trait: value for trait in TRAITS if (value := getattr(node, trait))}
+    return entry | {name: value for name in SAVED_FIELDS if (value := getattr(node, name))}
 
 
 def _tree(entries: list[dict[str, Any]]) -> Tree:
     # Read backwards, a node's children are complete and on top of the stack, first child uppermost.
     built: list[Node] = []
     for entry in reversed(entries):
-        node = Node(entry["tag"], **{trait: entry[trait] for trait in TRAITS if trait in entry})
+        node = Node(entry["tag"], **{name: entry[name] for name in SAVED_FIELDS if name in entry})
         node.box = Box(*map(float, node.box)) if node.box else None
         texts = (node.tag, node.url or "", *dict.values(node.attrs))
         if not node.tag or not all(isinstance(text, str) for text in texts):

@@ -1,4 +1,4 @@
-"""The buttons, tabs and boxes on a page: which elements they are, and whether they are open."""
+"""The buttons, tabs and text boxes on a page: which elements they are, and whether they are open."""
 
 from __future__ import annotations
 
@@ -37,12 +37,12 @@ def is_on(node: Node) -> bool:
         if name in node.attrs:
             return node.attrs[name] != "false"
     own = [node, node.parent] if node.parent is not None and len(node.parent.children) == 1 else [node]
-    marks = " ".join(part.attrs.get(name, "") for part in own for name in ("class", "data-state"))
-    return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", marks, re.I))
+    states = " ".join(part.attrs.get(name, "") for part in own for name in ("class", "data-state"))
+    return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", states, re.I))
 
 
 def is_box(node: Node) -> bool:
-    """Whether a query may be typed into it. A password or an e-mail address may not."""
+    """Whether the node is a text box that takes a query. Password and e-mail fields are not."""
     return node.tag == "input" and node.attrs.get("type", "").lower() in ("", "text", "search", "number")
 
 
@@ -72,12 +72,19 @@ def _is_control(node: Node) -> bool:
     elif node.tag == "label":
         acts = bool(_inputs(node))
     else:
-        acts = node.tag in ("button", "summary") or node.attrs.get("role") in CONTROL_ROLES or _listens(node)
+        acts = (
+            node.tag in ("button", "summary")
+            or node.attrs.get("role") in CONTROL_ROLES
+            or _is_innermost_clickable(node)
+        )
     return acts and 0 < len(name_of(node)) <= LONGEST_NAME
 
 
-def _listens(node: Node) -> bool:
-    """A listener on a wrapper serves the controls inside it."""
+def _is_innermost_clickable(node: Node) -> bool:
+    """Whether the node is clickable and holds nothing else that is.
+
+    A wrapper's listener serves the controls inside it.
+    """
     inner = (part for part in node.walk() if part is not node)
     return node.clickable and not any(part.clickable or part.tag in ("a", "button") for part in inner)
 

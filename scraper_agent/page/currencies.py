@@ -19,15 +19,15 @@ COMMON = {
     "dong": ("₫",),
 }
 """Spellings that mean money wherever they stand. Profiles store these names, so a name must not change."""
-BESIDE_A_FIGURE = tuple(
+UNCOMMON = tuple(
     """¢ ₠ ₡ ₢ ₣ ₤ ₥ ₦ ₧ ₨ ₭ ₮ ₯ ₰ ₱ ₲ ₳ ₴ ₵ ₶ ₷ ₸ ₻ ₼ ₾ ₿ Rp RM R Kr SFr Fr Ft
     AED ARS BDT BGN BHD BRL CLP COP EGP HKD HUF IDR ILS ISK JOD KES KRW KWD MAD MXN MYR NGN NZD OMR PEN PHP PKR QAR RMB
     RON RSD RUB SAR SGD THB TRY TWD UAH VND ZAR""".split()  # noqa: SIM905
 )
-"""Further spellings, which count only in reading a number. Several are also ordinary words."""
+"""More spellings, which are used only when parsing a number, because several are also ordinary words."""
 
 _COMMON = [spelling for spellings in COMMON.values() for spelling in spellings]
-_ALL = [*_COMMON, *BESIDE_A_FIGURE]
+_ALL = [*_COMMON, *UNCOMMON]
 
 SIGNS = "".join(spelling for spelling in _COMMON if not spelling.isalpha())
 """The common signs, for use inside a character class."""

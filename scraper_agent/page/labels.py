@@ -11,20 +11,21 @@ from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
 
 FRAGMENT = "#text"
+"""The tag of a node that stands for part of an element's text."""
 INLINE_LABEL = re.compile(r"([^\W\d][^:：\d]{0,38})(?::\s|：)\s*(\S.*)")
 DIVIDER = re.compile(r"(?:^|\s)[·|•](?:\s|$)")
 MAX_LABEL = 40
 
 
 def labels_of(snapshot: Snapshot) -> Labels:
-    """Those of the whole page."""
+    """The labelled values of the whole page."""
     labels = labels_beside(snapshot, snapshot.page.root)
     labels.read_all(snapshot.page.nodes)
     return labels
 
 
 def labels_beside(snapshot: Snapshot, node: Node) -> Labels:
-    """Complete for this node and its siblings, which is all that checking a few records needs."""
+    """The labelled values, complete only for this node and its siblings. That is enough to check a few records."""
     labels = _labels(snapshot)
     labels.read(node.parent or node)
     return labels
@@ -36,14 +37,18 @@ def _labels(_: Snapshot) -> Labels:
 
 
 class Labels:
-    """A value that is only a part of an element's text is given as a fragment: a node outside the tree."""
+    """A page's labelled values, such as "12 kg" in "Weight: 12 kg". Elements are indexed on demand.
+
+    A value that is only part of an element's text is given as a fragment: a node outside the tree.
+    """
 
     def __init__(self) -> None:
         self.of: dict[Node, str] = {}
+        """The label of each value."""
         self.marked: set[Node] = set()
-        """The values whose label is one by its markup or its colon, and not merely a short text before them."""
+        """The values whose label is explicit, by its markup or a colon, and not merely a short text before them."""
         self.labelling: set[Node] = set()
-        """The elements that are such labels."""
+        """The elements that are explicit labels."""
         self._values: dict[str, list[Node]] = defaultdict(list)
         self._ordered: list[Node] = []
         self._done: set[Node] = set()
@@ -82,8 +87,8 @@ class Labels:
                 label = "" if INLINE_LABEL.fullmatch(pieces[-1]) else pieces[-1]
             else:
                 label = part.text if part.end - part.index <= 4 and part.tag not in UNREAD else ""
-            if _may_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
-                self._add(label, value, marked=_is_marked(part, label, value))
+            if _may_be_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
+                self._add(label, value, marked=_is_explicit_label(part, label, value))
                 if isinstance(part, Node) and value in self.marked and not (part.tag == "td" and label[-1] != ":"):
                     self.labelling.add(part)
 
@@ -100,11 +105,11 @@ def _inside(values: list[Node], scope: Node) -> list[Node]:
     return [value for value in found if value is not scope]
 
 
-def _may_label(text: str) -> bool:
+def _may_be_label(text: str) -> bool:
     return 1 < len(text) <= MAX_LABEL and text[0].isalpha() and sum(map(str.isdigit, text)) <= 2
 
 
-def _is_marked(part: Node | str, label: str, value: Node) -> bool:
+def _is_explicit_label(part: Node | str, label: str, value: Node) -> bool:
     if label.endswith((":", "：")):
         return True
     if isinstance(part, str):

@@ -11,7 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scraper_agent.errors import ScraperError
-from scraper_agent.page.nesting import ABSURD, is_absurdly_deep
+from scraper_agent.page.nesting import EXTREME_DEPTH, is_absurdly_deep
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 
@@ -24,8 +24,9 @@ UNRENDERED = frozenset({"head", "script", "style", "template", "noscript", "meta
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0\s*(?:;|!|$)", re.I)
 SHADOW = re.compile("shadowrootmode", re.I)
 MOST_SHADOWS = 32
-"""Each is parsed anew, with all that it holds."""
-SPECIAL = frozenset({"iframe", "frame", "style", "noscript", "slot"})
+"""The limit on nested shadow roots. Each one is parsed again with all of its content."""
+SPECIAL_CONTENT_TAGS = frozenset({"iframe", "frame", "style", "noscript", "slot"})
+"""Tags whose rendered children are not their children in the markup."""
 
 
 class TooLarge(ScraperError):
@@ -33,21 +34,24 @@ class TooLarge(ScraperError):
 
 
 def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int = sys.maxsize) -> Tree:
-    """Flattens `srcdoc` frames and declarative shadow roots as a browser would. Other frames stay empty."""
-    if most_levels < ABSURD and is_absurdly_deep(markup):
+    """Parses a page, flattening `srcdoc` frames and declarative shadow roots as a browser would.
+
+    Other frames stay empty. Raises TooLarge past a limit.
+    """
+    if most_levels < EXTREME_DEPTH and is_absurdly_deep(markup):
         raise TooLarge(f"the page has more than the limit of {most_levels:,} levels of nesting")
     top = _document(markup)
     root = _convert(top, Node("document"))
-    may_host = SHADOW.search(markup) is not None
-    twins, styles = {root: top}, []
+    may_have_shadows = SHADOW.search(markup) is not None
+    lexbor_nodes, styles = {root: top}, []
     stack: list[tuple[LexborNode, Node, Slots | None, int]] = [(top, root, None, 1)]
     while stack:
         element, node, slots, level = stack.pop()
-        if len(twins) > most_nodes or level > most_levels:
+        if len(lexbor_nodes) > most_nodes or level > most_levels:
             past = f"{most_levels:,} levels of nesting" if level > most_levels else f"{most_nodes:,} nodes"
             raise TooLarge(f"the page has more than the limit of {past}")
         children: Iterable[LexborNode]
-        if may_host or node.tag in SPECIAL:
+        if may_have_shadows or node.tag in SPECIAL_CONTENT_TAGS:
             children, slots = _rendered_children(element, node, slots)
             styles += [element.text()] if node.tag == "style" else []
         else:
@@ -57,11 +61,13 @@ def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int =
                 node.content.append(child.text_content or "")
             elif child.is_element_node:
                 node.content.append(converted := _convert(child, node))
-                twins[converted] = child
+                lexbor_nodes[converted] = child
                 stack.append((child, converted, slots, level + 1))
     # In quirks mode lexbor would match classes in any case, which it does not on a browser's snapshot.
-    as_parsed = not may_host and "srcdoc" not in markup and markup[:100].lstrip().lower().startswith("<!doctype html>")
-    return Tree(root, twins if as_parsed else None, styles)
+    as_parsed = (
+        not may_have_shadows and "srcdoc" not in markup and markup[:100].lstrip().lower().startswith("<!doctype html>")
+    )
+    return Tree(root, lexbor_nodes if as_parsed else None, styles)
 
 
 def is_code(node: Node) -> bool:
@@ -72,7 +78,7 @@ def is_code(node: Node) -> bool:
 
 @dataclass
 class Slots:
-    """A shadow host's own children, and the slots in force where they were written."""
+    """What fills a shadow root's slots: its host's own children. `outer` fills any slots among those children."""
 
     children: list[LexborNode]
     outer: Slots | None
@@ -115,7 +121,7 @@ def _document(markup: str) -> LexborNode:
 
 def fragment_lines(markup: str) -> list[str]:
     """The lines of text in a piece of HTML. Raises TooLarge."""
-    return parse_html(markup, most_levels=ABSURD - 1).root.lines()
+    return parse_html(markup, most_levels=EXTREME_DEPTH - 1).root.lines()
 
 
 def _convert(element: LexborNode, parent: Node) -> Node:
@@ -124,8 +130,8 @@ def _convert(element: LexborNode, parent: Node) -> Node:
     if None in attrs.values():
         attrs = {name: value or "" for name, value in attrs.items()}
     style = attrs.get("style", "")
-    folded = parent.tag == "details" and "open" not in parent.attrs and tag != "summary"
-    unseen = tag in UNRENDERED or "hidden" in attrs or (tag == "dialog" and "open" not in attrs) or folded
+    collapsed = parent.tag == "details" and "open" not in parent.attrs and tag != "summary"
+    unseen = tag in UNRENDERED or "hidden" in attrs or (tag == "dialog" and "open" not in attrs) or collapsed
     return Node(
         tag,
         attrs,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 UNREAD = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "iframe", "frame", "rt"})
+"""Tags whose content is not part of the surrounding text."""
 CENTS = re.compile(r"(?<![a-z])(?:cents?|fraction|decimals?)(?![a-z])", re.I)
 INVISIBLE_MARKS = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -22,7 +23,7 @@ class Box(NamedTuple):
 
 
 def squeeze(text: str) -> str:
-    """Text with single spaces, and without marks that nobody can see."""
+    """Text with single spaces, and without invisible characters such as soft hyphens."""
     return " ".join((text if text.isascii() else INVISIBLE_MARKS.sub("", text)).split())
 
 
@@ -60,7 +61,7 @@ class Node:
     depth: int = 0
     _text: str | None = None
     words: frozenset[str] | None = None
-    """Kept here by `words.node_words`, which is asked often."""
+    """The cache of `words.node_words`, which is called often."""
 
     def __repr__(self) -> str:
         identifier = f"#{self.attrs['id']}" if self.attrs.get("id") else ""
@@ -76,7 +77,7 @@ class Node:
 
     @property
     def is_raised(self) -> bool:
-        """Whether it is set like the cents of a price: above the line, or clearly smaller."""
+        """Whether it is styled like the cents of a price: as a superscript, clearly smaller, or by its class."""
         smaller = self.parent is not None and 0 < self.font_size < 0.8 * self.parent.font_size
         return self.tag == "sup" or smaller or bool(CENTS.search(self.attrs.get("class", "")))
 
@@ -108,7 +109,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        """What a reader sees: no hidden or struck-through parts, unless this node is itself so."""
+        """The text that a reader sees. Hidden or struck-through parts are left out, unless this whole node is one."""
         if self._text is None:
             only = self.content[0] if len(self.content) == 1 else None
             self._text = squeeze(only if isinstance(only, str) else self.render())
@@ -124,7 +125,7 @@ class Node:
         return [line for line in map(squeeze, self.render(gap="\0").split("\0")) if line]
 
     def render(self, gap: str = " ", omit: Callable[[Node], bool] | None = None, raised: str = "") -> str:
-        """The unsqueezed text, with `gap` around blocks and `raised` before superscripts."""
+        """The text with its original spacing, with `gap` around blocks and `raised` before superscripts."""
         pieces: list[str] = []
         stack = list(reversed(self.content))
         while stack:

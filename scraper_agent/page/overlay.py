@@ -15,27 +15,31 @@ OverlayKind = Literal["consent", "modal"]
 
 LONGEST_FLOATING = 20_000
 LONGEST_INLINE = 2_500
-"""Characters of text in a notice. Preference panels that float list every purpose at length."""
+"""The most characters in a floating and an inline notice. Floating preference panels list every purpose at length."""
 CONSENT_NAMES = re.compile(r"cookie|consent|gdpr|\bcmp\b|onetrust|didomi|usercentrics|sp_message|klaro", re.I)
-STANDING_OFFER = re.compile("sell|opt out")
-"""Footers link to these beside their cookie policy, on every page."""
+FOOTER_OPT_OUT = re.compile("sell|opt out")
+"""Links such as "Do not sell my data", which footers show beside their cookie policy on every page."""
 OVERLAY_NAMES = re.compile(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitial)(?![a-z]|-open)", re.I)
 
 
 @dataclass(frozen=True)
 class Control:
+    """A button or link, with the answer that it gives to an overlay."""
+
     node: Node
     answer: OverlayAnswer
 
 
 @dataclass(frozen=True)
 class Overlay:
+    """A consent notice or pop-up on the page."""
+
     node: Node
     kind: OverlayKind
     blocking: bool
-    """Whether it keeps the reader from the page, as a wall does and a strip along the edge does not."""
+    """Whether it keeps the reader from the page. A strip along the edge does not."""
     controls: tuple[Control, ...]
-    """Its visible ways out, the one that grants least first. After `settings`, look again."""
+    """The visible controls that close it, the one that consents to least first. `settings` opens another panel."""
 
     @property
     def purpose(self) -> Literal["consent", "dismiss"]:
@@ -54,10 +58,10 @@ def find_overlays(snapshot: Snapshot) -> list[Overlay]:
     notices = _outermost([notice for control in controls if (notice := _notice_around(control))])
     others = [node for node in floating if not any(node.contains(n) or n.contains(node) for n in notices)]
     modals = _outermost([node for node in others if _is_modal(node, controls, snapshot)])
-    dimmed = any(_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
+    dimmed = any(_viewport_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
     kinds: dict[Node, OverlayKind] = {node: "consent" if node in notices else "modal" for node in (*notices, *modals)}
     overlays = [
-        Overlay(node, kind, _blocks(node, snapshot, dimmed), _ways_out(node, kind, controls))
+        Overlay(node, kind, _is_blocking(node, snapshot, dimmed), _closing_controls(node, kind, controls))
         for node, kind in kinds.items()
     ]
     return sorted(overlays, key=lambda overlay: (not overlay.blocking, -overlay.node.index))
@@ -90,7 +94,7 @@ def _floats(node: Node) -> bool:
 
 
 def _notice_around(control: Control) -> Node | None:
-    """The consent notice that this control answers: what floats around it, or else the nearest block on the topic."""
+    """The consent notice that this control answers: a floating ancestor, or else the nearest one about cookies."""
     ancestors = list(control.node.ancestors())
     vague = control.answer not in ("decline", "accept")  # menus have "Settings" and "Essentials" too
     for node in ancestors:
@@ -100,7 +104,7 @@ def _notice_around(control: Control) -> Node | None:
                 return node
     if vague and not (control.answer == "necessary" and COOKIES.search(plain(control.node.text))):
         return None
-    if STANDING_OFFER.search(plain(control.node.text)):
+    if FOOTER_OPT_OUT.search(plain(control.node.text)):
         return None
     for node in ancestors[:6]:
         if len(text := seen_text(node, LONGEST_INLINE)) > LONGEST_INLINE:
@@ -126,25 +130,26 @@ def _is_modal(node: Node, controls: list[Control], snapshot: Snapshot) -> bool:
         return True
     # Some applications are one fixed pane, which covers nothing.
     whole_page = len(text) > LONGEST_INLINE or text == seen_text(snapshot.page.root, LONGEST_INLINE)
-    covers = node.fixed and _share(node, snapshot) > 0.9
-    return not whole_page and (covers or bool(_ways_out(node, "modal", controls)))
+    covers = node.fixed and _viewport_share(node, snapshot) > 0.9
+    return not whole_page and (covers or bool(_closing_controls(node, "modal", controls)))
 
 
-def _share(node: Node, snapshot: Snapshot) -> float:
+def _viewport_share(node: Node, snapshot: Snapshot) -> float:
+    """The fraction of the viewport that the node's box could cover."""
     width, height = snapshot.viewport
     return min(node.box.width, width) * min(node.box.height, height) / (width * height) if node.box else 0.0
 
 
-def _blocks(node: Node, snapshot: Snapshot, dimmed: bool) -> bool:
+def _is_blocking(node: Node, snapshot: Snapshot, dimmed: bool) -> bool:
     if _floats(node):
         around = [node, *(ancestor for ancestor in node.ancestors() if ancestor.fixed)]
         modal = node.attrs.get("aria-modal") == "true" or (node.tag == "dialog" and node.fixed)
-        return dimmed or modal or any(_share(part, snapshot) > 0.5 for part in around)
+        return dimmed or modal or any(_viewport_share(part, snapshot) > 0.5 for part in around)
     own = len(seen_text(node, LONGEST_INLINE))
     return own > 0.6 * len(seen_text(snapshot.page.root, 2 * LONGEST_INLINE))
 
 
-def _ways_out(node: Node, kind: str, controls: list[Control]) -> tuple[Control, ...]:
+def _closing_controls(node: Node, kind: str, controls: list[Control]) -> tuple[Control, ...]:
     order: tuple[OverlayAnswer, ...] = ANSWERS if kind == "consent" else ("close", "decline", "accept")
     inside = [control for control in controls if node.contains(control.node) and control.answer in order]
     return tuple(sorted(inside, key=lambda control: (order.index(control.answer), control.node.tag == "a")))

@@ -19,7 +19,8 @@ from scraper_agent.page.tree import Tree
 BLANK = "[redacted]"
 STRUCTURAL = frozenset({"id", "class", "role", "type", "name", "slot", "hidden", "open", "colspan", "rowspan"})
 URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/?#@:\"'<>]*:[^\s/?#\"'<>]*(?=@)")
-SHORTEST_ECHO = 4
+SHORTEST_SEARCHED_TEXT = 4
+"""Redacted text that is shorter than this is not searched for in scripts, JSON replies and logs."""
 
 
 def scrub(text: str, secrets: Iterable[str]) -> str:
@@ -40,23 +41,23 @@ def sensitive_nodes(snapshot: Snapshot, selectors: Sequence[str], secrets: Itera
 def redacted(snapshot: Snapshot, selectors: Sequence[str], secrets: Iterable[str]) -> Snapshot:
     """A copy with the same node indexes, in which matches of `selectors` are blank and no secret appears.
 
-    What a blanked element said is also removed from scripts, JSON replies and logs, which is where it came from.
+    The text of a blanked element is also removed from scripts, JSON replies and logs, where it may have come from.
     """
     secrets = tuple(secrets)
     blanked = {part for node in sensitive_nodes(snapshot, selectors) for part in node.walk()}
-    said = {squeeze(part) for node in blanked for part in node.content if isinstance(part, str)}
-    echoes = (*secrets, *sorted(text for text in said if SHORTEST_ECHO <= len(text) <= 500))
+    blanked_texts = {squeeze(part) for node in blanked for part in node.content if isinstance(part, str)}
+    private_texts = (*secrets, *sorted(text for text in blanked_texts if SHORTEST_SEARCHED_TEXT <= len(text) <= 500))
     copies: dict[Node, Node] = {}
     for node in reversed(snapshot.page.nodes):
-        unwanted = echoes if node.tag == "script" else secrets
+        unwanted = private_texts if node.tag == "script" else secrets
         content = [
             copies.pop(part) if isinstance(part, Node) else _blank(part) if node in blanked else scrub(part, unwanted)
             for part in node.content
         ]
-        attrs = _attributes(node, node in blanked, secrets, echoes)
+        attrs = _attributes(node, node in blanked, secrets, private_texts)
         url = node.url and scrub(node.url, secrets)
         copies[node] = replace(node, attrs=attrs, content=content, url=url, parent=None, children=[], _text=None)
-    page, telemetry = Tree(copies[snapshot.page.root]), _telemetry(snapshot.telemetry, secrets, echoes)
+    page, telemetry = Tree(copies[snapshot.page.root]), _telemetry(snapshot.telemetry, secrets, private_texts)
     return replace(snapshot, url=scrub(snapshot.url, secrets), page=page, telemetry=telemetry)
 
 
@@ -64,25 +65,32 @@ def _blank(text: str) -> str:
     return BLANK if text.strip() else text
 
 
-def _attributes(node: Node, blanked: bool, secrets: Sequence[str], echoes: Sequence[str]) -> dict[str, str]:
+def _attributes(node: Node, blanked: bool, secrets: Sequence[str], private_texts: Sequence[str]) -> dict[str, str]:
     password = node.attrs.get("type", "").lower() == "password"
     return {
         name: _blank(value)
         if (blanked and name not in STRUCTURAL) or (password and name == "value")
-        else scrub(value, echoes if name == "srcdoc" or value.startswith(("{", "[")) else secrets)
+        else scrub(value, private_texts if name == "srcdoc" or value.startswith(("{", "[")) else secrets)
         for name, value in node.attrs.items()
     }
 
 
-def _telemetry(seen: Telemetry, secrets: Sequence[str], echoes: Sequence[str]) -> Telemetry:
+def _telemetry(seen: Telemetry, secrets: Sequence[str], private_texts: Sequence[str]) -> Telemetry:
     return Telemetry(
         status=seen.status,
         headers={name: scrub(value, secrets) for name, value in seen.headers.items()},
         redirects=[replace(hop, url=scrub(hop.url, secrets)) for hop in seen.redirects],
-        console=[replace(c, text=scrub(c.text, echoes), location=scrub(c.location, secrets)) for c in seen.console],
-        errors=[replace(e, message=scrub(e.message, echoes), stack=scrub(e.stack, echoes)) for e in seen.errors],
+        console=[
+            replace(c, text=scrub(c.text, private_texts), location=scrub(c.location, secrets)) for c in seen.console
+        ],
+        errors=[
+            replace(e, message=scrub(e.message, private_texts), stack=scrub(e.stack, private_texts))
+            for e in seen.errors
+        ],
         failed_requests=[replace(request, url=scrub(request.url, secrets)) for request in seen.failed_requests],
-        json_replies=[replace(r, url=scrub(r.url, secrets), body=scrub(r.body, echoes)) for r in seen.json_replies],
+        json_replies=[
+            replace(r, url=scrub(r.url, secrets), body=scrub(r.body, private_texts)) for r in seen.json_replies
+        ],
     )
 
 

@@ -1,4 +1,4 @@
-"""The geography of a page: its headline, its running text, and the furniture around them."""
+"""The regions of a page: its headline, its running text, and the boilerplate ("furniture") around them."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from scraper_agent.page.node import UNREAD, Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, plain, signature
 
-UNWRITTEN = UNREAD | {"option", "title"}
+NON_TEXT_TAGS = UNREAD | {"option", "title"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-FURNITURE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figcaption")
-FURNITURE_WORDS = frozenset(
+BOILERPLATE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figcaption")
+BOILERPLATE_WORDS = frozenset(
     """nav navbar navigation menu submenu megamenu footer contentinfo sidebar aside complementary breadcrumb related
     recommended recommendation suggested suggestion similar popular recent recently comment share sharing social
     newsletter cookie consent modal dropdown pagination pager filter facet carousel caption upsell rail ads""".split()  # noqa: SIM905
@@ -47,21 +47,23 @@ def is_advert(node: Node) -> bool:
 
 
 class Regions:
+    """Tells where a node lies in a page's layout. Get one from `regions_of`."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self._nodes = snapshot.page.nodes
         self._title = snapshot.title
-        self._furniture: dict[int, bool] = {}
+        self._boilerplate: dict[int, bool] = {}
         self._cards: dict[Node, bool] = {}
 
     @cached_property
     def is_cloaked(self) -> bool:
-        """Whether the whole page is hidden until a script runs, so that being hidden says nothing."""
+        """Whether the whole page is hidden until a script runs. If so, hidden text is counted as visible."""
         shown = sum(size for node, size in zip(self._nodes, self._sizes, strict=True) if not node.hidden)
         return _is_cloaked(self._nodes, shown, self._sizes)
 
     @cached_property
     def _sizes(self) -> list[int]:
-        return [0 if node.tag in UNWRITTEN else len(node.own_text) for node in self._nodes]
+        return [0 if node.tag in NON_TEXT_TAGS else len(node.own_text) for node in self._nodes]
 
     @cached_property
     def _offsets(self) -> list[int]:
@@ -78,18 +80,19 @@ class Regions:
 
     def is_furniture(self, node: Node) -> bool:
         """Whether a node lies in navigation, a side bar, a footer or the like."""
-        known, unknown = self._furniture, []
+        known, unknown = self._boilerplate, []
         part = self._nodes[node.index]  # a fragment of text stands for its element
         while part.index not in known and part.parent is not None:
             unknown.append(part)
             part = part.parent
         aside = known.get(part.index, False)
         for part in reversed(unknown):
-            aside = known[part.index] = aside or self._begins_furniture(part)
+            aside = known[part.index] = aside or self._begins_boilerplate(part)
         return aside
 
     @cached_property
     def content_size(self) -> int:
+        """The visible characters outside the boilerplate, and at least 1."""
         own = (self._offsets[index + 1] - self._offsets[index] for index in range(len(self._nodes)))
         return max(
             1, sum(size for size, node in zip(own, self._nodes, strict=True) if size and not self.is_furniture(node))
@@ -103,8 +106,8 @@ class Regions:
 
         def fit(node: Node) -> float:
             text = plain(node.text)
-            echo = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in titles)
-            return echo * (echo > 0.5) + 0.8 * (node.tag == "h1") - 0.5 * node.hidden
+            similarity = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in titles)
+            return similarity * (similarity > 0.5) + 0.8 * (node.tag == "h1") - 0.5 * node.hidden
 
         best = max((node for node in self._nodes if node.tag in HEADINGS[:3] and node.text), key=fit, default=None)
         return best if best is not None and fit(best) > 0.25 else None
@@ -116,19 +119,21 @@ class Regions:
         paragraphs = [node for node in self._nodes[start:] if _is_paragraph(node) and not self.is_furniture(node)]
         sizes: Counter[tuple[object, ...]] = Counter()
         for node in paragraphs:
-            sizes[_habitat(node)] += len(node.text)
+            sizes[_container_key(node)] += len(node.text)
         if not sizes:
             return []
         longest = sizes.most_common(1)[0][0]
-        homes = {node.parent for node in paragraphs if _habitat(node) == longest}
+        containers = {node.parent for node in paragraphs if _container_key(node) == longest}
         # Adverts and pictures often split the text over several containers, and its paragraphs keep their class.
-        usual = Counter(signature(node) for node in paragraphs if node.parent in homes).most_common(1)[0][0]
-        kin = (node for node in paragraphs if node.parent in homes or (node.classes and signature(node) == usual))
-        return [node for node in kin if node.tag == longest[0]]
+        usual = Counter(signature(node) for node in paragraphs if node.parent in containers).most_common(1)[0][0]
+        related = (
+            node for node in paragraphs if node.parent in containers or (node.classes and signature(node) == usual)
+        )
+        return [node for node in related if node.tag == longest[0]]
 
     @cached_property
     def prose_places(self) -> dict[str, int]:
-        """Each paragraph's number, by its plain text."""
+        """Each paragraph's position in `prose`, by its plain text."""
         return {plain(node.text): place for place, node in reversed(list(enumerate(self.prose)))}
 
     @cached_property
@@ -139,28 +144,28 @@ class Regions:
         """
         usual = Counter(map(signature, self.prose)).most_common(1)
         after = self._nodes[self.headline.end : self.headline.end + 600] if self.headline else []
-        marks = {
+        candidates = {
             "headline": [self.headline] if self.headline else [],
-            "standfirst": (node for node in after if len(node.own_text) > 50 and self._continues(node)),
+            "standfirst": (node for node in after if len(node.own_text) > 50 and self._is_main_text(node)),
             "lead": self.prose,
             "plain lead": (node for node in self.prose if signature(node) == usual[0][0]),
         }
-        return {name: plain(first.text) for name, nodes in marks.items() if (first := next(iter(nodes), None))}
+        return {name: plain(first.text) for name, nodes in candidates.items() if (first := next(iter(nodes), None))}
 
-    def _continues(self, node: Node) -> bool:
-        """Whether a text after the headline is neither furniture nor the headline again."""
-        echo = self.headline is not None and fuzz.token_set_ratio(node.text, self.headline.text) > 85
-        return bool(self.size(node)) and not self.is_furniture(node) and not echo
+    def _is_main_text(self, node: Node) -> bool:
+        """Whether a text after the headline is visible, and is neither boilerplate nor a repeat of the headline."""
+        repeats_headline = self.headline is not None and fuzz.token_set_ratio(node.text, self.headline.text) > 85
+        return bool(self.size(node)) and not self.is_furniture(node) and not repeats_headline
 
     def is_teaser(self, node: Node) -> bool:
-        """Whether a node lies in one of several like cards, and so tells of something other than the page."""
+        """Whether a node lies in one of several similar cards, and so describes something other than this page."""
         for card in islice(node.ancestors(), 5):
             if card.parent is None or self.size(card) > 700 or (self.headline and card.contains(self.headline)):
                 return False
             if card not in self._cards:
-                twins = (other for other in card.parent.children[:12] if other is not card and self.size(other) > 20)
+                siblings = (other for other in card.parent.children[:12] if other is not card and self.size(other) > 20)
                 titled = any(part.tag in HEADINGS or (part.tag == "a" and len(part.text) > 25) for part in card.walk())
-                self._cards[card] = titled and any(signature(other) == signature(card) for other in twins)
+                self._cards[card] = titled and any(signature(other) == signature(card) for other in siblings)
             if self._cards[card]:
                 return True
         return False
@@ -176,17 +181,17 @@ class Regions:
     def _headings(self) -> list[Node]:
         return [node for node in self._nodes if node.tag in HEADINGS and 0 < self.size(node) < 45]
 
-    def _begins_furniture(self, node: Node) -> bool:
-        names, tagged = node_words(node), node.tag in FURNITURE_TAGS
+    def _begins_boilerplate(self, node: Node) -> bool:
+        names, tagged = node_words(node), node.tag in BOILERPLATE_TAGS
         if "filter" in names and not any(part.tag in ("a", "input", "select", "button") for part in node.walk()):
             names -= {"filter"}  # also the name of a visual effect
-        if not tagged and names.isdisjoint(FURNITURE_WORDS) and not _titled_aside(node):
+        if not tagged and names.isdisjoint(BOILERPLATE_WORDS) and not _titled_aside(node):
             return False
         if node.tag in ("body", "main", "html") or (self.headline and node.contains(self.headline)):
             return False
         # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
         small = self.size(node) < 0.5 * max(1, self._offsets[-1])
-        return tagged or small or (self.headline is not None and names <= FURNITURE_WORDS)
+        return tagged or small or (self.headline is not None and names <= BOILERPLATE_WORDS)
 
 
 def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
@@ -194,10 +199,10 @@ def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
     if shown > 0.2 * total or (shown >= 10 and total < 2000):
         return False
     tops = [node for node in nodes if node.hidden and node.parent and not node.parent.hidden]
-    cloak = max(tops, key=lambda top: sum(sizes[top.index : top.end]), default=None)
-    if cloak is None or sum(sizes[cloak.index : cloak.end]) <= 0.6 * total:
+    wrapper = max(tops, key=lambda top: sum(sizes[top.index : top.end]), default=None)
+    if wrapper is None or sum(sizes[wrapper.index : wrapper.end]) <= 0.6 * total:
         return False
-    around = [*nodes[max(0, cloak.index - 25) : cloak.index], *nodes[cloak.end : cloak.end + 10]]
+    around = [*nodes[max(0, wrapper.index - 25) : wrapper.index], *nodes[wrapper.end : wrapper.end + 10]]
     buttons = (node for node in around if node.tag in ("button", "summary") or (node.clickable and node.tag != "a"))
     tabs = (node for node in nodes if node.attrs.get("role") == "tab" or "aria-controls" in node.attrs)
     return not any(node.text and not node.hidden and not node.closest("form") for node in (*buttons, *tabs))
@@ -219,5 +224,6 @@ def _is_paragraph(node: Node) -> bool:
     return len(node.text) >= 40 and (node.tag == "p" or len(node.own_text) >= 40) and node.closest("li", "a") is None
 
 
-def _habitat(node: Node) -> tuple[object, ...]:
+def _container_key(node: Node) -> tuple[object, ...]:
+    """A key that is equal for paragraphs with the same tag and depth, and the same parent or class of parent."""
     return node.tag, node.depth, node.parent.attrs.get("class") or node.parent if node.parent else None

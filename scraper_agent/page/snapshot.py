@@ -33,7 +33,7 @@ class Snapshot:
     requested: frozenset[str] = frozenset()
     """The scripts, styles and data that a browser's top document asked for. Never saved."""
     guessed_charset: bool = False
-    """Whether a plain page needed a charset and named none, so that a browser might guess otherwise. Never saved."""
+    """Whether a plain HTTP page needed a charset and declared none, so a browser might guess another. Never saved."""
     _cache: dict[tuple[object, ...], object] = field(default_factory=dict, init=False, repr=False)
     """The results of `per_snapshot` functions. Never saved."""
 

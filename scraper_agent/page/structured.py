@@ -28,16 +28,16 @@ MAX_ITEMS = 1_000_000
 
 
 def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
-    root, room = Node("html"), MAX_ITEMS
+    root, budget = Node("html"), MAX_ITEMS
     for kind, name, text in _documents(page, replies):
         try:
             value, _ = DECODER.raw_decode(WRAPPING.sub("", text).lstrip())
         except (ValueError, RecursionError, InvalidOperation):
             continue  # one broken block must not cost us the others
         document = Node("json", {"kind": kind, "name": name}, block=True)
-        if (used := _fill(document, value, _entities(value), room)) is not None:
+        if (used := _fill(document, value, _entities(value), budget)) is not None:
             root.content.append(document)
-            room -= used
+            budget -= used
     return Tree(root)
 
 
@@ -58,7 +58,7 @@ def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, 
 
 
 def _entities(value: Any) -> dict[str, dict[str, Any]]:
-    """The plain members of each entity in a JSON-LD graph, by the `@id` with which others refer to it."""
+    """The scalar members of each entity in a JSON-LD graph, by the `@id` with which others refer to it."""
     graph = value.get("@graph") if isinstance(value, dict) else value
     return {
         entity["@id"]: {key: member for key, member in entity.items() if isinstance(member, str | int | Decimal)}
@@ -67,14 +67,17 @@ def _entities(value: Any) -> dict[str, dict[str, Any]]:
     }
 
 
-def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], room: int) -> int | None:
-    """How much of the room it took, or None if it does not fit: part of a list would pass for all of it."""
+def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], budget: int) -> int | None:
+    """Adds a JSON value to `document`, and returns the number of items used.
+
+    Returns None if it needs more than `budget`, because part of a list would be mistaken for all of it.
+    """
     stack: list[tuple[Node, str, Any]] = [(document, "", top)]
     used = 0
     while stack:
         parent, key, value = stack.pop()
         used += 1 + (len(value) // 100 if isinstance(value, str) else 0)
-        if used + (len(value) if isinstance(value, list) else 0) > room:
+        if used + (len(value) if isinstance(value, list) else 0) > budget:
             return None
         if isinstance(value, dict) and len(value) == 1 and isinstance(value.get("@id"), str):
             value = entities.get(value["@id"], value)

@@ -45,13 +45,15 @@ def _grid(_: Snapshot, table: Node) -> Grid:
 
 
 class Grid:
+    """A table's cells by row and column, and its headers."""
+
     def __init__(self, table: Node) -> None:
         self.table = table
         self.cells: dict[Node, list[Node | None]] = {}
         """Each row's cells by column. A spanning cell stands in every place that it covers."""
         carried: dict[int, tuple[Node, int]] = {}
         section = None
-        for row in _parts(table, rows=True):
+        for row in _rows_or_cells(table, rows=True):
             if row.parent is not section:
                 section, carried = row.parent, {}
             self.cells[row], carried = _lay_out(row, carried)
@@ -128,7 +130,7 @@ class Grid:
         return [cell for row in rows for cell in self.cells[row][column : column + 1] if cell]
 
 
-def _parts(container: Node, rows: bool) -> list[Node]:
+def _rows_or_cells(container: Node, rows: bool) -> list[Node]:
     """A table's own rows or a row's own cells, not those of tables inside."""
     found, stack = [], list(reversed(container.children))
     while stack:
@@ -143,7 +145,7 @@ def _parts(container: Node, rows: bool) -> list[Node]:
 def _lay_out(row: Node, carried: dict[int, tuple[Node, int]]) -> tuple[list[Node | None], dict[int, tuple[Node, int]]]:
     placed = dict(carried)
     column = 0
-    for cell in _parts(row, rows=False):
+    for cell in _rows_or_cells(row, rows=False):
         while column in placed:
             column += 1
         for _ in range(min(_span(cell, "colspan") or 1, MAX_COLUMNS - column)):

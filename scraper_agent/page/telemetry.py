@@ -11,6 +11,8 @@ SECRET_HEADER = re.compile("cookie|authorization|authentication|token|secret|api
 
 @dataclass(frozen=True)
 class Redirect:
+    """An address that led on to another."""
+
     url: str
     status: int
     """0 when a script or a meta refresh left the page."""
@@ -18,6 +20,8 @@ class Redirect:
 
 @dataclass(frozen=True)
 class ConsoleLine:
+    """A message in the browser's console."""
+
     level: str
     text: str
     location: str = ""
@@ -25,12 +29,16 @@ class ConsoleLine:
 
 @dataclass(frozen=True)
 class PageError:
+    """An uncaught exception in one of the page's scripts."""
+
     message: str
     stack: str = ""
 
 
 @dataclass(frozen=True)
 class FailedRequest:
+    """A request of the page that got an error status or no complete reply."""
+
     url: str
     method: str = "GET"
     resource: str = ""
@@ -44,6 +52,8 @@ class FailedRequest:
 
 @dataclass(frozen=True)
 class JsonReply:
+    """A JSON document that the page fetched, or that is the page itself."""
+
     url: str
     body: str
     method: str = "GET"
@@ -51,6 +61,8 @@ class JsonReply:
 
 @dataclass
 class Telemetry:
+    """The status, redirects, logs and requests of one page load."""
+
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
     """The main reply's headers, in lower case, without cookies."""
@@ -63,4 +75,5 @@ class Telemetry:
 
 
 def public_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """The headers without those that may hold a credential."""
     return {name: value for name, value in headers.items() if not SECRET_HEADER.search(name)}

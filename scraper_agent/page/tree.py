@@ -19,11 +19,13 @@ class BadSelector(ScraperError):
 
 
 class Tree:
-    """Numbers the nodes below `root` in document order and links them to their parents."""
+    """A page's nodes in document order. Building it sets each node's index, parent and children."""
 
-    def __init__(self, root: Node, twins: Mapping[Node, LexborNode] | None = None, styles: Sequence[str] = ()) -> None:
-        """`twins` are the nodes as lexbor parsed them, where it holds the very same tree."""
-        self.root, self._twins = root, twins
+    def __init__(
+        self, root: Node, lexbor_nodes: Mapping[Node, LexborNode] | None = None, styles: Sequence[str] = ()
+    ) -> None:
+        """`lexbor_nodes` gives each node's lexbor element, if lexbor already holds exactly the same tree."""
+        self.root, self._lexbor_nodes = root, lexbor_nodes
         self.styles = styles
         """The texts of a plain page's `style` elements. They are never saved."""
         self.nodes: list[Node] = []
@@ -57,49 +59,49 @@ class Tree:
 
     def _select_from(self, scope: Node, selector: str) -> list[Node]:
         # lexbor has no :scope, so the scope is marked for the length of one query.
-        twin = self._mirror[scope.index]
-        twin.attrs[SCOPE] = ""
+        element = self._mirror[scope.index]
+        element.attrs[SCOPE] = ""
         try:
-            return self._run(twin, f"[{SCOPE}] {selector}")
+            return self._run(element, f"[{SCOPE}] {selector}")
         finally:
-            del twin.attrs[SCOPE]
+            del element.attrs[SCOPE]
 
     def _run(self, start: LexborNode, selector: str) -> list[Node]:
         try:
             found = start.css(selector)
         except SelectolaxError as error:
             raise BadSelector(f"not a valid CSS selector: {selector!r}") from error
-        indexes = {self._indexes.get(twin.mem_id) for twin in found}
+        indexes = {self._indexes.get(element.mem_id) for element in found}
         return [self.nodes[index] for index in sorted(index for index in indexes if index is not None)]
 
     @cached_property
     def _indexes(self) -> dict[int, int]:
-        return {twin.mem_id: index for index, twin in enumerate(self._mirror)}
+        return {element.mem_id: index for index, element in enumerate(self._mirror)}
 
     @cached_property
     def _mirror(self) -> list[LexborNode]:
         """The same elements in lexbor. Built node by node, as an HTML parser would rearrange what scripts built."""
-        if self._twins is not None:
-            return [self._twins[node] for node in self.nodes]
+        if self._lexbor_nodes is not None:
+            return [self._lexbor_nodes[node] for node in self.nodes]
         document = LexborHTMLParser("<!doctype html>")
         assert document.root is not None
-        twins: list[LexborNode] = []
-        blanks: dict[str, LexborNode] = {}
+        lexbor_nodes: list[LexborNode] = []
+        empty_elements: dict[str, LexborNode] = {}
         for node in self.nodes:
             if node.parent is None:
-                twin = document.root
-                for child in list(twin.iter()):
+                element = document.root
+                for child in list(element.iter()):
                     child.decompose()
             else:
-                if node.tag not in blanks:
-                    blanks[node.tag] = document.create_node(node.tag)
-                parent = twins[node.parent.index]
-                parent.insert_child(blanks[node.tag])
+                if node.tag not in empty_elements:
+                    empty_elements[node.tag] = document.create_node(node.tag)
+                parent = lexbor_nodes[node.parent.index]
+                parent.insert_child(empty_elements[node.tag])
                 assert parent.last_child is not None
-                twin = parent.last_child
+                element = parent.last_child
             for name, value in node.attrs.items():
-                twin.attrs[name] = value
+                element.attrs[name] = value
             if not node.children and node.content:
-                twin.insert_child(" ")  # so that :empty means what it does in a browser
-            twins.append(twin)
-        return twins
+                element.insert_child(" ")  # so that :empty means what it does in a browser
+            lexbor_nodes.append(element)
+        return lexbor_nodes

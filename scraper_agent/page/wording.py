@@ -21,7 +21,7 @@ def plain(text: str) -> str:
 
 
 def phrases(*patterns: str, unspaced: str = "") -> re.Pattern[str]:
-    """Finds any pattern as whole words in `plain` text, and `unspaced`, for scripts without spaces, anywhere."""
+    """A regex for `plain` text. It finds `patterns` as whole words, and `unspaced` (such as Chinese) anywhere."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b" + (f"|{unspaced}" if unspaced else ""))
 
 
@@ -33,7 +33,7 @@ def is_control(node: Node) -> bool:
 
 
 def control_labels(node: Node) -> list[str]:
-    """Everything by which a control names itself, as `plain` text: what is written on it comes first."""
+    """A control's labels as `plain` text: its visible text first, then `aria-label`, `title` and `alt`."""
     written = node.attrs.get("value", "") if node.tag == "input" else node.text
     icons = [] if written else [part for part in node.walk() if part is not node][:5]
     names = [part.attrs.get(name, "") for part in (node, *icons) for name in ("aria-label", "title", "alt")]

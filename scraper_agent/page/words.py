@@ -1,4 +1,4 @@
-"""The words that authors leave in markup, and which class names are worth relying on."""
+"""The words in an element's classes and attributes, and which class names are worth relying on."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def words(text: str) -> frozenset[str]:
 
 
 def node_words(node: Node) -> frozenset[str]:
-    """What an element's classes, id and other naming attributes call it."""
+    """The meaningful words in an element's classes, id and other naming attributes."""
     if node.words is None:
         names = [value for name, value in node.attrs.items() if name in NAMING_ATTRIBUTES]
         node.words = _element_words(node.tag, node.attrs.get("class", ""), *names)
@@ -59,8 +59,8 @@ def node_words(node: Node) -> frozenset[str]:
 
 @lru_cache(maxsize=10_000)
 def _element_words(tag: str, classes: str, *names: str) -> frozenset[str]:
-    telling = [name for name in classes.split() if not is_utility(name)]
-    return words(" ".join([*names, *telling, *[tag] * ("-" in tag)])) - STYLING
+    meaningful = [name for name in classes.split() if not is_utility(name)]
+    return words(" ".join([*names, *meaningful, *[tag] * ("-" in tag)])) - STYLING
 
 
 @lru_cache(maxsize=50_000)
@@ -83,12 +83,12 @@ def is_state(name: str) -> bool:
 
 
 def signature(node: Node) -> str:
-    """An element's tag with its lasting classes: equal for elements made by one piece of a site's template."""
-    return node.tag + _lasting_classes(node.attrs.get("class", "")) + node.attrs.get("key", "")
+    """An element's tag with its stable classes. It is equal for elements made by one piece of a site's template."""
+    return node.tag + _stable_classes(node.attrs.get("class", "")) + node.attrs.get("key", "")
 
 
 @lru_cache(maxsize=50_000)
-def _lasting_classes(classes: str) -> str:
+def _stable_classes(classes: str) -> str:
     return "".join(sorted({"." + re.sub(r"\d+", "0", name) for name in classes.split() if not is_state(name)}))
 
 
