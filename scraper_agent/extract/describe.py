@@ -1,4 +1,4 @@
-"""Rules in words, for sources, logs and reports."""
+"""Describing a plan's rules in words, for sources, logs and reports."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def describe_paging(rule: Paging) -> str:
         return f"count {'pages' if rule.by == 'page' else 'records'} in ?{rule.parameter}="
     if rule.kind == "cursor":
         return f"pass {rule.name} as ?{rule.parameter}="
-    marks = {
+    descriptions = {
         "rel": "the link marked rel=next",
         "number": "the next page number",
         "address": "the link to the next page's address",
@@ -62,5 +62,5 @@ def describe_paging(rule: Paging) -> str:
         "key": f"the address in {rule.name}",
         "header": "the Link header",
     }
-    control = marks.get(rule.by or "", f'"{rule.name}"')
+    control = descriptions.get(rule.by or "", f'"{rule.name}"')
     return f"{'follow' if rule.kind == 'link' else 'press'} {control}"

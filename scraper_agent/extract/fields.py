@@ -1,4 +1,4 @@
-"""From a field's rule to its elements, and from those to raw text."""
+"""Finding the elements that a field's rule selects, and reading their raw text."""
 
 from __future__ import annotations
 
@@ -15,9 +15,10 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
 from scraper_agent.plan import Cut, FieldRule
 
-LOOSE_ENDS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
+STRAY_SEPARATORS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
 """The separators that are left over when an element's children are taken out of its text."""
 LAST_TWO_NAMES = re.compile(r"(\S+(?: \S+){1,2}) (?:and|&|und|et|y|e|en|och|og) ([^\Wa-z]\S*(?: \S+){1,2})")
+"""The end of a list of names, such as "Ann Lee and Bo Chen"."""
 
 
 def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
@@ -41,8 +42,10 @@ def tree_of(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> Tree:
     return snapshot.tree(rule.source if scope.layout == "page" else scope.source)
 
 
-def finder(snapshot: Snapshot, rule: FieldRule, many: bool, numeric: bool) -> Callable[[Scope], list[tuple[Node, str]]]:
-    """`found_texts` for record after record. The commonest rule, a bare selector, goes a shorter way."""
+def text_finder(
+    snapshot: Snapshot, rule: FieldRule, many: bool, numeric: bool
+) -> Callable[[Scope], list[tuple[Node, str]]]:
+    """A function that gives `found_texts` for a scope. It has a fast path for the commonest rule, a bare selector."""
     is_bare = (
         bool(rule.selector) and not many and rule.model_fields_set <= {"selector", "read", "notation", "otherwise"}
     )
@@ -81,13 +84,13 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
 
 
 def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] | None = None) -> list[str]:
-    """What an element says: one text, several for `lines`, or none."""
+    """The element's text as `read` specifies: one text, several for `lines`, or none."""
     if read == "text" and not node.children:
         return [node.text] if node.text else []
     if read == "lines":
         return node.lines()
     if read == "own":
-        text = LOOSE_ENDS.sub("", node.own_text)
+        text = STRAY_SEPARATORS.sub("", node.own_text)
     elif read == "image":
         text = image_address(node.attrs) or ""
     elif read == "exists":
@@ -133,6 +136,7 @@ def _trim(text: str, cut: Cut) -> str:
 
 
 def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, ...]:
+    """The elements within which the rule's selector is applied."""
     if rule.column is not None:
         cell = scope.cell(snapshot, rule.column)
         return (cell,) if cell else ()
@@ -143,6 +147,7 @@ def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, .
 
 
 def _heading(tree: Tree, rule: FieldRule, scope: Scope) -> list[Node]:
+    """The nearest match before the record, such as the title of its group."""
     found = tree.select(rule.selector)
     before = bisect_left(found, scope.nodes[0].index, key=lambda node: node.index)
     nearest = (found[place] for place in range(before - 1, -1, -1))

@@ -33,7 +33,7 @@ def enclosed(snapshot: Snapshot, nodes: list[Node], within: tuple[str, ...]) -> 
 
 
 def is_shown(node: Node) -> bool:
-    """Whether a node is not hidden away. A meta tag is never drawn, so nothing hides it but a hidden parent."""
+    """Whether a node counts as visible. A tag that is never drawn, such as `meta`, does unless its parent is hidden."""
     if node.tag in UNRENDERED and node.parent is not None:
         return node.parent.tag == "head" or not node.parent.hidden
     return not node.hidden

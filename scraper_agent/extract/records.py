@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.fields import finder, matches
+from scraper_agent.extract.fields import matches, text_finder
 from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of, whole_page
 from scraper_agent.extract.values import Unreadable, read_value
@@ -17,7 +17,7 @@ from scraper_agent.plan import FieldRule, Notation, Template
 from scraper_agent.target.shape import Field, Record, Shape
 
 BLANKS = frozenset({"", "na", "none", "null", "tba", "tbd", "tbc", "unknown"})
-"""What pages write, dashes aside, where there is no value."""
+"""Placeholders for a missing value, as `plain` text. A dash becomes the empty string."""
 
 
 def extract(shape: Shape, template: Template, snapshot: Snapshot) -> Extraction:
@@ -27,7 +27,7 @@ def extract(shape: Shape, template: Template, snapshot: Snapshot) -> Extraction:
 
 def read_rows(snapshot: Snapshot, fields: Sequence[Field], template: Template, scopes: list[Scope]) -> list[Row]:
     readers = [
-        _Reader(snapshot, field, rule) if (rule := template.fields.get(field.name)) else None for field in fields
+        _FieldReader(snapshot, field, rule) if (rule := template.fields.get(field.name)) else None for field in fields
     ]
     rows = []
     for scope in scopes:
@@ -54,14 +54,14 @@ def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: 
     return read_value(text, field.kind, notation, base_url=base, now=snapshot.taken_at)
 
 
-class _Reader:
+class _FieldReader:
     """Reads one field for each record of a page."""
 
     def __init__(self, snapshot: Snapshot, field: Field, rule: FieldRule) -> None:
         self.snapshot, self.field, self.rule = snapshot, field, rule
-        self.find = finder(snapshot, rule, field.many, is_numeric(field))
+        self.find = text_finder(snapshot, rule, field.many, is_numeric(field))
         self.description = describe_rule(rule)
-        self.otherwise = _Reader(snapshot, field, rule.otherwise) if rule.otherwise else None
+        self.otherwise = _FieldReader(snapshot, field, rule.otherwise) if rule.otherwise else None
 
     def read(self, scope: Scope, row: Row) -> Any:
         """The value or None, noting its sources or its problem in the row."""
@@ -107,7 +107,7 @@ def _assemble(fields: Sequence[Field], values: list[Any], in_list: bool) -> Reco
     record: Record = {}
     for field, value in zip(fields, values, strict=True):
         if value is None and field.many and field.required and in_list:
-            value = []  # a record with no tags; the evaluator objects if no record has any
+            value = []  # a record with no tags; a check fails if no record has any
         parents = field.path[:-1]
         if value is None:
             present = (other.path for other, found in zip(fields, values, strict=True) if found is not None)

@@ -28,7 +28,7 @@ class Source:
 
 @dataclass(slots=True)
 class Row:
-    """One record, and how it came to be."""
+    """One record, with the sources of its values and any problems in reading them."""
 
     record: Record
     sources: dict[str, list[Source]]
@@ -42,6 +42,8 @@ class Row:
 
 @dataclass
 class Extraction:
+    """The rows that a template read from one snapshot."""
+
     rows: list[Row]
 
     @property

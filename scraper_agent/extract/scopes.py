@@ -12,6 +12,8 @@ from scraper_agent.plan import RecordRule
 
 
 class Scope(NamedTuple):
+    """The elements that one record is read from."""
+
     nodes: tuple[Node, ...]
     """One element, a run of siblings, or the cells of a column."""
     source: str = "page"
@@ -49,7 +51,7 @@ def scopes_of(snapshot: Snapshot, matches: list[Node], source: str, layout: str)
     if layout == "columns":
         grids = [grid_around(snapshot, table) for table in matches if is_table(table)]
         return [Scope(cells, source, layout) for grid in grids if grid for cells in _columns(grid)]
-    matches = [node for node in matches if not _is_table_furniture(snapshot, node)]
+    matches = [node for node in matches if not _is_non_data_row(snapshot, node)]
     if layout == "runs":
         return [Scope(run, source, layout) for run in _runs(matches)]
     return [Scope((node,), source) for node in matches]
@@ -61,22 +63,24 @@ def row_title(cell: Node) -> str:
     return (row.children[0].text if row.children else "") or "heading"
 
 
-def _is_table_furniture(snapshot: Snapshot, node: Node) -> bool:
+def _is_non_data_row(snapshot: Snapshot, node: Node) -> bool:
+    """Whether the node is a table row that holds headers or a group's title."""
     grid = grid_around(snapshot, node) if is_row(node) else None
     return grid is not None and node in grid.cells and not grid.is_data(node)
 
 
 def _runs(starts: list[Node]) -> list[tuple[Node, ...]]:
+    """Each start element, with its following siblings up to the next start."""
     starting = set(starts)
     runs: list[list[Node]] = []
     for parent in dict.fromkeys(start.parent for start in starts if start.parent):
-        mine: list[list[Node]] = []
+        parent_runs: list[list[Node]] = []
         for child in parent.children:
             if child in starting:
-                mine.append([child])
-            elif mine:
-                mine[-1].append(child)
-        runs += mine
+                parent_runs.append([child])
+            elif parent_runs:
+                parent_runs[-1].append(child)
+        runs += parent_runs
     # Nothing ends the last run, so it takes no more than the others do.
     longest = max(map(len, runs[:-1]), default=None)
     return sorted((tuple(run[:longest]) for run in runs), key=lambda run: run[0].index)

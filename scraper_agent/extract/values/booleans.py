@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from scraper_agent.extract.values.text import RAISED, Unreadable, folded, plain
+from scraper_agent.extract.values.text import RAISED, Unreadable, fold_case, normalise
 
 _YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예
 |✓|✔|✅|☑|🗸|√|included|enabled|active|checked|supported
@@ -15,31 +15,34 @@ _NO = """false|no|n|0|off|nein|non|não|nee|nej|nei|nie|ne|нет|ні|hayır|ei
 _WORDS = {word.strip(): truth for words, truth in ((_YES, True), (_NO, False)) for word in words.split("|")}
 
 _SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
-_THERE = re.compile(
+_IN_STOCK = re.compile(
     r"\b(?:in[ _-]stock|available|low stock|only \d+ left|auf lager|lieferbar|verfügbar|vorrätig|en stock|disponibles?"
     r"|disponibile|disponível|em estoque|op voorraad|leverbaar|[ip]å? lager|dostępny|skladem|в наличии|stokta)\b"
     r"|在庫あり|有货|有貨|现货|재고 ?있음"
 )
-_GONE = re.compile(
+_OUT_OF_STOCK = re.compile(
     r"\b(?:out[ _-]of[ _-]stock|sold[ _-]?out|unavailable|no stock|discontinued|ausverkauft|vergriffen|rupture|épuisée?"
     r"|indisponibles?|agotad[oa]|sin stock|esaurit[oa]|esgotad[oa]|indisponível|uitverkocht|slutsåld|udsolgt|utsolgt"
     r"|niedostępny|vyprodáno|распродано|tükendi)\b|在庫なし|在庫切れ|売り切れ|缺货|缺貨|无货|售罄|품절"
 )
 _NEGATION = re.compile(r"\b(?:not|no|none|0|nicht|pas|plus|non|não|niet|ej|inte|ikke|nie|není|нет|не|yok)\b|n't|没")
-_LATER = re.compile(r"\b(?:soon|when|if|from|back|again|almost|nearly|notify|bald|ab|wieder|fast|bientôt|pronto)\b|\?")
+_CONDITIONAL = re.compile(
+    r"\b(?:soon|when|if|from|back|again|almost|nearly|notify|bald|ab|wieder|fast|bientôt|pronto)\b|\?"
+)
 
 
 def read_boolean(raw: str) -> bool:
-    truth = find_truth(raw)
+    truth = find_boolean(raw)
     if truth is None:
         raise Unreadable(raw, "is neither a yes nor a no")
     return truth
 
 
-def find_truth(raw: str) -> bool | None:
+def find_boolean(raw: str) -> bool | None:
+    """True or False if the text means yes or no, or in stock or out of stock. Otherwise None."""
     if len(raw) > 80:
         return None
-    text = _SCHEMA_ORG.sub("", folded(plain(raw.replace(RAISED, "").replace("\ufe0f", "")))).rstrip(".!")
+    text = _SCHEMA_ORG.sub("", fold_case(normalise(raw.replace(RAISED, "").replace("\ufe0f", "")))).rstrip(".!")
     word = text.rpartition(": ")[2].lstrip("✓✔✅✗✘❌ ") or text
     if word in _WORDS and (word == text or not word.isdigit()):  # "Servings: 1" is a count
         return _WORDS[word]
@@ -47,15 +50,15 @@ def find_truth(raw: str) -> bool | None:
 
 
 def _availability(text: str) -> bool | None:
-    there, gone = _THERE.search(text), _GONE.search(text)
-    if bool(there) == bool(gone) or _LATER.search(text):
+    in_stock, out_of_stock = _IN_STOCK.search(text), _OUT_OF_STOCK.search(text)
+    if bool(in_stock) == bool(out_of_stock) or _CONDITIONAL.search(text):
         return None
-    if text.count(" ") > 4 and not (_THERE.match(text) or _GONE.match(text) or "stock" in text):
+    if text.count(" ") > 4 and not (_IN_STOCK.match(text) or _OUT_OF_STOCK.match(text) or "stock" in text):
         return None  # a sentence that merely uses one of the words
     negated = bool(_NEGATION.search(text))
-    if gone:
-        return None if negated and gone[0] != "no stock" else False
-    assert there is not None
-    if _NEGATION.search(text[: there.start()]) or text.endswith(" yok"):
+    if out_of_stock:
+        return None if negated and out_of_stock[0] != "no stock" else False
+    assert in_stock is not None
+    if _NEGATION.search(text[: in_stock.start()]) or text.endswith(" yok"):
         return False
     return None if negated else True

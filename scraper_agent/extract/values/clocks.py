@@ -26,7 +26,7 @@ _REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/De
 
 
 def read_clock(raw: str, text: str, language: str | None) -> time | None:
-    """The time in `text`, which is `raw` folded and with its date taken out. It has a zone if it names one."""
+    """The time of day in `text`, with a zone if it names one. `text` is `raw` in lower case, without its date."""
     try:
         times = {_time(raw, found, language) for found in _CLOCK.finditer(text)}
     except ValueError:

@@ -20,14 +20,14 @@ from scraper_agent.extract.values.calendars import (
     relative_phrases,
 )
 from scraper_agent.extract.values.clocks import read_clock
-from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, folded, plain
+from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, fold_case, normalise
 from scraper_agent.plan import Notation
 
 LONGEST = 160
 LONGEST_RELATIVE = 60
 
 _DIGIT = re.compile(r"\d")
-_MAYBE_DATED = re.compile(r"\d{4}|\d[-./]\w+[-./]\d\d|[令平]")
+_MAYBE_DATE = re.compile(r"\d{4}|\d[-./]\w+[-./]\d\d|[令平]")
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", re.A)
 _EPOCH = re.compile(r"(1\d{9}|2[01]\d{8})(?:\d{3}|\.\d+)?")
 _COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)|$)")
@@ -54,17 +54,17 @@ _RANGE_START = re.compile(
 
 
 @dataclass(frozen=True)
-class Dated:
+class FoundDates:
     """The dates in a text."""
 
-    named: frozenset[date]
-    """Those whose spelling leaves no doubt."""
+    unambiguous: frozenset[date]
+    """The dates that can be read in only one way."""
     numeric: tuple[dict[Order, date], ...]
-    """For each one like 03/04/2026, the day that it is in each possible order."""
+    """For each date like 03/04/2026, the day that it means in each possible order."""
     dotted: bool
-    """Whether those are written with dots, which nobody does with the month first."""
+    """Whether the numeric dates are written with dots, in which case the month never comes first."""
     rest: str
-    """The text without them."""
+    """The text without the dates."""
 
 
 def read_date(raw: str, notation: Notation, now: datetime) -> str:
@@ -83,22 +83,22 @@ def read_moment(raw: str, notation: Notation, now: datetime) -> datetime:
     return _moment(raw, notation, now, timed=True)
 
 
-def find_dates(raw: str, language: str | None) -> Dated | None:
-    if len(raw) > LONGEST or not _MAYBE_DATED.search(raw) or ADDRESS.match(raw):
+def find_dates(raw: str, language: str | None) -> FoundDates | None:
+    if len(raw) > LONGEST or not _MAYBE_DATE.search(raw) or ADDRESS.match(raw):
         return None
-    return _dated(raw, language)
+    return _parse_dates(raw, language)
 
 
 def _moment(raw: str, notation: Notation, now: datetime, *, timed: bool) -> datetime:
     if epoch := _EPOCH.fullmatch(raw.strip()):
         return datetime.fromtimestamp(int(epoch[1]), UTC)
-    dated = find_dates(raw, notation.language)
-    if dated is None:
+    dates = find_dates(raw, notation.language)
+    if dates is None:
         return _relative(raw, notation.language, now, timed)
-    days = dated.named | {_choose(raw, readings, dated.dotted, notation) for readings in dated.numeric}
+    days = dates.unambiguous | {_choose(raw, readings, dates.dotted, notation) for readings in dates.numeric}
     if len(days) > 1:
         raise Unreadable(raw, "holds several dates")
-    clock = read_clock(raw, dated.rest, notation.language) if timed else None
+    clock = read_clock(raw, dates.rest, notation.language) if timed else None
     return datetime.combine(next(iter(days)), clock or time())
 
 
@@ -117,7 +117,7 @@ def _relative(raw: str, language: str | None, now: datetime, timed: bool) -> dat
 
 @lru_cache(maxsize=16384)
 def _phrases(raw: str, language: str | None) -> tuple[str, list[str]]:
-    text = _evened(raw)
+    text = _normalised(raw)
     possible = _DIGIT.search(text) or text.endswith(" ago") or text.count(" ") < 4
     return text, list(dict.fromkeys(relative_phrases(text, language))) if possible else []
 
@@ -140,29 +140,33 @@ def _choose(raw: str, readings: dict[Order, date], dotted: bool, notation: Notat
     return days.pop()
 
 
-def _evened(raw: str) -> str:
-    return folded(plain(raw.replace(RAISED, "")))
+def _normalised(raw: str) -> str:
+    return fold_case(normalise(raw.replace(RAISED, "")))
 
 
 @lru_cache(maxsize=16384)
-def _dated(raw: str, language: str | None) -> Dated | None:
-    text = _COMPACT.sub(lambda at: f"{at[1]}-{at[2]}-{at[3]} " + ":".join(filter(None, at.groups()[3:])), _evened(raw))
+def _parse_dates(raw: str, language: str | None) -> FoundDates | None:
+    text = _COMPACT.sub(
+        lambda at: f"{at[1]}-{at[2]}-{at[3]} " + ":".join(filter(None, at.groups()[3:])), _normalised(raw)
+    )
     text = _ERA.sub(lambda era: str((2018 if era[1] == "令和" else 1988) + int(era[2].replace("元", "1"))), text)
-    named: set[date] = set()
+    unambiguous: set[date] = set()
     for spelling in _SPELLINGS:
         for found in reversed(list(spelling.finditer(text))):
             parts = found.groupdict()
             month = int(parts["month"]) if "month" in parts else month_number(parts["name"], language)
             if month and (day := _day(parts["year"], month, parts["day"])):
                 if _ends_range(text[: found.start()], language):
-                    named.add(date.min)  # stands for the range's first day, which is not spelled out
-                named.add(day)
+                    unambiguous.add(date.min)  # stands for the range's first day, which is not spelled out
+                unambiguous.add(day)
                 text = f"{text[: found.start()]}|{text[found.end() :]}"
     numeric = [(found[2], readings) for found in _NUMERIC.finditer(text) if (readings := _orders(found))]
-    if not named and not numeric:
+    if not unambiguous and not numeric:
         return None
     dotted = all(gap == "." for gap, _ in numeric)
-    return Dated(frozenset(named), tuple(readings for _, readings in numeric), dotted, _NUMERIC.sub("|", text))
+    return FoundDates(
+        frozenset(unambiguous), tuple(readings for _, readings in numeric), dotted, _NUMERIC.sub("|", text)
+    )
 
 
 def _ends_range(before: str, language: str | None) -> bool:

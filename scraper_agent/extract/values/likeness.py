@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from scraper_agent.extract.values.booleans import find_truth
+from scraper_agent.extract.values.booleans import find_boolean
 from scraper_agent.extract.values.calendars import ORDERS
 from scraper_agent.extract.values.dates import find_dates, read_date, read_moment
 from scraper_agent.extract.values.links import read_link
-from scraper_agent.extract.values.numbers import Figure, find_figure
-from scraper_agent.extract.values.text import RAISED, Unreadable, folded
+from scraper_agent.extract.values.numbers import FoundNumber, find_number
+from scraper_agent.extract.values.text import RAISED, Unreadable, fold_case
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -29,14 +29,14 @@ def same_value(raw: str, example: Any, kind: Kind, *, language: str | None, base
     if example is None or kind == "object":
         return False
     if kind in ("number", "integer"):
-        figure = find_figure(raw)
-        if isinstance(figure, str):
+        number = find_number(raw)
+        if isinstance(number, str):
             return False
         wanted = example_numbers(example)
-        return any(figure.may_be(value, wanted, whole=kind == "integer") for value in figure.readings.values())
+        return any(number.may_be(value, wanted, whole=kind == "integer") for value in number.readings.values())
     if kind == "boolean":
-        truth = find_truth(raw)
-        return truth is not None and truth == find_truth(str(example))
+        truth = find_boolean(raw)
+        return truth is not None and truth == find_boolean(str(example))
     if kind == "date":
         days = _days(raw, language, now)
         return bool(days) and not days.isdisjoint(_days(str(example), language, now))
@@ -53,14 +53,14 @@ def example_numbers(example: Any) -> set[float]:
     """The numbers that an example may mean: it may be text, copied from the page."""
     if isinstance(example, int | float | Decimal):
         return {float(example)}
-    figure = find_figure(str(example))
-    return set(map(float, figure.readings.values())) if isinstance(figure, Figure) else set()
+    number = find_number(str(example))
+    return set(map(float, number.readings.values())) if isinstance(number, FoundNumber) else set()
 
 
 def example_days(example: Any, language: str | None) -> set[date]:
     """The days that an example may mean, unless it is relative."""
-    dated = find_dates(str(example), language)
-    return {*dated.named, *(day for days in dated.numeric for day in days.values())} if dated else set()
+    dates = find_dates(str(example), language)
+    return {*dates.unambiguous, *(day for days in dates.numeric for day in days.values())} if dates else set()
 
 
 @lru_cache(maxsize=256)
@@ -69,8 +69,8 @@ def _notation(order: Any, language: str | None) -> Notation:
 
 
 def _notations(raw: str, language: str | None) -> list[Notation]:
-    dated = find_dates(raw, language)
-    return [_notation(order, language) for order in (ORDERS if dated and dated.numeric else (None,))]
+    dates = find_dates(raw, language)
+    return [_notation(order, language) for order in (ORDERS if dates and dates.numeric else (None,))]
 
 
 def _days(raw: str, language: str | None, now: datetime) -> set[str]:
@@ -110,7 +110,7 @@ def _same_text(raw: str, example: str) -> bool:
 
 @lru_cache(maxsize=32768)
 def _letters(text: str) -> str:
-    return _NOISE.sub("", _BETWEEN_DIGITS.sub("\0", folded(text.replace(RAISED, ""))))
+    return _NOISE.sub("", _BETWEEN_DIGITS.sub("\0", fold_case(text.replace(RAISED, ""))))
 
 
 def _same_link(raw: str, example: str, base_url: str) -> bool:

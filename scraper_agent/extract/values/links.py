@@ -11,7 +11,7 @@ from scraper_agent.extract.values.text import RAISED, Unreadable
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + RAISED))
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
-_NOWHERE = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
+_NO_DESTINATION = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
 _NOT_IN_HOST = re.compile(r'[\x00-\x20\x7f"<>\\^|]')
 _LONGEST_HOST = 254
 _PORTS = {"http": 80, "https": 443}
@@ -30,7 +30,7 @@ _BACKGROUND = re.compile(r"background(?:-image)?\s*:[^;]{0,1000}?url\(\s*['\"]?(
 def read_link(raw: str, base_url: str) -> str:
     """The absolute address that a browser would go to."""
     text = raw.strip(_CONTROLS).translate(_DROPPED)
-    if _NOWHERE.match(text):
+    if _NO_DESTINATION.match(text):
         raise Unreadable(raw, "is a placeholder, not an address")
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() not in _PORTS:
@@ -46,7 +46,7 @@ def read_link(raw: str, base_url: str) -> str:
 def image_address(attrs: dict[str, str]) -> str | None:
     """An image's real address, as written: what a lazy loader would put in, else `src`, else the largest source."""
     background = _BACKGROUND.search(attrs.get("style", ""))
-    offers = [
+    candidates = [
         *(attrs.get(name, "") for name in _LAZY),
         *(_largest(attrs.get(name, "")) for name in _LAZY_SETS),
         attrs.get("src", ""),
@@ -55,12 +55,12 @@ def image_address(attrs: dict[str, str]) -> str | None:
         attrs.get("data-bg", ""),
         background[1] if background else "",
     ]
-    return next((offer for offer in map(str.strip, offers) if _is_picture(offer)), None)
+    return next((candidate for candidate in map(str.strip, candidates) if _is_picture(candidate)), None)
 
 
 def _is_picture(address: str) -> bool:
     flag = address.lower() in ("true", "false", "0", "1")
-    return not (flag or _NOWHERE.match(address) or _PLACEHOLDER.search(address))
+    return not (flag or _NO_DESTINATION.match(address) or _PLACEHOLDER.search(address))
 
 
 def _largest(srcset: str) -> str:

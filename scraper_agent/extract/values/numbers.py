@@ -12,7 +12,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, plain, split_language
+from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, normalise, split_language
 from scraper_agent.page.currencies import ALL_ABBREVIATIONS, ALL_CODES, ALL_SIGNS
 from scraper_agent.plan import Notation
 
@@ -30,8 +30,8 @@ _SYMBOL = f"[{ALL_SIGNS}]"
 _CODE = "|".join(ALL_CODES)
 _ABBREVIATION = "|".join(sorted(ALL_ABBREVIATIONS, key=len, reverse=True))
 _CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:{_ABBREVIATION})\.?)"
-_USUAL = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
-"""Most numbers on most pages, which need none of the care below."""
+_SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
+"""The form of most numbers on most pages, which `read_number` parses by a fast path."""
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
 _FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
@@ -41,7 +41,7 @@ _POWER = re.compile(rf"(?:^|[ ×x])10{RAISED}-?\d")
 _FOOTNOTE = re.compile(rf"{RAISED}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b")
 _NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
-_GLUED = re.compile(r"[A-Za-z][-_]?$")
+_CODE_PREFIX = re.compile(r"[A-Za-z][-_]?$")
 _MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
 _MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_CODE})\b|kr\b|zł|Kč)")
 _MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
@@ -73,41 +73,45 @@ _MONEY_POWERS = {"k": 3, "m": 6, "b": 9, "t": 12}
 
 
 @dataclass(frozen=True)
-class Figure:
+class FoundNumber:
     """The one number in a text."""
 
     readings: dict[Separator, Decimal]
     """Its value under each decimal separator that its spelling allows."""
     bracketed: bool = False
-    """Whether it stands in brackets that may mean a loss or a mere count."""
+    """Whether it is in brackets, which could mean a negative amount, as in accounts, or just a count."""
 
     @property
     def ambiguous(self) -> bool:
         return len(set(self.readings.values())) > 1
 
     def may_be(self, value: Decimal, wanted: set[float], *, whole: bool) -> bool:
-        """Whether one of its readings is a wanted number. In brackets it is a loss, or else a whole count."""
+        """Whether `value`, one of the readings, is in `wanted`.
+
+        In brackets it is negated, or has either sign if `whole`.
+        """
         signs = (1,) if not self.bracketed else (1, -1) if whole else (-1,)
         return any(sign * float(value) in wanted for sign in signs)
 
 
 def read_number(raw: str, notation: Notation, *, whole: bool = False) -> int | float:
-    usual = _USUAL.fullmatch(raw)
-    if usual and not usual[2]:
-        return int(usual[1])
-    if usual and not whole and notation.decimal in (None, usual[2]):
-        return float(f"{usual[1]}.{usual[3]}") if int(usual[3]) else int(usual[1])
+    simple = _SIMPLE_NUMBER.fullmatch(raw)
+    if simple and not simple[2]:
+        return int(simple[1])
+    if simple and not whole and notation.decimal in (None, simple[2]):
+        return float(f"{simple[1]}.{simple[3]}") if int(simple[3]) else int(simple[1])
     return read_any_number(raw, notation, whole=whole)
 
 
 def read_any_number(raw: str, notation: Notation, *, whole: bool) -> int | float:
-    figure = find_figure(raw)
-    if isinstance(figure, str):
-        raise Unreadable(raw, figure)
-    loss = figure.bracketed and notation.brackets == "loss"
-    if figure.bracketed and not loss and not (whole and notation.brackets == "count"):
+    """`read_number` without its fast path."""
+    number = find_number(raw)
+    if isinstance(number, str):
+        raise Unreadable(raw, number)
+    loss = number.bracketed and notation.brackets == "loss"
+    if number.bracketed and not loss and not (whole and notation.brackets == "count"):
         raise Unreadable(raw, "could be a loss, as in accounts, or a count; an example with such a number settles it")
-    value = figure.readings[_separator(raw, figure, notation, whole)] * (-1 if loss else 1)
+    value = number.readings[_separator(raw, number, notation, whole)] * (-1 if loss else 1)
     if value == value.to_integral_value():
         return int(value)
     if whole:
@@ -117,30 +121,30 @@ def read_any_number(raw: str, notation: Notation, *, whole: bool) -> int | float
 
 def separator_of(language: str | None) -> Separator | None:
     """The decimal separator of a language, where it has just one."""
-    tongue, region = split_language(language)
-    if _MIXED_REGIONS.fullmatch(f"{tongue}-{region}"):
+    language_code, region = split_language(language)
+    if _MIXED_REGIONS.fullmatch(f"{language_code}-{region}"):
         return None
-    if _POINT_LANGUAGES.fullmatch(tongue) or _POINT_REGIONS.fullmatch(f"{tongue}-{region}"):
+    if _POINT_LANGUAGES.fullmatch(language_code) or _POINT_REGIONS.fullmatch(f"{language_code}-{region}"):
         return "."
-    return "," if _COMMA_LANGUAGES.fullmatch(tongue) else None
+    return "," if _COMMA_LANGUAGES.fullmatch(language_code) else None
 
 
-def find_figure(raw: str) -> Figure | str:
+def find_number(raw: str) -> FoundNumber | str:
     """The number in a text, or the reason why there is none."""
     if len(raw) > 4 * LONGEST or not _DIGIT.search(raw):
         return "is not a number"
-    return _figure(raw)
+    return _parse_number(raw)
 
 
-def _separator(raw: str, figure: Figure, notation: Notation, whole: bool) -> Separator:
+def _separator(raw: str, number: FoundNumber, notation: Notation, whole: bool) -> Separator:
     if notation.decimal:
-        # Even a clear text is refused: the site has changed its notation, so its unclear ones would be misread.
-        if notation.decimal not in figure.readings:
+        # Refuse even an unambiguous text: the site has changed its notation, so ambiguous ones would be misread.
+        if notation.decimal not in number.readings:
             raise Unreadable(raw, f'is not written with "{notation.decimal}" as its decimal separator')
         return notation.decimal
-    if not figure.ambiguous:
-        return next(iter(figure.readings))
-    larger = max(figure.readings, key=lambda separator: abs(figure.readings[separator]))
+    if not number.ambiguous:
+        return next(iter(number.readings))
+    larger = max(number.readings, key=lambda separator: abs(number.readings[separator]))
     if whole:
         return larger
     if _THREE_DECIMALS.search(raw):
@@ -149,26 +153,26 @@ def _separator(raw: str, figure: Figure, notation: Notation, whole: bool) -> Sep
         return known
     if larger == "." and _COMMA_GROUPS.search(raw):
         return "."
-    either = " or ".join(f"{value:f}" for value in sorted(figure.readings.values()))
+    either = " or ".join(f"{value:f}" for value in sorted(number.readings.values()))
     raise Unreadable(raw, f"could be {either}; an example with such a number would settle it")
 
 
 @lru_cache(maxsize=16384)
-def _figure(raw: str) -> Figure | str:
-    text = plain(raw)
+def _parse_number(raw: str) -> FoundNumber | str:
+    text = normalise(raw)
     if len(text) > LONGEST or text.count(" ") >= MOST_WORDS or ADDRESS.match(text):
         return "is not a number"
     if _FRACTION.search(text) or _POWER.search(text):
         return "is not a plain number"
     if _SCIENTIFIC.fullmatch(text):
-        return Figure(dict.fromkeys(SEPARATORS, Decimal(text)))
-    text, cents = _lowered(text)
+        return FoundNumber(dict.fromkeys(SEPARATORS, Decimal(text)))
+    text, cents = _split_superscripts(text)
     found = list(_FIGURE.finditer(text))
     if len(found) != 1:
         return "holds several numbers" if found else "is not a number"
     before, after = text[: found[0].start()], text[found[0].end() :]
     money = bool(_MONEY_BEFORE.search(before) or _MONEY_AFTER.match(after))
-    if _GLUED.search(before) and not money:
+    if _CODE_PREFIX.search(before) and not money:
         return "is a code, not a number"
     readings = _readings(found[0][0], cents)
     if not readings:
@@ -177,11 +181,11 @@ def _figure(raw: str) -> Figure | str:
     loss = bracketed and (money or "%" in after or found[0][0][-3:-2] in SEPARATORS)
     sign = -1 if loss or after == "-" or _MINUS.search(before) else 1
     factor = sign * 10 ** _power(after, money)
-    return Figure({key: value * factor for key, value in readings.items()}, bracketed and not loss)
+    return FoundNumber({key: value * factor for key, value in readings.items()}, bracketed and not loss)
 
 
-def _lowered(text: str) -> tuple[str, str]:
-    """The text without footnote marks and raised cents, and those cents."""
+def _split_superscripts(text: str) -> tuple[str, str]:
+    """Splits off superscripts. Returns the text without footnote marks and raised cents, and those cents."""
     cents = ""
     # A fuel price's raised 9. The added zero keeps it from looking like a group of thousands.
     text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(RAISED))
@@ -203,6 +207,7 @@ def _readings(digits: str, cents: str) -> dict[Separator, Decimal]:
 
 
 def _power(after: str, money: bool) -> int:
+    """The power of ten that a suffix such as "k" or "million" stands for."""
     if not after:
         return 0
     # Beside a currency "m" means millions; anywhere else it is metres or minutes.

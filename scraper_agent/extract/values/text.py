@@ -1,4 +1,4 @@
-"""What all readers share: the refusal, and text with its spelling evened out."""
+"""What all value parsers share: the `Unreadable` error, and text normalisation."""
 
 from __future__ import annotations
 
@@ -31,12 +31,12 @@ class Unreadable(ScraperError):
         return f'"{shown if len(shown) <= 60 else shown[:59] + "…"}" {self.reason}'
 
 
-def plain(text: str) -> str:
+def normalise(text: str) -> str:
     """Text with single spaces, and with ASCII digits, minus signs and apostrophes."""
     return squeeze(text if text.isascii() else text.translate(_PLAIN))
 
 
-def folded(text: str) -> str:
+def fold_case(text: str) -> str:
     """Text in which case and compatibility forms no longer differ."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
