@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, outer, with_subject
+from scraper_agent.cli.options import TargetArgs, root_option, with_target_args
 from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.errors import InvalidTarget
@@ -29,7 +29,7 @@ def check(files: tuple[str, ...], target: str | None) -> None:
 
     A folder stands for the files that `scrape serve` would read in it.
     """
-    named = [file for file in (outer("target"), target, *files) if file]
+    named = [file for file in (root_option("target"), target, *files) if file]
     if not named:
         raise click.UsageError("Name a target file to check.")
     named = [file for name in named for file in _files(name)]
@@ -42,7 +42,7 @@ def check(files: tuple[str, ...], target: str | None) -> None:
             continue
         say(f"{file} is valid.", "green")
         if len(named) == 1:
-            say_table(["", ""], _as_understood(loaded))
+            say_table(["", ""], _description(loaded))
     if mistakes:
         raise InvalidTarget("\n".join(mistakes))
 
@@ -68,18 +68,19 @@ def _files(name: str) -> list[str]:
     raise InvalidTarget(f"{name} holds no target files: none is named *.yaml or *.yml, without a leading _.")
 
 
-def _as_understood(target: Target) -> list[tuple[str, str]]:
+def _description(target: Target) -> list[tuple[str, str]]:
+    """The rows of a table that shows how the target file was understood."""
     from scraper_agent.page.redaction import scrub
 
     more = f" and {len(target.urls) - 1:,} more" if len(target.urls) > 1 else ""
     records = "one or many" if target.may_be_single else "many" if target.shape.many else "one"
-    teachers = ["selectors" if target.selectors else "", target.examples and counted(len(target.examples), "example")]
+    sources = ["selectors" if target.selectors else "", target.examples and counted(len(target.examples), "example")]
     rows = [
         ("name", target.name),
         ("reads", target.urls[0] + more),
         ("records", f"{records} on each page"),
         ("fields", ", ".join(map(_field, target.shape.fields))),
-        ("learns from", " and ".join(str(teacher) for teacher in teachers if teacher) or "the schema and goal"),
+        ("learns from", " and ".join(str(source) for source in sources if source) or "the schema and goal"),
         ("writes", ", ".join(place.label for place in target.destinations) or "standard output"),
         ("heals", HEALING[target.heal]),
     ]
@@ -91,14 +92,14 @@ def _field(field: Field) -> str:
 
 
 @click.command()
-@with_subject
-def doctor(subject: Subject) -> int:
+@with_target_args
+def doctor(args: TargetArgs) -> int:
     """Check that this machine can run scrapes.
 
     It starts the browser and opens the state. Given a TARGET, it also checks that file and its outputs' folders.
     """
     from scraper_agent.runner.doctor import check_machine
 
-    results = run_stoppably(check_machine(subject.target, subject.state))
+    results = run_stoppably(check_machine(args.target, args.state))
     say_table(["", "", ""], [("ok" if each.passed else "error", each.part, each.detail) for each in results], status=0)
     return 0 if all(each.passed for each in results) else 1

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from scraper_agent.cli.options import outer
+from scraper_agent.cli.options import root_option
 from scraper_agent.cli.progress import progress_display
 from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
@@ -55,17 +55,17 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     from scraper_agent.init.draft import InitFailed, InitOptions, draft_target
 
     url = _address(url)
-    path = Path(file or target or outer("target") or _file_name(url))
+    path = Path(file or target or root_option("target") or _file_name(url))
     printing = str(path) == "-"
     if not printing and not force and (path.exists() or path.is_symlink()):
         raise _exists(path)
     records, showing = _examples(examples)
-    wished = InitOptions(
+    init_options = InitOptions(
         url, Path(_file_name(url)).stem if printing else path.stem, examples=records, showing=showing, **options
     )
     try:
         with progress_display() if sys.stderr.isatty() else nullcontext() as progress:
-            draft = run_stoppably(draft_target(wished, progress))
+            draft = run_stoppably(draft_target(init_options, progress))
     except InitFailed as failure:
         click.echo(f"No file was written. {printable(str(failure))}", err=True)
         return failure.exit_code
@@ -89,7 +89,7 @@ def _address(url: str) -> str:
 
 
 def _file_name(url: str) -> str:
-    """After the site and the last word of the path: `example-plans.yaml`."""
+    """A default file name, from the site and the last word of the path, such as `example-plans.yaml`."""
     parts = urlsplit(url)
     site = next((label for label in (parts.hostname or "").split(".") if label != "www" and label[:1].isalpha()), "")
     pages = [name for step in parts.path.split("/") if re.search("[a-z]{2}", name := step.lower().split(".")[0])]
@@ -98,7 +98,7 @@ def _file_name(url: str) -> str:
 
 
 def _examples(given: tuple[str, ...]) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
-    """The records, and the texts that have no name. A name that comes again starts the next record."""
+    """Splits the `--example` values into records and unnamed texts. A repeated name starts the next record."""
     records: list[dict[str, Any]] = []
     showing: list[str] = []
     current: dict[str, Any] | None = None
@@ -122,19 +122,19 @@ def _mapping(text: str) -> dict[str, Any]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
-    def plainly(name: str, value: Any) -> Any:
+    def converted(name: str, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: plainly(key, item) for key, item in value.items()}
-        return [plainly(name, item) for item in value] if isinstance(value, list) else _scalar(name, value)
+            return {key: converted(key, item) for key, item in value.items()}
+        return [converted(name, item) for item in value] if isinstance(value, list) else _scalar(name, value)
 
     with suppress(YAMLError):
         if isinstance(record := YAML(typ="base").load(text), dict) and all(isinstance(key, str) for key in record):
-            return dict(plainly("", record))
+            return dict(converted("", record))
     raise click.UsageError(f"--example {text!r} is not a record. Write it as '{{name: Starter, price: 29}}'.")
 
 
 def _scalar(name: str, text: str) -> Any:
-    """Only numbers, prices and `true` or `false` are typed here: a date is read in the page's own order."""
+    """Converts numbers, prices, `true` and `false`. A date stays text, since only the page knows its order."""
     from scraper_agent.init.discovery.kinds import is_money, typed
 
     if text in ("true", "false"):
@@ -150,7 +150,7 @@ def _exists(path: Path) -> InvalidTarget:
 
 
 def _write(path: Path, text: str, force: bool) -> None:
-    """The schema that the file's first line names goes beside it, unless one is there."""
+    """Writes the target file, and beside it the JSON Schema that its first line names, unless that exists."""
     from scraper_agent.deliver.json_schemas import generated
 
     if not force and path.exists():  # it may have been made while the page was read
@@ -163,16 +163,16 @@ def _write(path: Path, text: str, force: bool) -> None:
 def _preview(draft: DraftTarget) -> None:
     records, fields = draft.records, draft.fields
     if len(records) == 1:
-        say_table(["Field", "Value"], [(name, _cut(records[0].get(name), 2 * CELL_SHOWN)) for name in fields])
+        say_table(["Field", "Value"], [(name, _truncated(records[0].get(name), 2 * CELL_SHOWN)) for name in fields])
         return
-    rows = [[_cut(record.get(name), CELL_SHOWN) for name in fields] for record in records[:ROWS_SHOWN]]
+    rows = [[_truncated(record.get(name), CELL_SHOWN) for name in fields] for record in records[:ROWS_SHOWN]]
     say_table(fields, rows, wrap=False)
     say(
         f"\n{counted(len(records), 'record')}{f', of which {len(rows)} are shown' if len(rows) < len(records) else ''}."
     )
 
 
-def _cut(value: Any, most: int) -> str | None:
+def _truncated(value: Any, most: int) -> str | None:
     text = "; ".join(map(spelt, value)) if isinstance(value, list) else spelt(value)
     if len(text) <= most:
         return text or None

@@ -1,4 +1,4 @@
-"""The log on standard error, for people or for machines. The run has taken its secrets out already."""
+"""Writes the log to standard error, as text or JSON. The run has already removed secrets from its messages."""
 
 from __future__ import annotations
 
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 LEVEL_COLOURS = {"DEBUG": "bright_black", "SUCCESS": "green", "WARNING": "yellow", "ERROR": "red", "CRITICAL": "red"}
 
 
-class _Relay(logging.Handler):
-    """Libraries log through `logging`, which would print bare tracebacks, with addresses in them, among our lines."""
+class _LibraryLogHandler(logging.Handler):
+    """Forwards the first line of each `logging` record from a library to our debug log.
+
+    Without it, `logging` would print whole tracebacks, which may contain URLs.
+    """
 
     def emit(self, record: logging.LogRecord) -> None:
         logger.debug("{}: {}", record.name, record.getMessage().partition("\n")[0])
@@ -32,7 +35,7 @@ def start_log(level: str, *, as_json: bool) -> None:
 
     def write(message: Message) -> None:
         line = _json(message.record) if as_json else _text(message.record, terminal)
-        with suppress(OSError):  # a reader that has left the log must not cost the run its records
+        with suppress(OSError):  # a closed log pipe must not stop the run
             # Looked up each time: the progress display swaps the stream, to print above itself.
             sys.stderr.write(line + "\n")
             sys.stderr.flush()
@@ -40,7 +43,7 @@ def start_log(level: str, *, as_json: bool) -> None:
     logger.remove()
     logger.add(write, level=level, format="{message}", backtrace=False, diagnose=False)
     logger.enable("scraper_agent")
-    logging.basicConfig(handlers=[_Relay()], level=logging.WARNING)
+    logging.basicConfig(handlers=[_LibraryLogHandler()], level=logging.WARNING)
     logging.captureWarnings(True)
 
 

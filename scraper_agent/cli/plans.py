@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, Verbs, json_option, with_subject
+from scraper_agent.cli.options import DefaultCommandGroup, TargetArgs, json_option, with_target_args
 from scraper_agent.cli.terminal import say, say_diff, say_json, say_table
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import moment
@@ -19,7 +19,7 @@ VERSION = click.IntRange(min=1)
 VERSIONS_SHOWN = 10
 
 
-@click.group(cls=Verbs, usual="show")
+@click.group(cls=DefaultCommandGroup, default_command="show")
 def plan() -> None:
     """Show, compare and roll back a target's plans.
 
@@ -28,15 +28,15 @@ def plan() -> None:
 
 
 @plan.command()
-@with_subject
+@with_target_args
 @click.option("--version", type=VERSION, metavar="N", help="Which version. Default: the one in force.")
 @json_option
-def show(subject: Subject, version: int | None, as_json: bool) -> None:
+def show(args: TargetArgs, version: int | None, as_json: bool) -> None:
     """Show how the target is read, and list its versions."""
-    from scraper_agent.cli.lookup import reading
+    from scraper_agent.cli.lookup import open_for_reading
     from scraper_agent.deliver.plan_diff import outline
 
-    with reading(subject) as (store, name):
+    with open_for_reading(args) as (store, name):
         stored, versions = _version(store, name, version), store.plans.history(name)[:VERSIONS_SHOWN]
         if as_json:
             return say_json(stored.plan.as_json())
@@ -49,17 +49,17 @@ def show(subject: Subject, version: int | None, as_json: bool) -> None:
 
 
 @plan.command()
-@with_subject
+@with_target_args
 @click.option("--from", "old", type=VERSION, metavar="N", help="Default: the version before --to.")
 @click.option("--to", "new", type=VERSION, metavar="N", help="Default: the one in force.")
 @click.option("--proposed", is_flag=True, help="Compare the plan in force with the repair that waits for approval.")
-def diff(subject: Subject, old: int | None, new: int | None, proposed: bool) -> None:
+def diff(args: TargetArgs, old: int | None, new: int | None, proposed: bool) -> None:
     """Show what changed between two versions."""
-    from scraper_agent.cli.lookup import reading
+    from scraper_agent.cli.lookup import open_for_reading
 
     if proposed and new:
         raise click.UsageError("Give --proposed or --to, not both.")
-    with reading(subject) as (store, name):
+    with open_for_reading(args) as (store, name):
         if proposed:
             if (waiting := store.plans.proposal(name)) is None:
                 raise InvalidTarget(f"No repair of {name!r} is waiting for approval.")
@@ -73,38 +73,38 @@ def diff(subject: Subject, old: int | None, new: int | None, proposed: bool) -> 
 
 
 @plan.command()
-@with_subject
+@with_target_args
 @click.option("--to", "version", type=VERSION, metavar="N", help="Default: the version before the one in force.")
-def rollback(subject: Subject, version: int | None) -> None:
+def rollback(args: TargetArgs, version: int | None) -> None:
     """Put an earlier plan in force again, as a new version."""
-    from scraper_agent.cli.lookup import changing
+    from scraper_agent.cli.lookup import open_for_writing
 
-    with changing(subject) as (store, name):
+    with open_for_writing(args) as (store, name):
         before, after = store.plans.current(name), store.plans.rollback(name, version)
     _say_adopted(name, before, after)
 
 
 @click.command()
-@with_subject
+@with_target_args
 @click.option("--id", "reviewed", metavar="ID", help="From a report: refuse if a different repair waits by now.")
-def approve(subject: Subject, reviewed: str | None) -> None:
+def approve(args: TargetArgs, reviewed: str | None) -> None:
     """Adopt the repair that waits for approval.
 
     It is the one in the latest report. Nothing is published until the next run, which replays and verifies it.
     """
-    from scraper_agent.cli.lookup import reading, target_and_state
+    from scraper_agent.cli.lookup import open_for_reading, target_and_state
     from scraper_agent.deliver.plan_diff import plan_id
     from scraper_agent.runner import approval
 
-    with reading(subject) as (store, name):
+    with open_for_reading(args) as (store, name):
         before, waiting = store.plans.current(name), store.plans.proposal(name)
     if reviewed and waiting and reviewed != plan_id(waiting.plan):
         raise InvalidTarget(
             f"The repair that waits is not {reviewed}: run {waiting.run_id} proposed another. "
             "Check the latest report, whose path `scrape history` gives."
         )
-    version = approval.approve(*target_and_state(subject))
-    with reading(subject) as (store, name):
+    version = approval.approve(*target_and_state(args))
+    with open_for_reading(args) as (store, name):
         _say_adopted(name, before, store.plans.version(name, version))
 
 

@@ -11,7 +11,7 @@ from scraper_agent.printable import counted, one_line
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
-    """Gives the callback for a run. The line is gone before any record is printed."""
+    """Shows the line, and yields the callback that updates it. The line is erased before any record is printed."""
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner

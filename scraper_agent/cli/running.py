@@ -24,18 +24,18 @@ if TYPE_CHECKING:
 
 
 def run_target(target: str, options: dict[str, Any], *, live: bool) -> int:
-    """The exit code. `live` shows the progress line."""
+    """Runs the target and returns the exit code. `live` shows the progress line."""
     try:
         summary = _run(target, options, live)
     except Stopped as stopped:
         logger.bind(status="error").error("The run was {}.", stopped)
         return stopped.exit_code
-    _announce(summary, dry_run=options["dry_run"])
+    _log_outcome(summary, dry_run=options["dry_run"])
     return summary.exit_code
 
 
-def summarise_misuse(arguments: list[str], message: str) -> None:
-    """A scheduler that asked for a summary gets one, even when the rest of its command could not be parsed."""
+def summarise_usage_error(arguments: list[str], message: str) -> None:
+    """Writes the `--summary` file after a usage error, since a scheduler that asked for one expects it."""
     words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
     given = dict(pairwise(words))
     if not given.get("--summary", "-").startswith("-"):
@@ -49,7 +49,7 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     with on_stop(received.append):
         from scraper_agent.runner.entry import execute
         from scraper_agent.runner.options import RunOptions
-    _collect_rarely()
+    _reduce_garbage_collection()
     if received:
         if options["summary"]:
             _summarise_unstarted(target, options["summary"], "error", "The run was interrupted.")
@@ -59,8 +59,8 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
         return run_stoppably(execute(target, RunOptions(**options, stream=stream, progress=progress)))
 
 
-def _collect_rarely() -> None:
-    """Modules and pages are made of many small objects. At its usual pace the collector takes a fifth of a run."""
+def _reduce_garbage_collection() -> None:
+    """Makes garbage collection rare. Modules and pages have so many objects that it would take a fifth of a run."""
     gc.freeze()
     gc.set_threshold(30_000, 5, 10)
     gc.enable()
@@ -71,11 +71,11 @@ def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "er
     from scraper_agent.deliver.stats import RunStats
 
     summary = RunStats(printable(Path(target).stem)).failed(status, status, printable(message))
-    with suppress(ScraperError):  # the first trouble is the one to tell
+    with suppress(ScraperError):  # the original error is the one to report
         replace_file(path, summary.model_dump_json(indent=2).encode() + b"\n")
 
 
-def _announce(summary: Summary, *, dry_run: bool) -> None:
+def _log_outcome(summary: Summary, *, dry_run: bool) -> None:
     log = logger.bind(target=summary.target, run_id=summary.run_id, status=summary.status)
     failure = summary.failure
     if failure is None:

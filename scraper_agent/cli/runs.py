@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import Subject, json_option, outer, with_subject
+from scraper_agent.cli.options import TargetArgs, json_option, root_option, with_target_args
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import counted, moment, one_line, spelt
@@ -21,22 +21,22 @@ if TYPE_CHECKING:
 COUNT = click.IntRange(min=1)
 VALUE_SHOWN = 200
 EXPLAINED = {"format_version", "run_id", "taken_at", "plan_version", "count", "rows"}
-"""What `explain --json` promises of a sample. The rest is the agent's own, and may change."""
+"""The keys of a sample that `explain --json` prints. The others are internal, and may change."""
 
 
 @click.command()
-@with_subject
+@with_target_args
 @click.option("--limit", type=COUNT, default=20, metavar="N", help="How many runs. Default: 20.")
 @json_option
-def history(subject: Subject, limit: int, as_json: bool) -> None:
+def history(args: TargetArgs, limit: int, as_json: bool) -> None:
     """List recent runs, newest first.
 
     With no TARGET, or with a folder of target files, it lists the runs of every target in the state.
     """
-    from scraper_agent.cli.lookup import browsing
+    from scraper_agent.cli.lookup import open_state
     from scraper_agent.deliver.summary import Summary
 
-    with browsing(subject) as (store, name):
+    with open_state(args) as (store, name):
         stored = [run.summary for run in store.runs.history(name, limit)]
     if as_json:
         return say_json(stored)
@@ -57,16 +57,16 @@ def _history_row(run: Summary) -> list[object]:
 
 
 @click.command()
-@with_subject
+@with_target_args
 @click.option("--field", metavar="NAME", help="Only this field.")
 @click.option("--limit", type=COUNT, default=5, metavar="N", help="How many records. Default: 5.")
 @json_option
-def explain(subject: Subject, field: str | None, limit: int, as_json: bool) -> None:
+def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> None:
     """Show where each value of the last verified run came from."""
-    from scraper_agent.cli.lookup import reading
+    from scraper_agent.cli.lookup import open_for_reading
     from scraper_agent.deliver.sample import SAMPLE_FILE, Sample
 
-    with reading(subject) as (store, name):
+    with open_for_reading(args) as (store, name):
         saved = store.runs.last_good_files(name).get(SAMPLE_FILE)
     if saved is None:
         raise InvalidTarget(f"{name!r} has no verified run in the state {store.label}. Run it, or check --state.")
@@ -99,13 +99,15 @@ def _say_sources(rows: list[SampleRow]) -> None:
             for item, source in zip(items, sources, strict=True):
                 frames = [] if all(part in source.selector for part in source.within) else source.within
                 place = " >>> ".join([*frames, source.selector])
-                by_page.setdefault(source.url, []).append([number, name, _cut(spelt(item)), _cut(source.raw), place])
+                by_page.setdefault(source.url, []).append(
+                    [number, name, _truncated(spelt(item)), _truncated(source.raw), place]
+                )
     for url, lines in by_page.items():
         say(f"\nFrom {one_line(url)}")
         say_table(["Record", "Field", "Value", "Text on the page", "Found by"], lines)
 
 
-def _cut(text: str) -> str:
+def _truncated(text: str) -> str:
     return text if len(text) <= VALUE_SHOWN else text[:VALUE_SHOWN] + "…"
 
 
@@ -121,7 +123,7 @@ def reproduce(report: Path, target: str | None) -> int:
     from scraper_agent.deliver.report.reproduce import reproduce_report
     from scraper_agent.target.load import load_target
 
-    target = target or outer("target")
+    target = target or root_option("target")
     results = reproduce_report(report, load_target(target) if target else None)
     for result in results:
         _say_reproduction(result, compare=not target)
@@ -141,12 +143,12 @@ def _say_reproduction(result: Reproduction, *, compare: bool) -> None:
     for finding in result.failures:
         say(f"  {one_line(finding.observation)}")
         for evidence in finding.evidence[:3]:
-            say(f"    {_cut(one_line(evidence))}")
+            say(f"    {_truncated(one_line(evidence))}")
     for doubt in result.doubts:
         say(f"  {one_line(doubt.message)}")
     if not result.failures:
         for record in result.records[:3]:
-            say(f"  {_cut(spelt(record))}")
+            say(f"  {_truncated(spelt(record))}")
     if compare and result.failures and not result.reported:
         say("  In the report it passes.", "yellow")
     for finding in result.unconfirmed if compare else []:

@@ -33,7 +33,7 @@ COMMANDS = {
     "serve": "serve",
     "status": "status",
 }
-"""Each command, and the module of this package that has it under that name. A module is imported when it is needed."""
+"""The module of this package that defines each command, under the command's own name."""
 
 # Click checks nothing about paths: the run does, so that a mistake still gives a summary.
 FILE = click.Path(readable=False, path_type=Path)
@@ -48,7 +48,9 @@ Exit codes:
   5  busy: another run holds this target"""
 
 
-class Commands(click.Group):
+class LazyCommands(click.Group):
+    """A group that imports a command's module only when it is needed, and gives hints for common mistakes."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
 
@@ -74,7 +76,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands,
+    cls=LazyCommands,
     invoke_without_command=True,
     no_args_is_help=True,
     epilog=EXIT_CODES,

@@ -1,4 +1,4 @@
-"""`scrape serve`, and the commands that steer it: pause, resume and forget."""
+"""`scrape serve`, and the commands that control it: pause, resume and forget."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import click
 from loguru import logger
 
 from scraper_agent.cli.logs import start_log
-from scraper_agent.cli.options import Command, Subject, outer, with_subject
+from scraper_agent.cli.options import Command, TargetArgs, root_option, with_target_args
 from scraper_agent.cli.signals import on_stop
 from scraper_agent.console.access import token_for
 from scraper_agent.errors import InvalidTarget
@@ -25,11 +25,11 @@ if TYPE_CHECKING:
 
     from scraper_agent.fleet.control import Fleet
 
-LAST_RESORT_SECONDS = 45
+FORCED_EXIT_SECONDS = 45
 
 
-class _Bounded(click.Option):
-    """Its range only keeps out nonsense, and is no help to a reader."""
+class _HiddenRangeOption(click.Option):
+    """A numeric option whose range is left out of --help, because it only rejects absurd values."""
 
     def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
         return {}
@@ -38,7 +38,7 @@ class _Bounded(click.Option):
 def _number(name: str, default: float, least: float, metavar: str, text: str) -> Callable[[Command], Command]:
     kind = (click.IntRange if isinstance(default, int) else click.FloatRange)(least, 100_000)  # type: ignore[arg-type]
     return click.option(
-        name, cls=_Bounded, type=kind, default=default, metavar=metavar, help=f"{text} Default: {default:g}."
+        name, cls=_HiddenRangeOption, type=kind, default=default, metavar=metavar, help=f"{text} Default: {default:g}."
     )
 
 
@@ -52,7 +52,11 @@ def _number(name: str, default: float, least: float, metavar: str, text: str) ->
     help="The console's address. Any but loopback needs SCRAPER_TOKEN.",
 )
 @click.option(
-    "--port", cls=_Bounded, type=click.IntRange(0, 65_535), metavar="N", help="The console's port. Default: 8470."
+    "--port",
+    cls=_HiddenRangeOption,
+    type=click.IntRange(0, 65_535),
+    metavar="N",
+    help="The console's port. Default: 8470.",
 )
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name by which the console may be reached.")
 @click.option("--model", metavar="NAME", help="A model to call on when the built-in repairs are stuck or in doubt.")
@@ -68,7 +72,11 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
 
     It reads *.yaml and *.yml in DIR, except names that start with _ or a dot, and follows changes to them.
     """
-    given |= {name: outer(name) for name in ("quiet", "verbose", "log_format") if outer(name) not in (False, "text")}
+    given |= {
+        name: root_option(name)
+        for name in ("quiet", "verbose", "log_format")
+        if root_option(name) not in (False, "text")
+    }
     level = "DEBUG" if given["verbose"] else "WARNING" if given["quiet"] else "INFO"
     start_log(level, as_json=given["log_format"] == "json")
     if given["log_format"] == "text":
@@ -76,13 +84,13 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
     with _until_stopped(given["drain"]) as signals:
         token = token_for(host, os.environ.get("SCRAPER_TOKEN"))
         from scraper_agent.console.app import create_app
-        from scraper_agent.fleet.listener import bound, serving
+        from scraper_agent.fleet.listener import open_listener, serving
         from scraper_agent.fleet.worker import Worker, WorkerOptions
 
-        state = given["state"] or outer("state") or folder / ".scrape"
+        state = given["state"] or root_option("state") or folder / ".scrape"
         limits = (given["jobs"], given["takeover"], given["drain"], given["keep_days"])
         with (
-            bound(host, port) as listener,
+            open_listener(host, port) as listener,
             Worker(WorkerOptions(folder.absolute(), state, *limits, given["model"])) as worker,
         ):
             app = create_app(worker.store, worker.fleet, token=token, hosts=(host, *allow_host))
@@ -94,34 +102,34 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
 
 
 @click.command()
-@with_subject
-def pause(subject: Subject) -> None:
+@with_target_args
+def pause(args: TargetArgs) -> None:
     """Stop scheduling a served target. A run that has begun goes on."""
-    with _steering(subject) as (fleet, name):
+    with _open_fleet(args) as (fleet, name):
         fleet.pause(name)
     click.echo(printable(f"{name} is paused."))
 
 
 @click.command()
-@with_subject
-def resume(subject: Subject) -> None:
+@with_target_args
+def resume(args: TargetArgs) -> None:
     """Schedule a paused target again. The ticks that it missed become one run."""
-    with _steering(subject) as (fleet, name):
+    with _open_fleet(args) as (fleet, name):
         fleet.resume(name)
     click.echo(printable(f"{name} is on its schedule."))
 
 
 @click.command()
 @click.option("--yes", is_flag=True, help="Delete, rather than say what would be deleted.")
-@with_subject
-def forget(subject: Subject, yes: bool) -> None:
+@with_target_args
+def forget(args: TargetArgs, yes: bool) -> None:
     """Delete all that the state holds for a target. Its outputs stay."""
-    from scraper_agent.cli.lookup import changing
+    from scraper_agent.cli.lookup import open_for_writing
     from scraper_agent.fleet.erasure import erase
 
-    if not subject.target:
+    if not args.target:
         raise InvalidTarget("Name the target to forget, by its file or its name.")
-    with changing(subject) as (store, name):
+    with open_for_writing(args) as (store, name):
         plans, runs = counted(len(store.plans.history(name)), "plan"), counted(len(store.runs.history(name)), "run")
         held = f"{name}'s {plans} and {runs}, with their reports, snapshots and lessons"
         if not yes:
@@ -132,40 +140,43 @@ def forget(subject: Subject, yes: bool) -> None:
 
 
 def _name_target(record: Record) -> None:
-    """The lines of runs that go on together would otherwise not say whose they are."""
+    """Puts the target's name before a log message, so that concurrent runs can be told apart."""
     if "target" in record["extra"] and "status" not in record["extra"]:
         record["message"] = f"{record['extra']['target']}: {record['message']}"
 
 
 @contextmanager
 def _until_stopped(drain: float) -> Iterator[list[int]]:
-    """The first signal drains. A second, or a drain that hangs on a lost database, ends the process at once."""
+    """Yields a list that receives the first stop signal, on which the caller should drain.
+
+    A second signal ends the process at once. So does a drain that hangs, as it may when the database is down.
+    """
     received: list[int] = []  # not an Event, whose lock the interrupted thread may hold
 
-    def heed(number: int) -> None:
+    def handle(number: int) -> None:
         if received:
-            os._exit(128 + number)  # the browser follows its parent, and the runs are taken over
+            os._exit(128 + number)  # the browser exits with its parent, and other workers take over the runs
         received.append(number)
-        last_resort = threading.Timer(drain + LAST_RESORT_SECONDS, os._exit, [1])
-        last_resort.daemon = True
-        last_resort.start()
+        forced_exit = threading.Timer(drain + FORCED_EXIT_SECONDS, os._exit, [1])
+        forced_exit.daemon = True
+        forced_exit.start()
 
-    with on_stop(heed):
+    with on_stop(handle):
         yield received
 
 
 @contextmanager
-def _steering(subject: Subject) -> Iterator[tuple[Fleet, str]]:
-    """Unlike other changes, these need neither the target's lock nor that it has ever run."""
+def _open_fleet(args: TargetArgs) -> Iterator[tuple[Fleet, str]]:
+    """Yields the fleet and the target's name. It takes no lock, and the target need not have run yet."""
     from scraper_agent.fleet.control import Fleet
     from scraper_agent.store import Store, state_for
     from scraper_agent.target.load import load_target
 
-    if not subject.target:
+    if not args.target:
         raise InvalidTarget("Name the target, by its file or its name.")
-    target = load_target(subject.target) if Path(subject.target).is_file() else None
-    state = state_for(target, subject.state) if target else subject.state or ".scrape"
-    name = target.name if target else subject.target
+    target = load_target(args.target) if Path(args.target).is_file() else None
+    state = state_for(target, args.state) if target else args.state or ".scrape"
+    name = target.name if target else args.target
     with Store(state, read_only=True) as seen:  # a mistyped state is refused, not created
         if seen.roster.get(name) is None:
             raise InvalidTarget(f"`scrape serve` has not listed {name!r} in the state {seen.label}. Check --state.")

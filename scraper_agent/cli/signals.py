@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-STOPPING = (signal.SIGINT, signal.SIGTERM)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Stopped(BaseException):
@@ -23,9 +23,9 @@ class Stopped(BaseException):
 
 @contextmanager
 def on_stop(handler: Callable[[int], None]) -> Iterator[None]:
-    """A signal that we were started to ignore, as a shell's background jobs are, stays ignored."""
-    heeded = [number for number in STOPPING if signal.getsignal(number) != signal.SIG_IGN]
-    previous = {number: signal.signal(number, lambda number, _: handler(number)) for number in heeded}
+    """Calls `handler` on Ctrl-C or SIGTERM. A signal that is already ignored, as in a background job, stays ignored."""
+    handled = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, lambda number, _: handler(number)) for number in handled}
     try:
         yield
     finally:
@@ -46,7 +46,7 @@ def run_stoppably(work: Coroutine[Any, Any, T]) -> T:
 
         def cancel(number: int) -> None:
             if received:
-                os._exit(128 + number)  # the browser follows its parent
+                os._exit(128 + number)  # the browser exits with its parent
             received.append(number)
             loop.call_soon_threadsafe(task.cancel)
 

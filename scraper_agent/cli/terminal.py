@@ -1,4 +1,4 @@
-"""Everything that a command prints passes through here, so that a page's text cannot steer the terminal."""
+"""Printing for commands. Control characters are escaped, so that a page's text cannot control the terminal."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ UNLIMITED = 10_000
 
 
 class SafeStream(io.TextIOBase):
-    """For JSON on a terminal: spells out the control characters that JSON allows unescaped."""
+    """A stream for JSON on a terminal. It escapes the control characters that JSON allows unescaped."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -64,7 +64,10 @@ def say_diff(lines: Iterable[str]) -> None:
 def say_table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, status: int | None = None, wrap: bool = True
 ) -> None:
-    """Wraps or cuts cells to fit a terminal; in a pipe, each row is one line. Column number `status` is coloured."""
+    """Prints a table, with column number `status` coloured.
+
+    On a terminal, cells are wrapped or cut to fit. In a pipe, each row is one line.
+    """
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
