@@ -1,1 +1,1 @@
-"""The web pages and JSON API of `scrape serve`. They read the store, and steer the fleet through it."""
+"""The web pages and JSON API of `scrape serve`. They read the store, and control the fleet by writing to it."""

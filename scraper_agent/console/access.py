@@ -1,4 +1,8 @@
-"""Who may use the console: the right Host, no posts from other sites and, off this machine, a token."""
+"""Access control for the console.
+
+A request needs an allowed Host header, and a POST must not come from another site. Unless the console listens on
+loopback only, a token is required too.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9_.-]+))(?::\d{1
 
 
 def token_for(host: str, token: str | None) -> str | None:
-    """The token to ask for when listening on `host`. Raises InvalidTarget if one is needed and none will do."""
+    """The token to require when listening on `host`. Raises InvalidTarget if it is unfit, or needed and missing."""
     token = (token or "").strip()
     make = "python -c 'import secrets; print(secrets.token_urlsafe())'"
     if not token and not _is_loopback(host.strip("[]").lower()):
@@ -27,23 +31,34 @@ def token_for(host: str, token: str | None) -> str | None:
     return token or None
 
 
-class Gate:
+class AccessControl:
+    """Checks a request's host, origin and token, and issues session cookies."""
+
     def __init__(self, token: str | None, hosts: Iterable[str]) -> None:
-        self._token, self._hosts = token, {_name_in(host) or host.lower() for host in hosts}
+        self._token, self._hosts = token, {_host_name(host) or host.lower() for host in hosts}
         self.cookie = f"scrape_{self._signed('name')[:8]}"
-        """Cookies ignore ports, so two consoles on one machine need two names."""
+        """The cookie's name. It depends on the token, because consoles on different ports share their cookies."""
 
     @property
-    def locked(self) -> bool:
+    def requires_token(self) -> bool:
         return self._token is not None
 
-    def knows_host(self, header: str) -> bool:
-        """Another site's name that resolves to us would let its pages read ours. A bare address cannot do that."""
-        name = _name_in(header)
-        return name is not None and (name in self._hosts or _is_loopback(name) or (self.locked and _is_address(name)))
+    def allows_host(self, header: str) -> bool:
+        """Whether the Host header is allowed.
+
+        This stops DNS rebinding, in which another site points its own name at us to read our pages. An IP address
+        cannot be rebound, so any is allowed when a token is set.
+        """
+        name = _host_name(header)
+        return name is not None and (
+            name in self._hosts or _is_loopback(name) or (self.requires_token and _is_address(name))
+        )
 
     def is_cross_site(self, headers: Mapping[str, str]) -> bool:
-        """Browsers say where a post comes from. A client that says nothing, such as curl, carries no one's cookies."""
+        """Whether a browser sent the request from another site.
+
+        A client that gives no origin, such as curl, is allowed, because it does not carry a user's cookies.
+        """
         if "sec-fetch-site" in headers:
             return headers["sec-fetch-site"] not in ("same-origin", "none")
         if (origin := headers.get("origin", headers.get("referer"))) is None:
@@ -53,16 +68,17 @@ class Gate:
         except ValueError:
             return True
 
-    def admits(self, headers: Mapping[str, str], cookies: Mapping[str, str]) -> bool:
+    def is_authorised(self, headers: Mapping[str, str], cookies: Mapping[str, str]) -> bool:
+        """Whether the request has the token or a valid session cookie, or needs neither."""
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         by_token = scheme.lower() == "bearer" and self.is_token(bearer)
-        return not self.locked or by_token or self._is_session(cookies.get(self.cookie, ""))
+        return not self.requires_token or by_token or self._is_session(cookies.get(self.cookie, ""))
 
     def is_token(self, text: str) -> bool:
         return self._token is not None and _same(text.strip(), self._token)
 
     def session(self) -> str:
-        """A cookie's value. It does not reveal the token, and is void once that changes."""
+        """A new value for the session cookie. It does not reveal the token, and is void once the token changes."""
         expiry = str(int(time.time()) + SESSION_SECONDS)
         return f"{expiry}.{self._signed(expiry)}"
 
@@ -79,7 +95,7 @@ def _same(one: str, other: str) -> bool:
     return hmac.compare_digest(one.encode(errors="replace"), other.encode())
 
 
-def _name_in(host: str) -> str | None:
+def _host_name(host: str) -> str | None:
     found = _HOST.fullmatch(host.lower())
     return (found["six"] or found["name"]).removesuffix(".") if found else None
 

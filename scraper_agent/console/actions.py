@@ -1,4 +1,4 @@
-"""What the buttons and the API's posts do."""
+"""The actions behind the console's buttons and the API's POST requests."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ ConsoleAction = Literal["run", "pause", "resume", "approve", "rollback"]
 
 
 class Done(BaseModel):
+    """The result of an action: the run that was requested, or the plan version that is now current."""
+
     run_id: str | None = None
     plan_version: int | None = None
 
@@ -23,7 +25,7 @@ class Done(BaseModel):
 def act(
     store: Store, fleet: Fleet, name: str, action: ConsoleAction, reviewed: str | None, version: int | None
 ) -> Done:
-    """Raises InvalidTarget if the action makes no sense now, or Busy while a run holds the target."""
+    """Performs an action. Raises InvalidTarget if it does not apply now, or Busy while a run holds the target."""
     match action:
         case "run":
             return Done(run_id=fleet.run_now(name))

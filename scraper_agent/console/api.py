@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query
 from scraper_agent.console.actions import ConsoleAction, Done, act
 from scraper_agent.console.overview import Overview, overview
 from scraper_agent.console.pages import known_run, known_target
-from scraper_agent.console.target_detail import RunView, TargetDetail, dossier_of
+from scraper_agent.console.target_detail import RunView, TargetDetail, target_detail
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 
@@ -25,7 +25,7 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
     @routes.get("/targets/{name:path}")
     def target(name: str) -> TargetDetail:
         """One target with its runs, latest records, plans, waiting repair and lessons."""
-        return dossier_of(store, known_target(store, fleet, name))
+        return target_detail(store, known_target(store, fleet, name))
 
     @routes.post("/targets/{name:path}/{action}", response_model_exclude_none=True)
     def steer(name: str, action: ConsoleAction, id: str | None = None, to: int | None = None) -> Done:

@@ -1,4 +1,4 @@
-"""The ASGI application: routes, behind the guards that every request passes."""
+"""The ASGI application: its routes, and the access checks that every request goes through."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from scraper_agent.console import api, login, pages
-from scraper_agent.console.access import Gate
+from scraper_agent.console.access import AccessControl
 from scraper_agent.console.rendering import page
 from scraper_agent.errors import InvalidTarget, ScraperError
 from scraper_agent.fleet.control import METRICS_TYPE, Fleet
@@ -31,8 +31,8 @@ HEADERS = {
 
 
 def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: Iterable[str] = ()) -> FastAPI:
-    """`token` is from `access.token_for`. `hosts` are the names, beyond loopback's, that it may be reached by."""
-    gate = Gate(token, hosts)
+    """Builds the console. `token` comes from `access.token_for`. `hosts` are the names allowed besides loopback."""
+    access = AccessControl(token, hosts)
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(
         title="scraper-agent",
@@ -44,7 +44,7 @@ def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: I
 
     @app.middleware("http")
     async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = _refusal(gate, request) or await proceed(request)
+        response = _refusal(access, request) or await proceed(request)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -61,23 +61,28 @@ def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: I
         """For Prometheus."""
         return Response(fleet.metrics(), media_type=METRICS_TYPE)
 
-    for routes in (api.router(store, fleet), pages.router(store, fleet), *([login.router(gate)] if token else [])):
+    for routes in (api.router(store, fleet), pages.router(store, fleet), *([login.router(access)] if token else [])):
         app.include_router(routes)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for kind in (HTTPException, RequestValidationError, ScraperError):
-        app.add_exception_handler(kind, _explained)
+        app.add_exception_handler(kind, _error_response)
     return app
 
 
-def _refusal(gate: Gate, request: Request) -> Response | None:
+def _refusal(access: AccessControl, request: Request) -> Response | None:
+    """The response that refuses the request, or None if it is allowed."""
     path = request.scope["path"]
-    if not gate.knows_host(request.headers.get("host", "")):
+    if not access.allows_host(request.headers.get("host", "")):
         return PlainTextResponse("This is not a name of the console. To make it one, use --allow-host NAME.\n", 400)
-    if request.method not in ("GET", "HEAD") and gate.is_cross_site(request.headers):
+    if request.method not in ("GET", "HEAD") and access.is_cross_site(request.headers):
         return _problem(request, 403, "Another site sent this request, so it was refused.")
-    if path in ("/healthz", "/login") or path.startswith("/static/") or gate.admits(request.headers, request.cookies):
+    if (
+        path in ("/healthz", "/login")
+        or path.startswith("/static/")
+        or access.is_authorised(request.headers, request.cookies)
+    ):
         return None
-    if _is_for_programs(request):
+    if _is_api_request(request):
         response = _problem(request, 401, "Send the token, as `Authorization: Bearer TOKEN`.")
     else:
         response = page("login.html", 401, next=quote(path) if request.method == "GET" else "/", wrong=False)
@@ -85,7 +90,7 @@ def _refusal(gate: Gate, request: Request) -> Response | None:
     return response
 
 
-def _explained(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         response = _problem(request, error.status_code, error.detail)
         response.headers.update(error.headers or {})
@@ -96,10 +101,10 @@ def _explained(request: Request, error: Exception) -> Response:
 
 
 def _problem(request: Request, code: int, message: str) -> Response:
-    if _is_for_programs(request):
+    if _is_api_request(request):
         return JSONResponse({"error": message}, code)
     return page("problem.html", code, title=HTTPStatus(code).phrase, message=message)
 
 
-def _is_for_programs(request: Request) -> bool:
+def _is_api_request(request: Request) -> bool:
     return bool(request.scope["path"].startswith(("/api/", "/metrics")))

@@ -13,12 +13,14 @@ LESSONS_SHOWN = 20
 
 
 class LessonView(BaseModel):
+    """A lesson, as the console shows it."""
+
     id: str
     scope: str
     state: str
     advice: str
     moves: dict[str, str]
-    """Where a field or a list was read, and where it is read since."""
+    """For each field or list that moved: its old place, and its new one."""
     taught_by: str | None
     """The target whose repair it came from."""
     successes: int

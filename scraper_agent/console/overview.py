@@ -1,4 +1,4 @@
-"""How each target stands, for the front page, the API and `scrape status`."""
+"""The status of each target, for the front page, the API and `scrape status`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from scraper_agent.fleet.control import Fleet, Served
+from scraper_agent.fleet.control import Fleet, ServedTarget
 from scraper_agent.store import Store, StoredRun
 
 TargetState = Literal["broken", "approval", "escalated", "error", "unavailable", "pending", "healed", "ok"]
@@ -27,6 +27,8 @@ LONG_OUTAGE = 3
 
 
 class TargetStatus(BaseModel):
+    """One target's state, schedule and latest runs."""
+
     name: str
     state: TargetState
     needs_you: bool
@@ -42,13 +44,15 @@ class TargetStatus(BaseModel):
     last_run_at: datetime | None
     last_verified_at: datetime | None
     records: int | None
-    """Of the last verified run."""
+    """The number of records in the last verified run."""
     plan_version: int | None
     report: str | None
     """The path of the last run's report, on the machine that ran it."""
 
 
 class Overview(BaseModel):
+    """The status of every target, and the number of live workers."""
+
     format_version: Literal[1] = 1
     workers: int
     targets: list[TargetStatus]
@@ -56,34 +60,35 @@ class Overview(BaseModel):
 
 
 def overview(store: Store, fleet: Fleet) -> Overview:
-    """A few queries, and one more for each target that is failing."""
+    """The status of every target. It takes a few queries, plus one for each failing target."""
     served = {each.name: each for each in fleet.targets()}
     last, good, proposed = store.runs.recent(1), store.runs.recent(1, verified=True), store.plans.proposed()
-    standings = [
-        _standing(store, name, served.get(name), _first(last.get(name)), _first(good.get(name)), name in proposed)
+    statuses = [
+        _status(store, name, served.get(name), _first(last.get(name)), _first(good.get(name)), name in proposed)
         for name in {*served, *store.targets()}
     ]
-    standings.sort(key=lambda each: (not each.needs_you, URGENCY.index(each.state), each.name.casefold()))
-    return Overview(workers=len(fleet.workers()), targets=standings)
+    statuses.sort(key=lambda each: (not each.needs_you, URGENCY.index(each.state), each.name.casefold()))
+    return Overview(workers=len(fleet.workers()), targets=statuses)
 
 
-def standing_of(store: Store, fleet: Fleet, name: str) -> TargetStatus | None:
+def target_status(store: Store, fleet: Fleet, name: str) -> TargetStatus | None:
+    """The status of one target, or None if it is unknown."""
     served, last = fleet.get(name), _first(store.runs.history(name, 1))
     if served is None and last is None and name not in store.targets():
         return None
-    return _standing(store, name, served, last, store.runs.last_verified(name), bool(store.plans.proposal(name)))
+    return _status(store, name, served, last, store.runs.last_verified(name), bool(store.plans.proposal(name)))
 
 
-def _standing(
-    store: Store, name: str, served: Served | None, last: StoredRun | None, good: StoredRun | None, proposed: bool
+def _status(
+    store: Store, name: str, served: ServedTarget | None, last: StoredRun | None, good: StoredRun | None, proposed: bool
 ) -> TargetStatus:
     state, reason = _state(store, name, served, last, proposed)
     paused = bool(served and served.paused)
-    lasting = state == "unavailable" and _is_long_down(store, name)
+    long_outage = state == "unavailable" and _is_long_down(store, name)
     return TargetStatus(
         name=name,
         state=state,
-        needs_you=not paused and (lasting or state in ("broken", "approval", "escalated", "error")),
+        needs_you=not paused and (long_outage or state in ("broken", "approval", "escalated", "error")),
         reason=reason,
         served=served is not None,
         paused=paused,
@@ -100,7 +105,7 @@ def _standing(
 
 
 def _state(
-    store: Store, name: str, served: Served | None, last: StoredRun | None, proposed: bool
+    store: Store, name: str, served: ServedTarget | None, last: StoredRun | None, proposed: bool
 ) -> tuple[TargetState, str]:
     if served and served.problem:
         return "broken", served.problem

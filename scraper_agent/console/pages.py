@@ -1,4 +1,4 @@
-"""The pages, and the posts of their buttons."""
+"""The HTML pages, and the POST routes behind their buttons."""
 
 from __future__ import annotations
 
@@ -10,16 +10,17 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
 
 from scraper_agent.console.actions import ConsoleAction, act
-from scraper_agent.console.overview import TargetStatus, overview, standing_of
+from scraper_agent.console.overview import TargetStatus, overview, target_status
 from scraper_agent.console.plots import plot_of
 from scraper_agent.console.rendering import page, target_path
-from scraper_agent.console.target_detail import RunView, dossier_of
+from scraper_agent.console.target_detail import RunView, target_detail
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Busy, Store, StoredRun
 
 PAGE_SIZE = 50
-STRIP = 20
+RECENT_RUNS_SHOWN = 20
+"""How many recent runs the front page shows for each target."""
 NOTICES = {
     "run": "A run was asked for.",
     "pause": "Paused. A run that has begun goes on to its end.",
@@ -30,7 +31,7 @@ NOTICES = {
 MEDIA_TYPES = {".html": "text/html", ".png": "image/png", ".jpg": "image/jpeg", ".json": "application/json"}
 MEDIA_TYPES |= {".md": "text/plain", ".jsonl": "text/plain"}
 STORED_FILE_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
-"""A stored file quotes pages, and may come from another machine. It gets no scripts, no forms and not our origin."""
+"""A stored file quotes pages and may come from another machine, so it is sandboxed: no scripts, forms or origin."""
 
 
 def router(store: Store, fleet: Fleet) -> APIRouter:
@@ -47,15 +48,15 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
             overview=whole,
             groups=Counter(map(_group, whole.targets)),
             shown=shown,
-            strips={each.name: store.runs.history(each.name, STRIP)[::-1] for each in shown},
+            strips={each.name: store.runs.history(each.name, RECENT_RUNS_SHOWN)[::-1] for each in shown},
             asked={"q": q, "show": show},
             number=min(number, pages),
             pages=pages,
         )
 
     def target_page(name: str, code: int = 200, notice: str = "", refusal: str = "") -> Response:
-        dossier = dossier_of(store, known_target(store, fleet, name))
-        return page("target.html", code, **dict(dossier), plot=plot_of(dossier.runs), notice=notice, refusal=refusal)
+        detail = target_detail(store, known_target(store, fleet, name))
+        return page("target.html", code, **dict(detail), plot=plot_of(detail.runs), notice=notice, refusal=refusal)
 
     @routes.get("/targets/{name:path}")
     def target(name: str, done: str = "") -> Response:
@@ -85,9 +86,9 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
 
 
 def known_target(store: Store, fleet: Fleet, name: str) -> TargetStatus:
-    if "\0" in name or (standing := standing_of(store, fleet, name)) is None:
+    if "\0" in name or (status := target_status(store, fleet, name)) is None:
         raise HTTPException(404, f"There is no target called {name!r}.")
-    return standing
+    return status
 
 
 def known_run(store: Store, run_id: str) -> StoredRun:

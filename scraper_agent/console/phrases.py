@@ -10,8 +10,12 @@ from scraper_agent.printable import counted
 UNITS = (("day", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 
 
-def headline(needy: int) -> str:
-    return f"{counted(needy, 'target')} need{'s' * (needy == 1)} you" if needy else "Nothing needs you"
+def headline(attention_count: int) -> str:
+    return (
+        f"{counted(attention_count, 'target')} need{'s' * (attention_count == 1)} you"
+        if attention_count
+        else "Nothing needs you"
+    )
 
 
 def relative(time: datetime | None) -> str:
@@ -27,6 +31,7 @@ def relative(time: datetime | None) -> str:
 
 
 def next_step(target: TargetStatus) -> str:
+    """The text of the "Next run" column, such as "running", "paused" or "in 3 min"."""
     if target.activity != "idle":
         return target.activity
     if target.paused:

@@ -12,7 +12,7 @@ FEWEST_SLOTS = 12
 
 @dataclass(frozen=True)
 class Bar:
-    """Lengths are percentages of the plot, which takes any width without stretching its text."""
+    """One run's bar. Lengths are percentages of the plot, so that it fits any width without stretching its text."""
 
     run: RunView
     left: float
@@ -22,15 +22,18 @@ class Bar:
 
 @dataclass(frozen=True)
 class Plot:
+    """The chart of a target's recent runs."""
+
     top: int
+    """The number of records at the top of the axis."""
     bars: list[Bar]
     """Oldest first."""
     coverage: dict[str, float | None]
-    """Each field that any of the runs had, with its share in the last verified one."""
+    """For each field in any of the runs: the share of records that had it in the last verified run."""
 
 
 def plot_of(runs: list[RunView]) -> Plot:
-    """`runs` are newest first."""
+    """Lays out `runs`, which are given newest first."""
     top = _round_up(max((run.summary["records"] for run in runs), default=0))
     slot = 100 / max(FEWEST_SLOTS, len(runs))
     bars = [
@@ -47,6 +50,6 @@ def plot_of(runs: list[RunView]) -> Plot:
 
 
 def _round_up(count: int) -> int:
-    """An even, round number, so that half of it is whole too."""
+    """Rounds up to an even, round number, so that the middle of the axis is a whole number too."""
     step = max(2, 10 ** int(math.log10(max(count, 1))) // 5)
     return max(1, math.ceil(count / step)) * step

@@ -1,4 +1,4 @@
-"""Templates. Every value is escaped, and spelt out where it could reorder the text around it."""
+"""Renders the templates. Every value is HTML-escaped, and characters that could reorder text are shown as escapes."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _environment() -> Environment:
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_finished,
+        finalize=_display_value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -43,7 +43,7 @@ def _environment() -> Environment:
     return environment
 
 
-def _finished(value: Any) -> Any:
+def _display_value(value: Any) -> Any:
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(value)
     if value is None:

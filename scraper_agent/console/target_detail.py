@@ -19,6 +19,8 @@ VERSIONS_SHOWN = 20
 
 
 class RunView(BaseModel):
+    """A finished run."""
+
     summary: dict[str, Any]
     """As `--summary` writes it."""
     finished_at: datetime
@@ -31,24 +33,30 @@ class RunView(BaseModel):
 
 
 class VersionView(BaseModel):
+    """One version of a target's plan."""
+
     version: int
     origin: str
     created_at: datetime
     run_id: str | None
     outline: dict[str, str]
     changes: list[Change]
-    """From the version before."""
+    """What changed since the previous version."""
 
 
 class ProposalView(BaseModel):
+    """A repair that waits for approval."""
+
     id: str
-    """Approval quotes it, so that only the repair that was reviewed is adopted."""
+    """Pass it when approving, so that only the repair that was reviewed is adopted."""
     run_id: str
     created_at: datetime
     changes: list[Change]
 
 
 class Latest(BaseModel):
+    """A sample of the records of the last verified run."""
+
     run_id: str
     taken_at: datetime
     count: int
@@ -59,6 +67,8 @@ class Latest(BaseModel):
 
 
 class TargetDetail(BaseModel):
+    """One target with its runs, latest records, plans, proposal and lessons."""
+
     format_version: Literal[1] = 1
     target: TargetStatus
     proposal: ProposalView | None
@@ -68,7 +78,7 @@ class TargetDetail(BaseModel):
     lessons: list[LessonView]
 
 
-def dossier_of(store: Store, target: TargetStatus) -> TargetDetail:
+def target_detail(store: Store, target: TargetStatus) -> TargetDetail:
     name = target.name
     plans = store.plans.history(name)[: VERSIONS_SHOWN + 1]
     runs = store.runs.history(name, RUNS_SHOWN)

@@ -36,7 +36,7 @@ async function refresh() {
   } catch {
     document.getElementById("stale").hidden = false;
   } finally {
-    // A large fleet's page is slow to make, and an open tab must not take its worker's time.
+    // A large fleet's page is slow to make, so wait longer after a slow reply, to leave the worker time for runs.
     const rest = Math.min(60000, 10 * (performance.now() - started));
     setTimeout(refresh, Math.max(rest, main.querySelector(".figures .busy-now") ? 1500 : 5000));
   }
