@@ -1,4 +1,4 @@
-"""A worker's warm browser, replaced now and then, since a browser that lives for ever grows for ever."""
+"""The browser that a worker's runs share. It is replaced regularly, because its memory use keeps growing."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ MOST_SECONDS = 3600
 @dataclass(eq=False)
 class _Generation:
     browser: Browser = field(default_factory=Browser)
-    born: float = field(default_factory=time.monotonic)
+    started_at: float = field(default_factory=time.monotonic)
     runs: int = 0
     users: int = 0
 
 
 class Browsers:
-    """A retired browser is closed when its last run ends. It belongs to one event loop."""
+    """Lends the shared browser to runs, on one event loop. A retired browser is closed when its last run ends."""
 
     def __init__(self, most_runs: int = MOST_RUNS) -> None:
         self._most_runs = most_runs
@@ -31,7 +31,7 @@ class Browsers:
     @asynccontextmanager
     async def lend(self) -> AsyncIterator[Browser]:
         old = self._current
-        if old.runs >= self._most_runs or time.monotonic() - old.born > MOST_SECONDS:
+        if old.runs >= self._most_runs or time.monotonic() - old.started_at > MOST_SECONDS:
             self._current = _Generation()
         lent = self._current
         lent.runs, lent.users = lent.runs + 1, lent.users + 1

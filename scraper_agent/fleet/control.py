@@ -1,4 +1,4 @@
-"""Looking at the fleet and steering it, through the store alone. It works with no worker running."""
+"""Inspects and controls the fleet. It uses only the store, so it works with no worker running."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedTarget:
     """One target file of the served folder."""
 
     name: str
@@ -39,86 +39,93 @@ class Served:
 
 @dataclass(frozen=True)
 class Health:
+    """The result of a health check: "ok", or what is wrong."""
+
     ok: bool
     detail: str
 
 
 class Fleet:
-    """Every method blocks on the database, and raises MachineError if that cannot be used."""
+    """The served targets and the workers, as the CLI and the console see them.
+
+    Every method blocks on the database, and raises MachineError if that cannot be used.
+    """
 
     def __init__(
-        self, store: Store, folder: Path | None = None, ailment: Callable[[], str | None] | None = None
+        self, store: Store, folder: Path | None = None, worker_problem: Callable[[], str | None] | None = None
     ) -> None:
-        """`ailment` says what is wrong with this process's own worker."""
-        self._store, self._folder, self._ailment = store, folder, ailment
+        """`worker_problem` returns what is wrong with this process's own worker, or None."""
+        self._store, self._folder, self._worker_problem = store, folder, worker_problem
 
-    def targets(self) -> list[Served]:
-        return [_served(post) for post in self._store.roster.all()]
+    def targets(self) -> list[ServedTarget]:
+        return [_served(entry) for entry in self._store.roster.all()]
 
-    def get(self, name: str) -> Served | None:
-        post = self._store.roster.get(name)
-        return _served(post) if post else None
+    def get(self, name: str) -> ServedTarget | None:
+        entry = self._store.roster.get(name)
+        return _served(entry) if entry else None
 
     def load(self, name: str) -> Target:
-        """The target as its file is now. Raises InvalidTarget."""
-        post = self._store.roster.get(name)
-        file = self._folder / Path(post.listing.file).name if post and self._folder else self._store.targets().get(name)
+        """Loads the target from its file. Raises InvalidTarget."""
+        entry = self._store.roster.get(name)
+        file = (
+            self._folder / Path(entry.listing.file).name if entry and self._folder else self._store.targets().get(name)
+        )
         if file is None:
             raise InvalidTarget(f"{name!r} has no target file here.")
         return load_target(file)
 
     def run_now(self, name: str) -> str:
-        """The id of the run that was asked for, or of the one under way. Raises InvalidTarget if it cannot be run."""
+        """Requests a run and returns its id, or the id of the run under way. Raises InvalidTarget if it cannot run."""
         run_id = new_run_id()
         while not self._store.roster.request(name, run_id):
-            post = self._store.roster.get(name)
-            if post is None or post.listing.problem:
-                raise InvalidTarget(post.listing.problem if post else _unknown(name))
-            if post.run_id or self._store.read_only:
-                return post.run_id or run_id
+            entry = self._store.roster.get(name)
+            if entry is None or entry.listing.problem:
+                raise InvalidTarget(entry.listing.problem if entry else _unknown(name))
+            if entry.run_id or self._store.read_only:
+                return entry.run_id or run_id
         return run_id
 
     def pause(self, name: str) -> None:
-        """A run that has begun goes on. Raises InvalidTarget for a target that is not served."""
+        """Stops scheduling a target. A run that has begun goes on. Raises InvalidTarget if it is not served."""
         if not self._store.roster.set_paused(name, True):
             raise InvalidTarget(_unknown(name))
 
     def resume(self, name: str) -> None:
-        """Ticks that were missed become one run."""
+        """Schedules a target again. All the scheduled runs that it missed become one run."""
         if not self._store.roster.set_paused(name, False):
             raise InvalidTarget(_unknown(name))
 
     def workers(self) -> list[WorkerStatus]:
-        """The live ones."""
+        """The workers that are alive."""
         return [worker for worker in self._store.workers.all() if worker.alive]
 
     def health(self) -> Health:
-        """Of the state and of this worker, not of the targets. It never raises, and names no address."""
+        """Checks the state and this worker, not the targets. It never raises, and its text contains no address."""
         try:
             alive = self.workers()
         except MachineError:
             return Health(False, "the state cannot be reached")
-        ailment = self._ailment() if self._ailment else None if alive else "no worker is running"
-        return Health(ailment is None, ailment or "ok")
+        problem = self._worker_problem() if self._worker_problem else None if alive else "no worker is running"
+        return Health(problem is None, problem or "ok")
 
     def metrics(self) -> bytes:
-        """In Prometheus's text format, whose media type is METRICS_TYPE."""
+        """The metrics in Prometheus's text format, whose media type is METRICS_TYPE."""
         from scraper_agent.fleet.metrics import exposition
 
         return exposition(self._store)
 
 
-def _served(post: RosterEntry) -> Served:
-    listing = post.listing
-    return Served(
+def _served(entry: RosterEntry) -> ServedTarget:
+    listing = entry.listing
+    return ServedTarget(
         name=listing.name,
         file=listing.file,
         problem=listing.problem,
         schedule=in_words(listing.schedule),
-        next_run=None if post.paused or listing.problem else post.next_run,
-        paused=post.paused,
-        activity="queued" if post.phase == "due" else post.phase,
-        worker=post.worker,
+        next_run=None if entry.paused or listing.problem else entry.next_run,
+        paused=entry.paused,
+        activity="queued" if entry.phase == "due" else entry.phase,
+        worker=entry.worker,
     )
 
 

@@ -18,19 +18,22 @@ QUEUE = "runs"
 WORKFLOW_VERSION = "1"
 """Workers take only workflows of their own version. Raise it if `run`'s arguments or steps ever change."""
 MOST_TAKEOVERS = 5
-"""A run whose worker died this often may be what kills them."""
+"""A run is given up once this many workers have died during it, since it may be what kills them."""
 RUNS_PER_HOST = 4
 BATCH = 500
 
 Perform = Callable[[str, str, int], None]
 
 
-def workflow_id(post: RosterEntry) -> str:
-    return f"{post.run_id}.{post.attempt}"
+def workflow_id(entry: RosterEntry) -> str:
+    return f"{entry.run_id}.{entry.attempt}"
 
 
 class Engine:
-    """One to a process. `perform(name, run_id, attempt)` is called in a thread, at least once for each enqueued run."""
+    """The queue of runs. Create only one in a process.
+
+    `perform(name, run_id, attempt)` is called in a thread, at least once for each enqueued run.
+    """
 
     def __init__(self, location: Location, worker: str, jobs: int, perform: Perform) -> None:
         self._location, self._worker, self._jobs = location, worker, jobs
@@ -79,16 +82,16 @@ class Engine:
             raise MachineError(f"Cannot start the queue in {self._location.label}: {cause}") from None
 
     def stop(self, seconds: float) -> None:
-        """Takes no more runs, and waits that long for those in progress."""
+        """Stops taking runs, and waits about `seconds` for those in progress."""
         DBOS.destroy(workflow_completion_timeout_sec=int(seconds) + 1)
 
-    def enqueue(self, post: RosterEntry) -> bool:
-        """Doing it twice does nothing. False while the target's previous workflow is still ending."""
-        listing = post.listing
+    def enqueue(self, entry: RosterEntry) -> bool:
+        """Queues the entry's run; repeating it is harmless. False while the target's previous workflow is ending."""
+        listing = entry.listing
         options = SetEnqueueOptions(deduplication_id=listing.name, queue_partition_key=listing.host or "-")
         try:
-            with SetWorkflowID(workflow_id(post)), options:
-                DBOS.enqueue_workflow(QUEUE, self._run, listing.name, post.run_id or "", post.attempt)
+            with SetWorkflowID(workflow_id(entry)), options:
+                DBOS.enqueue_workflow(QUEUE, self._run, listing.name, entry.run_id or "", entry.attempt)
         except errors.DBOSQueueDeduplicatedError:
             return False
         return True
@@ -97,11 +100,11 @@ class Engine:
         DBOS.wake_queue(QUEUE)
 
     def recover(self, worker: str) -> int:
-        """Puts a dead worker's runs back in the queue, and counts them."""
+        """Puts a dead worker's runs back in the queue, and returns their number."""
         return len(DBOS.recover_workflows([worker]))
 
     def holders(self) -> dict[str, str | None]:
-        """Every unfinished workflow's id, with its worker once it has begun."""
+        """The worker of each unfinished workflow, by workflow id. None for one that has not started."""
         found = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
         return {flow.workflow_id: flow.executor_id if flow.status == "PENDING" else None for flow in found}
 

@@ -7,9 +7,9 @@ from scraper_agent.store import Store
 
 
 def erase(store: Store, name: str) -> None:
-    """Hold the target's lock. Shared lessons that name it go too, as they may quote its pages."""
-    book = LessonStore(store.notes)
-    for lesson in book.lessons():
+    """Deletes a target's data, and shared lessons that name it, as they may quote its pages. Hold its lock."""
+    lesson_store = LessonStore(store.notes)
+    for lesson in lesson_store.lessons():
         if name in lesson.missed_by or any(source.target == name for source in lesson.sources):
-            book.forget(lesson)
+            lesson_store.forget(lesson)
     store.forget(name)

@@ -1,4 +1,4 @@
-"""Keeps the roster in step with a folder of target files."""
+"""Keeps the roster, the table of served targets, in sync with a folder of target files."""
 
 from __future__ import annotations
 
@@ -23,17 +23,20 @@ from scraper_agent.target.model import Target
 
 SUFFIXES = (".yaml", ".yml")
 RETRY_SECONDS = 5
-"""A broken file is read again this often: what it lacks may be another file."""
+"""How often a broken file is read again even if unchanged, since the fix may be in a file that it refers to."""
 BATCH = 200
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _LoadedFile:
+    """The result of loading one target file."""
+
     stamp: object
+    """Changes when this file, or any shared `_*` file, changes."""
     listing: ServedFile
     at: float
     last_good: Target | None
-    """Kept only if it has someone to alert."""
+    """The last valid version, kept only if it has `notify` addresses to alert when the file breaks."""
 
 
 def is_target_file(name: str) -> bool:
@@ -46,25 +49,29 @@ def listing_of(target: Target, file: str) -> ServedFile:
 
 
 class Folder:
-    """A worker writes what changed in its own copy, so copies that differ during a deployment do not fight."""
+    """Watches a worker's folder of target files, and updates the roster.
+
+    A worker writes only what changed in its own copy, so copies that differ during a deployment do not keep overwriting
+    each other.
+    """
 
     def __init__(self, path: Path, store: Store, stopping: Event) -> None:
         self.path, self._store, self._stopping = path, store, stopping
-        self._readings: dict[str, _Reading] = {}
+        self._loaded: dict[str, _LoadedFile] = {}
         self._written: dict[str, ServedFile] | None = None
         self._stale: set[str] = set()
 
     def reread(self, file: str) -> None:
-        """For when a run finds that a file no longer says what the roster does."""
+        """Makes the next `sync` read the file again. Call it when the file no longer matches the roster."""
         self._stale.add(file)
 
     def sync(self) -> None:
         self._read_files()
         if self._stopping.is_set():
             return
-        listed = {post.listing.name: post.listing for post in self._store.roster.all()}
+        listed = {entry.listing.name: entry.listing for entry in self._store.roster.all()}
         written = listed if self._written is None else self._written
-        wanted = self._named(listed)
+        wanted = self._by_name(listed)
         changed = [one for name, one in wanted.items() if name not in listed or written.get(name) != one]
         for start in range(0, len(changed), BATCH):
             with self._store.transaction():
@@ -83,47 +90,47 @@ class Folder:
     def _read_files(self) -> None:
         stamps = self._stamps()
         shared = hash(frozenset((file, stamp) for file, stamp in stamps.items() if file.startswith("_")))
-        readings = {}
+        loaded = {}
         for file in sorted(stamps):
             if self._stopping.is_set():
                 return
             if not is_target_file(file):
                 continue
-            old, stamp = self._readings.get(file), (stamps[file], shared)
+            old, stamp = self._loaded.get(file), (stamps[file], shared)
             retry = old and old.listing.problem and time.monotonic() - old.at > RETRY_SECONDS
             fresh = old and old.stamp == stamp and file not in self._stale and not retry
-            readings[file] = old if old and fresh else self._read(file, stamp, old)
-        self._readings = readings
+            loaded[file] = old if old and fresh else self._read(file, stamp, old)
+        self._loaded = loaded
 
     def _stamps(self) -> dict[str, tuple[int, ...]]:
         try:
             with os.scandir(self.path) as entries:
                 files = [entry for entry in entries if not entry.name.startswith(".") and entry.is_file()]
             return {entry.name: _stamp(entry) for entry in files}
-        except OSError as error:  # a folder that is away for a moment has not lost its targets
+        except OSError as error:  # a folder that is briefly unreadable must not count as empty
             raise MachineError(f"Cannot read the folder {self.path}: {error.strerror}.") from None
 
-    def _read(self, file: str, stamp: object, old: _Reading | None) -> _Reading:
+    def _read(self, file: str, stamp: object, old: _LoadedFile | None) -> _LoadedFile:
         self._stale.discard(file)
         try:
             target = load_target(self.path / file)
             _check(target, file)
             if target.schedule and not any(place.path or place.database for place in target.destinations):
                 logger.warning("{} has no `output`, so only a sample of its records will be kept", file)
-            return _Reading(stamp, listing_of(target, file), time.monotonic(), _for_alerts(target))
-        except Exception as error:  # one file's boundary: not even a bug of ours may stop the others
+            return _LoadedFile(stamp, listing_of(target, file), time.monotonic(), _for_alerts(target))
+        except Exception as error:  # even a bug in loading one file must not stop the others
             problem = str(error) if isinstance(error, InvalidTarget) else f"{file}: unreadable ({type(error).__name__})"
         last_good = old.last_good if old else None
-        # Only a mistake that lasts is alerted: an editor or a copy may leave half a file for a moment.
+        # Alert only on the second failure in a row, since an editor or a copy may briefly leave half a file.
         if old and last_good and old.listing.problem and old.stamp == stamp and self._alert(last_good, problem):
             last_good = None
         listing = ServedFile(_storable(Path(file).stem), _storable(file), _storable(problem))
-        return _Reading(stamp, listing, time.monotonic(), last_good)
+        return _LoadedFile(stamp, listing, time.monotonic(), last_good)
 
-    def _named(self, listed: dict[str, ServedFile]) -> dict[str, ServedFile]:
-        """Each name stays with the file that has it. A broken file keeps the name that it last had."""
+    def _by_name(self, listed: dict[str, ServedFile]) -> dict[str, ServedFile]:
+        """The files by target name. In a clash, the file that had the name keeps it. A broken file keeps its last."""
         names = {listing.file: name for name, listing in listed.items()}
-        listings = [reading.listing for reading in self._readings.values()]
+        listings = [each.listing for each in self._loaded.values()]
         listings = [replace(one, name=names.get(one.file, one.name)) if one.problem else one for one in listings]
         wanted: dict[str, ServedFile] = {}
         for one in sorted(listings, key=lambda one: (names.get(one.file) != one.name, bool(one.problem))):
@@ -134,6 +141,7 @@ class Folder:
         return wanted
 
     def _alert(self, target: Target, problem: str) -> bool:
+        """Sends an alert that the target's file is broken. True if it was delivered."""
         try:
             with self._store.lock(target.name):
                 alerts = Alerts(self._store, target)
@@ -145,7 +153,7 @@ class Folder:
 
 
 def _check(target: Target, file: str) -> None:
-    """Raises InvalidTarget for what a single run would let pass, but the roster cannot hold."""
+    """Raises InvalidTarget for mistakes that `load_target` lets pass: a bad `notify` address or file name."""
     check_addresses(target)
     if _storable(file) != file:
         raise InvalidTarget(f"{file}: its name is not valid UTF-8. Rename it.")
@@ -164,5 +172,5 @@ def _for_alerts(target: Target) -> Target | None:
 
 
 def _storable(text: str) -> str:
-    """A file's name may be bytes that no database takes as text."""
+    """The text without NULs or invalid UTF-8, which a file name may contain but a database refuses."""
     return text.encode(errors="replace").decode().replace("\0", "?")

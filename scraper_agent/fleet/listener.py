@@ -13,20 +13,20 @@ import uvicorn
 
 from scraper_agent.errors import MachineError
 
-USUAL_PORT = 8470
+DEFAULT_PORT = 8470
 
 
-def bound(host: str, port: int | None) -> socket.socket:
-    """With no port named, the usual one, or any if that is taken."""
+def open_listener(host: str, port: int | None) -> socket.socket:
+    """Opens the console's listening socket. With no `port`, it uses the default, or any free one if that is taken."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
-            return bound(host, 0)
+            return open_listener(host, 0)
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise MachineError(
-            f"Cannot listen on {host}, port {port or USUAL_PORT}: {cause}. See --host and --port."
+            f"Cannot listen on {host}, port {port or DEFAULT_PORT}: {cause}. See --host and --port."
         ) from None
 
 

@@ -1,4 +1,4 @@
-"""What every worker does besides its runs. None is the leader: each chore is safe when several do it at once."""
+"""A worker's periodic tasks. There is no leader, so each task is safe for several workers to run at once."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ ABANDONED = "The run was given up: its worker died, or could not go on, every ti
 
 @dataclass
 class Maintenance:
+    """The heartbeat, scheduling, takeover of dead workers' runs, resending of alerts and pruning."""
+
     store: Store
     engine: Engine
     fleet: Fleet
@@ -36,6 +38,7 @@ class Maintenance:
     _connected_since: float | None = field(default=None, init=False)
 
     def beat(self) -> None:
+        """Records this worker's heartbeat."""
         try:
             self.store.workers.beat(self.worker, self.takeover_seconds)
         except MachineError:
@@ -44,7 +47,10 @@ class Maintenance:
         self._connected_since = self._connected_since or time.monotonic()
 
     def take_over(self) -> None:
-        """After an outage of the database everyone looks dead, so peers get time to be heard from first."""
+        """Requeues the runs of dead workers.
+
+        After a database outage every worker looks dead, so this first gives the others time to send a heartbeat.
+        """
         alone, since = self.store.location.file is not None, self._connected_since
         if not alone and (since is None or time.monotonic() - since < self.takeover_seconds / 2):
             return
@@ -55,29 +61,30 @@ class Maintenance:
                 self.store.workers.remove(peer.name)
 
     def tick(self) -> None:
-        """Gives each target whose time has come a run, and puts the runs that wait in the queue."""
+        """Creates a run for each target whose scheduled time has come, and enqueues the runs that are due."""
         roster, now = self.store.roster, datetime.now(UTC)
         if ripe := roster.ripe(now, BATCH):
             with self.store.transaction():
-                for post in sorted(ripe, key=lambda post: post.listing.name):  # one order of locks for all workers
-                    roster.tick(post, new_run_id(), next_run(post.listing.schedule, now, post.next_run))
-        if queued := [post for post in roster.due(datetime.now(UTC), BATCH) if self.engine.enqueue(post)]:
+                for entry in sorted(ripe, key=lambda entry: entry.listing.name):  # a fixed order avoids deadlocks
+                    roster.tick(entry, new_run_id(), next_run(entry.listing.schedule, now, entry.next_run))
+        if queued := [entry for entry in roster.due(datetime.now(UTC), BATCH) if self.engine.enqueue(entry)]:
             with self.store.transaction():
-                for post in sorted(queued, key=lambda post: post.listing.name):
-                    roster.queued(post)
+                for entry in sorted(queued, key=lambda entry: entry.listing.name):
+                    roster.queued(entry)
             self.engine.wake()
 
     def reconcile(self) -> None:
-        """Ends runs that the engine has given up, and frees those held by a worker that nobody knows."""
-        posts, holders = self.store.roster.under_way(), self.engine.holders()
+        """Marks as failed the runs that the engine has given up, and requeues those held by an unknown worker."""
+        entries, holders = self.store.roster.under_way(), self.engine.holders()
         known = {worker.name for worker in self.store.workers.all()}
-        for stranger in set(filter(None, holders.values())) - known:
-            self._recover(stranger)
-        for post in posts:
-            if workflow_id(post) not in holders:
-                self._give_up(post)
+        for unknown_worker in set(filter(None, holders.values())) - known:
+            self._recover(unknown_worker)
+        for entry in entries:
+            if workflow_id(entry) not in holders:
+                self._give_up(entry)
 
     def resend(self) -> None:
+        """Sends the alerts that have not been delivered yet."""
         for name in {note.owner for note in self.store.notes.list(OUTBOX)}:
             with suppress(Busy, InvalidTarget):
                 alerts = Alerts(self.store, self.fleet.load(name))
@@ -96,12 +103,12 @@ class Maintenance:
             TAKEOVERS.inc(count)
             logger.warning("The worker {} has gone; taking over {}", worker, counted(count, "run"))
 
-    def _give_up(self, post: RosterEntry) -> None:
-        name, stats = post.listing.name, RunStats(post.listing.name)
-        stats.run_id = post.run_id or stats.run_id
+    def _give_up(self, entry: RosterEntry) -> None:
+        name, stats = entry.listing.name, RunStats(entry.listing.name)
+        stats.run_id = entry.run_id or stats.run_id
         summary = stats.failed("error", "error", ABANDONED)
         with self.store.transaction():
-            if not self.store.roster.finish(post) or self.store.runs.get(summary.run_id):
+            if not self.store.roster.finish(entry) or self.store.runs.get(summary.run_id):
                 return
             self.store.runs.save(name, summary.run_id, summary.model_dump(mode="json"), verified=False)
             with suppress(InvalidTarget):

@@ -25,10 +25,11 @@ _SECONDS = Histogram(
 TAKEOVERS = Counter("scraper_takeovers", "Runs that this worker took back from dead ones.", registry=_OWN)
 
 for _status in EXIT_CODES:
-    _RUNS.labels(_status)  # a series that appears with its first event has no increase to alert on
+    _RUNS.labels(_status)  # start at 0, or Prometheus would not see the first event as an increase
 
 
 def count(summary: Summary) -> None:
+    """Adds a finished run to this worker's counters."""
     _RUNS.labels(summary.status).inc()
     _RECORDS.inc(summary.records)
     _TOKENS.inc(summary.tokens)
@@ -36,10 +37,10 @@ def count(summary: Summary) -> None:
 
 
 def exposition(store: Store) -> bytes:
-    return generate_latest(_OWN) + generate_latest(_Stored(store))
+    return generate_latest(_OWN) + generate_latest(_StoreCollector(store))
 
 
-class _Stored(Collector):
+class _StoreCollector(Collector):
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -51,20 +52,20 @@ class _Stored(Collector):
         return [Gauge("scraper_state_up", "Whether the state can be read.", value=bool(gauges)), *gauges]
 
     def _fleet(self) -> Iterator[Gauge]:
-        posts, now = self._store.roster.all(), datetime.now(UTC)
+        entries, now = self._store.roster.all(), datetime.now(UTC)
         yield Gauge("scraper_workers", "Live workers.", value=sum(w.alive for w in self._store.workers.all()))
-        phases = Tally(post.phase for post in posts)
+        phases = Tally(entry.phase for entry in entries)
         yield Gauge("scraper_runs_queued", "Runs that wait for a worker.", value=phases["due"] + phases["queued"])
         yield Gauge("scraper_runs_running", "Runs in progress.", value=phases["running"])
-        yield Gauge("scraper_targets", "Target files.", value=len(posts))
-        yield Gauge("scraper_targets_paused", "Paused targets.", value=sum(post.paused for post in posts))
-        sound = [post for post in posts if not post.listing.problem]
-        yield Gauge("scraper_targets_broken", "Target files with a mistake.", value=len(posts) - len(sound))
-        late = sum(not post.paused and post.phase != "idle" and (post.next_run or now) < now for post in sound)
+        yield Gauge("scraper_targets", "Target files.", value=len(entries))
+        yield Gauge("scraper_targets_paused", "Paused targets.", value=sum(entry.paused for entry in entries))
+        valid = [entry for entry in entries if not entry.listing.problem]
+        yield Gauge("scraper_targets_broken", "Target files with a mistake.", value=len(entries) - len(valid))
+        late = sum(not entry.paused and entry.phase != "idle" and (entry.next_run or now) < now for entry in valid)
         yield Gauge("scraper_targets_late", "Targets whose next tick came before their last run ended.", value=late)
 
     def _targets(self) -> Iterator[Gauge]:
-        served = {post.listing.name for post in self._store.roster.all()}
+        served = {entry.listing.name for entry in self._store.roster.all()}
         status = Gauge("scraper_target_status", "1 for the status of the last run.", labels=["target", "status"])
         for name, (run,) in self._store.runs.recent(1).items():
             if name in served:

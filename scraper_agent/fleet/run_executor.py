@@ -1,4 +1,4 @@
-"""A worker's runs: each is handed over by a thread of the engine, and carried out on one shared event loop."""
+"""Executes a worker's runs. Each arrives on a thread of the engine, and runs on one shared event loop."""
 
 from __future__ import annotations
 
@@ -40,36 +40,39 @@ CLOSING_SECONDS = 25
 
 
 class RunExecutor:
+    """Runs the targets that the engine gives this worker, and records each outcome in the roster."""
+
     def __init__(self, store: Store, folder: Folder, worker: str, options: RunOptions) -> None:
         self._store, self._folder, self._worker, self._options = store, folder, worker, options
         self.turns = Turns(store, worker)
         self._browsers = Browsers()
         self._tasks: set[asyncio.Task[object]] = set()
-        self._over = threading.Event()
+        self._interrupted = threading.Event()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="runs", daemon=True).start()
 
     def perform(self, name: str, run_id: str, attempt: int) -> None:
-        """Blocks until the run has ended or has been handed back."""
+        """Executes one run. It blocks until the run has ended, or has been handed back to be tried again."""
         roster = self._store.roster
-        post = self._persist(partial(roster.begin, name, run_id, attempt, self._worker))
-        if post is None:
+        entry = self._persist(partial(roster.begin, name, run_id, attempt, self._worker))
+        if entry is None:
             return
         now = datetime.now(UTC)
-        if post.next_run and post.next_run <= now and not post.paused:  # ticks that came while it waited
-            self._persist(partial(roster.postpone, post, next_run(post.listing.schedule, now)))
-        if self._ended(post):
-            self._persist(partial(roster.finish, post))
+        if entry.next_run and entry.next_run <= now and not entry.paused:  # ticks that came while it waited
+            self._persist(partial(roster.postpone, entry, next_run(entry.listing.schedule, now)))
+        if self._try_run(entry):
+            self._persist(partial(roster.finish, entry))
         else:
-            wait = timedelta(seconds=0 if self._over.is_set() else min(2 ** min(attempt, 10), LONGEST_RETRY))
-            self._persist(partial(roster.hand_back, post, datetime.now(UTC) + wait))
+            wait = timedelta(seconds=0 if self._interrupted.is_set() else min(2 ** min(attempt, 10), LONGEST_RETRY))
+            self._persist(partial(roster.hand_back, entry, datetime.now(UTC) + wait))
 
     def interrupt(self) -> None:
         """Stops the runs in progress, which are handed back."""
-        self._over.set()
+        self._interrupted.set()
         self._loop.call_soon_threadsafe(lambda: [task.cancel() for task in self._tasks])
 
     def responds(self, seconds: float) -> bool:
+        """Whether the event loop answers within `seconds`."""
         answered = threading.Event()
         self._loop.call_soon_threadsafe(answered.set)
         return answered.wait(seconds)
@@ -78,42 +81,43 @@ class RunExecutor:
         with suppress(TimeoutError):
             asyncio.run_coroutine_threadsafe(self._browsers.close(), self._loop).result(CLOSING_SECONDS)
 
-    def _ended(self, post: RosterEntry) -> bool:
-        if (target := self._target(post)) is None:
-            # The scan reports a broken file. Another worker's copy may be sound, or ours may be only half written.
-            return post.attempt >= MOST_UNREADABLE
-        # In a context of its own, so that the engine's does not follow the run into its threads.
-        running = contextvars.Context().run(asyncio.run_coroutine_threadsafe, self._run(target, post), self._loop)
+    def _try_run(self, entry: RosterEntry) -> bool:
+        """Runs the target. False if the run should be tried again."""
+        if (target := self._target(entry)) is None:
+            # `Folder` reports the broken file. Try again, as it may be half written, or valid on another worker.
+            return entry.attempt >= MOST_UNREADABLE
+        # An empty context keeps the engine's context variables out of the run and its threads.
+        running = contextvars.Context().run(asyncio.run_coroutine_threadsafe, self._run(target, entry), self._loop)
         if (summary := running.result()) is None:
             logger.info("{} will be tried again", target.name)
             return False
         metrics.count(summary)
-        _announce(summary)
+        _log_outcome(summary)
         return True
 
-    def _target(self, post: RosterEntry) -> Target | None:
-        file = Path(post.listing.file).name
+    def _target(self, entry: RosterEntry) -> Target | None:
+        file = Path(entry.listing.file).name
         try:
             target = load_target(self._folder.path / file)
         except InvalidTarget as error:
-            logger.warning("{} did not run: {}", post.listing.name, error)
+            logger.warning("{} did not run: {}", entry.listing.name, error)
             self._folder.reread(file)
             return None
-        if listing_of(target, file) != post.listing:
+        if listing_of(target, file) != entry.listing:
             self._folder.reread(file)
-        return target if target.name == post.listing.name else None
+        return target if target.name == entry.listing.name else None
 
-    async def _run(self, target: Target, post: RosterEntry) -> Summary | None:
-        """None if the run is still to be done."""
-        if self._over.is_set():
+    async def _run(self, target: Target, entry: RosterEntry) -> Summary | None:
+        """The run's summary, or None if it should be tried again."""
+        if self._interrupted.is_set():
             return None
         PACE.set(self.turns.for_run())
         async with self._browsers.lend() as browser:
-            options = replace(self._options, browser=browser, run_id=post.run_id)
+            options = replace(self._options, browser=browser, run_id=entry.run_id)
             task = asyncio.create_task(execute_with_error(target, options))
             self._tasks.add(task)
             try:
-                if self._over.is_set():
+                if self._interrupted.is_set():
                     task.cancel()
                 summary, error = await task
             except asyncio.CancelledError:
@@ -130,7 +134,7 @@ class RunExecutor:
                 time.sleep(1)
 
 
-def _announce(summary: Summary) -> None:
+def _log_outcome(summary: Summary) -> None:
     log = logger.bind(target=summary.target, run_id=summary.run_id, status=summary.status)
     if summary.failure:
         log.error("{} {}: {}", summary.target, summary.status, one_line(summary.failure.message))

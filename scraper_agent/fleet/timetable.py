@@ -7,16 +7,17 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-Keys = Mapping[str, Any]
+ScheduleSettings = Mapping[str, Any]
 """A target's `schedule`, as the roster holds it."""
 
 
-def first_run(schedule: Keys | None, now: datetime) -> datetime | None:
+def first_run(schedule: ScheduleSettings | None, now: datetime) -> datetime | None:
+    """When a newly served target first runs: at once for an interval, and at the next tick for a cron line."""
     return now if schedule and schedule["every"] else next_run(schedule, now)
 
 
-def next_run(schedule: Keys | None, now: datetime, last: datetime | None = None) -> datetime | None:
-    """The first tick after `now`. An interval keeps the rhythm of `last`, unless it has fallen far behind."""
+def next_run(schedule: ScheduleSettings | None, now: datetime, last: datetime | None = None) -> datetime | None:
+    """The first tick after `now`. An interval counts from `last`, or from `now` if `last` is half an interval old."""
     if schedule is None:
         return None
     if not schedule["every"]:
@@ -25,7 +26,7 @@ def next_run(schedule: Keys | None, now: datetime, last: datetime | None = None)
     return (last if last and timedelta() <= now - last < interval / 2 else now) + interval
 
 
-def in_words(schedule: Keys | None) -> str | None:
+def in_words(schedule: ScheduleSettings | None) -> str | None:
     if schedule is None:
         return None
     if not (seconds := schedule["every"]):
@@ -35,7 +36,10 @@ def in_words(schedule: Keys | None) -> str | None:
 
 
 def _next_cron(line: str, zone: ZoneInfo, now: datetime) -> datetime:
-    """As cron treats a clock change: a fixed time runs once, and a line for every hour follows real time."""
+    """The next tick of a cron line.
+
+    Clock changes are treated as cron treats them: a fixed time runs once, and an hourly line follows real time.
+    """
     from croniter import croniter
 
     if line.split()[1] in ("*", "*/1", "0-23"):

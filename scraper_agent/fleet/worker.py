@@ -1,4 +1,4 @@
-"""One `scrape serve` process: its start, its chores on their threads, and its draining."""
+"""One `scrape serve` process: its start-up, its periodic tasks and its graceful shutdown."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ STALL_SECONDS = 120
 
 @dataclass(frozen=True)
 class WorkerOptions:
+    """The settings of a worker, from the options of `scrape serve`."""
+
     folder: Path
     state: str | Path
     jobs: int
@@ -42,19 +44,19 @@ class WorkerOptions:
 
 
 class Worker:
-    """Entering opens the state, and `working` takes runs."""
+    """One `scrape serve` process. `with Worker(...)` opens the state, and `with worker.working()` takes runs."""
 
-    def __init__(self, terms: WorkerOptions) -> None:
-        self._terms = terms
+    def __init__(self, options: WorkerOptions) -> None:
+        self._options = options
         machine = socket.gethostname().encode("ascii", "replace").decode()[:40]  # it must fit application_name
         self.name = f"{machine}-{os.getpid()}-{secrets.token_hex(3)}"
         self._stopping, self._stopped = threading.Event(), threading.Event()
-        self._last_pulse = time.monotonic()
+        self._last_responsive = time.monotonic()
         self._closing = ExitStack()
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            self.store = stack.enter_context(Store(self._terms.state, client=self.name))
+            self.store = stack.enter_context(Store(self._options.state, client=self.name))
             if self.store.location.file:
                 try:
                     stack.enter_context(file_lock(self.store.location.folder / "locks" / "serve", "serve"))
@@ -63,7 +65,7 @@ class Worker:
                         f"Another `scrape serve` is using {self.store.label}. SQLite takes one worker: "
                         "for more, give them all the same --state postgresql://USER@HOST/DATABASE."
                     ) from None
-            self.fleet = Fleet(self.store, self._terms.folder, self._ailment)
+            self.fleet = Fleet(self.store, self._options.folder, self._worker_problem)
             self._closing = stack.pop_all()
         return self
 
@@ -72,71 +74,84 @@ class Worker:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Leaving drains."""
-        terms, store = self._terms, self.store
-        folder = Folder(terms.folder, store, self._stopping)
-        shift = RunExecutor(store, folder, self.name, RunOptions(state=terms.state, store=store, model=terms.model))
-        engine = Engine(store.location, self.name, terms.jobs, shift.perform)
-        chores = Maintenance(
-            store, engine, self.fleet, self.name, terms.takeover_seconds, timedelta(days=terms.keep_days)
+        """Takes runs until the block ends, and then drains: runs in progress finish or are handed back."""
+        options, store = self._options, self.store
+        folder = Folder(options.folder, store, self._stopping)
+        executor = RunExecutor(
+            store, folder, self.name, RunOptions(state=options.state, store=store, model=options.model)
+        )
+        engine = Engine(store.location, self.name, options.jobs, executor.perform)
+        maintenance = Maintenance(
+            store, engine, self.fleet, self.name, options.takeover_seconds, timedelta(days=options.keep_days)
         )
         self._closing.callback(self._sign_off)
-        chores.beat()
-        beats = terms.takeover_seconds / 8
-        self._repeat(chores.beat, beats, self._stopped)
+        maintenance.beat()
+        heartbeat_seconds = options.takeover_seconds / 8
+        self._repeat(maintenance.beat, heartbeat_seconds, self._stopped)
         engine.start()
 
         def activity() -> None:
-            if shift.responds(1):
-                self._last_pulse = time.monotonic()
-            shift.turns.release()
+            if executor.responds(1):
+                self._last_responsive = time.monotonic()
+            executor.turns.release()
 
-        rounds = [(folder.sync, 1), (chores.tick, 0.25), (chores.take_over, beats), (activity, 2)]
-        rounds += [(chores.reconcile, terms.takeover_seconds), (chores.resend, 60), (chores.prune, 600)]
-        for chore, seconds in rounds:
-            self._repeat(chore, seconds, self._stopping)
+        periodic = [
+            (folder.sync, 1),
+            (maintenance.tick, 0.25),
+            (maintenance.take_over, heartbeat_seconds),
+            (activity, 2),
+        ]
+        periodic += [
+            (maintenance.reconcile, options.takeover_seconds),
+            (maintenance.resend, 60),
+            (maintenance.prune, 600),
+        ]
+        for task, seconds in periodic:
+            self._repeat(task, seconds, self._stopping)
         try:
             yield
         finally:
-            self._drain(engine, shift)
+            self._drain(engine, executor)
 
-    def _ailment(self) -> str | None:
+    def _worker_problem(self) -> str | None:
         if self._stopping.is_set():
             return "draining"
-        return "the runs have stalled" if time.monotonic() - self._last_pulse > STALL_SECONDS else None
+        return "the runs have stalled" if time.monotonic() - self._last_responsive > STALL_SECONDS else None
 
-    def _drain(self, engine: Engine, shift: RunExecutor) -> None:
+    def _drain(self, engine: Engine, executor: RunExecutor) -> None:
         self._stopping.set()
-        seconds = self._terms.drain_seconds
+        seconds = self._options.drain_seconds
         logger.info("Draining: runs that have not ended in {:g} s will be handed back", seconds)
-        deadline = threading.Timer(seconds, shift.interrupt)
+        deadline = threading.Timer(seconds, executor.interrupt)
         deadline.start()
         engine.stop(seconds + HANDING_BACK_SECONDS)
         deadline.cancel()
-        shift.interrupt()
-        shift.close()
+        executor.interrupt()
+        executor.close()
 
     def _sign_off(self) -> None:
-        """The row stays, expired, so that the next worker clears whatever we may have left."""
+        """Expires this worker's row but keeps it, so that the next worker cleans up whatever this one left."""
         self._stopped.set()
         with suppress(MachineError):
             self.store.workers.beat(self.name, 0)
 
-    def _repeat(self, chore: Callable[[], None], seconds: float, until: threading.Event) -> None:
+    def _repeat(self, task: Callable[[], None], seconds: float, until: threading.Event) -> None:
+        """Calls `task` every `seconds`, on a thread of its own, until the event is set."""
+
         def repeat() -> None:
-            complaint = None
+            last_error = None
             while not until.is_set():
                 started = time.thread_time()
                 try:
-                    chore()
-                    complaint = None
-                except Exception as error:  # a chore's boundary: it is tried again
+                    task()
+                    last_error = None
+                except Exception as error:  # the thread must survive, to run the task next time
                     cause = str(error) if isinstance(error, ScraperError) else f"{type(error).__name__} in {name}"
-                    if cause != complaint and not until.is_set():
+                    if cause != last_error and not until.is_set():
                         logger.warning("{}", cause)
-                    complaint = cause
-                # However large the fleet, a chore leaves most of the processor to the runs.
+                    last_error = cause
+                # However large the fleet, wait long enough to leave most of the CPU to the runs.
                 until.wait(max(seconds, min(10, (time.thread_time() - started) * 10)))
 
-        name = chore.__name__
+        name = task.__name__
         threading.Thread(target=repeat, name=name, daemon=True).start()
