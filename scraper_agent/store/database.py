@@ -24,22 +24,22 @@ WAIT_SECONDS = 60
 
 _CONNECTION: dict[str, Any] = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
 _MIGRATING = threading.Lock()  # Alembic keeps its context in module globals
-_DAMAGE = ("malformed", "not a database", "no such table", "no such column", "already exists", "decode")
+_DAMAGE_MESSAGES = ("malformed", "not a database", "no such table", "no such column", "already exists", "decode")
 
 
 class Unreachable(MachineError):
-    """The database server is down or has dropped us, which may pass."""
+    """The database server is down or has dropped the connection. This may be temporary."""
 
 
 class Database:
-    """With `read_only`, writes are dropped, and a state that does not exist reads as empty."""
+    """The state's database. With `read_only`, writes are ignored, and a state that does not exist reads as empty."""
 
     def __init__(self, location: Location, read_only: bool, client: str) -> None:
         self._client = client
         self.location = location
         self.read_only = read_only
         self._current = threading.local()
-        with self.explained():
+        with self.translate_errors():
             self.engine = self._engine()
         try:
             self._make_current()
@@ -48,7 +48,7 @@ class Database:
             raise
 
     def rows(self, query: sa.Executable) -> Sequence[sa.RowMapping]:
-        with self.explained():
+        with self.translate_errors():
             if connection := getattr(self._current, "connection", None):
                 return self._decoded(connection.execute(query))
             with self.engine.connect() as connection:
@@ -57,14 +57,14 @@ class Database:
     def _decoded(self, result: sa.Result[Any]) -> Sequence[sa.RowMapping]:
         try:
             return result.mappings().all()
-        except (ValueError, TypeError) as error:  # such as a time that is none
+        except (ValueError, TypeError) as error:  # such as an invalid timestamp
             raise self.damaged(str(error)) from None
 
     def write(self, statement: sa.Executable) -> int:
-        """The number of rows that it changed."""
+        """Executes the statement, and returns the number of rows that it changed."""
         if self.read_only:
             return 0
-        with self.transaction(), self.explained():
+        with self.transaction(), self.translate_errors():
             return int(self._current.connection.execute(statement).rowcount)
 
     def now(self) -> float:
@@ -74,7 +74,7 @@ class Database:
         return float(self.rows(sa.text("SELECT extract(epoch FROM clock_timestamp()) AS now"))[0]["now"])
 
     def upsert(self, table: sa.Table, first: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
-        """Inserts a row of both mappings, or applies `changes` to the row that has its primary key."""
+        """Inserts a row made of `first` and `changes`. If its primary key exists, applies only `changes`."""
         insert = importlib.import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}").insert
         statement = insert(table).values({**changes, **first})
         self.write(statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=changes))
@@ -85,30 +85,31 @@ class Database:
         if self.read_only or getattr(self._current, "connection", None):
             yield
             return
-        with self.explained():
+        with self.translate_errors():
             connection = self.engine.connect()
         with connection:
             if self.location.file:
-                with self.explained():
-                    # Taking the write lock first makes rivals wait; upgrading a read lock would make them fail.
+                with self.translate_errors():
+                    # Taking the write lock first makes other writers wait; upgrading a read lock would make them fail.
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
             self._current.connection = connection
             try:
                 yield
-                with self.explained():
+                with self.translate_errors():
                     connection.commit()
             finally:
                 self._current.connection = None
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def translate_errors(self) -> Iterator[None]:
+        """Turns database errors into MachineError or Unreachable, with a message for the user."""
         try:
             yield
         except json.JSONDecodeError as error:
             raise self.damaged(str(error)) from None
         except (sa.exc.DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            if self.location.file and any(sign in cause for sign in _DAMAGE):
+            if self.location.file and any(sign in cause for sign in _DAMAGE_MESSAGES):
                 raise self.damaged(cause) from None
             fix = "its folder is writable and its disk has room" if self.location.file else "the server is reachable"
             kind = Unreachable if not self.location.file and _is_outage(error) else MachineError
@@ -147,7 +148,7 @@ class Database:
         return sa.create_engine(self.location.url, creator=connect, max_overflow=-1, hide_parameters=True)
 
     def _revision(self) -> str | None:
-        with self.explained():
+        with self.translate_errors():
             if (file := self.location.file) and not file.exists():
                 return None
             if file and file.stat().st_size == 1:  # SQLite takes a file of one byte for an empty one
@@ -178,7 +179,7 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
-        with _MIGRATING, self.transaction(), self.explained():
+        with _MIGRATING, self.transaction(), self.translate_errors():
             if not self.location.file:
                 self.rows(sa.select(sa.func.pg_advisory_xact_lock(sa.literal(lock_number("migrate"), sa.BigInteger))))
             config = Config(attributes={"connection": self._current.connection})
@@ -187,7 +188,7 @@ class Database:
 
 
 def _is_outage(error: Exception) -> bool:
-    """No answer at all, or one of the SQLSTATE classes for a lost connection, a shutdown and too many clients."""
+    """Whether the server did not answer, or reported a lost connection, a shutdown or too many clients."""
     code = getattr(getattr(error, "orig", None), "sqlstate", None) or "08"
     return isinstance(error, sa.exc.OperationalError) and code.startswith(("08", "57P", "53300"))
 

@@ -1,4 +1,4 @@
-"""What the store gives back. Profiles and summaries are JSON that it does not look into."""
+"""The values that the store returns. It treats profiles and summaries as opaque JSON."""
 
 from __future__ import annotations
 
@@ -13,13 +13,15 @@ Origin = Literal["learned", "healed", "approved", "rollback"]
 
 @dataclass(frozen=True)
 class StoredPlan:
+    """One version of a target's plan, with the profiles of its templates."""
+
     version: int
     plan: Plan
     origin: Origin
     run_id: str | None
     """The run that found the plan. None for a rollback."""
     teaching: str
-    """The target's `teaching` when the plan was last verified."""
+    """The digest of the target's `examples` and `selectors` when the plan was last verified."""
     profiles: list[Any]
     created_at: datetime
 
@@ -31,16 +33,20 @@ class Proposal:
     plan: Plan
     run_id: str
     teaching: str
+    """The digest of the target's `examples` and `selectors` when the plan was proposed."""
     profiles: list[Any]
     created_at: datetime
 
 
 @dataclass(frozen=True)
 class StoredRun:
+    """A finished run."""
+
     run_id: str
     target: str
     verified: bool
     records: int
     coverage: dict[str, float]
+    """For each field, the share of records that have it."""
     summary: dict[str, Any]
     finished_at: datetime

@@ -23,6 +23,8 @@ def state_for(target: Target, state: str | Path | None = None) -> str | Path:
 
 @dataclass(frozen=True)
 class Location:
+    """A state's database URL and local folder."""
+
     url: sa.URL
     file: Path | None
     """The SQLite file; None for PostgreSQL."""

@@ -1,4 +1,4 @@
-"""One run for each target at a time. The system or the server holds the lock, so a killed run holds nothing."""
+"""Allows one run of a target at a time. The OS or the database server holds the lock, so a killed run frees it."""
 
 from __future__ import annotations
 

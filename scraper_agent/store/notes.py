@@ -15,29 +15,34 @@ from scraper_agent.store.tables import notes
 
 @dataclass(frozen=True)
 class Note:
+    """One stored value, identified by its kind, owner and key."""
+
     kind: str
     owner: str
     key: str
     value: Any
-    """Bytes if bytes were put, and otherwise what JSON gives back."""
+    """The bytes that were stored, or else the decoded JSON."""
     version: int
-    """The version of the value's format, which is its writer's to define."""
+    """The version of the value's format, as defined by the code that writes it."""
     created_at: datetime
     updated_at: datetime
 
 
 class Notes:
-    """A note whose owner is a target's name is deleted with that target. Other owners take a prefix, as `host:`."""
+    """A key-value store of notes.
+
+    A note whose owner is a target's name is deleted with that target. Other owners need a prefix, such as `host:`.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def get(self, kind: str, owner: str, key: str = "", *, for_update: bool = False) -> Note | None:
-        """With `for_update`, in a transaction, nobody else can change the note until that ends."""
+        """The note, or None. With `for_update`, it stays locked until the current transaction ends."""
         return next(iter(self._select(_matching(kind, owner, key), for_update)), None)
 
     def list(self, kind: str, owner: str | None = None, key: str | None = None) -> tuple[Note, ...]:
-        """In order of owner and key."""
+        """The matching notes, sorted by owner and key."""
         return self._select(_matching(kind, owner, key))
 
     def put(self, kind: str, owner: str, key: str, value: Any, *, version: int = 1) -> None:
@@ -48,13 +53,13 @@ class Notes:
         self._database.upsert(notes, {"kind": kind, "owner": owner, "key": key, "created_at": now}, changes)
 
     def delete(self, kind: str, owner: str, key: str | None = None) -> None:
-        """With no key, all of the owner's notes of this kind."""
+        """Deletes one note or, with no key, all of the owner's notes of this kind."""
         self._database.write(sa.delete(notes).where(_matching(kind, owner, key)))
 
     def _select(self, condition: sa.ColumnElement[bool], for_update: bool = False) -> tuple[Note, ...]:
         query = sa.select(notes).where(condition)
         rows = self._database.rows(query.with_for_update() if for_update else query)
-        with self._database.explained():
+        with self._database.translate_errors():
             return tuple(sorted(map(_note, rows), key=lambda note: (note.owner, note.key)))
 
 

@@ -18,7 +18,7 @@ from scraper_agent.store.tables import plans, proposals
 
 
 class Plans:
-    """Callers that change a target's plans hold its lock."""
+    """The stored plan versions and proposals. Hold a target's lock to change its plans."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -27,7 +27,7 @@ class Plans:
         return next(iter(self._select(name, sa.true(), 1)), None)
 
     def version(self, name: str, version: int) -> StoredPlan:
-        """Raises InvalidTarget, naming the versions that there are."""
+        """One version of the plan. Raises InvalidTarget if there is no such version."""
         current = self.current(name)
         if current is None:
             raise InvalidTarget(f"{name!r} has no plan yet. Run it once.")
@@ -65,7 +65,7 @@ class Plans:
             if version is None and current.version == 1:
                 raise InvalidTarget(f"{name!r} has only one plan version, so there is nothing to roll back to.")
             old = self.version(name, current.version - 1 if version is None else version)
-            # With the old digest, the next run would learn afresh and undo the rollback.
+            # With the old digest of examples and selectors, the next run would learn afresh and undo the rollback.
             teaching = current.teaching
             return self.save(name, old.plan, origin="rollback", run_id=None, teaching=teaching, profiles=old.profiles)
 

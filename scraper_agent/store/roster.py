@@ -17,7 +17,7 @@ _IDLE = {"run_id": None, "phase": "idle", "worker": None, "attempt": 0, "ready_a
 
 @dataclass(frozen=True)
 class ServedFile:
-    """What a target's file says."""
+    """What the scheduler needs to know from one target file."""
 
     name: str
     file: str
@@ -31,43 +31,44 @@ class ServedFile:
 
 @dataclass(frozen=True)
 class RosterEntry:
-    """A listing, and where its next or present run stands."""
+    """A served target's file, and the progress of its next or current run."""
 
     listing: ServedFile
     paused: bool
     next_run: datetime | None
     phase: Literal["idle", "due", "queued", "running"]
-    """`due` has a run's id and is not yet in the engine's queue."""
+    """`due` means that the run has an id, but is not in the engine's queue yet."""
     run_id: str | None
     attempt: int
-    """How often this run was handed back."""
+    """How many times this run has been handed back to be tried again."""
     worker: str | None
 
 
 class Roster:
-    """Every change is one conditional statement, so any number of workers may try the same one."""
+    """The table of served targets. Every change is conditional, so several workers can safely try the same one."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def all(self) -> list[RosterEntry]:
-        return sorted(self._select(roster.c.file.is_not(None)), key=lambda post: post.listing.name)
+        return sorted(self._select(roster.c.file.is_not(None)), key=lambda entry: entry.listing.name)
 
     def get(self, name: str) -> RosterEntry | None:
         return next(iter(self._select((roster.c.name == name) & roster.c.file.is_not(None))), None)
 
     def ripe(self, now: datetime, limit: int) -> list[RosterEntry]:
-        """Those whose time has come, and which have no run under way."""
+        """The entries whose scheduled time has come, and which have no run under way."""
         return self._select(_runnable() & ~roster.c.paused & (roster.c.next_run <= now), limit)
 
     def due(self, now: datetime, limit: int) -> list[RosterEntry]:
+        """The entries whose run is ready to be put in the engine's queue."""
         return self._select((roster.c.phase == "due") & (roster.c.ready_at <= now) & roster.c.file.is_not(None), limit)
 
     def under_way(self) -> list[RosterEntry]:
         return self._select(roster.c.phase.in_(["queued", "running"]) & roster.c.file.is_not(None))
 
     def enlist(self, listing: ServedFile, first_run: datetime | None) -> None:
-        """The next run stays as it is unless the schedule changed. A broken file keeps its last schedule."""
+        """Adds or updates a target. Its next run changes only if its schedule did. A broken file keeps its schedule."""
         changes: dict[str, Any] = {"file": listing.file, "problem": listing.problem}
         with self._database.transaction():
             if listing.problem is None:
@@ -78,11 +79,11 @@ class Roster:
             self._database.upsert(roster, {"name": listing.name, "paused": False, **_IDLE}, changes)
 
     def unlist(self, name: str) -> None:
-        """The row stays, so that a file which an editor or a deployment puts back is still paused."""
+        """Stops serving a target. Its row stays, so a pause survives if an editor or deployment restores the file."""
         self._change(name, sa.true(), _IDLE | {"file": None})
 
     def set_paused(self, name: str, paused: bool) -> bool:
-        """False if there is no such target. Pausing withdraws a run that has not begun."""
+        """Pauses or resumes a target; False if it is unknown. Pausing cancels a run that has not begun."""
         with self._database.transaction():
             if paused:
                 self._change(name, roster.c.phase.in_(["due", "queued"]), _IDLE)
@@ -92,38 +93,38 @@ class Roster:
         """Asks for a run outside the schedule. False if one is under way, or the file is broken."""
         return self._change(name, _runnable(), _due(run_id))
 
-    def tick(self, post: RosterEntry, run_id: str, next_run: datetime | None) -> bool:
-        """Turns the post's `next_run` into a run. False if another worker did so first."""
-        unchanged = _runnable() & ~roster.c.paused & (roster.c.next_run == post.next_run)
-        return self._change(post.listing.name, unchanged, _due(run_id) | {"next_run": next_run})
+    def tick(self, entry: RosterEntry, run_id: str, next_run: datetime | None) -> bool:
+        """Creates the scheduled run, and sets the time of the next. False if another worker did so first."""
+        unchanged = _runnable() & ~roster.c.paused & (roster.c.next_run == entry.next_run)
+        return self._change(entry.listing.name, unchanged, _due(run_id) | {"next_run": next_run})
 
-    def queued(self, post: RosterEntry) -> None:
-        self._change(post.listing.name, _same_attempt(post) & (roster.c.phase == "due"), {"phase": "queued"})
+    def queued(self, entry: RosterEntry) -> None:
+        self._change(entry.listing.name, _same_attempt(entry) & (roster.c.phase == "due"), {"phase": "queued"})
 
     def begin(self, name: str, run_id: str, attempt: int, worker: str) -> RosterEntry | None:
-        """None if that run is no longer wanted."""
+        """Marks the run as running on `worker`, and returns its entry. None if that run is no longer wanted."""
         wanted = (roster.c.run_id == run_id) & (roster.c.attempt == attempt)
         with self._database.transaction():
             return self.get(name) if self._change(name, wanted, {"phase": "running", "worker": worker}) else None
 
-    def postpone(self, post: RosterEntry, next_run: datetime | None) -> None:
-        self._change(post.listing.name, roster.c.next_run == post.next_run, {"next_run": next_run})
+    def postpone(self, entry: RosterEntry, next_run: datetime | None) -> None:
+        self._change(entry.listing.name, roster.c.next_run == entry.next_run, {"next_run": next_run})
 
-    def finish(self, post: RosterEntry) -> bool:
-        """False if the run has passed to another worker since `post` was read."""
-        return self._change(post.listing.name, _same_holder(post), _IDLE)
+    def finish(self, entry: RosterEntry) -> bool:
+        """Marks the run as ended. False if another worker has taken it over since `entry` was read."""
+        return self._change(entry.listing.name, _same_holder(entry), _IDLE)
 
-    def hand_back(self, post: RosterEntry, ready_at: datetime) -> None:
-        """The run is to be tried again, under the same id."""
-        again = {"phase": "due", "worker": None, "attempt": post.attempt + 1, "ready_at": ready_at}
-        self._change(post.listing.name, _same_holder(post), again)
+    def hand_back(self, entry: RosterEntry, ready_at: datetime) -> None:
+        """Releases the run, to be tried again from `ready_at` under the same id."""
+        again = {"phase": "due", "worker": None, "attempt": entry.attempt + 1, "ready_at": ready_at}
+        self._change(entry.listing.name, _same_holder(entry), again)
 
     def _change(self, name: str, condition: sa.ColumnElement[bool], values: Mapping[str, Any]) -> bool:
         return self._database.write(sa.update(roster).where(roster.c.name == name, condition).values(values)) > 0
 
     def _select(self, condition: sa.ColumnElement[bool], limit: int | None = None) -> list[RosterEntry]:
         query = sa.select(roster).where(condition).order_by(roster.c.next_run).limit(limit)
-        return [_post(row) for row in self._database.rows(query)]
+        return [_entry(row) for row in self._database.rows(query)]
 
 
 def _runnable() -> sa.ColumnElement[bool]:
@@ -134,15 +135,15 @@ def _due(run_id: str) -> dict[str, Any]:
     return {"run_id": run_id, "phase": "due", "ready_at": datetime.now(UTC)}
 
 
-def _same_attempt(post: RosterEntry) -> sa.ColumnElement[bool]:
-    return (roster.c.run_id == post.run_id) & (roster.c.attempt == post.attempt)
+def _same_attempt(entry: RosterEntry) -> sa.ColumnElement[bool]:
+    return (roster.c.run_id == entry.run_id) & (roster.c.attempt == entry.attempt)
 
 
-def _same_holder(post: RosterEntry) -> sa.ColumnElement[bool]:
-    return _same_attempt(post) & (roster.c.worker == post.worker)
+def _same_holder(entry: RosterEntry) -> sa.ColumnElement[bool]:
+    return _same_attempt(entry) & (roster.c.worker == entry.worker)
 
 
-def _post(row: sa.RowMapping) -> RosterEntry:
+def _entry(row: sa.RowMapping) -> RosterEntry:
     listing = ServedFile(row["name"], row["file"], row["problem"], row["schedule"], row["host"] or "")
     return RosterEntry(
         listing, row["paused"], row["next_run"], row["phase"], row["run_id"], row["attempt"], row["worker"]

@@ -25,6 +25,8 @@ _COLUMNS = [column for column in runs.c if column is not runs.c.serial]
 
 
 class Runs:
+    """The stored runs and their files, such as reports and samples."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._reports = None if database.read_only else database.location.folder / "reports"
@@ -63,7 +65,7 @@ class Runs:
         return self._select(sa.true() if name is None else runs.c.target == name, limit)
 
     def recent(self, count: int, *, verified: bool = False) -> dict[str, list[StoredRun]]:
-        """The last runs of every target, newest first, in one query that reads no others."""
+        """The last `count` runs of every target, newest first. It is one query, which does not scan older runs."""
         own = runs.alias()
         latest = sa.select(own.c.serial).where(
             own.c.target == targets.c.name, own.c.verified if verified else sa.true()
@@ -81,7 +83,10 @@ class Runs:
         return found
 
     def expire(self, before: datetime) -> None:
-        """Deletes older runs, but for each target's last, its last verified, its last good files and its proposal's."""
+        """Deletes the runs that ended before `before`.
+
+        Each target keeps its last run, its last verified run, its last verified run with files, and its proposal's run.
+        """
         has_files = sa.exists().where(artifacts.c.run_id == runs.c.run_id)
         for row in self._database.rows(sa.select(runs.c.target).where(runs.c.finished_at < before).distinct()):
             name = row["target"]
@@ -94,7 +99,7 @@ class Runs:
                 self._database.write(sa.delete(runs).where(runs.c.run_id.in_(old)))
 
     def sweep(self, before: datetime) -> None:
-        """Removes this machine's older copies of files that the store no longer has."""
+        """Deletes local report folders that are older than `before`, if the store no longer has their files."""
         for folder in self._reports.glob("*/*") if self._reports else ():
             with suppress(OSError):
                 stored = sa.select(artifacts.c.name).where(artifacts.c.run_id == folder.name).limit(1)
@@ -105,7 +110,7 @@ class Runs:
         return next(iter(self._select((runs.c.target == name) & runs.c.verified, 1)), None)
 
     def files(self, run_id: str) -> dict[str, bytes]:
-        """Empty if the run had none, or they have been pruned."""
+        """A run's files by name. Empty if it had none, or they have been pruned."""
         rows = self._database.rows(sa.select(artifacts).where(artifacts.c.run_id == run_id).order_by(artifacts.c.name))
         return {row["name"]: row["content"] for row in rows}
 
@@ -145,7 +150,7 @@ class Runs:
         return [row["run_id"] for row in self._database.rows(query.limit(limit).offset(skip))]
 
     def _prune(self, name: str) -> list[str]:
-        """Returns the runs that lost their files."""
+        """Deletes the runs and files beyond the limits. Returns the ids of the runs whose folders can go."""
         good, failed = self._with_files(name, verified=True), self._with_files(name, verified=False)
         proposed = self._ids(name, runs.c.run_id.in_(sa.select(proposals.c.run_id)))
         with_files = {*good[:1], *failed[:KEPT_ESCALATIONS], *proposed}
@@ -158,7 +163,7 @@ class Runs:
 
 
 def _inside(folder: Path, relative: str) -> Path:
-    """Names may come from a shared database, so none may lead out of the folder."""
+    """The path inside `folder`. A name that leads out of it is refused, since it may come from a shared database."""
     path = Path(relative)
     if path.anchor or not path.parts or ".." in path.parts:
         raise MachineError(f"{relative!r} cannot name a file inside {folder}.")

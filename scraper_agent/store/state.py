@@ -34,7 +34,7 @@ class Store:
                 store.plans.save(...)
                 store.runs.save(...)
 
-    With `read_only`, for dry runs and for looking, the same calls work, but nothing is created, locked or stored.
+    With `read_only`, for dry runs and inspection, the same calls work, but nothing is created, locked or stored.
     """
 
     def __init__(self, state: str | Path, *, read_only: bool = False, client: str = "scraper-agent") -> None:
@@ -42,7 +42,7 @@ class Store:
         self._database = Database(Location.of(state), read_only, client)
         self.location, self.read_only = self._database.location, read_only
         self.folder = self.location.folder
-        """On this machine, for locks, copies of reports and login sessions."""
+        """A folder on this machine, for locks, copies of reports and login sessions."""
         self.plans = Plans(self._database)
         self.runs = Runs(self._database)
         self.notes = Notes(self._database)
@@ -69,18 +69,18 @@ class Store:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Holds a target. Raises Busy at once if a live run, in this process or another, has it."""
+        """Locks a target. Raises Busy at once if a live run, in this process or another, holds the lock."""
         location = self._database.location
         with ExitStack() as held:
             if not self._database.read_only:
                 path = location.folder / "locks" / file_name(name)
                 lock = file_lock(path, name) if location.file else advisory_lock(self._database.engine, name)
-                with self._database.explained():
+                with self._database.translate_errors():
                     held.enter_context(lock)
             yield
 
     def claim(self, target: Target) -> None:
-        """Registers the target. Raises InvalidTarget if its name is a default that another existing file holds."""
+        """Registers the target's file. Raises InvalidTarget if its default name belongs to another existing file."""
         file = target.path.resolve() if target.path else None
         with self.transaction():
             rows = self._database.rows(sa.select(targets.c.file).where(targets.c.name == target.name))

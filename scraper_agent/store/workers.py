@@ -1,4 +1,4 @@
-"""The workers of `scrape serve`: their heartbeats, and their turns at each host. Times are the database's."""
+"""The workers of `scrape serve`: their heartbeats, and their turns at each host. Times use the database's clock."""
 
 from __future__ import annotations
 
@@ -15,14 +15,18 @@ FORGOTTEN_HOST_SECONDS = 86_400
 
 @dataclass(frozen=True)
 class WorkerStatus:
+    """A worker, and whether its heartbeat is recent."""
+
     name: str
-    """Its machine, its process and a random part."""
+    """Its host name, its process id and a random suffix."""
     silent_for: float
     """Seconds since its last heartbeat."""
     alive: bool
 
 
 class Workers:
+    """The workers' heartbeats, and the turns that limit their page loads. A turn is one open page on a host."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -32,12 +36,12 @@ class Workers:
         return [WorkerStatus(row["name"], max(0, now - row["seen_at"]), now < row["expires_at"]) for row in rows]
 
     def beat(self, name: str, lasts: float) -> None:
-        """The worker counts as alive for that many seconds more."""
+        """Records a heartbeat, after which the worker counts as alive for `lasts` seconds."""
         now = self._database.now()
         self._database.upsert(workers, {"name": name}, {"seen_at": now, "expires_at": now + lasts})
 
     def disconnect(self, name: str) -> None:
-        """Ends a dead worker's sessions. Those of a frozen or vanished machine would keep its locks for hours."""
+        """Ends a dead worker's database sessions, which could otherwise keep a frozen machine's locks for hours."""
         if not self._database.location.file:
             sessions = "FROM pg_stat_activity WHERE application_name = :name AND datname = current_database()"
             query = f"SELECT pg_terminate_backend(pid, 5000) {sessions} AND usename = current_user"
@@ -49,7 +53,7 @@ class Workers:
             self._database.write(sa.delete(workers).where(workers.c.name == name))
 
     def take_turn(self, turn: str, worker: str, host: str, delay: float, most: int) -> float:
-        """0 if a page may be opened now, which then counts until `end_turn`. Otherwise the seconds to wait."""
+        """Takes a turn, which lasts until `end_turn`, and returns 0. If none is free, returns the seconds to wait."""
         with self._database.transaction():
             self._database.upsert(hosts, {"last_start": 0}, {"name": host})  # locks the host's row
             now = self._database.now()
