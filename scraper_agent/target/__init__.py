@@ -1,1 +1,1 @@
-"""The contract: what the user asks for and allows. Pure."""
+"""Target files: what the user asks for and allows. This package reads no network and no state."""

@@ -47,7 +47,7 @@ def credentials_in(url: str) -> set[str]:
     """The password and the credential-like query values of an address, as written and decoded."""
     parts = urlsplit(url)
     pairs = (pair.partition("=") for pair in parts.query.split("&"))
-    # A short value, as in ?key=price, is a setting; blanking that word everywhere would ruin reports.
+    # A short value, as in ?key=price, is not a secret; redacting that word everywhere would ruin reports.
     found = {value for name, _, value in pairs if names_credential(name) and len(value) >= 8}
     if parts.password:
         found.add(parts.password)

@@ -1,4 +1,4 @@
-"""Turns what a file says into one tree of settings: `extends` merged, `x-*` dropped, `${NAME}` filled in."""
+"""Builds a target's settings from its file: merges `extends`, drops `x-*` keys and fills in `${NAME}`."""
 
 from __future__ import annotations
 
@@ -19,29 +19,30 @@ _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*
 
 
 def assembled(root: Entry, folder: Path) -> tuple[Entry, set[str]]:
-    """The settings, and the values of those variables whose names say that they are credentials."""
+    """The settings, and the values of the environment variables in them whose names suggest credentials."""
     secrets: set[str] = set()
     merged = _extended(root, folder, (root.file.resolve(),) if root.file else ())
     return _filled(merged, merged, (), secrets), secrets
 
 
 def path_in(entry: Entry, text: str, folder: Path) -> Path:
-    """A path that was written in `entry`, taken from the folder of the file that wrote it."""
+    """Resolves a path against the folder of the file that `entry` came from, or else against `folder`."""
     return (entry.file.parent if entry.file else folder) / os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
 
 
 def read_named(root: Entry, key: str, name: str, folder: Path) -> Entry:
-    """The file that a key names."""
+    """Reads the file `name`, which is the value of `key`. Raises InvalidTarget."""
     if re.match(r"[a-z]+://", name) or "\0" in name:
-        raise InvalidTarget(root.complaint([key], "must be a local path; nothing is fetched. Save the file nearby"))
+        raise InvalidTarget(root.error_at([key], "must be a local path; nothing is fetched. Save the file nearby"))
     path = path_in(root.at([key]), name, folder)
     try:
         return read_document(path)
     except OSError as error:
-        raise InvalidTarget(root.complaint([key], unreadable(path, error))) from None
+        raise InvalidTarget(root.error_at([key], unreadable_message(path, error))) from None
 
 
-def unreadable(path: Path, error: OSError) -> str:
+def unreadable_message(path: Path, error: OSError) -> str:
+    """The message for a file that cannot be read. It suggests a similar name if there is one."""
     message = f"cannot read {path}: {error.strerror}."
     if isinstance(error, FileNotFoundError):
         nearby = [file.name for file in path.parent.glob("*") if file.suffix in (".yaml", ".yml", ".json")]
@@ -53,17 +54,17 @@ def unreadable(path: Path, error: OSError) -> str:
 def _extended(root: Entry, folder: Path, chain: tuple[Path, ...]) -> Entry:
     if not isinstance(root.value, dict):
         found = "is empty" if root.value is None else "must be a mapping of keys to values"
-        raise InvalidTarget(root.complaint([], f"the target {found}. Start with `url: https://...`"))
+        raise InvalidTarget(root.error_at([], f"the target {found}. Start with `url: https://...`"))
     own = _without_extensions(root)
     if (extends := own.value.pop("extends", None)) is None or extends.value is None:
         return own
     if not isinstance(extends.value, str):
-        raise InvalidTarget(root.complaint(["extends"], "must be the path of one file"))
+        raise InvalidTarget(root.error_at(["extends"], "must be the path of one file"))
     base = read_named(root, "extends", _filled(root, extends, ("extends",), set()).value, folder)
     assert base.file
     if base.file.resolve() in chain or len(chain) > MAX_EXTENDS:
         message = f"the files extend one another in a circle, or more than {MAX_EXTENDS} deep. Remove this line"
-        raise InvalidTarget(root.complaint(["extends"], message))
+        raise InvalidTarget(root.error_at(["extends"], message))
     inherited = _extended(base, folder, (*chain, base.file.resolve())).value
     # Two targets with one name would overwrite each other's plans, so a name is never inherited.
     replaced = {"name", "schema", "examples", "schedule"} & {"name", *own.value}
@@ -101,7 +102,7 @@ def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entr
             return match["default"]
         if value is None:
             fix = f"Export it, or give a default: ${{{name}:-value}}. For the text itself, write $${{{name}}}"
-            raise InvalidTarget(root.complaint(path, f"the environment variable {name} is not set. {fix}"))
+            raise InvalidTarget(root.error_at(path, f"the environment variable {name} is not set. {fix}"))
         if value and names_credential(name):
             secrets.add(value)
         return value

@@ -1,4 +1,7 @@
-"""How the site is reached: through what, and looking like whom. Messages here never quote a value."""
+"""The settings for reaching a site: proxy, remote browser, headers, cookies, locale and viewport.
+
+Messages about an address, a header or a cookie never quote its value, which may be a secret.
+"""
 
 from __future__ import annotations
 
@@ -11,16 +14,16 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from scraper_agent.target.sections import Positive, Section
 
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_NOT_OURS_TO_SET = {"host", "content-length", "connection", "transfer-encoding", "upgrade", "te", "trailer"}
+_CONNECTION_HEADERS = {"host", "content-length", "connection", "transfer-encoding", "upgrade", "te", "trailer"}
 
 
 def _checked_server(url: str, schemes: tuple[str, ...], example: str) -> str:
     try:
         parts = urlsplit(url := url.strip())
-        sound = parts.port != 0 and parts.hostname and parts.scheme in schemes and not re.search(r"\s", url)
+        valid = parts.port != 0 and parts.hostname and parts.scheme in schemes and not re.search(r"\s", url)
     except ValueError:
-        sound = False
-    if not sound:
+        valid = False
+    if not valid:
         starts = ", ".join(f"{scheme}://" for scheme in schemes)
         raise ValueError(f"must be an address like {example} ({starts}), with any password percent-encoded")
     return url
@@ -41,7 +44,7 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not _TOKEN.fullmatch(name):
             raise ValueError("a header's name has no spaces or colons. Write each as `Name: value`")
-        if name.lower() in _NOT_OURS_TO_SET or name.lower().startswith("proxy-"):
+        if name.lower() in _CONNECTION_HEADERS or name.lower().startswith("proxy-"):
             raise ValueError(f"{name} is set by the connection itself. Remove it")
         if name.lower() == "cookie":
             _checked_cookies(cookie_pairs(value))
@@ -85,7 +88,7 @@ class Viewport(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _spelled_out(cls, value: Any) -> Any:
+    def _expand_shorthand(cls, value: Any) -> Any:
         sides = re.split(r"\s*[x×X,]\s*", value.strip()) if isinstance(value, str) else value
         if not isinstance(sides, list):
             return value

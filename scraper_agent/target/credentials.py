@@ -12,14 +12,14 @@ from scraper_agent.target.destinations import SQLITE
 from scraper_agent.target.model import TargetFile
 
 SHORTEST_TOKEN = 8
-"""A shorter cookie or header, such as `lang=en`, is a setting. Blanking that word everywhere would ruin reports."""
+"""A shorter cookie or header, such as `lang=en`, is not a secret. Redacting it everywhere would ruin reports."""
 
 
 def credentials_of(file: TargetFile) -> set[str]:
     login, model = file.login, file.model
     urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
     urls += [place.database for place in file.output if place.database and not place.database.startswith(SQLITE)]
-    found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic(url)}
+    found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic_auth(url)}
     found |= {*file.notify, *filter(None, [file.proxy, file.browser, login.password if login else None])}
     tokens = [
         os.environ.get("OPENAI_API_KEY", ""),
@@ -34,13 +34,14 @@ def credentials_of(file: TargetFile) -> set[str]:
     return found | {token for token in tokens if len(token) >= SHORTEST_TOKEN}
 
 
-def _basic(url: str) -> set[str]:
+def _basic_auth(url: str) -> set[str]:
+    """The address's user name and password as a Basic Authorization header encodes them, if it has a password."""
     parts = urlsplit(url)
     pair = unquote(f"{parts.username}:{parts.password}")
     return {b64encode(pair.encode()).decode()} if parts.password else set()
 
 
 def _tokens_in(url: str) -> list[str]:
-    """Notification services keep their keys anywhere in the address. Plain words and host names are not keys."""
+    """The parts of a notification address that may be keys: its password, and any long part without a dot."""
     password = re.findall(r"://[^/:@]*:([^/@]+)@", url)
     return password + [part for part in re.split(r"[/:@?&=#]", url) if len(part) >= 12 and "." not in part]

@@ -59,7 +59,7 @@ class Destination(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _spelled_out(cls, value: Any) -> Any:
+    def _expand_shorthand(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
         if re.match("(sqlite|postgres)[^/]*://", value) or value.lower().endswith(SQLITE_SUFFIXES):

@@ -19,7 +19,7 @@ _DRAFTS = {
     "2019-09": "https://json-schema.org/draft/2019-09/schema",
 }
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
-_TYPE_SLIPS = {"float": "number", "decimal": "number", "text": "string", "list": "array", "dict": "object"}
+_MISNAMED_TYPES = {"float": "number", "decimal": "number", "text": "string", "list": "array", "dict": "object"}
 _NAMED = {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"}
 _DIRECT = {
     *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"),
@@ -28,6 +28,8 @@ _DIRECT = {
 
 
 class BadSchema(ValueError):
+    """A mistake in the user's JSON Schema. `path` is its place inside the schema."""
+
     def __init__(self, path: KeyPath, message: str) -> None:
         super().__init__(message)
         self.path = tuple(path)
@@ -69,7 +71,7 @@ def subschemas(schema: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[
 
 
 def pointed_at(schema: Schema, pointer: str) -> Any:
-    """Raises LookupError, TypeError or ValueError if nothing is there."""
+    """The value at a JSON pointer. Raises LookupError, TypeError or ValueError if nothing is there."""
     value: Any = schema
     for step in unquote(pointer).split("/")[1:]:
         value = value[int(step) if isinstance(value, list) else step.replace("~1", "/").replace("~0", "~")]
@@ -77,6 +79,7 @@ def pointed_at(schema: Schema, pointer: str) -> Any:
 
 
 def _localise(schema: Schema) -> None:
+    """Rewrites each `$ref` as a pointer from the root, and removes `$id` and `$anchor`."""
     parts = list(subschemas(schema))
     places = {}
     for path, part in parts:
@@ -99,8 +102,8 @@ def _localise(schema: Schema) -> None:
             raise BadSchema(where, f"{ref!r} is outside this schema, and is never fetched. Copy it into $defs")
         # A record's schema is often pasted under `items`, with definitions that it takes to be at the root.
         bases = [places[document]] if document else ["#", *(_pointer(path[:end]) for end in range(len(path), 0, -1))]
-        readings = [places[ref]] if ref in places else [base + fragment for base in bases if fragment[:1] in "/"]
-        found = next((reading for reading in readings if _is_schema(schema, reading, known)), None)
+        pointers = [places[ref]] if ref in places else [base + fragment for base in bases if fragment[:1] in "/"]
+        found = next((candidate for candidate in pointers if _is_schema(schema, candidate, known)), None)
         if found is None:
             raise BadSchema(where, f"{ref!r} points at no schema. Define it under $defs, and write '#/$defs/Name'")
         part["$ref"] = found
@@ -139,14 +142,14 @@ def _advice(path: list[str | int], given: Any) -> str | None:
         return "must be a list of names, beside `properties`"
     if "type" not in path[-2:] or not isinstance(given, str):
         return None
-    hint = suggestion(_TYPE_SLIPS.get(given, given), _TYPES)
+    hint = suggestion(_MISNAMED_TYPES.get(given, given), _TYPES)
     if given in ("date", "url", "uri"):
         hint = f"Write `type: string` with `format: {given.replace('url', 'uri')}`"
     return f"{given!r} is not a JSON Schema type. {hint}"
 
 
 def _refuse_loops(schema: Schema) -> None:
-    """A schema that applies itself to the same value never finishes validating."""
+    """Raises BadSchema if a schema applies itself to the same value, because validation would never finish."""
     cleared: set[int] = set()
 
     def visit(part: Any, path: KeyPath, trail: tuple[int, ...]) -> None:

@@ -17,13 +17,13 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.target.entry import MAX_DEPTH, Entry, complaint
+from scraper_agent.target.entry import MAX_DEPTH, Entry, error_at
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 200_000
 
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]|[\x81\x8d\x8f\x90\x9d]")
-"""Other legacy encodings give runs of high bytes, and would be read as Windows-1252 with no error."""
+"""Bytes that suggest an encoding other than Windows-1252, which would decode them wrongly without an error."""
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Leading zeros, 0x1F, 12:30 and dates all stay text: they are postcodes, part numbers and times.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
@@ -35,8 +35,8 @@ _FIXES = {
     "escape": "Use single quotes around text with backslashes",
     "could not find expected ':'": "Write `key: value`, with a space after the colon",
 }
-# What pasting brings along. The parser trips over each a line or two later, and blames something else.
-_STRAYS = {
+# Text that often comes with pasting. The parser fails a line or two later, with a misleading message.
+_PASTE_MISTAKES = {
     r"^```": "remove the ``` lines around the text",
     r"^ *(?://|/\*)": "comments start with #",
     r"^[ -]*\xa0|^[ \w-]+:\xa0": "replace the no-break space here with a plain space",
@@ -48,21 +48,21 @@ def read_document(path: Path) -> Entry:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise InvalidTarget(complaint(path, 0, f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"))
+        raise InvalidTarget(error_at(path, 0, f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"))
     text = _json_as_yaml(re.sub(r"\r\n?", "\n", _decoded(data, path)))
     try:
         return _Builder(path, YAML(typ="safe", pure=True).parse(text)).document()
     except MarkedYAMLError as error:
-        raise InvalidTarget(_syntax_complaint(error, text, path)) from None
+        raise InvalidTarget(_syntax_error(error, text, path)) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise InvalidTarget(complaint(path, line, f"remove the control character U+{error.character:04X}")) from None
+        raise InvalidTarget(error_at(path, line, f"remove the control character U+{error.character:04X}")) from None
     except (ValueError, OverflowError, AssertionError) as error:  # ruamel on \UFFFFFFFF or on %YAML 1.9
-        raise InvalidTarget(complaint(path, 0, f"not valid YAML: {error}")) from None
+        raise InvalidTarget(error_at(path, 0, f"not valid YAML: {error}")) from None
 
 
 def _decoded(data: bytes, path: Path) -> str:
-    """Windows-1252 has no signature, so it is what is left when the bytes are not Unicode."""
+    """Decodes Unicode text. It falls back to Windows-1252, which has no signature to detect."""
     encoding = json.detect_encoding(data)
     try:
         return data.decode(encoding).rstrip("\x1a")
@@ -70,11 +70,11 @@ def _decoded(data: bytes, path: Path) -> str:
         if encoding.startswith("utf-8") and not _NOT_WESTERN.search(data):
             return data.decode("cp1252")
         line = data.count(b"\n", 0, error.start) + 1
-    raise InvalidTarget(complaint(path, line, "the text is in an unknown encoding. Save the file as UTF-8"))
+    raise InvalidTarget(error_at(path, line, "the text is in an unknown encoding. Save the file as UTF-8"))
 
 
 def _json_as_yaml(text: str) -> str:
-    """JSON allows tabs between values and some raw characters in strings; YAML parsers do not."""
+    """Makes JSON readable by a YAML parser, which refuses tabs between values and some raw characters in strings."""
     try:
         json.loads(text)
     except (ValueError, RecursionError):
@@ -82,21 +82,23 @@ def _json_as_yaml(text: str) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text.replace("\t", " "))
 
 
-def _syntax_complaint(error: MarkedYAMLError, text: str, path: Path) -> str:
+def _syntax_error(error: MarkedYAMLError, text: str, path: Path) -> str:
     problem = str(error.problem)
     unclosed = error.context_mark and ("end of stream" in problem or problem.startswith(("expected ','", "could not")))
     mark = error.context_mark if unclosed else error.problem_mark
     lines = text.split("\n")
     for index, line in enumerate(lines[: error.problem_mark.line + 1]):
-        if fix := next((fix for stray, fix in _STRAYS.items() if re.match(stray, line)), None):
-            return complaint(path, index + 1, fix)
+        if fix := next((fix for pattern, fix in _PASTE_MISTAKES.items() if re.match(pattern, line)), None):
+            return error_at(path, index + 1, fix)
     if "'\\t'" in problem or re.match(r" *\t", lines[min(mark.line, len(lines) - 1)]):
-        return complaint(path, mark.line + 1, "YAML does not allow a tab here. Use spaces")
+        return error_at(path, mark.line + 1, "YAML does not allow a tab here. Use spaces")
     fix = next((fix for sign, fix in _FIXES.items() if sign in problem), "Check the indentation and the quotes")
-    return complaint(path, mark.line + 1, f"not valid YAML: {problem}. {fix}")
+    return error_at(path, mark.line + 1, f"not valid YAML: {problem}. {fix}")
 
 
 class _Builder:
+    """Builds entries from the parser's events, within the limits on depth and size."""
+
     def __init__(self, path: Path, stream: Iterator[Any]) -> None:
         self._path = path
         self._stream = stream
@@ -110,21 +112,21 @@ class _Builder:
             if isinstance(event, events.NodeEvent):
                 entry = self._entry(event, 0)
                 if found.value is not None and entry.value is not None:
-                    raise self._refusal(event, "a second document starts here. Keep one in each file")
+                    raise self._error(event, "a second document starts here. Keep one in each file")
                 found = found if entry.value is None else entry
         return found
 
     def _entry(self, event: Any, depth: int) -> Entry:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._refusal(event, f"*{event.anchor} refers to no earlier anchor. If it is text, quote it")
+                raise self._error(event, f"*{event.anchor} refers to no earlier anchor. If it is text, quote it")
             entry, size, height = self._anchors[event.anchor]
-            self._spend(event, size, depth + height)
+            self._count_values(event, size, depth + height)
             return entry
         values, deepest, self._deepest = self._values, self._deepest, depth
-        self._spend(event, 1 + len(getattr(event, "value", "")) // 100, depth)
+        self._count_values(event, 1 + len(getattr(event, "value", "")) // 100, depth)
         if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|bool|null|map|seq)", str(event.tag)):
-            raise self._refusal(event, f"the tag {event.tag} is not supported. If it is text, quote it")
+            raise self._error(event, f"the tag {event.tag} is not supported. If it is text, quote it")
         if isinstance(event, events.ScalarEvent):
             entry = self._scalar(event)
         else:
@@ -158,25 +160,25 @@ class _Builder:
         while not isinstance(event := next(self._stream), events.MappingEndEvent):
             key = self._entry(event, depth + 1)
             if isinstance(key.value, list | dict):
-                raise self._refusal(event, "a key must be text. Put quotes around a value that starts with { or [")
+                raise self._error(event, "a key must be text. Put quotes around a value that starts with { or [")
             name = key.value if key.spelling is None else key.spelling
             if name in items:
-                raise self._refusal(event, f"{name}: duplicate key, first set on line {items[name].line}. Keep one")
+                raise self._error(event, f"{name}: duplicate key, first set on line {items[name].line}. Keep one")
             items[name] = replace(self._entry(next(self._stream), depth + 1), line=key.line)
         if merge := items.pop("<<", None):
             for shared in merge.value if isinstance(merge.value, list) else [merge]:
                 if not isinstance(shared.value, dict):
-                    raise InvalidTarget(complaint(self._path, merge.line, "<< needs a mapping, such as *defaults"))
+                    raise InvalidTarget(error_at(self._path, merge.line, "<< needs a mapping, such as *defaults"))
                 items = shared.value | items
         return items
 
-    def _spend(self, event: Any, values: int, depth: int) -> None:
+    def _count_values(self, event: Any, values: int, depth: int) -> None:
         self._values += values
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise self._refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
+            raise self._error(event, f"nested deeper than the limit of {MAX_DEPTH} levels")
         if self._values > MAX_VALUES:
-            raise self._refusal(event, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+            raise self._error(event, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
 
-    def _refusal(self, event: Any, message: str) -> InvalidTarget:
-        return InvalidTarget(complaint(self._path, event.start_mark.line + 1, message))
+    def _error(self, event: Any, message: str) -> InvalidTarget:
+        return InvalidTarget(error_at(self._path, event.start_mark.line + 1, message))

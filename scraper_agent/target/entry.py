@@ -17,12 +17,14 @@ MAX_DEPTH = 64
 
 @dataclass(frozen=True)
 class Entry:
+    """A value from a target file, with the file and line where it was written."""
+
     value: Any
     """A scalar, a list of entries, or a dict of entries."""
     file: Path | None = None
     line: int = 0
     spelling: str | None = None
-    """A number or boolean as it was typed: `1.10` is not `1.1` to a text field."""
+    """A number, boolean or null as it was typed, so that a text field gets `1.10` and not `1.1`."""
 
     @classmethod
     def of(cls, value: Any, depth: int = 0) -> Entry:
@@ -38,6 +40,7 @@ class Entry:
         return cls(value if value is None or isinstance(value, str | int | float) else str(value))
 
     def plain(self) -> Any:
+        """The value as ordinary dicts, lists and scalars."""
         if isinstance(self.value, dict):
             return {key: entry.plain() for key, entry in self.value.items()}
         if isinstance(self.value, list):
@@ -55,21 +58,21 @@ class Entry:
                 break
         return entry
 
-    def complaint(self, path: KeyPath, message: str) -> str:
-        """One line that names the file, the line and the key."""
+    def error_at(self, path: KeyPath, message: str) -> str:
+        """An error message of one line, which names the file, the line and the key at `path`."""
         entry = self.at(path)
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
-        return complaint(entry.file, entry.line, f"{key}: {message}" if key else message)
+        return error_at(entry.file, entry.line, f"{key}: {message}" if key else message)
 
 
-def complaint(file: Path | None, line: int, message: str) -> str:
+def error_at(file: Path | None, line: int, message: str) -> str:
     place = f"{file}:{line}: " if file and line else f"{file}: " if file else ""
     text = place + message + ("" if message.endswith((".", "?")) else ".")
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The nearest of the known words as a question, or else all of them."""
+    """A hint for an unknown word: "Did you mean ...?" if a known word is close, or else a list of them all."""
     names = {name.lower(): name for name in known}
     if nearest := get_close_matches(word.lower(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"

@@ -1,4 +1,4 @@
-"""Fits the user's examples to the shape, whichever way their values were typed."""
+"""Checks the user's examples against the schema's fields, and converts each value to its field's type."""
 
 from __future__ import annotations
 
@@ -15,31 +15,31 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,18}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 
 
 def fitted_examples(root: Entry, shape: Shape) -> list[Record]:
-    """Text fields keep their spelling, quoted numbers become numbers, and empty values are left out."""
+    """The examples as records. Text stays as typed, quoted numbers become numbers, and empty values are dropped."""
     if "examples" not in root.value:
         return []
     given = root.value["examples"].value
     records = []
     for index in range(len(given) if isinstance(given, list) else 1):
         if not (record := _record(root, ("examples", index), shape.fields, 0)):
-            raise InvalidTarget(root.complaint(("examples", index), "has no values. Copy some from the page"))
+            raise InvalidTarget(root.error_at(("examples", index), "has no values. Copy some from the page"))
         records.append(record)
     return records
 
 
 def _record(root: Entry, path: KeyPath, fields: Sequence[Field], depth: int) -> Record:
     if not isinstance(entries := root.at(path).value, dict):
-        raise InvalidTarget(root.complaint(path, "must be a mapping of field names to values"))
+        raise InvalidTarget(root.error_at(path, "must be a mapping of field names to values"))
     record = {}
     for name, entry in entries.items():
         if entry.value is None and name[:1].isdecimal():  # `{fare: 1,249.50}` is a fare of 1, and a key
-            raise InvalidTarget(root.complaint((*path, name), "has no value. Quote a value that holds a comma"))
+            raise InvalidTarget(root.error_at((*path, name), "has no value. Quote a value that holds a comma"))
         if entry.value in (None, "", [], {}):
             continue
         where = (*path, name)
         if not (matching := [field for field in fields if field.path[depth] == name]):
             hint = suggestion(name, [field.path[depth] for field in fields])
-            raise InvalidTarget(root.complaint(where, f"the schema has no such field. {hint}"))
+            raise InvalidTarget(root.error_at(where, f"the schema has no such field. {hint}"))
         field = matching[0]
         if len(field.path) > depth + 1:
             value: Any = _record(root, where, matching, depth + 1)
@@ -57,7 +57,7 @@ def _value(root: Entry, path: KeyPath, field: Field) -> Any:
     if field.kind == "object":
         return _record(root, path, field.members, 0)
     if isinstance(entry.value, list | dict):
-        raise InvalidTarget(root.complaint(path, "must be a single value. If it is text with brackets, quote it"))
+        raise InvalidTarget(root.error_at(path, "must be a single value. If it is text with brackets, quote it"))
     if field.kind in ("number", "integer"):
         if isinstance(entry.value, str) and _PLAIN_NUMBER.fullmatch(entry.value.strip()):
             return float(entry.value) if "." in entry.value else int(entry.value)

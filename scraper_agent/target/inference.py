@@ -22,7 +22,10 @@ _LINK_ATTRIBUTES = ("@href", "@src", "@data-src", "@poster")
 
 
 def inferred_schema(examples: list[Record], selectors: Selectors | None) -> Schema:
-    """A field is required unless an example lacks it. One example alone is taken for one of a list."""
+    """A schema in which a field is required unless an example lacks it.
+
+    It describes a list, unless there are selectors without `record` and at most one example.
+    """
     record = _object(examples)
     for name, selector in selectors.fields.items() if selectors else ():
         *parents, last = [name] if name in record["properties"] else name.split(".")
@@ -63,7 +66,7 @@ def _value(name: str, values: list[Any]) -> Schema:
         return _object(values)
     if all(isinstance(value, bool) for value in values):
         return {"type": "boolean"}
-    # Quotes keep a postcode or an id as text; around a price they are only a habit.
+    # A quoted postcode or id stays text, but a quoted price is still a number.
     is_quantity = _QUANTITY_NAME.search(name) or any(type(value) in (int, float) for value in values)
     has_cents = all(re.fullmatch(r"-?\d{3,}\.\d\d", str(value)) for value in values)  # unlike a version or a time
     if (is_quantity or has_cents) and all(map(_is_number, values)):

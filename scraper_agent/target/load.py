@@ -13,15 +13,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable
+from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable_message
 from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.destinations import SQLITE, Destination
 from scraper_agent.target.dialect import BadSchema
 from scraper_agent.target.document import read_document
-from scraper_agent.target.entry import Entry, KeyPath, complaint, suggestion
+from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
 from scraper_agent.target.examples import fitted_examples
 from scraper_agent.target.inference import inferred_schema
-from scraper_agent.target.mistakes import explained
+from scraper_agent.target.mistakes import describe_errors
 from scraper_agent.target.model import Selectors, Settings, Target, TargetFile
 from scraper_agent.target.schema import shape_of
 from scraper_agent.target.shape import Record, Shape
@@ -33,7 +33,7 @@ def load_target(path: str | Path) -> Target:
     try:
         root = read_document(path)
     except OSError as error:
-        raise InvalidTarget(complaint(None, 0, unreadable(path, error))) from None
+        raise InvalidTarget(error_at(None, 0, unreadable_message(path, error))) from None
     return _target(root, path.parent, path.stem)
 
 
@@ -45,7 +45,7 @@ def target_from(mapping: Mapping[str, Any], folder: Path | None = None, name: st
 def _target(written: Entry, folder: Path, default_name: str) -> Target:
     root, secrets = assembled(written, folder)
     try:
-        return _checked(_as_meant(root), folder, default_name, secrets)
+        return _checked(_cleaned(root), folder, default_name, secrets)
     except InvalidTarget as error:
         message = str(error)
         for secret in sorted(secrets, key=len, reverse=True):
@@ -53,8 +53,8 @@ def _target(written: Entry, folder: Path, default_name: str) -> Target:
         raise InvalidTarget(message) from None
 
 
-def _as_meant(root: Entry) -> Entry:
-    """A key with nothing after it counts as left out, and text is text even if it looks like a number."""
+def _cleaned(root: Entry) -> Entry:
+    """Drops known keys that have no value, and keeps text settings as text even if they look like numbers."""
     entries = {key: entry for key, entry in root.value.items() if entry.value is not None or not _is_key(key)}
     for key in {"name", "goal", "login", "headers", "cookies", "steps"} & entries.keys():
         entries[key] = _as_typed(entries[key])
@@ -72,12 +72,12 @@ def _as_typed(entry: Entry) -> Entry:
 
 
 def _check_record_selector(root: Entry) -> None:
-    """`record: #main .card` is a comment, and would turn a list into one record."""
+    """Refuses an empty `record`. YAML reads `record: #main .card` as a comment, which would mean one record."""
     selectors = root.value["selectors"].value if "selectors" in root.value else None
     record = selectors.get("record") if isinstance(selectors, dict) else None
     if record and record.file and record.value is None and not record.spelling:
         fix = "Put quotes around a value that starts with #, or leave the key out if the page is one record"
-        raise InvalidTarget(root.complaint(["selectors", "record"], f"has no value. {fix}"))
+        raise InvalidTarget(root.error_at(["selectors", "record"], f"has no value. {fix}"))
 
 
 def _is_key(key: str) -> bool:
@@ -89,7 +89,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     try:
         file = TargetFile.model_validate(root.plain())
     except ValidationError as error:
-        raise InvalidTarget(explained(error, root)) from None
+        raise InvalidTarget(describe_errors(error, root)) from None
     urls = _urls(file, root)
     shape = _shape(file, root, folder)
     _check_field_names(file, root, shape)
@@ -108,7 +108,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         may_be_single=file.json_schema is None and file.selectors is None and len(examples) == 1,
         path=root.file.absolute() if root.file else None,
         secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
-        teaching=_teaching(examples, file.selectors),
+        teaching=_learning_digest(examples, file.selectors),
     )
 
 
@@ -117,11 +117,11 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
     completed: dict[str, Any] = {}
     if file.model and file.model.max_cost is not None and not file.model.prices:
         message = "needs `prices`, for a million tokens. Add `prices: {input: 0.15, output: 0.6}`, with your own"
-        raise InvalidTarget(root.complaint(["model", "max_cost"], message))
+        raise InvalidTarget(root.error_at(["model", "max_cost"], message))
     for key in ("login", "steps", "browser") if file.fetch == "http" else ():
         if getattr(file, key):
             message = f"`http` starts no browser, and `{key}` needs one. Remove `fetch`, or `{key}`"
-            raise InvalidTarget(root.complaint(["fetch"], message))
+            raise InvalidTarget(root.error_at(["fetch"], message))
     if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
         completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
     if file.login and file.login.storage_state:
@@ -140,7 +140,7 @@ def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tup
         if place.database:
             if not file.key:
                 message = "a table is updated by `key`. Add `key: [FIELD]`, with the fields that identify a record"
-                raise InvalidTarget(root.complaint(["output", index], message))
+                raise InvalidTarget(root.error_at(["output", index], message))
             filled["table"] = place.table or re.sub(r"\W+", "_", name).lower().encode()[:63].decode(errors="ignore")
             if place.database.startswith(SQLITE):
                 filled["database"] = SQLITE + absolute(place.database.removeprefix(SQLITE))
@@ -150,9 +150,9 @@ def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tup
 
 def _urls(file: TargetFile, root: Entry) -> tuple[str, ...]:
     if file.url and file.urls:
-        raise InvalidTarget(root.complaint(["urls"], "cannot stand beside `url`. Move that address into this list"))
+        raise InvalidTarget(root.error_at(["urls"], "cannot stand beside `url`. Move that address into this list"))
     if not file.url and not file.urls:
-        raise InvalidTarget(root.complaint(["url"], "is missing. Add `url: https://...`, or a list as `urls`"))
+        raise InvalidTarget(root.error_at(["url"], "is missing. Add `url: https://...`, or a list as `urls`"))
     return (file.url,) if file.url else tuple(dict.fromkeys(file.urls))
 
 
@@ -162,7 +162,7 @@ def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
     if schema is None:
         if not file.examples and not file.selectors:
             message = "nothing says what to collect. Add `examples` (records from the page), `schema` or `selectors`"
-            raise InvalidTarget(root.complaint([], message))
+            raise InvalidTarget(root.error_at([], message))
         schema = inferred_schema(file.examples, file.selectors)
     elif isinstance(schema, str):
         source, prefix = read_named(root, "schema", schema, folder), []
@@ -172,8 +172,8 @@ def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
     except BadSchema as error:
         if file.json_schema is None:
             message = "each must map field names to text, numbers, lists of those, or further mappings"
-            raise InvalidTarget(root.complaint(["examples"], message)) from None
-        raise InvalidTarget(source.complaint([*prefix, *error.path], str(error))) from None
+            raise InvalidTarget(root.error_at(["examples"], message)) from None
+        raise InvalidTarget(source.error_at([*prefix, *error.path], str(error))) from None
 
 
 def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
@@ -186,16 +186,17 @@ def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
         used += [(("detail", "fields", index), name) for index, name in enumerate(file.detail.fields)]
         if file.detail.link in file.detail.fields:
             message = f"{file.detail.link!r} leads to the detail page, so it cannot be read there. Remove it"
-            raise InvalidTarget(root.complaint(["detail", "fields"], message))
-    complaints = [
-        root.complaint(path, f"{name!r} is not a field of the records. {suggestion(name, known)}")
+            raise InvalidTarget(root.error_at(["detail", "fields"], message))
+    errors = [
+        root.error_at(path, f"{name!r} is not a field of the records. {suggestion(name, known)}")
         for path, name in used
         if name not in known
     ]
-    if complaints:
-        raise InvalidTarget("\n".join(complaints))
+    if errors:
+        raise InvalidTarget("\n".join(errors))
 
 
-def _teaching(examples: list[Record], selectors: Selectors | None) -> str:
-    taught = [examples, selectors and {"record": selectors.record, "fields": selectors.fields}]
-    return hashlib.sha256(json.dumps(taught, sort_keys=True).encode()).hexdigest()[:32]
+def _learning_digest(examples: list[Record], selectors: Selectors | None) -> str:
+    """A digest of the examples and selectors, which the plan is learned from."""
+    inputs = [examples, selectors and {"record": selectors.record, "fields": selectors.fields}]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]

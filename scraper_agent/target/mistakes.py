@@ -56,10 +56,10 @@ _EXPECTED = {
 _MOST_SHOWN = 20
 
 
-def explained(error: ValidationError, root: Entry) -> str:
+def describe_errors(error: ValidationError, root: Entry) -> str:
     """One line for each mistake, in the order of the file."""
     details = sorted(error.errors(), key=lambda detail: root.at(detail["loc"]).line)
-    return "\n".join(root.complaint(detail["loc"], _message(detail)) for detail in details[:_MOST_SHOWN])
+    return "\n".join(root.error_at(detail["loc"], _message(detail)) for detail in details[:_MOST_SHOWN])
 
 
 def _message(detail: ErrorDetails) -> str:

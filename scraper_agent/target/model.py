@@ -70,13 +70,13 @@ class Checks(Section):
     """What a run must satisfy, beyond the schema, to be published."""
 
     min_records: Count = 1
-    """The fewest records in a run. 0 lets an honestly empty list succeed."""
+    """The fewest records in a run. 0 lets a list that is really empty succeed."""
     max_invalid: Share = 0
     """The share of records that may be set aside, with reasons, in a rejects file."""
     max_drop: Share | None = None
     """The share by which the number of records may fall since the last verified run."""
     max_dead: Share = 0.1
-    """The share of `urls`, or of detail links, that may be dead. Left unset, one among four or more may be too."""
+    """The share of `urls`, or of detail links, that may be dead. If unset, one of four or more may also be dead."""
     min_coverage: dict[str, Share] = Field(default={})
     """For optional fields: the share of records that must have each."""
 
@@ -104,7 +104,7 @@ class Retry(Section):
 
 
 class Politeness(Section):
-    """How hard each host is pressed."""
+    """Limits on the load that is put on each host."""
 
     robots: bool = True
     """Whether to obey robots.txt."""
@@ -120,7 +120,7 @@ class Politeness(Section):
 
 
 class Detail(Section):
-    """Fields that are read on a page of each record's own."""
+    """Fields that are read on the page that each record links to."""
 
     link: Text
     """The field that holds the address of that page."""
@@ -180,7 +180,7 @@ class Settings(Section):
     detail: Detail | None = None
     """Fields that are read on the page that each record links to."""
     fetch: Literal["auto", "browser", "http"] = "auto"
-    """`auto` skips the browser while plain HTTP is proven to give the same records. The others pin one way."""
+    """`auto` uses plain HTTP while it is proven to give the browser's records. `browser` and `http` force one."""
     login: Login | None = None
     """How to sign in."""
     steps: Annotated[tuple[UserStep, ...], one_or_list(UserStep)] = ()
@@ -214,7 +214,7 @@ class Settings(Section):
     retry: Retry = Field(default_factory=Retry)
     """What to do about timeouts, dropped connections, 429 and 5xx."""
     politeness: Politeness = Field(default_factory=Politeness)
-    """How hard each host is pressed."""
+    """Limits on the load that is put on each host."""
     annotate: Annotated[tuple[Annotation, ...], one_or_list(Annotation)] = ()
     """Adds `_url` and `_scraped_at` to each record."""
     schedule: Annotated[Schedule, BeforeValidator(lambda v: v, json_schema_input_type=Schedule | str)] | None = None
@@ -248,10 +248,12 @@ class Target(Settings):
     urls: tuple[str, ...]
     shape: SkipValidation[Shape]
     may_be_single: bool = False
-    """One example and no schema do not say whether it is one of a list or the page's only record.
-    `shape.many` is then true, and the page has to decide."""
+    """Whether the page may be either a list or one record, as when the target has one example and no schema.
+
+    `shape.many` is then true, and learning decides from the page.
+    """
     destinations: tuple[Destination, ...] = ()
-    """Paths are absolute, with their placeholders still in, and each table has its name."""
+    """The outputs. Paths are absolute but still contain their placeholders, and each table's name is filled in."""
     path: Path | None = None
     secrets: tuple[str, ...] = Field((), repr=False)
     """Strings that must never be stored or logged, longest first."""

@@ -1,4 +1,4 @@
-"""A target as each kind of page sees it: the list has some fields, the detail page the others. Pure."""
+"""Splits a target into one for its list pages and one for its detail pages, each with its own fields."""
 
 from __future__ import annotations
 
@@ -13,22 +13,22 @@ KEPT_KEYWORDS = ("$schema", "$id", "$defs", "definitions")
 
 
 def list_part(target: Target) -> Target:
-    """What each page of the list must give."""
+    """The target that each page of the list is checked against."""
     part = _narrowed(target, [f for f in target.shape.fields if not _is_detail(target, f)]) if target.detail else target
     if target.pages == 1:
         return part
-    # These hold for the run, and a page is only some of it.
+    # These checks apply to the whole run, not to one page of it.
     checks: dict[str, Any] = {"min_records": min(1, target.checks.min_records), "max_drop": None, "min_coverage": {}}
     return part.model_copy(update={"checks": target.checks.model_copy(update=checks)})
 
 
 def later_part(listed: Target) -> Target:
-    """The last page of a list may have any number of records."""
+    """The list target for pages after the first. It has no `minItems` or the like, as the last page may be short."""
     return listed.model_copy(update={"shape": replace(listed.shape, list_schema=None)})
 
 
 def detail_part(target: Target) -> Target:
-    """What each record's own page must give. Its examples are still to be matched with their addresses."""
+    """The target that each detail page is checked against. It has no examples until they are matched to URLs."""
     part = _narrowed(target, [field for field in target.shape.fields if _is_detail(target, field)])
     checks: dict[str, Any] = {"min_records": 1, "max_invalid": 0, "max_drop": None, "min_coverage": {}}
     return part.model_copy(
@@ -44,7 +44,7 @@ def detail_part(target: Target) -> Target:
 
 
 def projected(fields: Sequence[Field], *records: Record) -> Record:
-    """These fields, in their order, each from the first record that has it."""
+    """A record with these fields, in order. Each value comes from the first of `records` that has it."""
     result: Record = {}
     for field in fields:
         holders = (_holder(record, field) for record in records)
@@ -68,7 +68,7 @@ def _is_detail(target: Target, field: Field) -> bool:
 
 
 def _narrowed(target: Target, fields: list[Field]) -> Target:
-    """Whatever the schema says across fields is checked once the record is whole."""
+    """The target with only these fields. Schema rules that span fields are checked later, on the whole record."""
     whole, names = target.shape.record_schema, {field.name for field in fields}
     shared = {field.path[0] for field in target.shape.fields if field.name not in names}
     properties: dict[str, Any] = {

@@ -87,7 +87,7 @@ class _View:
     def description(self) -> str:
         return ". ".join(filter(None, (self.keywords.get("title"), self.keywords.get("description"))))
 
-    def absorb(self, other: _View, joiner: str = "allOf") -> None:
+    def merge(self, other: _View, joiner: str = "allOf") -> None:
         self.keywords = other.keywords | self.keywords
         for name, part in other.properties.items():
             self.properties[name] = {joiner: [self.properties[name], part]} if name in self.properties else part
@@ -115,11 +115,11 @@ class _Reader:
         view.required, view.choices = set(part.get("required", ())), list(choices)
         view.items = part["items"] if isinstance(part.get("items"), dict) else {}
         if "$ref" in part:
-            view.absorb(self.view(pointed_at(self._schema, part["$ref"])))
+            view.merge(self.view(pointed_at(self._schema, part["$ref"])))
         for inner in part.get("allOf", ()):
-            view.absorb(self.view(inner))
+            view.merge(self.view(inner))
         for options in filter(None, (part.get("anyOf"), part.get("oneOf"))):
-            view.absorb(self._either([self.view(option) for option in options]))
+            view.merge(self._either([self.view(option) for option in options]))
         return view
 
     @staticmethod
@@ -127,7 +127,7 @@ class _Reader:
         view = _View()
         real = [option for option in options if option.types != ["null"]]
         for option in real:
-            view.absorb(option, "anyOf")
+            view.merge(option, "anyOf")
         view.types = [kind for option in options for kind in option.types]
         view.required = {name for name in view.required if all(name in option.required for option in real)}
         view.choices = [c for option in real for c in option.choices] if all(o.choices for o in real) else []

@@ -38,10 +38,13 @@ Seconds = Annotated[float, Field(gt=0), BeforeValidator(_not_boolean)]
 
 
 def one_or_list(item: Any) -> BeforeValidator:
+    """A validator that accepts a single value in place of a list."""
     return BeforeValidator(_listed, json_schema_input_type=item | list[item])
 
 
 class Section(BaseModel):
+    """The base of every mapping in a target file. Sections are immutable, and unknown keys are refused."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",

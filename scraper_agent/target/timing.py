@@ -1,4 +1,4 @@
-"""When a target runs, and whom it tells."""
+"""When a target runs (`schedule`), and where its alerts go (`notify`)."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ LONGEST_INTERVAL = 366 * 86_400
 
 _UNITS = {"s|secs?|seconds?": 1, "m|mins?|minutes?": 60, "h|hrs?|hours?": 3600, "d|days?": 86_400, "w|weeks?": 604_800}
 _SPAN = r"(\d+(?:\.\d+)?)?\s*([a-z]+)\s*"
-_NICKNAMES = {
+_CRON_ALIASES = {
     "hourly": "0 * * * *",
     "daily": "0 0 * * *",
     "midnight": "0 0 * * *",
@@ -40,7 +40,7 @@ def checked_zone(name: str) -> str:
 def _checked_cron(line: str) -> str:
     from croniter import CroniterError, croniter
 
-    line = " ".join(_NICKNAMES.get(line.strip().lower().removeprefix("@"), line).split())
+    line = " ".join(_CRON_ALIASES.get(line.strip().lower().removeprefix("@"), line).split())
     fix = "Write five fields (minute, hour, day, month, weekday) such as '0 6 * * *', or an interval: every 15m"
     if len(line.split()) != 5 or not croniter.is_valid(line):
         raise ValueError(f"{line!r} is not a cron line. {fix}")
@@ -78,7 +78,7 @@ class Schedule(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _spelled_out(cls, value: Any) -> Any:
+    def _expand_shorthand(cls, value: Any) -> Any:
         if isinstance(value, str):
             if interval := re.fullmatch(r"\s*@?every\s+(.*)", value, re.IGNORECASE):
                 value = {"every": interval[1]}
