@@ -25,51 +25,57 @@ LONG_OUTAGE = timedelta(hours=1)
 UNDELIVERED_KEPT = timedelta(days=3)
 SEND_SECONDS = 30
 MOST_DIFF_LINES = 40
-CONDITION, OUTBOX = "alert-condition", "alert-outbox"
+ALERT_STATE, OUTBOX = "alert-condition", "alert-outbox"
 
 
 class Alert(BaseModel):
+    """A notification that waits in the store until every address has received it."""
+
     title: str
     body: str
     tone: str
     """Apprise's notification type."""
     delivered: list[str] = []
-    """Digests of the addresses that have it."""
+    """Digests of the addresses that have received it."""
 
 
-class Condition(BaseModel):
-    """A target's present trouble. A verified run ends it."""
+class AlertState(BaseModel):
+    """What has gone wrong with a target since its last verified run, so that each problem is alerted once."""
 
     told: list[str] = []
-    """The statuses that were alerted."""
+    """The statuses that have been alerted."""
     down_since: datetime | None = None
+    """When the current streak of `unavailable` runs began. `down_runs` is its length."""
     down_runs: int = 0
     checked: str = ""
-    """A digest of the `notify` that Apprise last accepted."""
+    """A digest of the `notify` addresses that Apprise last accepted."""
 
 
 class Alerts:
-    """Hold the target's lock."""
+    """Queues and sends one target's alerts. Hold the target's lock while using it."""
 
     def __init__(self, store: Store, target: Target) -> None:
         self._store, self._target = store, target
         self._addresses = () if store.read_only else target.notify
 
     def check(self) -> None:
-        """Raises InvalidTarget for a mistyped address today, rather than on the day that it is needed."""
+        """Raises InvalidTarget for a mistyped address, so that it is found before an alert is needed."""
         digest = _digest("\n".join(self._addresses))
-        if self._addresses and (condition := self._condition()).checked != digest:
+        if self._addresses and (state := self._load_state()).checked != digest:
             check_addresses(self._target)
-            self._keep(condition.model_copy(update={"checked": digest}))
+            self._save_state(state.model_copy(update={"checked": digest}))
 
     def note(self, summary: Summary, diff: Sequence[str] = ()) -> None:
-        """Call it in the transaction that stores the run, so that a run done twice alerts once."""
+        """Queues an alert if the run healed or changed the target's state.
+
+        Call it in the transaction that stores the run, so that a repeated run alerts only once.
+        """
         if not self._addresses:
             return
-        before = self._condition()
-        after = _after(before, summary)
+        before = self._load_state()
+        after = _next_state(before, summary)
         if after != before:
-            self._keep(after)
+            self._save_state(after)
         if summary.status == "healed" or after.told != before.told:
             key = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
             self._store.notes.put(OUTBOX, self._target.name, key, _alert(summary, before, after, diff).model_dump())
@@ -97,15 +103,15 @@ class Alerts:
                 self._store.notes.delete(OUTBOX, note.owner, note.key)
         return [*failed.values(), *unreadable]
 
-    def _condition(self) -> Condition:
-        note = self._store.notes.get(CONDITION, self._target.name)
+    def _load_state(self) -> AlertState:
+        note = self._store.notes.get(ALERT_STATE, self._target.name)
         try:
-            return Condition.model_validate(note.value) if note else Condition()
+            return AlertState.model_validate(note.value) if note else AlertState()
         except ValidationError:
             raise damaged(self._store, self._target.name, "the record of alerts") from None
 
-    def _keep(self, condition: Condition) -> None:
-        self._store.notes.put(CONDITION, self._target.name, "", condition.model_dump(mode="json"))
+    def _save_state(self, state: AlertState) -> None:
+        self._store.notes.put(ALERT_STATE, self._target.name, "", state.model_dump(mode="json"))
 
 
 def check_addresses(target: Target) -> None:
@@ -118,10 +124,10 @@ def check_addresses(target: Target) -> None:
             )
 
 
-def _after(before: Condition, summary: Summary) -> Condition:
+def _next_state(before: AlertState, summary: Summary) -> AlertState:
     if summary.verified:
-        return Condition(checked=before.checked)
-    after = Condition(told=list(before.told), checked=before.checked)
+        return AlertState(checked=before.checked)
+    after = AlertState(told=list(before.told), checked=before.checked)
     if summary.status == "unavailable":
         after.down_since, after.down_runs = before.down_since or summary.started_at, before.down_runs + 1
         if after.down_runs < LONG_OUTAGE_RUNS and summary.started_at - after.down_since < LONG_OUTAGE:
@@ -131,7 +137,7 @@ def _after(before: Condition, summary: Summary) -> Condition:
     return after
 
 
-def _alert(summary: Summary, before: Condition, after: Condition, diff: Sequence[str]) -> Alert:
+def _alert(summary: Summary, before: AlertState, after: AlertState, diff: Sequence[str]) -> Alert:
     name, published = summary.target, f"{counted(summary.records, 'record')} published"
     if summary.status == "healed":
         headline, tone = f"{name} healed{' and recovered' if before.told else ''}", "info"
@@ -150,12 +156,12 @@ def _alert(summary: Summary, before: Condition, after: Condition, diff: Sequence
 
 
 def _deliver(alert: Alert, address: str) -> bool:
-    # Declared as text, what a page wrote is escaped for the services that take markup.
+    # The "text" format makes Apprise escape text from pages for services that accept markup.
     return bool(_service(address).notify(alert.body, alert.title, alert.tone, "text", timeout=SEND_SECONDS))
 
 
 def _service(address: str) -> Apprise:
-    """Empty, and so false, if the address is not one of Apprise's."""
+    """An Apprise client for the address. It is empty, and so false, if Apprise cannot use the address."""
     from apprise import Apprise
 
     logging.getLogger("apprise").disabled = True  # its lines quote addresses, which are credentials

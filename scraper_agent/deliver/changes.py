@@ -23,12 +23,15 @@ BASELINE = "the copy of the last delivered records"
 
 
 class Changes:
-    """Iterating gives JSON Lines: added and changed records in page order, and then removed ones as they last were."""
+    """The differences from the last delivered records.
+
+    Iterating gives JSON Lines: added and changed records in page order, then removed ones with their last values.
+    """
 
     def __init__(self, spool: Spool, store: Store, run_id: str) -> None:
         self._spool, self._store, self._run_id, self._name = spool, store, run_id, spool.target.name
         self._key = [field for field in spool.target.shape.fields if field.name in spool.target.key]
-        # A run that is done twice must give the same changes twice, so it looks past its own first delivery.
+        # A repeated run must give the same changes, so its own earlier delivery is ignored.
         earlier = [note for note in store.notes.list(KIND, self._name) if note.key != run_id]
         if any(note.version != VERSION for note in earlier):
             raise damaged(store, self._name, BASELINE)
@@ -36,26 +39,26 @@ class Changes:
         self._stale = [note.key for note in earlier if note is not self._baseline]
 
     def __iter__(self) -> Iterator[bytes]:
-        unmatched = Counter(self._marks(record) for record in self._earlier())
+        unmatched = Counter(self._digests(record) for record in self._earlier())
         known = {identity for identity, _ in unmatched}
         changed = set()
         for record in self._spool:
-            identity, _ = marks = self._marks(record)
-            if unmatched[marks]:
-                unmatched[marks] -= 1
+            identity, _ = digests = self._digests(record)
+            if unmatched[digests]:
+                unmatched[digests] -= 1
             elif identity is not None and identity in known:
                 changed.add(identity)
                 yield _line("changed", record)
             else:
                 yield _line("added", record)
         for record in self._earlier():
-            identity, _ = marks = self._marks(record)
-            if unmatched[marks] and identity not in changed:
-                unmatched[marks] -= 1
+            identity, _ = digests = self._digests(record)
+            if unmatched[digests] and identity not in changed:
+                unmatched[digests] -= 1
                 yield _line("removed", record)
 
     def delivered(self) -> None:
-        """Makes this run's records what the next is compared with."""
+        """Stores this run's records, for the next run to compare with."""
         packed = BytesIO()
         with gzip.open(packed, "wb", compresslevel=3) as file:
             file.writelines(self._spool.lines)
@@ -73,8 +76,8 @@ class Changes:
         except (OSError, EOFError, zlib.error, ValueError, TypeError):
             raise damaged(self._store, self._name, BASELINE) from None
 
-    def _marks(self, record: Record) -> tuple[bytes | None, bytes]:
-        """Digests of its key, if it has one, and of its content. Where and when it was read is not content."""
+    def _digests(self, record: Record) -> tuple[bytes | None, bytes]:
+        """Digests of the record's key (None if it has none) and of its content without `_url` and `_scraped_at`."""
         key = [field.of(record) for field in self._key]
         content = {name: value for name, value in record.items() if name not in ("_url", "_scraped_at")}
         return _digest(key) if any(value is not None for value in key) else None, _digest(content)
@@ -89,7 +92,7 @@ def _digest(value: Any) -> bytes:
 
 
 def _canonical(value: Any) -> Any:
-    """29 is 29.0, and a field that is null is one that is left out."""
+    """The value in a form for comparison, in which 29.0 equals 29 and a null field equals a missing one."""
     if isinstance(value, dict):
         return {name: _canonical(item) for name, item in value.items() if item is not None}
     if isinstance(value, list):

@@ -16,7 +16,7 @@ CHANGE = "_change"
 
 
 def columns_of(target: Target, *, changes: bool = False) -> list[Field]:
-    """They come from the schema, so they are the same on every run. A nested member is `parent.member`."""
+    """The output's columns. They come from the schema, so every run has the same. Nested ones are `parent.member`."""
     notes = [Field((f"_{note}",)) for note in dict.fromkeys(target.annotate)]
     return [*[Field((CHANGE,))] * changes, *target.shape.fields, *notes]
 

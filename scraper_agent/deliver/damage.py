@@ -1,4 +1,4 @@
-"""The error for something that a delivery kept in the state, and cannot read again."""
+"""The error for delivery data in the state, such as a waiting alert, that cannot be read."""
 
 from __future__ import annotations
 

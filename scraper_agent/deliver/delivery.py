@@ -23,14 +23,17 @@ from scraper_agent.target.model import Target
 
 @dataclass(frozen=True)
 class Delivery:
-    """With no destinations, whole records go to standard output."""
+    """Publishes one run's records to its destinations. With none, all records go to standard output."""
 
     destinations: Sequence[Destination] = ()
     run_id: str = ""
 
     @classmethod
     def of(cls, target: Target, output: str | Path | None, run_id: str, started_at: datetime) -> Delivery:
-        """`output` replaces the target's own. Call it early: it raises for an unknown format or a missing extra."""
+        """The delivery for a run. `output` replaces the target's destinations.
+
+        Call it before scraping, because it raises for an unknown format or a missing optional dependency.
+        """
         date = started_at.astimezone(UTC).date().isoformat()
         destinations = []
         for place in [Destination.model_construct(path=str(output))] if output else target.destinations:
@@ -49,7 +52,7 @@ class Delivery:
     def staged(self, spool: Spool, store: Store) -> Iterator[Iterable[bytes] | None]:
         """Prepares every output, runs the block, then commits the tables and swaps the files in.
 
-        Gives the lines for standard output, if any go there. If a write or the block fails, no output changes, so
+        Yields the lines for standard output, if any go there. If a write or the block fails, no output changes, so
         store the run in the block. Raises MachineError for a full disk, a read-only folder or a database's refusal.
         """
         tracked = any(place.changes_only for place in self.destinations)
@@ -67,7 +70,7 @@ class Delivery:
             with self._tables(spool):
                 yield lines(printed[0]) if printed else None
             staging.swap()
-        if changes:  # last: after a crash, changes are given again rather than never
+        if changes:  # done last, so that a crash repeats changes rather than losing them
             changes.delivered()
 
     def _stage_rejects(self, staging: Staging, spool: Spool) -> None:
@@ -75,7 +78,7 @@ class Delivery:
             if spool.rejects:
                 staging.write(rejects, spool.rejects)
             elif rejects.is_file():
-                staging.remove(rejects)  # it would be taken for this run's
+                staging.remove(rejects)  # an old rejects file would be mistaken for this run's
 
     @contextmanager
     def _tables(self, spool: Spool) -> Iterator[None]:

@@ -24,9 +24,11 @@ class LastGood:
 
 @dataclass(frozen=True)
 class Incident:
+    """An escalated run: the page that failed, what was tried, and the last verified run to compare with."""
+
     target: Target
     summary: Summary
-    """With `failure` set, and `report` not yet."""
+    """The run's summary. `failure` is set, but `report` is not yet."""
     url: str
     """The page that failed."""
     trials: list[Trial] = field(default_factory=list)
@@ -41,4 +43,4 @@ class Incident:
     state: str | None = None
     """The `--state` that suggested commands need, with no password; None for the default."""
     proposal_id: str | None = None
-    """Of the whole plan that waits, as `scrape approve --id` and the console know it."""
+    """The id of the whole proposed plan, as `scrape approve --id` and the console take it."""

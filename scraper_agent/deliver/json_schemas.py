@@ -39,7 +39,7 @@ def _docstrings(model: type) -> dict[str, str]:
 
 
 def target_schema() -> dict[str, Any]:
-    """It requires no key, because any of them may come through `extends`."""
+    """The JSON Schema of target files. It requires no key, because any of them may come through `extends`."""
     schema = TargetFile.model_json_schema(schema_generator=_Described) | {"title": "scraper-agent target"}
     for _, part in list(subschemas(schema)):
         if part.get("type") in ("integer", "number", "boolean") and "const" not in part:

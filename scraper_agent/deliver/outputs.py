@@ -12,7 +12,7 @@ from scraper_agent.errors import MachineError
 
 
 def rejects_path(paths: Sequence[Path]) -> Path | None:
-    """Where set-aside records go: beside the first output. With no output, keep `spool.rejects` with the run."""
+    """The file for rejected records, beside the first output. If None, store `spool.rejects` with the run."""
     return paths[0].with_suffix(".rejects.jsonl") if paths else None
 
 

@@ -27,7 +27,7 @@ def parquet(records: Iterable[Record], columns: Sequence[Field]) -> Iterator[byt
 
 
 def _arrow_type(column: Field) -> Any:
-    """A date and time stays ISO text: a page may give no offset, and a timestamp column would have to invent one."""
+    """A column's Arrow type. A date-time stays ISO text, since a timestamp needs an offset that a page may lack."""
     import pyarrow
 
     if column.kind == "object":

@@ -26,7 +26,7 @@ def outline(plan: Plan) -> dict[str, str]:
 
 
 def diff_plans(old: Plan | None, new: Plan | None) -> list[Change]:
-    """Empty exactly when the plans do the same. A missing plan has no parts."""
+    """The parts that differ. It is empty exactly when the plans do the same. None counts as a plan with no parts."""
     before = {name: (words, exact) for name, words, exact in _parts(old)} if old else {}
     after = {name: (words, exact) for name, words, exact in _parts(new)} if new else {}
     changes = []
@@ -36,8 +36,8 @@ def diff_plans(old: Plan | None, new: Plan | None) -> list[Change]:
         if old_exact == new_exact:
             continue
         # The words leave out details, such as a decimal mark; a change in those must still show.
-        vague = old_words == new_words
-        changes.append(Change(name, old_exact, new_exact) if vague else Change(name, old_words, new_words))
+        same_words = old_words == new_words
+        changes.append(Change(name, old_exact, new_exact) if same_words else Change(name, old_words, new_words))
     return changes
 
 
@@ -52,20 +52,20 @@ def diff_lines(changes: list[Change]) -> list[str]:
 
 
 def plan_id(plan: Plan) -> str:
-    """Equal for equal plans, as when each tick of a schedule proposes the same repair."""
+    """A short hash of a plan, so that the same repair has the same id whichever run proposes it."""
     return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:
-    """Name, words and exact form of each part."""
+    """The name, description and exact form of each part."""
     for old, new in plan.moved.items():
         yield f"address {old}", f"go to {new}", new
     for number, step in enumerate(plan.steps, 1):
         yield f"step {number}", _describe_step(step), _exact(step)
     for number, template in enumerate(plan.templates, 1):
         yield from _template_parts(template, f"template {number} " if number > 1 else "")
-    for number, way in enumerate(plan.paging, 1):
-        yield f"paging {number}" if number > 1 else "paging", describe_paging(way), _exact(way)
+    for number, paging in enumerate(plan.paging, 1):
+        yield f"paging {number}" if number > 1 else "paging", describe_paging(paging), _exact(paging)
     for name, words, exact in _parts(plan.detail) if plan.detail else ():
         yield f"detail {name}", words, exact
 

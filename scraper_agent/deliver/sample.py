@@ -17,11 +17,15 @@ SCREENSHOT_FILE = "screenshot.png"
 
 
 class SampleRow(BaseModel):
+    """A record, and where each of its fields was read."""
+
     record: Record
     sources: dict[str, list[Source]]
 
 
 class Sample(BaseModel):
+    """The content of `sample.json`: a verified run's first records, and what the next run compares itself with."""
+
     format_version: Literal[1] = 1
     run_id: str
     taken_at: datetime
@@ -34,9 +38,10 @@ class Sample(BaseModel):
     """How many records the run published. `rows` holds the first of them."""
     rows: list[SampleRow]
     tabs: dict[str, str] = {}
-    """By address: the label of the tab that was open around the records."""
+    """For each URL, the label of the open tab that contained the records."""
     wording: list[str] = []
-    """The words that all records of the first page carried."""
+    """The words common to the records of the first page, such as "per month", and those of their heading."""
     landings: dict[str, str] = {}
-    """By address: the front or section page that it redirected to."""
+    """For each URL that redirected to a front or section page, that page's URL."""
     endings: list[PagingSummary] = []
+    """For each paginated list: how much was read, and why paging stopped."""

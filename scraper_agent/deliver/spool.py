@@ -1,4 +1,4 @@
-"""Holds a run's records on disk until the verdict, so that memory does not grow with the run."""
+"""Holds a run's records on disk until the run is verified, so that memory does not grow with the run."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def json_line(value: Any) -> bytes:
 
 
 class Lines:
-    """JSON Lines in a file with no name, which a killed process cannot leave behind. Add first, then read."""
+    """JSON Lines in an anonymous temporary file, which a killed process cannot leave behind. Append, then read."""
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
@@ -52,7 +52,7 @@ class Lines:
             raise _no_room(error) from None
 
     def values(self, start: int = 0) -> Iterator[Any]:
-        """Decoded many at a time, which is several times quicker."""
+        """The decoded values from line `start` on. They are decoded in batches, which is several times quicker."""
         lines = islice(self, start, None)
         while batch := list(islice(lines, BATCH)):
             yield from json.loads(b"[%b]" % b",".join(batch))
@@ -68,7 +68,7 @@ class Lines:
         self._count += 1
 
     def close(self) -> None:
-        with suppress(OSError):  # closing flushes, and nobody wants what a full disk would not take
+        with suppress(OSError):  # closing flushes, which may fail on a full disk; the data is no longer needed
             self._file.close()
 
 
@@ -101,7 +101,7 @@ class Spool:
             self.repeats += 1
             return False
         if "url" in self.target.annotate:
-            record = record | {"_url": self._public(url)}
+            record = record | {"_url": self._redacted(url)}
         if "scraped_at" in self.target.annotate:
             moment = (scraped_at or datetime.now(UTC)).astimezone(UTC)
             record = record | {"_scraped_at": f"{moment:%Y-%m-%dT%H:%M:%SZ}"}
@@ -110,7 +110,7 @@ class Spool:
 
     def reject(self, reject: Reject, url: str) -> None:
         """Sets a record aside, for the rejects file."""
-        entry = {"url": self._public(url), "position": reject.position, "reasons": reject.reasons}
+        entry = {"url": self._redacted(url), "position": reject.position, "reasons": reject.reasons}
         self.rejects.append({"format_version": 1, **entry, "record": reject.record})
 
     def close(self) -> None:
@@ -119,7 +119,7 @@ class Spool:
 
     def _is_repeat(self, record: Record) -> bool:
         values = [field.of(record) for field in self._key]
-        if all(value is None for value in values):  # nothing says that two such records are one
+        if all(value is None for value in values):  # records with no key are never repeats
             return False
         values = [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
         identity = hashlib.blake2b(json_line(values), digest_size=16).digest()
@@ -127,7 +127,7 @@ class Spool:
         self._seen.add(identity)
         return seen
 
-    def _public(self, url: str) -> str:
+    def _redacted(self, url: str) -> str:
         for secret in self.target.secrets:
             url = url.replace(secret, "***")
         return url

@@ -1,4 +1,4 @@
-"""Replaces files so that a reader, or a run after a crash, finds the old one or the new one whole."""
+"""Replaces files atomically: a reader, even after a crash, finds either the whole old file or the whole new one."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _FIXES = {
 
 
 class Staging:
-    """New contents wait beside their files until `swap`. Leaving without it changes no file."""
+    """Writes new contents to drafts beside their files. No file changes until `swap` is called."""
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path | None] = {}
@@ -44,7 +44,7 @@ class Staging:
         self._held.close()
 
     def write(self, path: Path, chunks: Iterable[bytes]) -> None:
-        with _explained(path):
+        with _translate_errors(path):
             path = Path(os.path.realpath(path))  # a link keeps pointing at the file
             if path in self._drafts:
                 return
@@ -62,7 +62,7 @@ class Staging:
                 os.fsync(file.fileno())
 
     def _created(self, draft: Path) -> BinaryIO:
-        """It stays locked until we leave, which tells it from the draft of a killed run."""
+        """Creates a draft and locks it until staging ends. The lock shows that it is not left from a killed run."""
         while True:
             file = draft.open("xb")
             with suppress(OSError):  # a disk with no locks
@@ -76,7 +76,7 @@ class Staging:
 
     def swap(self) -> None:
         for path, draft in self._drafts.items():
-            with _explained(path):
+            with _translate_errors(path):
                 if draft:
                     draft.replace(path)
                 else:
@@ -86,7 +86,7 @@ class Staging:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Replaces one file atomically. A pipe or a device, such as /dev/stderr, is written to instead."""
-    with _explained(path):
+    with _translate_errors(path):
         if path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd")):
             with path.open("ab") as device:
                 device.write(content)
@@ -97,7 +97,10 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def _sweep(folder: Path, stem: str) -> None:
-    """Removes the drafts that killed runs left: this file's at once, and old ones of any file, as names may vary."""
+    """Removes drafts left by killed runs: this file's if they are unlocked, and any file's if they are old.
+
+    Other files' drafts are included because an output's name may change from run to run.
+    """
     for draft in folder.glob(".*.scrape-*.part"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
@@ -109,7 +112,7 @@ def _sweep(folder: Path, stem: str) -> None:
 
 @contextmanager
 def _locked(draft: Path, *, wait: bool) -> Iterator[None]:
-    """Raises OSError if it is held, or if there are no such locks here."""
+    """Locks a draft. Raises OSError if it is already locked and `wait` is false, or if locks are not supported."""
     if sys.platform == "win32":
         raise OSError(errno.ENOLCK, "no locks")
     import fcntl
@@ -120,7 +123,7 @@ def _locked(draft: Path, *, wait: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _translate_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

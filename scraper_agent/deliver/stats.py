@@ -59,7 +59,7 @@ class RunStats:
         self.usage.cost = 0.0 if target.model and target.model.prices else None
 
     def count(self, trials: Iterable[Trial]) -> None:
-        """Each trial but the replay acted on one reflection."""
+        """Records the trials' reflections. Every trial but the replay has one, so they also give the trial count."""
         self.reflections += [trial.reflection for trial in trials if trial.reflection]
 
     def warn(self, warning: str) -> None:

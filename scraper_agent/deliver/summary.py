@@ -77,7 +77,7 @@ class _RunFields(BaseModel):
     """Requests that reached the model's server, failed ones included."""
     tokens: int = 0
     cost: float | None = None
-    """Of the model's tokens, if the target gives prices."""
+    """The cost of the model's tokens, if the target gives prices."""
     reflections: list[Reflection] = []
     lessons_used: list[str] = []
     """The ids of the lessons that trials acted on."""

@@ -20,7 +20,7 @@ from scraper_agent.target.destinations import SQLITE, Destination
 from scraper_agent.target.shape import Field, Record
 
 BATCH = 1_000
-PATIENCE = 30
+TIMEOUT_SECONDS = 30
 """Seconds to wait for a connection, or for another writer."""
 
 _TYPES: dict[str, Any] = {"number": sa.Double, "integer": sa.BigInteger, "boolean": sa.Boolean, "date": sa.Date}
@@ -31,18 +31,20 @@ _JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postg
 def upserted(spool: Spool, tables: Sequence[Destination]) -> Iterator[None]:
     """Writes tables of one database, runs the block, and commits unless it fails. Raises MachineError."""
     with ExitStack() as cleanup:
-        with _explained(spool, tables[0]):
+        with _translate_errors(spool, tables[0]):
             engine = _engine(str(tables[0].database))
             cleanup.callback(engine.dispose)
             connection = cleanup.enter_context(engine.connect())
             # Python's sqlite3 would begin only at the first row, leaving a new table behind if the run then fails.
             sqlite = engine.dialect.name == "sqlite"
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else f"SET LOCAL lock_timeout = '{PATIENCE}s'")
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE" if sqlite else f"SET LOCAL lock_timeout = '{TIMEOUT_SECONDS}s'"
+            )
         for table in tables:
-            with _explained(spool, table):
+            with _translate_errors(spool, table):
                 _write(connection, spool, str(table.table))
         yield
-        with _explained(spool, tables[0]):
+        with _translate_errors(spool, tables[0]):
             connection.commit()
 
 
@@ -50,9 +52,9 @@ def _engine(address: str) -> sa.Engine:
     if address.startswith(SQLITE):
         file = Path(address.removeprefix(SQLITE))
         file.parent.mkdir(parents=True, exist_ok=True)
-        return sa.create_engine(sa.URL.create("sqlite", database=str(file)), connect_args={"timeout": PATIENCE})
+        return sa.create_engine(sa.URL.create("sqlite", database=str(file)), connect_args={"timeout": TIMEOUT_SECONDS})
     url = sa.make_url(address).set(drivername="postgresql+psycopg")
-    return sa.create_engine(url, connect_args={"connect_timeout": PATIENCE})
+    return sa.create_engine(url, connect_args={"connect_timeout": TIMEOUT_SECONDS})
 
 
 def _write(connection: sa.Connection, spool: Spool, name: str) -> None:
@@ -98,7 +100,7 @@ def _row(columns: Sequence[Field], record: Record, key: Sequence[str]) -> dict[s
 
 
 @contextmanager
-def _explained(spool: Spool, table: Destination) -> Iterator[None]:
+def _translate_errors(spool: Spool, table: Destination) -> Iterator[None]:
     try:
         yield
     except (sa.exc.SQLAlchemyError, OSError, ValueError) as error:

@@ -14,8 +14,10 @@ from scraper_agent.deliver.summary import FailureKind
 
 @dataclass(frozen=True)
 class NextStep:
+    """One instruction under "What to do next"."""
+
     text: str
-    """Backticks mark keys and file names. It holds nothing from a page."""
+    """The instruction, with backticks around keys and file names. It never quotes a page."""
     command: str | None = None
     """A shell command, quoted."""
     snippet: str | None = None
@@ -47,7 +49,7 @@ def _command(incident: Incident, *words: str, flags: tuple[str, ...] = ()) -> st
     return shlex.join(["scrape", *words, "--target", file, *(["--state", state] if state else []), *flags])
 
 
-def _sight(incident: Incident) -> str:
+def _evidence_name(incident: Incident) -> str:
     return "page" if incident.target.fetch == "http" else "screenshot"
 
 
@@ -60,7 +62,8 @@ def _preview(incident: Incident) -> NextStep:
     return NextStep(text, _command(incident, flags=("--dry-run",)))
 
 
-def _teach(incident: Incident, when: str) -> NextStep:
+def _give_example(incident: Incident, when: str) -> NextStep:
+    """The step that asks for a new example. `when` opens its sentence."""
     rows = incident.last_good.sample.rows if incident.last_good else []
     text = f"{when}, put a record exactly as the page shows it today under `examples` in the target file."
     record = rows[0].record if rows else {field.path[0]: "..." for field in incident.target.shape.fields}
@@ -71,9 +74,9 @@ def _teach(incident: Incident, when: str) -> NextStep:
 def _broken(incident: Incident) -> Iterator[NextStep]:
     failures = [finding for trial in incident.trials[-1:] for finding in trial.verdict.failures]
     missing = {finding.field for finding in failures if finding.kind == "missing_field"}
-    if 0 < len(missing) <= len(incident.target.shape.fields) / 2:  # with most of them gone, so are the records
+    if 0 < len(missing) <= len(incident.target.shape.fields) / 2:  # if most are missing, the records moved
         yield NextStep("If the site has dropped the missing field for good, make it optional in the `schema`.")
-    yield _teach(incident, f"If the {_sight(incident)} shows that the data is still there")
+    yield _give_example(incident, f"If the {_evidence_name(incident)} shows that the data is still there")
     yield NextStep("If the data now lives on another page, change `url`.")
     yield _preview(incident)
 
@@ -88,22 +91,22 @@ def _examples(incident: Incident) -> Iterator[NextStep]:
 
 def _check(incident: Incident) -> Iterator[NextStep]:
     yield NextStep("Open the page. If the site really has less data now, loosen the failed entry under `checks`.")
-    yield _teach(incident, "If records on the page were missed")
+    yield _give_example(incident, "If records on the page were missed")
     yield _preview(incident)
 
 
 def _approve(incident: Incident) -> Iterator[NextStep]:
     yield NextStep(
-        f"Check the proposed records below against the {_sight(incident)}. If they are right, adopt the plan.",
+        f"Check the proposed records below against the {_evidence_name(incident)}. If they are right, adopt the plan.",
         _command(incident, "approve", flags=("--id", incident.proposal_id) if incident.proposal_id else ()),
     )
     yield _rerun(incident, "Then run it again to publish, or wait for the next scheduled run.")
-    yield _teach(incident, "If they are wrong")
+    yield _give_example(incident, "If they are wrong")
 
 
 def _budget(incident: Incident) -> Iterator[NextStep]:
     yield NextStep("If the site is only slow or large, raise the limit that is named above.")
-    yield _teach(incident, "If the page has changed")
+    yield _give_example(incident, "If the page has changed")
     yield _rerun(incident)
 
 
@@ -126,7 +129,7 @@ def _step(incident: Incident) -> Iterator[NextStep]:
 
 def _heal_off(incident: Incident) -> Iterator[NextStep]:
     yield NextStep("Let it look for a repair, which you can review before it is used.", snippet="heal: approve")
-    yield _teach(incident, "Or")
+    yield _give_example(incident, "Or")
     yield _rerun(incident)
 
 

@@ -1,4 +1,4 @@
-"""What is saved beside a report so that its verdicts can be reached again."""
+"""The data that is saved beside a report, so that `scrape reproduce` can repeat its checks."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from scraper_agent.verify.verdict import Finding
 CASE_FILE = "case.json"
 
 
-class Contract(BaseModel):
-    """The part of a target that judges a page. It has no credentials, outputs or permissions."""
+class SavedTarget(BaseModel):
+    """The settings of a target that are needed to check a page. It has no credentials, outputs or permissions."""
 
     name: str
     urls: tuple[str, ...]
@@ -37,21 +37,26 @@ class Contract(BaseModel):
 
 
 class SavedTrial(BaseModel):
+    """A trial's saved page, and the failures that the run found on it."""
+
     number: int
     snapshot: str
-    """The name of its file."""
+    """The name of the snapshot's file."""
     failures: list[Finding]
 
 
 class Case(BaseModel):
+    """The content of `case.json`: the target, plan and trials of an escalated run."""
+
     format_version: Literal[1] = 1
-    contract: Contract
+    contract: SavedTarget
     url: str
     failure: str | None
     plan: Plan | None
     """None when the target was being learned."""
     profiles: list[Profile | None]
     last_count: int | None
+    """The number of records in the last verified run."""
     trials: list[SavedTrial]
 
 
@@ -66,7 +71,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
     if incident.last_good and incident.last_good.snapshot:
         snapshots["last-good.snapshot.json.gz"] = dump_snapshot(incident.last_good.snapshot)
     case = Case(
-        contract=Contract(**{key: getattr(incident.target, key) for key in Contract.model_fields}),
+        contract=SavedTarget(**{key: getattr(incident.target, key) for key in SavedTarget.model_fields}),
         url=incident.url,
         failure=incident.summary.failure.kind if incident.summary.failure else None,
         plan=incident.plan if was_replayed(incident) else None,
@@ -78,6 +83,6 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
 
 
 def was_replayed(incident: Incident) -> bool:
-    """Whether trial 0 tried the stored plan. It is passed over when the examples or selectors have changed."""
+    """Whether trial 0 tried the stored plan. It does not when the examples or selectors have changed."""
     tried = incident.trials[0].plan if incident.trials else None
     return bool(incident.plan and tried and all(template in incident.plan.templates for template in tried.templates))

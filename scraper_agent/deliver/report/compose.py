@@ -18,7 +18,7 @@ from scraper_agent.deliver.report.document import (
     ReportTrial,
     Traffic,
 )
-from scraper_agent.deliver.report.pictures import Album, Picture, marks_of
+from scraper_agent.deliver.report.pictures import Picture, Screenshots, marks_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan
 from scraper_agent.trial import Trial
@@ -31,8 +31,8 @@ RIVALS_SHOWN = 3
 LINES_SHOWN = 50
 
 
-def compose(incident: Incident, album: Album) -> Report:
-    """The report's content. Its screenshots go into the album."""
+def compose(incident: Incident, screenshots: Screenshots) -> Report:
+    """The report's content. Its screenshots are added to `screenshots`."""
     proposed = incident.proposal.best if incident.proposal else None
     closest = _closest_plan(incident)
     return Report(
@@ -42,19 +42,19 @@ def compose(incident: Incident, album: Album) -> Report:
         next_steps=next_steps(incident),
         fields=[field.name for field in incident.target.shape.fields],
         trial_limit=incident.target.limits.trials,
-        screenshot=_current_picture(incident, album),
-        last_good=_baseline(incident.last_good, album) if incident.last_good else None,
-        proposal=_reading(proposed, RECORDS_SHOWN) if proposed else None,
+        screenshot=_current_picture(incident, screenshots),
+        last_good=_baseline(incident.last_good, screenshots) if incident.last_good else None,
+        proposal=_candidate(proposed, RECORDS_SHOWN) if proposed else None,
         plan=incident.plan.as_json() if incident.plan else None,
         replayed=was_replayed(incident),
         plan_outline=outline(incident.plan) if incident.plan else {},
         plan_changes=diff_plans(incident.plan, closest) if closest else [],
-        trials=[_attempt(trial, proposed, album) for trial in incident.trials],
+        trials=[_trial(trial, proposed, screenshots) for trial in incident.trials],
     )
 
 
 def _closest_plan(incident: Incident) -> Plan | None:
-    """The proposal; or else the latest plan that a trial tried, or would have had its best candidate passed."""
+    """The proposed plan, or else the latest plan that a trial tried or could build from its best candidate."""
     trials = [incident.proposal] if incident.proposal else reversed(incident.trials)
     for trial in trials:
         if trial.plan:
@@ -69,15 +69,15 @@ def _closest_plan(incident: Incident) -> Plan | None:
     return None
 
 
-def _current_picture(incident: Incident, album: Album) -> Picture | None:
-    """The page with the proposal marked on it; without one, the page as it was first found."""
+def _current_picture(incident: Incident, screenshots: Screenshots) -> Picture | None:
+    """The screenshot with the proposal's values marked on it or, with no proposal, the run's first screenshot."""
     if (trial := incident.proposal) and trial.best and trial.screenshot:
         sources = (row.sources for row in trial.best.extraction.rows[:RECORDS_SHOWN])
-        return album.add("now", trial.screenshot, marks_of(sources, trial.snapshot))
-    return album.add("now", next((trial.screenshot for trial in incident.trials if trial.screenshot), None))
+        return screenshots.add("now", trial.screenshot, marks_of(sources, trial.snapshot))
+    return screenshots.add("now", next((trial.screenshot for trial in incident.trials if trial.screenshot), None))
 
 
-def _baseline(last_good: LastGood, album: Album) -> Baseline:
+def _baseline(last_good: LastGood, screenshots: Screenshots) -> Baseline:
     sample, rows = last_good.sample, last_good.sample.rows[:RECORDS_SHOWN]
     marks = marks_of((row.sources for row in rows), last_good.snapshot)
     return Baseline(
@@ -86,12 +86,12 @@ def _baseline(last_good: LastGood, album: Album) -> Baseline:
         plan_version=sample.plan_version,
         count=sample.count,
         records=[row.record for row in rows],
-        screenshot=album.add("last-good", last_good.screenshot, marks),
+        screenshot=screenshots.add("last-good", last_good.screenshot, marks),
         pictured_at=sample.pictured_at if last_good.screenshot else None,
     )
 
 
-def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> ReportTrial:
+def _trial(trial: Trial, proposed: Candidate | None, screenshots: Screenshots) -> ReportTrial:
     rejected = [candidate for candidate in trial.candidates if candidate is not proposed]
     if trial.accepted:
         rejected = [candidate for candidate in rejected if candidate is not trial.best]
@@ -102,8 +102,8 @@ def _attempt(trial: Trial, proposed: Candidate | None, album: Album) -> ReportTr
         turns=[ReportStep(thought=t.thought, action=str(t.action), observation=t.observation) for t in trial.turns],
         findings=trial.verdict.findings,
         notes=trial.notes,
-        rejected=[_reading(candidate, REJECTED_RECORDS_SHOWN) for candidate in rejected[:REJECTED_SHOWN]],
-        screenshot=album.add(f"trial-{trial.number}", trial.screenshot),
+        rejected=[_candidate(candidate, REJECTED_RECORDS_SHOWN) for candidate in rejected[:REJECTED_SHOWN]],
+        screenshot=screenshots.add(f"trial-{trial.number}", trial.screenshot),
         traffic=_traffic(trial.snapshot) if trial.snapshot else None,
     )
 
@@ -112,7 +112,7 @@ def _outcome(trial: Trial) -> Literal["passed", "doubtful", "failed"]:
     return "passed" if trial.accepted else "doubtful" if trial.plausible else "failed"
 
 
-def _reading(candidate: Candidate, records: int) -> ReportCandidate:
+def _candidate(candidate: Candidate, records: int) -> ReportCandidate:
     return ReportCandidate(
         rules=outline(Plan(templates=(candidate.template,))),
         score=round(candidate.score, 2),
@@ -125,13 +125,13 @@ def _reading(candidate: Candidate, records: int) -> ReportCandidate:
 
 
 def _choice(choice: Choice) -> FieldChoice:
-    rivals = [_place(rival) for rival in choice.rivals[:RIVALS_SHOWN]]
-    return FieldChoice(field=choice.field, winner=_place(choice.winner) if choice.winner else None, rivals=rivals)
+    rivals = [_option(rival) for rival in choice.rivals[:RIVALS_SHOWN]]
+    return FieldChoice(field=choice.field, winner=_option(choice.winner) if choice.winner else None, rivals=rivals)
 
 
-def _place(option: Option) -> ReportOption:
-    weighty = sorted(option.signals.items(), key=lambda signal: -signal[1])
-    signals = {name: round(weight, 2) for name, weight in weighty if round(weight, 2)}
+def _option(option: Option) -> ReportOption:
+    by_weight = sorted(option.signals.items(), key=lambda signal: -signal[1])
+    signals = {name: round(weight, 2) for name, weight in by_weight if round(weight, 2)}
     return ReportOption(where=option.where, sample=option.sample, score=round(option.score, 2), signals=signals)
 
 

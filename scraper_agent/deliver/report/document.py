@@ -1,4 +1,4 @@
-"""The content of a report. `report.json` is this; the HTML and Markdown are drawn from it."""
+"""The content of a report. It is saved as `report.json`, and rendered as HTML and Markdown."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from scraper_agent.verify.verdict import Finding
 
 
 class ReportOption(BaseModel):
-    """Somewhere that a field could be read, and what each signal added to its score."""
+    """A place where a field could be read, and what each signal added to its score."""
 
     where: str
     sample: str
@@ -27,6 +27,8 @@ class ReportOption(BaseModel):
 
 
 class FieldChoice(BaseModel):
+    """The place that was chosen for a field, and the runners-up. With no `winner`, the field was judged absent."""
+
     field: str
     winner: ReportOption | None
     rivals: list[ReportOption]
@@ -45,13 +47,15 @@ class ReportCandidate(BaseModel):
 
 
 class ReportStep(BaseModel):
+    """One action in a trial, with the reason for it and its result."""
+
     thought: str
     action: str
     observation: str
 
 
 class Traffic(BaseModel):
-    """The console and the network while a page loaded."""
+    """The console messages and network events of a page load."""
 
     url: str
     status: int | None
@@ -62,6 +66,8 @@ class Traffic(BaseModel):
 
 
 class ReportTrial(BaseModel):
+    """One trial: its reflection, its actions, its findings and the candidates that it rejected."""
+
     number: int
     outcome: Literal["passed", "doubtful", "failed"]
     reflection: Reflection | None
@@ -87,6 +93,8 @@ class Baseline(BaseModel):
 
 
 class Report(BaseModel):
+    """Everything that an escalation report shows."""
+
     format_version: Literal[1] = 1
     headline: str
     url: str
@@ -99,8 +107,8 @@ class Report(BaseModel):
     proposal: ReportCandidate | None
     plan: dict[str, Any] | None
     replayed: bool
-    """Whether trial 0 tried that plan, rather than look at the page afresh."""
+    """Whether trial 0 tried the stored plan, rather than searching for a new one."""
     plan_outline: dict[str, str]
     plan_changes: list[Change]
-    """From the plan in force to the proposal, or else to the closest plan that was found."""
+    """The changes from the current plan to the proposal, or else to the closest plan that was found."""
     trials: list[ReportTrial]

@@ -52,7 +52,7 @@ def _markdown_text(text: object) -> str:
 
 
 def _fence(text: str, shortest: int = 3) -> str:
-    """A run of backticks that nothing in the text can close."""
+    """A run of backticks longer than any in the text, so that the text cannot close it."""
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 

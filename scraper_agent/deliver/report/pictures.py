@@ -33,20 +33,22 @@ class Mark:
 
 @dataclass(frozen=True)
 class Picture:
+    """A screenshot's file name and size, and the values to highlight on it."""
+
     file: str
     width: int
     height: int
     marks: tuple[Mark, ...] = ()
 
 
-class Album:
-    """Names the screenshots of a report. One that recurs is kept once."""
+class Screenshots:
+    """Collects a report's screenshots by file name. Identical images are stored once."""
 
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
 
     def add(self, stem: str, image: bytes | None, marks: Iterable[Mark] = ()) -> Picture | None:
-        """None when there is no image, or it is not a PNG or a JPEG."""
+        """Stores a screenshot. Returns None if there is no image, or it is not a PNG or a JPEG."""
         if not image or not (size := image_size(image)):
             return None
         name = next((name for name, known in self.files.items() if known == image), None)
@@ -56,7 +58,7 @@ class Album:
 
 
 def marks_of(rows: Iterable[dict[str, list[Source]]], snapshot: Snapshot | None) -> Iterator[Mark]:
-    """A mark for each source, of each record, that is drawn on this snapshot's page."""
+    """A mark for each value of these records that is visible on the snapshot's page."""
     if snapshot is None:
         return
     nodes = snapshot.page.nodes
@@ -78,7 +80,7 @@ def _box(node: Node) -> Box | None:
 
 
 def window(picture: dict[str, Any], zoom: bool) -> tuple[int, int, int, int]:
-    """Left, top, width and height of the part to show: the first screen, or the marks with what stands around them."""
+    """The left, top, width and height of the part to show: the first screen, or the area around the marks."""
     marks, left, width = picture["marks"], 0, picture["width"]
     if marks and zoom:
         start, end = min(mark["x"] for mark in marks), max(mark["x"] + mark["width"] for mark in marks)

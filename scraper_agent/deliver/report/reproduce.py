@@ -1,4 +1,4 @@
-"""Judging a report's saved pages again, with no browser and no network."""
+"""Checks a report's saved pages again, with no browser and no network."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ class Reproduction:
 
     @property
     def same(self) -> bool:
-        """Whether both pass, or it fails for reasons that the report gives. A live run can see more than one page."""
+        """Whether the result agrees with the report: both pass, or every failure found now is in the report.
+
+        The report may have more failures, because a live run sees more than one page.
+        """
         return bool(self.failures) == bool(self.reported) and _reasons(self.failures) <= _reasons(self.reported)
 
     @property
@@ -46,12 +49,12 @@ class Reproduction:
 
 
 def _reasons(findings: list[Finding]) -> set[tuple[str, str | None]]:
-    """Not their wording, which redaction or a later release may change."""
+    """The kind and field of each finding. The wording is ignored, as redaction or a later release may change it."""
     return {(finding.kind, finding.field) for finding in findings}
 
 
 def reproduce_report(report: Path, target: Target | None = None) -> list[Reproduction]:
-    """`report` is the folder, or a file in it. A `target` takes the place of the one that the run had."""
+    """Checks each saved page. `report` is the folder, or a file in it. `target` replaces the saved target."""
     folder = report if report.is_dir() else report.parent
     case = _load_case(folder)
     if not case.trials:
@@ -61,7 +64,7 @@ def reproduce_report(report: Path, target: Target | None = None) -> list[Reprodu
 
 
 def _tasks(case: Case, target: Target) -> list[PageTask]:
-    """One for each template of the plan, or one that learns."""
+    """A task for each template of the plan, or a single task that learns a new plan."""
     if case.plan is None or target.teaching != case.contract.teaching:
         return [PageTask(target, case.url, case.url, last_count=case.last_count)]
     profiles, address = dict(enumerate(case.profiles)), case.plan.moved.get(case.url, case.url)
