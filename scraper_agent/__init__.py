@@ -18,7 +18,7 @@ logger.disable(__name__)  # a library is silent until its user calls logger.enab
 
 
 def __getattr__(name: str) -> Any:
-    """The runner takes a second to import, and `scrape --help` does not need it."""
+    """Imports the runner on first use. That takes a second, and `scrape --help` does not need it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from scraper_agent.runner import api

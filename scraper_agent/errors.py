@@ -15,4 +15,4 @@ class InvalidTarget(ScraperError):
 
 
 class MachineError(ScraperError):
-    """The run could not be carried out, for a reason that lies neither in the target nor in the site."""
+    """The run failed because of this machine or this program, not because of the target or the site."""

@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class PlanPart(BaseModel):
+    """The base of every part of a plan. Parts are immutable, and unknown keys are refused."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
@@ -19,7 +21,7 @@ class Locator(PlanPart):
 
     selector: str
     source: Literal["page", "data"] = "page"
-    """The page's elements, or its JSON (JSON-LD, embedded and fetched) seen as elements."""
+    """Where to search: `page` for the HTML, or `data` for its JSON (JSON-LD, embedded or fetched) as a tree."""
     within: tuple[str, ...] = ()
     """Selectors of the frames and shadow hosts that enclose the elements, outermost first."""
     text: str | None = None
@@ -27,13 +29,13 @@ class Locator(PlanPart):
 
 
 class Notation(PlanPart):
-    """How a site spells a field's numbers or dates."""
+    """How a site writes a field's numbers or dates."""
 
     decimal: Literal[".", ","] | None = None
     date_order: Literal["DMY", "MDY", "YMD"] | None = None
     language: str | None = None
     brackets: Literal["count", "loss"] | None = None
-    """What `(1,204)` is: 1204, as beside a rating, or -1204, as in accounts."""
+    """How to read `(1,204)`: `count` gives 1204, as beside a rating, and `loss` gives -1204, as in accounts."""
 
 
 class Cut(PlanPart):
@@ -45,31 +47,36 @@ class Cut(PlanPart):
     rest: bool = False
     """Takes everything from `piece` on or, if that is negative, everything before it."""
     prefix: str = ""
-    """Dropped from the start, where it stands there."""
+    """Removed from the start of the text, if it is there."""
     suffix: str = ""
 
 
 class FieldRule(PlanPart):
-    """How to read one field. `column`, `label`, `sibling` or `heading` moves the scope; `selector` looks inside."""
+    """How to read one field.
+
+    `selector` searches inside a scope, which is the record unless `column`, `label`, `sibling` or `heading` moves it.
+    """
 
     selector: str = ""
     """Relative to the scope. Empty means the scope itself."""
     source: Literal["page", "data"] = "page"
     within: tuple[str, ...] = ()
-    """As in a locator. `source` and `within` apply when the page is one record."""
+    """As in a locator. `source` and `within` apply only when the page is one record."""
     column: str | None = None
     """The table cell under this header."""
     label: str | None = None
     """Whatever follows this label."""
     sibling: int = 0
-    """Which element, counting from 1, of a record that spans several siblings. 0 means any."""
+    """For a record that spans several sibling elements: which one to search, from 1. 0 means all of them."""
     heading: bool = False
-    """The nearest match before the record, such as the title of its group."""
+    """Whether to take the nearest match before the record, such as the title of its group."""
     containing: str | None = None
     """Keeps only the matches with this in their text, or in one of their pieces: "review" finds "84 reviews"."""
     excluding: str | None = None
-    """A text that is never the value: what moves up into the place of an absent one, such as a "Details" link.
-    One that ends in a colon is a label, and stands for any text that starts with it."""
+    """A text that is never the value, such as a "Details" link that takes the place of a missing value.
+
+    If it ends in a colon it is a label, and excludes any text that starts with it.
+    """
     index: int = 0
     """Which match holds a single value."""
     read: str = "text"
@@ -83,7 +90,7 @@ class FieldRule(PlanPart):
     cut: Cut | None = None
     notation: Notation = Notation()
     otherwise: FieldRule | None = None
-    """For records in which this rule finds nothing, such as a featured card or an item on sale."""
+    """A fallback for records in which this rule finds nothing, such as a featured card or an item on sale."""
     items: Template | None = None
     """For an array of objects: a template applied inside the scope."""
 
@@ -92,7 +99,11 @@ class RecordRule(Locator):
     """Which elements are the records."""
 
     layout: Literal["elements", "runs", "columns"] = "elements"
-    """Each match is a record; or starts one that runs on to the next match; or is a table with one in each column."""
+    """How matches become records.
+
+    `elements`: each match is a record. `runs`: each match starts a record that extends to the next match. `columns`:
+    each match is a table with one record in each column.
+    """
     hidden: bool = False
     """Whether hidden matches count."""
 
@@ -111,21 +122,28 @@ class Step(PlanPart):
     action: Literal["click", "scroll", "wait", "fill", "select"]
     element: Locator | None = None
     text: str = ""
-    """What to type or select. It must stand in the target."""
+    """What to type or select. It must appear in the target file."""
     purpose: Literal["consent", "dismiss", "reveal", "load"] = "reveal"
     optional: bool = False
     """Whether the element may be missing, as a consent banner is once answered."""
 
 
 class Paging(PlanPart):
-    """One way to get more of a list. It names a control by what marks it out, as pagers differ from page to page."""
+    """One way to get more of a list.
+
+    The control is identified by a feature such as its label, because pagers differ from page to page.
+    """
 
     kind: Literal["link", "click", "more", "scroll", "cursor", "parameter"]
-    """Open an address that the page gives; press a pager, or a button that adds rows; scroll; or change the query."""
+    """What to do to get more.
+
+    `link` opens an address that the page gives, `click` presses a pager, `more` presses a button that adds rows, and
+    `scroll` scrolls. `cursor` and `parameter` change the query string.
+    """
     by: Literal["rel", "label", "number", "address", "class", "key", "header", "page", "offset"] | None = None
-    """What marks the control or the value out. For `parameter`: whether it counts pages or records."""
+    """The feature that identifies the control or the value. For `parameter`: whether it counts pages or records."""
     name: str = ""
-    """The control's label without its figures, or the path of the JSON key."""
+    """The control's label without its digits, or the path of the JSON key."""
     parameter: str = ""
     """The query parameter that takes the cursor or the count."""
 
@@ -135,12 +153,12 @@ class Plan(PlanPart):
 
     format_version: Literal[1] = 1
     moved: dict[str, str] = {}
-    """Addresses in the target that now lead elsewhere, and where."""
+    """The new address for each address in the target that has moved."""
     steps: tuple[Step, ...] = ()
     templates: tuple[Template, ...]
     """One for each kind of page among the target's addresses."""
     paging: tuple[Paging, ...] = ()
-    """The ways that have led on through the list."""
+    """The paging methods that have worked on this list."""
     detail: Plan | None = None
     """How to read the page that each record links to."""
 
