@@ -63,13 +63,21 @@ class Staging:
 
     def _created(self, draft: Path) -> BinaryIO:
         """Creates a draft and locks it until staging ends. The lock shows that it is not left from a killed run."""
-        while True:
-            file = draft.open("xb")
-            with suppress(OSError):  # a disk with no locks
-                self._held.enter_context(_locked(draft, wait=True))
-            if draft.exists():  # or another run swept it away before we had the lock
-                return file
-            file.close()
+        from tenacity import Retrying, retry_if_result  # `scrape --help` imports this module
+
+        file = Retrying(retry=retry_if_result(lambda file: file is None))(self._try_create, draft)
+        assert file is not None
+        return file
+
+    def _try_create(self, draft: Path) -> BinaryIO | None:
+        """None if another run removed the draft before it was locked."""
+        file = draft.open("xb")
+        with suppress(OSError):  # a disk with no locks
+            self._held.enter_context(_locked(draft, wait=True))
+        if draft.exists():
+            return file
+        file.close()
+        return None
 
     def remove(self, path: Path) -> None:
         self._drafts.setdefault(path, None)

@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from tenacity import Retrying, retry_if_result
+
 from scraper_agent.deliver.stats import new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.timetable import in_words
@@ -76,14 +78,19 @@ class Fleet:
 
     def run_now(self, name: str) -> str:
         """Requests a run and returns its id, or the id of the run under way. Raises InvalidTarget if it cannot run."""
-        run_id = new_run_id()
-        while not self._store.roster.request(name, run_id):
-            entry = self._store.roster.get(name)
-            if entry is None or entry.listing.problem:
-                raise InvalidTarget(entry.listing.problem if entry else _unknown(name))
-            if entry.run_id or self._store.read_only:
-                return entry.run_id or run_id
+        retrying = Retrying(retry=retry_if_result(lambda run_id: run_id is None))
+        run_id = retrying(self._request_run, name, new_run_id())
+        assert run_id is not None
         return run_id
+
+    def _request_run(self, name: str, run_id: str) -> str | None:
+        """One attempt at `run_now`. None if the run that blocked the request has ended in the meantime."""
+        if self._store.roster.request(name, run_id):
+            return run_id
+        entry = self._store.roster.get(name)
+        if entry is None or entry.listing.problem:
+            raise InvalidTarget(entry.listing.problem if entry else _unknown(name))
+        return entry.run_id or (run_id if self._store.read_only else None)
 
     def pause(self, name: str) -> None:
         """Stops scheduling a target. A run that has begun goes on. Raises InvalidTarget if it is not served."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from loguru import logger
+from tenacity import Retrying, retry_if_exception_type, stop_never, wait_fixed
 
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
@@ -127,11 +127,8 @@ class RunExecutor:
         return None if summary.status == "busy" or isinstance(error, Unreachable) else summary
 
     def _persist(self, write: Callable[[], T]) -> T:
-        while True:
-            try:
-                return write()
-            except Unreachable:
-                time.sleep(1)
+        """Calls `write`, and tries again every second for as long as the database is unreachable."""
+        return Retrying(retry=retry_if_exception_type(Unreachable), wait=wait_fixed(1), stop=stop_never)(write)
 
 
 def _log_outcome(summary: Summary) -> None:
