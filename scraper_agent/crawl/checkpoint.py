@@ -1,4 +1,4 @@
-"""What a run has read so far, on disk, and the checkpoint from which a run soon after takes it up."""
+"""The rows that a run has read so far, and the checkpoint that lets the next run resume after an outage."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from scraper_agent.verify.list_length import PagingSummary, Tally
 
 KIND, VERSION = "checkpoint", 1
 LIFE = timedelta(minutes=30)
-"""From the first interruption, so that resuming again and again cannot keep old records alive."""
+"""How long a checkpoint is valid. It counts from the first interruption, so resuming cannot keep old rows alive."""
 
 
 class CrawledRow(NamedTuple):
@@ -34,12 +34,12 @@ class CrawledRow(NamedTuple):
     taken_at: str
     position: int = 0
     reasons: list[str] | None = None
-    """Why it is set aside."""
+    """Why the row is rejected. None for a valid row."""
 
 
 @dataclass(frozen=True)
 class ResumePoint:
-    """Where a later run can take a list up."""
+    """Where a later run resumes a list: the counts so far, the next page's address and the rule that led to it."""
 
     tally: Tally
     address: str
@@ -47,30 +47,39 @@ class ResumePoint:
 
 
 class CrawlPosition(BaseModel):
-    """How far a run has got."""
+    """How far a run has got. It is stored in the checkpoint."""
 
     first_page: int = 0
-    """A digest of its records. If they have changed, what was read after them is not trusted either."""
+    """A digest of the first page's records. If they have changed, the checkpoint is not used."""
     interrupted_at: datetime | None = None
     lists: int = 0
     """How many of the target's addresses are done."""
     list_start: int = 0
+    """The index in `Checkpoint.listed` of the unfinished list's first row."""
     entries: int = 0
-    """Where in the journal the unfinished list starts, and how much of the journal lies before the bookmark."""
+    """How many rows of `Checkpoint.listed` are saved: those of finished lists, and those before `bookmark`."""
     bookmark: ResumePoint | None = None
+    """Where to resume the unfinished list. None if it must be read from its first page."""
     endings: list[PagingSummary] = []
+    """How far each finished list was paged, and why paging stopped."""
     paging: list[Paging] = []
+    """The paging rules that the run has used."""
     dead_urls: int = 0
     dead_details: int = 0
     warnings: list[str] = []
 
 
 class Checkpoint:
+    """Holds a run's rows in temporary files, and saves them to the store when an outage interrupts the run.
+
+    `listed` holds the rows of the lists. `details` holds what their detail pages added, in the same order.
+    """
+
     def __init__(self, target: Target, store: Store, redactor: Redactor, plan_version: int | None) -> None:
         self._name, self._store, self._redactor = target.name, store, redactor
-        terms = redactor.text(repr((target.model_dump(exclude={"shape", "secrets"}), target.shape, plan_version)))
-        self._terms = hashlib.sha256(terms.encode(errors="replace")).hexdigest()
-        self.place = CrawlPosition()
+        settings = redactor.text(repr((target.model_dump(exclude={"shape", "secrets"}), target.shape, plan_version)))
+        self._settings_hash = hashlib.sha256(settings.encode(errors="replace")).hexdigest()
+        self.position = CrawlPosition()
         self.listed, self.details = Lines(), Lines()
 
     def close(self) -> None:
@@ -81,43 +90,48 @@ class Checkpoint:
         return map(CrawledRow._make, self.listed.values(start))
 
     def detail_entries(self) -> Iterator[CrawledRow]:
-        """One for each of `entries`."""
+        """What the detail pages added, in the same order as `entries`."""
         return map(CrawledRow._make, self.details.values())
 
     def save(self) -> bool:
-        """Keeps a checkpoint, unless there is nothing to gain or it would hold something secret."""
-        place, packer = self.place, zlib.compressobj(1)
-        if not place.entries:
+        """Stores the checkpoint. Returns False instead if it would hold no rows, or a secret or redacted text."""
+        position, compressor = self.position, zlib.compressobj(1)
+        if not position.entries:
             return False
-        place.interrupted_at = place.interrupted_at or datetime.now(UTC)
-        head = json.dumps({"terms": self._terms, "place": place.model_dump(mode="json")}).encode() + b"\n"
-        packed = []
-        for lines in ([head], islice(self.listed, place.entries), self.details):
+        position.interrupted_at = position.interrupted_at or datetime.now(UTC)
+        header_line = (
+            json.dumps({"terms": self._settings_hash, "place": position.model_dump(mode="json")}).encode() + b"\n"
+        )
+        compressed = []
+        for lines in ([header_line], islice(self.listed, position.entries), self.details):
             for line in lines:
                 if self._redactor.value(content := json.loads(line)) != content:
                     return False
-                packed.append(packer.compress(line))
-        self._store.notes.put(KIND, self._name, "", b"".join([*packed, packer.flush()]), version=VERSION)
+                compressed.append(compressor.compress(line))
+        self._store.notes.put(KIND, self._name, "", b"".join([*compressed, compressor.flush()]), version=VERSION)
         return True
 
     def resume(self, first_page: int) -> bool:
-        """Takes in the checkpoint, if it is recent and of this very target, plan and first page."""
-        self.place.first_page = first_page
+        """Loads the stored checkpoint if it is recent and has the same target, plan and first page.
+
+        Returns whether it did.
+        """
+        self.position.first_page = first_page
         note = self._store.notes.get(KIND, self._name)
         if note is None or note.version != VERSION:
             return False
         try:
-            head, *lines = zlib.decompress(note.value).splitlines()
-            about = json.loads(head)
-            place = CrawlPosition.model_validate(about["place"])
+            header_line, *lines = zlib.decompress(note.value).splitlines()
+            header = json.loads(header_line)
+            position = CrawlPosition.model_validate(header["place"])
         except (zlib.error, ValidationError):
             return False
-        recent = place.interrupted_at is not None and datetime.now(UTC) - place.interrupted_at < LIFE
-        if not recent or about["terms"] != self._terms or place.first_page != first_page:
+        recent = position.interrupted_at is not None and datetime.now(UTC) - position.interrupted_at < LIFE
+        if not recent or header["terms"] != self._settings_hash or position.first_page != first_page:
             return False
-        self.place = place
+        self.position = position
         for number, line in enumerate(lines):
-            (self.listed if number < place.entries else self.details).append(json.loads(line))
+            (self.listed if number < position.entries else self.details).append(json.loads(line))
         return True
 
     def discard(self) -> None:

@@ -1,4 +1,4 @@
-"""A run's crawl: the lists, then each record's detail page, then the checks on the whole."""
+"""A run's crawl: read the lists, then each record's detail page, then check the run as a whole."""
 
 from __future__ import annotations
 
@@ -54,9 +54,9 @@ class Crawler:
         self._make_healer, self._progress = make_healer, progress
         self.stored = stored = store.plans.current(target.name)
         stats.plan_version = stored.version if stored else None
-        # Taking the examples out of a target, once they have served, teaches nothing new.
-        taught_anew = stored and stored.teaching != target.teaching and (target.examples or target.selectors)
-        replayed = None if taught_anew else stored
+        # New examples or selectors mean learning again. Only removing them does not.
+        teaching_changed = stored and stored.teaching != target.teaching and (target.examples or target.selectors)
+        replayed = None if teaching_changed else stored
         self.learning = replayed is None
         self._list_target = list_part(target)
         self.working_plan = WorkingPlan(self._list_target, replayed, stats.redactor, detail_part(target))
@@ -93,18 +93,18 @@ class Crawler:
         target, plan = self.target, self.working_plan
         first, later = self._scrapers(fetcher)
         self.announce("learning" if self.learning else "reading", target.urls[0])
-        lists = ListCrawler(target, (first, later), self._checkpoint, self.sampler, partial(self._note, plan))
+        lists = ListCrawler(target, (first, later), self._checkpoint, self.sampler, partial(self._count_page, plan))
         first_page = await lists.crawl()
         is_new = lists.is_new_to_paging and bool(plan.used_paging)
         if target.detail:
             is_new |= plan.detail.plan is None
             await self._scrape_details(later, first_page)
-        plan.is_whole = not lists.resumed
+        plan.read_every_page = not lists.resumed
         # A target that has just been given `pages` or `detail` is learning them; nothing was broken.
         self.learning |= is_new and plan.changed and not self._stats.reflections
 
     def _scrapers(self, fetcher: Fetcher) -> tuple[PageScraper, PageScraper]:
-        """One for the target's own addresses, and one for the later pages of their lists."""
+        """Two scrapers: one for the target's own addresses, and one for the later pages of their lists."""
 
         def healer() -> Healer:
             self._healer = self._healer or self._make_healer(fetcher)
@@ -128,7 +128,7 @@ class Crawler:
         scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
 
         def keep(number: int, trial: Trial) -> None:
-            self._note(plan, trial)
+            self._count_page(plan, trial)
             self.sampler.add_detail(number, trial)
 
         await DetailCrawler(self.target, scraper, self._checkpoint, keep).crawl(first_page)
@@ -140,15 +140,15 @@ class Crawler:
         try:
             yield
         except Transient:
-            checkpoint.place.paging = self.working_plan.used_paging
-            checkpoint.place.warnings = stats.summary("ok").warnings
+            checkpoint.position.paging = self.working_plan.used_paging
+            checkpoint.position.warnings = stats.summary("ok").warnings
             checkpoint.save()
             raise
         except Escalation:
             checkpoint.discard()
             raise
         finally:
-            stats.paging = self.sampler.endings = checkpoint.place.endings
+            stats.paging = self.sampler.endings = checkpoint.position.endings
         checkpoint.discard()
 
     @asynccontextmanager
@@ -160,7 +160,7 @@ class Crawler:
         except TimeoutError:
             urls, trials = self.target.urls, self._stats.page_trials
             done = f"{self._pages_done} of {counted(max(1, self._pages_expected), 'page')}"
-            url = trials[0].url if trials else urls[min(self._checkpoint.place.lists, len(urls) - 1)]
+            url = trials[0].url if trials else urls[min(self._checkpoint.position.lists, len(urls) - 1)]
             message = f"The run used up limits.run_seconds ({seconds:g} s) after {done}."
             raise Escalation("budget", message, url, trials) from None
 
@@ -169,13 +169,13 @@ class Crawler:
         """How many pages the run will read, as far as that is known."""
         target, checkpoint = self.target, self._checkpoint
         details = len(checkpoint.listed) - len(checkpoint.details) if target.detail else 0
-        return self._pages_done + len(target.urls) - checkpoint.place.lists + details
+        return self._pages_done + len(target.urls) - checkpoint.position.lists + details
 
-    def _note(self, plan: WorkingPlan, trial: Trial) -> None:
+    def _count_page(self, plan: WorkingPlan, trial: Trial) -> None:
         """Counts a verified page, and passes its warnings on."""
         stats = self._stats
         stats.redactor.study(trial.page)
-        plan.note(trial)
+        plan.profile_page(trial)
         is_only_page = len(self.target.urls) == 1 and not self._pages_done
         for warning in trial.reading.verdict.warnings:
             stats.warn(warning.observation + ("" if is_only_page else f" ({trial.url})"))
@@ -188,7 +188,7 @@ class Crawler:
             self.announce("reading", trial.url)
 
     def _fill_spool(self) -> list[Finding]:
-        """Joins each record with its details. The findings are about records that are invalid once whole."""
+        """Joins each record with its details, and spools it. Returns findings about records that are then invalid."""
         target, checkpoint, invalid = self.target, self._checkpoint, []
         details = checkpoint.detail_entries() if target.detail else repeat(None)
         nulls = {field.name: None for field in target.shape.fields if field.nullable}

@@ -12,7 +12,7 @@ from scraper_agent.verify.verdict import Verdict, no_records
 
 @dataclass(eq=False)
 class Escalation(Exception):
-    """Why the crawl stopped, and the trials for the report. `proposal` is the one whose plan a person may approve."""
+    """Why the crawl stopped, and the trials for the report. `proposal` is the trial whose plan can be approved."""
 
     kind: FailureKind
     message: str
@@ -22,9 +22,9 @@ class Escalation(Exception):
 
 
 def from_fetch_error(error: FetchError, url: str, trials: list[Trial]) -> Escalation:
-    """For a block, or an address that leads nowhere."""
-    own: dict[str, FailureKind] = {"robots": "robots", "permission": "permission", "sign_in": "login", "step": "step"}
-    kind = "gone" if isinstance(error, Gone) else own.get(error.kind, "blocked")
+    """The escalation for a page that is blocked or gone."""
+    kinds: dict[str, FailureKind] = {"robots": "robots", "permission": "permission", "sign_in": "login", "step": "step"}
+    kind = "gone" if isinstance(error, Gone) else kinds.get(error.kind, "blocked")
     if not trials and error.snapshot is not None:
         verdict = Verdict([no_records(error.message)])
         trials = [Trial(0, url, verdict=verdict, snapshot=error.snapshot, screenshot=error.screenshot)]

@@ -1,4 +1,4 @@
-"""Reading a page with no browser where that is proven to give the browser's records, and proving it."""
+"""Reading a page over plain HTTP, without a browser, once that is proven to give the same records."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from scraper_agent.fetch.http_proof.trust import HttpTrust, proof_settings
 from scraper_agent.page.redaction import scrub
 from scraper_agent.trial import Trial
 
-BY_ADDRESS = ("link", "cursor", "parameter")
+PAGING_BY_ADDRESS = ("link", "cursor", "parameter")
 
 
 @dataclass(frozen=True)
 class _HttpReading:
-    """A page as plain HTTP gave it."""
+    """A page that was fetched over plain HTTP, with its styles, scripts and render fingerprints."""
 
     trial: Trial
     assets: PageAssets
@@ -37,33 +37,36 @@ class HttpFastPath:
     assets: AssetLoader
 
     async def replay(self, replay: Replay, wants_screenshot: WantsScreenshot, *, last_try: bool) -> Trial:
-        """As `replay.run`. The last of several tries is the browser's: a site may turn only plain clients away."""
+        """Like `replay.run`, but over plain HTTP where that is proven.
+
+        The last of several tries always uses the browser, because a site may refuse only plain HTTP clients.
+        """
         trusts = [kind.http_trust for kind in self.working_plan.kinds]
         if last_try or not self._applies(replay):
             return await replay.run(wants_screenshot)
-        tried, plain = any(http_trust.is_proven for http_trust in trusts), None
-        if tried:
+        tried_http, by_http = any(http_trust.is_proven for http_trust in trusts), None
+        if tried_http:
             try:
-                plain = await self._fetch(replay, wants_screenshot)
+                by_http = await self._fetch(replay, wants_screenshot)
             except (Blocked, Gone) as error:
                 if error.kind == "robots" or (error.kind == "not_found" and any(s.hits for s in trusts)):
                     raise
-            http_trust = self._trust_for(plain.trial) if plain else None
-            if plain and http_trust and _is_clean(plain.trial) and http_trust.covers(plain.fingerprints):
+            http_trust = self._trust_for(by_http.trial) if by_http else None
+            if by_http and http_trust and _is_clean(by_http.trial) and http_trust.covers(by_http.fingerprints):
                 http_trust.hits += 1
-                return plain.trial
+                return by_http.trial
             logger.debug("The page has changed or fails a check, so the browser reads it")
         trial = await replay.run(wants_screenshot)
         if trial.accepted and (http_trust := self._trust_for(trial)) is not None:
-            http_trust.misses += tried
-            if plain is not None:
-                _compare(replay, http_trust, trial, plain)
-            elif not tried:
+            http_trust.misses += tried_http
+            if by_http is not None:
+                _compare(replay, http_trust, trial, by_http)
+            elif not tried_http:
                 await self.prove(replay, trial)
         return trial
 
     async def prove(self, replay: Replay, trial: Trial) -> None:
-        """Fetches a page that the browser has just verified, to see whether later ones need a browser at all."""
+        """Fetches a page that the browser has just verified over plain HTTP, and records whether the two agree."""
         http_trust = self._trust_for(trial)
         if http_trust is None or not http_trust.is_open or not self._applies(replay):
             return
@@ -80,7 +83,7 @@ class HttpFastPath:
             target.fetch == "auto"
             and not (target.login or replay.fetcher.target.steps or target.browser or replay.request.prepare)
             and all(step.purpose in ("consent", "dismiss") for step in replay.plan.steps)
-            and all(rule.kind in BY_ADDRESS for rule in self.working_plan.paging)
+            and all(rule.kind in PAGING_BY_ADDRESS for rule in self.working_plan.paging)
         )
 
     def _trust_for(self, trial: Trial) -> HttpTrust | None:
@@ -88,7 +91,7 @@ class HttpFastPath:
         return kind.http_trust if kind else None
 
     async def _fetch(self, replay: Replay, wants_screenshot: WantsScreenshot) -> _HttpReading | None:
-        """None when its styles and scripts cannot be had."""
+        """Replays the plan over plain HTTP. None if the page's styles and scripts cannot be fetched."""
         request = replace(replay.request, transport="http")
         plan = replay.plan.model_copy(update={"steps": ()}) if replay.plan.steps else replay.plan
         trial = await replace(replay, request=request, plan=plan, second_opinion=False).run(wants_screenshot)
@@ -102,24 +105,24 @@ class HttpFastPath:
 
 
 def _is_clean(trial: Trial) -> bool:
-    """Even a warning is worth a look in the browser, but for the one that a list is honestly empty."""
+    """Whether the trial is accepted with no warning, other than that the page says its list is empty."""
     return trial.accepted and all(finding.kind == "no_records" for finding in trial.verdict.findings)
 
 
-def _compare(replay: Replay, http_trust: HttpTrust, seen: Trial, plain: _HttpReading | None) -> None:
-    if plain is None or not _are_alike(replay, seen, plain):
-        http_trust.contradict(plain.fingerprints if plain else None)
-    elif plain.trial.accepted:
-        http_trust.confirm(plain.fingerprints)
+def _compare(replay: Replay, http_trust: HttpTrust, by_browser: Trial, by_http: _HttpReading | None) -> None:
+    if by_http is None or not _http_matches_browser(replay, by_browser, by_http):
+        http_trust.contradict(by_http.fingerprints if by_http else None)
+    elif by_http.trial.accepted:
+        http_trust.confirm(by_http.fingerprints)
 
 
-def _are_alike(replay: Replay, seen: Trial, plain: _HttpReading) -> bool:
-    """The same records and pager today, and nothing unwatched that could part them tomorrow."""
+def _http_matches_browser(replay: Replay, by_browser: Trial, by_http: _HttpReading) -> bool:
+    """Whether both gave the same records and pager, and nothing on the page could make them differ unnoticed later."""
     target, carries_cookies = replay.task.target, replay.fetcher.carries_cookies
-    if needs_browser(target, seen.page, plain.trial.page, plain.assets, carries_cookies=carries_cookies):
+    if needs_browser(target, by_browser.page, by_http.trial.page, by_http.assets, carries_cookies=carries_cookies):
         return False
     paged = target.pages != 1 and target.shape.many
-    return _what_was_read(seen, paged) == _what_was_read(plain.trial, paged)
+    return _what_was_read(by_browser, paged) == _what_was_read(by_http.trial, paged)
 
 
 def _what_was_read(trial: Trial, paged: bool) -> object:

@@ -24,7 +24,7 @@ class Healer(Protocol):
         """
 
     def heal_paging(self, scraper: PageScraper, rule: Paging, number: int, last: Trial, following: Trial) -> None:
-        """Adopts a new way from page `number` to the next, which has just worked. Raises Escalation."""
+        """Adopts a new paging rule, which has just led from page `number` to the next. Raises Escalation."""
 
     def confirm(self) -> None:
         """Called once the whole run has verified."""

@@ -23,10 +23,10 @@ SCREENSHOT_LIFE = timedelta(hours=24)
 
 
 class LastRun:
-    """The last verified run's files. `LastRun({})` stands for there having been none."""
+    """The last verified run's files. Use `LastRun({})` when there has been no such run."""
 
     def __init__(self, files: dict[str, bytes], redact: Sequence[str] = (), plan_version: int | None = None) -> None:
-        """`plan_version` is that of the plan being replayed. A screenshot that shows any of `redact` is dropped."""
+        """`plan_version` is the version being replayed. The screenshot is dropped if it may show any of `redact`."""
         self.files = files
         try:
             self.sample: Sample | None = Sample.model_validate_json(files.get(SAMPLE_FILE, b""))
@@ -38,8 +38,11 @@ class LastRun:
         self.endings = self.sample.endings if self.sample else []
         self._same_plan = self.sample if self.sample and self.sample.plan_version == plan_version else None
 
-    def inform(self, task: PageTask, redactor: Redactor) -> PageTask:
-        """The task, with what that run knew about its page. Only the count holds for a run under another plan."""
+    def add_history(self, task: PageTask, redactor: Redactor) -> PageTask:
+        """A copy of the task with what the last run knew about its page.
+
+        If that run used another plan, only its record count is used.
+        """
         target, sample, key = task.target, self._same_plan, redactor.text(task.url)
         last_tab = sample.tabs.get(key) if sample else None
         pressed = [step.element.text for step in task.steps if step.purpose == "reveal" and step.element]
@@ -61,7 +64,7 @@ class LastRun:
         )
 
     def for_report(self) -> LastGood | None:
-        """With its snapshot, which is costly to load. None when the target has had no verified run."""
+        """The last run with its snapshot, which is slow to load. None if the target has had no verified run."""
         if self.sample is None:
             return None
         try:
@@ -77,7 +80,7 @@ class LastRun:
         return datetime.now(UTC) - (self.sample.pictured_at or self.sample.taken_at) < SCREENSHOT_LIFE
 
     def lacks_screenshot_of(self, trial: Trial) -> bool:
-        """The stored screenshot will do for a page if it is recent, and shows the same records."""
+        """Whether a new screenshot is needed: the stored one is missing, is old, or shows other records."""
         if self.sample is None or trial.best is None or not self.has_recent_screenshot:
             return True
         records = trial.best.extraction.records[:SAMPLE_ROWS]

@@ -1,4 +1,4 @@
-"""The target's addresses in order, each paged as far as it asks, into the checkpoint."""
+"""Reading each of the target's addresses in order, with as many pages as `pages` asks for, into the checkpoint."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from loguru import logger
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow, ResumePoint
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.missing_pages import DeadLinks, withdrawal
+from scraper_agent.crawl.missing_pages import DeadLinks, withdrawal_reason
 from scraper_agent.crawl.overlap import digest, identity, key_of
 from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
@@ -37,12 +37,15 @@ class ListCrawler:
         scrapers: tuple[PageScraper, PageScraper],
         checkpoint: Checkpoint,
         sampler: Sampler,
-        note: Callable[[Trial], None],
+        on_page: Callable[[Trial], None],
     ) -> None:
-        """`scrapers` are for the target's addresses and for later pages. `note` is told of each verified page."""
-        self._target, self._checkpoint, self._sampler, self._note = target, checkpoint, sampler, note
+        """`scrapers` are for the target's addresses and for later pages.
+
+        `on_page` is called with each verified page.
+        """
+        self._target, self._checkpoint, self._sampler, self._on_page = target, checkpoint, sampler, on_page
         self._scraper, self._later = scrapers
-        self._listed, self._stats = self._scraper.target, self._scraper.stats
+        self._list_target, self._stats = self._scraper.target, self._scraper.stats
         self._dead = DeadLinks(target.checks, self._stats, len(target.urls))
         self._keys: set[int] = set()
         self._endings = {ending.url: ending for ending in self._scraper.last_run.endings}
@@ -50,25 +53,28 @@ class ListCrawler:
         self.resumed = False
 
     async def crawl(self) -> Trial:
-        """Gives the first page. Raises Escalation or Transient."""
+        """Reads every list, and returns the first page's trial. Raises Escalation or Transient."""
         urls, checkpoint = self._target.urls, self._checkpoint
-        number, first = await self._first_alive()
+        number, first = await self._scrape_first_live()
         self.resumed = checkpoint.resume(digest(first.reading.extraction.records))
         if self.resumed:
             self._resume(first)
-        if checkpoint.place.lists <= number:
+        if checkpoint.position.lists <= number:
             await self._read_list(number, first)
-        width = self._target.politeness.concurrency if self._target.pages == 1 else 1  # lists may share a session
-        rest = (((number, url), url) for number, url in enumerate(urls) if number >= checkpoint.place.lists)
-        async with aclosing(prefetched(self._scraper, rest, width, alone=False)) as turns:
-            async for (number, url), replaying in turns:
-                if (trial := await self._alive(url, replaying)) is not None:
+        concurrency = self._target.politeness.concurrency if self._target.pages == 1 else 1  # lists may share a session
+        rest = (((number, url), url) for number, url in enumerate(urls) if number >= checkpoint.position.lists)
+        async with aclosing(prefetched(self._scraper, rest, concurrency, first_alone=False)) as pages:
+            async for (number, url), replaying in pages:
+                if (trial := await self._scrape_if_live(url, replaying)) is not None:
                     await self._read_list(number, trial)
-        checkpoint.place.lists, checkpoint.place.dead_urls = len(urls), self._dead.count
+        checkpoint.position.lists, checkpoint.position.dead_urls = len(urls), self._dead.count
         return first
 
-    async def _first_alive(self) -> tuple[int, Trial]:
-        """It goes alone: if it needs a repair, so would all that were read beside it."""
+    async def _scrape_first_live(self) -> tuple[int, Trial]:
+        """The index and trial of the first address that is not dead.
+
+        Nothing is prefetched meanwhile: if this page needs a repair, so would the others.
+        """
         scraper, last_run = self._scraper, self._scraper.last_run
         for number, url in enumerate(self._target.urls):
             replaying = None
@@ -77,54 +83,58 @@ class ListCrawler:
                     scraper.replay(url, last_run.lacks_screenshot_of, pooled=last_run.has_recent_screenshot)
                 )
             try:
-                if (trial := await self._alive(url, replaying)) is not None:
+                if (trial := await self._scrape_if_live(url, replaying)) is not None:
                     return number, trial
             finally:
                 if replaying is not None and replaying.cancel():
                     await asyncio.wait([replaying])
         raise AssertionError("too many dead addresses escalate")
 
-    async def _alive(self, url: str, replaying: asyncio.Task[Trial] | None) -> Trial | None:
+    async def _scrape_if_live(self, url: str, replaying: asyncio.Task[Trial] | None) -> Trial | None:
+        """The page's accepted trial, or None if the address is dead and the run can go on without it."""
         scraper, replayed = self._scraper, await outcome_of(replaying)
-        lone = len(self._target.urls) == 1 or (replaying is None and bool(self._target.examples))
-        why, trials = None if lone else withdrawal(replayed, redirects=False), [replayed] if replayed else []
+        must_be_live = len(self._target.urls) == 1 or (replaying is None and bool(self._target.examples))
+        why, trials = (
+            None if must_be_live else withdrawal_reason(replayed, redirects=False),
+            [replayed] if replayed else [],
+        )
         if why is None:
             try:
                 return await scraper.scrape(url, replaying, lambda _: not self._sampler.has_first)
             except Escalation as escalation:
-                if lone or escalation.kind != "gone":
+                if must_be_live or escalation.kind != "gone":
                     raise
                 why, trials = escalation.message, escalation.trials
         self._dead.note(url, why, trials)
         return None
 
     def _resume(self, first: Trial) -> None:
-        place, working_plan = self._checkpoint.place, self._scraper.working_plan
-        logger.info("Resuming after {}", counted(place.entries, "record"))
-        self._dead.count = place.dead_urls
-        self._keys = {key for entry in self._checkpoint.entries() if (key := key_of(self._listed, entry.record))}
-        self._note(first)
+        position, working_plan = self._checkpoint.position, self._scraper.working_plan
+        logger.info("Resuming after {}", counted(position.entries, "record"))
+        self._dead.count = position.dead_urls
+        self._keys = {key for entry in self._checkpoint.entries() if (key := key_of(self._list_target, entry.record))}
+        self._on_page(first)
         self._sampler.add(first, dict(enumerate(range(len(first.reading.extraction.rows)))))
-        for rule in place.paging:
+        for rule in position.paging:
             working_plan.use_paging(rule)
-        for warning in place.warnings:
+        for warning in position.warnings:
             self._stats.warn(warning)
 
     async def _read_list(self, number: int, first: Trial) -> None:
-        checkpoint, place = self._checkpoint, self._checkpoint.place
-        if place.bookmark is None or place.lists != number:
-            place.lists, place.bookmark, place.dead_urls = number, None, self._dead.count
-            place.list_start = len(checkpoint.listed)
+        checkpoint, position = self._checkpoint, self._checkpoint.position
+        if position.bookmark is None or position.lists != number:
+            position.lists, position.bookmark, position.dead_urls = number, None, self._dead.count
+            position.list_start = len(checkpoint.listed)
         if self._target.pages == 1:
             self._keep(first, list(range(len(first.reading.extraction.rows))))
             self._warn_if_newly_paged(first)
         else:
-            place.endings.append(await self._page_through(first))
-        place.lists, place.bookmark, place.dead_urls = number + 1, None, self._dead.count
-        place.entries = len(checkpoint.listed)
+            position.endings.append(await self._page_through(first))
+        position.lists, position.bookmark, position.dead_urls = number + 1, None, self._dead.count
+        position.entries = len(checkpoint.listed)
 
     def _warn_if_newly_paged(self, first: Trial) -> None:
-        """A list that the site has begun to page would otherwise shrink with no word said."""
+        """Warns if the site has begun to paginate a list, which would otherwise shrink unnoticed."""
         rows = first.reading.extraction.rows
 
         def offers_more() -> bool:
@@ -137,11 +147,13 @@ class ListCrawler:
                 self._stats.warn(warning.observation)
 
     async def _page_through(self, first: Trial) -> PagingSummary:
-        place, url = self._checkpoint.place, self._stats.redactor.text(first.url)
+        position, url = self._checkpoint.position, self._stats.redactor.text(first.url)
         paging_check = PagingCheck(self._target, self._endings.get(url))
-        paginator = self._paginator(first, paging_check, self._keep, self._mark)
-        read = self._checkpoint.entries(place.list_start)
-        last = await paginator.run(first, place.bookmark, [identity(self._listed, entry.record) for entry in read])
+        paginator = self._paginator(first, paging_check, self._keep, self._set_bookmark)
+        read = self._checkpoint.entries(position.list_start)
+        last = await paginator.run(
+            first, position.bookmark, [identity(self._list_target, entry.record) for entry in read]
+        )
         tally = paginator.tally
         if paginator.stop != "limit" and (tally.shrank or (tally.is_short and tally.rows > tally.records)):
             await self._read_again(paginator, first.url, paging_check)
@@ -158,7 +170,7 @@ class ListCrawler:
             tally, paginator.stop, promised=paginator.promised, redesigned=self._scraper.working_plan.changed
         )
         if finding is not None and finding.fatal:
-            place.endings.append(ending)
+            position.endings.append(ending)
             failed = replace(last, number=0, reflection=None, verdict=Verdict([finding]))
             raise Escalation("incomplete", f"{first.url} is cut short. {finding.observation}.", last.url, [failed])
         if finding is not None:
@@ -166,18 +178,19 @@ class ListCrawler:
         return ending
 
     async def _read_again(self, paginator: Paginator, url: str, paging_check: PagingCheck) -> None:
-        """Rows that moved up to a page already read are found by going through the list once more."""
+        """Reads the list a second time, to find rows that moved up to a page that had already been read."""
 
         def keep(trial: Trial, positions: list[int]) -> None:
             rows = trial.reading.extraction.rows
-            missed = [at for at in positions if identity(self._listed, rows[at].record) not in paginator.seen]
+            missed = [at for at in positions if identity(self._list_target, rows[at].record) not in paginator.seen]
             paginator.tally.records += len(missed)
             self._keep(trial, missed)
 
         logger.info("The list shifted while it was read, so it is read again")
         first, found = await self._scraper.scrape(url), paginator.tally.records
         await self._paginator(first, paging_check, keep, lambda _: None).run(first)
-        if paginator.tally.records > found:  # so the repeats stood in for lost rows, and excuse no shortfall
+        # The repeats had displaced real rows, so they cannot explain a count below the stated total.
+        if paginator.tally.records > found:
             paginator.tally.rows = paginator.tally.records
 
     def _paginator(
@@ -185,29 +198,34 @@ class ListCrawler:
         first: Trial,
         paging_check: PagingCheck,
         keep: Callable[[Trial, list[int]], None],
-        mark: Callable[[ResumePoint], None],
+        set_bookmark: Callable[[ResumePoint], None],
     ) -> Paginator:
         from scraper_agent.crawl.paging.page_source import PageSource
         from scraper_agent.crawl.paging.paginator import Paginator
 
         return Paginator(
-            PageSource(self._scraper, self._later, first.url), paging_check, keep, mark, learning=self.is_new_to_paging
+            PageSource(self._scraper, self._later, first.url),
+            paging_check,
+            keep,
+            set_bookmark,
+            learning=self.is_new_to_paging,
         )
 
-    def _mark(self, bookmark: ResumePoint) -> None:
-        self._checkpoint.place.bookmark, self._checkpoint.place.entries = bookmark, len(self._checkpoint.listed)
+    def _set_bookmark(self, bookmark: ResumePoint) -> None:
+        self._checkpoint.position.bookmark, self._checkpoint.position.entries = bookmark, len(self._checkpoint.listed)
 
     def _keep(self, trial: Trial, positions: list[int]) -> None:
+        """Adds the page's rows at `positions` to the checkpoint, except those whose `key` has been seen."""
         best, snapshot, lines = trial.reading, trial.page, self._checkpoint.listed
         rejects = {reject.position: list(reject.reasons) for reject in best.verdict.rejects}
         taken_at, published = snapshot.taken_at.isoformat(), {}
         for position in positions:
             record = best.extraction.rows[position].record
             if position not in rejects:
-                if (key := key_of(self._listed, record)) in self._keys:
+                if (key := key_of(self._list_target, record)) in self._keys:
                     continue
                 self._keys.update(() if key is None else (key,))
                 published[len(lines)] = position
             lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position)))
-        self._note(trial)
+        self._on_page(trial)
         self._sampler.add(trial, published)

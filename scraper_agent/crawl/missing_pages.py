@@ -16,7 +16,7 @@ from scraper_agent.verify.checks.totals import has_too_many_dead
 
 @dataclass
 class DeadLinks:
-    """Counts the dead addresses among `links` of them."""
+    """Counts dead addresses, out of a total of `links`."""
 
     checks: Checks
     stats: RunStats
@@ -32,15 +32,15 @@ class DeadLinks:
         self.stats.warn(f"Dead link: {why}")
 
 
-def withdrawal(trial: Trial | None, *, redirects: bool) -> str | None:
-    """Why a replay that was not accepted shows its page to be withdrawn. None if it does not."""
+def withdrawal_reason(trial: Trial | None, *, redirects: bool) -> str | None:
+    """The reason to think that a failed replay's page has been withdrawn, or None."""
     if trial is None or trial.accepted or trial.snapshot is None:
         return None
     return why_withdrawn(trial.url, trial.snapshot, trial.verdict, redirects=redirects)
 
 
 async def is_blank(scraper: PageScraper, trial: Trial | None) -> bool:
-    """Whether this is the usual page with nothing in it, as opposed to one whose data has moved."""
+    """Whether the page has its usual layout but no data, as opposed to data that has moved."""
     if trial is None or trial.best is None or trial.snapshot is None or trial.best.extraction.rows:
         return False
     plan = scraper.working_plan

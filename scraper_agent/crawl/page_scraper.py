@@ -47,7 +47,7 @@ class PageScraper:
     announce: Callable[[Phase, str], None]
     learning: bool
     linked: bool = False
-    """Whether the pages are reached from the target's own. A plan does not keep their addresses."""
+    """Whether the pages are reached by links from the target's addresses. A plan does not store their addresses."""
     fixed_request: PageRequest | None = None
     """Opened in place of a page's address, for a page that can only be reached by pressing a pager."""
     _ignores_failed_requests: bool = False
@@ -55,7 +55,10 @@ class PageScraper:
     async def scrape(
         self, url: str, replaying: Awaitable[Trial] | None = None, wants_screenshot: WantsScreenshot = never
     ) -> Trial:
-        """An accepted reading of the page. `replaying` is a `replay` under way. Raises Escalation or Transient."""
+        """An accepted trial for the page. Raises Escalation or Transient.
+
+        `replaying` is a call of `replay` that has already been started for this page.
+        """
         trials = self.stats.page_trials = []
         try:
             if self.working_plan.plan is not None:
@@ -72,7 +75,7 @@ class PageScraper:
             self.stats.count(trials)
 
     async def replay(self, url: str, wants_screenshot: WantsScreenshot = never, *, pooled: bool = True) -> Trial:
-        """Trial 0, under the plan as it is now. It changes no plan, so pages can be replayed ahead of their turn."""
+        """Runs trial 0 with the current plan. It changes no plan, so pages can be replayed ahead of time."""
         replay, fast_path = self.replay_of(url, pooled=pooled), HttpFastPath(self.working_plan, self.assets)
         attempts, tries = self.target.retry.attempts, count(1)
 
@@ -90,12 +93,12 @@ class PageScraper:
         return Replay(self.fetcher, request, task, plan, self.working_plan.profiles, more_checks=checks)
 
     def task_for(self, url: str, kind: PageKind | None = None) -> PageTask:
-        """`kind` is the kind of page that it is taken for. The default is the plan's first."""
+        """The task for a page that is assumed to be of this `kind`. The default is the plan's first kind."""
         plan = self.working_plan
         kind = kind or next(iter(plan.kinds), None)
         template, profile = (kind.template, kind.profile) if kind else (None, None)
         task = PageTask(self.target, url, plan.address_of(url), template, profile, plan.steps)
-        return self.last_run.inform(task, self.stats.redactor)
+        return self.last_run.add_history(task, self.stats.redactor)
 
     def request_for(self, url: str, *, pooled: bool = False) -> PageRequest:
         transport: Transport = "pooled" if pooled else "browser"
@@ -103,12 +106,12 @@ class PageScraper:
         return replace(request, ignore_failed_requests=True) if self._ignores_failed_requests else request
 
     def has_moved(self, trial: Trial) -> bool:
-        """Whether the page has a new address for good, and the plan may store it."""
+        """Whether the page has moved permanently, to an address that the plan may store."""
         address = self.working_plan.address_of(trial.url)
         return not self.linked and has_moved(address, trial.page) and self.has_public_addresses(trial)
 
     def has_public_addresses(self, trial: Trial) -> bool:
-        """A plan is stored as it is, so it can hold no address with a secret in it."""
+        """Whether the page's old and new addresses are free of secrets. Plans are stored without redaction."""
         return all(self.stats.redactor.text(address) == address for address in (trial.url, trial.page.url))
 
     async def search(self, url: str, snapshot: Snapshot, kind: PageKind | None = None) -> Candidate | None:
@@ -118,7 +121,7 @@ class PageScraper:
     async def _up_to_date_replay(
         self, url: str, replaying: Awaitable[Trial] | None, wants_screenshot: WantsScreenshot
     ) -> Trial:
-        """The replay, made again where it may have failed only because the plan or a stored address was out of date."""
+        """The replay's trial. It is repeated if it may have failed only because of an outdated plan or address."""
         plan, again = self.working_plan, partial(self.replay, url, wants_screenshot)
         try:
             trial = await (replaying or again())
@@ -128,7 +131,7 @@ class PageScraper:
             elif not await self._may_ignore(url, error):
                 raise
             return await again()
-        if not trial.accepted and trial.plan != plan.plan:  # it was read ahead of a repair
+        if not trial.accepted and trial.plan != plan.plan:  # it was prefetched before a repair changed the plan
             trial = await again()
         if not trial.accepted and url in plan.moved:  # the target's own address may lead somewhere else by now
             stored = plan.moved.pop(url)
@@ -138,7 +141,10 @@ class PageScraper:
         return trial
 
     async def _may_ignore(self, url: str, error: FetchError) -> bool:
-        """A side request that never works must not hide a redesign for ever, if the data is there without it."""
+        """Whether a search finds the data although a background request failed. If so, such failures are ignored.
+
+        Otherwise a request that always fails would make a redesign look like an outage for ever.
+        """
         if error.request is None or error.snapshot is None or self._ignores_failed_requests:
             return False
         best = await self.search(url, error.snapshot)
@@ -153,7 +159,7 @@ class PageScraper:
         return findings
 
     def _note_move(self, trial: Trial) -> None:
-        """Once one page has been healed or learned, the new addresses of the others need no trials of their own."""
+        """Stores a page's new address, or warns of it. After one page is healed or learned, this needs no trial."""
         if not self.has_moved(trial):
             return
         if self.learning or self.target.heal == "auto":

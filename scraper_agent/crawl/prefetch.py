@@ -16,21 +16,24 @@ T = TypeVar("T")
 
 
 async def prefetched(
-    scraper: PageScraper, items: Iterable[tuple[T, str | None]], width: int, *, alone: bool = True
+    scraper: PageScraper, items: Iterable[tuple[T, str | None]], concurrency: int, *, first_alone: bool = True
 ) -> AsyncGenerator[tuple[T, asyncio.Task[Trial] | None], None]:
-    """Each item with the replay of its address under way. The first may go `alone`, in case all need a repair."""
-    waiting, room = iter(items), 1 if alone else width
+    """Yields each item with the running replay of its address, or with None if there is no address or no plan.
+
+    With `first_alone`, no other replay starts until the first item is done, in case all of them need a repair.
+    """
+    waiting, limit = iter(items), 1 if first_alone else concurrency
     ahead: deque[tuple[T, asyncio.Task[Trial] | None]] = deque()
     try:
         while True:
             planned = scraper.working_plan.plan is not None
-            for item, url in islice(waiting, (room if planned else 1) - len(ahead)):
+            for item, url in islice(waiting, (limit if planned else 1) - len(ahead)):
                 ahead.append((item, asyncio.create_task(scraper.replay(url)) if url and planned else None))
             if not ahead:
                 return
             yield ahead[0]
             ahead.popleft()
-            room = width
+            limit = concurrency
     finally:
         tasks = [task for _, task in ahead if task]
         for task in tasks:
@@ -39,7 +42,7 @@ async def prefetched(
 
 
 async def outcome_of(replaying: asyncio.Future[Trial] | None) -> Trial | None:
-    """The replay, or None if it raised. `PageScraper.scrape` still takes the future, and handles the error."""
+    """The replay's trial, or None if it raised. Pass the future on to `PageScraper.scrape` to handle the error."""
     if replaying is None:
         return None
     await asyncio.wait([replaying])
@@ -47,6 +50,7 @@ async def outcome_of(replaying: asyncio.Future[Trial] | None) -> Trial | None:
 
 
 def finished(trial: Trial) -> asyncio.Future[Trial]:
+    """A future that already holds the trial."""
     future: asyncio.Future[Trial] = asyncio.get_running_loop().create_future()
     future.set_result(trial)
     return future

@@ -1,4 +1,4 @@
-"""Carrying out a plan on one page, with no search: every healthy run, and the proof of every repair."""
+"""Carrying out a plan on one page, with no search. Every healthy run does this, and so does the proof of a repair."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding, no_records
 
-NOT_YET = frozenset({"no_records", "missing_field", "unreadable_value", "placeholder"})
-"""Findings that more waiting might cure."""
-LINGER = 5.0
-"""Seconds for which a list that is shorter than usual may yet grow. A page that has gone quiet is not waited for."""
+STILL_LOADING = frozenset({"no_records", "missing_field", "unreadable_value", "placeholder"})
+"""Findings that may go away if the page is given more time."""
+SHORT_LIST_WAIT = 5.0
+"""Seconds to wait for a list that is shorter than usual to grow. The wait ends early if the page goes quiet."""
 
 
 WantsScreenshot = Callable[[Trial], bool]
@@ -52,12 +52,12 @@ class Replay:
     profiles: Sequence[Profile | None]
     """One for each of the plan's templates."""
     second_opinion: bool = True
-    """False for a caller that hands any changed page on to the browser."""
+    """Whether a changed page is also searched afresh. False if the caller sends such a page to the browser anyway."""
     more_checks: Callable[[Trial], list[Finding]] = lambda _: []
-    """What an accepted reading must also pass in `run`."""
+    """Extra checks that `run` applies to an accepted trial."""
 
     async def run(self, wants_screenshot: WantsScreenshot = never) -> Trial:
-        """Trial 0, from a fresh context. Raises FetchError."""
+        """Opens the page in a fresh browser context, and returns trial 0. Raises FetchError."""
         async with self.fetcher.open(self.request) as tab:
             trial = await self.read(tab)
             # An empty list may be a page whose data request failed.
@@ -75,14 +75,14 @@ class Replay:
         missed = await self._take_steps(tab, turns)
         settled = await tab.settle(self._data, MOMENT if missed else self._patience)
         if isinstance(first := settled.value, list) and self._is_short(len(first)):
-            settled = await tab.settle(lambda seen: self._more_than(len(first), seen), LINGER)
+            settled = await tab.settle(lambda seen: self._more_than(len(first), seen), SHORT_LIST_WAIT)
         trial = await self.verify(settled.snapshot)
         trial.turns = turns
         trial.verdict.findings[:0] = missed
         return trial
 
     async def verify(self, snapshot: Snapshot) -> Trial:
-        """Trial 0 of a snapshot, wherever it came from."""
+        """Extracts and verifies the records of any snapshot, and returns them as trial 0."""
         found = (
             await asyncio.to_thread(self._verify_templates, snapshot)
             if self.second_opinion
@@ -96,10 +96,10 @@ class Replay:
         return waiting.LONG_PATIENCE if late else waiting.PATIENCE
 
     async def _take_steps(self, tab: Tab, turns: list[Turn]) -> list[Finding]:
-        """Gives a finding for a step that could not be taken: whatever shows without it may be the wrong data."""
+        """Returns a finding if a required step fails, because whatever shows without it may be the wrong data."""
         for index, step in enumerate(self.plan.steps):
             if step.action == "wait" and step.element is None:
-                continue  # it lengthens every wait
+                continue  # this step only lengthens the other waits: see `_patience`
             action = Action(step.action, step.element, step.text, step.purpose)
             try:
                 outcome = await self._take(tab, step, self.plan.steps[index + 1 :])
@@ -112,7 +112,7 @@ class Replay:
         return []
 
     async def _take(self, tab: Tab, step: Step, later: Sequence[Step]) -> str:
-        snapshot = (await tab.settle(lambda seen: self._is_due(step, later, seen), self._patience)).snapshot
+        snapshot = (await tab.settle(lambda seen: self._is_ready_for(step, later, seen), self._patience)).snapshot
         nodes = find(snapshot, step.element) if step.element else []
         if step.element and not nodes:
             if step.optional:
@@ -125,18 +125,23 @@ class Replay:
             if step.purpose == "reveal" and is_on(nodes[0]) and shown is not None:
                 return "It is open already."
             await press(tab, nodes[0], step.purpose)
-            if step.purpose == "reveal" and shown is not None:  # another tab's records must not be read for this one's
+            # Wait until the previous tab's records have gone.
+            if step.purpose == "reveal" and shown is not None:
                 await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
         elif step.action in ("fill", "select"):
             if not self.task.may_type(step.text):
                 raise ActionFailed(f'"{step.text}" is no longer in the target')
             shown = self._data(snapshot)
             await (tab.fill if step.action == "fill" else tab.select)(nodes[0], step.text)
-            if shown is not None:  # what showed before the choice must not be read for it
+            if shown is not None:  # wait until the records from before the choice have gone
                 await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
         return "Done."
 
-    def _is_due(self, step: Step, later: Sequence[Step], snapshot: Snapshot) -> object:
+    def _is_ready_for(self, step: Step, later: Sequence[Step], snapshot: Snapshot) -> object:
+        """None while the step must wait.
+
+        An optional step stops waiting once the next required one, or the data, shows.
+        """
         if step.element is None:
             return text_fingerprint(snapshot)
         if find(snapshot, step.element):
@@ -147,11 +152,12 @@ class Replay:
         return (bool(find(snapshot, needed)) or None) if needed else self._data(snapshot)
 
     def _data(self, snapshot: Snapshot) -> object:
+        """The page's records, or None while there are none."""
         reading = self.records_in(snapshot)
         return None if reading is None else reading.records
 
     def _is_short(self, count: int) -> bool:
-        """Only the first page's length is remembered."""
+        """Whether the list is shorter than usual. That is known only for the target's first address."""
         usual = [profile.listing.count for profile in self.profiles if profile and profile.listing]
         return self.task.url == self.task.target.urls[0] and count < min(usual, default=0)
 
@@ -160,18 +166,23 @@ class Replay:
         return reading.records if reading is not None and len(reading.rows) > count else None
 
     def records_in(self, snapshot: Snapshot) -> Extraction | None:
-        """The records, once a template reads any that are more than placeholders."""
+        """What the first template with real records reads. None while there are none, or only placeholders.
+
+        A page that says that its list is empty gives an empty extraction.
+        """
         target = self.task.target
         for template, profile in zip(self.plan.templates, self.profiles, strict=True):
             reading = read_and_check(target, template, snapshot, profile)
             extraction, verdict = reading.extraction, reading.verdict
             said_empty = any(finding.kind == "no_records" for finding in verdict.warnings)
-            if (extraction.rows or said_empty) and not any(finding.kind in NOT_YET for finding in verdict.failures):
+            if (extraction.rows or said_empty) and not any(
+                finding.kind in STILL_LOADING for finding in verdict.failures
+            ):
                 return extraction
         return None
 
     def _verify_templates(self, snapshot: Snapshot) -> list[Candidate]:
-        """Each template's reading, the best first. The one that reads the most is tried first."""
+        """The first accepted candidate alone, or else one for each template. The one that reads the most goes first."""
         target, readings = self.task.target, []
         pairs = list(zip(self.plan.templates, self.profiles, strict=True))
         if len(pairs) > 1:

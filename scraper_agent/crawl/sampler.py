@@ -31,7 +31,10 @@ class Sampler:
         return self._first is not None
 
     def add(self, trial: Trial, published: dict[int, int]) -> None:
-        """`published` has the positions of the rows that were neither set aside nor repeats, by number in the run."""
+        """Samples a list page. `published` maps each kept row's index in the run to its position on the page.
+
+        Rejected rows and repeats are not in it.
+        """
         best, snapshot = trial.reading, trial.page
         self._first = self._first or trial
         url = self._redactor.text(trial.url)

@@ -22,13 +22,13 @@ from scraper_agent.verify.profile.model import Profile
 
 @dataclass
 class PageKind:
-    """One kind of page."""
+    """One page layout: its template, its profile, and whether plain HTTP can read it."""
 
     template: Template
     profile: Profile | None
-    """What this run's pages are judged against."""
-    fresh: Profile | None = None
-    """Drawn from the first page that it read in this run. None while it has read none."""
+    """The profile that this run's pages are checked against."""
+    new_profile: Profile | None = None
+    """The profile of the first page that the template read in this run. None until it has read one."""
     http_trust: HttpTrust = field(default_factory=HttpTrust)
 
 
@@ -38,13 +38,13 @@ class WorkingPlan:
     def __init__(
         self, target: Target, stored: StoredPlan | None, redactor: Redactor, detail_target: Target | None = None
     ) -> None:
-        """`detail_target` is the target as the detail pages see it."""
+        """`detail_target` is the part of the target that detail pages must satisfy."""
         self._target, self._redactor, self._detail_target, self._stored = target, redactor, detail_target, stored
         self._stored_page_plan = stored.plan.model_copy(update={"paging": (), "detail": None}) if stored else None
         self.paging: tuple[Paging, ...] = stored.plan.paging if stored else ()
         self.used_paging: list[Paging] = []
-        self.is_whole = False
-        """Whether this run has read every page, so that what it did not use is of no use."""
+        self.read_every_page = False
+        """Whether this run has read every page, so that unused parts of the plan can be dropped."""
         self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
         self.moved = dict(stored.plan.moved) if stored else {}
         pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
@@ -75,12 +75,12 @@ class WorkingPlan:
     def changed(self) -> bool:
         return (
             self.plan != self._stored_page_plan
-            or self._is_repaged
+            or self._paging_changed
             or (self._detail_target is not None and self.detail.changed)
         )
 
     @property
-    def _is_repaged(self) -> bool:
+    def _paging_changed(self) -> bool:
         return self.paging != (self._stored.plan.paging if self._stored else ())
 
     def address_of(self, url: str) -> str:
@@ -97,46 +97,49 @@ class WorkingPlan:
         return next((kind for kind in self.kinds if kind.template == template), None)
 
     def adopt(self, trial: Trial, repaired: PageKind | None) -> None:
-        """Takes in a trial's plan. The old template stays for the pages that it still reads."""
+        """Adds a trial's template and steps. The old template stays for the pages that it still reads."""
         assert trial.plan is not None and trial.best is not None
-        others_read = any(kind.fresh for kind in self.kinds)
+        others_read = any(kind.new_profile for kind in self.kinds)
         self.steps = _merged_steps(self.steps, trial.plan.steps) if others_read else trial.plan.steps
         if self.kind_of(trial.best.template) is None:
             kind = PageKind(trial.best.template, repaired.profile if repaired else None)
             self.kinds.insert(0, kind)
-            self.note(trial)
-            kind.profile = kind.fresh
-        self.note(trial)
+            self.profile_page(trial)
+            kind.profile = kind.new_profile
+        self.profile_page(trial)
 
-    def note(self, trial: Trial) -> None:
-        """Remembers what a verified page looked like, if it is the first of its kind."""
+    def profile_page(self, trial: Trial) -> None:
+        """Builds a profile from a verified page, if it is the first of its kind in this run."""
         best, snapshot = trial.reading, trial.page
         kind = self.kind_of(best.template)
-        if kind is not None and kind.fresh is None:
+        if kind is not None and kind.new_profile is None:
             self._redactor.study(snapshot)
             page, known = (self._target, best.template, snapshot, best.extraction), kind.profile
             by_fast_path = not snapshot.styled and self._target.fetch == "auto"
-            kind.fresh = refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
+            kind.new_profile = refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
-        """The plan and profiles to store. A changed plan sheds what no page used, once the `whole` run is known."""
-        lone = self._detail_target is not None and self._target.pages == 1 and self._target.detail is None
-        whole = whole and (self.is_whole or (lone and len(self._target.urls) == 1))
-        shed = whole and self.plan != self._stored_page_plan
-        kept = [kind for kind in self.kinds if kind.fresh or not shed]
-        moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not shed}
-        paging = tuple(self.used_paging) if whole and self._is_repaged else self.paging
+        """The plan and profiles to store.
+
+        A changed plan drops the parts that no page used, but only if every page was read and `whole` is true.
+        """
+        is_unpaged = self._detail_target is not None and self._target.pages == 1 and self._target.detail is None
+        whole = whole and (self.read_every_page or (is_unpaged and len(self._target.urls) == 1))
+        prune = whole and self.plan != self._stored_page_plan
+        kept = [kind for kind in self.kinds if kind.new_profile or not prune]
+        moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not prune}
+        paging = tuple(self.used_paging) if whole and self._paging_changed else self.paging
         detail: Plan | None = None
-        its_profiles: list[Any] = []
+        detail_profiles: list[Any] = []
         if self._detail_target is not None and self.detail.plan is not None:
-            self.detail.is_whole = whole
-            detail, its_profiles = self.detail.final()
+            self.detail.read_every_page = whole
+            detail, detail_profiles = self.detail.final()
         templates = tuple(kind.template for kind in kept)
         plan = Plan(moved=moved, steps=self.steps, templates=templates, paging=paging, detail=detail)
-        return plan, [*map(self._storable, kept), *its_profiles]
+        return plan, [*map(self._storable, kept), *detail_profiles]
 
     def _storable(self, kind: PageKind) -> Any:
-        profile = kind.fresh or kind.profile
+        profile = kind.new_profile or kind.profile
         if profile is None:
             return None
         proof = kind.http_trust.proof()
@@ -153,7 +156,7 @@ def profiles_of(stored: StoredPlan) -> list[Profile | None]:
 
 
 def _merged_steps(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:
-    """Steps that serve two kinds of page: those that only one of them takes become optional."""
+    """The steps for two kinds of page together. A click that only one of them needs becomes optional."""
     return tuple(
         dict.fromkeys(
             step

@@ -1,4 +1,4 @@
-"""What the addresses of a list's pages say."""
+"""Reading page numbers, offsets, cursors and filters from the addresses of a list's pages."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ def query_of(address: str) -> dict[str, str]:
     return dict(parse_qsl(urlsplit(address).query, keep_blank_values=True))
 
 
-def place_of(address: str) -> str:
-    """Equal for two spellings of one address."""
+def normalised_address(address: str) -> str:
+    """A form of the address that ignores its scheme, its fragment, the host's case and the order of parameters."""
     parts = urlsplit(address)
     return f"{parts.netloc.lower()}{parts.path or '/'}?{sorted(parse_qsl(parts.query))}"
 
 
 def with_parameter(address: str, name: str, value: object) -> str:
-    """The other parameters keep their spelling."""
+    """The address with one parameter set. The others keep their exact spelling."""
     parts = urlsplit(address)
     kept = [pair for pair in parts.query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
     added = f"{quote(name, safe='[]$', errors='replace')}={quote(str(value), safe='', errors='replace')}"
@@ -46,13 +46,13 @@ def page_number(address: str) -> int | None:
 
 
 def is_paged(address: str) -> bool:
-    """Whether it asks for a part of a list."""
+    """Whether the address has a page number, an offset or a cursor."""
     named = (names.fullmatch(name) for name in query_of(address) for names in (OFFSET, CURSOR))
     return page_number(address) is not None or any(named)
 
 
 def next_in_path(address: str) -> str | None:
-    """`/page/3/` for `/page/2/`."""
+    """The address with the page number in its path raised by one: `/page/3/` for `/page/2/`."""
     parts = urlsplit(address)
     if match := PAGE_IN_PATH.search(parts.path):
         path = f"{parts.path[: match.start(1)]}{int(match[1]) + 1}{parts.path[match.end(1) :]}"
@@ -61,22 +61,22 @@ def next_in_path(address: str) -> str | None:
 
 
 def follows(here: str, there: str, rows: int) -> bool:
-    """Whether one address is the other's, a page of `rows` further on."""
+    """Whether `there` is the page after `here`: its page number is one higher, or its offset is `rows` higher."""
     number, (_, offset) = page_number(here), counter_in(here, OFFSET) or ("", 0)
     turned = page_number(there) == (1 if number is None else number) + 1
     skipped = (counter := counter_in(there, OFFSET)) is not None and rows > 0 and counter[1] == offset + rows
-    return (turned or skipped) and _stem(here) == _stem(there)
+    return (turned or skipped) and _path_without_page(here) == _path_without_page(there)
 
 
 def same_list(here: str, there: str) -> bool:
     """Whether two addresses differ only in their query, or in a number at the end of their path."""
-    return len({re.sub(r"[-_/]?(?<!\d)\d+$", "", _stem(address)) for address in (here, there)}) == 1
+    return len({re.sub(r"[-_/]?(?<!\d)\d+$", "", _path_without_page(address)) for address in (here, there)}) == 1
 
 
 def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:
     """The parameters that narrow this page's list, and that the next page's address has lost."""
     before, after, kept = urlsplit(here), urlsplit(there), query_of(there)
-    if before.netloc != after.netloc:  # what one host was told is not for another
+    if before.netloc != after.netloc:  # one host's parameters must not be sent to another
         return []
     renamed = {value for name, value in kept.items() if name not in query_of(here) and _is_filter(name, value)}
     moved = set(unquote_plus(after.path).casefold().split("/")) - set(unquote_plus(before.path).casefold().split("/"))
@@ -98,18 +98,18 @@ def with_filters(here: str, there: str) -> str:
 
 
 def leaves_section(start: str, here: str, there: str) -> bool:
-    """Whether a list whose pages have all lain under the first one's path now leads out of it."""
+    """Whether the next address leaves the path of the first page, although the current page lies under it."""
     section = urlsplit(start).path.rstrip("/") + "/"
     inside, after = ((urlsplit(address).path + "/").startswith(section) for address in (here, there))
-    return place_of(start) != place_of(here) and inside and not after
+    return normalised_address(start) != normalised_address(here) and inside and not after
 
 
 def _is_filter(name: str, value: str) -> bool:
-    """`start` and `after` may count rows or hold a cursor, but with a date they narrow the list."""
-    counts = value.isdecimal() and bool(PAGE.fullmatch(name) or OFFSET.fullmatch(name)) and not SIZE.fullmatch(name)
-    points = bool(CURSOR.fullmatch(name)) and not re.fullmatch(r"\d{4}-\d\d(?:-\d\d)?", value)
-    return not (counts or points or TRACKING.fullmatch(name))
+    """Whether a parameter narrows the list. `start` and `after` do if they hold a date, not an offset or a cursor."""
+    is_counter = value.isdecimal() and bool(PAGE.fullmatch(name) or OFFSET.fullmatch(name)) and not SIZE.fullmatch(name)
+    is_cursor = bool(CURSOR.fullmatch(name)) and not re.fullmatch(r"\d{4}-\d\d(?:-\d\d)?", value)
+    return not (is_counter or is_cursor or TRACKING.fullmatch(name))
 
 
-def _stem(address: str) -> str:
+def _path_without_page(address: str) -> str:
     return re.sub(r"(?:/index)?(?:\.\w+)?$", "", PAGE_IN_PATH.sub("", urlsplit(address).path).rstrip("/")).rstrip("/")

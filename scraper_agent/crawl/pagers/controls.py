@@ -34,7 +34,7 @@ NOT_ROWS = re.compile(r"\b(?:filters?|options?|info\w*|details?|about|actions?|c
 ARROWS = frozenset("›>→❯⟩▶►▸⇒〉")
 DOUBLE_ARROWS = frozenset({"»", ">>", "››", "≫"})
 BACK_WORDS = frozenset({"prev", "previous", "last", "first"})
-OFF = re.compile(r"(?<![a-z])(?:disabled|inactive|unavailable)(?![a-z:])", re.I)
+DISABLED = re.compile(r"(?<![a-z])(?:disabled|inactive|unavailable)(?![a-z:])", re.I)
 RANKS = ("rel", "label", "address", "number", "class")
 
 
@@ -46,7 +46,7 @@ def is_control(node: Node) -> bool:
 
 
 def is_pressable(around: Surroundings, node: Node) -> bool:
-    """A pager with no link or button in it is served by a listener further up."""
+    """Whether the node is a control, or text in a pager that has no controls and relies on an ancestor's listener."""
     if is_control(node) or not node.own_text or node.parent is None or not around.is_scripted:
         return is_control(node)
     holder = next((above for above in node.ancestors() if len(above.children) > 1), node.parent)
@@ -54,16 +54,16 @@ def is_pressable(around: Surroundings, node: Node) -> bool:
     return bare and (holder.clickable or around.in_pager(node)) and node.closest("a", "button") is None
 
 
-def is_off(node: Node) -> bool:
+def is_disabled(node: Node) -> bool:
     wrapper = [node.parent] if node.parent is not None and len(node.parent.children) == 1 else []
     return any(
-        "disabled" in part.attrs or part.attrs.get("aria-disabled") == "true" or OFF.search(" ".join(part.classes))
+        "disabled" in part.attrs or part.attrs.get("aria-disabled") == "true" or DISABLED.search(" ".join(part.classes))
         for part in (node, *wrapper)
     )
 
 
 def address_of(around: Surroundings, node: Node) -> str | None:
-    """Where a link leads. One in a frame leads only the frame there."""
+    """Where a link leads. None for a link in a frame, because it navigates only the frame."""
     link = node.attrs.get("href", "").strip()
     if not link or link.startswith("#") or any(host.is_frame for host in node.boundaries()):
         return None
@@ -71,7 +71,7 @@ def address_of(around: Surroundings, node: Node) -> str | None:
 
 
 def next_pages_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> Iterator[NextPage]:
-    """A link can be opened by its address, and also pressed."""
+    """The next pages that a control offers: opening its address if it has one, and clicking it."""
     if address := address_of(around, node):
         yield NextPage(rule.model_copy(update={"kind": "link"}), address, node, sure)
     if node.tag != "link":
@@ -79,32 +79,32 @@ def next_pages_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool)
 
 
 def next_controls(around: Surroundings) -> tuple[list[NextPage], bool]:
-    """The ways on, the nearest first; and whether a Next is there but disabled."""
+    """The next pages that the controls offer, nearest first, and whether there is a disabled Next control."""
     head = [node for node in around.snapshot.page.nodes[:500] if node.tag == "link" and _is_rel_next(node)]
     controls = sorted((node for node in around.nodes if is_pressable(around, node)), key=around.distance)
     found = [(node, rule) for node in (*controls, *head) if (rule := _rule_for(around, node))]
     if any(rule.name not in DOUBLE_ARROWS and rule.kind == "click" for _, rule in found):
         found = [(node, rule) for node, rule in found if rule.name not in DOUBLE_ARROWS]  # they lead to the last page
-    live = [(node, rule) for node, rule in found if not is_off(node) and not _submits_a_form(around, node)]
+    live = [(node, rule) for node, rule in found if not is_disabled(node) and not _submits_a_form(around, node)]
     next_pages = [
         next_page
         for node, rule in live
         for next_page in next_pages_by(around, node, rule, sure=_is_sure(around, node, rule))
     ]
-    return next_pages, any(is_off(node) for node, _ in found)
+    return next_pages, any(is_disabled(node) for node, _ in found)
 
 
 def _rule_for(around: Surroundings, node: Node) -> Paging | None:
     if _is_rel_next(node):
         return Paging(kind="click", by="rel")
     labels, address = _labels(node), address_of(around, node)
-    onward = address is not None and follows(around.snapshot.url, address, around.count)
+    leads_to_next = address is not None and follows(around.snapshot.url, address, around.count)
     for label in labels:
         if NEXT.fullmatch(label):
             return Paging(kind="click", by="label", name=label)
         if MORE.fullmatch(label) and not NOT_ROWS.search(label) and _adds_rows(around, node, address):
             return Paging(kind="more", by="label", name=label)
-    if onward and not node.text.isdecimal():
+    if leads_to_next and not node.text.isdecimal():
         return Paging(kind="click", by="address")
     wrapper = [node.parent] if node.parent is not None and len(node.parent.children) == 1 else []
     names = frozenset().union(*map(node_words, (node, *wrapper, *node.children[:2])))
@@ -117,7 +117,7 @@ def _rule_for(around: Surroundings, node: Node) -> Paging | None:
 
 
 def _labels(node: Node) -> list[str]:
-    """In lower case, without figures, arrows and asides."""
+    """The node's labels in lower case, without digits, arrows or text in parentheses."""
     given = [node.text, *(node.attrs.get(name, "") for name in ("aria-label", "title", "value", "alt"))]
     given += [part.attrs.get("alt") or part.own_text for part in islice(node.walk(), 1, 6)]
     return [squeeze(re.sub(r"\(.*\)|[\W\d_]", " ", label.casefold())) for label in given if 0 < len(label) < 60]
@@ -128,19 +128,19 @@ def _is_rel_next(node: Node) -> bool:
 
 
 def _adds_rows(around: Surroundings, node: Node, address: str | None) -> bool:
-    """A menu is also called "More", and so is a link to another section."""
+    """Whether a "More" control loads rows, rather than opening a menu or another section."""
     if node.attrs.get("aria-haspopup", "false") != "false" or (around.rows and node.index < around.rows[0].index):
         return False
     return address is None or same_list(around.snapshot.url, address)
 
 
 def _is_sure(around: Surroundings, node: Node, rule: Paging) -> bool:
-    plain = rule.by in ("rel", "address") or (rule.kind == "click" and bool(NEXT.fullmatch(rule.name)))
-    return plain or rule.name.startswith("load") or around.in_pager(node)
+    says_next = rule.by in ("rel", "address") or (rule.kind == "click" and bool(NEXT.fullmatch(rule.name)))
+    return says_next or rule.name.startswith("load") or around.in_pager(node)
 
 
 def _submits_a_form(around: Surroundings, node: Node) -> bool:
-    """The Next of a sign-up or a survey is no pager."""
+    """Whether the control belongs to a form, such as the Next button of a sign-up or a survey."""
     form = node.closest("form")
     if form is None or node.tag == "a" or around.holds_rows(form) or around.in_pager(node):
         return False

@@ -19,7 +19,7 @@ SCROLL = Paging(kind="scroll")
 
 
 def detect_pager(snapshot: Snapshot, rows: Sequence[Row], pages_read: int = 1) -> PagerInfo:
-    """`pages_read` stands in for the page's number where its pager marks none."""
+    """The page's possible next pages and stated totals. `pages_read` is used as its number if the pager gives none."""
     if (feed := feed_of(snapshot)) is not None:
         return detect_feed_pager(snapshot, feed, len(rows))
     around = Surroundings(snapshot, rows)
@@ -42,13 +42,15 @@ def _read_numbers(pager_info: PagerInfo, around: Surroundings, pages_read: int) 
         return
     current = pager.current or pager_info.number or page_number(around.snapshot.url) or pages_read
     if (following := pager.entries.get(current + 1)) is not None and is_pressable(around, following):
-        pager_info.next_pages += next_pages_by(around, following, Paging(kind="click", by="number"), sure=pager.plain)
-    if pager.plain and pager.current is not None:
+        pager_info.next_pages += next_pages_by(
+            around, following, Paging(kind="click", by="number"), sure=pager.is_certain
+        )
+    if pager.is_certain and pager.current is not None:
         pager_info.number = pager_info.number or pager.current
         pager_info.ahead = max(pager_info.ahead, max(pager.entries) - pager.current)
 
 
 def _rank(next_page: NextPage) -> tuple[bool, bool, int]:
-    """An address is cheaper than a click. An arrow may lead ten pages on, so a number comes before it."""
+    """Sure ones first, then addresses, which are cheaper than clicks. An arrow may jump ten pages, so it goes last."""
     arrow = next_page.rule.by == "label" and not next_page.rule.name[:1].isalpha()
     return not next_page.sure, next_page.address is None, len(RANKS) if arrow else RANKS.index(next_page.rule.by or "")

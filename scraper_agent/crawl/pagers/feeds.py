@@ -1,4 +1,4 @@
-"""Paging through an address that answers JSON."""
+"""Paging through a feed: an address that answers with JSON."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ LINK_HEADER = re.compile(r"""<([^<>]*)>[^,<]*\brel=["']?(?:\w+ )*next\b""", re.I
 USUAL_NAMES = ("cursor", "after", "page_token", "pageToken", "token", "next", "_next")
 
 Members = list[tuple[str, str, Any]]
-"""Path, plain key and value."""
+"""For each scalar in the JSON: its path, its key in lower case without punctuation, and its value."""
 
 
 def feed_of(snapshot: Snapshot) -> Any:
@@ -47,30 +47,30 @@ def has_no_entries(feed: Any) -> bool:
 
 def detect_feed_pager(snapshot: Snapshot, feed: Any, count: int) -> PagerInfo:
     members = list(_members(feed))
-    figures = [(path, key, value) for path, key, value in members if type(value) is int]
+    integers = [(path, key, value) for path, key, value in members if type(value) is int]
     totals = [
-        StatedTotal(n, f"{path}: {n}", firm=True) for path, key, n in figures if TOTAL.fullmatch(key) and n >= count
+        StatedTotal(n, f"{path}: {n}", firm=True) for path, key, n in integers if TOTAL.fullmatch(key) and n >= count
     ]
     totals.sort(key=lambda total: -total.count)
-    pager_info = PagerInfo(totals=totals, number=next((n for _, key, n in figures if THIS_PAGE.fullmatch(key)), None))
+    pager_info = PagerInfo(totals=totals, number=next((n for _, key, n in integers if THIS_PAGE.fullmatch(key)), None))
     flags = [v == bool(HAS_MORE.fullmatch(key)) for _, key, v in members if isinstance(v, bool) and _is_flag(key)]
-    pointers = [(path, key, value) for path, key, value in members if _points_on(path, key, value)]
+    pointers = [(path, key, value) for path, key, value in members if _is_next_pointer(path, key, value)]
     pager_info.ahead = int(any(flags))
     pager_info.last = not any(flags) and (bool(flags) or (bool(pointers) and not any(value for *_, value in pointers)))
     if not pager_info.last:
-        given = [*_header(snapshot), *_pointed(snapshot.url, pointers)]
+        given = [*_from_link_header(snapshot), *_from_pointers(snapshot.url, pointers)]
         pager_info.next_pages = [*given, *counted_next_pages(snapshot.url, count, pager_info)]
         pager_info.next_pages.sort(key=lambda next_page: next_page.rule.kind != "link")
     return pager_info
 
 
 def counted_next_pages(here: str, count: int, feed: PagerInfo | None = None) -> Iterator[NextPage]:
-    """Raising the address's own counter. A feed that has none is tried with the usual ones."""
+    """Guesses made by raising the address's page number or offset. A feed with neither gets the usual names."""
     page, offset = counter_in(here, PAGE), counter_in(here, OFFSET)
     pages = [(page[0], page[1] + 1)] if page else []
     offsets = [(offset[0], offset[1] + count)] if offset else []
     if feed is not None and not page and not offset:
-        # Pages may count from 0, and then asking for page 2 would pass one over.
+        # Pages may count from 0, and then asking for page 2 would skip one.
         pages = [("page", number) for number in ((1, 2) if feed.number is None else (feed.number + 1,))]
         offsets = [(name, count) for name in ("offset", "skip", "start")]
     for name, value in pages:
@@ -83,13 +83,13 @@ def counted_next_pages(here: str, count: int, feed: PagerInfo | None = None) -> 
         )
 
 
-def _header(snapshot: Snapshot) -> Iterator[NextPage]:
+def _from_link_header(snapshot: Snapshot) -> Iterator[NextPage]:
     match = LINK_HEADER.search(snapshot.telemetry.headers.get("link", ""))
     if match and (address := resolved(snapshot.url, match[1])):
         yield NextPage(Paging(kind="link", by="header"), address, sure=True)
 
 
-def _pointed(here: str, pointers: Members) -> Iterator[NextPage]:
+def _from_pointers(here: str, pointers: Members) -> Iterator[NextPage]:
     for path, _, value in sorted(pointers, key=lambda pointer: "next" not in pointer[0].lower()):
         if isinstance(value, str) and re.match(r"https?://|/\w[^=]*(?:\?|$)|\?\w", value):
             if address := resolved(here, value):
@@ -113,13 +113,13 @@ def _is_flag(key: str) -> bool:
     return bool(HAS_MORE.fullmatch(key) or IS_LAST.fullmatch(key))
 
 
-def _points_on(path: str, key: str, value: Any) -> bool:
+def _is_next_pointer(path: str, key: str, value: Any) -> bool:
     named = TOKEN.fullmatch(key) or key == "odatanextlink" or (key in ("href", "url") and "next." in path.lower())
     return bool(named) and value is not True and not isinstance(value, float)
 
 
 def _members(value: Any, path: str = "") -> Iterator[tuple[str, str, Any]]:
-    """The plain values outside the records. A list of links is read by their `rel`."""
+    """The scalar values outside the records. Of a list of links, only the one with `"rel": "next"` is read."""
     if isinstance(value, list):
         value = {link["rel"]: link for link in value[:20] if isinstance(link, dict) and link.get("rel") == "next"}
     for key, member in value.items() if path.count(".") < 6 else ():

@@ -1,4 +1,4 @@
-"""The terms in which a page's pager, or a JSON reply's, is described."""
+"""The types that describe the pager of a page or of a JSON reply."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from scraper_agent.verify.list_length import StatedLength
 
 @dataclass(frozen=True)
 class NextPage:
-    """Something that may lead to more of the list. It has an address to open, or is done in a tab."""
+    """A possible next page. It is reached by opening `address` or, if that is None, by a click or a scroll."""
 
     rule: Paging
     address: str | None = None
     control: Node | None = None
     sure: bool = False
-    """Whether the page plainly offers it as the next page, so that what it leads to is worth a repair."""
+    """Whether the page clearly offers it as the next page, so that the page it leads to is worth repairing."""
     guess: bool = False
     """Whether the page gives no sign of it."""
 
@@ -29,4 +29,4 @@ class PagerInfo(StatedLength):
     next_pages: list[NextPage] = field(default_factory=list)
     """The likeliest first."""
     partial: bool = False
-    """Whether this very page has rows that are not drawn yet."""
+    """Whether this page has more rows that are not rendered yet."""

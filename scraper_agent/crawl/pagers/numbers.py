@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from scraper_agent.crawl.pagers.addresses import page_number, place_of
-from scraper_agent.crawl.pagers.controls import address_of, is_control, is_off, is_pressable
+from scraper_agent.crawl.pagers.addresses import normalised_address, page_number
+from scraper_agent.crawl.pagers.controls import address_of, is_control, is_disabled, is_pressable
 from scraper_agent.crawl.pagers.surroundings import Surroundings
 from scraper_agent.page.node import Node
 
@@ -19,14 +19,16 @@ LOOSE_NUMBER = re.compile(r"(?<![\w,.])\d{1,6}(?![\w,.])")
 
 @dataclass(frozen=True)
 class Pager:
+    """A row of page numbers: the element for each number, and the number of the current page."""
+
     entries: dict[int, Node]
     current: int | None
-    plain: bool
-    """Whether its names or its addresses say that it is a pager, and no row of sizes or years."""
+    is_certain: bool
+    """Whether its markup or its addresses show that it is a pager, and not a row of sizes or years."""
 
 
 def numbered_pager(around: Surroundings) -> Pager | None:
-    """The one nearest to the records."""
+    """The numbered pager nearest to the records. One that is certainly a pager is preferred."""
     groups: dict[Node, dict[int, Node]] = defaultdict(dict)
     for node in around.nodes:
         if node.own_text and (match := NUMBER.fullmatch(node.own_text)):
@@ -36,7 +38,7 @@ def numbered_pager(around: Surroundings) -> Pager | None:
                 groups[holder].setdefault(int(match[1]), entry)
     holders = sorted(groups, key=lambda holder: (around.distance(holder), -holder.depth))
     pagers = [pager for holder in holders if (pager := _as_pager(around, holder, groups[holder]))]
-    return max(pagers, key=lambda pager: pager.plain, default=None)
+    return max(pagers, key=lambda pager: pager.is_certain, default=None)
 
 
 def _as_pager(around: Surroundings, holder: Node, entries: dict[int, Node]) -> Pager | None:
@@ -47,18 +49,18 @@ def _as_pager(around: Surroundings, holder: Node, entries: dict[int, Node]) -> P
         return None
     links = {number: link for number, node in entries.items() if (link := address_of(around, node))}
     counted = any(page_number(link) in (number, number - 1) for number, link in links.items())
-    plain = counted or around.in_pager(next(iter(entries.values())))
+    is_certain = counted or around.in_pager(next(iter(entries.values())))
     current = _current(around, entries, links, bare)
-    return Pager(entries, current, plain) if plain or 1 in (*entries, *bare) else None
+    return Pager(entries, current, is_certain) if is_certain or 1 in (*entries, *bare) else None
 
 
 def _current(around: Surroundings, entries: dict[int, Node], links: dict[int, str], bare: list[int]) -> int | None:
-    here = place_of(around.snapshot.url)
+    here = normalised_address(around.snapshot.url)
     signs = (
         [number for number, node in entries.items() if _is_marked(node)],
-        [number for number, node in entries.items() if not is_pressable(around, node) or is_off(node)],
+        [number for number, node in entries.items() if not is_pressable(around, node) or is_disabled(node)],
         bare,
-        [number for number, link in links.items() if place_of(link) == here],
+        [number for number, link in links.items() if normalised_address(link) == here],
     )
     return next((numbers[0] for numbers in signs if len(numbers) == 1), None)
 

@@ -12,6 +12,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.verify.list_length import StatedTotal
 
 N = rf"(?<![\d.,{SIGNS}#])(\d{{1,3}}(?:[,.'’ ]\d{{3}})+|\d{{1,9}})(?![\d+%]|[.,]\d)"
+"""A whole number, with or without thousands separators, that is not part of a price, a decimal or a percentage."""
 OF = r"(?:out of|of|von|sur|de|di|van|av|z|из|/)"
 RANGE = re.compile(rf"{N} ?(?:[-–—]|to|bis|à|a|al|tot) ?{N} (?:\w+ )?{OF} {N}", re.I)
 SHOWN = re.compile(rf"{N} (?:\w+ )?{OF} {N}", re.I)
@@ -38,7 +39,7 @@ FAULT = re.compile(
 
 
 def stated_fault(snapshot: Snapshot) -> str | None:
-    """The words with which a page that has no rows says that it has failed, as opposed to having none."""
+    """The page's error message, such as "Something went wrong". It tells a failed page from an empty list."""
     regions = regions_of(snapshot)
     shown = (node for node in snapshot.page.nodes if not node.hidden and len(node.own_text) < 160)
     return next(
@@ -47,13 +48,13 @@ def stated_fault(snapshot: Snapshot) -> str | None:
 
 
 def stated_totals(around: Surroundings) -> list[StatedTotal]:
-    """The firm ones first, and of those the most exact."""
+    """The totals that the page states. Firm ones come first, and among them the most exact."""
     found = [*_ranges(around), *_row_counts(around), *_counts(around)]
     return sorted((total for total in found if total.count >= around.count), key=lambda total: not total.firm)
 
 
 def stated_page(around: Surroundings) -> tuple[int, int] | None:
-    """As in "Page 2 of 5"."""
+    """The current page and the number of pages, from text such as "Page 2 of 5"."""
     matches = (match for _, text in around.lines_with_figures if (match := PAGE_OF.search(text)))
     return next(((_number(match[1]), _number(match[2])) for match in matches), None)
 
@@ -75,7 +76,7 @@ def _ranges(around: Surroundings) -> Iterator[StatedTotal]:
 
 
 def _row_counts(around: Surroundings) -> Iterator[StatedTotal]:
-    """A grid tells screen readers its length, headers included."""
+    """Totals from `aria-setsize` and `aria-rowcount`. The second includes header rows, which are subtracted."""
     for row in around.rows[:1]:
         if SIZE.fullmatch(size := row.attrs.get("aria-setsize", "")):
             yield StatedTotal(int(size), f"aria-setsize={size}", firm=True)

@@ -17,18 +17,20 @@ WIDGET_WORDS = frozenset(
     """carousel slider slideshow swiper slick glide splide owl lightbox datepicker calendar wizard stepper rating star
     facet breadcrumb""".split()  # noqa: SIM905
 )
-PLACED = re.compile(r"translate|(?<![\w-])top\s*:")
-ROOM = re.compile(r"(?<![\w-])(?:(?:min-)?height|padding-bottom)\s*:\s*(\d{1,9}(?:\.\d+)?)px")
+POSITIONED = re.compile(r"translate|(?<![\w-])top\s*:")
+RESERVED_HEIGHT = re.compile(r"(?<![\w-])(?:(?:min-)?height|padding-bottom)\s*:\s*(\d{1,9}(?:\.\d+)?)px")
 
 
 class Surroundings:
+    """The page outside its records, where pagers and stated totals are looked for."""
+
     def __init__(self, snapshot: Snapshot, rows: Sequence[Row]) -> None:
         self.snapshot, self.count = snapshot, len(rows)
-        self.rows = drawn(snapshot, rows)
+        self.rows = row_nodes(snapshot, rows)
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """What is visible, but for the records and for widgets that have a Next and figures of their own."""
+        """The visible elements, except the records and widgets such as carousels, which have their own Next."""
         found, nodes, index, rows = [], self.snapshot.page.nodes, 0, set(self.rows)
         while index < len(nodes):
             node = nodes[index]
@@ -51,7 +53,7 @@ class Surroundings:
         return bool(self.rows) and (node.contains(self.rows[0]) or node.contains(self.rows[-1]))
 
     def distance(self, node: Node) -> int:
-        """How far above the records one must go to reach it."""
+        """How many levels above the last record the nearest ancestor that contains the node is."""
         if not self.rows:
             return 0
         return next((height for height, above in enumerate(self.rows[-1].ancestors()) if above.contains(node)), 0)
@@ -67,34 +69,34 @@ class Surroundings:
 
     @cached_property
     def is_virtual(self) -> bool:
-        """Whether room is kept for rows that are not drawn."""
+        """Whether the list is virtualised: it reserves space for rows that are not rendered."""
         if len(self.rows) < 2 or not self.is_scripted:
             return False
         last = self.rows[-1]
         extent = sum(row.box.height for row in self.rows if row.box)
         spacers = [node for node in (last.parent or last).children[-1:] if not node.text]
         styles = (node.attrs.get("style", "") for node in (*islice(last.ancestors(), 3), *spacers))
-        roomy = any(float(size) > 1.2 * extent for style in styles for size in ROOM.findall(style))
-        return roomy or bool(PLACED.search(last.attrs.get("style", "")))
+        reserves_space = any(float(size) > 1.2 * extent for style in styles for size in RESERVED_HEIGHT.findall(style))
+        return reserves_space or bool(POSITIONED.search(last.attrs.get("style", "")))
 
     def _is_other_widget(self, node: Node) -> bool:
         if not self.rows and node.tag in ("html", "body", "main"):
             return False
-        return (node.tag == "aside" or bool(node_words(node) & WIDGET_WORDS)) and not self._is_around(node)
+        return (node.tag == "aside" or bool(node_words(node) & WIDGET_WORDS)) and not self._is_list_or_pager(node)
 
-    def _is_around(self, node: Node) -> bool:
+    def _is_list_or_pager(self, node: Node) -> bool:
         return self.holds_rows(node) or bool(node_words(node) & PAGER_WORDS and not node_words(node) & WIDGET_WORDS)
 
 
-def drawn(snapshot: Snapshot, rows: Sequence[Row]) -> list[Node]:
+def row_nodes(snapshot: Snapshot, rows: Sequence[Row]) -> list[Node]:
     """The records' elements. There are none if they are read from JSON, or if the page is one record."""
     nodes = snapshot.page.nodes
     return [node for row in rows for node in row.nodes if 0 < node.index < len(nodes) and nodes[node.index] is node]
 
 
-def as_seen(snapshot: Snapshot, rows: Sequence[Row]) -> list[int]:
-    """The rows' positions from the top down. Recycled elements stand in the markup in any order."""
-    boxes = [node.box for node in drawn(snapshot, rows) if node.box]
+def visual_order(snapshot: Snapshot, rows: Sequence[Row]) -> list[int]:
+    """The rows' indexes from top to bottom on screen. A virtualised list may reuse its elements in any order."""
+    boxes = [node.box for node in row_nodes(snapshot, rows) if node.box]
     if len(boxes) != len(rows) or len({round(box.x) for box in boxes}) != 1:
         return list(range(len(rows)))
     return sorted(range(len(rows)), key=lambda position: boxes[position].y)

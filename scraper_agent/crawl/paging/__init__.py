@@ -1,1 +1,1 @@
-"""Going through the pages of a list. `crawl.pagers` finds the ways to the next page, and this package tries them."""
+"""Going through a list's pages. `crawl.pagers` finds what may lead to the next page, and this package tries it."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from scraper_agent.crawl.overlap import identity, new_positions
 from scraper_agent.crawl.pagers.addresses import is_paged
 from scraper_agent.crawl.pagers.detect import detect_pager
-from scraper_agent.crawl.pagers.surroundings import as_seen, drawn
+from scraper_agent.crawl.pagers.surroundings import row_nodes, visual_order
 from scraper_agent.crawl.replay import Replay
 from scraper_agent.extract.result import Row
 from scraper_agent.fetch import waiting
@@ -24,9 +24,9 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 from scraper_agent.plan import Paging
 
-STRIDE = 0.7
-"""Screens to scroll at a time: less than one, so that no row passes unseen."""
-MOST_STRIDES = 60
+SCROLL_STEP = 0.7
+"""Screens to scroll at a time. It is less than one, so that no row is skipped."""
+MOST_SCROLL_STEPS = 60
 MOST_ATTEMPTS = 4
 
 
@@ -36,40 +36,45 @@ class VisibleRows:
 
     snapshot: Snapshot
     rows: list[Row] | None
-    """From the top down. None when the plan cannot read them."""
+    """From top to bottom. None if the plan cannot read them."""
     identities: list[int]
 
-    def brings(self, before: Sequence[int], rule: Paging) -> bool:
+    def has_new_rows(self, before: Sequence[int], rule: Paging) -> bool:
         return bool(new_positions(before, self.identities, sliding=is_sliding(rule)))
 
 
 def is_sliding(rule: Paging) -> bool:
+    """Whether the rule adds to the visible rows or scrolls them, rather than replacing them with a new page."""
     return rule.kind in ("more", "scroll")
 
 
 class InPagePager:
-    """A tab on a list. It can be lost at any time: the next turn opens another, and makes the earlier turns again."""
+    """Turns the pages of a list in one browser tab. A turn is a click on a pager, or a scroll.
+
+    The tab may be lost at any time. The next turn then opens a new one, and repeats the earlier turns.
+    """
 
     def __init__(self, fetcher: Fetcher, request: PageRequest, replay: Callable[[], Replay]) -> None:
         self._fetcher, self._request, self._replay = fetcher, request, replay
         self._latest: VisibleRows | None = None
-        """Waiting for a page and reading it both ask for its rows, so the last answer is kept."""
+        """The last result of `_visible`, cached because both waiting for a page and reading it need the rows."""
         self.turns: list[Paging] = []
-        """Those that brought records. The caller adds to them."""
+        """The turns that brought new records. The caller appends to this list."""
         self._stack = AsyncExitStack()
         self._tab: Tab | None = None
-        self._failing: list[FailedRequest] = []
-        self._overdue: Paging | None = None
-        """A turn that seemed to bring nothing, and may only be slow."""
+        self._failed_on_load: list[FailedRequest] = []
+        self._pending_turn: Paging | None = None
+        """The last turn, if it brought no new rows. They may only be slow to arrive."""
 
     async def close(self) -> None:
-        self._tab, self._overdue = None, None
+        self._tab, self._pending_turn = None, None
         await self._stack.aclose()
 
     async def turn(self, rule: Paging, before: Sequence[int], *, look_first: bool) -> tuple[VisibleRows, bool]:
-        """What the tab shows afterwards, and whether it took a turn: rows may also come by themselves.
+        """Turns the page. Returns the rows then visible, and whether a turn was needed.
 
-        Raises FetchError, or ActionFailed if the control cannot be pressed.
+        With `look_first`, no turn is made if new rows have loaded by themselves. Raises FetchError, or ActionFailed if
+        the control cannot be pressed.
         """
 
         async def attempt() -> tuple[VisibleRows, bool]:
@@ -79,13 +84,13 @@ class InPagePager:
                     await self._catch_up(tab, before)
                     self._tab = tab
                 now = self._visible(await self._tab.snapshot())
-                comparable = is_sliding(rule) or bool(self._overdue) or bool(self._replay().task.target.key)
-                if look_first and comparable and now.brings(before, rule):
-                    self.turns += filter(None, [self._overdue])
-                    self._overdue = None
-                    return await self._await(self._tab, before, rule, MOMENT), False
-                after = await self._act(self._tab, rule, now, len(self.turns) + 1)
-                self._overdue = None if after.brings(now.identities, rule) else rule
+                comparable = is_sliding(rule) or bool(self._pending_turn) or bool(self._replay().task.target.key)
+                if look_first and comparable and now.has_new_rows(before, rule):
+                    self.turns += filter(None, [self._pending_turn])
+                    self._pending_turn = None
+                    return await self._wait_for_new_rows(self._tab, before, rule, MOMENT), False
+                after = await self._turn_once(self._tab, rule, now, len(self.turns) + 1)
+                self._pending_turn = None if after.has_new_rows(now.identities, rule) else rule
                 return after, True
             except FetchError:
                 await self.close()
@@ -97,40 +102,41 @@ class InPagePager:
         return await self._fetcher.tabs.screenshot(self._tab) if self._tab else None
 
     def request_after(self, rule: Paging, before: Sequence[int]) -> PageRequest:
-        """A request that arrives one turn further than this tab has got, so that a repair can start there."""
+        """A request that repeats this tab's turns and makes one more, so that a repair can start on that page."""
 
         async def turn_to_page(tab: Tab) -> None:
-            await self._act(tab, rule, await self._catch_up(tab, before), len(self.turns) + 1)
+            await self._turn_once(tab, rule, await self._catch_up(tab, before), len(self.turns) + 1)
 
         return replace(self._request, prepare=turn_to_page)
 
     async def _catch_up(self, tab: Tab, before: Sequence[int]) -> VisibleRows:
+        """Repeats the earlier turns in a new tab."""
         snapshot = (await self._replay().read(tab)).page
         now, wanted = self._visible(snapshot), set(before[-5:])
         if now.rows is None:
             raise triage(snapshot, has_data=False) or Transient(
                 "network", f"{self._request.address} now shows no records"
             )
-        self._failing = snapshot.telemetry.failed_requests
+        self._failed_on_load = snapshot.telemetry.failed_requests
         turns = list(self.turns)
         for page, rule in enumerate(turns, 1):
             if rule.kind == "scroll" and wanted <= set(now.identities):
                 continue
-            earlier, now = now, await self._act(tab, rule, now, page)
-            if not now.brings(earlier.identities, rule):
+            earlier, now = now, await self._turn_once(tab, rule, now, page)
+            if not now.has_new_rows(earlier.identities, rule):
                 if rule.kind != "scroll":
                     raise Transient("network", f"{self._request.address} did not lead to page {page + 1} a second time")
             elif rule.kind == "scroll" and page == len(turns) and not wanted <= set(now.identities):
                 turns.append(rule)  # a scroll does not always go as far as it did
         return now
 
-    async def _act(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> VisibleRows:
+    async def _turn_once(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> VisibleRows:
         if rule.kind == "scroll":
             after = await self._scroll(tab, rule, now)
         else:
             await self._press(tab, rule, now, page)
-            after = await self._await(tab, now.identities, rule, waiting.PATIENCE)
-        self._check_requests(after, arrived=after.brings(now.identities, rule))
+            after = await self._wait_for_new_rows(tab, now.identities, rule, waiting.PATIENCE)
+        self._check_requests(after, arrived=after.has_new_rows(now.identities, rule))
         return after
 
     async def _press(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> None:
@@ -146,33 +152,36 @@ class InPagePager:
                     raise
                 if isinstance(failure, Covered):
                     await dismiss_overlay(tab)  # records can be read under an overlay, but the pager cannot be pressed
-            now = self._visible((await tab.settle(text_fingerprint, MOMENT)).snapshot)  # it may have been redrawn
+            now = self._visible((await tab.settle(text_fingerprint, MOMENT)).snapshot)  # it may be re-rendered
         return None
 
     async def _scroll(self, tab: Tab, rule: Paging, start: VisibleRows) -> VisibleRows:
-        """Until new rows show beside some old one, which proves that none was passed over; or to the end."""
-        before, stride, patient = start.identities, STRIDE, False
+        """Scrolls until new rows show, or the list ends. An old row must still show, to prove that none was skipped."""
+        before, step, at_end = start.identities, SCROLL_STEP, False
         await self._move(tab, start, None)
-        for _ in range(MOST_STRIDES):
-            now = await self._await(tab, before, rule, waiting.PATIENCE if patient else MOMENT)
-            brings = now.brings(before, rule)
-            if now.rows is None or (brings and not set(before).isdisjoint(now.identities)):
+        for _ in range(MOST_SCROLL_STEPS):
+            now = await self._wait_for_new_rows(tab, before, rule, waiting.PATIENCE if at_end else MOMENT)
+            has_new_rows = now.has_new_rows(before, rule)
+            if now.rows is None or (has_new_rows and not set(before).isdisjoint(now.identities)):
                 return now
-            if brings:
-                stride /= 2
-                await self._move(tab, now, -max(stride, 0.1))
-            elif patient:
+            if has_new_rows:
+                step /= 2
+                await self._move(tab, now, -max(step, 0.1))
+            elif at_end:
                 return now
-            elif not await self._move(tab, now, stride):
+            elif not await self._move(tab, now, step):
                 await self._move(tab, now, -0.1)  # some lists load only on a scroll that arrives at the end
                 await self._move(tab, now, 0.2)
-                patient = True
+                at_end = True
         raise ActionFailed("scrolling did not come to the rows that follow those last read")
 
     async def _move(self, tab: Tab, now: VisibleRows, screens: float | None) -> bool:
-        """Scrolls the rows' pane by `screens`, or else until the last row is at its top. Whether it moved."""
+        """Scrolls the rows' pane by `screens`, or with None until the last row is at the top.
+
+        Returns whether it moved.
+        """
         for attempts_left in reversed(range(MOST_ATTEMPTS)):
-            last = next(iter(drawn(now.snapshot, (now.rows or [])[-1:])), None)
+            last = next(iter(row_nodes(now.snapshot, (now.rows or [])[-1:])), None)
             try:
                 if last is None or screens is not None:
                     return await tab.scroll(last, screens)
@@ -181,32 +190,32 @@ class InPagePager:
             except ActionFailed:
                 if not attempts_left:
                     raise
-                now = self._visible(await tab.snapshot())  # the rows were drawn anew
+                now = self._visible(await tab.snapshot())  # the rows were re-rendered
         return True
 
-    async def _await(self, tab: Tab, before: Sequence[int], rule: Paging, patience: float) -> VisibleRows:
-        def news(snapshot: Snapshot) -> object:
+    async def _wait_for_new_rows(self, tab: Tab, before: Sequence[int], rule: Paging, patience: float) -> VisibleRows:
+        def new_records(snapshot: Snapshot) -> object:
             visible = self._visible(snapshot)
-            return [row.record for row in visible.rows] if visible.rows and visible.brings(before, rule) else None
+            return [row.record for row in visible.rows] if visible.rows and visible.has_new_rows(before, rule) else None
 
-        return self._visible((await tab.settle(news, patience)).snapshot)
+        return self._visible((await tab.settle(new_records, patience)).snapshot)
 
     def _visible(self, snapshot: Snapshot) -> VisibleRows:
         if self._latest is None or self._latest.snapshot is not snapshot:
             replay = self._replay()
             reading = replay.records_in(snapshot)
-            rows = [reading.rows[at] for at in as_seen(snapshot, reading.rows)] if reading else None
+            rows = [reading.rows[at] for at in visual_order(snapshot, reading.rows)] if reading else None
             self._latest = VisibleRows(snapshot, rows, [identity(replay.task.target, row.record) for row in rows or ()])
         return self._latest
 
     def _check_requests(self, after: VisibleRows, *, arrived: bool) -> None:
-        """A batch whose request failed is lost even if a later one arrives."""
+        """Raises FetchError if a request for rows failed. Those rows are lost even if later ones arrive."""
         seen = after.snapshot.telemetry
         feeds = {reply.url.partition("?")[0] for reply in seen.json_replies}
         failed = [
             request
             for request in seen.failed_requests
-            if request not in self._failing
+            if request not in self._failed_on_load
             if not arrived or is_paged(request.url) or request.url.partition("?")[0] in feeds
         ]
         if failed or after.rows is None:

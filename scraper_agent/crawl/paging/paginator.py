@@ -1,4 +1,4 @@
-"""One list from its first page to its last: trying the ways on, learning them, and knowing when to stop."""
+"""Reading one list from its first page to its last: finding each next page, learning the rule, and stopping."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from scraper_agent.crawl.pagers.addresses import (
     dropped_filters,
     leaves_section,
     next_in_path,
+    normalised_address,
     page_number,
-    place_of,
     with_filters,
 )
 from scraper_agent.crawl.pagers.info import NextPage
@@ -27,41 +27,41 @@ from scraper_agent.verify.checks.paging import PagingCheck
 from scraper_agent.verify.list_length import Stop, Tally
 
 MOST_REPEAT_PAGES = 5
-"""Pages in a row that may hold only repeats, when rows are added at the top faster than we read."""
+"""Consecutive pages that may hold only repeats. That happens when rows are added at the top faster than we read."""
 
 
 class Paginator:
-    """Reads one list. On each page it tries the ways to a next page, the likeliest first, until none leads on."""
+    """Reads one list. On each page it tries the possible next pages, likeliest first, until none continues the list."""
 
     def __init__(
         self,
         source: PageSource,
         paging_check: PagingCheck,
         keep: Callable[[Trial, list[int]], None],
-        mark: Callable[[ResumePoint], None],
+        set_bookmark: Callable[[ResumePoint], None],
         *,
         learning: bool,
     ) -> None:
-        """`keep` takes each page with the positions of its new rows, and `mark` the place to resume from."""
-        self._source, self._paging_check, self._keep, self._mark = source, paging_check, keep, mark
+        """`keep` gets each page with the positions of its new rows. `set_bookmark` gets the point to resume from."""
+        self._source, self._paging_check, self._keep, self._set_bookmark = source, paging_check, keep, set_bookmark
         self._learning = learning
         self._scraper, self._target = source.first, source.target
         self.tally = Tally()
         self.seen: set[int] = set()
         self.stop: Stop = "end"
         self.promised = False
-        """Whether the page itself offered the way that ended the list."""
+        """Whether the list ended at a next page that was expected to work."""
         self._used: set[Paging] = set()
         self._visited: set[int] = set()
         self._repeat_pages = 0
 
     async def run(self, first: Trial, bookmark: ResumePoint | None = None, seen: Iterable[int] = ()) -> Trial:
-        """Reads on from the first page, or from the bookmark. Gives the last page read."""
+        """Reads from the first page, or from the bookmark, to the end. Returns the last page read."""
         page = self._source.page(first, 1)
-        self._visited |= {digest(place_of(url)) for url in (first.url, page.snapshot.url)}
+        self._visited |= {digest(normalised_address(url)) for url in (first.url, page.snapshot.url)}
         try:
             if bookmark is None:
-                self._take(page, list(range(len(page.identities))))
+                self._add_page(page, list(range(len(page.identities))))
             else:
                 self.tally, self.seen, self._used = replace(bookmark.tally), set(seen), {bookmark.rule}
                 next_page = NextPage(
@@ -82,16 +82,16 @@ class Paginator:
 
     async def _advance(self, page: ListPage) -> ListPage | None:
         self.stop, self.promised = "end", False
-        answered = False
+        known_rule_failed = False
         for next_page in self._ranked(page):
-            if self._is_worth_trying(page, next_page, answered):
+            if self._is_worth_trying(page, next_page, known_rule_failed):
                 if (following := await self._follow(page, next_page)) is not None:
                     return following
-                answered |= self._is_known(next_page) and not next_page.guess
+                known_rule_failed |= self._is_known(next_page) and not next_page.guess
         return None
 
     def _ranked(self, page: ListPage) -> list[NextPage]:
-        """Rows that are not drawn yet come before any pager; then what has worked, and what the plan says."""
+        """The next pages in order: scrolling for unrendered rows, then rules used on this list, then the plan's."""
         next_pages = {
             (next_page.rule, next_page.address): next_page for next_page in reversed(page.pager_info.next_pages)
         }
@@ -113,8 +113,8 @@ class Paginator:
     def _is_known(self, next_page: NextPage) -> bool:
         return next_page.rule in self._scraper.working_plan.paging
 
-    def _is_worth_trying(self, page: ListPage, next_page: NextPage, answered: bool) -> bool:
-        """At what looks like the end, other controls are more likely to lead to other lists."""
+    def _is_worth_trying(self, page: ListPage, next_page: NextPage, known_rule_failed: bool) -> bool:
+        """Whether to try this next page. Where the list seems to end, a new control probably leads to another list."""
         tally = self.tally
         if self.stop in ("total", "dropped_filter"):
             return False
@@ -126,109 +126,117 @@ class Paginator:
             return not (next_page.guess and tally.pages > 1)
         if tally.pages == 1:
             return not next_page.guess or not (tally.is_confirmed and tally.firm) or next_page.address is not None
-        return not (next_page.guess or answered or page.pager_info.last or tally.is_confirmed)
+        return not (next_page.guess or known_rule_failed or page.pager_info.last or tally.is_confirmed)
 
     async def _follow(self, page: ListPage, next_page: NextPage) -> ListPage | None:
-        """The page that a way leads to, if it goes on with the list. Otherwise notes why not."""
-        vouched = next_page.sure or self._is_known(next_page)
-        came = await self._arrive(page, next_page, vouched)
-        if isinstance(came, ListPage) and came.unasked:  # rows that came by themselves are no page, and no way's doing
-            self._take(came, [p for p, row in enumerate(came.identities) if row not in self.seen], turned=False)
-            return came
-        if isinstance(came, ListPage):
-            places = new_positions(self.tally.last, came.identities, sliding=is_sliding(next_page.rule))
-            if (reason := self._why_not_next(came, next_page, places)) is None:
+        """The page that `next_page` leads to, if it continues the list. Otherwise None, with the reason in `stop`."""
+        expected = next_page.sure or self._is_known(next_page)
+        result = await self._fetch_next(page, next_page, expected)
+        # Rows that loaded by themselves are not a new page, and say nothing about the rule.
+        if isinstance(result, ListPage) and result.self_loaded:
+            self._add_page(result, [p for p, row in enumerate(result.identities) if row not in self.seen], turned=False)
+            return result
+        if isinstance(result, ListPage):
+            indexes = new_positions(self.tally.last, result.identities, sliding=is_sliding(next_page.rule))
+            if (reason := self._why_not_next(result, next_page, indexes)) is None:
                 if not self._is_known(next_page) and not self._learning:
                     self._scraper.healer().heal_paging(
-                        self._scraper, next_page.rule, self.tally.pages, page.trial, came.trial
+                        self._scraper, next_page.rule, self.tally.pages, page.trial, result.trial
                     )
                 self._scraper.working_plan.use_paging(next_page.rule)
                 self._used.add(next_page.rule)
-                self._source.confirm(next_page, came)
-                self._take(came, places)
-                return came
+                self._source.confirm(next_page, result)
+                self._add_page(result, indexes)
+                return result
             await self._source.abandon(next_page)
-            came = reason
-        if (self.stop == "end" and vouched and not next_page.guess) or came in ("total", "dropped_filter"):
-            self.stop, self.promised = came, True
-        elif self.stop == "end" and self._is_known(next_page) and came != "stalled":
-            self.stop = came
+            result = reason
+        if (self.stop == "end" and expected and not next_page.guess) or result in ("total", "dropped_filter"):
+            self.stop, self.promised = result, True
+        elif self.stop == "end" and self._is_known(next_page) and result != "stalled":
+            self.stop = result
         return None
 
-    async def _arrive(self, page: ListPage, next_page: NextPage, vouched: bool) -> ListPage | Stop:
+    async def _fetch_next(self, page: ListPage, next_page: NextPage, expected: bool) -> ListPage | Stop:
         here, tally = page.snapshot.url, self.tally
         link = next_page.address or next(
             (w.address for w in page.pager_info.next_pages if w.address and w.control is next_page.control), None
         )
-        if link is not None and next_page.control is not None and vouched:
+        if link is not None and next_page.control is not None and expected:
             dropped = bool(dropped_filters(here, link))
             leaves_list = self._target.shape.many and leaves_section(self._source.start, here, link)
             if (dropped or leaves_list) and tally.total is not None and tally.is_confirmed and tally.firm:
                 return "total"
             if (leaves_list or (dropped and next_page.address is None and tally.pages > 1)) and not tally.is_short:
-                return "loop" if digest(place_of(link)) in self._visited else "dropped_filter"
+                return "loop" if digest(normalised_address(link)) in self._visited else "dropped_filter"
         if next_page.address is None:
-            return await self._source.turn(next_page, tally, vouched=vouched, look_first=not page.unasked)
-        # A feed's cursor often stands for its filters, and may not be sent along with them.
-        counts = (
+            return await self._source.turn(next_page, tally, expected=expected, look_first=not page.self_loaded)
+        # A feed's cursor often encodes its filters, and the server may refuse to get both.
+        is_numbered = (
             next_page.control is not None
             or page_number(next_page.address) is not None
             or counter_in(next_page.address, OFFSET)
         )
-        address = with_filters(here, next_page.address) if counts else next_page.address
-        if digest(place_of(address)) in self._visited:
+        address = with_filters(here, next_page.address) if is_numbered else next_page.address
+        if digest(normalised_address(address)) in self._visited:
             return "loop"
-        self._visited.add(digest(place_of(address)))
+        self._visited.add(digest(normalised_address(address)))
         try:
-            return await self._source.open(address, tally, self.seen, vouched=vouched)
+            return await self._source.open(address, tally, self.seen, expected=expected)
         except Transient:
-            if next_page.rule in self._used:  # any other may turn out to lead nowhere, and then the next is to be tried
-                self._mark(ResumePoint(replace(tally), address, next_page.rule))
+            # An unused rule may lead nowhere, and a resumed run could not then try the others.
+            if next_page.rule in self._used:
+                self._set_bookmark(ResumePoint(replace(tally), address, next_page.rule))
             raise
 
-    def _why_not_next(self, came: ListPage, next_page: NextPage, places: list[int]) -> Stop | None:
-        tally, number = self.tally, came.pager_info.number
-        if not places:
+    def _why_not_next(self, result: ListPage, next_page: NextPage, indexes: list[int]) -> Stop | None:
+        """Why the page does not continue the list, or None if it does. `indexes` are those of its new rows."""
+        tally, number = self.tally, result.pager_info.number
+        if not indexes:
             return "loop" if next_page.address else "stalled"
         if not is_sliding(next_page.rule):
-            if tally.widens(came.pager_info):
+            if tally.widens(result.pager_info):
                 return "total"
             if number is not None and tally.number is not None and number > tally.number + 1:
-                return "end"  # it passes pages over
+                return "end"  # it skips pages
         keyed = bool(self._target.key)
-        telling = keyed or not is_sliding(next_page.rule) or len(places) >= min(3, tally.last_size)
-        if telling and all(came.identities[place] in self.seen for place in places):
-            onward = keyed and next_page.rule in self._used and came.identities[places[0]] != tally.first
+        is_conclusive = keyed or not is_sliding(next_page.rule) or len(indexes) >= min(3, tally.last_size)
+        if is_conclusive and all(result.identities[index] in self.seen for index in indexes):
+            moves_forward = keyed and next_page.rule in self._used and result.identities[indexes[0]] != tally.first
             self._repeat_pages += 1
-            return None if onward and self._repeat_pages <= MOST_REPEAT_PAGES else "loop"
+            return None if moves_forward and self._repeat_pages <= MOST_REPEAT_PAGES else "loop"
         self._repeat_pages = 0
         return None
 
-    def _take(self, page: ListPage, places: list[int], *, turned: bool = True) -> None:
+    def _add_page(self, page: ListPage, indexes: list[int], *, turned: bool = True) -> None:
+        """Counts a page, and passes its rows at `indexes` to `keep`, without repeats by `key`."""
         tally, records = self.tally, page.records
         grown = page.pager_info.totals[0].count - tally.figures[0] if page.pager_info.totals and tally.figures else 0
-        if len(places) == len(records) and not self._target.key and (shared := overlap(tally.last, page.identities)):
-            if grown >= shared:  # rows were added at the top, and pushed these on
-                places = places[shared:]
+        if len(indexes) == len(records) and not self._target.key and (shared := overlap(tally.last, page.identities)):
+            if grown >= shared:  # rows added at the top pushed these onto this page
+                indexes = indexes[shared:]
             else:
                 self._scraper.stats.warn("Rows repeat from one page to the next. Set `key` if they are one record.")
         new = []
-        for place in places:
-            if page.identities[place] not in self.seen or key_of(self._target, records[place]) is None:
-                new.append(page.positions[place])
-            self.seen.add(page.identities[place])
+        for index in indexes:
+            if page.identities[index] not in self.seen or key_of(self._target, records[index]) is None:
+                new.append(page.positions[index])
+            self.seen.add(page.identities[index])
         if not tally.pages:
-            tally.page_size, tally.first = len(places), next(iter(page.identities), None)
+            tally.page_size, tally.first = len(indexes), next(iter(page.identities), None)
         if turned:
-            tally.pages, tally.last_size = tally.pages + 1, len(places)
-        tally.rows += len(places) if new else 0
+            tally.pages, tally.last_size = tally.pages + 1, len(indexes)
+        tally.rows += len(indexes) if new else 0
         tally.records += len(new)
         tally.update(page.pager_info, page.identities)
         self._keep(page.trial, new)
 
     async def _probe(self, page: ListPage) -> None:
-        """A list that has shrunk to a full page may only have lost a link. Pages that nothing links to may be stale."""
+        """Checks whether a list that has shrunk and ends on a full page has only lost its next link.
+
+        If the next address has new rows, the tally records that more pages lie ahead. The rows are not kept, because a
+        page that nothing links to may be stale.
+        """
         address, tally = next_in_path(page.snapshot.url), self.tally
         if address and self.stop == "end" and tally.ends_full and self._paging_check.has_shrunk(tally):
-            came = await self._source.open(address, tally, self.seen, vouched=False)
-            tally.ahead |= isinstance(came, ListPage) and not self.seen.issuperset(came.identities)
+            result = await self._source.open(address, tally, self.seen, expected=False)
+            tally.ahead |= isinstance(result, ListPage) and not self.seen.issuperset(result.identities)
