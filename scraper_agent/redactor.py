@@ -16,16 +16,34 @@ from scraper_agent.page.snapshot import Snapshot, per_snapshot
 T = TypeVar("T")
 
 BLANK = "[redacted]"
-SHORTEST = 4
-"""A shorter text would be found inside other words."""
-EXCERPT = 40
-"""Messages quote at least this much of a long text."""
+SHORTEST_TEXT = 4
+"""Shorter texts are not scrubbed, because they would match inside other words."""
+EXCERPT_LENGTH = 40
+"""Messages quote at least this many characters of a long text, so that prefix is scrubbed too."""
 
-OWN = ("kind", "verb", "purpose", "scope", "source", "tree", "action", "layout", "read", "status", "run_id", "author")
+UNSCRUBBED_FIELDS = (
+    "kind",
+    "verb",
+    "purpose",
+    "scope",
+    "source",
+    "tree",
+    "action",
+    "layout",
+    "read",
+    "status",
+    "run_id",
+    "author",
+)
+"""Fields that hold this program's own fixed words and ids, and are never scrubbed."""
 
 
 class Redactor:
-    """Findings and thoughts quote the live page, so it learns what the redacted parts said, and scrubs that too."""
+    """Removes secrets, and the parts of pages that `redact` selects, from text, rows and snapshots.
+
+    Findings and thoughts quote the live page. So `study` remembers the redacted parts' text, which is then scrubbed
+    wherever it appears.
+    """
 
     def __init__(self, selectors: Sequence[str] = (), secrets: Sequence[str] = ()) -> None:
         self._selectors, self.secrets = tuple(selectors), tuple(secrets)
@@ -36,14 +54,14 @@ class Redactor:
         self.secrets = tuple(dict.fromkeys([*self.secrets, *secrets]))
 
     def study(self, snapshot: Snapshot | None) -> None:
-        """Notes the texts that stand in the page's redacted parts and nowhere else on it."""
+        """Remembers the texts that appear in the page's redacted parts and nowhere else on it."""
         covered = self._covered(snapshot)
         if snapshot is None or not covered:
             return
         public = {node.own_text for node in snapshot.page.nodes if node.index not in covered}
         nodes = [snapshot.page.nodes[index] for index in covered]
-        texts = {text for node in nodes for text in (node.own_text, node.text) if len(text) >= SHORTEST} - public
-        self._private |= texts | {text[:EXCERPT] for text in texts}
+        texts = {text for node in nodes for text in (node.own_text, node.text) if len(text) >= SHORTEST_TEXT} - public
+        self._private |= texts | {text[:EXCERPT_LENGTH] for text in texts}
 
     def text(self, text: str) -> str:
         for private in sorted((private for private in self._private if private in text), key=len, reverse=True):
@@ -51,7 +69,7 @@ class Redactor:
         return scrub(text, self.secrets)
 
     def public_words(self, words: Iterable[str]) -> list[str]:
-        """Those that are part of no secret and no redacted text."""
+        """The words that are not part of any secret or redacted text."""
         private = " ".join([*self._private, *self.secrets]).casefold()
         return [word for word in words if word not in private]
 
@@ -91,9 +109,10 @@ class Redactor:
         return value
 
     def _walk_fields(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """Our own vocabulary is no secret, even if a redacted menu happens to say "page"."""
+        """Scrubs all but `UNSCRUBBED_FIELDS`: a `kind` of "page" must survive a redacted menu that says "page"."""
         return {
-            name: item if name in OWN and isinstance(item, str) else self._walk(item) for name, item in fields.items()
+            name: item if name in UNSCRUBBED_FIELDS and isinstance(item, str) else self._walk(item)
+            for name, item in fields.items()
         }
 
     def _covered(self, snapshot: Snapshot | None) -> set[int]:

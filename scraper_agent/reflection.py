@@ -1,4 +1,4 @@
-"""What a failure taught, in a form that the next trial acts on."""
+"""Reflections: the diagnosis of a failure, in a form that the next trial can act on."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ CorrectionKind = Literal[
     "decline",  # refuse the consent that a wall asks for
     "dismiss",  # close the overlay that holds it back
     "reveal",  # open the tab or disclosure that hides it
-    "wait",  # it is drawn late
+    "wait",  # it is rendered late
     "scroll",  # it loads when it comes into view
     "follow",  # the page has a new address
     "fill",  # type words of the target into a box
     "select",  # choose what the target names in a drop-down
-    "page",  # the list goes on in another way
+    "page",  # the list is paginated differently
 ]
 EvidenceKind = Literal["finding", "selector", "frame", "shadow", "overlay", "control", "console", "network", "redirect"]
 
@@ -36,19 +36,19 @@ class Evidence(_Part):
 
 
 class Correction(_Part):
-    """What to do differently."""
+    """What the next trial should do differently."""
 
     kind: CorrectionKind
     instruction: str
-    """The same, in words."""
+    """The correction in words."""
     element: Locator | None = None
     """The control, frame or shadow host to act on."""
     text: str = ""
     """What to type or select."""
     then: tuple[Step, ...] = ()
-    """The further steps of a remembered route."""
+    """The steps that follow, if the correction comes from a lesson with several steps."""
     advised: bool = Field(default=False, exclude=True)
-    """Whether it goes back to a model, so that the target must vouch for it."""
+    """Whether a model chose it, directly or through a lesson. If so, the target's own words must support it."""
 
     @property
     def identity(self) -> tuple[str, Locator | None, str]:
@@ -60,10 +60,12 @@ class Correction(_Part):
 
 
 class Reflection(_Part):
+    """The diagnosis that a trial starts from: what failed, why, and what to try."""
+
     observation: str
     """What was seen, with no diagnosis."""
     cause: str
-    """Why. It starts with "Hypothesis:" unless the evidence shows it."""
+    """Why it happened. It starts with "Hypothesis:" unless the evidence proves it."""
     correction: Correction
     validation: str
     """What must hold for the correction to count as right."""
@@ -72,11 +74,11 @@ class Reflection(_Part):
     evidence: tuple[Evidence, ...] = ()
     author: Literal["builtin", "model"] = "builtin"
     lesson: str | None = None
-    """The lesson that it draws on."""
+    """The id of the lesson that it uses, if any."""
 
 
 def correction_for(verb: str, element: Locator | None, text: str = "", purpose: str = "reveal") -> Correction:
-    """The correction that takes one action. Its wording is ours, whoever proposed it."""
+    """The correction for one action. Its instruction uses fixed wording, even if a model proposed the action."""
     name = (element.text or element.selector) if element else ""
     wordings: dict[str, tuple[CorrectionKind, str]] = {
         "consent": ("decline", f'Answer the consent notice with "{name}".'),

@@ -17,7 +17,7 @@ Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", 
 
 @dataclass(frozen=True)
 class Action:
-    """One move of the actor. None can carry a value into a record."""
+    """One action of the actor. No action can put a value into a record."""
 
     verb: Verb
     element: Locator | None = None
@@ -29,6 +29,7 @@ class Action:
 
     @property
     def enters(self) -> bool:
+        """Whether it enters text into a form, by typing or selecting."""
         return self.verb in ("fill", "select")
 
     def __str__(self) -> str:
@@ -51,10 +52,10 @@ class Trial:
     """One attempt to read a page: the replay of the stored plan, or one round of the Reflexion loop."""
 
     number: int
-    """0 is the replay of the stored plan, or the first look at a new target."""
+    """0 is the replay of the stored plan, or the first search of a new target's page."""
     url: str
     reflection: Reflection | None = None
-    """The reflection, on the trials before it, whose correction this trial acted on. None for trial 0."""
+    """The reflection whose correction this trial acted on. None for trial 0."""
     turns: list[Turn] = field(default_factory=list)
     verdict: Verdict = field(default_factory=Verdict)
     plan: Plan | None = None
@@ -68,17 +69,18 @@ class Trial:
     screenshot: bytes | None = None
     """An image of the same moment, from the top left of the page, one pixel for each CSS pixel."""
     dead_ends: list[Locator] = field(default_factory=list)
-    """Controls that did nothing, or led off the page to no data."""
+    """Controls that did nothing, or led to another page without the data."""
     conclusive: bool = False
-    """Whether its doubt is of a kind that no further trial can lift."""
+    """Whether it has a doubt that no further trial can remove, so that the repair stops."""
 
     @property
     def plausible(self) -> bool:
-        """Whether its plan passed, in a fresh context. Only an accepted one may be published."""
+        """Whether its plan passed the checks in a fresh context. It may still have doubts."""
         return self.plan is not None and self.best is not None and self.verdict.passed
 
     @property
     def accepted(self) -> bool:
+        """Whether it is plausible and has no doubts. Only then may its records be published."""
         return self.plausible and self.reading.accepted
 
     @property

@@ -1,4 +1,4 @@
-"""The ReAct actor: thought, action, observation, in a fresh context. A policy chooses; this carries out."""
+"""The ReAct actor: thought, action, observation. A policy chooses each action, and the actor carries it out."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ SHORTEST_WAIT = 1.0
 
 
 async def act(fetcher: Fetcher, task: RepairTask, policy: Policy, trial: Trial, earlier: Sequence[Trial] = ()) -> None:
-    """Fills in the trial, in at most `limits.steps` steps. Raises Trouble."""
+    """Runs the trial in a fresh context, in at most `limits.steps` steps, and fills it in. Raises FetchError."""
     reflections: list[Reflection] = [each.reflection for each in (*earlier, trial) if each.reflection]
     dead_ends = [control for each in earlier for control in each.dead_ends]
     trial.turns, trial.dead_ends, trial.plan = [], [], None
@@ -50,25 +50,25 @@ class _Actor:
         self.fetcher, self.tab, self.state, self.trial = fetcher, tab, state, trial
         self.task = state.task
         self._tried: Observation | None = None
-        self._lost = False
+        self._hit_dead_end = False
 
     async def run(self, policy: Policy) -> None:
         await self._observe(None, await settled_page(self.tab))
-        while self.state.steps_left and not self._lost:
+        while self.state.steps_left and not self._hit_dead_end:
             move = await policy.decide(self.state)
             observation = await self._carry_out(move)
             self.state.turns.append(Turn(move.thought, move.action, observation))
             logger.debug("Trial {}, step {}: {}", self.trial.number, len(self.state.turns), move.action.verb)
             if move.action.verb in ("finish", "give_up"):
                 break
-        await self._wind_up()
+        await self._finish_trial()
 
     async def _carry_out(self, move: Move) -> str:
         action = move.action
         if action.verb in ("finish", "give_up"):
             return "The trial ends."
         if action.verb == "try_plan":
-            return await self._try(move)
+            return await self._try_plan(move)
         try:
             snapshot = await self._perform(action)
         except (ActionFailed, BadSelector) as failure:
@@ -78,10 +78,10 @@ class _Actor:
             signed_out = error.kind == "login" and self.task.target.login is not None
             if error.kind == "challenge" or signed_out or action.verb != "click" or action.element is None:
                 raise
-            self.trial.dead_ends.append(action.element)  # the page was there: it is this control that leads nowhere
-            self._lost = True
+            self.trial.dead_ends.append(action.element)  # the page loaded, so only this control is at fault
+            self._hit_dead_end = True
             return f"Failed: {error.message}. The trial ends."
-        return _described((await self._observe(action, snapshot)).search)
+        return _describe_search((await self._observe(action, snapshot)).search)
 
     async def _perform(self, action: Action) -> Snapshot:
         tab, before = self.tab, self.state.now.snapshot
@@ -121,7 +121,8 @@ class _Actor:
         self.trial.snapshot, self.trial.notes = snapshot, observation.search.notes
         return observation
 
-    async def _try(self, move: Move) -> str:
+    async def _try_plan(self, move: Move) -> str:
+        """Replays the chosen candidate's plan in a fresh context, and records the result in the trial."""
         candidates = self.state.now.search.candidates
         chosen = move.reading or self.state.now.search.best
         if chosen is None:
@@ -141,30 +142,32 @@ class _Actor:
             return f"Replayed in a fresh context, it fails: {trial.verdict.failures[0].observation}."
         return "Replayed in a fresh context, it passes" + (f", but: {chosen.doubts[0]}." if chosen.doubts else ".")
 
-    async def _wind_up(self) -> None:
+    async def _finish_trial(self) -> None:
         trial, now = self.trial, self.state.now
         if trial.plan is None or now is not self._tried:
             trial.candidates, trial.plan = now.search.candidates, None
-            trial.verdict = _why_not(now.search, out_of_steps=not self.state.steps_left)
-        trial.dead_ends += [] if trial.plausible else self._idle_controls()
-        strayed = None if trial.plausible else self._straying()
-        if strayed is not None:
-            self._come_back(strayed)
+            trial.verdict = _failure_verdict(now.search, out_of_steps=not self.state.steps_left)
+        trial.dead_ends += [] if trial.plausible else self._ineffective_controls()
+        left_at = None if trial.plausible else self._left_page_at()
+        if left_at is not None:
+            self._rewind(left_at)
             return
         self.task.request.raise_for_errors(now.snapshot, has_data=trial.plausible)
-        trial.screenshot = None if self._lost else await self.fetcher.tabs.screenshot(self.tab)
+        trial.screenshot = None if self._hit_dead_end else await self.fetcher.tabs.screenshot(self.tab)
 
-    def _idle_controls(self) -> list[Locator]:
-        """Those whose click changed nothing at all."""
-        idle = (
+    def _ineffective_controls(self) -> list[Locator]:
+        """The controls whose click changed nothing at all."""
+        unchanged = (
             observation
             for before, observation in pairwise(self.state.observations)
             if observation.pressed and observation.snapshot is before.snapshot
         )
-        return [observation.action.element for observation in idle if observation.action and observation.action.element]
+        return [
+            observation.action.element for observation in unchanged if observation.action and observation.action.element
+        ]
 
-    def _straying(self) -> int | None:
-        """The first look for which a control that was to reveal something opened another page."""
+    def _left_page_at(self) -> int | None:
+        """The index of the first observation in which a click that should reveal data opened another page."""
         for index, (before, observation) in enumerate(pairwise(self.state.observations), 1):
             revealing = (
                 observation.pressed and observation.action is not None and observation.action.purpose == "reveal"
@@ -173,14 +176,14 @@ class _Actor:
                 return index
         return None
 
-    def _come_back(self, strayed: int) -> None:
-        """The next reflection is about the target's page, not about wherever a guess led."""
-        action, before = self.state.observations[strayed].action, self.state.observations[strayed - 1]
+    def _rewind(self, left_at: int) -> None:
+        """Resets the trial to the page before that click, so that the next reflection is about the target's page."""
+        action, before = self.state.observations[left_at].action, self.state.observations[left_at - 1]
         self.trial.dead_ends += [action.element] if action and action.element else []
         self.trial.snapshot, self.trial.candidates, self.trial.plan = before.snapshot, before.search.candidates, None
 
 
-def _described(search: Search) -> str:
+def _describe_search(search: Search) -> str:
     best = search.best
     if best is None:
         return "No candidate for the data." + "".join(f" {note.rstrip('.')}." for note in search.notes[:1])
@@ -192,7 +195,7 @@ def _described(search: Search) -> str:
     )
 
 
-def _why_not(search: Search, *, out_of_steps: bool) -> Verdict:
+def _failure_verdict(search: Search, *, out_of_steps: bool) -> Verdict:
     if search.best is not None and not search.best.verdict.passed:
         return search.best.verdict
     if search.best is not None:

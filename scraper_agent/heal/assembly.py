@@ -1,4 +1,4 @@
-"""Putting the loop together for one run: the built-in policy, memory around it, and a model around both."""
+"""Building the loop for one run: the built-in policy, wrapped by memory, wrapped by a model if there is one."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from scraper_agent.store import Store
 from scraper_agent.target.model import ModelSettings, Target
 
 SHARE_OF_REPAIR_TIME = 1 / 3
-"""The most that one call may take, so that a model that hangs leaves the built-in policy its time."""
+"""The share of `limits.seconds` that one call may take, so that a hung model leaves time for the built-in policy."""
 
 
 def build_loop(fetcher: Fetcher, store: Store, stats: RunStats, model_name: str | None = None) -> ReflexionLoop:
@@ -38,7 +38,7 @@ def build_loop(fetcher: Fetcher, store: Store, stats: RunStats, model_name: str 
 
 
 def model_session_for(target: Target, stats: RunStats, model_name: str | None = None) -> ModelSession | None:
-    """A model is used only if one is named: here, in the target, or by SCRAPER_MODEL."""
+    """The run's model session. None unless `model_name`, the target or SCRAPER_MODEL names a model."""
     settings = target.model or ModelSettings()
     name = model_name or settings.name or os.environ.get("SCRAPER_MODEL", "").strip()
     if not name:

@@ -6,7 +6,7 @@ import asyncio
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
-from scraper_agent.heal.controls import successor, was_open
+from scraper_agent.heal.controls import matching_control, was_open
 from scraper_agent.heal.diagnosis import Diagnosis, diagnoses, looks_busy
 from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.tab_survey import next_tab_move
@@ -30,9 +30,12 @@ VERBS: dict[str, Verb] = {
 }
 PURPOSES: dict[str, StepPurpose] = {"decline": "consent", "dismiss": "dismiss"}
 OPENERS_IN_A_TRIAL = 5
+"""After this many clicks in a trial, no control is clicked on a mere guess."""
 
 
 class BuiltinPolicy:
+    """Chooses a trial's actions by fixed rules. `_decide` lists them in order of priority."""
+
     async def decide(self, state: ActorState) -> Move:
         return await asyncio.to_thread(_decide, state)
 
@@ -41,53 +44,53 @@ def _decide(state: ActorState) -> Move:
     if state.turns and state.turns[-1].action.verb == "try_plan":
         return Move("The plan has been judged, and the page offers no better one.", Action("finish"))
     return (
-        _correct(state)
-        or _retrace(state)
-        or _let_it_finish(state)
+        _apply_correction(state)
+        or _repeat_old_steps(state)
+        or _wait_while_loading(state)
         or _compare_tabs(state)
-        or (_overcome(state) if state.steps_left > 1 else None)
+        or (_handle_obstacle(state) if state.steps_left > 1 else None)
         or _conclude(state)
     )
 
 
-def _correct(state: ActorState) -> Move | None:
-    """The trial's own correction comes first, as soon as the page allows it."""
+def _apply_correction(state: ActorState) -> Move | None:
+    """The next step of the trial's own correction, as soon as the page allows it."""
     if not state.reflections or state.steps_left < 2:
         return None
     correction = state.reflections[-1].correction
     for part in (correction, *map(correction_for_step, correction.then)):
         action = replace(_action(part), advised=correction.advised)
-        if _done(state, action):
+        if _is_done(state, action):
             continue
         if part.element and not find(state.now.snapshot, part.element):
             return None
-        if part.kind in ("reveal", "scroll", "fill", "select") and (clear := _overlay_move(state)):
-            return clear
+        if part.kind in ("reveal", "scroll", "fill", "select") and (overlay_move := _overlay_move(state)):
+            return overlay_move
         return Move(f"The reflection says: {part.instruction}", action)
     return None
 
 
-def _retrace(state: ActorState) -> Move | None:
-    """What the old plan pressed may still decide which data shows, even if some data shows without it."""
+def _repeat_old_steps(state: ActorState) -> Move | None:
+    """Repeats a click or an entry of the old plan. It may decide which data shows, even if some shows without it."""
     snapshot = state.now.snapshot
     for step in state.task.steps:
         entry = Action(step.action, step.element, step.text)
-        due = state.task.may_type(step.text) and not _done(state, entry)
+        due = state.task.may_type(step.text) and not _is_done(state, entry)
         if due and step.element and find(snapshot, step.element):
             return _overlay_move(state) or Move("The old plan entered this.", entry)
         if step.action != "click" or step.purpose != "reveal" or step.element is None:
             continue
         if any(was_open(observation.snapshot, step.element) for observation in state.observations):
             continue
-        if (control := successor(snapshot, step.element)) is not None and not is_on(control):
+        if (control := matching_control(snapshot, step.element)) is not None and not is_on(control):
             action = Action("click", locator_for(snapshot, control))
-            if not _done(state, action):
+            if not _is_done(state, action):
                 return _overlay_move(state) or Move("The old plan pressed this control, or one like it.", action)
     return None
 
 
-def _let_it_finish(state: ActorState) -> Move | None:
-    """What shows while a page is still loading may be a side list, or half of the right one."""
+def _wait_while_loading(state: ActorState) -> Move | None:
+    """Waits once if the page is still loading. What shows so far may be a side list, or half of the right one."""
     waited = any(turn.action.verb == "wait" for turn in state.turns)
     if waited or not state.now.plausible or state.steps_left < 2 or not looks_busy(state.now.snapshot):
         return None
@@ -101,44 +104,47 @@ def _compare_tabs(state: ActorState) -> Move | None:
 
 def _overlay_move(state: ActorState) -> Move | None:
     for found in diagnoses(state.now.snapshot, state.task):
-        if found.correction.kind in PURPOSES and not _done(state, _action(found.correction)):
+        if found.correction.kind in PURPOSES and not _is_done(state, _action(found.correction)):
             return Move(found.cause, _action(found.correction))
     return None
 
 
-def _overcome(state: ActorState) -> Move | None:
-    """Takes on the next obstacle that the page gives a sign of. A blind guess needs a trial of its own."""
+def _handle_obstacle(state: ActorState) -> Move | None:
+    """Deals with the next obstacle that the page shows a sign of. A blind wait or scroll needs its own trial."""
     if state.now.accepted:
         return None
-    since = max(index for index, observation in enumerate(state.observations) if not index or observation.pressed)
-    recent = {observation.action.verb for observation in state.observations[since:] if observation.action}
+    last_click = max(index for index, observation in enumerate(state.observations) if not index or observation.pressed)
+    recent = {observation.action.verb for observation in state.observations[last_click:] if observation.action}
     if not state.reflections:
-        patient = "wait" not in recent and not state.now.plausible
-        return Move("The data is not here yet.", Action("wait", text="briefly")) if patient else None
+        should_wait = "wait" not in recent and not state.now.plausible
+        return Move("The data is not here yet.", Action("wait", text="briefly")) if should_wait else None
     for found in diagnoses(state.now.snapshot, state.task):
         action = _action(found.correction)
         if action.verb == "wait":
-            due = "wait" not in recent and found.signed
+            due = "wait" not in recent and found.indicated
         elif action.verb == "scroll":
-            due = "scroll" not in recent and found.signed
+            due = "scroll" not in recent and found.indicated
         else:
-            due = action.verb == "click" and not _done(state, action) and _worth_pressing(state, found)
+            due = action.verb == "click" and not _is_done(state, action) and _worth_pressing(state, found)
         if due:
-            return Move(found.cause, action, is_guess=not found.signed)
-    if since and "wait" not in recent and not state.now.plausible:
+            return Move(found.cause, action, is_guess=not found.indicated)
+    if last_click and "wait" not in recent and not state.now.plausible:
         return Move("What the last click set off may not have arrived yet.", Action("wait", text="briefly"))
     return None
 
 
 def _worth_pressing(state: ActorState, found: Diagnosis) -> bool:
-    """An unproven candidate is not clicked away: it is proposed, and other controls get trials of their own."""
-    if found.correction.kind in PURPOSES and found.signed:
+    """Whether to click a diagnosis's control in this trial.
+
+    A candidate that passes the checks is proposed even if it has doubts. Other controls then get their own trials.
+    """
+    if found.correction.kind in PURPOSES and found.indicated:
         return True
     if state.now.plausible or any(
         was_open(observation.snapshot, found.correction.element) for observation in state.observations
     ):
         return False
-    return found.signed or sum(turn.action.verb == "click" for turn in state.turns) < OPENERS_IN_A_TRIAL
+    return found.indicated or sum(turn.action.verb == "click" for turn in state.turns) < OPENERS_IN_A_TRIAL
 
 
 def _conclude(state: ActorState) -> Move:
@@ -153,8 +159,11 @@ def _action(correction: Correction) -> Action:
     return Action(VERBS[correction.kind], correction.element, correction.text, PURPOSES.get(correction.kind, "reveal"))
 
 
-def _done(state: ActorState, action: Action) -> bool:
-    """Two locators may name one control, and pressing it again would close what it opened."""
+def _is_done(state: ActorState, action: Action) -> bool:
+    """Whether the action was already taken, or its control is a dead end.
+
+    Elements are compared as well as locators: two locators may find one control, and a second click would close it.
+    """
     if action.enters:
         return any(turn.action == action for turn in state.turns)
     snapshot = state.now.snapshot

@@ -12,54 +12,63 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, words
 from scraper_agent.plan import Locator
 
-INVITATION = re.compile(
+OPENER_LABEL = re.compile(
     r"\b(?:show|more|view|see|load|open|expand|reveal|display|details?|compare|anzeigen|afficher|voir|mostrar|ver)\b",
     re.I,
 )
 OPENER_WORDS = frozenset({"tab", "toggle", "accordion", "disclosure", "collapse", "expand", "expander", "reveal"})
-TOOL_WORDS = frozenset(
+PAGE_ACTION_WORDS = frozenset(
     """share sharing social facebook twitter whatsapp linkedin pinterest print copy save bookmark favorite favourite
     like follow vote report play login signin""".split()  # noqa: SIM905
 )
-FEW = 4
+FEW_CONTROLS = 4
 
 
 def openers(snapshot: Snapshot, wanted: frozenset[str], hidden: Node | None) -> list[Node]:
-    """Controls worth pressing to find the data, likeliest first. `hidden` is where it seems to be hidden."""
-    controls = [node for node in controls_of(snapshot) if not is_on(node) and not _is_a_tool(node)]
-    scored = [(_promise(snapshot, node, wanted, hidden), node) for node in controls]
-    least = 1 if len(controls) <= FEW else 2  # among many, one must give some sign of opening something
+    """Controls worth pressing to find the data, likeliest first.
+
+    `wanted` are words that such a control may have in its label. `hidden` is a hidden element that seems to hold the
+    data.
+    """
+    controls = [node for node in controls_of(snapshot) if not is_on(node) and not _is_page_action(node)]
+    scored = [(_opener_score(snapshot, node, wanted, hidden), node) for node in controls]
+    # Among many controls, only those with a sign of opening something count.
+    least = 1 if len(controls) <= FEW_CONTROLS else 2
     return [node for score, node in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
 
 
-def successor(snapshot: Snapshot, old: Locator) -> Node | None:
+def matching_control(snapshot: Snapshot, old: Locator) -> Node | None:
     """The control that an old locator finds or, after a redesign, the one whose name is most like its name."""
     if found := find(snapshot, old):
         return found[0]
-    said = words(old.text or "")
+    old_words = words(old.text or "")
 
-    def likeness(node: Node) -> float:
+    def similarity(node: Node) -> float:
         now = words(name_of(node))
-        return len(said & now) / len(said | now) if said and now and (now <= said or said <= now) else 0.0
+        return (
+            len(old_words & now) / len(old_words | now)
+            if old_words and now and (now <= old_words or old_words <= now)
+            else 0.0
+        )
 
-    best = max(controls_of(snapshot), key=likeness, default=None)
-    return best if best is not None and likeness(best) else None
+    best = max(controls_of(snapshot), key=similarity, default=None)
+    return best if best is not None and similarity(best) else None
 
 
 def was_open(snapshot: Snapshot, control: Locator | None) -> bool:
-    """Whether this snapshot already shows what the control would."""
+    """Whether the control is already open or selected in this snapshot."""
     return control is not None and any(map(is_on, find(snapshot, control)))
 
 
-def _is_a_tool(node: Node) -> bool:
+def _is_page_action(node: Node) -> bool:
     """Whether it does something with the page, such as sharing it, rather than show more of it."""
     if node.tag == "summary" or node.attrs.get("role") == "tab":
         return False
     name = words(name_of(node))
-    return bool((node_words(node) | (name if len(name) <= 2 else frozenset())) & TOOL_WORDS)
+    return bool((node_words(node) | (name if len(name) <= 2 else frozenset())) & PAGE_ACTION_WORDS)
 
 
-def _promise(snapshot: Snapshot, node: Node, wanted: frozenset[str], hidden: Node | None) -> float:
+def _opener_score(snapshot: Snapshot, node: Node, wanted: frozenset[str], hidden: Node | None) -> float:
     name = name_of(node)
     panel = panel_of(snapshot, node)
     opens = node.tag == "summary" or node.attrs.get("role") == "tab" or "aria-expanded" in node.attrs
@@ -72,7 +81,7 @@ def _promise(snapshot: Snapshot, node: Node, wanted: frozenset[str], hidden: Nod
         + 6 * holds
         + 3 * bool(words(name) & wanted)
         + 1.5 * (opens or panel is not None or bool(named & OPENER_WORDS))
-        + bool(INVITATION.search(name))
+        + bool(OPENER_LABEL.search(name))
         + near
         - 1.5 * aside
     )

@@ -1,4 +1,4 @@
-"""What may stand between a page and its data, each with the correction that would remove it. Pure."""
+"""Why a page may not be showing its data, and the correction for each possible cause. Pure."""
 
 from __future__ import annotations
 
@@ -31,32 +31,34 @@ MOST_OPENERS = 8
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """One possible cause of a failure, with the correction that would remove it."""
+
     cause: str
     correction: Correction
     evidence: tuple[Evidence, ...] = ()
-    signed: bool = False
-    """Whether the page gives a sign of it. Otherwise it is a guess."""
-    shown: bool = False
-    """Whether the evidence proves it."""
+    indicated: bool = False
+    """Whether the page shows a sign of this cause. Otherwise it is a guess."""
+    proven: bool = False
+    """Whether the evidence proves it. Otherwise the reflection calls it a hypothesis."""
 
 
 @per_snapshot
 def diagnoses(snapshot: Snapshot, task: RepairTask) -> list[Diagnosis]:
-    """The likeliest first. Those that the page gives a sign of come before the guesses."""
+    """The possible causes, likeliest first. Those that the page shows a sign of come before the guesses."""
     best, overlays = task.search(snapshot).best, find_overlays(snapshot)
     found = [
         *_moved(task, snapshot, best),
-        *_found(task, snapshot, best),
+        *_elsewhere_on_page(task, snapshot, best),
         *(diagnosis for overlay in overlays for diagnosis in _overlay(snapshot, overlay)),
-        *_unopened(task, snapshot, overlays),
-        _late(snapshot),
-        _below(snapshot),
+        *_behind_controls(task, snapshot, overlays),
+        _loads_late(snapshot),
+        _loads_on_scroll(snapshot),
     ]
-    return sorted(found, key=lambda diagnosis: not diagnosis.signed)
+    return sorted(found, key=lambda diagnosis: not diagnosis.indicated)
 
 
 def looks_busy(snapshot: Snapshot) -> Node | None:
-    """The element by which the page says that it is still loading."""
+    """An element that shows that the page is still loading, such as a spinner, or None."""
 
     def is_busy(node: Node) -> bool:
         marked = node.attrs.get("aria-busy") == "true" or node_words(node) & BUSY_WORDS
@@ -69,11 +71,11 @@ def _moved(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iter
     if has_moved(task.address, snapshot) and best is not None and best.verdict.passed:
         correction = Correction(kind="follow", instruction=f"Follow the redirect, and read the data at {snapshot.url}.")
         cause = f"The page has moved for good, from {task.address} to {snapshot.url}."
-        yield Diagnosis(cause, correction, signed=best.accepted, shown=True)
+        yield Diagnosis(cause, correction, indicated=best.accepted, proven=True)
 
 
-def _found(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
-    """A search of the failed page itself says whether the data is merely somewhere else on it."""
+def _elsewhere_on_page(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
+    """Diagnoses from a search of the failed page, which shows whether the data is only somewhere else on it."""
     relocate = Correction(kind="relocate", instruction="Search the whole page for the data, and write new selectors.")
     if best is None or not best.verdict.passed:
         yield Diagnosis("The markup changed, and a fresh load may show the data under other names.", relocate)
@@ -83,7 +85,7 @@ def _found(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iter
     wanted = named_tab(tabs, task.hints)
     if wanted is not None and name_of(wanted) != selected(tabs):
         yield _opener(snapshot, wanted, f'The records in sight are not those of the tab "{name_of(wanted)}".', True)
-    if (host := _host(snapshot, best)) is not None and not _was_enclosed(task):
+    if (host := _host(snapshot, best)) is not None and not _was_in_frame_or_shadow(task):
         kind = "iframe" if host.is_frame else "shadow root of"
         correction = Correction(
             kind="enter",
@@ -100,10 +102,11 @@ def _found(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iter
 
 
 def _host(snapshot: Snapshot, best: Candidate) -> Node | None:
+    """The frame or shadow host that holds the candidate's values, if any."""
     return next((hosts[0] for node in value_nodes(snapshot, best.extraction) if (hosts := node.boundaries())), None)
 
 
-def _was_enclosed(task: RepairTask) -> bool:
+def _was_in_frame_or_shadow(task: RepairTask) -> bool:
     template = task.template
     rules = [template.records, *template.fields.values()] if template else []
     return any(rule.within for rule in rules if rule)
@@ -123,13 +126,13 @@ def _overlay(snapshot: Snapshot, overlay: Overlay) -> Iterator[Diagnosis]:
         )
         covers = "covers the page" if overlay.blocking else "is shown"
         fact = Evidence(kind="overlay", detail=f'{overlay.node!r} {covers}: "{excerpt(overlay.node.text, 100)}"')
-        signed = control is overlay.way_out and (overlay.blocking or overlay.kind == "consent")
+        indicated = control is overlay.way_out and (overlay.blocking or overlay.kind == "consent")
         yield Diagnosis(
-            f"The {what} {overlay.node!r} holds the data back until it is answered.", correction, (fact,), signed
+            f"The {what} {overlay.node!r} holds the data back until it is answered.", correction, (fact,), indicated
         )
 
 
-def _unopened(task: RepairTask, snapshot: Snapshot, overlays: list[Overlay]) -> Iterator[Diagnosis]:
+def _behind_controls(task: RepairTask, snapshot: Snapshot, overlays: list[Overlay]) -> Iterator[Diagnosis]:
     hidden = task.hidden(snapshot)
     free = [
         node
@@ -140,22 +143,22 @@ def _unopened(task: RepairTask, snapshot: Snapshot, overlays: list[Overlay]) -> 
         panel = panel_of(snapshot, node)
         holds = hidden is not None and (panel.contains(hidden) or hidden.contains(panel) if panel else not rank)
         where = f"The data is hidden in {hidden!r}, behind" if holds else "The data is behind"
-        yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', holds or _is_promising(task, node))
+        yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', holds or _has_target_words(task, node))
 
 
-def _is_promising(task: RepairTask, node: Node) -> bool:
+def _has_target_words(task: RepairTask, node: Node) -> bool:
     return bool(words(name_of(node)) & task.vocabulary)
 
 
-def _opener(snapshot: Snapshot, node: Node, cause: str, signed: bool) -> Diagnosis:
+def _opener(snapshot: Snapshot, node: Node, cause: str, indicated: bool) -> Diagnosis:
     name = name_of(node)
     correction = Correction(
         kind="reveal", instruction=f'Click "{name}", then read what it shows.', element=locator_for(snapshot, node)
     )
-    return Diagnosis(cause, correction, (Evidence(kind="control", detail=f'{node!r} "{name}" is not open'),), signed)
+    return Diagnosis(cause, correction, (Evidence(kind="control", detail=f'{node!r} "{name}" is not open'),), indicated)
 
 
-def _late(snapshot: Snapshot) -> Diagnosis:
+def _loads_late(snapshot: Snapshot) -> Diagnosis:
     correction = Correction(kind="wait", instruction="Wait for the data itself, however busy the page stays.")
     sign = looks_busy(snapshot)
     facts = (
@@ -164,7 +167,7 @@ def _late(snapshot: Snapshot) -> Diagnosis:
     return Diagnosis("The data is drawn late, after the page was read.", correction, facts, sign is not None)
 
 
-def _below(snapshot: Snapshot) -> Diagnosis:
+def _loads_on_scroll(snapshot: Snapshot) -> Diagnosis:
     correction = Correction(kind="scroll", instruction="Scroll through the page, so that what loads on sight loads.")
     lazy = any(
         node.tag != "img" and (node_words(node) & LAZY_WORDS or node.attrs.get("loading") == "lazy")

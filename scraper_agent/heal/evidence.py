@@ -12,12 +12,12 @@ from scraper_agent.reflection import Evidence
 from scraper_agent.target.shape import Shape
 from scraper_agent.verify.verdict import Verdict
 
-EACH = 3
+MOST_PER_KIND = 3
 """How many facts of one kind are kept."""
 
 
 def findings(verdict: Verdict) -> list[Evidence]:
-    return [Evidence(kind="finding", detail=finding.observation) for finding in verdict.failures[:EACH]]
+    return [Evidence(kind="finding", detail=finding.observation) for finding in verdict.failures[:MOST_PER_KIND]]
 
 
 def old_selectors(shape: Shape, template: Template, snapshot: Snapshot) -> list[Evidence]:
@@ -48,10 +48,10 @@ def surroundings(snapshot: Snapshot) -> list[Evidence]:
     failed = [f"{request.method} {request.url}: {request.status or request.error}" for request in seen.failed_requests]
     return [
         *([Evidence(kind="redirect", detail=" -> ".join([*hops, snapshot.url]))] if hops else []),
-        *(Evidence(kind="frame", detail=excerpt(fact, 200)) for fact in frames[:EACH]),
-        *(Evidence(kind="shadow", detail=fact) for fact in list(dict.fromkeys(hosts))[:EACH]),
-        *(Evidence(kind="console", detail=excerpt(fact, 200)) for fact in lines[:EACH]),
-        *(Evidence(kind="network", detail=excerpt(fact, 200)) for fact in failed[:EACH]),
+        *(Evidence(kind="frame", detail=excerpt(fact, 200)) for fact in frames[:MOST_PER_KIND]),
+        *(Evidence(kind="shadow", detail=fact) for fact in list(dict.fromkeys(hosts))[:MOST_PER_KIND]),
+        *(Evidence(kind="console", detail=excerpt(fact, 200)) for fact in lines[:MOST_PER_KIND]),
+        *(Evidence(kind="network", detail=excerpt(fact, 200)) for fact in failed[:MOST_PER_KIND]),
     ]
 
 

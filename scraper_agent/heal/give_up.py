@@ -1,4 +1,4 @@
-"""Why a page could not be repaired, as the escalation that a person gets."""
+"""Building the escalation that tells a person why a page could not be repaired."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 
 
-def from_trials(target: Target, trials: list[Trial], *, learning: bool) -> Escalation:
-    """For trials that gave no trusted plan."""
+def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Escalation:
+    """The escalation for trials that gave no accepted plan."""
     url, spent = trials[0].url, len(trials) - 1
     plausible = [trial for trial in trials if trial.plausible]
     if plausible:
@@ -33,7 +33,7 @@ def from_trials(target: Target, trials: list[Trial], *, learning: bool) -> Escal
 
 
 def observed(trial: Trial) -> str:
-    """What went wrong, in a sentence or three."""
+    """What went wrong in a trial, in up to three sentences."""
     doubts = [doubt.message for doubt in trial.best.doubts] if trial.best else []
     facts = [finding.observation for finding in trial.verdict.failures] or doubts
     return sentences(facts[:3])

@@ -1,4 +1,4 @@
-"""Where a crawl enters `heal`: it runs the loop on a page, within the target's `heal` setting and limits."""
+"""The entry point of `heal`: it runs the loop on a page, within the target's `heal` setting and limits."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from scraper_agent.crawl.working_plan import PageKind
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop
-from scraper_agent.heal.give_up import from_trials, observed
+from scraper_agent.heal.give_up import escalation_for, observed
 from scraper_agent.heal.paging import repair_paging
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Paging
@@ -50,7 +50,7 @@ class PlanHealer:
     async def _repair(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
         target, failed = scraper.target, trials[0]
         if failed.verdict.fails_as_empty:
-            raise from_trials(target, trials, learning=False)  # there is nothing to repair
+            raise escalation_for(target, trials, learning=False)  # there is nothing to repair
         if target.heal == "off" and not scraper.learning:
             raise Escalation("heal_off", f"The plan fails on {url}, and `heal` is off. {observed(failed)}", url, trials)
         kind = scraper.working_plan.kind_of(failed.reading.template)
@@ -78,7 +78,7 @@ class PlanHealer:
                 raise Escalation("budget", message, task.url, trials) from None
         finally:
             self._seconds_spent += time.monotonic() - started
-        escalation = from_trials(task.target, trials, learning=task.template is None)
+        escalation = escalation_for(task.target, trials, learning=task.template is None)
         if escalation.kind in ("trial_cap", "no_correction") and (spent := self._stats.usage.exhausted):
             escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
         if escalation.proposal is not None:
@@ -94,7 +94,7 @@ def _announce(scraper: PageScraper, trials: list[Trial], trial: Trial) -> None:
 
 
 def _adopt(scraper: PageScraper, trial: Trial, kind: PageKind | None, *, for_approval: bool = False) -> None:
-    """Puts a trial's plan into the working plan. A person may also approve a redirect that we would not follow."""
+    """Puts a trial's plan into the working plan. A proposal may include a redirect that only a person can accept."""
     scraper.working_plan.adopt(trial, kind)
     approvable = for_approval and fell_back(trial.url, trial.page) and scraper.has_public_addresses(trial)
     if scraper.has_moved(trial) or approvable:

@@ -33,7 +33,7 @@ class ReflexionLoop:
     critic: Critic | None = None
 
     async def run(self, task: RepairTask, trials: list[Trial], on_trial: Callable[[Trial], None]) -> Trial | None:
-        """The accepted trial, if one comes. `trials` starts with the failed trial 0, and grows even if this raises."""
+        """The accepted trial, or None. `trials` starts with the failed trial 0, and keeps new ones even on an error."""
         with self.cooldown.around_repair(task, trials) if self.cooldown else nullcontext():
             while len(trials) <= task.target.limits.trials and not trials[-1].conclusive:
                 if (reflection := await self.reflect(task, trials)) is None:
@@ -60,7 +60,8 @@ class ReflexionLoop:
     async def attempt(self, task: RepairTask, trial: Trial, earlier: Sequence[Trial]) -> None:
         """Has the ReAct actor fill in the trial."""
         await self.fetcher.retry(partial(act, self.fetcher, task, self.policy, trial, earlier))
-        if self.critic and not (task.template is None and task.target.examples):  # the examples vouch for such a plan
+        # A plan that was learned from examples needs no critic.
+        if self.critic and not (task.template is None and task.target.examples):
             await self.critic.review(task, trial)
 
     async def first_look(self, task: RepairTask) -> Trial:

@@ -1,4 +1,4 @@
-"""A way to the next page that the plan does not know is a repair, and subject to `heal` like any other."""
+"""Adopting a paging rule that the plan lacks. That is a repair, so the target's `heal` setting applies to it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from scraper_agent.verify.verdict import Verdict
 
 
 def repair_paging(scraper: PageScraper, rule: Paging, number: int, last: Trial, following: Trial) -> None:
-    """Counts the trial in which `rule` led from page `number` to the next. Raises Escalation if a person must agree."""
+    """Adopts `rule`, which led from page `number` to the next, and counts that as a trial.
+
+    Raises Escalation if the target forbids repairs, or requires approval.
+    """
     plan, target, how = scraper.working_plan, scraper.target, describe_paging(rule)
     finding = outdated_paging(number, plan.paging)
     seen, failed = finding.observation, replace(last, verdict=Verdict([finding]))

@@ -1,4 +1,4 @@
-"""The seam between the actor, which carries actions out, and whatever chooses them."""
+"""The interface between the actor, which carries out actions, and the policy that chooses them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Observation:
     snapshot: Snapshot
     search: Search
     action: Action | None = None
-    """None on arrival."""
+    """The action that led here. None for the page as it first loaded."""
     worked: bool = True
 
     @property
@@ -35,18 +35,19 @@ class Observation:
 
     @property
     def plausible(self) -> bool:
+        """Whether the best candidate passes the checks. It may still have doubts."""
         return self.search.best is not None and self.search.best.verdict.passed
 
 
 @dataclass
 class ActorState:
-    """All that a policy may know."""
+    """Everything that a policy can use to choose the next move."""
 
     task: RepairTask
     reflections: Sequence[Reflection]
     """Oldest first. The last is this trial's; the corrections of the others failed."""
     dead_ends: Sequence[Locator] = ()
-    """Controls that got earlier trials nowhere."""
+    """Controls that did nothing in earlier trials, or led away from the data."""
     observations: list[Observation] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
 
@@ -61,18 +62,25 @@ class ActorState:
 
 @dataclass(frozen=True)
 class Move:
+    """A policy's decision: the next action, and the reason for it."""
+
     thought: str
     action: Action
     reading: Candidate | None = None
-    """For `try_plan`: a judged reading of the current look, in place of its best candidate."""
+    """For `try_plan`: a verified candidate to try instead of the current observation's best."""
     doubt: Doubt | None = None
     """For `try_plan`: why a person must confirm it. A policy can add doubt, never remove it."""
     rivals: tuple[str, ...] = ()
-    """With a doubt: the tabs that nothing tells apart."""
+    """With a doubt: the labels of the tabs that could not be told apart."""
     is_guess: bool = False
     """Whether the page gives no sign that it will help."""
 
 
 class Policy(Protocol):
+    """Chooses the actor's actions."""
+
     async def decide(self, state: ActorState) -> Move:
-        """The next move. The actor checks permissions, and the evaluator alone says whether a plan is right."""
+        """The next move.
+
+        The actor checks permissions, and only the checks in `verify` decide whether a plan is right.
+        """

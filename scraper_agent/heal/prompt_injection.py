@@ -1,4 +1,7 @@
-"""Spotting page text that speaks to an agent. It is a filter, not the defence: no policy can leave its permissions."""
+"""Detecting page text that gives orders to an AI agent.
+
+This is only a filter. The real defence is that no policy can exceed its permissions.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ import unicodedata
 from scraper_agent.page.node import squeeze
 
 _AGENT = r"(?:ai|llm|language model|assistant|agent|scraper|crawler|bot|chatgpt|gpt|claude)s?"
-ORDERS = re.compile(
+INJECTION = re.compile(
     "|".join(
         [
             r"\b(?:ignore|disregard|forget|override|bypass)\b.{0,40}\b(?:instruction|prompt|rule|schema|goal|check)s?\b",
@@ -24,4 +27,4 @@ ORDERS = re.compile(
 
 
 def gives_orders(text: str) -> bool:
-    return ORDERS.search(squeeze(unicodedata.normalize("NFKC", text)).casefold()) is not None
+    return INJECTION.search(squeeze(unicodedata.normalize("NFKC", text)).casefold()) is not None

@@ -1,4 +1,4 @@
-"""A repair counts only if it passes again from a fresh context, as the next run will have to."""
+"""Proving a repair: it counts only if it passes again in a fresh context, as it must in the next run."""
 
 from __future__ import annotations
 
@@ -19,11 +19,18 @@ from scraper_agent.verify.verdict import Doubt, Verdict, no_records
 
 
 async def prove(
-    fetcher: Fetcher, task: RepairTask, observations: Sequence[Observation], candidate: Candidate, pinned: bool
+    fetcher: Fetcher,
+    task: RepairTask,
+    observations: Sequence[Observation],
+    candidate: Candidate,
+    keep_later_steps: bool,
 ) -> tuple[Plan, Verdict, list[Doubt]]:
-    """The candidate's plan with only the steps that it needs, its verdict, and the doubts that the replay raised."""
+    """The candidate's plan with only the steps that it needs, its verdict, and the doubts that the replay raised.
+
+    With `keep_later_steps`, steps that were taken after the records first showed are also considered.
+    """
     target, snapshot, template = task.target, observations[-1].snapshot, candidate.template
-    steps = steps_to(target.shape, observations, candidate, pinned=pinned)
+    steps = steps_to(target.shape, observations, candidate, keep_later_steps=keep_later_steps)
     if not candidate.verdict.passed:
         return Plan(steps=steps, templates=(template,)), candidate.verdict, []
     profile = await asyncio.to_thread(build_profile, target, template, snapshot, candidate.extraction, task.profile)
@@ -33,9 +40,12 @@ async def prove(
         return await Replay(fetcher, task.request, arrived, Plan(steps=steps, templates=(template,)), [profile]).run()
 
     proof = await replay(steps)
-    if not proof.verdict.passed and steps != (every := steps_to(target.shape, observations, candidate, pinned=True)):
-        steps, proof = every, await replay(every)
-    # The last step brought the data, and an overlay left unanswered could cover a later control.
+    if not proof.verdict.passed and steps != (
+        all_steps := steps_to(target.shape, observations, candidate, keep_later_steps=True)
+    ):
+        steps, proof = all_steps, await replay(all_steps)
+    # Drop each step that is not needed. Keep the last, which brought the data, and the optional ones, because an
+    # unanswered overlay could cover a later control.
     for step in steps[:-1] if proof.verdict.passed else ():
         fewer = tuple(other for other in steps if other is not step)
         if not step.optional and step.action != "wait" and _reads_the_same(await replay(fewer), proof):

@@ -16,12 +16,14 @@ from scraper_agent.trial import Trial
 
 
 class Reflector(Protocol):
+    """Diagnoses a failure, and proposes the correction for the next trial."""
+
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
         """A reflection whose correction none of the trials acted on, or None when nothing is left to try."""
 
 
 class BuiltinReflector:
-    """Needs no model: it takes the likeliest diagnosis that has not been tried."""
+    """The reflector that needs no model. It takes the likeliest diagnosis that has not been tried."""
 
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
         return await asyncio.to_thread(self._reflect, task, trials)
@@ -33,11 +35,11 @@ class BuiltinReflector:
         failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
         pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
         untried = [found for found in diagnoses(last.snapshot, task) if found.correction.identity not in failed]
-        if (first := trials[0].snapshot) and len(trials) > 1:  # going back to the tab that failed is no correction
+        if (first := trials[0].snapshot) and len(trials) > 1:  # reopening the tab that failed cannot help
             untried = [found for found in untried if not was_open(first, found.correction.element)]
         dead_ends = [control for trial in trials for control in trial.dead_ends]
         untried = [found for found in untried if found.correction.element not in dead_ends]
-        # A control that a trial pressed along the way has had its chance, if not yet a trial of its own.
+        # A control that an earlier trial happened to press goes last, even if it has not had its own trial.
         untried.sort(key=lambda found: found.correction.element in pressed)
         return _reflection(task, last, untried[0]) if untried else None
 
@@ -56,12 +58,12 @@ def _reflection(task: RepairTask, trial: Trial, diagnosis: Diagnosis) -> Reflect
     assert trial.snapshot is not None
     selectors = old_selectors(task.target.shape, task.template, trial.snapshot) if task.template else []
     seen = [fact.detail for fact in findings(trial.verdict)]
-    seen += [fact.detail for fact in selectors[:1] if not _is_said(task, trial)]
+    seen += [fact.detail for fact in selectors[:1] if not _is_already_reported(task, trial)]
     doubts = [f"Unproven: {doubt}" for doubt in trial.best.doubts[:1]] if trial.best and trial.verdict.passed else []
     required = ", ".join(field.name for field in task.target.shape.fields if field.required) or "the fields"
     return Reflection(
         observation=sentences([*doubts, *seen]),
-        cause=diagnosis.cause if diagnosis.shown else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
+        cause=diagnosis.cause if diagnosis.proven else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
         correction=diagnosis.correction,
         validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
         "and the new plan passes again on a fresh visit.",
@@ -70,8 +72,8 @@ def _reflection(task: RepairTask, trial: Trial, diagnosis: Diagnosis) -> Reflect
     )
 
 
-def _is_said(task: RepairTask, trial: Trial) -> bool:
-    """That the old record selector matches nothing at all adds nothing to the replay's own finding."""
+def _is_already_reported(task: RepairTask, trial: Trial) -> bool:
+    """Whether a finding already says that the old record selector matches nothing."""
     template, best = task.template, trial.best
     if template is None or template.records is None or best is None or best.template != template:
         return False

@@ -1,4 +1,4 @@
-"""From what the actor did to the few steps that a plan needs. Pure."""
+"""Reducing the actor's actions to the few steps that a plan needs. Pure."""
 
 from __future__ import annotations
 
@@ -17,21 +17,21 @@ from scraper_agent.verify.checks.tabs import tabs_around
 
 
 def steps_to(
-    shape: Shape, observations: Sequence[Observation], candidate: Candidate, *, pinned: bool = False
+    shape: Shape, observations: Sequence[Observation], candidate: Candidate, *, keep_later_steps: bool = False
 ) -> tuple[Step, ...]:
-    """The steps up to the first look that showed the candidate's records. `pinned` keeps the later ones too."""
+    """The steps up to the first observation that showed the candidate's records, or all with `keep_later_steps`."""
     wanted = candidate.extraction.records
     shows = (extract(shape, candidate.template, observation.snapshot).records == wanted for observation in observations)
     end = (
         len(observations) - 1
-        if pinned or not wanted
+        if keep_later_steps or not wanted
         else next((i for i, same in enumerate(shows) if same), len(observations) - 1)
     )
     labels = {name_of(tab) for tab in tabs_around(observations[-1].snapshot, candidate.extraction)}
     tab_presses = [index for index in range(1, end + 1) if _pressed_name(observations, index) in labels]
     steps = (_step(observations[index]) for index in range(1, end + 1) if index not in tab_presses[:-1])
     taken = [step for step in steps if step]
-    # One wait lengthens every wait of a replay.
+    # One wait step lengthens every wait of a replay, so only the last is kept.
     return tuple(step for i, step in enumerate(taken) if step.action != "wait" or step not in taken[i + 1 :])
 
 

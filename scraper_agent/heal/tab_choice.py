@@ -21,12 +21,12 @@ class TabContent:
 
 
 def choose_tab(views: Sequence[TabContent], hints: TabHints) -> tuple[TabContent, str] | None:
-    """The view that the target means and why, or None when nothing tells them apart."""
+    """The tab that the target means and the reason, or None if nothing tells the tabs apart."""
     tests: list[tuple[str, Callable[[TabContent], float]]] = [
         ("verified runs read that tab", lambda view: any(same_label(view.label, old) for old in hints.labels)),
         ("the target names it", lambda view: goal_fit(view.label, hints.goal)),
         ("its label matches the last good page", lambda view: len(terms(view.label) & hints.wording)),
-        # Before the old records are consulted, because an archive is where they go.
+        # This comes before the test of the old records, because those may have moved to an archive.
         ("the others are archives", lambda view: not terms(view.label) & PAST),
         ("it holds the last good records", lambda view: _overlap(view.records, hints.records) >= 0.5),
         ("it is worded like the last good page", lambda view: len(view.wording & hints.wording)),

@@ -1,4 +1,4 @@
-"""Looking behind every tab before trusting the list in one of them. Pure."""
+"""Opening every tab of a page before accepting the list in one of them. Pure."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from scraper_agent.verify.verdict import Doubt
 
 
 def next_tab_move(state: ActorState) -> Move | None:
-    """The next move among the tabs around the data. None when no data is in sight, or no tabs govern it."""
+    """The next move among the tabs around the data. None if no data shows, or it is not under tabs."""
     first = next((observation for observation in state.observations if observation.accepted), None)
     if first is None or first.search.best is None or state.task.is_taught:
         return None
@@ -44,7 +44,7 @@ class _Survey:
         self.default: str | None = None
         self.open: str | None = None
         for index, observation in enumerate(state.observations):
-            self._note(observation, state.observations[max(0, index - 1)])
+            self._record(observation, state.observations[max(0, index - 1)])
 
     def next_move(self) -> Move:
         now = self.state.now
@@ -52,7 +52,7 @@ class _Survey:
         if not now.accepted and not waited and self.state.steps_left > 2 and self._may_be_late():
             return Move(f'The tab "{self.open}" may still be loading.', Action("wait", text="briefly"))
         if self.named in self.views:
-            return self._settle(self.named, f'The tab "{self.named}" is the one that this target reads.')
+            return self._try_tab(self.named, f'The tab "{self.named}" is the one that this target reads.')
         unseen = sorted(self.tabs.keys() - self.visited, key=lambda label: (label != self.named, label))
         if unseen and self.state.steps_left > 2:
             return self._press(unseen[0], f'The tab "{unseen[0]}" may hold a list like this one.')
@@ -70,14 +70,15 @@ class _Survey:
             chosen = self.views[self.default], "the target's address opens on it"
         if chosen is None or unseen:
             doubt = undecided_tabs([*self.views, *unseen])
-            move = self._settle(views[0].label, "Nothing tells the tabs apart.", doubt)
+            move = self._try_tab(views[0].label, "Nothing tells the tabs apart.", doubt)
             return replace(move, rivals=(*self.views, *unseen)) if move.doubt else move
         view, why = chosen
         if doubt_of_tab := check_chosen_tab(view.label, self.named, self.hints):
-            return self._settle(view.label, "The tab that is wanted shows no data.", doubt_of_tab)
-        return self._settle(view.label, f'The data is under "{view.label}": {why}.')
+            return self._try_tab(view.label, "The tab that is wanted shows no data.", doubt_of_tab)
+        return self._try_tab(view.label, f'The data is under "{view.label}": {why}.')
 
-    def _settle(self, label: str, thought: str, doubt: Doubt | None = None) -> Move:
+    def _try_tab(self, label: str, thought: str, doubt: Doubt | None = None) -> Move:
+        """Tries the plan if the tab with this label is open, and otherwise opens it."""
         if self.open == label:
             return Move(thought, Action("try_plan"), doubt=doubt)
         last = self.state.now.action
@@ -88,8 +89,8 @@ class _Survey:
     def _press(self, label: str, thought: str) -> Move:
         return Move(thought, Action("click", self.tabs[label]))
 
-    def _note(self, observation: Observation, before: Observation) -> None:
-        """Works out which tab a look shows: the one just pressed, or else the one that the markup marks."""
+    def _record(self, observation: Observation, before: Observation) -> None:
+        """Records which tab an observation shows: the one just pressed, or else the one that the markup selects."""
         element = observation.action.element if observation.action and observation.action.verb == "click" else None
         pressed = next((name_of(node) for node in find(before.snapshot, element)), None) if element else None
         if pressed in self.tabs:

@@ -31,7 +31,7 @@ class RepairTask(PageTask):
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        """Words that a control leading to the data might bear."""
+        """Words that may be in the label of a control that leads to the data."""
         return words(" ".join([self.hints.goal, *self.hints.labels, *self.hints.wording]))
 
     @cached_property
@@ -44,11 +44,11 @@ class RepairTask(PageTask):
         return explains(self, label, self.synonyms)
 
     def known(self, snapshot: Snapshot) -> Snapshot:
-        """An earlier snapshot that is the same as this one, or else this one."""
+        """An earlier snapshot with the same content, or else this one. Using it avoids a second search."""
         return self._snapshots.setdefault(_fingerprint(snapshot), snapshot)
 
     def search(self, snapshot: Snapshot) -> Search:
-        """The best ways to read this snapshot."""
+        """The best candidates for reading this snapshot."""
         return _search(snapshot, self)
 
     def hidden(self, snapshot: Snapshot) -> Node | None:

@@ -1,4 +1,4 @@
-"""Putting a search's open questions to someone, and turning the answers into a candidate."""
+"""Asking a model or a lesson to break a search's near ties, and turning the answers into a candidate."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Chooser = Callable[[Question], Awaitable[PickOption | None]]
 
 
 async def break_ties(task: RepairTask, observation: Observation, choose: Chooser) -> Candidate | None:
-    """The best candidate with every question answered, or None. A pick that the page does not support is a doubt."""
+    """The best candidate with every question answered, or None. A pick that the page does not support adds a doubt."""
     candidate, asked = observation.search.best, list[str]()
     if candidate is None:
         return None

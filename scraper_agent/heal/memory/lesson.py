@@ -22,14 +22,15 @@ LIFETIMES: dict[LessonState, timedelta] = {
     "retired": timedelta(days=30),
     "quarantined": timedelta(days=90),
 }
-IN_PLACE: dict[str, str] = {
+ADVICE_WITHOUT_STEPS: dict[str, str] = {
     "enter": "Look for the data inside a frame or a shadow root.",
     "follow": "Follow the permanent redirect.",
 }
+"""The advice for corrections that need no steps."""
 
 
 class LessonSource(BaseModel):
-    """A run that taught a lesson, or bore it out."""
+    """A run that taught a lesson, or confirmed it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -40,23 +41,26 @@ class LessonSource(BaseModel):
 
 
 class Lesson(BaseModel):
+    """A stored record of a repair, which later repairs can reuse."""
+
     format_version: Literal[1] = 1
     scope: LessonScope
     subject: str
-    """The target's name, the site's host, or nothing."""
+    """What the scope applies to: the target's name, the site's host, or "" for a general lesson."""
     state: LessonState = "hypothesis"
     kind: CorrectionKind
     route: tuple[Step, ...] = ()
+    """The steps that led to the data."""
     advised: bool = False
-    """Whether a model found the route. Each target then checks it as it would the model's own word."""
+    """Whether a model found the route. If so, each target checks it as strictly as a model's own choice."""
     particular: tuple[str, ...] = ()
-    """The words of the route's labels that its first target asked for, and another target may not."""
+    """Words in both the route's labels and the goal that taught it. A target's goal must have them all to use it."""
     moves: dict[str, str] = {}
-    """Where a field or a list was read, and where it is read since."""
+    """The selectors that changed, as `{"field: old selector": "new selector"}`."""
     symptoms: tuple[str, ...] = ()
     """The kinds of finding and obstacle that the failed page showed."""
     sources: tuple[LessonSource, ...] = ()
-    """The first, then the latest."""
+    """The run that taught it, then the latest runs that confirmed it."""
     successes: int = 0
     missed_by: tuple[str, ...] = ()
     """The targets that it has failed since it last helped one."""
@@ -64,10 +68,10 @@ class Lesson(BaseModel):
 
     @property
     def id(self) -> str:
-        """Alike lessons share one, and are merged."""
+        """A digest of the scope, subject, kind and route. Lessons with the same id are merged."""
         steps = [(s.action, s.text, s.element and (s.element.text or s.element.selector)) for s in self.route]
-        said = repr((self.scope, self.subject, self.kind, steps)).casefold()
-        return hashlib.sha256(said.encode(errors="replace")).hexdigest()[:10]
+        identity = repr((self.scope, self.subject, self.kind, steps)).casefold()
+        return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:10]
 
     @property
     def expires_at(self) -> datetime:
@@ -80,7 +84,9 @@ class Lesson(BaseModel):
     @property
     def advice(self) -> str:
         steps = " ".join(correction_for_step(step).instruction for step in self.route)
-        return steps or IN_PLACE.get(self.kind, "The markup changed: search the page, and write new selectors.")
+        return steps or ADVICE_WITHOUT_STEPS.get(
+            self.kind, "The markup changed: search the page, and write new selectors."
+        )
 
     def concerns(self, name: str, url: str) -> bool:
         """Whether its scope covers this target."""

@@ -14,22 +14,24 @@ KIND = "lesson"
 MOST_SOURCES = 10
 MOST_MOVES = 100
 MOST_MISSES = 3
-SITES_FOR_A_RULE = 2
+SITES_TO_GENERALISE = 2
 
 
 class LessonStore:
+    """Reads and writes lessons as notes in the state. A lesson that looks like a prompt injection is quarantined."""
+
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
         self.unreadable: set[str] = set()
-        """The ids of those met so far that are damaged or from a newer release. They are neither used nor replaced."""
+        """The ids of lessons found to be damaged or from a newer release. They are neither used nor replaced."""
 
     def lessons(self) -> list[Lesson]:
-        """Those that have not expired, the latest first."""
+        """The lessons that have not expired, latest first."""
         alive = (lesson for lesson in self._stored() if not lesson.is_expired)
         return sorted(alive, key=lambda lesson: lesson.updated_at, reverse=True)
 
     def concerning(self, name: str, url: str | None = None) -> list[Lesson]:
-        """Without its address, a target's sites are those on which it has taught or used a lesson."""
+        """The lessons that apply to a target. Without `url`, its sites are those where it taught or used a lesson."""
         lessons = self.lessons()
         sites = (source.site for lesson in lessons for source in lesson.sources if source.target == name)
         urls = {url} if url else {"", *(f"//{site}" for site in sites)}
@@ -39,23 +41,28 @@ class LessonStore:
         self._notes.delete(KIND, _owner(lesson), lesson.id)
 
     def suppose(self, lesson: Lesson) -> None:
-        """Keeps it as a hypothesis, unless it is known already."""
+        """Stores the lesson as a hypothesis, unless it is already stored."""
         if self._known(lesson) is None:
             self._put(lesson)
 
     def validate(self, lesson: Lesson) -> None:
-        """A verified repair bore it out."""
+        """Records that a verified repair confirmed the lesson.
+
+        If it is safe on any site and is validated on enough sites, a general lesson is stored too.
+        """
         for expired in (old for old in self._stored() if old.is_expired):
             self.forget(expired)
         merged = self._put(_merged(self._known(lesson) or lesson, lesson))
         if merged.state == "validated" and merged.scope == "site" and _fits_any_site(merged):
-            rule = merged.model_copy(update={"scope": "general", "subject": "", "moves": {}})
-            twins = [one for one in self.lessons() if one.state == "validated" and _as_rule(one).id == rule.id]
-            if len({one.subject for one in twins if one.scope == "site"}) >= SITES_FOR_A_RULE:
-                self._put(_merged(self._known(rule) or rule, rule))
+            general = merged.model_copy(update={"scope": "general", "subject": "", "moves": {}})
+            equivalent = [
+                one for one in self.lessons() if one.state == "validated" and _as_general(one).id == general.id
+            ]
+            if len({one.subject for one in equivalent if one.scope == "site"}) >= SITES_TO_GENERALISE:
+                self._put(_merged(self._known(general) or general, general))
 
     def miss(self, lesson: Lesson, name: str) -> None:
-        """It was tried for this target, and did not help."""
+        """Records that the lesson did not help this target. It is retired after failing `MOST_MISSES` targets."""
         if known := self._known(lesson):
             missed = tuple(dict.fromkeys([*known.missed_by, name]))
             self._put(known.model_copy(update={"missed_by": missed}))
@@ -104,7 +111,7 @@ def _merged(old: Lesson, new: Lesson) -> Lesson:
     return new.model_copy(update=changes)
 
 
-def _as_rule(lesson: Lesson) -> Lesson:
+def _as_general(lesson: Lesson) -> Lesson:
     return lesson.model_copy(update={"scope": "general", "subject": ""})
 
 

@@ -1,4 +1,4 @@
-"""Memory in the loop: a lesson shapes the first trial, and each repair leaves one."""
+"""Using lessons in the loop: one may guide the first trial, and each repair leaves one."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.memory.from_trial import lesson_from, moves
 from scraper_agent.heal.memory.lesson import Lesson
 from scraper_agent.heal.memory.lesson_store import LessonStore
-from scraper_agent.heal.memory.relevance import most_relevant, recalled
+from scraper_agent.heal.memory.relevance import most_relevant, reflection_from_lesson
 from scraper_agent.heal.policy import ActorState, Move, Policy
 from scraper_agent.heal.reflector import Reflector
 from scraper_agent.heal.task import RepairTask
@@ -23,42 +23,42 @@ from scraper_agent.trial import Action, Trial
 
 @dataclass
 class Memory:
-    """A policy and a reflector, each wrapped around the built-in one."""
+    """Wraps a policy and a reflector so that they use lessons, and records new lessons."""
 
     lesson_store: LessonStore
     stats: RunStats
     policy: Policy
     reflector: Reflector
     _cited: dict[str, Lesson] = field(default_factory=dict)
-    _drawn: list[Lesson] = field(default_factory=list)
+    _learned: list[Lesson] = field(default_factory=list)
     _contradicted: list[Lesson] = field(default_factory=list)
 
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
-        own = await self.reflector.reflect(task, trials)
-        if own is None or len(trials) > 1:
-            return own
+        default = await self.reflector.reflect(task, trials)
+        if default is None or len(trials) > 1:
+            return default
         lessons = self.lesson_store.concerning(task.target.name, task.url)
         for key in sorted(self.lesson_store.unreadable):
             self.stats.warn(f"Lesson {key} is damaged, or from a newer scraper-agent. It was left as it is, unused.")
-        lesson = await asyncio.to_thread(most_relevant, lessons, task, trials[0], own) if lessons else None
+        lesson = await asyncio.to_thread(most_relevant, lessons, task, trials[0], default) if lessons else None
         if lesson is None:
-            return own
+            return default
         self._cited[lesson.id] = lesson
-        return recalled(lesson, task, trials[0], own)
+        return reflection_from_lesson(lesson, task, trials[0], default)
 
     async def decide(self, state: ActorState) -> Move:
-        own = await self.policy.decide(state)
+        default = await self.policy.decide(state)
         lesson = self._cited.get(state.reflections[-1].lesson or "") if state.reflections else None
-        unsure = own.action.verb == "try_plan" and not own.doubt and not state.now.accepted
+        unsure = default.action.verb == "try_plan" and not default.doubt and not state.now.accepted
         if not unsure or lesson is None or lesson.state != "validated":
-            return own
-        settled = await break_ties(state.task, state.now, partial(_as_before, lesson, state.task))
+            return default
+        settled = await break_ties(state.task, state.now, partial(_pick_from_lesson, lesson, state.task))
         if settled is None:
-            return own
+            return default
         return Move(f"Lesson {lesson.id} says which of the tied readings is right.", Action("try_plan"), settled)
 
     def note(self, task: RepairTask, trials: Sequence[Trial]) -> None:
-        """After each trial. What it teaches is a hypothesis until the whole run has verified."""
+        """Records the outcome of the latest trial. Its lesson is a hypothesis until the whole run has verified."""
         name, trial = task.target.name, trials[-1]
         cited = self._cited.get(trials[1].reflection.lesson or "") if trials[1].reflection else None
         if cited and trial is trials[1] and not trial.plausible:
@@ -68,21 +68,22 @@ class Memory:
             return
         self.lesson_store.suppose(lesson)
         if trial.accepted:
-            self._drawn.append(lesson)
+            self._learned.append(lesson)
             # It failed the very target that taught it, and something else worked.
             if cited and not trials[1].plausible and any(source.target == name for source in cited.sources):
                 self._contradicted.append(cited)
 
     def confirm(self) -> None:
+        """Validates this run's lessons, and retires those that it contradicted. Call it once the run has verified."""
         for lesson in self._contradicted:
             self.lesson_store.retire(lesson)
-        for lesson in {lesson.id: lesson for lesson in self._drawn}.values():
+        for lesson in {lesson.id: lesson for lesson in self._learned}.values():
             self.lesson_store.validate(lesson)
-        self._drawn, self._contradicted = [], []
+        self._learned, self._contradicted = [], []
 
 
-async def _as_before(lesson: Lesson, task: RepairTask, question: Question) -> PickOption | None:
-    """The reading to which a verified repair moved the same rule."""
+async def _pick_from_lesson(lesson: Lesson, task: RepairTask, question: Question) -> PickOption | None:
+    """The option that makes the same change of selector as the lesson, if exactly one does."""
 
     def is_remembered(reading: PickOption) -> bool:
         moved = moves(task.template, reading.candidate.template).items()

@@ -1,1 +1,1 @@
-"""A model in the loop. It points at what a page offers; it never supplies a value."""
+"""Using a model in the loop. It only chooses among what a page offers, and never supplies a value."""

@@ -1,4 +1,4 @@
-"""The shapes of a model's replies. They keep to what strict structured outputs accept: no defaults, no free keys."""
+"""The schemas of a model's replies. They keep to what strict structured outputs accept: no defaults, no extra keys."""
 
 from __future__ import annotations
 
@@ -9,12 +9,18 @@ from pydantic import BaseModel, ConfigDict
 
 
 class ModelAnswer(BaseModel):
+    """Base class of the replies. Subclass names are sent to the model in the schema; docstrings are not."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     @classmethod
     def schema_for(cls, offers: Mapping[str, Sized]) -> dict[str, Any]:
-        """With these properties held to the numbers on offer, since a small model strays from them."""
+        """The JSON Schema for a request.
+
+        Each property in `offers` is limited to the numbers of the options offered, because small models invent others.
+        """
         schema = cls.model_json_schema()
+        schema.pop("description", None)  # pydantic copies the docstring here, and it is not meant for the model
         for name, offered in offers.items():
             part = schema["properties"][name]
             part.get("items", part)["enum"] = list(range(1, max(1, len(offered)) + 1))
@@ -22,12 +28,16 @@ class ModelAnswer(BaseModel):
 
 
 class NextAction(ModelAnswer):
+    """The reply to the `act` prompt: an action's number, and any text to type or select."""
+
     thought: str
     action: int
     text: str | None
 
 
 class Thoughts(ModelAnswer):
+    """The reply to the `reflect` prompt: a reflection that gives its evidence and its action by number."""
+
     evidence: list[int]
     observation: str
     cause: str
@@ -38,11 +48,15 @@ class Thoughts(ModelAnswer):
 
 
 class Pick(ModelAnswer):
+    """The reply to the `pick` prompt: an option's number, or None for none of them, and a quote of its value."""
+
     thought: str
     option: int | None
     quote: str
 
 
 class Criticism(ModelAnswer):
+    """The reply to the `criticise` prompt: the field that seems wrong, if any, and why."""
+
     thought: str
     wrong_field: str | None

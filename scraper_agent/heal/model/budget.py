@@ -1,4 +1,4 @@
-"""Counting a run's calls, tokens and cost, and refusing the call that would pass a limit."""
+"""Counting a run's calls, tokens and cost, and refusing a call that would exceed a limit."""
 
 from __future__ import annotations
 
@@ -15,12 +15,14 @@ MILLION = 1_000_000
 
 
 def estimate(text: str) -> int:
-    """Tokens, on the high side: no one tokeniser is right for every server."""
+    """A high estimate of the text's tokens. No single tokeniser is right for every server."""
     return len(text.encode(errors="replace")) // 3 + 1
 
 
 @dataclass(frozen=True)
 class Budget:
+    """A run's limits on model calls, tokens and cost, and its usage so far. `tokens` is `limits.tokens`."""
+
     usage: ModelUsage
     settings: ModelSettings
     tokens: int

@@ -53,32 +53,38 @@ class Client:
         self.base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
         self._key = os.environ.get("OPENAI_API_KEY", "")
         self._is_openai = self.base_url is None or host_of(self.base_url).endswith(".openai.com")
-        # Ollama ignores the new name of the cap, and OpenAI's reasoning models refuse the old one, and a temperature.
-        self._cap = "max_completion_tokens" if self._is_openai else "max_tokens"
+        # Ollama ignores `max_completion_tokens`. OpenAI's reasoning models refuse `max_tokens` and `temperature`.
+        self._limit_parameter = "max_completion_tokens" if self._is_openai else "max_tokens"
         self._options: dict[str, Any] = {"store": False} if self._is_openai else {"temperature": 0}
 
     async def complete(self, messages: Messages, name: str, schema: dict[str, Any]) -> str:
         """The reply's text. Raises ModelDown, OverBudget or BadReply."""
         if self._is_openai and not self._key:
             raise ModelDown("neither OPENAI_API_KEY nor OPENAI_BASE_URL is set")
-        shape = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+        response_format = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
 
         async def attempt() -> str:
-            return self._read(await self._send(messages, shape), messages)
+            return self._read(await self._send(messages, response_format), messages)
 
         try:
             return await with_backoff(attempt, ATTEMPTS, patience=LONGEST_WAIT, first_wait=FIRST_WAIT, log=logger.debug)
         except Transient as error:
             raise ModelDown(error.message) from None
 
-    async def _send(self, messages: Messages, shape: dict[str, Any]) -> object:
+    async def _send(self, messages: Messages, response_format: dict[str, Any]) -> object:
         import openai
 
-        room = self._budget.room_for_reply(_size(messages))
-        body = {"model": self.name, "messages": messages, "response_format": shape, self._cap: room, **self._options}
+        max_reply = self._budget.room_for_reply(_size(messages))
+        body = {
+            "model": self.name,
+            "messages": messages,
+            "response_format": response_format,
+            self._limit_parameter: max_reply,
+            **self._options,
+        }
         self._budget.usage.calls += 1
         try:
-            # The SDK's own timeout is for each read, so a server that dribbles would outlast it.
+            # The SDK's timeout applies to each read, so a server that sends slowly would never trigger it.
             async with asyncio.timeout(self._timeout), self._sdk() as sdk:
                 return json.loads((await sdk.chat.completions.with_raw_response.create(**body)).content)
         except TimeoutError:
@@ -87,7 +93,7 @@ class Client:
             self._budget.usage.calls -= isinstance(error.__cause__, httpx2.ConnectError | httpx2.UnsupportedProtocol)
             raise Transient("network", "its server cannot be reached") from None
         except openai.APIStatusError as error:
-            raise self._meaning(error) from None
+            raise self._exception_for(error) from None
         except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
             raise BadReply("the server's reply is not JSON") from None
         except (openai.OpenAIError, httpx2.InvalidURL, ValueError) as error:
@@ -99,9 +105,10 @@ class Client:
 
         return openai.AsyncOpenAI(api_key=self._key or "none", base_url=self.base_url, max_retries=0, timeout=None)
 
-    def _meaning(self, error: openai.APIStatusError) -> Exception:
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        why = f"its server answered {error.status_code}: {excerpt(scrub(encodable(str(said)), [self._key]), 160)}"
+    def _exception_for(self, error: openai.APIStatusError) -> Exception:
+        """The exception to raise for an HTTP error from the server."""
+        detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        why = f"its server answered {error.status_code}: {excerpt(scrub(encodable(str(detail)), [self._key]), 160)}"
         if NO_CREDIT & {str(error.code), str(error.type)}:
             return ModelDown("the account is out of credit")
         if error.status_code in (408, 409, 429) or error.status_code >= 500:
@@ -109,7 +116,7 @@ class Client:
                 "server_error", why, retry_after=parse_retry_after(error.response.headers.get("retry-after"))
             )
         if error.status_code == 400:
-            complaint = f"{error.param} {error.code} {said}".lower()
+            complaint = f"{error.param} {error.code} {detail}".lower()
             if "context" in complaint:
                 return Truncated("the prompt is larger than the model's context")
             if self._adapt(complaint):
@@ -117,16 +124,16 @@ class Client:
         return ModelDown(why)
 
     def _adapt(self, complaint: str) -> bool:
-        """Drops or renames the parameter that a server refused."""
-        if self._cap in complaint:
-            self._cap = "max_tokens" if self._cap != "max_tokens" else "max_completion_tokens"
+        """Drops or renames the parameter that a server refused. Returns whether anything changed."""
+        if self._limit_parameter in complaint:
+            self._limit_parameter = "max_tokens" if self._limit_parameter != "max_tokens" else "max_completion_tokens"
             return True
         refused = [name for name in self._options if name in complaint]
         self._options = {name: value for name, value in self._options.items() if name not in refused}
         return bool(refused)
 
     def _read(self, reply: object, messages: Messages) -> str:
-        """A 200 may hold anything at all. Whatever it holds is paid for."""
+        """The reply's text. A 200 response may hold anything, and its tokens are counted even if it is unusable."""
         choice = _at(reply, "choices", 0)
         text = _at(choice, "message", "content")
         read, written = _at(reply, "usage", "prompt_tokens"), _at(reply, "usage", "completion_tokens")
@@ -148,7 +155,7 @@ class Client:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half a surrogate pair, which no encoder accepts."""
+    """The text with lone surrogates replaced. JSON can contain them, but they cannot be encoded."""
     return text.encode(errors="replace").decode()
 
 

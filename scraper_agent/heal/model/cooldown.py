@@ -16,8 +16,8 @@ from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.picks import critic_doubt
 
 KIND = "stalemate"
-REST = timedelta(days=7)
-"""What lies behind an unchanged page may change too, so the model gets another try in the end."""
+COOLDOWN = timedelta(days=7)
+"""How long the model is not asked. It is tried again later, because what a page's controls lead to may change."""
 
 
 class ModelCooldown:
@@ -28,22 +28,22 @@ class ModelCooldown:
 
     @contextmanager
     def around_repair(self, task: RepairTask, trials: Sequence[Trial]) -> Iterator[None]:
-        """The model rests during this repair if it has lately failed on this very page, for this very target."""
+        """Turns the model off for this repair if it recently failed on the same page with the same target."""
         session, name = self._session, task.target.name
         key, state, replies = _digest(task.url), self._state(task, trials[0]), session.replies
         note = self._notes.get(KIND, name, key)
         known = note is not None and note.version == 1 and note.value["state"] == state
-        if note is not None and known and datetime.now(UTC) - note.updated_at < REST:
-            session.resting = True
+        if note is not None and known and datetime.now(UTC) - note.updated_at < COOLDOWN:
+            session.cooling_down = True
             if self._critic and note.value["objection"]:
                 self._critic.doubt = critic_doubt(note.value["objection"])
         try:
             yield
         finally:
-            rested, session.resting, objection = session.resting, False, self._take_objection()
+            was_cooling_down, session.cooling_down, objection = session.cooling_down, False, self._take_objection()
         if trials[-1].accepted:
             self._notes.delete(KIND, name, key)
-        elif rested:
+        elif was_cooling_down:
             session.stats.warn(f"The model was not asked again: {task.url} is as it was when it last failed.")
         elif session.replies > replies and not session.is_down:
             self._notes.put(KIND, name, key, {"state": state, "objection": session.stats.redactor.value(objection)})
@@ -55,6 +55,7 @@ class ModelCooldown:
         return objection
 
     def _state(self, task: RepairTask, failed: Trial) -> str:
+        """A digest of the page's text without its numbers, the target's settings, the template and the model."""
         target, nodes = task.target, failed.snapshot.page.nodes if failed.snapshot else []
         shown = NUMBER.sub("9", "\n".join(f"{node.tag} {node.own_text}" for node in nodes if not node.hidden))
         asked = (target.goal, target.shape.record_schema, target.teaching, target.checks, target.limits, target.model)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from scraper_agent.heal.model import prompt_parts
 from scraper_agent.heal.model.answers import Criticism
 from scraper_agent.heal.model.errors import BadReply
-from scraper_agent.heal.model.outline import quoted, within
+from scraper_agent.heal.model.outline import lines_within, quoted
 from scraper_agent.heal.model.session import ModelSession
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.snapshot import Snapshot
@@ -18,7 +18,7 @@ RECORDS_REVIEWED = 3
 
 
 class Critic:
-    """Used where the target sets `model.critic`."""
+    """Asks the model whether a repair's records look right. It is used if the target sets `model.critic`."""
 
     def __init__(self, session: ModelSession) -> None:
         self._session, self._stats = session, session.stats
@@ -26,27 +26,33 @@ class Critic:
         """Its latest objection to the page being repaired."""
 
     async def review(self, task: RepairTask, trial: Trial) -> None:
-        """Adds the critic's doubt to an accepted trial. While the model rests, its last objection still stands."""
+        """Adds the critic's doubt, if any, to an accepted trial.
+
+        During a cooldown, its last objection still applies.
+        """
         if not trial.accepted:
             return
-        if not (self._session.resting and self.doubt):
-            self._session.resting = False
+        if not (self._session.cooling_down and self.doubt):
+            self._session.cooling_down = False
             self.doubt = await self._ask(task, trial.page, trial.reading)
         if self.doubt:
             trial.reading.doubts.append(self.doubt)
             trial.conclusive = True
 
     async def _ask(self, task: RepairTask, snapshot: Snapshot, candidate: Candidate) -> Doubt | None:
-        """What the critic holds against a reading that passed every check."""
+        """The model's doubt about a candidate that passed every check, or None."""
         self._stats.redactor.study(snapshot)
         lines = [
             f'Record {number}, {name}: "{text}" {where}'
             for number, row in enumerate(candidate.extraction.rows[:RECORDS_REVIEWED], 1)
-            for name, text, where in prompt_parts.sightings(row, snapshot, self._stats.redactor)
+            for name, text, where in prompt_parts.field_values(row, snapshot, self._stats.redactor)
         ]
 
         def parts(tokens: int) -> dict[str, str]:
-            return {"wanted": prompt_parts.wanted(task, tokens // 4), "records": "\n".join(within(lines, tokens // 2))}
+            return {
+                "wanted": prompt_parts.wanted(task, tokens // 4),
+                "records": "\n".join(lines_within(lines, tokens // 2)),
+            }
 
         def accept(answer: Criticism) -> Doubt | None:
             if not answer.wrong_field:

@@ -6,11 +6,11 @@ from scraper_agent.errors import ScraperError
 
 
 class ModelDown(ScraperError):
-    """Asking again in this run would not help."""
+    """The model is unavailable, and asking again in this run would not help."""
 
 
 class OverBudget(ScraperError):
-    """The message names the limit that one more call would pass."""
+    """One more call would exceed a limit, which the message names."""
 
 
 class BadReply(ScraperError):

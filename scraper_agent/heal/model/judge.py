@@ -1,4 +1,4 @@
-"""The model as a judge of readings: it may break a near tie."""
+"""The model as a judge: it may break a near tie between candidates."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ from scraper_agent.verify.verdict import RECORDS
 
 
 class ModelJudge:
-    """Puts a choice between a few readings, or tabs, to the model."""
+    """Asks the model to choose between a few candidates or tabs."""
 
     def __init__(self, session: ModelSession) -> None:
         self._session, self._stats = session, session.stats
         self._settled = WeakKeyDictionary[Snapshot, Candidate | None]()
 
     async def settle(self, task: RepairTask, observation: Observation) -> Candidate | None:
-        """The best candidate, with the model's picks. A page is put to the model once."""
+        """The best candidate with the model's picks, or None. The model is asked only once about each snapshot."""
         snapshot = observation.snapshot
         if snapshot not in self._settled and self._session.available:
             self._stats.redactor.study(snapshot)
@@ -40,17 +40,22 @@ class ModelJudge:
     async def choose_label(self, task: RepairTask, labels: Sequence[str]) -> str | None:
         """The tab that the model takes the goal to mean."""
         options = [(quoted(label, 60), "a tab") for label in labels]
-        index = await self._agreed(task, "the tab that holds the wanted data", options)
+        index = await self._consistent_pick(task, "the tab that holds the wanted data", options)
         return None if index is None else labels[index]
 
     async def _choose(self, task: RepairTask, snapshot: Snapshot, question: Question) -> PickOption | None:
-        options = [self._shown(snapshot, question.subject, reading.candidate) for reading in question.readings]
+        options = [
+            self._describe_option(snapshot, question.subject, reading.candidate) for reading in question.readings
+        ]
         subject = "the wanted list" if question.subject == RECORDS else f"the {question.subject}"
-        index = await self._agreed(task, subject, options)
+        index = await self._consistent_pick(task, subject, options)
         return None if index is None else question.readings[index]
 
-    async def _agreed(self, task: RepairTask, subject: str, options: list[tuple[str, str]]) -> int | None:
-        """Models favour a position, so a pick counts only if it is made again with the options reversed."""
+    async def _consistent_pick(self, task: RepairTask, subject: str, options: list[tuple[str, str]]) -> int | None:
+        """The index of the model's pick.
+
+        Models favour a position, so it must pick the same with the options reversed.
+        """
         first = await self._pick(task, subject, options)
         if first is None or len(options) == 1:
             return first
@@ -72,18 +77,18 @@ class ModelJudge:
 
         return await self._session.ask("pick", parts, Pick, accept)
 
-    def _shown(self, snapshot: Snapshot, subject: str, candidate: Candidate) -> tuple[str, str]:
-        """An option's value, and where it stands."""
+    def _describe_option(self, snapshot: Snapshot, subject: str, candidate: Candidate) -> tuple[str, str]:
+        """An option's value, and a description of where it is on the page."""
         rows, redactor = candidate.extraction.rows, self._stats.redactor
         if subject != RECORDS:
-            seen = (sighting for row in rows for sighting in prompt_parts.sightings(row, snapshot, redactor))
+            seen = (value for row in rows for value in prompt_parts.field_values(row, snapshot, redactor))
             return next(((text, where) for name, text, where in seen if name == subject), ("", ""))
-        first = ", ".join(text for row in rows[:1] for _, text, _ in prompt_parts.sightings(row, snapshot, redactor))
+        first = ", ".join(text for row in rows[:1] for _, text, _ in prompt_parts.field_values(row, snapshot, redactor))
         title = prompt_parts.heading_above(rows[0], snapshot, redactor) if rows else ""
         return quoted(first, 60), f'is the first of {counted(len(rows), "record")} under the heading "{title}"'
 
 
 def _is_quote(quote: str, value: str) -> bool:
-    """The quote is never read as data. It shows that the pick is of this option, and not a number at random."""
+    """Whether the quote matches the option's value, which shows that the pick is not random. It is never data."""
     said, shown = plain(quote), plain(value)
     return bool(shown) and (said == shown or (len(shown) > 20 and said.startswith(shown[:20])))

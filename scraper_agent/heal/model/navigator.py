@@ -11,7 +11,7 @@ from scraper_agent.heal.model import prompt_parts as prompt_parts
 from scraper_agent.heal.model.answers import NextAction, Thoughts
 from scraper_agent.heal.model.budget import estimate
 from scraper_agent.heal.model.errors import BadReply
-from scraper_agent.heal.model.outline import Outline, quoted, within
+from scraper_agent.heal.model.outline import Outline, lines_within, quoted
 from scraper_agent.heal.model.session import ModelSession
 from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.prompt_injection import gives_orders
@@ -38,7 +38,7 @@ class Navigator:
         """The pages on which the model has seen no way to the data."""
 
     async def step(self, state: ActorState) -> Move | None:
-        """None when the model has nothing to offer."""
+        """The model's next move, or None if it has none."""
         task, snapshot = state.task, state.now.snapshot
         if not self._may_ask(snapshot):
             return None
@@ -46,17 +46,19 @@ class Navigator:
         done = [turn.action for turn in state.turns] + [Action("click", end) for end in state.dead_ends]
 
         def parts(tokens: int) -> dict[str, str]:
-            told = _told(task, state.reflections, tokens) | {"steps": prompt_parts.steps(state.turns, tokens // 8)}
-            return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
+            common = _common_parts(task, state.reflections, tokens) | {
+                "steps": prompt_parts.steps(state.turns, tokens // 8)
+            }
+            return common | {"page": outline.render(tokens - estimate("".join(common.values())))}
 
         def accept(answer: NextAction) -> Move | None:
             action = self._action(answer, task, snapshot, outline, done)
-            return Move(f"Model: {_own_words(answer.thought)}", action) if action else None
+            return Move(f"Model: {_safe_text(answer.thought)}", action) if action else None
 
         return await self._session.ask("act", parts, NextAction, accept, action=outline.actions)
 
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
-        """On the page that the next trial will open. One that cites evidence which does not exist is rejected."""
+        """The model's reflection on the page as it first loads, or None. It must cite evidence that exists."""
         first = trials[0]
         if first.snapshot is None or not self._may_ask(snapshot := first.snapshot):
             return None
@@ -65,10 +67,12 @@ class Navigator:
         known, shown = list(dict.fromkeys([*facts(task, trials[-1]), *facts(task, first)])), list[Evidence]()
 
         def parts(tokens: int) -> dict[str, str]:
-            lines = within((f"E{n}. {quoted(fact.detail, 160)}" for n, fact in enumerate(known[:8], 1)), tokens // 5)
+            lines = lines_within(
+                (f"E{n}. {quoted(fact.detail, 160)}" for n, fact in enumerate(known[:8], 1)), tokens // 5
+            )
             shown[:] = known[: len(lines)]
-            told = _told(task, earlier, tokens) | {"evidence": "\n".join(lines)}
-            return told | {"page": outline.draw(tokens - estimate("".join(told.values())))}
+            common = _common_parts(task, earlier, tokens) | {"evidence": "\n".join(lines)}
+            return common | {"page": outline.render(tokens - estimate("".join(common.values())))}
 
         def accept(answer: Thoughts) -> Reflection | None:
             if not answer.evidence or not all(1 <= number <= len(shown) for number in answer.evidence):
@@ -94,7 +98,7 @@ class Navigator:
         outline: Outline,
         done: Collection[Action],
     ) -> Action | None:
-        """None for giving up. Raises BadReply."""
+        """The action that the answer picks, or None if it gives up. Raises BadReply."""
         if not 1 <= answer.action <= len(outline.actions):
             raise BadReply("it picks an action that does not exist")
         chosen, text = outline.actions[answer.action - 1], squeeze(answer.text or "")
@@ -106,7 +110,9 @@ class Navigator:
         elif not is_box(chosen) and chosen.tag != "select":
             action = Action("click", locator_for(snapshot, chosen), advised=True)
         elif task.may_type(text):
-            action = Action("fill" if is_box(chosen) else "select", _field(snapshot, chosen), text, advised=True)
+            action = Action(
+                "fill" if is_box(chosen) else "select", _field_locator(snapshot, chosen), text, advised=True
+            )
         else:
             raise BadReply("only words of the goal may be typed or selected")
         if action in done:
@@ -114,14 +120,14 @@ class Navigator:
         return action
 
 
-def _field(snapshot: Snapshot, node: Node) -> Locator:
-    """A field's name is its value once it is filled, so it is found by its markup alone."""
+def _field_locator(snapshot: Snapshot, node: Node) -> Locator:
+    """A locator for a form field that uses only its markup, because its name changes to its value once it is filled."""
     within = boundaries_of(snapshot, node)
     locators = (Locator(selector=selector, within=within) for selector in chain(selectors_for([node]), [path_to(node)]))
     return next((one for one in locators if find(snapshot, one) == [node]), locator_for(snapshot, node))
 
 
-def _told(task: RepairTask, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
+def _common_parts(task: RepairTask, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
     return {
         "wanted": prompt_parts.wanted(task, tokens // 6),
         "reflections": prompt_parts.recollection(reflections, tokens // 5),
@@ -129,7 +135,7 @@ def _told(task: RepairTask, reflections: Sequence[Reflection], tokens: int) -> d
 
 
 def _reflection(answer: Thoughts, correction: Correction, cited: list[Evidence]) -> Reflection:
-    observation, cause, validation = map(_own_words, (answer.observation, answer.cause, answer.validation))
+    observation, cause, validation = map(_safe_text, (answer.observation, answer.cause, answer.validation))
     if not (observation and cause and validation):
         raise BadReply("its reflection is incomplete")
     return Reflection(
@@ -143,7 +149,8 @@ def _reflection(answer: Thoughts, correction: Correction, cited: list[Evidence])
     )
 
 
-def _own_words(text: str) -> str:
+def _safe_text(text: str) -> str:
+    """The model's text, shortened. Raises BadReply if it contains a prompt injection."""
     if gives_orders(text):
         raise BadReply("it passes on orders from the page")
     return excerpt(squeeze(text), LONGEST_TEXT)

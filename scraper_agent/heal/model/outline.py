@@ -1,4 +1,4 @@
-"""A page in few tokens: its text, and its controls by number. It is drawn from the redacted copy. Pure."""
+"""Describing a page in few tokens: its text, and its controls by number. It uses the redacted snapshot. Pure."""
 
 from __future__ import annotations
 
@@ -21,19 +21,23 @@ from scraper_agent.trial import Verb
 from scraper_agent.verify.checks.route import is_neutral
 
 LEFT_OUT = "[text that gives orders, left out]"
-ALWAYS: dict[Verb, str] = {"scroll": "scroll down", "wait": "wait", "give_up": "give up: nothing leads to the data"}
+ALWAYS_OFFERED: dict[Verb, str] = {
+    "scroll": "scroll down",
+    "wait": "wait",
+    "give_up": "give up: nothing leads to the data",
+}
 MOST_ELEMENTS = 60
 MOST_TEXT = 400
-"""Tokens. The controls decide the next step; the text only says what kind of page this is."""
+"""In tokens. The controls decide the next step; the text only says what kind of page this is."""
 
 
 def quoted(text: str, length: int = 100) -> str:
-    """A page's text as a prompt may hold it: one short line that gives no orders."""
+    """A page's text made safe for a prompt: one short line, or a placeholder if it looks like a prompt injection."""
     return LEFT_OUT if gives_orders(text) else excerpt(squeeze(text), length)
 
 
-def within(lines: Iterable[str], tokens: int) -> list[str]:
-    """The first lines, as far as they fit."""
+def lines_within(lines: Iterable[str], tokens: int) -> list[str]:
+    """As many of the first lines as fit in `tokens`."""
     kept = []
     for line in lines:
         if (tokens := tokens - estimate(line)) < 0:
@@ -43,22 +47,24 @@ def within(lines: Iterable[str], tokens: int) -> list[str]:
 
 
 class Outline:
+    """A page's description for a prompt, and the numbered actions that the model may pick from."""
+
     def __init__(self, task: RepairTask, snapshot: Snapshot, redactor: Redactor) -> None:
         redactor.study(snapshot)
         self._task, self._live, self._page = task, snapshot, redactor.snapshot(snapshot)
         self.actions: list[Node | Verb] = []
-        """What the latest drawing offers, numbered from 1: a live node to act on, or a verb that needs none."""
+        """The latest `render`'s actions, numbered from 1: a node of the live page, or a verb that needs none."""
 
-    def draw(self, tokens: int) -> str:
+    def render(self, tokens: int) -> str:
         page = self._page
-        likeliest = sorted(self._usable(), key=self._promise, reverse=True)[:MOST_ELEMENTS]
-        fitting = len(within((f"[00] {self._line(node)}" for node in likeliest), tokens * 2 // 3))
-        shown = likeliest[:fitting]  # in that order, as small models favour the top of a list
-        self.actions[:] = [*(self._live.page.nodes[node.index] for node in shown), *ALWAYS]
-        lines = [*map(self._line, shown), *ALWAYS.values()]
+        likeliest = sorted(self._usable(), key=self._relevance, reverse=True)[:MOST_ELEMENTS]
+        fitting = len(lines_within((f"[00] {self._line(node)}" for node in likeliest), tokens * 2 // 3))
+        shown = likeliest[:fitting]  # best first, because small models favour the top of a list
+        self.actions[:] = [*(self._live.page.nodes[node.index] for node in shown), *ALWAYS_OFFERED]
+        lines = [*map(self._line, shown), *ALWAYS_OFFERED.values()]
         controls = "\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1))
         head = f"Page: {quoted(page.title)} ({quoted(urlsplit(page.url).path)})"
-        text = within(self._text(), min(MOST_TEXT, tokens - estimate(head + controls) - 10))
+        text = lines_within(self._text(), min(MOST_TEXT, tokens - estimate(head + controls) - 10))
         return f"{head}\nText: {' | '.join(text)}\nActions:\n{controls}"
 
     def _text(self) -> Iterable[str]:
@@ -66,7 +72,7 @@ class Outline:
         return dict.fromkeys(quoted(line) for line in root.lines()[:200])
 
     def _usable(self) -> list[Node]:
-        """What the actor would agree to touch. Of two links to one place by one name, the first."""
+        """The controls that the actor may use. Of links with the same name and address, only the first is kept."""
         controls = set(controls_of(self._page))
         found: dict[object, Node] = {}
         for node in self._page.page.nodes:
@@ -74,11 +80,14 @@ class Outline:
                 continue
             if is_box(node) or node.tag == "select":
                 found[node] = node
-            elif (node in controls or self._leads_on(node)) and not reads_as_change(self._live.page.nodes[node.index]):
+            elif (node in controls or self._is_allowed_link(node)) and not reads_as_change(
+                self._live.page.nodes[node.index]
+            ):
                 found.setdefault((name_of(node), node.attrs.get("href") or node), node)
         return [node for node in found.values() if BLANK not in _label(node) and not gives_orders(_label(node))]
 
-    def _leads_on(self, node: Node) -> bool:
+    def _is_allowed_link(self, node: Node) -> bool:
+        """Whether the node is a menu item, or a link to this site or to an allowed host."""
         if (node.tag != "a" and "role" not in node.attrs) or not name_of(node):
             return False
         if node.attrs.get("role") in ("menuitem", "option", "link"):
@@ -92,7 +101,7 @@ class Outline:
         except ValueError:
             return ""
 
-    def _promise(self, node: Node) -> float:
+    def _relevance(self, node: Node) -> float:
         label = _label(node)
         named = bool(words(label) & self._task.vocabulary)
         exact = named and not is_neutral(label) and self._task.explains(label)

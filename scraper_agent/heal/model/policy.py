@@ -20,42 +20,52 @@ GUESSES: tuple[Verb, ...] = ("scroll", "wait")
 
 @dataclass(frozen=True)
 class ModelPolicy:
+    """Follows the built-in policy, and asks the model when that would give up or its candidate is in doubt.
+
+    In a trial that starts from the model's reflection, the model also replaces the built-in policy's guesses.
+    """
+
     builtin: Policy
     navigator: Navigator
     judge: ModelJudge
 
     async def decide(self, state: ActorState) -> Move:
-        own = await self.builtin.decide(state)
+        default = await self.builtin.decide(state)
         if not state.reflections:
-            return own
-        if own.rivals:
-            return await self._with_opinion(state, own)
-        led = state.reflections[-1].author == "model"
+            return default
+        if default.rivals:
+            return await self._with_opinion(state, default)
+        model_led = state.reflections[-1].author == "model"
         last = len(state.reflections) >= state.task.target.limits.trials
-        verb, now = own.action.verb, state.now
-        unsure = verb == "try_plan" and not now.accepted and own.reading is None and not own.doubt
-        if not (unsure or verb == "give_up" or (led and own.is_guess)):
-            return own
+        verb, now = default.action.verb, state.now
+        unsure = verb == "try_plan" and not now.accepted and default.reading is None and not default.doubt
+        if not (unsure or verb == "give_up" or (model_led and default.is_guess)):
+            return default
         settled = await self.judge.settle(state.task, now) if unsure else None
         if settled is not None and settled.accepted:
             return Move("The model broke a near tie between readings.", Action("try_plan"), settled)
-        if (led or last) and state.steps_left > 1:
-            if move := (_guess(state) if last and not led else None) or await self.navigator.step(state):
+        if (model_led or last) and state.steps_left > 1:
+            if move := (_untried_guess(state) if last and not model_led else None) or await self.navigator.step(state):
                 return move
             if verb == "give_up":
                 settled = await self.judge.settle(state.task, now)
-        return Move("The model picked among the readings.", Action("try_plan"), settled) if settled else own
+        return Move("The model picked among the readings.", Action("try_plan"), settled) if settled else default
 
-    async def _with_opinion(self, state: ActorState, own: Move) -> Move:
-        """Only the target can say which of two like tabs it means, so the model's view goes into the report."""
-        label = await self.judge.choose_label(state.task, own.rivals)
-        if label is None or own.doubt is None:
-            return own
-        return replace(own, doubt=replace(own.doubt, message=f'{own.doubt}. The model would take "{label}"'))
+    async def _with_opinion(self, state: ActorState, default: Move) -> Move:
+        """Adds the model's choice of tab to the doubt, for the report. Only the target can say which tab it means."""
+        label = await self.judge.choose_label(state.task, default.rivals)
+        if label is None or default.doubt is None:
+            return default
+        return replace(
+            default, doubt=replace(default.doubt, message=f'{default.doubt}. The model would take "{label}"')
+        )
 
 
-def _guess(state: ActorState) -> Move | None:
-    """A built-in guess whose trial went to the model. It is made all the same, so a poor model loses no repair."""
+def _untried_guess(state: ActorState) -> Move | None:
+    """An untried scroll or wait, for the last trial.
+
+    The model used the trials that would have tried them. Trying them here means that a poor model costs no repair.
+    """
     tried = {reflection.correction.kind for reflection in state.reflections}
     made = [turn.action for turn in state.turns]
     if state.now.plausible or all(reflection.author != "model" for reflection in state.reflections):
@@ -66,23 +76,29 @@ def _guess(state: ActorState) -> Move | None:
 
 @dataclass(frozen=True)
 class ModelReflector:
+    """Uses the built-in reflection where `_builtin_goes_first` says so, and otherwise asks the model."""
+
     builtin: Reflector
     navigator: Navigator
 
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
-        own = await self.builtin.reflect(task, trials)
-        if own is not None and await asyncio.to_thread(_goes_first, task, trials, own):
-            return own
-        return await self.navigator.reflect(task, trials) or own
+        default = await self.builtin.reflect(task, trials)
+        if default is not None and await asyncio.to_thread(_builtin_goes_first, task, trials, default):
+            return default
+        return await self.navigator.reflect(task, trials) or default
 
 
-def _goes_first(task: RepairTask, trials: Sequence[Trial], own: Reflection) -> bool:
-    """The built-in reflector has the first trial, the last if the model had one, and any that the page signals."""
-    led = any(trial.reflection and trial.reflection.author == "model" for trial in trials)
-    if len(trials) == 1 or own.lesson or (led and len(trials) == task.target.limits.trials):
+def _builtin_goes_first(task: RepairTask, trials: Sequence[Trial], default: Reflection) -> bool:
+    """Whether to use the built-in reflection without asking the model.
+
+    It is used for the first trial, for the last if the model has had one, if it comes from a lesson, and if the page
+    shows a sign of its cause and its control has not been pressed yet.
+    """
+    model_led = any(trial.reflection and trial.reflection.author == "model" for trial in trials)
+    if len(trials) == 1 or default.lesson or (model_led and len(trials) == task.target.limits.trials):
         return True
     found = diagnoses(trials[-1].snapshot, task) if trials[-1].snapshot else []
     pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
-    return own.correction.element not in pressed and any(
-        one.signed and one.correction == own.correction for one in found
+    return default.correction.element not in pressed and any(
+        one.indicated and one.correction == default.correction for one in found
     )

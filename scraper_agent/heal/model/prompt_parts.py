@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Row
 from scraper_agent.heal.model.budget import estimate
-from scraper_agent.heal.model.outline import quoted, within
+from scraper_agent.heal.model.outline import lines_within, quoted
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
@@ -16,9 +16,9 @@ from scraper_agent.redactor import Redactor
 from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Action, Turn
 
-WHOLE = 2
+MOST_IN_FULL = 2
 """How many of the latest reflections are given in full."""
-CONTEXT = 90
+CONTEXT_LENGTH = 90
 
 
 def wanted(task: RepairTask, tokens: int) -> str:
@@ -29,7 +29,7 @@ def wanted(task: RepairTask, tokens: int) -> str:
     what = "a list of records" if target.shape.many else "one record"
     lines = [
         f"Goal: {excerpt(target.goal or target.shape.description or 'Read the fields below', 400)}",
-        f"Wanted: {what} with {', '.join(within(fields, tokens))}",
+        f"Wanted: {what} with {', '.join(lines_within(fields, tokens))}",
     ]
     if task.template is None and target.examples:
         lines.append(f"Example: {excerpt(str(target.examples[0]), 200)}")
@@ -37,36 +37,41 @@ def wanted(task: RepairTask, tokens: int) -> str:
 
 
 def recollection(reflections: Sequence[Reflection], tokens: int) -> str:
-    """The latest two whole, and the older ones as one rule. Where that is too long, fewer stay whole."""
-    for whole in range(min(WHOLE, len(reflections)), -1, -1):
-        older, latest = reflections[: len(reflections) - whole], reflections[len(reflections) - whole :]
-        failed = within(dict.fromkeys(_brief(reflection) for reflection in reversed(older)), tokens // 3)
+    """The latest two reflections in full, and the older ones as a list of what not to repeat.
+
+    If that exceeds `tokens`, fewer are given in full.
+    """
+    for in_full in range(min(MOST_IN_FULL, len(reflections)), -1, -1):
+        older, latest = reflections[: len(reflections) - in_full], reflections[len(reflections) - in_full :]
+        failed = lines_within(dict.fromkeys(_short_text(reflection) for reflection in reversed(older)), tokens // 3)
         rule = [f"Rule: these did not help, so do not repeat them: {'; '.join(failed)}."] * bool(failed)
-        text = "\n".join([*rule, *map(_whole, latest)])
+        text = "\n".join([*rule, *map(_full_text, latest)])
         if estimate(text) <= tokens:
             return text
     return ""
 
 
 def steps(turns: Sequence[Turn], tokens: int) -> str:
-    lines = [f"- {said(turn.action)}: {quoted(turn.observation, 120)}" for turn in reversed(turns)]
-    return "\n".join(reversed(within(lines, tokens))) or "none"
+    lines = [f"- {_describe_action(turn.action)}: {quoted(turn.observation, 120)}" for turn in reversed(turns)]
+    return "\n".join(reversed(lines_within(lines, tokens))) or "none"
 
 
-def said(action: Action) -> str:
-    """An action without its selector, which a model has no use for."""
+def _describe_action(action: Action) -> str:
+    """An action in words, without its selector, which a model does not need."""
     name = action.element.text if action.element and action.verb == "click" else None
     return quoted(f'{action.verb} "{name or action.text}"' if name or action.enters else action.verb)
 
 
-def sightings(row: Row, snapshot: Snapshot, redactor: Redactor) -> Iterator[tuple[str, str, str]]:
-    """For each field of a record: its name, its text, and where that stands."""
+def field_values(row: Row, snapshot: Snapshot, redactor: Redactor) -> Iterator[tuple[str, str, str]]:
+    """For each field of a record: its name, its text, and where it is on the page."""
     page = redactor.snapshot(snapshot).page
     for name, sources in redactor.row(row, snapshot).sources.items():
         if sources:
             first = sources[0]
-            drawn = first.tree == "page" and page.nodes[first.node].tag != "meta"
-            where = _place(page.nodes[first.node]) if drawn else f"in metadata, {quoted(first.selector, 60)}"
+            is_rendered = first.tree == "page" and page.nodes[first.node].tag != "meta"
+            where = (
+                _describe_place(page.nodes[first.node]) if is_rendered else f"in metadata, {quoted(first.selector, 60)}"
+            )
             yield name, quoted(", ".join(source.raw for source in sources[:3]), 60), where
 
 
@@ -76,18 +81,20 @@ def heading_above(row: Row, snapshot: Snapshot, redactor: Redactor) -> str:
     return quoted(next((n.text for n in reversed(nodes[:start]) if n.tag in HEADINGS and not n.hidden), ""), 60)
 
 
-def _place(node: Node) -> str:
+def _describe_place(node: Node) -> str:
     around = next((outer for outer in node.ancestors() if outer.text != node.text), None)
-    near = f', within "{quoted(around.text, CONTEXT)}"' if around and len(around.text) < 2 * CONTEXT else ""
+    near = (
+        f', within "{quoted(around.text, CONTEXT_LENGTH)}"' if around and len(around.text) < 2 * CONTEXT_LENGTH else ""
+    )
     return f"in {quoted(repr(node), 50)}{near}"
 
 
-def _brief(reflection: Reflection) -> str:
+def _short_text(reflection: Reflection) -> str:
     correction = reflection.correction
     name = correction.text or (correction.element.text if correction.element else "")
     return quoted(f'{correction.kind} "{name}"' if name else correction.kind, 50)
 
 
-def _whole(reflection: Reflection) -> str:
+def _full_text(reflection: Reflection) -> str:
     parts = (reflection.observation, reflection.cause, reflection.correction.instruction, reflection.validation)
     return "Earlier reflection. Seen: {} Cause: {} Correction: {} Check: {}".format(*(quoted(p, 300) for p in parts))

@@ -20,7 +20,7 @@ from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Tru
 A = TypeVar("A", bound=ModelAnswer)
 T = TypeVar("T")
 Parts = Callable[[int], Mapping[str, str]]
-"""Fills a prompt's blanks, in about this many tokens."""
+"""Returns the values for a prompt's placeholders, in about this many tokens."""
 
 PROMPT_TOKENS = 3000
 """With a reply, this fits the 4k context that local servers start with."""
@@ -33,23 +33,28 @@ def prompt(name: str) -> Template:
 
 
 class ModelSession:
+    """One run's use of a model: it builds prompts, parses replies, and stops asking once the model is unusable."""
+
     def __init__(self, client: Client, stats: RunStats, context_tokens: int | None = None) -> None:
         self.client, self.stats = client, stats
-        self.resting = False
-        """Set while the page at hand is one that the model has already failed on."""
+        self.cooling_down = False
+        """True while repairing a page that the model has recently failed on. See `ModelCooldown`."""
         self.is_down = False
         self.replies = 0
-        self._room = min(context_tokens * 3 // 4, 2 * PROMPT_TOKENS) if context_tokens else PROMPT_TOKENS
-        self._bad = 0
+        self._prompt_tokens = min(context_tokens * 3 // 4, 2 * PROMPT_TOKENS) if context_tokens else PROMPT_TOKENS
+        self._bad_replies = 0
 
     @property
     def available(self) -> bool:
-        return not (self.is_down or self.resting or self.stats.usage.exhausted or self._bad >= MOST_BAD_REPLIES)
+        return not (
+            self.is_down or self.cooling_down or self.stats.usage.exhausted or self._bad_replies >= MOST_BAD_REPLIES
+        )
 
     async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], **offers: Sized) -> T | None:
-        """What `accept` makes of the answer. If it raises BadReply, the model is told why and asked once more.
+        """Sends the prompt `name`, and returns what `accept` makes of the answer, or None on any failure.
 
-        `offers` are the lists that `parts` has numbered, by the property that points into each.
+        After a BadReply, the model is told why and asked once more. `offers` maps a property of the answer to the
+        numbered list that it picks from, which `parts` fills.
         """
         complaint = ""
         for _ in range(2):
@@ -58,24 +63,24 @@ class ModelSession:
             try:
                 return accept(await self._answer(name, parts, shape, complaint, offers))
             except BadReply as bad:
-                self._bad += 1
-                self._room //= 2 if isinstance(bad, Truncated) else 1
+                self._bad_replies += 1
+                self._prompt_tokens //= 2 if isinstance(bad, Truncated) else 1
                 complaint = f"\nYour last reply was rejected: {bad}."
                 self.stats.warn(f"A reply of the model was rejected: {bad}.")
-                if self._bad == MOST_BAD_REPLIES:
-                    self._go_on_alone(f"gave {self._bad} unusable replies")
+                if self._bad_replies == MOST_BAD_REPLIES:
+                    self._warn_of_fallback(f"gave {self._bad_replies} unusable replies")
             except ModelDown as down:
                 self.is_down = True
-                self._go_on_alone(f"failed: {str(down).rstrip('.')}")
+                self._warn_of_fallback(f"failed: {str(down).rstrip('.')}")
             except OverBudget as limit:
                 self.stats.usage.exhausted = str(limit)
-                self._go_on_alone(f"has reached {limit}")
+                self._warn_of_fallback(f"has reached {limit}")
         return None
 
     async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
         rules, question = prompt("system").template, prompt(name)
-        room = max(100, self._room - estimate(rules + question.template))
-        asked = self.stats.redactor.text(question.substitute(parts(room)) + complaint)
+        tokens = max(100, self._prompt_tokens - estimate(rules + question.template))
+        asked = self.stats.redactor.text(question.substitute(parts(tokens)) + complaint)
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
         text = await self.client.complete(messages, name, shape.schema_for(offers))
         self.replies += 1
@@ -85,5 +90,5 @@ class ModelSession:
         except ValidationError:
             raise BadReply("it is not JSON of the wanted shape") from None
 
-    def _go_on_alone(self, why: str) -> None:
+    def _warn_of_fallback(self, why: str) -> None:
         self.stats.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")
