@@ -24,7 +24,7 @@ async def arun(
     model: str | None = None,
     dry_run: bool = False,
 ) -> Result:
-    """Runs a target, given as a file or as a file's keys. The options are those of `scrape`.
+    """Runs a target, given as a file's path or as a mapping of its keys. The options are those of `scrape`.
 
     Raises InvalidTarget or MachineError. Every other outcome is a Result: see its `status`.
     """
@@ -45,7 +45,7 @@ def run(
     model: str | None = None,
     dry_run: bool = False,
 ) -> Result:
-    """As `arun`, and blocking. It also works where an event loop is running, as in a notebook."""
+    """The blocking form of `arun`. It also works where an event loop is running, as in a notebook."""
     running = arun(target, state=state, output=output, model=model, dry_run=dry_run)
     if not _loop_is_running():
         return asyncio.run(running)

@@ -1,4 +1,4 @@
-"""Adopting the repair that waits for a person."""
+"""Approving a proposal: a repair that waits for a person."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from scraper_agent.target.model import Target
 
 
 def approve(target: Target, state: str | Path | None = None) -> int:
-    """Puts the waiting plan in force and returns its version. Raises InvalidTarget if none waits, or Busy."""
+    """Makes the proposal the current plan, and returns its version. Raises InvalidTarget if there is none, or Busy."""
     with Store(state_for(target, state)) as store, store.lock(target.name):
         store.claim(target)
         return adopt(store, target)
 
 
 def adopt(store: Store, target: Target) -> int:
-    """As `approve`, for a caller that holds the target's lock."""
+    """Like `approve`, for a caller that already holds the target's lock."""
     proposal = store.plans.proposal(target.name)
     if proposal is not None and proposal.teaching != target.teaching:
         raise InvalidTarget(

@@ -26,29 +26,34 @@ LEAST_FREE_BYTES = 50_000_000
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The outcome of checking one `part` of the setup, such as the browser or the state."""
+
     part: str
     passed: bool
     detail: str
-    """What was found, or what is wrong and how to mend it."""
+    """What was found, or what is wrong and how to fix it."""
 
 
 async def check_machine(file: str | None, state: str | None) -> list[CheckResult]:
-    """One failed check does not stop the others."""
+    """Checks the browser, the state and, if given, the target file. A failed check does not stop the others.
+
+    The exception is an invalid target, because the remaining checks depend on it.
+    """
     software = f"scraper-agent {version('scraper-agent')}, Playwright {version('playwright')}"
-    results = [CheckResult("software", True, f"{software}, Python {platform.python_version()}"), await _browser()]
+    results = [CheckResult("software", True, f"{software}, Python {platform.python_version()}"), await _check_browser()]
     try:
         target = load_target(file) if file else None
     except ScraperError as error:
         return [*results, CheckResult("target", False, str(error))]
     if target:
         results.append(CheckResult("target", True, f"{file} is valid"))
-        results += [_attempt("notify", partial(_notify, target))] if target.notify else []
-        results += [_attempt("output", partial(_room, Path(output).parent)) for output in target.output]
+        results += [_attempt("notify", partial(_check_notify, target))] if target.notify else []
+        results += [_attempt("output", partial(_check_folder, Path(output).parent)) for output in target.output]
     place = state_for(target, state) if target else state or ".scrape"
-    return [*results, _attempt("state", partial(_state, place))]
+    return [*results, _attempt("state", partial(_check_state, place))]
 
 
-async def _browser() -> CheckResult:
+async def _check_browser() -> CheckResult:
     started = time.monotonic()
     try:
         executable = find_browser()
@@ -66,23 +71,23 @@ def _attempt(part: str, check: Callable[[], str]) -> CheckResult:
         return CheckResult(part, False, str(error))
 
 
-def _notify(target: Target) -> str:
+def _check_notify(target: Target) -> str:
     check_addresses(target)
     return "Apprise accepts every address; nothing was sent"
 
 
-def _state(place: str | Path) -> str:
+def _check_state(place: str | Path) -> str:
     location = Location.of(place)
-    room = _room(location.folder)
+    folder_detail = _check_folder(location.folder)
     with Store(place, read_only=True) as store:
         names = store.targets()
     if location.file and location.file.exists() and not os.access(location.file, os.W_OK):
         raise MachineError(f"{location.file} is read-only to this user.")
-    return f"{store.label} holds {len(names)} target{'' if len(names) == 1 else 's'}" if names else room
+    return f"{store.label} holds {len(names)} target{'' if len(names) == 1 else 's'}" if names else folder_detail
 
 
-def _room(folder: Path) -> str:
-    """A folder that does not exist yet is judged by the one that it would be made in."""
+def _check_folder(folder: Path) -> str:
+    """Checks that a folder is writable and has space. If it does not exist yet, its nearest parent is checked."""
     existing = next(place for place in (folder, *folder.parents) if place.exists())
     if not existing.is_dir():
         raise MachineError(f"{existing} is a file, where a folder is needed.")

@@ -1,4 +1,4 @@
-"""The boundary of a run: whatever happens inside, a summary comes out."""
+"""The entry point of a run. It turns every outcome, including an exception, into a summary."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from scraper_agent.deliver.staging import replace_file
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import MachineError, ScraperError
-from scraper_agent.runner.errors import INTERRUPTED, explained, summary_of
+from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.target.load import load_target, target_from
 from scraper_agent.target.model import Target
@@ -22,7 +22,7 @@ TargetSource = str | Path | Mapping[str, Any] | Target
 
 
 async def execute(source: TargetSource, options: RunOptions) -> Summary:
-    """Runs a target. An invalid target or an error is a summary like any other."""
+    """Runs a target, and returns its summary. An invalid target or an error also gives a summary."""
     return (await execute_with_error(source, options))[0]
 
 
@@ -37,7 +37,7 @@ async def execute_with_error(source: TargetSource, options: RunOptions) -> tuple
         _write(stats.failed("error", "error", INTERRUPTED), options)
         raise
     except Exception as raised:  # the run's boundary
-        error = explained(raised, stats)
+        error = user_error(raised, stats)
         summary = summary_of(error, stats)
     try:
         _write(summary, options)

@@ -13,7 +13,7 @@ from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
 INTERRUPTED = "The run was interrupted."
 
 
-def explained(error: Exception, stats: RunStats) -> ScraperError:
+def user_error(error: Exception, stats: RunStats) -> ScraperError:
     """The error itself if it was raised on purpose, and otherwise one that asks for a bug report."""
     if isinstance(error, InvalidTarget | MachineError):
         return error

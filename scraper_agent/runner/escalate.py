@@ -18,6 +18,7 @@ from scraper_agent.trial import Trial
 
 
 def escalate(run: RunContext, crawler: Crawler, escalation: Escalation) -> Summary:
+    """Writes the report, stores any proposal, and records the failed run. Returns its summary."""
     target, stats, store = run.target, run.stats, run.store
     for trial in escalation.trials:
         stats.redactor.study(trial.snapshot)

@@ -20,7 +20,7 @@ from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.runner.context import RunContext
-from scraper_agent.runner.errors import INTERRUPTED, explained, summary_of
+from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
 from scraper_agent.runner.lease import RunLease
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.runner.publish import publish
@@ -68,7 +68,10 @@ def _make_healer(run: RunContext, fetcher: Fetcher) -> Healer:
 
 
 async def _with_history(run: RunContext, attempt: Callable[[], Awaitable[Summary]]) -> Summary:
-    """However the attempt ends, the history says so, unless the run is repeatable and only this attempt failed."""
+    """Runs the attempt, and records its outcome in the history even if it raises.
+
+    A run with a given `run_id` can be tried again, so an interrupt or a lost database is not recorded for it.
+    """
     repeatable = run.options.run_id is not None
     ended = run.lease.begin()  # if this fails there is no lease, and recording that would look like a lost lock
     try:
@@ -81,11 +84,12 @@ async def _with_history(run: RunContext, attempt: Callable[[], Awaitable[Summary
     except Busy:
         raise
     except Exception as raised:  # the run's boundary, while we still hold the lock
-        error = explained(raised, run.stats)
+        error = user_error(raised, run.stats)
         if not (repeatable and isinstance(error, Unreachable)):
             with suppress(MachineError):  # the state may be what is broken
                 await run.send_alerts(run.record_failure(summary_of(error, run.stats)))
         raise error from error.__cause__
-    with suppress(asyncio.CancelledError):  # too late to stop: it is stored and delivered, and its alerts can wait
+    # Too late to cancel: the run is stored and delivered, and its alerts can wait.
+    with suppress(asyncio.CancelledError):
         await run.send_alerts(summary)
     return summary

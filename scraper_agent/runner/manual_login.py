@@ -1,4 +1,4 @@
-"""What a person does about a login: sign in themselves, or clear what is kept about it."""
+"""`scrape login`: signing in by hand, or clearing the stored session."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from scraper_agent.target.session import Login
 
 
 def sign_in_manually(target: Target, state: str | None, wait: Callable[[], None]) -> Path:
-    """Opens the login in a window until `wait` returns. Gives the file that then holds the session."""
+    """Opens the login page in a window until `wait` returns. Returns the file in which the session is saved."""
     login = _login_of(target)
     signed_in = state_after(login.url or target.urls[0], Connection.for_target(target), wait)
     if not signed_in["cookies"] and not signed_in["origins"]:

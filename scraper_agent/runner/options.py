@@ -17,25 +17,29 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RunOptions:
+    """The settings of one run that do not come from the target file."""
+
     state: str | Path | None = None
     """A folder or a database URL. The default is `.scrape` beside the target file."""
     output: Path | None = None
     """Replaces the target's outputs."""
     summary: Path | None = None
-    """Written on every exit."""
+    """The file for the summary, which is written however the run ends."""
     dry_run: bool = False
     """Stores nothing and writes no output."""
     stream: TextIO | None = None
-    """Takes the verified records as JSON Lines when there is no output, or in a dry run."""
+    """Receives the verified records as JSON Lines when there is no output, or in a dry run."""
     collect: Callable[[Record], None] | None = None
     """Called with each record, in order, once the whole run has verified."""
     progress: Callable[[Progress], None] | None = None
     model: str | None = None
     """The model's name, in place of the target's and of SCRAPER_MODEL."""
     browser: Browser | None = None
-    """A warm browser to use, and leave open, in place of starting one."""
+    """A running browser to use instead of starting one. It is left open."""
     store: Store | None = None
-    """The state, already open, and to be left so."""
+    """An open store to use instead of opening `state`. It is left open."""
     run_id: str | None = None
-    """Makes the run repeatable: once it has finished, doing it again only returns its summary. An attempt that is
-    interrupted, or loses the database, is not recorded as its end."""
+    """Makes the run safe to repeat: once a run with this id has finished, another only returns its summary.
+
+    An attempt that is interrupted, or loses the database, does not count as finished.
+    """

@@ -22,7 +22,8 @@ def publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
     """The outputs and the state change together, or not at all."""
     crawler.announce("publishing")
     with delivery.staged(crawler.spool, run.store) as printed:
-        if run.options.stream and printed is not None:  # first, as records that nobody took are not published
+        # Print first: if that fails, the run must not count as published.
+        if run.options.stream and printed is not None:
             run.lease.confirm()
             print_lines(printed, run.options.stream)
         with run.store.transaction():
@@ -61,7 +62,7 @@ def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
 
 
 def _rejects_file(run: RunContext, spool: Spool, delivery: Delivery) -> dict[str, bytes]:
-    """With no output to put them beside, records that were set aside are kept with the run."""
+    """Warns of rejected records. Returns their file to store with the run, if there is no output to put it beside."""
     rejects, beside = spool.rejects, rejects_path(delivery.paths)
     if not rejects:
         return {}
