@@ -1,1 +1,1 @@
-"""`scrape init`: from an address to a target file that has been seen to work."""
+"""`scrape init`: making a tested target file from an address."""

@@ -1,4 +1,4 @@
-"""From an address to the text of a target file that has been seen to work."""
+"""Drafting a target file for an address, and testing it with a dry run."""
 
 from __future__ import annotations
 
@@ -31,31 +31,37 @@ from scraper_agent.verify.candidate import Candidate
 
 @dataclass(frozen=True)
 class InitOptions:
+    """What the user gave to `scrape init`."""
+
     url: str
     name: str
     goal: str = ""
     examples: list[Record] = field(default_factory=list)
     showing: tuple[str, ...] = ()
-    """Texts that the wanted records hold, in fields that are yet to be named."""
+    """Texts that the wanted records must contain, in any field."""
     many: bool | None = None
+    """True for a list, False for one record, or None to decide from the page."""
     model: str | None = None
 
     @property
     def keys(self) -> dict[str, Any]:
+        """The target file's keys that come straight from these options."""
         given = {"url": self.url, "goal": self.goal, "model": self.model}
         return {key: verbatim(value) for key, value in given.items() if value}
 
 
 @dataclass(frozen=True)
 class DraftTarget:
+    """The text of a target file that has passed a dry run."""
+
     text: str
     records: list[Record]
-    """What a run of the text gave."""
+    """The records that the dry run gave."""
     fields: list[str]
 
 
 class InitFailed(ScraperError):
-    """No working target could be made. `exit_code` is that of a run that met the same trouble."""
+    """No working target could be made. `exit_code` is the one that a run would give for the same problem."""
 
     def __init__(self, message: str, exit_code: int = 3) -> None:
         super().__init__(message)
@@ -63,14 +69,13 @@ class InitFailed(ScraperError):
 
 
 async def draft_target(options: InitOptions, progress: Callable[[Progress], None] | None = None) -> DraftTarget:
-    """Stores nothing. Raises NoStarter, InvalidTarget or MachineError."""
-    target_from(
-        options.keys | {"examples": verbatim(options.examples) or [{"any": "thing"}]}
-    )  # before a browser starts
+    """Drafts and tests a target file, and stores nothing. Raises InitFailed, InvalidTarget or MachineError."""
+    # Report invalid options before a browser starts.
+    target_from(options.keys | {"examples": verbatim(options.examples) or [{"any": "thing"}]})
     with tempfile.TemporaryDirectory(prefix="scrape-init-") as folder:
         async with Browser() as browser:
-            bench = _Drafter(options, Path(folder), browser, progress)
-            return await (bench.from_examples() if options.examples else bench.from_page())
+            drafter = _Drafter(options, Path(folder), browser, progress)
+            return await (drafter.from_examples() if options.examples else drafter.from_page())
 
 
 @dataclass
@@ -83,29 +88,35 @@ class _Drafter:
     async def from_page(self) -> DraftTarget:
         guess = await self._guess()
         schema, examples = guess.schema(), guess.examples()
-        draft = await self._tried(schema, examples)
+        draft = await self._dry_run(schema, examples)
         if isinstance(draft, Summary) and draft.failure and draft.failure.kind == "examples":
-            draft = await self._tried(schema, [])  # the page's values change from one load to the next
-        return _working(draft)
+            draft = await self._dry_run(schema, [])  # the page's values change from one load to the next
+        return _draft_or_raise(draft)
 
     async def from_examples(self) -> DraftTarget:
-        """Examples cannot tell which fields every record has, so a first run requires only one."""
+        """Drafts a target from the user's examples.
+
+        Examples cannot show which fields every record has. So a first run finds the records, if need be with only one
+        field required, and the draft requires the fields that all of them have.
+        """
         options = self.options
         record = inferred_schema(options.examples, None)["items"]
-        first = await self._tried(None if options.many is None else _schema(record, options.many), options.examples)
+        first = await self._dry_run(None if options.many is None else _schema(record, options.many), options.examples)
         if isinstance(first, Summary) and first.status == "escalated" and options.many is not False:
-            lenient = await self._tried(_schema(record | {"required": record["required"][:1]}, True), options.examples)
+            lenient = await self._dry_run(
+                _schema(record | {"required": record["required"][:1]}, True), options.examples
+            )
             first = lenient if isinstance(lenient, DraftTarget) else first
-        records = _working(first).records
+        records = _draft_or_raise(first).records
         required = [name for name in record["properties"] if all(name in each for each in records)]
         many = len(records) > 1 if options.many is None else options.many
-        return _working(await self._tried(_schema(record | {"required": required}, many), options.examples))
+        return _draft_or_raise(await self._dry_run(_schema(record | {"required": required}, many), options.examples))
 
     async def _guess(self) -> RecordGuess:
         options = self.options
         target = target_from(options.keys | {"examples": [{"any": "thing"}]})
 
-        def study(snapshot: Snapshot) -> tuple[RecordGuess, Candidate] | None:
+        def find_records(snapshot: Snapshot) -> tuple[RecordGuess, Candidate] | None:
             return learnable(snapshot, discover(snapshot, options.goal, options.showing, options.many), options.keys)
 
         if self.progress:
@@ -113,7 +124,7 @@ class _Drafter:
         fetcher = Fetcher(target, self.browser)
         try:
             async with aclosing(fetcher):
-                guess = await fetcher.retry(lambda: first_visit(fetcher, study))
+                guess = await fetcher.retry(lambda: first_visit(fetcher, find_records))
         except FetchError as error:
             raise InitFailed(scrub(error.message, target.secrets), 4 if isinstance(error, Transient) else 3) from None
         if guess is None:
@@ -124,13 +135,13 @@ class _Drafter:
             )
         return guess
 
-    async def _tried(self, schema: dict[str, Any] | None, examples: list[Record]) -> DraftTarget | Summary:
-        """Runs the very text that would be written. The summary is returned if that gives no records."""
+    async def _dry_run(self, schema: dict[str, Any] | None, examples: list[Record]) -> DraftTarget | Summary:
+        """Makes a dry run of the exact text that would be written. Returns its summary instead if the run fails."""
         keys = self.options.keys | {"schema": schema, "examples": verbatim(examples)}
         file, records = self.folder / "target.yaml", list[Record]()
         file.write_text(target_file_text(keys, self.options.name), encoding="utf-8")
         options = RunOptions(state=self.folder, collect=records.append, model=self.options.model, browser=self.browser)
-        summary, error = await execute_with_error(file, replace(options, progress=self._learning, dry_run=True))
+        summary, error = await execute_with_error(file, replace(options, progress=self._report_progress, dry_run=True))
         if error is not None:
             raise error
         if not summary.verified:
@@ -138,7 +149,7 @@ class _Drafter:
         fields = list((schema.get("items", schema)["properties"]) if schema else records[0])
         return DraftTarget(file.read_text(encoding="utf-8"), records, fields)
 
-    def _learning(self, progress: Progress) -> None:
+    def _report_progress(self, progress: Progress) -> None:
         if self.progress and progress.phase != "publishing":
             self.progress(progress)
 
@@ -148,7 +159,8 @@ def _schema(record: dict[str, Any], many: bool) -> dict[str, Any]:
     return {"type": "array", "items": record} if many else record
 
 
-def _working(outcome: DraftTarget | Summary) -> DraftTarget:
+def _draft_or_raise(outcome: DraftTarget | Summary) -> DraftTarget:
+    """The draft, if the outcome is one. Raises InitFailed if it is a failed run's summary."""
     if isinstance(outcome, DraftTarget):
         return outcome
     failure = outcome.failure or Failure(kind="error", message="")

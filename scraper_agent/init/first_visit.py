@@ -25,17 +25,20 @@ from scraper_agent.verify.checks.tabs import named_tab, tabs_around
 from scraper_agent.verify.task import TabHints
 
 Discovered = tuple[RecordGuess, Candidate]
-Study = Callable[[Snapshot], Discovered | None]
+RecordFinder = Callable[[Snapshot], Discovered | None]
 MOST_OVERLAYS = 4
 MOST_WAITS = 3
 MOST_OPENERS = 5
 
 
-async def first_visit(fetcher: Fetcher, study: Study) -> RecordGuess | None:
-    """What `study` makes of the target's page, once its notices are answered and its data has come. Raises Trouble."""
+async def first_visit(fetcher: Fetcher, find_records: RecordFinder) -> RecordGuess | None:
+    """Opens the page, dismisses overlays, waits for data, and returns the guess that `find_records` makes.
+
+    Raises FetchError.
+    """
     async with fetcher.open(PageRequest(fetcher.target.urls[0])) as tab:
         snapshot = await _without_overlays(tab, await settled_page(tab))
-        found = await asyncio.to_thread(study, snapshot)
+        found = await asyncio.to_thread(find_records, snapshot)
         for wait in range(MOST_WAITS):
             if found and not looks_busy(snapshot):
                 break
@@ -45,13 +48,13 @@ async def first_visit(fetcher: Fetcher, study: Study) -> RecordGuess | None:
             if not later.found:
                 break
             snapshot = await _without_overlays(tab, later.snapshot)
-            found = await asyncio.to_thread(study, snapshot)
+            found = await asyncio.to_thread(find_records, snapshot)
         if error := triage(snapshot, has_data=found is not None):
             raise error
         if found is None:
-            found = await _behind_a_control(tab, snapshot, study, fetcher.target.goal)
+            found = await _behind_a_control(tab, snapshot, find_records, fetcher.target.goal)
         elif await _opened_named_tab(tab, snapshot, found[1], fetcher.target.goal):
-            found = await asyncio.to_thread(study, await settled_page(tab)) or found
+            found = await asyncio.to_thread(find_records, await settled_page(tab)) or found
         return found[0] if found else None
 
 
@@ -63,29 +66,32 @@ async def _without_overlays(tab: Tab, snapshot: Snapshot) -> Snapshot:
     return snapshot
 
 
-async def _behind_a_control(tab: Tab, snapshot: Snapshot, study: Study, goal: str | None) -> Discovered | None:
+async def _behind_a_control(
+    tab: Tab, snapshot: Snapshot, find_records: RecordFinder, goal: str | None
+) -> Discovered | None:
     """Opens tabs and disclosures, the likeliest first, until one shows records."""
     pressed: set[str] = set()
     for _ in range(MOST_OPENERS):
         closed = openers(snapshot, words(goal or ""), None)
-        control = next((node for node in closed if name_of(node) not in pressed and not _leaves(node)), None)
+        control = next((node for node in closed if name_of(node) not in pressed and not _leaves_page(node)), None)
         if control is None:
             break
         pressed.add(name_of(control))
         with suppress(ActionFailed):
             await press(tab, control, "reveal")
         snapshot = await settled_page(tab)
-        if found := await asyncio.to_thread(study, snapshot):
+        if found := await asyncio.to_thread(find_records, snapshot):
             return found
     return None
 
 
-def _leaves(control: Node) -> bool:
+def _leaves_page(control: Node) -> bool:
     link = control.closest("a")
     return link is not None and not link.attrs.get("href", "#").startswith(("#", "?", "javascript:"))
 
 
 async def _opened_named_tab(tab: Tab, snapshot: Snapshot, reading: Candidate, goal: str | None) -> bool:
+    """Opens the tab that the goal names, if it is not open yet. Returns whether it did."""
     named = named_tab(tabs_around(snapshot, reading.extraction), TabHints(goal=goal or ""))
     if named is not None and not is_on(named):
         with suppress(ActionFailed):

@@ -1,12 +1,12 @@
-"""What a page has to offer, when no target says yet what is wanted."""
+"""Guessing which records a page holds, before any target says what is wanted."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from scraper_agent.init.discovery.guess import RecordGuess
-from scraper_agent.init.discovery.lists import sketch_lists
-from scraper_agent.init.discovery.subject import sketch_subject
+from scraper_agent.init.discovery.lists import guess_lists
+from scraper_agent.init.discovery.subject import guess_subject
 from scraper_agent.page.snapshot import Snapshot
 
 __all__ = ["RecordGuess", "discover"]
@@ -15,9 +15,12 @@ __all__ = ["RecordGuess", "discover"]
 def discover(
     snapshot: Snapshot, goal: str = "", showing: Sequence[str] = (), many: bool | None = None
 ) -> list[RecordGuess]:
-    """The page's lists and its own subject, likeliest first. Each holds all of the texts in `showing`."""
-    sketches = [] if many is False else sketch_lists(snapshot, goal, showing)
-    subject = None if many else sketch_subject(snapshot, goal)
+    """Guesses at the page's records, likeliest first: its lists, and the page itself as one record.
+
+    Each guess contains all of the texts in `showing`.
+    """
+    guesses = [] if many is False else guess_lists(snapshot, goal, showing)
+    subject = None if many else guess_subject(snapshot, goal)
     if subject and all(map(subject.shows, showing)):
-        sketches.append(subject)
-    return sorted(sketches, key=lambda guess: -guess.score)
+        guesses.append(subject)
+    return sorted(guesses, key=lambda guess: -guess.score)

@@ -1,4 +1,4 @@
-"""From the parts of a list's records to its fields, named and typed."""
+"""Turning the parts of a list's records into named and typed fields."""
 
 from __future__ import annotations
 
@@ -22,34 +22,37 @@ from scraper_agent.target.shape import Kind
 
 PartColumn = list[list[Part]]
 """For each record, the parts in one slot."""
-RAREST = 0.15
+LEAST_COVERAGE = 0.15
 """The share of records that a field must be in, unless it has a header or a label."""
 MOST_FIELDS = 30
 LONG_TEXT = 70
 
 
-def features_of(snapshot: Snapshot, scopes: list[Scope]) -> tuple[FieldGuess, ...]:
+def guess_fields(snapshot: Snapshot, scopes: list[Scope]) -> tuple[FieldGuess, ...]:
     slots: dict[tuple[str, ...], PartColumn] = defaultdict(lambda: [[] for _ in scopes])
     for number, scope in enumerate(scopes):
         for part in parts_of(snapshot, scope):
             if not is_blank(part.text):
                 slots[part.slot][number].append(part)
-    features: dict[str, FieldGuess] = {}
+    fields: dict[str, FieldGuess] = {}
     columns = [(column, many) for slot in slots.values() for column, many in _split(slot) if _is_data(column)]
     for column, many in sorted(columns, key=lambda one: _first(one[0]).role != "text"):
-        feature = _feature(snapshot, scopes, column, many, features)
-        repeats = any(_adds_nothing(feature, other) for other in features.values())
-        if any(value is not None for value in feature.values) and (not repeats or feature.origin):
-            features[feature.name] = feature
-    return tuple(islice(features.values(), MOST_FIELDS))
+        field = _guess_field(snapshot, scopes, column, many, fields)
+        repeats = any(_adds_nothing(field, other) for other in fields.values())
+        if any(value is not None for value in field.values) and (not repeats or field.origin):
+            fields[field.name] = field
+    return tuple(islice(fields.values(), MOST_FIELDS))
 
 
 def _split(column: PartColumn) -> Iterator[tuple[PartColumn, bool]]:
-    """Several parts in a slot are an array if they are list items or their number varies, and else as many fields."""
+    """Splits a slot into fields. Each comes with whether it is an array.
+
+    Several parts in one slot are an array if they are list items or their number varies. Otherwise each is a field.
+    """
     counts = {len(parts) for parts in column if parts}
     first = _first(column)
     nested = any(tag == "li" or tag.startswith(("li.", "li:")) for tag in first.slot[:-1] or first.slot)
-    if max(counts) > 1 and (len(counts) > 1 or (nested and not _has_places(column)) or max(counts) > 8):
+    if max(counts) > 1 and (len(counts) > 1 or (nested and not _has_fixed_positions(column)) or max(counts) > 8):
         if first.role == "text":
             yield column, True
         elif not nested:
@@ -58,39 +61,39 @@ def _split(column: PartColumn) -> Iterator[tuple[PartColumn, bool]]:
     yield from (([parts[place : place + 1] for parts in column], False) for place in range(max(counts)))
 
 
-def _has_places(column: PartColumn) -> bool:
-    """Whether the items of a list are different facts, as when the first is always a price."""
+def _has_fixed_positions(column: PartColumn) -> bool:
+    """Whether each position in a list holds a different fact, as when the first item is always a price."""
     places = [[part.text for part in parts] for parts in zip(*filter(None, column), strict=True)]
     return any(map(is_money, places)) and not all(map(is_money, places))
 
 
 def _is_data(column: PartColumn) -> bool:
-    """What every record says alike, such as "Read more", is part of the design."""
+    """Whether a column is data. Text that is the same in every record, such as "Read more", is not."""
     filled = [tuple(part.text for part in parts) for parts in column if parts]
     first = _first(column)
     if first.caption and first.role == "text":
-        is_stray = len(filled) == 1 < RAREST * len(column)  # a sentence with a colon in it
+        is_stray = len(filled) == 1 < LEAST_COVERAGE * len(column)  # a sentence with a colon in it
         return not is_stray and (len(set(filled)) > 1 or not _is_one_link(first))
     varies = (
         len({" ".join(texts).removesuffix("s") for texts in filled}) > 1
         or len(column) == 1
         or (first.role == "text" and is_money(filled[0]))
     )
-    wordy = first.role != "text" or any(char.isalnum() or char in "✓✔✗✘" for texts in filled for char in texts[0])
-    return varies and wordy and len(filled) >= RAREST * len(column)
+    has_content = first.role != "text" or any(char.isalnum() or char in "✓✔✗✘" for texts in filled for char in texts[0])
+    return varies and has_content and len(filled) >= LEAST_COVERAGE * len(column)
 
 
 def _is_one_link(part: Part) -> bool:
     return any(node.tag in ("a", "button") and node.text == part.text for node in islice(part.node.walk(), 6))
 
 
-def _feature(
+def _guess_field(
     snapshot: Snapshot, scopes: list[Scope], column: PartColumn, many: bool, known: dict[str, FieldGuess]
 ) -> FieldGuess:
     first = _first(column)
     scope = next(scope for scope, parts in zip(scopes, column, strict=True) if parts)
     texts = list(dict.fromkeys(part.text for parts in column for part in parts))
-    name = snake(first.caption) or _stated_name(first, scope)
+    name = snake(first.caption) or _name_from_markup(first, scope)
     kind: Kind = "link"
     if first.role == "text":
         kind, values = typed(name, texts, snapshot.language, snapshot.taken_at)
@@ -99,11 +102,11 @@ def _feature(
     else:
         values, name = _addresses(snapshot, first, texts), _address_name(first, name, texts, known)
     rows = ([values[part.text] for part in parts if part.text in values] for parts in column)
-    feature = FieldGuess(unique(name, known), kind, tuple((row if many else row[0]) if row else None for row in rows))
-    return replace(feature, origin=first.caption) if first.role == "text" else feature
+    field = FieldGuess(unique(name, known), kind, tuple((row if many else row[0]) if row else None for row in rows))
+    return replace(field, origin=first.caption) if first.role == "text" else field
 
 
-def _stated_name(part: Part, scope: Scope) -> str:
+def _name_from_markup(part: Part, scope: Scope) -> str:
     record = scope.nodes[0]
     inside = takewhile(lambda node: node.depth > record.depth, (part.node, *part.node.ancestors()))
     own = (node for node in inside if node.text == part.node.text or node.tag in ("ul", "ol"))
@@ -137,8 +140,9 @@ def _addresses(snapshot: Snapshot, part: Part, texts: list[str]) -> dict[str, An
     return found
 
 
-def _adds_nothing(feature: FieldGuess, other: FieldGuess) -> bool:
-    return all(mine in (None, theirs) for mine, theirs in zip(feature.values, other.values, strict=True))
+def _adds_nothing(field: FieldGuess, other: FieldGuess) -> bool:
+    """Whether every value of the field is also the other field's value in that record."""
+    return all(mine in (None, theirs) for mine, theirs in zip(field.values, other.values, strict=True))
 
 
 def _first(column: PartColumn) -> Part:

@@ -21,14 +21,14 @@ class FieldGuess:
     kind: Kind
     values: tuple[Any, ...]
     origin: str = ""
-    """The header or label that it stands under, for people."""
+    """The field's header or label on the page. It becomes the description in the schema."""
 
     @property
     def many(self) -> bool:
         return any(isinstance(value, list) for value in self.values)
 
     @property
-    def everywhere(self) -> bool:
+    def in_every_record(self) -> bool:
         return None not in self.values
 
     def schema(self) -> dict[str, Any]:
@@ -40,27 +40,29 @@ class FieldGuess:
 
 @dataclass(frozen=True)
 class RecordGuess:
+    """A guess at a page's records, field by field. `many` is true for a list, and a higher `score` is likelier."""
+
     many: bool
-    features: tuple[FieldGuess, ...]
+    fields: tuple[FieldGuess, ...]
     score: float = 0.0
 
     @property
     def records(self) -> list[Record]:
-        rows = zip(*(feature.values for feature in self.features), strict=True)
-        names = [feature.name for feature in self.features]
+        rows = zip(*(field.values for field in self.fields), strict=True)
+        names = [field.name for field in self.fields]
         return [{name: value for name, value in zip(names, row, strict=True) if value is not None} for row in rows]
 
     def schema(self) -> dict[str, Any]:
-        """It requires only what every record has."""
+        """The JSON Schema for the records. It requires only the fields that every record has."""
         record = {
             "type": "object",
-            "required": [feature.name for feature in self.features if feature.everywhere],
-            "properties": {feature.name: feature.schema() for feature in self.features},
+            "required": [field.name for field in self.fields if field.in_every_record],
+            "properties": {field.name: field.schema() for field in self.fields},
         }
         return {"type": "array", "items": record} if self.many else record
 
     def examples(self) -> list[Record]:
-        """The first two records, and as few more as show every field."""
+        """The first two records, and as few others as are needed to show every field, up to `MOST_EXAMPLES`."""
         records = self.records
         chosen = records[:2]
         while len(chosen) < MOST_EXAMPLES:
@@ -72,7 +74,7 @@ class RecordGuess:
         return chosen
 
     def shows(self, text: str) -> bool:
-        return any(plain(text) in plain(str(value)) for feature in self.features for value in feature.values if value)
+        return any(plain(text) in plain(str(value)) for field in self.fields for value in field.values if value)
 
     def without(self, names: Collection[str]) -> RecordGuess:
-        return replace(self, features=tuple(feature for feature in self.features if feature.name not in names))
+        return replace(self, fields=tuple(field for field in self.fields if field.name not in names))

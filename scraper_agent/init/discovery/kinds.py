@@ -1,4 +1,4 @@
-"""The type of a field, from its texts. In doubt it is text, which loses nothing."""
+"""Guessing a field's type from its texts. In doubt it is text, which loses nothing."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ CODE_NAME = re.compile(
 MEASURE = re.compile(
     r"(?:[hmkgl]|hr|hour|min|minute|minuten|sec|std|stunden?|day|week|kg|ml|[kmgt]b|[kcm]m|lb|oz)s?\.?"
 )
-"""Units that give way to others as a value grows: today's "45 minutes" is tomorrow's "1 hour"."""
+"""Units that change as a value grows, so the number alone misleads: "45 minutes" may become "1 hour"."""
 BLANK = re.compile(r"[-–—]*|n/?a|tb[acd]", re.I)
 LONGEST_DATE = 45
 
@@ -49,7 +49,7 @@ def unit_of(texts: Sequence[str]) -> str | None:
 
 def typed(name: str, texts: Sequence[str], language: str | None, now: datetime) -> tuple[Kind, dict[str, Any]]:
     """The narrowest kind that every text can be read as, and the value of each text."""
-    for kind in _possible(name, texts):
+    for kind in _possible_kinds(name, texts):
         notation = learn_notation(texts, kind, language)
         try:
             return kind, {text: read_value(text, kind, notation, base_url="", now=now) for text in texts}
@@ -58,7 +58,7 @@ def typed(name: str, texts: Sequence[str], language: str | None, now: datetime) 
     return "text", {text: text.replace(RAISED, "") for text in texts}
 
 
-def _possible(name: str, texts: Sequence[str]) -> list[Kind]:
+def _possible_kinds(name: str, texts: Sequence[str]) -> list[Kind]:
     if is_money(texts):
         return ["number"]
     kinds: list[Kind] = []

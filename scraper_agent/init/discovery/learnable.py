@@ -1,4 +1,4 @@
-"""Keeping only as much of a sketch as a run would learn from its schema and examples."""
+"""Keeping only the fields of a guess that a run could learn from the guess's schema and examples."""
 
 from __future__ import annotations
 
@@ -16,28 +16,28 @@ from scraper_agent.verify.candidate import Candidate
 
 ROUNDS = 4
 AGREEMENT = 0.8
-"""The share of a field's sketched values that the learner must find too. It may know better about the rest."""
+"""The share of a field's guessed values that learning must also find. The guess may be wrong about the rest."""
 
 
 def learnable(
-    snapshot: Snapshot, sketches: Sequence[RecordGuess], keys: Mapping[str, Any]
+    snapshot: Snapshot, guesses: Sequence[RecordGuess], keys: Mapping[str, Any]
 ) -> tuple[RecordGuess, Candidate] | None:
-    """The first sketch that can be learned, less the fields that cannot. `keys` are the target's other keys."""
-    for guess in sketches:
+    """The first guess that can be learned, without the fields that cannot. `keys` are the target's other keys."""
+    for guess in guesses:
         for _ in range(ROUNDS):
-            if not any(feature.everywhere for feature in guess.features):
+            if not any(field.in_every_record for field in guess.fields):
                 break
             taught = {**keys, "schema": guess.schema(), "examples": verbatim(guess.examples())}
             search = learn(target_from(taught), snapshot)
             missed = _missed(guess, search.best)
             if search.best and search.best.accepted and not missed:
                 return guess, search.best
-            guess = guess.without(missed or _blamed(guess, search.best, search.missing_fields))
+            guess = guess.without(missed or _fields_to_drop(guess, search.best, search.missing_fields))
     return None
 
 
 def verbatim(value: Any) -> Any:
-    """A value as a target file must spell it, so that a page's `${NAME}` is not filled in from the environment."""
+    """Escapes a value for a target file, so that a page's `${NAME}` is not filled in from the environment."""
     if isinstance(value, list):
         return [verbatim(item) for item in value]
     if isinstance(value, dict):
@@ -48,27 +48,27 @@ def verbatim(value: Any) -> Any:
 def _missed(guess: RecordGuess, candidate: Candidate | None) -> list[str]:
     """The fields for which the learner read something else, provided that it found the records at all."""
     records = candidate.extraction.records if candidate else []
-    missed = [feature.name for feature in guess.features if not _agrees(feature, records)]
-    return missed if len(missed) < len(guess.features) or (candidate and candidate.accepted) else []
+    missed = [field.name for field in guess.fields if not _agrees(field, records)]
+    return missed if len(missed) < len(guess.fields) or (candidate and candidate.accepted) else []
 
 
-def _agrees(feature: FieldGuess, records: list[Record]) -> bool:
-    read = {_essence(record.get(feature.name)) for record in records}
-    sketched = [_essence(value) for value in feature.values if value is not None]
-    return sum(value in read for value in sketched) >= AGREEMENT * len(sketched)
+def _agrees(field: FieldGuess, records: list[Record]) -> bool:
+    read = {_comparable(record.get(field.name)) for record in records}
+    guessed = [_comparable(value) for value in field.values if value is not None]
+    return sum(value in read for value in guessed) >= AGREEMENT * len(guessed)
 
 
-def _essence(value: Any) -> str:
+def _comparable(value: Any) -> str:
     return plain(json.dumps(value, ensure_ascii=False))
 
 
-def _blamed(guess: RecordGuess, candidate: Candidate | None, missing: list[str]) -> list[str]:
-    """The fields that the learner complains of or, if it names none, the less certain half."""
+def _fields_to_drop(guess: RecordGuess, candidate: Candidate | None, missing: list[str]) -> list[str]:
+    """The fields to drop: those that the failures or doubts name, or else the less certain half."""
     failures = candidate.verdict.failures if candidate else []
-    names = [feature.name for feature in guess.features]
+    names = [field.name for field in guess.fields]
     if named := [finding.field for finding in failures if finding.field in names]:
         return named
     doubted = {doubt.field for doubt in candidate.doubts} if candidate else set()
     mentioned = [name for name in names if name in doubted or name in missing]
-    ranked = sorted(guess.features, key=lambda feature: (feature.many, not feature.everywhere))
-    return mentioned or [feature.name for feature in ranked[len(ranked) // 2 + len(ranked) % 2 :]] or names
+    ranked = sorted(guess.fields, key=lambda field: (field.many, not field.in_every_record))
+    return mentioned or [field.name for field in ranked[len(ranked) // 2 + len(ranked) % 2 :]] or names

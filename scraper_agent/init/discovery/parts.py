@@ -1,4 +1,4 @@
-"""What one record is made of. Parts of different records that share a slot are values of one field."""
+"""Splitting a record into parts. Parts of different records that have the same slot are values of one field."""
 
 from __future__ import annotations
 
@@ -25,12 +25,15 @@ CONTROLS = ("button", "input", "label", "textarea")
 
 @dataclass(frozen=True)
 class Part:
+    """One text, link or image in a record."""
+
     slot: tuple[str, ...]
+    """Identifies its position in the record: a table column, a label, or a path of elements."""
     role: Role
     node: Node
     text: str
     caption: str = ""
-    """The header or label that it stands under."""
+    """Its header or label, if it has one."""
 
 
 def parts_of(snapshot: Snapshot, scope: Scope) -> list[Part]:
@@ -98,7 +101,7 @@ def _is_one_value(node: Node, record: Node) -> bool:
 
 
 def _slot(node: Node, record: Node) -> tuple[str, ...]:
-    """An element's make, and that of the elements above it up to the first that has a name."""
+    """The signatures of an element and its ancestors, up to the record or the first that has a name."""
     path: list[str] = []
     for part in (node, *node.ancestors()):
         if part is record:

@@ -20,8 +20,10 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, plain, words
 from scraper_agent.plan import Notation
 
-THINGS = re.compile(r"Product|Article|Posting|Recipe|Event|Book|Movie|Course|Application|Restaurant|Review\b", re.I)
-STATED = {
+SUBJECT_TYPES = re.compile(
+    r"Product|Article|Posting|Recipe|Event|Book|Movie|Course|Application|Restaurant|Review\b", re.I
+)
+SCHEMA_ORG_NAMES = {
     **{"name": "title", "headline": "title", "title": "title", "author": "author", "author.name": "author"},
     **{"datePublished": "published", "datePosted": "published", "startDate": "starts", "location.name": "location"},
     **{"offers.price": "price", "price": "price", "offers.priceCurrency": "currency", "priceCurrency": "currency"},
@@ -32,20 +34,21 @@ STATED = {
     **{"image": "image", "image.url": "image"},
 }
 """Field names for the properties of schema.org."""
-META = {
+META_NAMES = {
     **{"author": "author", "article:published_time": "published", "product:price:amount": "price"},
     **{"og:description": "description", "description": "description", "og:image": "image"},
 }
-CLASSED = {
+CLASS_NAMES = {
     **{"author": "author", "byline": "author", "sku": "sku", "stock": "in_stock", "availability": "in_stock"},
     **{"brand": "brand", "rating": "rating", "location": "location", "description": "description"},
     **{"summary": "description", "standfirst": "description", "category": "category"},
 }
+"""Field names for words in class names."""
 KINDS = {"in_stock": "boolean", "author": "text", "price": "number"}
 NOT_THE_PRICE = frozenset({"shipping", "delivery", "old", "was", "saving", "save", "rrp", "unit", "banner", "promo"})
 BYLINE = re.compile(r"^(?:by|von|par|por)\b:? ", re.I)
 NEAR = 1500
-"""How many characters after the headline a value may stand that has no label."""
+"""How many characters after the headline a value with no label may be."""
 LONGEST = 400
 MOST_FIELDS = 20
 
@@ -57,39 +60,41 @@ class _Fact(NamedTuple):
     label: str = ""
 
 
-def sketch_subject(snapshot: Snapshot, goal: str) -> RecordGuess | None:
-    """None if the page says too little about itself."""
+def guess_subject(snapshot: Snapshot, goal: str) -> RecordGuess | None:
+    """A guess at the page as one record. None if the page says too little about itself."""
     regions = regions_of(snapshot)
     title = [_Fact("title", [regions.headline.text], regions.headline)] if regions.headline else []
-    stated = list(_stated(snapshot))
-    features: dict[str, FieldGuess] = {}
+    stated = list(_json_ld(snapshot))
+    fields: dict[str, FieldGuess] = {}
     for fact in chain(
         title, stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)
     ):
-        _add(features, snapshot, fact)
+        _add(fields, snapshot, fact)
     prose = sum(len(node.text) for node in regions.prose) / regions.content_size if len(regions.prose) > 1 else 0
-    if len(features) < 2 and prose < 0.3:
+    if len(fields) < 2 and prose < 0.3:
         return None
     for fact in _meta(snapshot):
-        _add(features, snapshot, fact)
-    if prose >= 0.3 and not {"price", "ingredients"} & features.keys():
-        _add(features, snapshot, _Fact("first_paragraph", [regions.prose[0].text], regions.prose[0]))
-    declared = bool(stated) or any(THINGS.search(node.attrs.get("content", "")) for node in _metas(snapshot, "og:type"))
+        _add(fields, snapshot, fact)
+    if prose >= 0.3 and not {"price", "ingredients"} & fields.keys():
+        _add(fields, snapshot, _Fact("first_paragraph", [regions.prose[0].text], regions.prose[0]))
+    declared = bool(stated) or any(
+        SUBJECT_TYPES.search(node.attrs.get("content", "")) for node in _metas(snapshot, "og:type")
+    )
     score = (
         4.5
         + 2.5 * declared
         + 6 * math.sqrt(min(1.0, prose))
-        + 2 * len({"price", "sku", "author", "ingredients"} & features.keys()) ** 0.7
-        + 0.3 * min(len(features), 8)
-        + 1.0 * min(3, len(words(goal) & words(" ".join(features))))
+        + 2 * len({"price", "sku", "author", "ingredients"} & fields.keys()) ** 0.7
+        + 0.3 * min(len(fields), 8)
+        + 1.0 * min(3, len(words(goal) & words(" ".join(fields))))
     )
-    return RecordGuess(False, tuple(islice(features.values(), MOST_FIELDS)), score)
+    return RecordGuess(False, tuple(islice(fields.values(), MOST_FIELDS)), score)
 
 
-def _add(features: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None:
-    """The first source of a name wins, and a value is not given twice."""
+def _add(fields: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None:
+    """Adds a fact as a field, unless a field already has its name or its value."""
     texts = [BYLINE.sub("", text) if fact.name == "author" else text for text in fact.texts]
-    if not fact.name or fact.name in features or not texts or any(is_blank(t) or len(t) > LONGEST for t in texts):
+    if not fact.name or fact.name in fields or not texts or any(is_blank(t) or len(t) > LONGEST for t in texts):
         return
     values: dict[str, Any]
     if fact.name == "image":
@@ -98,23 +103,25 @@ def _add(features: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> No
             link = read_value(texts[0], "link", Notation(), base_url=base, now=snapshot.taken_at)
         except Unreadable:
             return
-        features["image"] = FieldGuess("image", "link", (link,))
+        fields["image"] = FieldGuess("image", "link", (link,))
         return
     for_machines = fact.node.tag in ("item", "meta")
     texts = [text[:10] if re.match(r"\d{4}-\d\d-\d\dT", text) and fact.name == "published" else text for text in texts]
     kind, values = typed(fact.name, texts, "en" if for_machines else snapshot.language, snapshot.taken_at)
     value = [values[text] for text in texts] if len(texts) > 1 else values[texts[0]]
-    if KINDS.get(fact.name, kind) == kind and all(other.values != (value,) for other in features.values()):
-        features[fact.name] = FieldGuess(fact.name, kind, (value,), fact.label)
+    if KINDS.get(fact.name, kind) == kind and all(other.values != (value,) for other in fields.values()):
+        fields[fact.name] = FieldGuess(fact.name, kind, (value,), fact.label)
 
 
-def _stated(snapshot: Snapshot) -> Iterator[_Fact]:
-    """From JSON-LD, if it describes one thing and not a list of them."""
-    things = [node for node in snapshot.data.nodes if node.depth <= 4 and THINGS.search(node.attrs.get("type", ""))]
+def _json_ld(snapshot: Snapshot) -> Iterator[_Fact]:
+    """Facts from JSON-LD, if it describes one thing and not a list of them."""
+    things = [
+        node for node in snapshot.data.nodes if node.depth <= 4 and SUBJECT_TYPES.search(node.attrs.get("type", ""))
+    ]
     things = [node for node in things if node.attrs["key"] in ("", "@graph", "mainEntity")]
     if not things or len({node.children[0].text for node in things if node.children}) > 2:
         return
-    for path, name in STATED.items():
+    for path, name in SCHEMA_ORG_NAMES.items():
         nodes = things[:1]
         for key in path.split("."):
             nodes = [child for node in nodes[:1] for child in node.children if child.attrs.get("key") == key]
@@ -125,14 +132,14 @@ def _stated(snapshot: Snapshot) -> Iterator[_Fact]:
 def _microdata(snapshot: Snapshot) -> Iterator[_Fact]:
     regions = regions_of(snapshot)
     marked = [node for node in snapshot.page.nodes if "itemprop" in node.attrs and not regions.is_furniture(node)]
-    for key, name in STATED.items():
+    for key, name in SCHEMA_ORG_NAMES.items():
         nodes = [node for node in marked if node.attrs["itemprop"] == key]
-        texts = [text for node in nodes for text in _said(node)]
+        texts = [text for node in nodes for text in _texts_of(node)]
         if texts and (len(set(texts)) == 1 or name == "ingredients"):
             yield _Fact(name, list(dict.fromkeys(texts)), nodes[0])
 
 
-def _said(node: Node) -> list[str]:
+def _texts_of(node: Node) -> list[str]:
     reads = ("@content", "@datetime", "image" if node.tag == "img" else "@href" if node.tag == "link" else "text")
     return next(filter(None, (read_texts(node, read) for read in reads)), [])
 
@@ -155,13 +162,13 @@ def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
 
 
 def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
-    """A value that several elements claim to be belongs to the records of a list."""
+    """Facts near the headline. A name with several different values is skipped, as those belong to a list."""
     regions = regions_of(snapshot)
     found: dict[str, list[Node]] = {}
     for node in snapshot.page.nodes:
         if node.hidden or node.struck or not -100 < regions.distance(node) < NEAR or regions.is_furniture(node):
             continue
-        if name := _role(node, after=regions.distance(node) > 0):
+        if name := _field_name(node, after=regions.distance(node) > 0):
             rivals = found.setdefault(name, [])
             if rivals and rivals[-1].contains(node):
                 if name == "price":
@@ -169,11 +176,11 @@ def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
                 rivals.pop()
             rivals.append(node)
     for name, nodes in found.items():
-        if len({plain(" ".join(_said(node))) for node in nodes}) <= 1 + (name in ("price", "published")):
-            yield _Fact(name, _said(nodes[0]) if name != "price" else read_texts(nodes[0], "text", True), nodes[0])
+        if len({plain(" ".join(_texts_of(node))) for node in nodes}) <= 1 + (name in ("price", "published")):
+            yield _Fact(name, _texts_of(nodes[0]) if name != "price" else read_texts(nodes[0], "text", True), nodes[0])
 
 
-def _role(node: Node, after: bool) -> str | None:
+def _field_name(node: Node, after: bool) -> str | None:
     if node.tag == "time":
         return "published"
     if node.tag == "img":
@@ -183,7 +190,7 @@ def _role(node: Node, after: bool) -> str | None:
     named = node_words(node)
     if after and PRICE.fullmatch(node.text):
         return None if (named | node_words(node.parent or node)) & NOT_THE_PRICE else "price"
-    return next((name for word, name in CLASSED.items() if word in named), None)
+    return next((name for word, name in CLASS_NAMES.items() if word in named), None)
 
 
 def _lists(snapshot: Snapshot) -> Iterator[_Fact]:
@@ -205,7 +212,7 @@ def _lists(snapshot: Snapshot) -> Iterator[_Fact]:
 
 
 def _meta(snapshot: Snapshot) -> Iterator[_Fact]:
-    for key, name in META.items():
+    for key, name in META_NAMES.items():
         yield from (_Fact(name, read_texts(node, "@content"), node) for node in _metas(snapshot, key)[:1])
 
 
