@@ -1,4 +1,4 @@
-"""Giving each field its own place, jointly, with "absent" as a competitor."""
+"""Choosing a different location for each field, for all fields at once. A field may also be "absent"."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ CONTENDERS = 8
 
 @dataclass
 class Assignment:
+    """The scored options for each field, and the winner among them."""
+
     options: FieldOptions
     winners: Winners
 

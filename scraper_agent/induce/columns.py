@@ -1,4 +1,4 @@
-"""Everything that a set of records has in common, as spots for a field."""
+"""Finding the elements that a list's records have in common, as possible locations for a field."""
 
 from __future__ import annotations
 
@@ -40,10 +40,12 @@ MAX_NODES = 250
 
 @dataclass
 class Column:
+    """The elements that play the same part in each record, and the selectors that find them."""
+
     nodes: tuple[tuple[Node, ...], ...]
     """For each record."""
-    ways: list[tuple[float, ColumnKey, int]]
-    """Price, way and index of the rules that find them, cheapest first."""
+    finders: list[tuple[float, ColumnKey, int]]
+    """The price, key and index of each rule that finds them, cheapest first."""
 
     def rules(self, read: str, cut: Cut | None, most: int = 5) -> list[FieldRule]:
         found = [node for nodes in self.nodes for node in nodes]
@@ -51,35 +53,40 @@ class Column:
         common = {"read": read, "cut": cut, "hidden": hidden, "struck": struck}
         return [
             FieldRule.model_validate({**dict(anchor), "selector": selector, "index": index, **common})
-            for _, (anchor, selector), index in self.ways[:most]
+            for _, (anchor, selector), index in self.finders[:most]
         ]
 
 
 class Columns:
+    """All the columns of a set of records."""
+
     def __init__(self, snapshot: Snapshot, scopes: list[Scope]) -> None:
         self.snapshot, self.scopes = snapshot, scopes
         self._prices: dict[ColumnKey, float] = {}
         self._found: dict[ColumnKey, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
         for number, scope in enumerate(scopes):
-            for node, way, price in _ways(snapshot, scope):
-                self._found[way][number].append(node)
-                self._prices[way] = price
-        for way in [way for way in self._found if self._prices[way] >= GUESSED_LABEL]:
+            for node, column_key, price in _finders(snapshot, scope):
+                self._found[column_key][number].append(node)
+                self._prices[column_key] = price
+        for column_key in [column_key for column_key in self._found if self._prices[column_key] >= GUESSED_LABEL]:
             # A short text before a value is its label only if it recurs.
-            if len(self._found[way]) < max(3, 0.6 * len(scopes)):
-                del self._found[way]
-            self._prices[way] -= GUESSED_LABEL - TAG
-        for way, price in _heading_ways(scopes):
-            rule = FieldRule(selector=way[1], heading=True)
+            if len(self._found[column_key]) < max(3, 0.6 * len(scopes)):
+                del self._found[column_key]
+            self._prices[column_key] -= GUESSED_LABEL - TAG
+        for column_key, price in _heading_finders(scopes):
+            rule = FieldRule(selector=column_key[1], heading=True)
             found = {number: matches(snapshot, rule, scope) for number, scope in enumerate(scopes)}
             titles = {node for nodes in found.values() for node in nodes}
             if not any(scope.contains(node) or node.contains(scope.nodes[0]) for node in titles for scope in scopes):
-                self._found[way], self._prices[way] = {number: nodes for number, nodes in found.items() if nodes}, price
+                self._found[column_key], self._prices[column_key] = (
+                    {number: nodes for number, nodes in found.items() if nodes},
+                    price,
+                )
         self._columns: dict[bool, list[Column]] = {}
-        self._spots: dict[tuple[object, ...], list[ValueLocation]] = {}
+        self._locations: dict[tuple[object, ...], list[ValueLocation]] = {}
 
     def locations(self, wanted: FieldSpec, least: float, examples: dict[int, Any]) -> Iterator[ValueLocation]:
-        """Spots in at least that share of the records. `examples` are the field's values, by record number."""
+        """Locations in at least that share of the records. `examples` are the field's values, by record number."""
         field, old = wanted.field, wanted.rule
         thorough = bool(examples) or bool(old and old.read.startswith("@"))
         for column in self.of_kind(field.many):
@@ -93,12 +100,12 @@ class Columns:
                 if read == "own" and any(has_words_inside(nodes[0]) for nodes in filled):
                     continue
                 key = (id(column), field.kind, read, field.name if examples else None)
-                if key not in self._spots:
-                    self._spots[key] = list(self._read(column, wanted, read, examples))
-                yield from self._spots[key]
+                if key not in self._locations:
+                    self._locations[key] = list(self._read(column, wanted, read, examples))
+                yield from self._locations[key]
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
-                yield _spot(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                yield _location(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field
@@ -126,7 +133,7 @@ class Columns:
             for excluded in [fixed] if fixed else strays:
                 rules = [rule.model_copy(update={"excluding": excluded}) for rule in column.rules(read, None)]
                 kept = [[(n, t) for n, texts in pairs for t in texts if not is_excluded(t, excluded)] for pairs in raw]
-                yield ValueLocation(rules[0], kept, column.ways[0][0] + (not fixed), partial(list, rules))
+                yield ValueLocation(rules[0], kept, column.finders[0][0] + (not fixed), partial(list, rules))
             if fixed:
                 return
         for cut in dict.fromkeys(cuts):
@@ -135,7 +142,7 @@ class Columns:
                 for pairs in raw
             ]
             if any(found) and (cut is None or field.many or _is_general(cut, firsts)):
-                yield _spot(column, read, cut, found)
+                yield _location(column, read, cut, found)
 
     def _fixed_text(self, column: Column) -> str | None:
         """A text that every record has, and that the column gives only for those that lack its real value."""
@@ -170,15 +177,15 @@ class Columns:
     def of_kind(self, many: bool) -> list[Column]:
         if many not in self._columns:
             columns: dict[tuple[tuple[Node, ...], ...], Column] = {}
-            for way, by_record in self._found.items():
+            for column_key, by_record in self._found.items():
                 for nodes, index, surcharge in _selections(
                     [by_record.get(n, []) for n in range(len(self.scopes))], many
                 ):
-                    columns.setdefault(nodes, Column(nodes, [])).ways.append(
-                        (self._prices[way] + surcharge, way, index)
+                    columns.setdefault(nodes, Column(nodes, [])).finders.append(
+                        (self._prices[column_key] + surcharge, column_key, index)
                     )
             for column in columns.values():
-                column.ways.sort(key=lambda priced: priced[0])
+                column.finders.sort(key=lambda priced: priced[0])
             self._columns[many] = list(columns.values())
         return self._columns[many]
 
@@ -191,8 +198,8 @@ def _is_general(cut: Cut, texts: list[str]) -> bool:
     return applies > (0.7 if wordy else 0.3) * len(texts) and not re.search(r"\d", "".join(marks))
 
 
-def _spot(column: Column, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
-    return ValueLocation(column.rules(read, cut, 1)[0], found, column.ways[0][0], partial(column.rules, read, cut))
+def _location(column: Column, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
+    return ValueLocation(column.rules(read, cut, 1)[0], found, column.finders[0][0], partial(column.rules, read, cut))
 
 
 def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:
@@ -214,7 +221,7 @@ def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tup
             )
 
 
-def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey, float]]:
+def _finders(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey, float]]:
     if scope.layout == "columns":
         cells = [(row_title(cell), cell) for cell in scope.nodes]
     else:
@@ -223,13 +230,15 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey, f
         cells = [(header, cell) for header, cell in named if cell]
         for number, node in enumerate(scope.nodes, 1):
             anchor: Anchor = (("sibling", number),) if scope.layout == "runs" else ()
-            yield from _ways_inside(node, anchor, 1.0 * bool(anchor) + 2.0 * bool(cells))
+            yield from _finders_inside(node, anchor, 1.0 * bool(anchor) + 2.0 * bool(cells))
             if anchor:
                 yield from (
-                    (part, ((), hook), price + 0.5) for part in _parts(node) for price, hook in selector_parts(part)[:2]
+                    (part, ((), piece), price + 0.5)
+                    for part in _parts(node)
+                    for price, piece in selector_parts(part)[:2]
                 )
     for header, cell in cells:
-        yield from _ways_inside(cell, (("column", header),), -1.0)
+        yield from _finders_inside(cell, (("column", header),), -1.0)
     if scope.source == "page":
         labels = labels_of(snapshot)
         for value in (value for node in scope.nodes for value in labels.within(node)):
@@ -237,10 +246,10 @@ def _ways(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey, f
                 continue  # the cell before it is another field, not its label
             if value in labels.marked or value.parent is None or len(value.parent.children) <= 2:
                 anchor = (("label", labels.of[value]),)
-                yield from _ways_inside(value, anchor, -0.5 if value in labels.marked else GUESSED_LABEL)
+                yield from _finders_inside(value, anchor, -0.5 if value in labels.marked else GUESSED_LABEL)
 
 
-def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, ColumnKey, float]]:
+def _finders_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, ColumnKey, float]]:
     yield root, (anchor, ""), MEANING + surcharge
     if root.tag == "#text":
         return
@@ -251,15 +260,15 @@ def _ways_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple
         own = selector_parts(node)[:5]
         step = own[0][1] if node.tag == "item" else position(node)
         paths[node] = f"{paths[node.parent]} > {step}".strip()
-        named = {hook: price for price, hook in own[:2] if hook[0] in ".[#" or node.tag[0] == "h"}
+        named = {piece: price for price, piece in own[:2] if piece[0] in ".[#" or node.tag[0] == "h"}
         above[node] = above[node.parent] | named
         counted = POSITION + 0.3 * (node.depth - root.depth) if ":nth" in paths[node] else TAG + 2
         yield node, (anchor, paths[node]), surcharge + (MEANING if node.tag == "item" else counted)
         if node.tag == "item":
             continue
-        yield from ((node, (anchor, hook), price + surcharge) for price, hook in own)
+        yield from ((node, (anchor, piece), price + surcharge) for price, piece in own)
         for outer, cost in list(above[node.parent].items())[-5:]:
-            yield from ((node, (anchor, f"{outer} {hook}"), cost + price + surcharge) for price, hook in own[:2])
+            yield from ((node, (anchor, f"{outer} {piece}"), cost + price + surcharge) for price, piece in own[:2])
         later = sum(other.tag == node.tag for other in node.parent.children[:30] if other.index >= node.index)
         if ":nth" in step and later <= 2 and len(node.parent.children) <= 30:
             from_end = f"{paths[node.parent]} > {escaped(node.tag)}:nth-last-of-type({later})".strip()
@@ -278,7 +287,7 @@ def _parts(root: Node) -> Iterator[Node]:
         stack.extend(child for child in reversed(node.children) if child.tag not in UNREAD or child.is_frame)
 
 
-def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:
+def _heading_finders(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:
     """Short elements that stand before a record, or before its container, and may title its group."""
     if scopes[0].source != "page":
         return
@@ -289,6 +298,6 @@ def _heading_ways(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:
             if earlier.tag != "head" and earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
                 for node in earlier.walk():
                     outer = selector_parts(node.parent)[0][1] if node is not earlier and node.parent else ""
-                    seen |= {hook: price for price, hook in selector_parts(node)[:3]}
-                    seen |= {f"{outer} > {hook}": price + TAG for price, hook in selector_parts(node)[:1] if outer}
-    yield from ((((("heading", True),), hook), price + 1) for hook, price in seen.items())
+                    seen |= {piece: price for price, piece in selector_parts(node)[:3]}
+                    seen |= {f"{outer} > {piece}": price + TAG for price, piece in selector_parts(node)[:1] if outer}
+    yield from ((((("heading", True),), piece), price + 1) for piece, price in seen.items())

@@ -1,4 +1,4 @@
-"""Sets of elements that one piece of a site's template made: the candidates for records and for arrays."""
+"""Finding sets of elements with the same markup, which may be records or the items of an array."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:
     kin: dict[tuple[object, ...], list[Node]] = defaultdict(list)
     rows: Counter[Node | None] = Counter()
     for node in nodes:
-        named = [hook for _, hook in selector_parts(node)[:5] if hook[0] in ".[m" or "[" in hook]
+        named = [piece for _, piece in selector_parts(node)[:5] if piece[0] in ".[m" or "[" in piece]
         if node.tag == "meta":
             kin[tuple(named[:1])].append(node)
             continue

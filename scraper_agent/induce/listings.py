@@ -1,4 +1,4 @@
-"""The sets of elements that could be a list's records, and what speaks for each before its fields are known."""
+"""Finding the sets of elements that could be a list's records, and scoring them before their fields are known."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ SHORTLIST = 14
 
 @dataclass(eq=False)
 class Listing:
+    """A set of elements that could be the list's records, with the signals for and against it."""
+
     matches: Group
     """What the record rule has to find."""
     scopes: list[Scope]

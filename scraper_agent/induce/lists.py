@@ -179,7 +179,7 @@ def _reaches_on(location: ValueLocation, sample: list[Scope]) -> bool:
 def _agreeing(
     snapshot: Snapshot, wanted: FieldSpec, locations: Iterator[ValueLocation], given: dict[int, Any]
 ) -> list[ValueLocation]:
-    """The spots that match the most examples and contradict none. One in an odd row may be left to mend."""
+    """The locations that match the most examples and contradict none. One in an odd row may be left to mend."""
     graded = []
     for location in locations:
         grades = [fit(snapshot, wanted.field, location.found[number], value) for number, value in given.items()]

@@ -31,8 +31,10 @@ NOTATIONS = (
 
 @dataclass(eq=False)
 class ValueLocation:
+    """A place that could hold a field: the rule that reads it, and what that finds in each record."""
+
     rule: FieldRule
-    """On a page that is one record, the selector is written only once the spot has won."""
+    """On a page that is one record, the selector is written only once the location has won."""
     found: list[Found]
     """For each record looked at."""
     price: float = 0.0
@@ -40,7 +42,7 @@ class ValueLocation:
     alternatives: Callable[[], Sequence[FieldRule]] = tuple
     """Gives the rules that are thought to find the same, most durable first."""
     appearance: Appearance | None = None
-    """Kept once drawn, since fields of one kind share their spots."""
+    """Cached, because fields of one kind share their locations."""
     values: list[list[Any]] = field(default_factory=list)
     """The typed values, where `typed` has been called. A text that is no value gives none."""
 
@@ -54,7 +56,7 @@ class ValueLocation:
 
     @cached_property
     def key(self) -> tuple[str, ...]:
-        """Equal for spots that say the same."""
+        """Equal for locations that hold the same values."""
         return tuple("".join(plain(one) if _is_prose(one) else str(one) for one in values) for values in self.values)
 
 
@@ -93,7 +95,7 @@ def could_hold(field: Field, text: str, example: Any = None) -> bool:
 
 
 def typed(snapshot: Snapshot, field: Field, location: ValueLocation) -> ValueLocation | None:
-    """The spot with its values, unless most of its texts are no values of the field's kind."""
+    """The location with its values, unless most of its texts are no values of the field's kind."""
     if location.values:
         return location if 2 * sum(map(len, location.values)) > len(location.texts) else None
     if (

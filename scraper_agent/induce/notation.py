@@ -1,4 +1,4 @@
-"""Giving a rule the site's way of spelling numbers and dates."""
+"""Adding the site's notation for numbers and dates to a rule."""
 
 from __future__ import annotations
 

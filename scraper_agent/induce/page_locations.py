@@ -1,4 +1,4 @@
-"""Every spot on a page that is one record, and the rule for the one that wins."""
+"""Every possible location of a field on a page that is one record, and the rule for the one that wins."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def _is_remote(snapshot: Snapshot, wanted: FieldSpec, node: Node) -> bool:
 
 
 def written(snapshot: Snapshot, field: Field, location: ValueLocation) -> FieldRule | None:
-    """The spot's rule, with the most durable way of finding it."""
+    """The location's rule, with the most durable selector that finds it."""
     if location.rule.selector or location.rule.label:
         return location.rule
     nodes = list(dict.fromkeys(location.nodes))

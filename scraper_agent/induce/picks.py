@@ -1,4 +1,4 @@
-"""What a search could not decide, as questions with a few readings each. An answer is a reading, never a value."""
+"""Turning what a search could not decide into multiple-choice questions. An answer is a candidate, never a value."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ MOST_READINGS = 4
 
 @dataclass(frozen=True)
 class PickOption:
+    """One possible answer to a question."""
+
     candidate: Candidate
     """Judged, and still bearing every doubt that the question is not about."""
     supported: bool
@@ -38,6 +40,8 @@ class PickOption:
 
 @dataclass(frozen=True)
 class Question:
+    """A choice that the search could not make: which list to read, or where to read one field."""
+
     subject: str
     """A field's name, or RECORDS."""
     readings: list[PickOption]
@@ -45,6 +49,8 @@ class Question:
 
 
 class Picks:
+    """Builds the questions about one snapshot, and a checked candidate for each answer."""
+
     def __init__(self, target: Target, snapshot: Snapshot, template: Template | None, profile: Profile | None) -> None:
         self.target, self.snapshot, self.profile = target, snapshot, profile
         self.spec = search_spec_for(target, template, profile, () if template else target.examples)

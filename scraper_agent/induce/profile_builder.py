@@ -1,4 +1,4 @@
-"""Drawing up the profile of a verified page."""
+"""Building the profile of a verified page."""
 
 from __future__ import annotations
 

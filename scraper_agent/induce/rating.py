@@ -1,4 +1,4 @@
-"""Scoring a field's spots. Spots that give the same values are one option, and pool their evidence."""
+"""Scoring a field's locations. Those that give the same values are one option, and share their evidence."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ MAX_MEMBERS = 12
 
 @dataclass(eq=False)
 class ScoredLocation:
+    """A location, with the signals from its values and its place on the page, and its score."""
+
     location: ValueLocation
     appearance: Appearance
     value: Signals
@@ -39,6 +41,8 @@ class ScoredLocation:
 
 @dataclass(eq=False)
 class LocationGroup:
+    """The locations that give the same values. They compete as one option for a field."""
+
     members: list[ScoredLocation]
     """In the order in which they should be tried for the plan."""
     signals: Signals
@@ -113,7 +117,7 @@ def location_in_use(
 
 
 def _is_plausible(wanted: FieldSpec, location: ValueLocation) -> bool:
-    """A cheap first sieve, since drawing a portrait is not."""
+    """A cheap first filter, because building an appearance is slow."""
     old = wanted.appearance
     if old is None or wanted.field.kind != "text":
         return True
@@ -181,7 +185,10 @@ def _best_alone(members: list[ScoredLocation]) -> LocationGroup:
 
 
 def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
-    """The best drawn spot and the best stated one support each other. Neither counts against the other."""
+    """The best visible location and the best in structured data support each other.
+
+    Neither counts against the other.
+    """
     members.sort(key=lambda member: -member.score)
     drawn = next((member for member in members if not member.appearance.address), None)
     stated = [member for member in members if member.appearance.address]

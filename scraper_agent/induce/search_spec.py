@@ -20,7 +20,7 @@ from scraper_agent.verify.profile.model import FieldProfile, ListProfile, Profil
 
 @dataclass(frozen=True, eq=False)
 class FieldSpec:
-    """One field of a brief."""
+    """One field that a search looks for, and what is known about it."""
 
     field: Field
     name: frozenset[str]
@@ -72,6 +72,8 @@ class FieldSpec:
 
 @dataclass(frozen=True)
 class SearchSpec:
+    """What a search looks for: the fields, the examples, and the template and profile in use."""
+
     wanted: tuple[FieldSpec, ...]
     examples: Sequence[Record] = ()
     goal: frozenset[str] = frozenset()
@@ -92,7 +94,7 @@ class SearchSpec:
         return [wanted for wanted in self.wanted if wanted.field.kind != "object"]
 
     def inside(self, array: FieldSpec) -> SearchSpec:
-        """The brief for the items of an array of objects."""
+        """The spec for the items of an array of objects."""
         prefix = f"{array.field.name}[]"
         field_profiles = {
             name.removeprefix(prefix): one for name, one in self.field_profiles.items() if name.startswith(prefix)

@@ -1,4 +1,4 @@
-"""The simple selectors that match an element, priced by how soon a redesign is likely to break them."""
+"""The simple selectors that match an element. Each has a price, which is higher if a redesign is likely to break it."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ MODULE = re.compile(r"([A-Za-z][A-Za-z-]{2,}(?:_{1,2}[A-Za-z][A-Za-z-]{2,})?)(?:
 def selector_parts(node: Node) -> tuple[SelectorPart, ...]:
     """Cheapest first."""
     if node.tag == "item" and "key" in node.attrs:
-        return _data_hooks(node.attrs["key"], node.attrs.get("type", ""))
+        return _data_parts(node.attrs["key"], node.attrs.get("type", ""))
     if node.tag == "json" and "kind" in node.attrs:
         name = f"[name={quoted(node.attrs['name'])}]" if node.attrs.get("name") else ""
         return ((NAME, f"json[kind={quoted(node.attrs['kind'])}]{name}"),)
     named = tuple((name, value) for name, value in node.attrs.items() if name in ATTRIBUTES or name in ("class", "id"))
-    marks = tuple(name for name in node.attrs if name.startswith("data-") or name in ("colspan", "datetime"))
-    return _element_hooks(node.tag, named, marks)
+    attributes = tuple(name for name in node.attrs if name.startswith("data-") or name in ("colspan", "datetime"))
+    return _element_parts(node.tag, named, attributes)
 
 
 def position(node: Node) -> str:
@@ -63,32 +63,34 @@ def quoted(text: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _data_hooks(key: str, kind: str) -> tuple[SelectorPart, ...]:
+def _data_parts(key: str, kind: str) -> tuple[SelectorPart, ...]:
     typed = [(MEANING, f"[type~={quoted(name)}]") for name in kind.split()[:1]]
     return (*typed, (GENERATED if is_generated(key) else NAME, f"[key={quoted(key)}]"), (LOOK, "item"))
 
 
 @lru_cache(maxsize=20_000)
-def _element_hooks(tag: str, named: tuple[tuple[str, str], ...], marks: tuple[str, ...]) -> tuple[SelectorPart, ...]:
+def _element_parts(
+    tag: str, named: tuple[tuple[str, str], ...], attributes: tuple[str, ...]
+) -> tuple[SelectorPart, ...]:
     telling = tag in TELLING_TAGS or "-" in tag
     found = [(NAME + 0.2 if telling else TAG + (tag in PLAIN_TAGS), escaped(tag))]
     for name, value in named:
         if name == "class" and tag not in ("html", "body"):
             found += [
-                _class_hook(part, place)
+                _class_part(part, place)
                 for place, part in enumerate(re.findall(r"[^ \t\n\r\f]+", value)[:8])
                 if not is_state(part)
             ]
         elif name == "id" and value:
-            found += _id_hooks(value)
+            found += _id_parts(value)
         elif name in ATTRIBUTES and 0 < len(value) < 60:
             price = GENERATED if re.search(r"\d{2}|[-_]\d$", value) else ATTRIBUTES[name]
             found.append((price, f"{'meta' * (tag == 'meta')}[{name}={quoted(value)}]"))
-    found += [(LOOK, f"{escaped(tag)}[{escaped(name)}]") for name in marks[:3] if not is_generated(name)]
+    found += [(LOOK, f"{escaped(tag)}[{escaped(name)}]") for name in attributes[:3] if not is_generated(name)]
     return tuple(sorted(found))
 
 
-def _class_hook(name: str, place: int) -> SelectorPart:
+def _class_part(name: str, place: int) -> SelectorPart:
     later = 0.05 * place
     module = MODULE.fullmatch(name)
     if module and is_generated(module[2]) and not is_generated(module[1]):
@@ -97,7 +99,7 @@ def _class_hook(name: str, place: int) -> SelectorPart:
     return price + later, f".{escaped(name)}"
 
 
-def _id_hooks(value: str) -> list[SelectorPart]:
+def _id_parts(value: str) -> list[SelectorPart]:
     if not re.search(r"\d", value):
         return [(GENERATED if is_generated(value) else NAME - 0.1, f"#{escaped(value)}")]
     # Frameworks number the rows in an id and keep its end, as in `grid_ctl02_lblPrice`.

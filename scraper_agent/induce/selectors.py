@@ -83,15 +83,15 @@ def selectors_for(nodes: Sequence[Node]) -> Iterator[str]:
         level = [node.parent for node in level if node.parent]
         if len(level) < len(sample) or level[0].tag == "html":
             break
-        above = [hook for hook in _shared(level)[:3] if hook[0] <= TAG or hook[1][0] in ".#[" or height == 1]
-        for price, hook in above:
+        above = [piece for piece in _shared(level)[:3] if piece[0] <= TAG or piece[1][0] in ".#[" or height == 1]
+        for price, piece in above:
             price += 0.1 * height
-            priced += [(price + cost, f"{hook} {last}") for cost, last in own[:3] if level[0].tag != "item"]
-            priced += [(price + cost + 0.1, f"{hook} > {last}") for cost, last in own[:3] if height == 1]
-            priced += [(price + cost + 0.2, f"{hook} {inner}") for cost, inner in nearby[:2]]
-            priced.append((price + path[0] + 0.3, f"{hook} > {path[1]}"))
+            priced += [(price + cost, f"{piece} {last}") for cost, last in own[:3] if level[0].tag != "item"]
+            priced += [(price + cost + 0.1, f"{piece} > {last}") for cost, last in own[:3] if height == 1]
+            priced += [(price + cost + 0.2, f"{piece} {inner}") for cost, inner in nearby[:2]]
+            priced.append((price + path[0] + 0.3, f"{piece} > {path[1]}"))
         if height == 1 and own:
-            nearby = [(price + own[0][0], f"{hook} > {own[0][1]}") for price, hook in above]
+            nearby = [(price + own[0][0], f"{piece} > {own[0][1]}") for price, piece in above]
         step = _step(level)
         path = (path[0] + 0.4 * step[0], f"{step[1]} > {path[1]}")
     yield from islice(dict.fromkeys(selector for _, selector in sorted(priced)), MAX_TRIES)
@@ -112,7 +112,7 @@ def _counted(nodes: Sequence[Node]) -> Iterator[str]:
         places = {_place(node) for node in level}
         steps.insert(0, places.pop() if len(places) == 1 else _step(level)[1])
         level = [node.parent for node in level if node.parent]
-        yield from (f"{hook} > {' > '.join(steps)}" for _, hook in (_shared(level)[:1] if level else []))
+        yield from (f"{piece} > {' > '.join(steps)}" for _, piece in (_shared(level)[:1] if level else []))
 
 
 def _place(node: Node) -> str:
@@ -120,11 +120,11 @@ def _place(node: Node) -> str:
 
 
 def _shared(nodes: Sequence[Node]) -> list[SelectorPart]:
-    others = [{hook for _, hook in selector_parts(node)} for node in dict.fromkeys(nodes[1:])]
-    found = [hook for hook in selector_parts(nodes[0]) if all(hook[1] in theirs for theirs in others)]
+    others = [{piece for _, piece in selector_parts(node)} for node in dict.fromkeys(nodes[1:])]
+    found = [piece for piece in selector_parts(nodes[0]) if all(piece[1] in theirs for theirs in others)]
     tag = escaped(nodes[0].tag)
     if all(node.tag == nodes[0].tag for node in nodes) and tag != "item":
-        found += [(price + 0.6, tag + hook) for price, hook in found[:1] if hook[0] in ".["]
+        found += [(price + 0.6, tag + piece) for price, piece in found[:1] if piece[0] in ".["]
     return sorted(found)
 
 
@@ -152,24 +152,24 @@ def _narrow(selector: str, wanted: set[Node], found_by: Callable[[str], list[Nod
 
 
 def _conditions(wanted: list[Node], extra: list[Node]) -> Iterator[str]:
-    mine = {hook for node in wanted for _, hook in selector_parts(node)}
-    unlike = sorted({hook for node in extra for hook in selector_parts(node) if hook[1] not in mine})
-    yield from (f":not({hook})" for price, hook in unlike[:10] if price < POSITION - 1)
-    yield from (hook for _, hook in _shared(wanted) if hook[0] in ".[")
+    mine = {piece for node in wanted for _, piece in selector_parts(node)}
+    unlike = sorted({piece for node in extra for piece in selector_parts(node) if piece[1] not in mine})
+    yield from (f":not({piece})" for price, piece in unlike[:10] if price < POSITION - 1)
+    yield from (piece for _, piece in _shared(wanted) if piece[0] in ".[")
     inside = [_inner(node) for node in wanted]
     theirs = [_inner(node) for node in extra]
     common = sorted(set.intersection(*inside) - set.intersection(*theirs))
-    yield from (f":has({hook})" for _, hook in common[:15])
-    yield from (f":not(:has({hook}))" for _, hook in sorted(set.union(*theirs) - set.union(*inside))[:15])
+    yield from (f":has({piece})" for _, piece in common[:15])
+    yield from (f":not(:has({piece}))" for _, piece in sorted(set.union(*theirs) - set.union(*inside))[:15])
     yield f":has(> :nth-child({max(1, min(len(node.children) for node in wanted))}))"
-    above = {hook for node in wanted for part in node.ancestors() for hook in selector_parts(part)}
-    elsewhere = {hook for node in extra for part in node.ancestors() for hook in selector_parts(part)} - above
-    yield from (f":not({hook} *)" for _, hook in sorted(elsewhere)[:10])
+    above = {piece for node in wanted for part in node.ancestors() for piece in selector_parts(part)}
+    elsewhere = {piece for node in extra for part in node.ancestors() for piece in selector_parts(part)} - above
+    yield from (f":not({piece} *)" for _, piece in sorted(elsewhere)[:10])
     yield from (":not(:first-child)", ":not(:last-child)", ":nth-child(odd)", ":nth-child(even)")
 
 
 def _inner(node: Node) -> set[SelectorPart]:
-    return {(round(price), hook) for part in islice(node.walk(), 1, 120) for price, hook in selector_parts(part)}
+    return {(round(price), piece) for part in islice(node.walk(), 1, 120) for price, piece in selector_parts(part)}
 
 
 def _union(nodes: Sequence[Node], found_by: Callable[[str], list[Node]]) -> str | None:

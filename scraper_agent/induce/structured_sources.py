@@ -1,4 +1,4 @@
-"""Meta tags and JSON that state the same value as a field, and so can vouch for it later."""
+"""Finding meta tags and JSON that state the same value as a field, so that later runs can check it against them."""
 
 from __future__ import annotations
 

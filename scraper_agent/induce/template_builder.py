@@ -1,4 +1,7 @@
-"""From the winners on a sample to a template for the whole list: odd rows are taken in, mended or left out."""
+"""Extending the winners on a sample of rows to a template for the whole list.
+
+A row that differs from the rest is included as it is, gets a fallback rule, or is left out.
+"""
 
 from __future__ import annotations
 
@@ -142,7 +145,7 @@ class _Column:
         return None
 
     def _faithful(self, location: ValueLocation, sample: list[Scope]) -> FieldRule | None:
-        """The most durable of a spot's rules that the real engine runs to the same result."""
+        """The most durable of a location's rules that the real engine runs to the same result."""
         wanted = [_texts(found) for found in location.found]
         return next(
             (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None

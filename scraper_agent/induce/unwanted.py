@@ -1,4 +1,4 @@
-"""The values that stood beside the fields and were not wanted, so that none stands in for a field that is gone."""
+"""Remembering the unwanted values beside the fields, so that a repair does not take one for a lost field."""
 
 from __future__ import annotations
 

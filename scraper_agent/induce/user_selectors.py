@@ -1,4 +1,4 @@
-"""An existing scraper's selectors as a first template."""
+"""Making a first template from the selectors of an existing scraper."""
 
 from __future__ import annotations
 

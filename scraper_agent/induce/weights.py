@@ -1,4 +1,4 @@
-"""What each signal is worth. A score of 0 is a tie with "absent"."""
+"""The weight of each signal. A score of 0 is a tie with "absent"."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""Judging extracted records against the contract, the page and earlier runs. Pure."""
+"""Checking extracted records against the target, the page and earlier runs. Pure."""

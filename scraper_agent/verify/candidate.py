@@ -1,4 +1,4 @@
-"""A reading of a page on its way through the gate: first a ranked template, then a judged candidate."""
+"""The results of a search: ranked templates, and the candidates that they become once they are checked."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Choice:
-    """Why a field is read where it is."""
+    """Where a field is read, and the options that were rejected."""
 
     field: str
     winner: Option | None
@@ -44,7 +44,7 @@ class RankedTemplate:
 
 @dataclass
 class Candidate:
-    """A template, what it reads from the snapshot that it was made for, and what the checks made of that."""
+    """A template, the records that it reads from one snapshot, and the checks' verdict on them."""
 
     template: Template
     extraction: Extraction
@@ -52,7 +52,7 @@ class Candidate:
     score: float = 0.0
     choices: list[Choice] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
-    """A candidate with any needs a person's approval."""
+    """A candidate with any doubt needs a person's approval."""
 
     @property
     def accepted(self) -> bool:

@@ -31,7 +31,7 @@ from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Doubt, Verdict
 
 FreshSearch = Callable[[Target, Template, Snapshot, Profile | None], Candidate | None]
-"""Searches a page for what a template reads, and gives the best candidate."""
+"""Searches a page afresh for the data that a template reads, and returns the best candidate."""
 
 
 def verify_replay(
@@ -73,7 +73,7 @@ def verify_search(task: PageTask, search: Search, snapshot: Snapshot) -> Search:
 
 
 def verify_against_task(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> Candidate:
-    """Adds what the page alone does not show: the run's checks if it is the only page, and where the address led."""
+    """Adds the checks that need the task: the whole run's checks if this is its only page, and redirects."""
     if candidate.verdict.passed and len(task.target.urls) == 1:
         candidate.verdict.findings += check_as_whole_run(task.target, candidate, task.last_count)
     candidate.doubts += check_landing(task, candidate, snapshot)
@@ -81,7 +81,7 @@ def verify_against_task(task: PageTask, candidate: Candidate, snapshot: Snapshot
 
 
 def read_and_check(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate:
-    """What a template reads, after `check_page` alone. Waiting for a page and judging it both ask, so it is cached."""
+    """What a template reads, checked by `check_page` only. It is cached, as both waiting and verifying need it."""
     readings, key = _readings(snapshot), (id(target), id(template), id(profile))
     if key not in readings:
         extraction = extract(target.shape, template, snapshot)
@@ -95,7 +95,7 @@ class _Reading(NamedTuple):
     extraction: Extraction
     verdict: Verdict
     arguments: tuple[Target, Template, Profile | None]
-    """Kept alive, as their ids are the key."""
+    """Kept so that their ids, which are the cache key, are not reused."""
 
 
 @per_snapshot

@@ -1,4 +1,4 @@
-"""What a list's pages say about its length, beside what was really read."""
+"""What a list's pages say about its length, and how much was really read."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict
 
 Stop = Literal[
     "limit",  # `pages` were read
-    "end",  # the page offers no way on
-    "total",  # the stated total was reached, and the way on leaves the list
-    "loop",  # the way on leads to a page already read
+    "end",  # the page offers no next page
+    "total",  # the stated total was reached, and the next page is outside the list
+    "loop",  # the next page has already been read
     "empty",  # it leads to a page with no records
     "gone",  # it leads to no page
     "stalled",  # the control was pressed, and nothing came
@@ -21,7 +21,7 @@ Stop = Literal[
 
 @dataclass(frozen=True)
 class StatedTotal:
-    """A figure that the page gives as the length of its list."""
+    """A number that the page gives as the length of its list."""
 
     count: int
     wording: str
@@ -49,30 +49,37 @@ class Tally:
 
     pages: int = 0
     records: int = 0
-    """Without repeats by `key`."""
+    """The records read, without repeats by `key`."""
     rows: int = 0
-    """With them."""
+    """The rows read, including repeats."""
     page_size: int = 0
+    """The number of rows on the first page."""
     last_size: int = 0
+    """The number of new rows on the latest page."""
     number: int | None = None
+    """The latest page's number, if it states one."""
     ahead: int = 0
+    """How many more pages the latest page says there are."""
     said_last: bool = False
     total: int | None = None
-    """The least that any page stated, as a row that is added while we read is not owed."""
+    """The lowest total that any page stated, because rows that are added while we read may be missed."""
     wording: str = ""
+    """The page's text for `total`."""
     firm: bool = False
+    """False if `total` may count something else."""
     figures: list[int] = field(default_factory=list)
-    """All that the latest page gave as a total, the likeliest first."""
+    """Every total that the latest page stated, likeliest first."""
     shrank: bool = False
     """Whether the total fell while we read, so that rows moved up to pages already read."""
     echoes: bool = False
-    """Whether the page has counted the rows in sight, as in "Showing 20 results", and then gone on."""
+    """Whether the stated number turned out to count only the visible rows, as in "Showing 20 results"."""
     first: int | None = None
+    """The identity of the list's first row."""
     last: list[int] = field(default_factory=list)
-    """The identities of the list's first row, and of the rows last in sight."""
+    """The identities of the rows that were visible last."""
 
     def update(self, stated: StatedLength, identities: list[int]) -> None:
-        """Takes in the rows in sight, and what their page says about the list."""
+        """Records the visible rows, and what their page says about the list."""
         earlier, in_sight = self.figures, len(identities)
         if earlier[:1] == [len(self.last)] and identities != self.last and not self.echoes:
             self.echoes, self.total, self.firm = True, None, False
@@ -87,7 +94,7 @@ class Tally:
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether the page's own count vouches for what was read. A page size is no such count."""
+        """Whether a stated total confirms the number of records read. A number that is only the page size does not."""
         if self.records <= self.page_size:
             return self.figures[:1] == [self.records]
         return self.records in self.figures or (self.total is not None and self.page_size < self.total <= self.records)
@@ -98,11 +105,11 @@ class Tally:
 
     @property
     def ends_full(self) -> bool:
-        """A list seldom ends just where a page does."""
+        """Whether the last page is full. That is suspicious, because a list seldom ends exactly where a page does."""
         return self.last_size >= self.page_size
 
     def widens(self, stated: StatedLength) -> bool:
-        """Whether a page that follows the last row counts a much longer list."""
+        """Whether a page that comes after the stated total was reached states a much larger total."""
         if not self.firm or self.total is None or self.records < self.total or not stated.totals:
             return False
         return stated.totals[0].count > max(self.total + 2, 1.1 * self.total) and self.total not in (
@@ -118,9 +125,9 @@ class PagingSummary(BaseModel):
     url: str
     pages: int
     records: int
-    """Those set aside included."""
+    """The number of records read, including rejected ones."""
     page_size: int
-    """How many were on the first page."""
+    """The number of records on the first page."""
     stopped: Stop
     stated_total: int | None = None
     """How many records the site said there are."""

@@ -14,7 +14,7 @@ from scraper_agent.verify.profile.model import Profile
 
 @dataclass(frozen=True)
 class TabHints:
-    """What can tell a page's tabs apart."""
+    """Clues to which of a page's tabs the target means."""
 
     labels: tuple[str, ...] = ()
     """The tabs that verified runs read, or that the plan presses."""
@@ -22,7 +22,7 @@ class TabHints:
     records: Sequence[Record] = ()
     """The records that the last verified run read on this page."""
     wording: frozenset[str] = frozenset()
-    """The words that all of those records carried."""
+    """The words that all of those records had in common."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +51,11 @@ class PageTask:
 
     @property
     def is_taught(self) -> bool:
-        """Whether the user's examples or selectors say which data is meant, as they do only while learning."""
+        """Whether the page is being learned from the user's examples or selectors."""
         return self.template is None and bool(self.target.examples or self.target.selectors)
 
     def may_type(self, text: str) -> bool:
-        """Whether the text stands, as whole words, in the target's goal or examples."""
+        """Whether the text appears, as whole words, in the target's goal or examples."""
         said = " | ".join([self.target.goal, *(str(value) for one in self.target.examples for value in one.values())])
         pattern = rf"(?<![0-9a-z]){re.escape(text.strip().casefold())}(?![0-9a-z])"
         return any(map(str.isalnum, text)) and re.search(pattern, said.casefold()) is not None

@@ -57,7 +57,7 @@ class Doubt:
         return self.message
 
     def inside(self, array: str) -> Doubt:
-        """The same doubt, about the items of an array of objects."""
+        """The same doubt, restated for the items of an array of objects."""
         return Doubt(self.kind, f"{array}: {self.message}", f"{array}[]{self.field or ''}")
 
 
@@ -113,5 +113,5 @@ class Verdict:
 
 
 def no_records(observation: str, evidence: Iterable[str] = ()) -> Finding:
-    """The failure of an attempt that never got as far as a reading."""
+    """The finding for an attempt that failed before any records were read."""
     return Finding("no_records", observation, evidence=tuple(evidence))

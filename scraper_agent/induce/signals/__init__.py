@@ -1,1 +1,1 @@
-"""The evidence for and against a spot. Each signal is a strength; weights.py says what it is worth."""
+"""The evidence for and against a location. Each signal has a strength, and weights.py gives its weight."""

@@ -1,4 +1,4 @@
-"""What the markup and the text around a drawn value say."""
+"""Signals from the markup and the text around a visible value."""
 
 from __future__ import annotations
 

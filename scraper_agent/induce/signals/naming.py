@@ -1,4 +1,4 @@
-"""How far the words around a value are the field's own."""
+"""How well the words around a value match the field's name."""
 
 from __future__ import annotations
 

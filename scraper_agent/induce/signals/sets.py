@@ -1,4 +1,4 @@
-"""What only several values together can show: the items of an array, or a column of a list."""
+"""Signals from several values together: the items of an array, or a column of a list."""
 
 from __future__ import annotations
 

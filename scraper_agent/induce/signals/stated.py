@@ -1,4 +1,4 @@
-"""What the name of a meta tag or the keys of a JSON value say."""
+"""Signals from the name of a meta tag, or the keys of a JSON value."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the values themselves say, wherever they stand."""
+"""Signals from the values themselves, wherever they are on the page."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Rows that look like records and were left out."""
+"""Finding rows that look like records, but that the template left out."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Whether each field still is what it was in verified runs."""
+"""Whether each field still looks as it did in verified runs."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A value that is read by its position, in a record that lacks it: its neighbour then moves into its place."""
+"""Detecting a field that is read by position and gets its neighbour's value, in a record that lacks its own."""
 
 from __future__ import annotations
 

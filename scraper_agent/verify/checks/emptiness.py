@@ -1,4 +1,4 @@
-"""Pages that hold no real data: error pages, placeholders, and lists that are empty, honestly or not."""
+"""Pages that hold no real data: error pages, placeholders, and lists that are empty or only seem to be."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What makes the winner of a search doubtful, however far ahead it is."""
+"""Reasons to doubt the winner of a search, however far ahead of its rivals it is."""
 
 from __future__ import annotations
 

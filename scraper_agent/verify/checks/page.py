@@ -1,4 +1,4 @@
-"""The verdict on one page."""
+"""Running the checks that apply to every page, and collecting their findings into a verdict."""
 
 from __future__ import annotations
 

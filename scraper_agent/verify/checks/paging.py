@@ -26,13 +26,13 @@ STOP_REASONS: dict[Stop, str] = {
 
 @dataclass(frozen=True)
 class PagingCheck:
-    """What the target asks of a list, and how it ended in the last verified run."""
+    """Checks that a list was read to its end, given the target and how the list ended in the last verified run."""
 
     target: Target
     before: PagingSummary | None
 
     def has_shrunk(self, tally: Tally) -> bool:
-        """With no count on the page to vouch for it. Whoever sets `max_drop` has said how far it may."""
+        """Whether the list is shorter than before, with no stated total to confirm it and no `max_drop` to allow it."""
         before = self.before
         if before is None or tally.is_confirmed or self.target.checks.max_drop is not None:
             return False
@@ -42,7 +42,10 @@ class PagingCheck:
         return bool(tally.ahead) or tally.is_short or (self.has_shrunk(tally) and tally.ends_full)
 
     def check(self, tally: Tally, stop: Stop, *, promised: bool, redesigned: bool) -> Finding | None:
-        """`promised` says that the page itself offered the way that failed."""
+        """A finding if the list seems cut short.
+
+        `promised` means that the next page that failed was expected to work.
+        """
         if stop == "limit":
             return None
         doubt, fatal = self._doubt(tally, stop, promised, redesigned)
@@ -90,7 +93,7 @@ def check_single_page(rows: int, last_count: int | None, offers_more: Callable[[
 
 
 def outdated_paging(page: int, known: Sequence[Paging]) -> Finding:
-    """The failure of a plan whose ways to the next page no longer lead on from this one."""
+    """The finding for a plan whose paging rules no longer lead from this page to the next."""
     old = " or ".join(map(describe_paging, known))
     return Finding(
         "incomplete", f"Page {page} of the list " + (f"does not go on if we {old}" if old else "was its last")

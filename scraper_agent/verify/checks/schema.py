@@ -1,4 +1,4 @@
-"""Records against the user's JSON Schema, and values against their sources."""
+"""Checking records against the user's JSON Schema, and values against their sources on the page."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _empty_arrays(target: Target, template: Template, extraction: Extraction) ->
 
 
 class _RecordValidator:
-    """Where a schema asks only for a field's type, records that differ in nothing else are validated once."""
+    """Validates records, skipping those like a valid one. Where the schema asks only for a type, only types count."""
 
     def __init__(self, schema_text: str) -> None:
         self._validator, schema = _validator(schema_text), json.loads(schema_text)

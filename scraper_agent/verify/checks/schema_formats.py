@@ -1,4 +1,4 @@
-"""The formats that jsonschema skips in silence unless optional packages are installed."""
+"""Checking the formats that jsonschema silently skips unless optional packages are installed."""
 
 from __future__ import annotations
 

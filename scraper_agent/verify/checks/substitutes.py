@@ -1,4 +1,4 @@
-"""Telling a list that has moved from another that is merely the best one left on a page that has lost it."""
+"""Whether a search found the same list in a new place, or only the best remaining list after the right one has gone."""
 
 from __future__ import annotations
 

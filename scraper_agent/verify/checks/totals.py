@@ -1,4 +1,4 @@
-"""The user's checks, which hold for a run as a whole."""
+"""The target's `checks`, which apply to a run as a whole."""
 
 from __future__ import annotations
 

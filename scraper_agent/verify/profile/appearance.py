@@ -1,4 +1,4 @@
-"""A portrait of where a field stands and what it holds. Continuity and repair both compare portraits."""
+"""Describing where a field is on a page and what it holds. The continuity check and repairs compare these."""
 
 from __future__ import annotations
 
@@ -31,15 +31,17 @@ Found = list[tuple[Node, str]]
 MODELS = 4
 """In how many records the markup around a value is studied."""
 SAMPLE = 60
-"""How many records a portrait is drawn from."""
+"""How many records an appearance is built from."""
 
 
 @dataclass(frozen=True)
 class Appearance:
+    """A field's markup, labels, position and kind of values on one page. It is stored in the profile."""
+
     tag: str
     signature: str
     address: str
-    """For a meta tag or JSON, its name or its keys, such as `ld:author/name`. Empty for what is drawn."""
+    """For a meta tag or JSON, its name or its keys, such as `ld:author/name`. Empty for a visible element."""
     words: tuple[str, ...]
     near: tuple[str, ...]
     """The words of the enclosing elements."""
@@ -53,7 +55,7 @@ class Appearance:
     units: tuple[str, ...]
     traits: tuple[str, ...]
     place: float
-    """In a list: 0 at the record's start, 1 at its end. Otherwise: the signed log of the way from the headline."""
+    """In a list: 0 at the record's start, 1 at its end. Otherwise: the signed log of the distance from the headline."""
     form: ValuePattern
     samples: tuple[str, ...]
     items: float
@@ -77,7 +79,7 @@ def scopes_in(template: Template, extraction: Extraction) -> list[Scope]:
 
 
 def appearance_of_rule(snapshot: Snapshot, field: Field, rule: FieldRule, scopes: list[Scope]) -> Appearance | None:
-    """The portrait of what a rule finds, if it finds anything."""
+    """The appearance of what a rule finds, if it finds anything."""
     scopes = spread_out(scopes)
     found = [found_texts(snapshot, rule, scope, field.many, is_numeric(field)) for scope in scopes]
     return appearance_of(snapshot, field, rule.read, scopes, found) if any(found) else None

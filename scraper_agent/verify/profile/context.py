@@ -1,4 +1,4 @@
-"""What stands around a value and says what it is: its label, its names, the text beside it."""
+"""The context that says what a value is: its label, the names in its markup, and the text beside it."""
 
 from __future__ import annotations
 

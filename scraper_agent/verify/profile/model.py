@@ -24,8 +24,10 @@ class ProfilePart(BaseModel):
 
 
 class FieldProfile(ProfilePart):
+    """What one field looked like in verified runs."""
+
     appearance: Annotated[Appearance, Field(alias="portrait")]
-    """Of the field as it is drawn, even where the plan reads it from structured data."""
+    """The field's visible element, even if the plan reads the value from structured data."""
     structured_sources: Annotated[dict[str, FieldRule], Field(alias="witnesses")] = {}
     """By address: meta tags and JSON that stated the same value."""
     differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
@@ -37,6 +39,8 @@ class FieldProfile(ProfilePart):
 
 
 class ListProfile(ProfilePart):
+    """What a list looked like in verified runs: its length, its markup and its share of the page."""
+
     count: int
     words: tuple[str, ...]
     """The names on the records and their containers."""
@@ -64,6 +68,8 @@ class HttpProof(ProfilePart):
 
 
 class Profile(ProfilePart):
+    """What a template's pages and values looked like in verified runs."""
+
     format_version: Literal[1] = 1
     template: int = 0
     """A fingerprint of the template that this was drawn with."""

@@ -1,4 +1,4 @@
-"""A page's markup without its content, to tell a redesign from news."""
+"""Fingerprints of a page's markup without its content, to tell a redesign from a change of content."""
 
 from __future__ import annotations
 
@@ -17,21 +17,21 @@ OUTLINE_CHANGE = 2
 
 
 def skeleton_of(snapshot: Snapshot, extraction: Extraction) -> set[int]:
-    """The way down to each value, and what stands beside it."""
-    marks: set[str] = set()
+    """Fingerprints of the path to each value, and of the markup beside it."""
+    markup: set[str] = set()
     seen: set[Node] = set()
     anatomy = cache(_anatomy)
     for row in spread_out(extraction.rows, 200):
         for name, sources in row.sources.items():
             node = snapshot.tree(sources[0].tree).nodes[sources[0].node]
-            marks.add(f"{name} {anatomy(node)}")
-            marks.add(f"{name} beside {anatomy(node.parent or node)}")
+            markup.add(f"{name} {anatomy(node)}")
+            markup.add(f"{name} beside {anatomy(node.parent or node)}")
             for part in node.ancestors():
                 if part in seen or part.tag in ("body", "html"):
                     break
                 seen.add(part)
-                marks.add(f"{part.depth} {signature(part)}")
-    return set(map(fingerprint, marks))
+                markup.add(f"{part.depth} {signature(part)}")
+    return set(map(fingerprint, markup))
 
 
 def outline_of(snapshot: Snapshot) -> set[int]:

@@ -1,4 +1,4 @@
-"""What a field's values look like, whatever they say, and how alike two such looks are."""
+"""The format of a field's values, apart from their meaning, and how similar two formats are."""
 
 from __future__ import annotations
 
@@ -25,9 +25,12 @@ WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 @dataclass(frozen=True)
 class ValuePattern:
+    """Statistics of a field's values: their length, and the kinds of character in them. It is stored in the profile."""
+
     length: float
     """The mean of the logarithms of the values' lengths."""
     spread: float
+    """How much the logarithms of the lengths vary."""
     marks: dict[str, float]
     """The share of the values that show each feature, such as digits or a final full stop."""
     patterns: dict[str, float]
