@@ -26,7 +26,7 @@ from scraper_agent.fetch import waiting
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop
-from scraper_agent.heal.give_up import observed
+from scraper_agent.heal.give_up import describe_failure
 from scraper_agent.heal.loop import ReflexionLoop
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.profile_builder import build_profile
@@ -48,7 +48,7 @@ class Unreflective(ReflexionLoop):
     tells_error: bool = False
 
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection:
-        error = observed(trials[-1]) if self.tells_error else ""
+        error = describe_failure(trials[-1]) if self.tells_error else ""
         return Reflection(observation=error, cause="", correction=AGAIN, validation="", scope="target")
 
     async def attempt(self, task: RepairTask, trial: Trial, earlier: Sequence[Trial]) -> None:
@@ -62,7 +62,7 @@ async def play(browser: Browser, family: str, seed: int) -> AsyncIterator[Row]:
         target = target_from({**keys, "name": "first"})
         fetcher, stats = Fetcher(target, browser), RunStats(target.name)
         task = RepairTask.of(PageTask(target, server.url, server.url, hints=TabHints(goal=GOAL)))
-        learned = await ReflexionLoop(fetcher).first_look(task)
+        learned = await ReflexionLoop(fetcher).initial_trial(task)
         assert learned.accepted, f"{family} {seed} was not learned"
         best = learned.best
         profile = build_profile(target, best.template, learned.snapshot, best.extraction, None)
@@ -132,7 +132,10 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, metavar="FILE.svg")
     options = parser.parse_args()
     logger.remove()
-    waiting.PATIENCE, waiting.LONG_PATIENCE = 1.5, 6.0  # an eighth and a fifth of the product's, to keep episodes short
+    waiting.SETTLE_TIMEOUT, waiting.LONG_SETTLE_TIMEOUT = (
+        1.5,
+        6.0,
+    )  # an eighth and a fifth of the product's, to keep episodes short
     asyncio.run(measure(options.results, options.seeds, options.at_once))
     print(tables(rows := _read(options.results)))
     if options.plot:

@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def spelt(value: Any) -> str:
+def as_text(value: Any) -> str:
     """A record's value as text: a string as it is, None as "", and anything else as JSON."""
     if value is None:
         return ""
@@ -34,7 +34,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def moment(time: datetime | str) -> str:
+def format_time(time: datetime | str) -> str:
     """A time in the form "2026-01-31 09:30:00 UTC"."""
     parsed = datetime.fromisoformat(time) if isinstance(time, str) else time
     return f"{parsed.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

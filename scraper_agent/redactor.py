@@ -49,11 +49,11 @@ class Redactor:
         self._selectors, self.secrets = tuple(selectors), tuple(secrets)
         self._private: set[str] = set()
 
-    def hide(self, secrets: Iterable[str]) -> None:
+    def add_secrets(self, secrets: Iterable[str]) -> None:
         """Adds secrets that came to light during the run, such as session cookies."""
         self.secrets = tuple(dict.fromkeys([*self.secrets, *secrets]))
 
-    def study(self, snapshot: Snapshot | None) -> None:
+    def note_redacted_text(self, snapshot: Snapshot | None) -> None:
         """Remembers the texts that appear in the page's redacted parts and nowhere else on it."""
         covered = self._covered(snapshot)
         if snapshot is None or not covered:

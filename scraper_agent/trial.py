@@ -74,14 +74,14 @@ class Trial:
     """Whether it has a doubt that no further trial can remove, so that the repair stops."""
 
     @property
-    def plausible(self) -> bool:
+    def passes_checks(self) -> bool:
         """Whether its plan passed the checks in a fresh context. It may still have doubts."""
         return self.plan is not None and self.best is not None and self.verdict.passed
 
     @property
     def accepted(self) -> bool:
         """Whether it is plausible and has no doubts. Only then may its records be published."""
-        return self.plausible and self.reading.accepted
+        return self.passes_checks and self.reading.accepted
 
     @property
     def best(self) -> Candidate | None:

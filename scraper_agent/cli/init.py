@@ -20,7 +20,7 @@ from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.init.target_file import SCHEMA_FILE
-from scraper_agent.printable import counted, printable, spelt
+from scraper_agent.printable import as_text, counted, printable
 from scraper_agent.target.addresses import checked_url
 
 if TYPE_CHECKING:
@@ -173,7 +173,7 @@ def _preview(draft: DraftTarget) -> None:
 
 
 def _truncated(value: Any, most: int) -> str | None:
-    text = "; ".join(map(spelt, value)) if isinstance(value, list) else spelt(value)
+    text = "; ".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
     if len(text) <= most:
         return text or None
     return "…" + text[1 - most :] if text.startswith(("http://", "https://")) else text[: most - 1] + "…"

@@ -16,7 +16,7 @@ from scraper_agent.cli.options import (
 )
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.printable import counted, moment
+from scraper_agent.printable import counted, format_time
 
 if TYPE_CHECKING:
     from scraper_agent.heal.memory.lesson import Lesson
@@ -45,7 +45,7 @@ def list_lessons(args: TargetArgs, as_json: bool) -> None:
         return say_json([_as_json(lesson) for lesson in found])
     if not found:
         return say("No lessons yet. Each verified repair leaves one.")
-    rows = [(one.id, one.state, _scope(one), one.successes, moment(one.updated_at), one.advice) for one in found]
+    rows = [(one.id, one.state, _scope(one), one.successes, format_time(one.updated_at), one.advice) for one in found]
     return say_table(["Lesson", "State", "Scope", "Repairs", "Updated", "Advice"], rows)
 
 
@@ -68,11 +68,13 @@ def show(lesson_id: str, target: str | None, state: str | None, as_json: bool) -
         ("Route found by", "a model" if lesson.advised else "the built-in policy"),
         ("Repairs", lesson.successes),
         ("Did not help", ", ".join(lesson.missed_by) or None),
-        ("Expires", moment(lesson.expires_at)),
+        ("Expires", format_time(lesson.expires_at)),
     ]
     say_table(["", ""], rows)
     say()
-    return say_table(["Target", "Run", "Time"], [(one.target, one.run_id, moment(one.at)) for one in lesson.sources])
+    return say_table(
+        ["Target", "Run", "Time"], [(one.target, one.run_id, format_time(one.at)) for one in lesson.sources]
+    )
 
 
 @lessons.command()
@@ -106,9 +108,9 @@ def _lessons(args: TargetArgs) -> tuple[Any, list[Lesson]]:
     with open_state(args) as (store, name):
         lesson_store, named = LessonStore(store.notes), args.target or ""
         if name is None or (name == named and not named.lower().endswith(TARGET_SUFFIXES)):
-            return args.state or ".scrape", lesson_store.concerning(name) if name else lesson_store.lessons()
+            return args.state or ".scrape", lesson_store.for_target(name) if name else lesson_store.lessons()
         target = load_target(named)
-        return state_for(target, args.state), lesson_store.concerning(name, target.urls[0])
+        return state_for(target, args.state), lesson_store.for_target(name, target.urls[0])
 
 
 def _by_id_prefix(found: list[Lesson], start: str) -> Lesson:

@@ -9,7 +9,7 @@ import click
 from scraper_agent.cli.options import DefaultCommandGroup, TargetArgs, json_option, with_target_args
 from scraper_agent.cli.terminal import say, say_diff, say_json, say_table
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.printable import moment
+from scraper_agent.printable import format_time
 
 if TYPE_CHECKING:
     from scraper_agent.plan import Plan
@@ -43,7 +43,7 @@ def show(args: TargetArgs, version: int | None, as_json: bool) -> None:
         say(f"{name}: plan {stored.version}{', in force' if stored == versions[0] else ''}\n", bold=True)
         say_table(["", ""], outline(stored.plan).items())
         say()
-        rows = [(each.version, each.origin, moment(each.created_at), each.run_id) for each in versions]
+        rows = [(each.version, each.origin, format_time(each.created_at), each.run_id) for each in versions]
         say_table(["Version", "Origin", "Since", "Run"], rows)
         return _mention_proposal(store, name)
 

@@ -10,7 +10,7 @@ import click
 from scraper_agent.cli.options import TargetArgs, json_option, root_option, with_target_args
 from scraper_agent.cli.terminal import say, say_json, say_table
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.printable import counted, moment, one_line, spelt
+from scraper_agent.printable import as_text, counted, format_time, one_line
 from scraper_agent.target.shape import Field
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def history(args: TargetArgs, limit: int, as_json: bool) -> None:
 def _history_row(run: Summary) -> list[object]:
     note = run.failure.kind if run.failure else counted(len(run.warnings), "warning") if run.warnings else ""
     took = f"{run.seconds:.1f} s"
-    return [moment(run.started_at), run.status, run.records, run.plan_version, run.trials, took, note, run.target]
+    return [format_time(run.started_at), run.status, run.records, run.plan_version, run.trials, took, note, run.target]
 
 
 @click.command()
@@ -78,7 +78,8 @@ def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> N
     if as_json:
         return say_json(sample.model_copy(update={"rows": rows}).model_dump(mode="json", include=EXPLAINED))
     say(
-        f"{name}: {counted(sample.count, 'record')} at {moment(sample.taken_at)}, plan {sample.plan_version}", bold=True
+        f"{name}: {counted(sample.count, 'record')} at {format_time(sample.taken_at)}, plan {sample.plan_version}",
+        bold=True,
     )
     _say_sources(rows)
     if len(rows) < sample.count:
@@ -100,7 +101,7 @@ def _say_sources(rows: list[SampleRow]) -> None:
                 frames = [] if all(part in source.selector for part in source.within) else source.within
                 place = " >>> ".join([*frames, source.selector])
                 by_page.setdefault(source.url, []).append(
-                    [number, name, _truncated(spelt(item)), _truncated(source.raw), place]
+                    [number, name, _truncated(as_text(item)), _truncated(source.raw), place]
                 )
     for url, lines in by_page.items():
         say(f"\nFrom {one_line(url)}")
@@ -148,7 +149,7 @@ def _say_reproduction(result: Reproduction, *, compare: bool) -> None:
         say(f"  {one_line(doubt.message)}")
     if not result.failures:
         for record in result.records[:3]:
-            say(f"  {_truncated(spelt(record))}")
+            say(f"  {_truncated(as_text(record))}")
     if compare and result.failures and not result.reported:
         say("  In the report it passes.", "yellow")
     for finding in result.unconfirmed if compare else []:

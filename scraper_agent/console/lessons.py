@@ -43,5 +43,5 @@ def lessons_for(store: Store, name: str, runs: list[StoredRun]) -> list[LessonVi
             updated_at=lesson.updated_at,
             used=lesson.id in used,
         )
-        for lesson in LessonStore(store.notes).concerning(name)[:LESSONS_SHOWN]
+        for lesson in LessonStore(store.notes).for_target(name)[:LESSONS_SHOWN]
     ]

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from scraper_agent.console import phrases
-from scraper_agent.printable import counted, moment, printable, spelt
+from scraper_agent.printable import as_text, counted, format_time, printable
 from scraper_agent.target.shape import Field, Record
 
 
@@ -37,7 +37,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "moment": moment, "spelt": spelt, "relative": phrases.relative}
+    environment.filters |= {"counted": counted, "moment": format_time, "spelt": as_text, "relative": phrases.relative}
     environment.globals |= {"target_path": target_path, "run_path": run_path, "value_in": _value_in}
     environment.globals |= {"headline": phrases.headline, "next_step": phrases.next_step}
     return environment

@@ -22,7 +22,7 @@ from scraper_agent.target.shape import Record
 from scraper_agent.verify.list_length import PagingSummary, Tally
 
 KIND, VERSION = "checkpoint", 1
-LIFE = timedelta(minutes=30)
+MAX_AGE = timedelta(minutes=30)
 """How long a checkpoint is valid. It counts from the first interruption, so resuming cannot keep old rows alive."""
 
 
@@ -126,7 +126,7 @@ class Checkpoint:
             position = CrawlPosition.model_validate(header["place"])
         except (zlib.error, ValidationError):
             return False
-        recent = position.interrupted_at is not None and datetime.now(UTC) - position.interrupted_at < LIFE
+        recent = position.interrupted_at is not None and datetime.now(UTC) - position.interrupted_at < MAX_AGE
         if not recent or header["terms"] != self._settings_hash or position.first_page != first_page:
             return False
         self.position = position

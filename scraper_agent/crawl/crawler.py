@@ -31,7 +31,7 @@ from scraper_agent.fetch.http_proof.assets import AssetLoader
 from scraper_agent.printable import counted, one_line
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
-from scraper_agent.target.parts import detail_part, later_part, list_part, projected
+from scraper_agent.target.parts import detail_page_target, later_page_target, list_page_target, pick_fields
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.schema import faults_in_record
 from scraper_agent.verify.checks.totals import RunTotals, check_invalid_details
@@ -58,8 +58,8 @@ class Crawler:
         teaching_changed = stored and stored.teaching != target.teaching and (target.examples or target.selectors)
         replayed = None if teaching_changed else stored
         self.learning = replayed is None
-        self._list_target = list_part(target)
-        self.working_plan = WorkingPlan(self._list_target, replayed, stats.redactor, detail_part(target))
+        self._list_target = list_page_target(target)
+        self.working_plan = WorkingPlan(self._list_target, replayed, stats.redactor, detail_page_target(target))
         files = store.runs.last_good_files(target.name)
         self.last_run = LastRun(files, target.redact, replayed.version if replayed else None)
         self.sampler = Sampler(target, stats.redactor, self.last_run)
@@ -121,10 +121,10 @@ class Crawler:
             self.announce,
             self.learning,
         )
-        return first, replace(first, target=later_part(self._list_target), linked=True)
+        return first, replace(first, target=later_page_target(self._list_target), linked=True)
 
     async def _scrape_details(self, later: PageScraper, first_page: Trial) -> None:
-        plan, target = self.working_plan.detail, detail_part(self.target)
+        plan, target = self.working_plan.detail, detail_page_target(self.target)
         scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
 
         def keep(number: int, trial: Trial) -> None:
@@ -174,7 +174,7 @@ class Crawler:
     def _count_page(self, plan: WorkingPlan, trial: Trial) -> None:
         """Counts a verified page, and passes its warnings on."""
         stats = self._stats
-        stats.redactor.study(trial.page)
+        stats.redactor.note_redacted_text(trial.page)
         plan.profile_page(trial)
         is_only_page = len(self.target.urls) == 1 and not self._pages_done
         for warning in trial.reading.verdict.warnings:
@@ -195,7 +195,7 @@ class Crawler:
         for entry, detail in zip(checkpoint.entries(), details, strict=False):
             record, reasons = entry.record, entry.reasons
             if detail is not None and not (reasons := reasons or detail.reasons):
-                record = projected(target.shape.fields, record, detail.record, nulls)
+                record = pick_fields(target.shape.fields, record, detail.record, nulls)
                 reasons = faults_in_record(target, record)
                 invalid += reasons[:1]
             if reasons:

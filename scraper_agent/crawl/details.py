@@ -15,7 +15,7 @@ from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch.urls import resolved
 from scraper_agent.target.model import Target
-from scraper_agent.target.parts import projected
+from scraper_agent.target.parts import pick_fields
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.examples import unmatched
@@ -114,7 +114,7 @@ class DetailCrawler:
 
     async def _learn(self, first: Trial) -> None:
         """Learns the detail plan on the detail page of an example's record, where the example's values are."""
-        taught = [(example, projected(self._fields, example)) for example in self._target.examples]
+        taught = [(example, pick_fields(self._fields, example)) for example in self._target.examples]
         for example, part in sorted(taught, key=lambda pair: -len(pair[1])):
             if part and (url := self._address_of(example, first)):
                 target = self._scraper.target.model_copy(update={"examples": [part]})
@@ -124,7 +124,7 @@ class DetailCrawler:
     def _address_of(self, example: Record, first: Trial) -> str | None:
         """The detail link of the row on the first page that matches the example."""
         listed = [field for field in self._target.shape.fields if field not in self._fields]
-        for row in first.reading.extraction.rows if projected(listed, example) else ():
+        for row in first.reading.extraction.rows if pick_fields(listed, example) else ():
             if not unmatched(first.page, listed, [example], Extraction([row])):
                 return self._address(CrawledRow(row.record, first.page.url, ""))
         return None

@@ -13,7 +13,7 @@ from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
 from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
-from scraper_agent.target.parts import projected
+from scraper_agent.target.parts import pick_fields
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.task import PageTask, TabHints
@@ -92,4 +92,4 @@ class LastRun:
 def _first_page_records(target: Target, sample: Sample) -> list[Record]:
     """The records of the list's first page, without the fields of their detail pages."""
     records = [row.record for row in sample.rows[: sample.endings[0].page_size if sample.endings else None]]
-    return [projected(target.shape.fields, record) for record in records] if target.detail else records
+    return [pick_fields(target.shape.fields, record) for record in records] if target.detail else records

@@ -16,9 +16,9 @@ from scraper_agent.fetch.errors import ActionFailed
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
-from scraper_agent.fetch.waiting import MOMENT, text_fingerprint
+from scraper_agent.fetch.waiting import ACTION_TIMEOUT, text_fingerprint
 from scraper_agent.induce.search import second_opinion
-from scraper_agent.page.controls import is_on
+from scraper_agent.page.controls import is_open_or_selected
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan, Step
 from scraper_agent.trial import Action, Trial, Turn
@@ -73,7 +73,7 @@ class Replay:
         """Takes the plan's steps in a tab that has just opened, waits for the data, and verifies it."""
         turns: list[Turn] = []
         missed = await self._take_steps(tab, turns)
-        settled = await tab.settle(self._data, MOMENT if missed else self._patience)
+        settled = await tab.settle(self._data, ACTION_TIMEOUT if missed else self._patience)
         if isinstance(first := settled.value, list) and self._is_short(len(first)):
             settled = await tab.settle(lambda seen: self._more_than(len(first), seen), SHORT_LIST_WAIT)
         trial = await self.verify(settled.snapshot)
@@ -93,7 +93,7 @@ class Replay:
     @property
     def _patience(self) -> float:
         late = any(step.action == "wait" for step in self.plan.steps)
-        return waiting.LONG_PATIENCE if late else waiting.PATIENCE
+        return waiting.LONG_SETTLE_TIMEOUT if late else waiting.SETTLE_TIMEOUT
 
     async def _take_steps(self, tab: Tab, turns: list[Turn]) -> list[Finding]:
         """Returns a finding if a required step fails, because whatever shows without it may be the wrong data."""
@@ -122,19 +122,19 @@ class Replay:
             await scroll_through(tab, nodes[0] if nodes else None)
         elif step.action == "click":
             shown = self._data(snapshot)
-            if step.purpose == "reveal" and is_on(nodes[0]) and shown is not None:
+            if step.purpose == "reveal" and is_open_or_selected(nodes[0]) and shown is not None:
                 return "It is open already."
             await press(tab, nodes[0], step.purpose)
             # Wait until the previous tab's records have gone.
             if step.purpose == "reveal" and shown is not None:
-                await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
+                await tab.settle(lambda seen: None if self._data(seen) == shown else True, ACTION_TIMEOUT)
         elif step.action in ("fill", "select"):
             if not self.task.may_type(step.text):
                 raise ActionFailed(f'"{step.text}" is no longer in the target')
             shown = self._data(snapshot)
             await (tab.fill if step.action == "fill" else tab.select)(nodes[0], step.text)
             if shown is not None:  # wait until the records from before the choice have gone
-                await tab.settle(lambda seen: None if self._data(seen) == shown else True, MOMENT)
+                await tab.settle(lambda seen: None if self._data(seen) == shown else True, ACTION_TIMEOUT)
         return "Done."
 
     def _is_ready_for(self, step: Step, later: Sequence[Step], snapshot: Snapshot) -> object:

@@ -7,9 +7,9 @@ from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_
 from scraper_agent.page.archive import dump_snapshot
 from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
-from scraper_agent.target.parts import projected
+from scraper_agent.target.parts import pick_fields
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.redirects import fell_back
+from scraper_agent.verify.checks.redirects import redirected_to_section
 from scraper_agent.verify.checks.tabs import selected, tabs_around, wording_of
 from scraper_agent.verify.list_length import PagingSummary
 
@@ -40,7 +40,7 @@ class Sampler:
         url = self._redactor.text(trial.url)
         if trial.url in self._urls and (tabs := tabs_around(snapshot, best.extraction)):
             self._tabs[url] = selected(tabs) or ""
-        if trial.url in self._urls and fell_back(trial.url, snapshot):
+        if trial.url in self._urls and redirected_to_section(trial.url, snapshot):
             self._landings[url] = snapshot.url
         for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
             row = self._redactor.row(best.extraction.rows[position], snapshot)
@@ -50,7 +50,7 @@ class Sampler:
         assert trial.best is not None and trial.snapshot is not None
         if (listed := self._rows.get(number)) is not None:
             row = self._redactor.row(trial.best.extraction.rows[0], trial.snapshot)
-            record = projected(self._target.shape.fields, listed.record, row.record)
+            record = pick_fields(self._target.shape.fields, listed.record, row.record)
             self._rows[number] = SampleRow(record=record, sources=listed.sources | row.sources)
 
     def files(self, run_id: str, plan_version: int, count: int) -> dict[str, bytes]:

@@ -113,7 +113,7 @@ class WorkingPlan:
         best, snapshot = trial.reading, trial.page
         kind = self.kind_of(best.template)
         if kind is not None and kind.new_profile is None:
-            self._redactor.study(snapshot)
+            self._redactor.note_redacted_text(snapshot)
             page, known = (self._target, best.template, snapshot, best.extraction), kind.profile
             by_fast_path = not snapshot.styled and self._target.fetch == "auto"
             kind.new_profile = refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from scraper_agent.deliver.damage import damaged
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.printable import counted, moment, one_line
+from scraper_agent.printable import counted, format_time, one_line
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
@@ -149,7 +149,7 @@ def _alert(summary: Summary, before: AlertState, after: AlertState, diff: Sequen
     else:
         headline, tone = f"{name} {summary.status}", "warning" if after.down_since else "failure"
         lines = [f"{headline}: {summary.failure.message}"]
-        lines += [f"Down since {moment(after.down_since)}. The plan is untouched."] if after.down_since else []
+        lines += [f"Down since {format_time(after.down_since)}. The plan is untouched."] if after.down_since else []
         lines += [f"Report: {summary.report}"] if summary.report else []
     lines += [] if summary.status == "invalid" else [f"Run {summary.run_id}"]
     return Alert(title=headline, body="\n".join(map(one_line, lines)), tone=tone)

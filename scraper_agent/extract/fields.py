@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.extract.values import RAISED, image_address
+from scraper_agent.extract.values import SUPERSCRIPT_MARK, image_address
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
@@ -98,7 +98,9 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
     elif read.startswith("@"):
         text = squeeze(node.attrs.get(read[1:], ""))
     elif omitted or (numeric and node.children):
-        text = squeeze(node.render(omit=omitted.__contains__ if omitted else None, raised=RAISED if numeric else ""))
+        text = squeeze(
+            node.render(omit=omitted.__contains__ if omitted else None, raised=SUPERSCRIPT_MARK if numeric else "")
+        )
     else:
         text = node.text
     return [text] if text else []

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from scraper_agent.fetch.errors import ActionFailed, Refused
 from scraper_agent.fetch.tab import Tab
-from scraper_agent.fetch.waiting import MOMENT
+from scraper_agent.fetch.waiting import ACTION_TIMEOUT
 from scraper_agent.page.controls import is_tab
 from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
@@ -45,10 +45,10 @@ async def dismiss_overlay(tab: Tab) -> bool:
         return [overlay.node.text for overlay in find_overlays(snapshot)] != shown or None
 
     for overlay in overlays:
-        if overlay.way_out is not None:
+        if overlay.closing_control is not None:
             with suppress(ActionFailed):
-                await tab.click(overlay.way_out.node, overlay.purpose)
-                await tab.settle(has_changed, MOMENT)
+                await tab.click(overlay.closing_control.node, overlay.purpose)
+                await tab.settle(has_changed, ACTION_TIMEOUT)
                 return True
     return False
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scraper_agent.fetch.urls import as_ip, origin_of, same_site
-from scraper_agent.target.addresses import names_credential
+from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.connection import cookie_pairs
 from scraper_agent.target.credentials import SHORTEST_TOKEN
 from scraper_agent.target.model import Target
@@ -119,7 +119,7 @@ def secrets_in(state: StorageState) -> set[str]:
     values = [
         str(item.get("value", ""))
         for item in (*state.get("cookies", []), *stored)
-        if item.get("httpOnly") or names_credential(name := str(item.get("name"))) or SESSION_NAME.search(name)
+        if item.get("httpOnly") or is_credential_name(name := str(item.get("name"))) or SESSION_NAME.search(name)
     ]
     tokens = [token for value in (*values, *map(str, stored)) for token in WEB_TOKEN.findall(value)]
     return {

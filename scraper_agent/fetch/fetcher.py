@@ -62,7 +62,7 @@ class Fetcher:
             from scraper_agent.fetch.login.session_store import SessionStore
 
             self._session = Session(
-                target, login, SessionStore(target, login, store), self.tabs.new, self._redactor.hide
+                target, login, SessionStore(target, login, store), self.tabs.new, self._redactor.add_secrets
             )
 
     async def aclose(self) -> None:
@@ -76,11 +76,11 @@ class Fetcher:
             await self._repeat_steps()
         state = await self._session.state() if self._session else {}
         generation = self._generation
-        vet = self._session.signed_out_check(address) if self._session else None
+        check_signed_in = self._session.signed_out_check(address) if self._session else None
         if request.linked and last.cookies and last.generation == generation:
             state = state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
         async with self.tabs.new(state, request.transport, address) as tab:
-            tab.vet = vet
+            tab.check_signed_in = check_signed_in
             await tab.open(address)
             if self.target.steps and not request.linked:
                 await UserSteps(self.target, tab, self._step_memory, self._warn).take()

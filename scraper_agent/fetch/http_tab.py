@@ -37,7 +37,7 @@ class HttpTab:
     def __init__(self, access: Access, state: StorageState | None = None) -> None:
         self._access, self._jar = access, CookieJar(access.connection.cookies_with(state))
         self._snapshot: Snapshot | None = None
-        self.vet: Callable[[Snapshot], None] | None = None
+        self.check_signed_in: Callable[[Snapshot], None] | None = None
 
     async def open(self, url: str) -> None:
         access = self._access
@@ -58,8 +58,8 @@ class HttpTab:
 
     async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
         snapshot = await self.snapshot()
-        if self.vet is not None:
-            self.vet(snapshot)
+        if self.check_signed_in is not None:
+            self.check_signed_in(snapshot)
         return Settled(snapshot, probe(snapshot), stable=True)
 
     async def snapshot(self) -> Snapshot:

@@ -11,11 +11,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scraper_agent.fetch.forms import accessible_names, is_field, offers_options, takes_text, visible_controls
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
-from scraper_agent.page.wording import plain
+from scraper_agent.page.wording import normalise_words
 
 StepVerb = Literal["fill", "select", "click", "wait"]
 
@@ -100,11 +100,11 @@ def elements_with_text(snapshot: Snapshot, text: str) -> list[Node]:
     """The innermost visible elements whose whole text is this."""
     wanted = _key(text)
     small = (node for node in snapshot.page.nodes if not node.hidden and node.end - node.index <= 5)
-    return _innermost([node for node in small if node.tag not in UNREAD and _key(node.text) == wanted])
+    return _innermost([node for node in small if node.tag not in NON_CONTENT_TAGS and _key(node.text) == wanted])
 
 
 def _key(label: str) -> str:
-    return plain(label) or label
+    return normalise_words(label) or label
 
 
 def _labels(snapshot: Snapshot, verb: StepVerb) -> dict[Node, list[str]]:
@@ -190,7 +190,7 @@ def _narrowed(snapshot: Snapshot, nodes: list[Node], known: KnownElement | None,
     tests: list[Callable[[Node], bool]] = [
         lambda node: form is not None and form.contains(node),
         lambda node: any(node.attrs.get(name) == value for name, value in attributes.items()),
-        lambda node: not regions_of(snapshot).is_furniture(node),
+        lambda node: not regions_of(snapshot).is_boilerplate(node),
     ]
     for test in tests:
         nodes = [node for node in nodes if test(node)] or nodes if len(nodes) > 1 else nodes

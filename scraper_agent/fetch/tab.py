@@ -38,7 +38,7 @@ class Tab(Protocol):
     Actions take nodes of this tab's recent snapshots, and may raise `ActionFailed`. Follow one with `settle`.
     """
 
-    vet: Callable[[Snapshot], None] | None
+    check_signed_in: Callable[[Snapshot], None] | None
     """Called with each page that settles. It may raise FetchError."""
 
     @property

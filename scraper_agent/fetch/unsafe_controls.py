@@ -35,7 +35,7 @@ CHANGING_ADDRESS = re.compile(
 )
 
 
-def reads_as_change(node: Node) -> str | None:
+def unsafe_label(node: Node) -> str | None:
     """The label or address which shows that a click would delete, buy, send, subscribe or sign out.
 
     None if none does.

@@ -27,7 +27,7 @@ from scraper_agent.fetch.triage import triage
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub, sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.wording import plain, seen_text
+from scraper_agent.page.wording import normalise_words, seen_text
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
@@ -48,7 +48,7 @@ class StepMemory:
 
     def remember(self, step: str, element: KnownElement, snapshot: Snapshot) -> None:
         hidden = sensitive_nodes(snapshot, self._target.redact, self._target.secrets)
-        private = [text for node in hidden if (text := plain(node.text))]
+        private = [text for node in hidden if (text := normalise_words(node.text))]
         others = {label for label in element.others if not any(label in text or text in label for text in private)}
         label = "" if any(element.label in text for text in private) else element.label
         attributes = {name: scrub(value, self._target.secrets) for name, value in element.marks.items()}
@@ -184,10 +184,12 @@ def _shows(snapshot: Snapshot, name: str) -> bool:
     if (name.islower() or looks_like_css(name)) and selected_by(snapshot, name):
         return True
     text = seen_text(snapshot.page.root, 1_000_000)
-    return name in text or (not looks_like_css(name) and bool(plain(name)) and plain(name) in plain(text))
+    return name in text or (
+        not looks_like_css(name) and bool(normalise_words(name)) and normalise_words(name) in normalise_words(text)
+    )
 
 
 def _wording_digest(node: Node) -> str:
     """A digest of the node's text, ignoring digits and spaces."""
-    wording = re.sub(r"[\d\s]+", "", plain(node.text))
+    wording = re.sub(r"[\d\s]+", "", normalise_words(node.text))
     return hashlib.sha256(wording.encode(errors="replace")).hexdigest()[:16] if wording else ""

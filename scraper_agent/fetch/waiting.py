@@ -7,11 +7,11 @@ import re
 from scraper_agent.fetch.tab import Settled, Tab
 from scraper_agent.page.snapshot import Snapshot
 
-PATIENCE = 12.0
+SETTLE_TIMEOUT = 12.0
 """Seconds to wait for data on a page that stays busy. One that has gone quiet is not waited for at all."""
-LONG_PATIENCE = 30.0
+LONG_SETTLE_TIMEOUT = 30.0
 """The same, where the data is known or expected to come late."""
-MOMENT = 3.0
+ACTION_TIMEOUT = 3.0
 """Seconds to wait for the effect of one action."""
 NUMBER = re.compile(r"\d*[1-9]\d*")
 
@@ -26,7 +26,7 @@ def text_fingerprint(snapshot: Snapshot) -> int:
 
 async def settled_page(tab: Tab) -> Snapshot:
     """The page once its text has stopped changing."""
-    return (await tab.settle(text_fingerprint, PATIENCE)).snapshot
+    return (await tab.settle(text_fingerprint, SETTLE_TIMEOUT)).snapshot
 
 
 async def wait_for_change(tab: Tab, before: Snapshot, timeout: float) -> Settled:

@@ -9,7 +9,7 @@ import re
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
-from scraper_agent.page.wording import phrases, plain, seen_text
+from scraper_agent.page.wording import normalise_words, phrases, seen_text
 
 MAX_WALL_TEXT = 1_200
 """A page with more characters of visible text than this, menus aside, has content of its own and is no wall."""
@@ -65,8 +65,8 @@ def challenge_on(snapshot: Snapshot) -> str | None:
     if marker and not _has_data([node for node in nodes if not node.hidden]):
         return f"it contains {marker.group()}"
     widget = any(CAPTCHA_WIDGET.search(_names(node)) for node in nodes if not node.hidden)
-    titled = CHALLENGE_TITLES.fullmatch(plain(re.split(r" [|–-] ", snapshot.title)[0]))
-    phrase = CHALLENGE_PHRASES.search(plain(text))
+    titled = CHALLENGE_TITLES.fullmatch(normalise_words(re.split(r" [|–-] ", snapshot.title)[0]))
+    phrase = CHALLENGE_PHRASES.search(normalise_words(text))
     if _has_content(nodes):
         return f"it says {phrase.group()!r}" if phrase and titled else None
     refused = (snapshot.telemetry.status or 200) >= 400
@@ -95,11 +95,11 @@ def login_wall_on(snapshot: Snapshot) -> str | None:
         return "it redirected to a sign-in page"
     if _has_data(nodes):
         return None
-    if (phrase := LOGIN_PHRASES.search(plain(text))) and (password or len(text) < NEARLY_EMPTY):
+    if (phrase := LOGIN_PHRASES.search(normalise_words(text))) and (password or len(text) < NEARLY_EMPTY):
         return f"it says {phrase.group()!r}"
     heading = " ".join([snapshot.title, *(node.text for node in nodes if node.tag == "h1")])
     others = any(node.tag in ("iframe", "details") or node.attrs.get("role") == "tab" for node in nodes)
-    if password and (LOGIN_TITLES.search(plain(heading)) or (len(text) < NEARLY_EMPTY / 2 and not others)):
+    if password and (LOGIN_TITLES.search(normalise_words(heading)) or (len(text) < NEARLY_EMPTY / 2 and not others)):
         return "it shows a sign-in form and little else"
     return None
 

@@ -21,7 +21,7 @@ class _Generation:
     users: int = 0
 
 
-class Browsers:
+class SharedBrowser:
     """Lends the shared browser to runs, on one event loop. A retired browser is closed when its last run ends."""
 
     def __init__(self, most_runs: int = MOST_RUNS) -> None:

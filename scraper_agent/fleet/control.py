@@ -12,7 +12,7 @@ from tenacity import Retrying, retry_if_result
 
 from scraper_agent.deliver.stats import new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
-from scraper_agent.fleet.timetable import in_words
+from scraper_agent.fleet.timetable import describe_schedule
 from scraper_agent.store import Store
 from scraper_agent.store.roster import RosterEntry
 from scraper_agent.store.workers import WorkerStatus
@@ -128,7 +128,7 @@ def _served(entry: RosterEntry) -> ServedTarget:
         name=listing.name,
         file=listing.file,
         problem=listing.problem,
-        schedule=in_words(listing.schedule),
+        schedule=describe_schedule(listing.schedule),
         next_run=None if entry.paused or listing.problem else entry.next_run,
         paused=entry.paused,
         activity="queued" if entry.phase == "due" else entry.phase,

@@ -48,7 +48,7 @@ def listing_of(target: Target, file: str) -> ServedFile:
     return ServedFile(target.name, file, None, schedule, host_of(target.urls[0]))
 
 
-class Folder:
+class FolderWatcher:
     """Watches a worker's folder of target files, and updates the roster.
 
     A worker writes only what changed in its own copy, so copies that differ during a deployment do not keep overwriting
@@ -76,9 +76,9 @@ class Folder:
         for start in range(0, len(changed), BATCH):
             with self._store.transaction():
                 for listing in changed[start : start + BATCH]:
-                    self._store.roster.enlist(listing, first_run(listing.schedule, datetime.now(UTC)))
+                    self._store.roster.add_file(listing, first_run(listing.schedule, datetime.now(UTC)))
         for name in written.keys() - wanted.keys():
-            self._store.roster.unlist(name)
+            self._store.roster.remove_file(name)
             logger.info("{} is no longer served", name)
         for listing in wanted.values() if self._written is None else changed:
             if listing.problem:

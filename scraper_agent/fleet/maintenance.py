@@ -63,9 +63,11 @@ class Maintenance:
     def tick(self) -> None:
         """Creates a run for each target whose scheduled time has come, and enqueues the runs that are due."""
         roster, now = self.store.roster, datetime.now(UTC)
-        if ripe := roster.ripe(now, BATCH):
+        if scheduled_by := roster.scheduled_by(now, BATCH):
             with self.store.transaction():
-                for entry in sorted(ripe, key=lambda entry: entry.listing.name):  # a fixed order avoids deadlocks
+                for entry in sorted(
+                    scheduled_by, key=lambda entry: entry.listing.name
+                ):  # a fixed order avoids deadlocks
                     roster.tick(entry, new_run_id(), next_run(entry.listing.schedule, now, entry.next_run))
         if queued := [entry for entry in roster.due(datetime.now(UTC), BATCH) if self.engine.enqueue(entry)]:
             with self.store.transaction():

@@ -23,7 +23,7 @@ lists held all of a host's turns, none would ever come free.
 """
 
 
-class Turns:
+class HostSlots:
     """Gives out turns through the database. A turn is permission to have one page open on a host."""
 
     def __init__(self, store: Store, worker: str) -> None:
@@ -57,7 +57,7 @@ class Turns:
     def release(self) -> None:
         """Releases the finished turns, including any that could not be released during a database outage."""
         for name in list(self._finished):
-            self._store.workers.end_turn(name)
+            self._store.workers.release_slot(name)
             self._finished.discard(name)
 
     async def _end(self, names: set[str]) -> None:
@@ -71,7 +71,7 @@ class Turns:
         A database outage is just another wait, so that the run keeps the pages that it has read.
         """
         request = asyncio.create_task(
-            asyncio.to_thread(self._store.workers.take_turn, name, self._worker, host, delay, most)
+            asyncio.to_thread(self._store.workers.acquire_slot, name, self._worker, host, delay, most)
         )
         try:
             return await asyncio.shield(request)

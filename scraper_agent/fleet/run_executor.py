@@ -20,9 +20,9 @@ from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fetch.pacing import PACE
 from scraper_agent.fleet import metrics
-from scraper_agent.fleet.browsers import Browsers
-from scraper_agent.fleet.folder import Folder, listing_of
-from scraper_agent.fleet.pace import Turns
+from scraper_agent.fleet.browsers import SharedBrowser
+from scraper_agent.fleet.folder import FolderWatcher, listing_of
+from scraper_agent.fleet.pace import HostSlots
 from scraper_agent.fleet.timetable import next_run
 from scraper_agent.printable import counted, one_line
 from scraper_agent.runner.entry import execute_with_error
@@ -42,10 +42,10 @@ CLOSING_SECONDS = 25
 class RunExecutor:
     """Runs the targets that the engine gives this worker, and records each outcome in the roster."""
 
-    def __init__(self, store: Store, folder: Folder, worker: str, options: RunOptions) -> None:
+    def __init__(self, store: Store, folder: FolderWatcher, worker: str, options: RunOptions) -> None:
         self._store, self._folder, self._worker, self._options = store, folder, worker, options
-        self.turns = Turns(store, worker)
-        self._browsers = Browsers()
+        self.turns = HostSlots(store, worker)
+        self._browsers = SharedBrowser()
         self._tasks: set[asyncio.Task[object]] = set()
         self._interrupted = threading.Event()
         self._loop = asyncio.new_event_loop()
@@ -84,7 +84,7 @@ class RunExecutor:
     def _try_run(self, entry: RosterEntry) -> bool:
         """Runs the target. False if the run should be tried again."""
         if (target := self._target(entry)) is None:
-            # `Folder` reports the broken file. Try again, as it may be half written, or valid on another worker.
+            # `FolderWatcher` reports the broken file. Try again, as it may be half written, or valid on another worker.
             return entry.attempt >= MOST_UNREADABLE
         # An empty context keeps the engine's context variables out of the run and its threads.
         running = contextvars.Context().run(asyncio.run_coroutine_threadsafe, self._run(target, entry), self._loop)

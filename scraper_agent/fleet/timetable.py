@@ -26,7 +26,7 @@ def next_run(schedule: ScheduleSettings | None, now: datetime, last: datetime | 
     return (last if last and timedelta() <= now - last < interval / 2 else now) + interval
 
 
-def in_words(schedule: ScheduleSettings | None) -> str | None:
+def describe_schedule(schedule: ScheduleSettings | None) -> str | None:
     if schedule is None:
         return None
     if not (seconds := schedule["every"]):

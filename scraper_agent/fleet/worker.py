@@ -19,7 +19,7 @@ from loguru import logger
 from scraper_agent.errors import MachineError, ScraperError
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine
-from scraper_agent.fleet.folder import Folder
+from scraper_agent.fleet.folder import FolderWatcher
 from scraper_agent.fleet.maintenance import Maintenance
 from scraper_agent.fleet.run_executor import RunExecutor
 from scraper_agent.runner.options import RunOptions
@@ -76,7 +76,7 @@ class Worker:
     def working(self) -> Iterator[None]:
         """Takes runs until the block ends, and then drains: runs in progress finish or are handed back."""
         options, store = self._options, self.store
-        folder = Folder(options.folder, store, self._stopping)
+        folder = FolderWatcher(options.folder, store, self._stopping)
         executor = RunExecutor(
             store, folder, self.name, RunOptions(state=options.state, store=store, model=options.model)
         )

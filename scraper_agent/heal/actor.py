@@ -86,7 +86,7 @@ class _Actor:
     async def _perform(self, action: Action) -> Snapshot:
         tab, before = self.tab, self.state.now.snapshot
         if action.verb == "wait":
-            return await self._wait(before, waiting.PATIENCE if action.text else waiting.LONG_PATIENCE)
+            return await self._wait(before, waiting.SETTLE_TIMEOUT if action.text else waiting.LONG_SETTLE_TIMEOUT)
         if action.verb != "inspect":
             before = await tab.snapshot()  # the search took a while, and the page may have been redrawn
         node = next(iter(find(before, action.element)), None) if action.element else None
@@ -147,12 +147,12 @@ class _Actor:
         if trial.plan is None or now is not self._tried:
             trial.candidates, trial.plan = now.search.candidates, None
             trial.verdict = _failure_verdict(now.search, out_of_steps=not self.state.steps_left)
-        trial.dead_ends += [] if trial.plausible else self._ineffective_controls()
-        left_at = None if trial.plausible else self._left_page_at()
+        trial.dead_ends += [] if trial.passes_checks else self._ineffective_controls()
+        left_at = None if trial.passes_checks else self._left_page_at()
         if left_at is not None:
             self._rewind(left_at)
             return
-        self.task.request.raise_for_errors(now.snapshot, has_data=trial.plausible)
+        self.task.request.raise_for_errors(now.snapshot, has_data=trial.passes_checks)
         trial.screenshot = None if self._hit_dead_end else await self.fetcher.tabs.screenshot(self.tab)
 
     def _ineffective_controls(self) -> list[Locator]:

@@ -11,7 +11,7 @@ from scraper_agent.heal.diagnosis import Diagnosis, diagnoses, looks_busy
 from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.tab_survey import next_tab_move
 from scraper_agent.induce.selectors import locator_for
-from scraper_agent.page.controls import is_on
+from scraper_agent.page.controls import is_open_or_selected
 from scraper_agent.printable import counted
 from scraper_agent.reflection import Correction, correction_for_step
 from scraper_agent.trial import Action, StepPurpose, Verb
@@ -82,7 +82,7 @@ def _repeat_old_steps(state: ActorState) -> Move | None:
             continue
         if any(was_open(observation.snapshot, step.element) for observation in state.observations):
             continue
-        if (control := matching_control(snapshot, step.element)) is not None and not is_on(control):
+        if (control := matching_control(snapshot, step.element)) is not None and not is_open_or_selected(control):
             action = Action("click", locator_for(snapshot, control))
             if not _is_done(state, action):
                 return _overlay_move(state) or Move("The old plan pressed this control, or one like it.", action)
@@ -92,7 +92,7 @@ def _repeat_old_steps(state: ActorState) -> Move | None:
 def _wait_while_loading(state: ActorState) -> Move | None:
     """Waits once if the page is still loading. What shows so far may be a side list, or half of the right one."""
     waited = any(turn.action.verb == "wait" for turn in state.turns)
-    if waited or not state.now.plausible or state.steps_left < 2 or not looks_busy(state.now.snapshot):
+    if waited or not state.now.passes_checks or state.steps_left < 2 or not looks_busy(state.now.snapshot):
         return None
     return Move("Some records show, but the page says that it is still loading.", Action("wait", text="briefly"))
 
@@ -116,7 +116,7 @@ def _handle_obstacle(state: ActorState) -> Move | None:
     last_click = max(index for index, observation in enumerate(state.observations) if not index or observation.pressed)
     recent = {observation.action.verb for observation in state.observations[last_click:] if observation.action}
     if not state.reflections:
-        should_wait = "wait" not in recent and not state.now.plausible
+        should_wait = "wait" not in recent and not state.now.passes_checks
         return Move("The data is not here yet.", Action("wait", text="briefly")) if should_wait else None
     for found in diagnoses(state.now.snapshot, state.task):
         action = _action(found.correction)
@@ -128,7 +128,7 @@ def _handle_obstacle(state: ActorState) -> Move | None:
             due = action.verb == "click" and not _is_done(state, action) and _worth_pressing(state, found)
         if due:
             return Move(found.cause, action, is_guess=not found.indicated)
-    if last_click and "wait" not in recent and not state.now.plausible:
+    if last_click and "wait" not in recent and not state.now.passes_checks:
         return Move("What the last click set off may not have arrived yet.", Action("wait", text="briefly"))
     return None
 
@@ -140,7 +140,7 @@ def _worth_pressing(state: ActorState, found: Diagnosis) -> bool:
     """
     if found.correction.kind in PURPOSES and found.indicated:
         return True
-    if state.now.plausible or any(
+    if state.now.passes_checks or any(
         was_open(observation.snapshot, found.correction.element) for observation in state.observations
     ):
         return False

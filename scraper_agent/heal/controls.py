@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from scraper_agent.extract.locate import find
-from scraper_agent.page.controls import controls_of, is_on, name_of, panel_of
+from scraper_agent.page.controls import controls_of, is_open_or_selected, name_of, panel_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -30,7 +30,7 @@ def openers(snapshot: Snapshot, wanted: frozenset[str], hidden: Node | None) -> 
     `wanted` are words that such a control may have in its label. `hidden` is a hidden element that seems to hold the
     data.
     """
-    controls = [node for node in controls_of(snapshot) if not is_on(node) and not _is_page_action(node)]
+    controls = [node for node in controls_of(snapshot) if not is_open_or_selected(node) and not _is_page_action(node)]
     scored = [(_opener_score(snapshot, node, wanted, hidden), node) for node in controls]
     # Among many controls, only those with a sign of opening something count.
     least = 1 if len(controls) <= FEW_CONTROLS else 2
@@ -57,7 +57,7 @@ def matching_control(snapshot: Snapshot, old: Locator) -> Node | None:
 
 def was_open(snapshot: Snapshot, control: Locator | None) -> bool:
     """Whether the control is already open or selected in this snapshot."""
-    return control is not None and any(map(is_on, find(snapshot, control)))
+    return control is not None and any(map(is_open_or_selected, find(snapshot, control)))
 
 
 def _is_page_action(node: Node) -> bool:
@@ -75,7 +75,7 @@ def _opener_score(snapshot: Snapshot, node: Node, wanted: frozenset[str], hidden
     named = node_words(node) | (node_words(node.parent) if node.parent else frozenset())
     holds = hidden is not None and panel is not None and (panel.contains(hidden) or hidden.contains(panel))
     near = hidden is not None and node.parent is not None and (node.parent.parent or node.parent).contains(hidden)
-    aside = node.parent is not None and regions_of(snapshot).is_furniture(node.parent)
+    aside = node.parent is not None and regions_of(snapshot).is_boilerplate(node.parent)
     return (
         1
         + 6 * holds

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scraper_agent.extract.result import value_nodes
-from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.fetch.unsafe_controls import unsafe_label
 from scraper_agent.heal.controls import openers
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.selectors import locator_for
@@ -62,7 +62,7 @@ def looks_busy(snapshot: Snapshot) -> Node | None:
 
     def is_busy(node: Node) -> bool:
         marked = node.attrs.get("aria-busy") == "true" or node_words(node) & BUSY_WORDS
-        return bool(marked or BUSY_TEXT.fullmatch(node.own_text)) and not regions_of(snapshot).is_furniture(node)
+        return bool(marked or BUSY_TEXT.fullmatch(node.own_text)) and not regions_of(snapshot).is_boilerplate(node)
 
     return next((node for node in snapshot.page.nodes if not node.hidden and is_busy(node)), None)
 
@@ -126,7 +126,7 @@ def _overlay(snapshot: Snapshot, overlay: Overlay) -> Iterator[Diagnosis]:
         )
         covers = "covers the page" if overlay.blocking else "is shown"
         fact = Evidence(kind="overlay", detail=f'{overlay.node!r} {covers}: "{excerpt(overlay.node.text, 100)}"')
-        indicated = control is overlay.way_out and (overlay.blocking or overlay.kind == "consent")
+        indicated = control is overlay.closing_control and (overlay.blocking or overlay.kind == "consent")
         yield Diagnosis(
             f"The {what} {overlay.node!r} holds the data back until it is answered.", correction, (fact,), indicated
         )
@@ -137,7 +137,7 @@ def _behind_controls(task: RepairTask, snapshot: Snapshot, overlays: list[Overla
     free = [
         node
         for node in openers(snapshot, task.vocabulary, hidden)
-        if not reads_as_change(node) and not any(overlay.node.contains(node) for overlay in overlays)
+        if not unsafe_label(node) and not any(overlay.node.contains(node) for overlay in overlays)
     ]
     for rank, node in enumerate(free[:MOST_OPENERS]):
         panel = panel_of(snapshot, node)

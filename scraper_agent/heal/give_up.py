@@ -11,28 +11,28 @@ from scraper_agent.trial import Trial
 def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Escalation:
     """The escalation for trials that gave no accepted plan."""
     url, spent = trials[0].url, len(trials) - 1
-    plausible = [trial for trial in trials if trial.plausible]
-    if plausible:
-        proposal = max(reversed(plausible), key=lambda trial: (trial.conclusive, trial.candidates[0].score))
+    passing = [trial for trial in trials if trial.passes_checks]
+    if passing:
+        proposal = max(reversed(passing), key=lambda trial: (trial.conclusive, trial.candidates[0].score))
         doubts = "; ".join(doubt.message.rstrip(".") for doubt in proposal.candidates[0].doubts)
         return Escalation(
             "doubt", f"A plan for {url} passes the checks but is unproven: {doubts}.", url, trials, proposal
         )
-    what = observed(trials[0])
+    what = describe_failure(trials[0])
     if learning and target.examples:
         notes = sentences(trials[0].notes) or what
         return Escalation("examples", f"No plan reads the examples from {url}. {notes}", url, trials)
     if trials[0].verdict.fails_user_checks_only:
         return Escalation("check", sentences([f"{url} was read, but fails the target's checks", what]), url, trials)
     tried = counted(spent, "trial")
-    if spent and (latest := observed(trials[-1])) and latest.rstrip(".") not in what:
+    if spent and (latest := describe_failure(trials[-1])) and latest.rstrip(".") not in what:
         what = f"{what} The last trial: {latest}"
     if spent >= target.limits.trials:
         return Escalation("trial_cap", sentences([f"No verified plan for {url} after {tried}", what]), url, trials)
     return Escalation("no_correction", sentences([f"Nothing is left to try on {url} after {tried}", what]), url, trials)
 
 
-def observed(trial: Trial) -> str:
+def describe_failure(trial: Trial) -> str:
     """What went wrong in a trial, in up to three sentences."""
     doubts = [doubt.message for doubt in trial.best.doubts] if trial.best else []
     facts = [finding.observation for finding in trial.verdict.failures] or doubts

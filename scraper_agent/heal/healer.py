@@ -12,13 +12,13 @@ from scraper_agent.crawl.working_plan import PageKind
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop
-from scraper_agent.heal.give_up import escalation_for, observed
+from scraper_agent.heal.give_up import describe_failure, escalation_for
 from scraper_agent.heal.paging import repair_paging
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Paging
 from scraper_agent.store import Store
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.redirects import fell_back
+from scraper_agent.verify.checks.redirects import redirected_to_section
 from scraper_agent.verify.verdict import no_records
 
 
@@ -41,7 +41,7 @@ class PlanHealer:
 
     async def _learn(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
         task = RepairTask.of(scraper.task_for(url), scraper.request_for(url))
-        trials.append(trial := await self._loop.first_look(task))
+        trials.append(trial := await self._loop.initial_trial(task))
         if not trial.accepted:
             trial = await self._run_loop(scraper, task, trials, None)
         _adopt(scraper, trial, None)
@@ -52,13 +52,15 @@ class PlanHealer:
         if failed.verdict.fails_as_empty:
             raise escalation_for(target, trials, learning=False)  # there is nothing to repair
         if target.heal == "off" and not scraper.learning:
-            raise Escalation("heal_off", f"The plan fails on {url}, and `heal` is off. {observed(failed)}", url, trials)
+            raise Escalation(
+                "heal_off", f"The plan fails on {url}, and `heal` is off. {describe_failure(failed)}", url, trials
+            )
         kind = scraper.working_plan.kind_of(failed.reading.template)
         task = RepairTask.of(scraper.task_for(url, kind), scraper.request_for(url))
         trial = await self._run_loop(scraper, task, trials, kind)
         _adopt(scraper, trial, kind)
         if target.heal == "approve" and not scraper.learning and scraper.working_plan.changed:
-            message = f"A verified repair of {url} waits for `scrape approve`. {observed(failed)}"
+            message = f"A verified repair of {url} waits for `scrape approve`. {describe_failure(failed)}"
             raise Escalation("approval", message, url, trials, trial)
         return trial
 
@@ -73,8 +75,8 @@ class PlanHealer:
                     return accepted
         except TimeoutError:
             trials[-1].verdict.findings.append(no_records("The time for repair ran out"))
-            if not any(trial.plausible for trial in trials[1:]):
-                message = f"Repairing {task.url} used up limits.seconds ({limit:g} s). {observed(trials[0])}"
+            if not any(trial.passes_checks for trial in trials[1:]):
+                message = f"Repairing {task.url} used up limits.seconds ({limit:g} s). {describe_failure(trials[0])}"
                 raise Escalation("budget", message, task.url, trials) from None
         finally:
             self._seconds_spent += time.monotonic() - started
@@ -89,13 +91,13 @@ class PlanHealer:
 def _announce(scraper: PageScraper, trials: list[Trial], trial: Trial) -> None:
     assert trial.reflection is not None
     for earlier in trials:
-        scraper.stats.redactor.study(earlier.snapshot)
+        scraper.stats.redactor.note_redacted_text(earlier.snapshot)
     scraper.announce("healing", f"(trial {trial.number}) {trial.reflection.cause} {trial.reflection.correction}")
 
 
 def _adopt(scraper: PageScraper, trial: Trial, kind: PageKind | None, *, for_approval: bool = False) -> None:
     """Puts a trial's plan into the working plan. A proposal may include a redirect that only a person can accept."""
     scraper.working_plan.adopt(trial, kind)
-    approvable = for_approval and fell_back(trial.url, trial.page) and scraper.has_public_addresses(trial)
+    approvable = for_approval and redirected_to_section(trial.url, trial.page) and scraper.has_public_addresses(trial)
     if scraper.has_moved(trial) or approvable:
         scraper.working_plan.moved[trial.url] = trial.page.url

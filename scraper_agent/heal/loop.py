@@ -64,7 +64,7 @@ class ReflexionLoop:
         if self.critic and not (task.template is None and task.target.examples):
             await self.critic.review(task, trial)
 
-    async def first_look(self, task: RepairTask) -> Trial:
+    async def initial_trial(self, task: RepairTask) -> Trial:
         """Trial 0 of a target that has no plan to replay."""
         trial = Trial(0, task.url)
         await self.attempt(task, trial, ())

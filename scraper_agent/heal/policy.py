@@ -34,7 +34,7 @@ class Observation:
         return self.search.best is not None and self.search.best.accepted
 
     @property
-    def plausible(self) -> bool:
+    def passes_checks(self) -> bool:
         """Whether the best candidate passes the checks. It may still have doubts."""
         return self.search.best is not None and self.search.best.verdict.passed
 

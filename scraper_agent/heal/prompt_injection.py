@@ -26,5 +26,5 @@ INJECTION = re.compile(
 )
 
 
-def gives_orders(text: str) -> bool:
+def looks_like_injection(text: str) -> bool:
     return INJECTION.search(squeeze(unicodedata.normalize("NFKC", text)).casefold()) is not None

@@ -9,7 +9,7 @@ from scraper_agent.heal.diagnosis import looks_busy
 from scraper_agent.heal.policy import ActorState, Move, Observation
 from scraper_agent.heal.tab_choice import TabContent, choose_tab
 from scraper_agent.induce.selectors import locator_for
-from scraper_agent.page.controls import is_on, name_of
+from scraper_agent.page.controls import is_open_or_selected, name_of
 from scraper_agent.page.node import Node
 from scraper_agent.plan import Locator
 from scraper_agent.trial import Action
@@ -97,10 +97,15 @@ class _Survey:
             self.visited.add(pressed)
             self.open = pressed if observation.worked else self.open
         elif self.open is None:
-            marked = [node for tab in self.tabs.values() for node in find(observation.snapshot, tab) if is_on(node)]
+            marked = [
+                node
+                for tab in self.tabs.values()
+                for node in find(observation.snapshot, tab)
+                if is_open_or_selected(node)
+            ]
             self.open = self.default = selected(marked)
         if self.open in self.tabs:
             self.visited.add(self.open)
-            if observation.plausible and (best := observation.search.best):
+            if observation.passes_checks and (best := observation.search.best):
                 wording = wording_of(observation.snapshot, best.extraction)
                 self.views[self.open] = TabContent(self.open, best.extraction.records, wording)

@@ -20,7 +20,7 @@ from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, selector_parts
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.labels import DIVIDER, labels_of
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.plan import Cut, FieldRule
@@ -284,7 +284,7 @@ def _parts(root: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         left -= 1
-        stack.extend(child for child in reversed(node.children) if child.tag not in UNREAD or child.is_frame)
+        stack.extend(child for child in reversed(node.children) if child.tag not in NON_CONTENT_TAGS or child.is_frame)
 
 
 def _heading_finders(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:

@@ -11,7 +11,7 @@ from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.cuts import SEPARATORS
 from scraper_agent.induce.locations import reads_for
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field, Record
@@ -26,7 +26,7 @@ def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[No
     needle = plain(str(value))[:80]
     found: list[Node] = []
     for node in snapshot.tree(source).nodes:
-        if node.tag in UNREAD or (node.end - node.index > 60 and not node.attrs):
+        if node.tag in NON_CONTENT_TAGS or (node.end - node.index > 60 and not node.attrs):
             continue
         for text in _texts(field, node):
             if field.kind == "text" and needle and len(text) >= len(needle):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.induce.selector_parts import selector_parts
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 
 Group = tuple[Node, ...]
@@ -28,7 +28,12 @@ def _groups(snapshot: Snapshot, source: str, hidden: bool) -> list[Group]:
 
 def _may_join(node: Node, hidden: bool) -> bool:
     empty = not node.content and node.tag not in ("img", "meta")
-    return (hidden or is_shown(node)) and not empty and node.tag not in UNREAD and node.tag not in ("option", "path")
+    return (
+        (hidden or is_shown(node))
+        and not empty
+        and node.tag not in NON_CONTENT_TAGS
+        and node.tag not in ("option", "path")
+    )
 
 
 def _page_groups(snapshot: Snapshot, nodes: list[Node]) -> list[list[Node]]:

@@ -75,7 +75,7 @@ def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
     size = sum(_size(snapshot, scope) for scope in sample) / len(sample)
     first, regions = sample[0].nodes[0], regions_of(snapshot)
     drawn = sample[0].source == "page"
-    aside = sum(regions.is_furniture(s.nodes[0]) if drawn else is_ancillary(s.nodes[0]) for s in sample) / len(sample)
+    aside = sum(regions.is_boilerplate(s.nodes[0]) if drawn else is_ancillary(s.nodes[0]) for s in sample) / len(sample)
     return ListProfile.model_construct(
         count=len(scopes),
         words=tuple(sorted(frozenset().union(*map(node_words, (first, *islice(first.ancestors(), 3)))))),
@@ -88,7 +88,7 @@ def describe(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
 
 def _listings(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
     rule = spec.template.records if spec.template else None
-    hidden = spec.hidden or regions_of(snapshot).is_cloaked or bool(rule and rule.hidden)
+    hidden = spec.hidden or regions_of(snapshot).is_hidden_until_scripted or bool(rule and rule.hidden)
     seen: set[Group] = set()
     for group in groups_of(snapshot, "page", hidden):
         if spec.hidden and not any(node.hidden for node in group):
@@ -118,7 +118,7 @@ def _without_asides(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> L
     if scopes[0].source != "page" or scopes[0].layout == "columns":
         return listing
     taught = {example: scopes[record] for example, record in listing.taught.items()}
-    tests: list[Callable[[Node], bool]] = [partial(is_aside_row, snapshot), regions_of(snapshot).is_furniture]
+    tests: list[Callable[[Node], bool]] = [partial(is_aside_row, snapshot), regions_of(snapshot).is_boilerplate]
     for is_aside in tests[1:] if spec.goal & ADVERT_WORDS else tests:
         asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
         if len(asides) < 0.8 * len(scopes) and asides.isdisjoint(taught.values()):
@@ -169,7 +169,7 @@ def _in_use(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
     # The rule may now also match what holds a record, or the row of a layout table that holds them all.
     if scopes and not any(outer.nodes[0].contains(inner.nodes[0]) for outer, inner in pairwise(scopes)):
         listing = Listing((), scopes)
-        listing.signals = _signals(snapshot, spec, listing) | {"list in use": spec.loyalty}
+        listing.signals = _signals(snapshot, spec, listing) | {"list in use": spec.incumbent_weight}
         yield listing
 
 

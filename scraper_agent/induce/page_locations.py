@@ -18,7 +18,7 @@ from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.selector_parts import escaped
 from scraper_agent.induce.selectors import boundaries_of, exact_selector, path_to, selectors_for
 from scraper_agent.page.labels import FRAGMENT, labels_of
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import is_row
@@ -69,7 +69,7 @@ def _read(field: Field, source: str, group: Group, read: str, example: Any) -> I
 
 def _is_remote(snapshot: Snapshot, wanted: FieldSpec, node: Node) -> bool:
     """Whether a node lies among the page's furniture, with nothing to say that the field has moved there."""
-    if node.tag == "item" or not regions_of(snapshot).is_furniture(node):
+    if node.tag == "item" or not regions_of(snapshot).is_boilerplate(node):
         return False
     if (wanted.appearance and "aside" in wanted.appearance.traits) or node in labels_of(snapshot).marked:
         return False
@@ -145,7 +145,9 @@ def _draft(source: str, read: str, cut: Cut | None, hidden: bool, struck: bool) 
 def _groups(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> Iterator[tuple[str, Group]]:
     labels = labels_of(snapshot)
     fragments = (value for value in labels.marked if value.tag == FRAGMENT)
-    drawn = [node for node in snapshot.page.nodes if node.tag not in UNREAD and node.tag not in ("option", "path")]
+    drawn = [
+        node for node in snapshot.page.nodes if node.tag not in NON_CONTENT_TAGS and node.tag not in ("option", "path")
+    ]
     yield from (("page", (node,)) for node in chain(drawn, sorted(fragments, key=lambda node: node.index)))
     stated = [node for node in snapshot.data.nodes[1:] if _is_worth_a_look(node, wanted, example)]
     if wanted.field.many:

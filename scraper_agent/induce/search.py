@@ -11,7 +11,7 @@ from scraper_agent.induce.lists import propose_lists
 from scraper_agent.induce.record import assign_record, propose_record
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec, search_spec_for
 from scraper_agent.induce.user_selectors import template_from
-from scraper_agent.induce.weights import REVIEW_LOYALTY
+from scraper_agent.induce.weights import REVIEW_INCUMBENT_WEIGHT
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -38,7 +38,7 @@ def search_page(task: PageTask, snapshot: Snapshot) -> Search:
 
 def second_opinion(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate | None:
     """The best candidate of a search that favours what `template` reads."""
-    spec = replace(search_spec_for(target, template, profile), loyalty=REVIEW_LOYALTY)
+    spec = replace(search_spec_for(target, template, profile), incumbent_weight=REVIEW_INCUMBENT_WEIGHT)
     return run_search(target, snapshot, spec, profile, template.records is not None).best
 
 

@@ -83,7 +83,7 @@ class SearchSpec:
     other_texts: frozenset[int] = frozenset()
     field_profiles: Mapping[str, FieldProfile] = field(default_factory=dict)
     others: frozenset[int] = frozenset()
-    loyalty: float = 1.0
+    incumbent_weight: float = 1.0
     """How much it counts that the template in use reads a value."""
     hidden: bool = False
     """Whether to look in hidden parts of the page as if they were shown."""

@@ -126,7 +126,7 @@ WEIGHTS: dict[str, tuple[float, float]] = {
 }
 # fmt: on
 
-REVIEW_LOYALTY = 2.0
+REVIEW_INCUMBENT_WEIGHT = 2.0
 """A plan that still passes gets this many times its usual benefit of the doubt."""
 
 

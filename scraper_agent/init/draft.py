@@ -16,7 +16,7 @@ from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import FetchError, Transient
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.init.discovery import RecordGuess, discover
-from scraper_agent.init.discovery.learnable import learnable, verbatim
+from scraper_agent.init.discovery.learnable import escape_variables, first_learnable
 from scraper_agent.init.first_visit import first_visit
 from scraper_agent.init.target_file import target_file_text
 from scraper_agent.page.redaction import scrub
@@ -47,7 +47,7 @@ class InitOptions:
     def keys(self) -> dict[str, Any]:
         """The target file's keys that come straight from these options."""
         given = {"url": self.url, "goal": self.goal, "model": self.model}
-        return {key: verbatim(value) for key, value in given.items() if value}
+        return {key: escape_variables(value) for key, value in given.items() if value}
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class InitFailed(ScraperError):
 async def draft_target(options: InitOptions, progress: Callable[[Progress], None] | None = None) -> DraftTarget:
     """Drafts and tests a target file, and stores nothing. Raises InitFailed, InvalidTarget or MachineError."""
     # Report invalid options before a browser starts.
-    target_from(options.keys | {"examples": verbatim(options.examples) or [{"any": "thing"}]})
+    target_from(options.keys | {"examples": escape_variables(options.examples) or [{"any": "thing"}]})
     with tempfile.TemporaryDirectory(prefix="scrape-init-") as folder:
         async with Browser() as browser:
             drafter = _Drafter(options, Path(folder), browser, progress)
@@ -117,7 +117,9 @@ class _Drafter:
         target = target_from(options.keys | {"examples": [{"any": "thing"}]})
 
         def find_records(snapshot: Snapshot) -> tuple[RecordGuess, Candidate] | None:
-            return learnable(snapshot, discover(snapshot, options.goal, options.showing, options.many), options.keys)
+            return first_learnable(
+                snapshot, discover(snapshot, options.goal, options.showing, options.many), options.keys
+            )
 
         if self.progress:
             self.progress(Progress("reading", scrub(options.url, target.secrets), 0, 1, 0))
@@ -137,7 +139,7 @@ class _Drafter:
 
     async def _dry_run(self, schema: dict[str, Any] | None, examples: list[Record]) -> DraftTarget | Summary:
         """Makes a dry run of the exact text that would be written. Returns its summary instead if the run fails."""
-        keys = self.options.keys | {"schema": schema, "examples": verbatim(examples)}
+        keys = self.options.keys | {"schema": schema, "examples": escape_variables(examples)}
         file, records = self.folder / "target.yaml", list[Record]()
         file.write_text(target_file_text(keys, self.options.name), encoding="utf-8")
         options = RunOptions(state=self.folder, collect=records.append, model=self.options.model, browser=self.browser)

@@ -12,11 +12,11 @@ from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
-from scraper_agent.fetch.waiting import PATIENCE, settled_page, wait_for_change
+from scraper_agent.fetch.waiting import SETTLE_TIMEOUT, settled_page, wait_for_change
 from scraper_agent.heal.controls import openers
 from scraper_agent.heal.diagnosis import looks_busy
 from scraper_agent.init.discovery import RecordGuess
-from scraper_agent.page.controls import is_on, name_of
+from scraper_agent.page.controls import is_open_or_selected, name_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import words
@@ -44,7 +44,7 @@ async def first_visit(fetcher: Fetcher, find_records: RecordFinder) -> RecordGue
                 break
             if not wait:
                 await scroll_through(tab, None)
-            later = await wait_for_change(tab, snapshot, PATIENCE)
+            later = await wait_for_change(tab, snapshot, SETTLE_TIMEOUT)
             if not later.found:
                 break
             snapshot = await _without_overlays(tab, later.snapshot)
@@ -93,7 +93,7 @@ def _leaves_page(control: Node) -> bool:
 async def _opened_named_tab(tab: Tab, snapshot: Snapshot, reading: Candidate, goal: str | None) -> bool:
     """Opens the tab that the goal names, if it is not open yet. Returns whether it did."""
     named = named_tab(tabs_around(snapshot, reading.extraction), TabHints(goal=goal or ""))
-    if named is not None and not is_on(named):
+    if named is not None and not is_open_or_selected(named):
         with suppress(ActionFailed):
             await press(tab, named, "reveal")
             return True

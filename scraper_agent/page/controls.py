@@ -27,7 +27,7 @@ def controls_of(snapshot: Snapshot, before: int | None = None) -> list[Node]:
     return found
 
 
-def is_on(node: Node) -> bool:
+def is_open_or_selected(node: Node) -> bool:
     """Whether a tab is selected, or a disclosure open."""
     if node.tag == "summary":
         return node.parent is not None and "open" in node.parent.attrs
@@ -41,7 +41,7 @@ def is_on(node: Node) -> bool:
     return bool(re.search(r"(?<![a-z])(?:active|selected|current|on)(?![a-z:])", states, re.I))
 
 
-def is_box(node: Node) -> bool:
+def is_text_box(node: Node) -> bool:
     """Whether the node is a text box that takes a query. Password and e-mail fields are not."""
     return node.tag == "input" and node.attrs.get("type", "").lower() in ("", "text", "search", "number")
 

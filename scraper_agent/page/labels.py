@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
-from scraper_agent.page.node import UNREAD, Node, squeeze
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
 
@@ -55,7 +55,7 @@ class Labels:
         self._is_whole = False
 
     def read(self, parent: Node) -> None:
-        if parent not in self._done and parent.content and parent.tag not in UNREAD and parent.tag != "title":
+        if parent not in self._done and parent.content and parent.tag not in NON_CONTENT_TAGS and parent.tag != "title":
             self._done.add(parent)
             self._read(parent)
 
@@ -86,7 +86,7 @@ class Labels:
                         self._add(inline[1], _fragment(parent, _line([inline[2], *rest])), marked=True)
                 label = "" if INLINE_LABEL.fullmatch(pieces[-1]) else pieces[-1]
             else:
-                label = part.text if part.end - part.index <= 4 and part.tag not in UNREAD else ""
+                label = part.text if part.end - part.index <= 4 and part.tag not in NON_CONTENT_TAGS else ""
             if _may_be_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
                 self._add(label, value, marked=_is_explicit_label(part, label, value))
                 if isinstance(part, Node) and value in self.marked and not (part.tag == "td" and label[-1] != ":"):

@@ -11,7 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scraper_agent.errors import ScraperError
-from scraper_agent.page.nesting import EXTREME_DEPTH, is_absurdly_deep
+from scraper_agent.page.nesting import EXTREME_DEPTH, is_too_deep
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
 
@@ -38,7 +38,7 @@ def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int =
 
     Other frames stay empty. Raises TooLarge past a limit.
     """
-    if most_levels < EXTREME_DEPTH and is_absurdly_deep(markup):
+    if most_levels < EXTREME_DEPTH and is_too_deep(markup):
         raise TooLarge(f"the page has more than the limit of {most_levels:,} levels of nesting")
     top = _document(markup)
     root = _convert(top, Node("document"))

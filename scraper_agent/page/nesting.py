@@ -14,7 +14,7 @@ _VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "
 _ENDED_BY_THE_NEXT = frozenset({"a", "dd", "dt", "li", "option", "p", "td", "th", "tr"})
 
 
-def is_absurdly_deep(markup: str) -> bool:
+def is_too_deep(markup: str) -> bool:
     if markup.count("<") <= EXTREME_DEPTH:
         return False
     unclosed: list[str] = []

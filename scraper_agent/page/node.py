@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-UNREAD = frozenset({"script", "style", "noscript", "template", "head", "svg", "select", "iframe", "frame", "rt"})
+NON_CONTENT_TAGS = frozenset(
+    {"script", "style", "noscript", "template", "head", "svg", "select", "iframe", "frame", "rt"}
+)
 """Tags whose content is not part of the surrounding text."""
 CENTS = re.compile(r"(?<![a-z])(?:cents?|fraction|decimals?)(?![a-z])", re.I)
 INVISIBLE_MARKS = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -76,7 +78,7 @@ class Node:
         return self.tag in ("iframe", "frame")
 
     @property
-    def is_raised(self) -> bool:
+    def is_superscript(self) -> bool:
         """Whether it is styled like the cents of a price: as a superscript, clearly smaller, or by its class."""
         smaller = self.parent is not None and 0 < self.font_size < 0.8 * self.parent.font_size
         return self.tag == "sup" or smaller or bool(CENTS.search(self.attrs.get("class", "")))
@@ -134,13 +136,18 @@ class Node:
                 pieces.append(part)
             elif part.tag == "br":
                 pieces.append(gap)
-            elif part.tag in UNREAD or part.hidden > self.hidden or part.struck > self.struck or (omit and omit(part)):
+            elif (
+                part.tag in NON_CONTENT_TAGS
+                or part.hidden > self.hidden
+                or part.struck > self.struck
+                or (omit and omit(part))
+            ):
                 pieces.append(gap if part.block and not part.hidden else "")
             else:
                 if part.block:
                     pieces.append(gap)
                     stack.append(gap)
-                elif raised and part.is_raised:
+                elif raised and part.is_superscript:
                     pieces.append(raised)
                 stack.extend(reversed(part.content))
         return "".join(pieces)

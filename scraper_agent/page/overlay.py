@@ -9,7 +9,7 @@ from typing import Literal
 from scraper_agent.page.answers import ANSWERS, CONSENT_TOPIC, COOKIES, OverlayAnswer, answer_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.wording import is_control, plain, seen_text
+from scraper_agent.page.wording import is_control, normalise_words, seen_text
 
 OverlayKind = Literal["consent", "modal"]
 
@@ -47,7 +47,7 @@ class Overlay:
         return "consent" if self.kind == "consent" else "dismiss"
 
     @property
-    def way_out(self) -> Control | None:
+    def closing_control(self) -> Control | None:
         return self.controls[0] if self.controls else None
 
 
@@ -99,20 +99,20 @@ def _notice_around(control: Control) -> Node | None:
     vague = control.answer not in ("decline", "accept")  # menus have "Settings" and "Essentials" too
     for node in ancestors:
         if _floats(node) and len(text := seen_text(node, LONGEST_FLOATING)) <= LONGEST_FLOATING:
-            beside = plain(text.replace(control.node.text, ""))
+            beside = normalise_words(text.replace(control.node.text, ""))
             if (COOKIES if vague else CONSENT_TOPIC).search(beside) or CONSENT_NAMES.search(_names(node)):
                 return node
-    if vague and not (control.answer == "necessary" and COOKIES.search(plain(control.node.text))):
+    if vague and not (control.answer == "necessary" and COOKIES.search(normalise_words(control.node.text))):
         return None
-    if FOOTER_OPT_OUT.search(plain(control.node.text)):
+    if FOOTER_OPT_OUT.search(normalise_words(control.node.text)):
         return None
     for node in ancestors[:6]:
         if len(text := seen_text(node, LONGEST_INLINE)) > LONGEST_INLINE:
             break
-        beside = plain(text.replace(control.node.text, ""))
+        beside = normalise_words(text.replace(control.node.text, ""))
         if node.tag != "html" and (COOKIES.search(beside) or CONSENT_NAMES.search(_names(node))):
             return node
-    return control.node.parent if COOKIES.search(plain(control.node.text)) else None
+    return control.node.parent if COOKIES.search(normalise_words(control.node.text)) else None
 
 
 def _outermost(nodes: list[Node]) -> list[Node]:

@@ -10,11 +10,11 @@ from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
 
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, plain, signature
 
-NON_TEXT_TAGS = UNREAD | {"option", "title"}
+NON_TEXT_TAGS = NON_CONTENT_TAGS | {"option", "title"}
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BOILERPLATE_TAGS = ("nav", "footer", "aside", "select", "button", "dialog", "figcaption")
 BOILERPLATE_WORDS = frozenset(
@@ -56,7 +56,7 @@ class Regions:
         self._cards: dict[Node, bool] = {}
 
     @cached_property
-    def is_cloaked(self) -> bool:
+    def is_hidden_until_scripted(self) -> bool:
         """Whether the whole page is hidden until a script runs. If so, hidden text is counted as visible."""
         shown = sum(size for node, size in zip(self._nodes, self._sizes, strict=True) if not node.hidden)
         return _is_cloaked(self._nodes, shown, self._sizes)
@@ -68,7 +68,7 @@ class Regions:
     @cached_property
     def _offsets(self) -> list[int]:
         shown = (0 if node.hidden else size for node, size in zip(self._nodes, self._sizes, strict=True))
-        return [0, *accumulate(self._sizes if self.is_cloaked else shown)]
+        return [0, *accumulate(self._sizes if self.is_hidden_until_scripted else shown)]
 
     def size(self, node: Node) -> int:
         """The visible characters in a node."""
@@ -78,7 +78,7 @@ class Regions:
         """The visible characters from the headline to a node; negative before it."""
         return self._offsets[node.index] - self._offsets[self.headline.index if self.headline else 0]
 
-    def is_furniture(self, node: Node) -> bool:
+    def is_boilerplate(self, node: Node) -> bool:
         """Whether a node lies in navigation, a side bar, a footer or the like."""
         known, unknown = self._boilerplate, []
         part = self._nodes[node.index]  # a fragment of text stands for its element
@@ -95,7 +95,7 @@ class Regions:
         """The visible characters outside the boilerplate, and at least 1."""
         own = (self._offsets[index + 1] - self._offsets[index] for index in range(len(self._nodes)))
         return max(
-            1, sum(size for size, node in zip(own, self._nodes, strict=True) if size and not self.is_furniture(node))
+            1, sum(size for size, node in zip(own, self._nodes, strict=True) if size and not self.is_boilerplate(node))
         )
 
     @cached_property
@@ -116,7 +116,7 @@ class Regions:
     def prose(self) -> list[Node]:
         """The paragraphs of the longest running text after the headline."""
         start = self.headline.index if self.headline else 0
-        paragraphs = [node for node in self._nodes[start:] if _is_paragraph(node) and not self.is_furniture(node)]
+        paragraphs = [node for node in self._nodes[start:] if _is_paragraph(node) and not self.is_boilerplate(node)]
         sizes: Counter[tuple[object, ...]] = Counter()
         for node in paragraphs:
             sizes[_container_key(node)] += len(node.text)
@@ -155,7 +155,7 @@ class Regions:
     def _is_main_text(self, node: Node) -> bool:
         """Whether a text after the headline is visible, and is neither boilerplate nor a repeat of the headline."""
         repeats_headline = self.headline is not None and fuzz.token_set_ratio(node.text, self.headline.text) > 85
-        return bool(self.size(node)) and not self.is_furniture(node) and not repeats_headline
+        return bool(self.size(node)) and not self.is_boilerplate(node) and not repeats_headline
 
     def is_teaser(self, node: Node) -> bool:
         """Whether a node lies in one of several similar cards, and so describes something other than this page."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 
 NOISE = re.compile(r"[^\w×✕✖✗╳\u3099\u309a]+|_")
 ACCENTS = re.compile("[\u0300-\u036f]")
@@ -13,7 +13,7 @@ UNDECOMPOSED = str.maketrans("łıøæ", "lioa")
 ROLES = frozenset({"button", "link", "tab", "menuitem"})
 
 
-def plain(text: str) -> str:
+def normalise_words(text: str) -> str:
     """Lower case words without accents, one space apart."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
@@ -21,7 +21,7 @@ def plain(text: str) -> str:
 
 
 def phrases(*patterns: str, unspaced: str = "") -> re.Pattern[str]:
-    """A regex for `plain` text. It finds `patterns` as whole words, and `unspaced` (such as Chinese) anywhere."""
+    """A regex for normalised text. It finds `patterns` as whole words, and `unspaced` (such as Chinese) anywhere."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b" + (f"|{unspaced}" if unspaced else ""))
 
 
@@ -33,17 +33,17 @@ def is_control(node: Node) -> bool:
 
 
 def control_labels(node: Node) -> list[str]:
-    """A control's labels as `plain` text: its visible text first, then `aria-label`, `title` and `alt`."""
+    """A control's labels, normalised: its visible text first, then `aria-label`, `title` and `alt`."""
     written = node.attrs.get("value", "") if node.tag == "input" else node.text
     icons = [] if written else [part for part in node.walk() if part is not node][:5]
     names = [part.attrs.get(name, "") for part in (node, *icons) for name in ("aria-label", "title", "alt")]
-    return [label for text in (written, *names) if (label := plain(text[:300]))]
+    return [label for text in (written, *names) if (label := normalise_words(text[:300]))]
 
 
 def seen_text(node: Node, limit: int, omit: frozenset[str] = frozenset()) -> str:
     """The visible text below a node, frames included and `omit` tags not. It stops soon after `limit` characters."""
     pieces: list[str] = []
-    size, unread = 0, (UNREAD - {"iframe", "frame"}) | omit
+    size, unread = 0, (NON_CONTENT_TAGS - {"iframe", "frame"}) | omit
     stack: list[Node | str] = [node]
     while stack and size <= limit:
         part = stack.pop()

@@ -21,11 +21,11 @@ def escalate(run: RunContext, crawler: Crawler, escalation: Escalation) -> Summa
     """Writes the report, stores any proposal, and records the failed run. Returns its summary."""
     target, stats, store = run.target, run.stats, run.store
     for trial in escalation.trials:
-        stats.redactor.study(trial.snapshot)
+        stats.redactor.note_redacted_text(trial.snapshot)
     summary = stats.failed("escalated", escalation.kind, escalation.message)
     proposed = crawler.working_plan.final(whole=len(target.urls) == 1) if escalation.proposal else None
     files = render_report(_incident(run, crawler, escalation, summary, plan_id(proposed[0]) if proposed else None))
-    summary.report = str(store.runs.materialise(target.name, stats.run_id, files) / "report.html")
+    summary.report = str(store.runs.write_files(target.name, stats.run_id, files) / "report.html")
     with store.transaction():
         if proposed is not None:
             plan, profiles = proposed

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.fetch.chromium.window import state_after
+from scraper_agent.fetch.chromium.window import manual_login_state
 from scraper_agent.fetch.connection import Connection
 from scraper_agent.fetch.login.session_store import SavedSession, SessionStore, write_private
 from scraper_agent.store import Store, state_for
@@ -18,7 +18,7 @@ from scraper_agent.target.session import Login
 def sign_in_manually(target: Target, state: str | None, wait: Callable[[], None]) -> Path:
     """Opens the login page in a window until `wait` returns. Returns the file in which the session is saved."""
     login = _login_of(target)
-    signed_in = state_after(login.url or target.urls[0], Connection.for_target(target), wait)
+    signed_in = manual_login_state(login.url or target.urls[0], Connection.for_target(target), wait)
     if not signed_in["cookies"] and not signed_in["origins"]:
         raise InvalidTarget(
             "The site set no cookie and stored nothing, so nothing was saved. Sign in, then press Enter."

@@ -67,7 +67,7 @@ def _rejects_file(run: RunContext, spool: Spool, delivery: Delivery) -> dict[str
     if not rejects:
         return {}
     files = {} if beside else {REJECTS_FILE: run.stats.redactor.text(b"".join(rejects).decode()).encode()}
-    path = beside or run.store.runs.materialise(run.target.name, run.stats.run_id, files) / REJECTS_FILE
+    path = beside or run.store.runs.write_files(run.target.name, run.stats.run_id, files) / REJECTS_FILE
     run.stats.warn(f"Set aside {counted(len(rejects), 'invalid record')}, with reasons, in {path}")
     return files
 

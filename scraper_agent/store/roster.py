@@ -56,7 +56,7 @@ class Roster:
     def get(self, name: str) -> RosterEntry | None:
         return next(iter(self._select((roster.c.name == name) & roster.c.file.is_not(None))), None)
 
-    def ripe(self, now: datetime, limit: int) -> list[RosterEntry]:
+    def scheduled_by(self, now: datetime, limit: int) -> list[RosterEntry]:
         """The entries whose scheduled time has come, and which have no run under way."""
         return self._select(_runnable() & ~roster.c.paused & (roster.c.next_run <= now), limit)
 
@@ -67,7 +67,7 @@ class Roster:
     def under_way(self) -> list[RosterEntry]:
         return self._select(roster.c.phase.in_(["queued", "running"]) & roster.c.file.is_not(None))
 
-    def enlist(self, listing: ServedFile, first_run: datetime | None) -> None:
+    def add_file(self, listing: ServedFile, first_run: datetime | None) -> None:
         """Adds or updates a target. Its next run changes only if its schedule did. A broken file keeps its schedule."""
         changes: dict[str, Any] = {"file": listing.file, "problem": listing.problem}
         with self._database.transaction():
@@ -78,7 +78,7 @@ class Roster:
                     changes["next_run"] = first_run
             self._database.upsert(roster, {"name": listing.name, "paused": False, **_IDLE}, changes)
 
-    def unlist(self, name: str) -> None:
+    def remove_file(self, name: str) -> None:
         """Stops serving a target. Its row stays, so a pause survives if an editor or deployment restores the file."""
         self._change(name, sa.true(), _IDLE | {"file": None})
 

@@ -119,12 +119,12 @@ class Runs:
         return next((self.files(run_id) for run_id in self._with_files(name, verified=True)), {})
 
     def folder(self, name: str, run_id: str) -> Path:
-        """Where `materialise` puts a run's files. For a read-only store that is a temporary folder."""
+        """Where `write_files` puts a run's files. For a read-only store that is a temporary folder."""
         if self._reports is None:
             self._reports = Path(mkdtemp(prefix="scrape-"))
         return _inside(self._reports / file_name(name), run_id)
 
-    def materialise(self, name: str, run_id: str, files: Mapping[str, bytes] | None = None) -> Path:
+    def write_files(self, name: str, run_id: str, files: Mapping[str, bytes] | None = None) -> Path:
         """Writes the given files, or else the run's stored ones, into the run's folder, and returns that."""
         folder = self.folder(name, run_id)
         try:

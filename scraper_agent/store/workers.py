@@ -52,8 +52,8 @@ class Workers:
             self._database.write(sa.delete(turns).where(turns.c.worker == name))
             self._database.write(sa.delete(workers).where(workers.c.name == name))
 
-    def take_turn(self, turn: str, worker: str, host: str, delay: float, most: int) -> float:
-        """Takes a turn, which lasts until `end_turn`, and returns 0. If none is free, returns the seconds to wait."""
+    def acquire_slot(self, turn: str, worker: str, host: str, delay: float, most: int) -> float:
+        """Takes a slot until `release_slot`, and returns 0. If none is free, returns the seconds to wait."""
         with self._database.transaction():
             self._database.upsert(hosts, {"last_start": 0}, {"name": host})  # locks the host's row
             now = self._database.now()
@@ -67,7 +67,7 @@ class Workers:
             self._database.write(sa.insert(turns).values(id=turn, host=host, worker=worker))
             return 0
 
-    def end_turn(self, turn: str) -> None:
+    def release_slot(self, turn: str) -> None:
         self._database.write(sa.delete(turns).where(turns.c.id == turn))
 
     def prune_hosts(self) -> None:

@@ -38,7 +38,7 @@ def checked_host(host: str) -> str:
     return host
 
 
-def names_credential(name: str) -> bool:
+def is_credential_name(name: str) -> bool:
     """Whether a variable or query parameter of this name probably holds a credential."""
     return bool(_CREDENTIAL_WORD.search(name))
 
@@ -48,7 +48,7 @@ def credentials_in(url: str) -> set[str]:
     parts = urlsplit(url)
     pairs = (pair.partition("=") for pair in parts.query.split("&"))
     # A short value, as in ?key=price, is not a secret; redacting that word everywhere would ruin reports.
-    found = {value for name, _, value in pairs if names_credential(name) and len(value) >= 8}
+    found = {value for name, _, value in pairs if is_credential_name(name) and len(value) >= 8}
     if parts.password:
         found.add(parts.password)
     return found | {unquote(value) for value in found}

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.target.addresses import names_credential
+from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, suggestion
 
@@ -103,7 +103,7 @@ def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entr
         if value is None:
             fix = f"Export it, or give a default: ${{{name}:-value}}. For the text itself, write $${{{name}}}"
             raise InvalidTarget(root.error_at(path, f"the environment variable {name} is not set. {fix}"))
-        if value and names_credential(name):
+        if value and is_credential_name(name):
             secrets.add(value)
         return value
 

@@ -7,7 +7,7 @@ import re
 from base64 import b64encode
 from urllib.parse import unquote, urlsplit
 
-from scraper_agent.target.addresses import credentials_in, names_credential
+from scraper_agent.target.addresses import credentials_in, is_credential_name
 from scraper_agent.target.destinations import SQLITE
 from scraper_agent.target.model import TargetFile
 
@@ -27,7 +27,7 @@ def credentials_of(file: TargetFile) -> set[str]:
         *(part for url in file.notify for part in _tokens_in(url)),
     ]
     for name, value in file.headers.items():
-        if names_credential(name):
+        if is_credential_name(name):
             tokens += [value, *re.split(r"[\s;=]+", value)]
     for step in file.steps:
         found |= {text for label, text in (step.fill or {}).items() if text and re.search("passw", label, re.I)}

@@ -12,7 +12,7 @@ from scraper_agent.target.shape import Field, Record
 KEPT_KEYWORDS = ("$schema", "$id", "$defs", "definitions")
 
 
-def list_part(target: Target) -> Target:
+def list_page_target(target: Target) -> Target:
     """The target that each page of the list is checked against."""
     part = _narrowed(target, [f for f in target.shape.fields if not _is_detail(target, f)]) if target.detail else target
     if target.pages == 1:
@@ -22,12 +22,12 @@ def list_part(target: Target) -> Target:
     return part.model_copy(update={"checks": target.checks.model_copy(update=checks)})
 
 
-def later_part(listed: Target) -> Target:
+def later_page_target(listed: Target) -> Target:
     """The list target for pages after the first. It has no `minItems` or the like, as the last page may be short."""
     return listed.model_copy(update={"shape": replace(listed.shape, list_schema=None)})
 
 
-def detail_part(target: Target) -> Target:
+def detail_page_target(target: Target) -> Target:
     """The target that each detail page is checked against. It has no examples until they are matched to URLs."""
     part = _narrowed(target, [field for field in target.shape.fields if _is_detail(target, field)])
     checks: dict[str, Any] = {"min_records": 1, "max_invalid": 0, "max_drop": None, "min_coverage": {}}
@@ -43,7 +43,7 @@ def detail_part(target: Target) -> Target:
     )
 
 
-def projected(fields: Sequence[Field], *records: Record) -> Record:
+def pick_fields(fields: Sequence[Field], *records: Record) -> Record:
     """A record with these fields, in order. Each value comes from the first of `records` that has it."""
     result: Record = {}
     for field in fields:
@@ -82,7 +82,7 @@ def _narrowed(target: Target, fields: list[Field]) -> Target:
     return target.model_copy(
         update={
             "shape": replace(target.shape, fields=tuple(fields), record_schema=schema),
-            "examples": [part for example in target.examples if (part := projected(fields, example))],
+            "examples": [part for example in target.examples if (part := pick_fields(fields, example))],
             "selectors": target.selectors.model_copy(update={"fields": given}) if target.selectors and given else None,
             "key": target.key if names.issuperset(target.key) else (),
         }

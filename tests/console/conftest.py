@@ -59,7 +59,7 @@ def lived(tmp_path_factory, run_async):
                         summary = await execute(file, RunOptions(browser=browser))
                 with Store(folder / ".scrape") as store:
                     listing = ServedFile(summary.target, file.name, schedule=HOURLY)
-                    store.roster.enlist(listing, datetime.now(UTC) + timedelta(hours=1))
+                    store.roster.add_file(listing, datetime.now(UTC) + timedelta(hours=1))
 
     run_async(live())
     return folder

@@ -24,7 +24,7 @@ def test_the_front_page_leads_with_what_needs_a_person_and_keeps_up(console, pag
     page.goto(console.url)
     expect(page.locator("h1")).to_have_text("2 targets need you")
     expect(page.locator(".needy h2")).to_have_text(["shop", "court"])
-    console.store.roster.enlist(ServedFile("typo", "typo.yaml", "typo.yaml:2: unknown key"), None)
+    console.store.roster.add_file(ServedFile("typo", "typo.yaml", "typo.yaml:2: unknown key"), None)
     expect(page.locator(".needy")).to_contain_text("typo.yaml:2: unknown key")
     page.get_by_role("link", name="Healthy").click()
     page.get_by_role("searchbox").fill("PRIC")
@@ -183,7 +183,7 @@ def test_a_screenshot_that_is_older_than_the_records_says_so(console, run_async)
     with serve("pricing") as site:
         (folder := console.folder / "quiet").mkdir()
         file, notes = site.write_target(folder, "name: quiet\n"), []
-        console.store.roster.enlist(ServedFile("quiet", "quiet/pricing.yaml"), None)
+        console.store.roster.add_file(ServedFile("quiet", "quiet/pricing.yaml"), None)
         for _ in range(2):
             run_async(execute(file, RunOptions(state=str(console.folder / ".scrape"))))
             notes.append("as an earlier run saw it" in console.http.get("/targets/quiet").text)

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from scraper_agent.extract.fields import finder, found_texts
+from scraper_agent.extract.fields import found_texts, text_finder
 from scraper_agent.extract.scopes import record_scopes
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -25,4 +25,4 @@ def test_the_short_way_for_a_bare_selector_finds_what_the_general_way_does(read)
         rule = FieldRule(selector=selector, read=read)
         expected = [found_texts(snapshot, rule, scope, False, numeric) for scope in scopes]
         assert any(expected)
-        assert list(map(finder(snapshot, rule, False, numeric), scopes)) == expected
+        assert list(map(text_finder(snapshot, rule, False, numeric), scopes)) == expected

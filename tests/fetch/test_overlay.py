@@ -33,7 +33,9 @@ STRIP = "style='position:fixed;bottom:0'"
 )
 async def test_overlays_and_their_way_out(show, markup, expected):
     found = find_overlays(await show(markup))
-    assert [(one.kind, one.blocking, one.way_out and one.way_out.node.text) for one in found] == expected
+    assert [
+        (one.kind, one.blocking, one.closing_control and one.closing_control.node.text) for one in found
+    ] == expected
 
 
 LABELS = {

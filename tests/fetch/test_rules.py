@@ -7,7 +7,7 @@ from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
 from scraper_agent.fetch.errors import Blocked, Transient
 from scraper_agent.fetch.permissions import Permissions
-from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.fetch.unsafe_controls import unsafe_label
 from scraper_agent.page.markup import parse_html
 
 
@@ -64,7 +64,7 @@ async def test_only_a_private_target_reaches_private_addresses(host):
     ],
 )
 def test_what_reads_as_a_change(markup, refused):
-    assert bool(reads_as_change(parse_html(markup).select("#x")[0])) == refused
+    assert bool(unsafe_label(parse_html(markup).select("#x")[0])) == refused
 
 
 @pytest.mark.parametrize(

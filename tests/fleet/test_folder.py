@@ -5,7 +5,7 @@ import pytest
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet import folder as watching
 from scraper_agent.fleet.control import Fleet
-from scraper_agent.fleet.folder import Folder
+from scraper_agent.fleet.folder import FolderWatcher
 from scraper_agent.store import Store
 
 
@@ -18,7 +18,7 @@ def store(tmp_path):
 @pytest.fixture
 def folder(tmp_path, store):
     (tmp_path / "targets").mkdir()
-    return Folder(tmp_path / "targets", store, Event())
+    return FolderWatcher(tmp_path / "targets", store, Event())
 
 
 def served(folder, store):
@@ -31,7 +31,7 @@ def test_edits_take_effect_and_only_a_new_schedule_moves_the_next_run(shops, fol
     shops.write_target(folder.path, "shop", extends="_defaults.yaml")
     first = served(folder, store)["shop"]
     shops.write_target(folder.path, "shop", extends="_defaults.yaml", goal="edited")
-    assert served(folder, store) == served(Folder(folder.path, store, Event()), store) == {"shop": first}
+    assert served(folder, store) == served(FolderWatcher(folder.path, store, Event()), store) == {"shop": first}
     (folder.path / "_defaults.yaml").write_text("schedule: 0 6 * * *")
     changed = served(folder, store)["shop"]
     assert changed.schedule == "0 6 * * * (UTC)" and changed.next_run.hour == 6
@@ -44,7 +44,7 @@ def test_a_name_stays_with_its_file(shops, folder, store):
     found = served(folder, store)
     assert found["shop"].file == "z.yaml" and "belongs to z.yaml" in found["./shop.yaml"].problem
     (folder.path / "z.yaml").write_text("nonsense")
-    assert served(Folder(folder.path, store, Event()), store)["shop"].file == "z.yaml"
+    assert served(FolderWatcher(folder.path, store, Event()), store)["shop"].file == "z.yaml"
     (folder.path / "z.yaml").unlink()
     assert [(one.file, one.problem) for one in served(folder, store).values()] == [("shop.yaml", None)]
 
@@ -59,7 +59,7 @@ def test_a_lasting_mistake_is_alerted_once_and_stops_only_its_target(shops, fold
     for _ in range(3):
         folder.sync()
     assert [alert["title"] for alert in shops.alerts] == ["shop invalid"]
-    assert [post.listing.name for post in store.roster.ripe(due.replace(year=2100), 9)] == ["other"]
+    assert [post.listing.name for post in store.roster.scheduled_by(due.replace(year=2100), 9)] == ["other"]
     with pytest.raises(InvalidTarget, match=r"shop\.yaml"):
         Fleet(store).run_now("shop")
 
@@ -77,9 +77,9 @@ def test_a_missing_or_empty_copy_of_the_folder_loses_nothing(shops, folder, stor
     shops.write_target(folder.path, "shop")
     folder.sync()
     with pytest.raises(MachineError, match="Cannot read the folder"):
-        Folder(tmp_path / "missing", store, Event()).sync()
+        FolderWatcher(tmp_path / "missing", store, Event()).sync()
     (tmp_path / "empty").mkdir()
-    stray = Folder(tmp_path / "empty", store, Event())
+    stray = FolderWatcher(tmp_path / "empty", store, Event())
     stray.sync()
     folder.sync()
     assert list(served(stray, store)) == ["shop"]

@@ -21,7 +21,7 @@ def drop_a_run(shops, tmp_path):
     with Store(tmp_path / "my state?#%é") as store:
         engine = Engine(store.location, "worker", 1, lambda *run: performed.append(run))
         chores = Maintenance(store, engine, Fleet(store, tmp_path), "worker", 1000, timedelta(days=1))
-        store.roster.enlist(ServedFile("shop", "shop.yaml"), None)
+        store.roster.add_file(ServedFile("shop", "shop.yaml"), None)
         run_id = chores.fleet.run_now("shop")
         chores.beat()
         engine.start()

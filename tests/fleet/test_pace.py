@@ -2,7 +2,7 @@ import asyncio
 import time
 
 from scraper_agent.fleet import pace
-from scraper_agent.fleet.pace import Turns
+from scraper_agent.fleet.pace import HostSlots
 from scraper_agent.store import Store
 
 
@@ -19,7 +19,7 @@ def test_runs_of_two_workers_share_a_hosts_limits(tmp_path, run_async):
 
     async def crowd(store):
         began = time.monotonic()
-        await asyncio.gather(*(visit(Turns(store, f"worker{n % 2}").for_run()) for n in range(5)))
+        await asyncio.gather(*(visit(HostSlots(store, f"worker{n % 2}").for_run()) for n in range(5)))
         return began
 
     with Store(tmp_path) as store:
@@ -43,5 +43,5 @@ def test_runs_that_each_keep_a_list_open_do_not_wait_for_each_other_for_ever(tmp
             return await asyncio.gather(*(list_and_detail(turns.for_run(), both_open) for _ in range(2)))
 
     with Store(tmp_path) as store:
-        assert run_async(two(Turns(store, "worker"))) == ["read", "read"]
-        assert store.workers.take_turn("next", "worker", "a.test", 0, 1) == 0
+        assert run_async(two(HostSlots(store, "worker"))) == ["read", "read"]
+        assert store.workers.acquire_slot("next", "worker", "a.test", 0, 1) == 0

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from benchmarks.shops import until
-from scraper_agent.fleet.browsers import Browsers
+from scraper_agent.fleet.browsers import SharedBrowser
 from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store
@@ -23,7 +23,11 @@ def failures(store):
 
 
 def test_single_runs_alert_and_can_be_forgotten(shops, tmp_path, run_async, scrape):
-    target, browsers, lent = shops.write_target(tmp_path, "shop", selectors=SELECTORS), Browsers(most_runs=3), set()
+    target, browsers, lent = (
+        shops.write_target(tmp_path, "shop", selectors=SELECTORS),
+        SharedBrowser(most_runs=3),
+        set(),
+    )
 
     async def story():
         for layout in ("first", "second", "priceless", "second"):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from scraper_agent.fleet.timetable import first_run, in_words, next_run
+from scraper_agent.fleet.timetable import describe_schedule, first_run, next_run
 from scraper_agent.target.timing import Schedule
 
 
@@ -40,4 +40,4 @@ def test_an_interval_starts_at_once_keeps_its_rhythm_and_collapses_what_it_misse
     assert first_run(every, now) == now < first_run(schedule("0 6 * * *"), now)
     assert next_run(every, now + timedelta(seconds=3), now) == now + interval
     assert next_run(every, now, now - timedelta(days=3)) == now + interval
-    assert (in_words(every), first_run(None, now)) == ("every 7m", None)
+    assert (describe_schedule(every), first_run(None, now)) == ("every 7m", None)

@@ -7,13 +7,20 @@ from urllib.parse import urlsplit
 
 from hypothesis import strategies as st
 
-from scraper_agent.extract.values import RAISED, Unreadable, image_address, learn_notation, read_value, same_value
+from scraper_agent.extract.values import (
+    SUPERSCRIPT_MARK,
+    Unreadable,
+    image_address,
+    learn_notation,
+    read_value,
+    same_value,
+)
 from scraper_agent.plan import Notation
 from tests.fuzz.inputs import spliced
 
 WHERE = {"base_url": "http://127.0.0.1/a/b?c=1", "now": datetime(2026, 3, 4, 12, tzinfo=UTC)}
 LANGUAGES = st.sampled_from([None, "en", "en-US", "de", "fr-CH", "ja", "zh", "ar", "ru"]) | spliced("en", "-", most=3)
-NUMBERS = spliced(*"0159.,' ()-$€%kM万", "000", "12", "e+", "e-", "USD", " Mio", RAISED)
+NUMBERS = spliced(*"0159.,' ()-$€%kM万", "000", "12", "e+", "e-", "USD", " Mio", SUPERSCRIPT_MARK)
 DATES = spliced(
     *"-/.: TZ年月日", "2024", "1500", "03", "31", "0", "999", "May", "févr.", "令和", "元", " ago",
     " years", "in ", "vor ", " Tagen", "yesterday", "2024-05-03", "T23:59:60", " 10:15", "+99:99", "-07", " pm", " ET",

@@ -15,7 +15,7 @@ from scraper_agent.fetch.urls import resolved
 from scraper_agent.page import structured
 from scraper_agent.page.answers import answer_of
 from scraper_agent.page.markup import TooLarge, parse_html
-from scraper_agent.page.nesting import is_absurdly_deep
+from scraper_agent.page.nesting import is_too_deep
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around
 from scraper_agent.page.telemetry import JsonReply, Telemetry
@@ -115,4 +115,4 @@ def test_deep_markup_is_refused_and_sloppy_markup_is_not(deep):
         parse_html(deep, most_levels=1_000)
     assert not page(f"<script>var a = {json.dumps([deep])}</script>").data.select("item")
     sloppy = "<table>" + "<tr><td><font>a<br>" * 10_001 + "</table><svg>" + "<path />" * 10_001
-    assert not is_absurdly_deep(f"{sloppy}</svg><script>{'a<b;' * 10_001}</script>")
+    assert not is_too_deep(f"{sloppy}</svg><script>{'a<b;' * 10_001}</script>")

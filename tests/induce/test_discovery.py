@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from fixtures_sites.mutator import redesign
 from scraper_agent.init.discovery import discover
-from scraper_agent.init.discovery.learnable import learnable, verbatim
+from scraper_agent.init.discovery.learnable import escape_variables, first_learnable
 from scraper_agent.init.target_file import target_file_text
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -38,7 +38,7 @@ def snapshot_of(body):
 
 def best(body, **options):
     snapshot = snapshot_of(body)
-    guess, learned = learnable(snapshot, discover(snapshot, **options), {"url": URL})
+    guess, learned = first_learnable(snapshot, discover(snapshot, **options), {"url": URL})
     assert learned.extraction.records == guess.records
     return guess
 
@@ -103,7 +103,7 @@ def test_a_menu_is_not_data():
 def test_generated_pages_give_all_their_records():
     pages = [redesign(seed).before for seed in range(20)]
     snapshots = [Snapshot(URL, parse_html(page.html), styled=False) for page in pages]
-    found = [learnable(snapshot, discover(snapshot), {"url": URL}) for snapshot in snapshots]
+    found = [first_learnable(snapshot, discover(snapshot), {"url": URL}) for snapshot in snapshots]
     counts = [len(one[1].extraction.records) if one else 0 for one in found]
     assert sum(count == len(page.records) for count, page in zip(counts, pages, strict=True)) >= 19
 
@@ -119,5 +119,7 @@ def test_any_text_survives_the_file(tmp_path_factory, text):
     properties = {"no": {"type": "string", "description": text}, "tags": {"type": "array", "items": {"type": "string"}}}
     schema, examples = {"type": "object", "required": ["no"], "properties": properties}, [{"no": text, "tags": [text]}]
     file = tmp_path_factory.getbasetemp() / "starter.yaml"
-    file.write_text(target_file_text({"url": URL, "schema": schema, "examples": verbatim(examples)}, text), "utf-8")
+    file.write_text(
+        target_file_text({"url": URL, "schema": schema, "examples": escape_variables(examples)}, text), "utf-8"
+    )
     assert load_target(file).examples == examples

@@ -36,8 +36,8 @@ def isolated(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "SCRAPER_MODEL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(client, "FIRST_WAIT", 0.01)
-    monkeypatch.setattr(waiting, "PATIENCE", 3.0)
-    monkeypatch.setattr(waiting, "LONG_PATIENCE", 5.0)
+    monkeypatch.setattr(waiting, "SETTLE_TIMEOUT", 3.0)
+    monkeypatch.setattr(waiting, "LONG_SETTLE_TIMEOUT", 5.0)
 
 
 @pytest.fixture

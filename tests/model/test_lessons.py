@@ -9,9 +9,9 @@ from fixtures_sites.detours import NEW, OTHER, page
 from scraper_agent.cli.lessons import lessons
 from scraper_agent.heal.memory.lesson import Lesson, LessonSource
 from scraper_agent.heal.memory.lesson_store import LessonStore
-from scraper_agent.heal.model.budget import estimate
-from scraper_agent.heal.model.prompt_parts import recollection
-from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.model.budget import estimate_tokens
+from scraper_agent.heal.model.prompt_parts import summarise_reflections
+from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Locator, Step
 from scraper_agent.reflection import Reflection, correction_for
@@ -79,7 +79,7 @@ def test_one_targets_region_is_not_taught_to_another(learned):
 
 
 def test_a_lesson_is_supposed_validated_merged_and_retired(lesson_store):
-    lesson_store.suppose(lesson())
+    lesson_store.add_hypothesis(lesson())
     assert [one.state for one in lesson_store.lessons()] == ["hypothesis"]
     lesson_store.validate(lesson())
     lesson_store.validate(lesson("REJECT ALL", target="two"))
@@ -97,12 +97,12 @@ def test_lessons_expire_and_keep_to_their_site_until_two_sites_agree(lesson_stor
     for label, purpose in (("Reject all", "consent"), ("Germany", "reveal")):
         lesson_store.validate(lesson(label, purpose=purpose))
     assert (
-        len(lesson_store.concerning("t", "https://shop.a.example/")),
-        lesson_store.concerning("t", "https://c.example/"),
+        len(lesson_store.for_target("t", "https://shop.a.example/")),
+        lesson_store.for_target("t", "https://c.example/"),
     ) == (2, [])
     for label, purpose in (("Reject all", "consent"), ("Germany", "reveal")):
         lesson_store.validate(lesson(label, "b.example", purpose=purpose))
-    assert [one.route[0].element.text for one in lesson_store.concerning("t", "https://c.example/")] == ["Reject all"]
+    assert [one.route[0].element.text for one in lesson_store.for_target("t", "https://c.example/")] == ["Reject all"]
 
 
 def test_a_lesson_that_carries_orders_is_quarantined_for_good(lesson_store):
@@ -122,7 +122,7 @@ def test_a_lesson_that_carries_orders_is_quarantined_for_good(lesson_store):
     ],
 )
 def test_orders_are_told_from_ordinary_text(text, orders):
-    assert gives_orders(text) is orders
+    assert looks_like_injection(text) is orders
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ def test_two_reflections_stay_whole_and_older_ones_become_a_rule():
         Reflection(observation=f"Sight {n}.", cause="c", correction=one, validation="v", scope="site")
         for n, one in enumerate(corrections)
     ]
-    told = recollection(past, 200)
+    told = summarise_reflections(past, 200)
     assert [n for n in range(5) if f"Sight {n}" in told] == [3, 4]
     assert all(f"Tab {n}" in told.splitlines()[0] for n in range(3))
-    assert 0 < estimate(recollection(past, 60)) <= 60
+    assert 0 < estimate_tokens(summarise_reflections(past, 60)) <= 60

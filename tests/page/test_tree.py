@@ -85,7 +85,7 @@ def test_a_wrapper_that_merely_mentions_a_side_bar_is_not_one():
     snapshot = snapshot_of(
         '<div class="has-sidebar"><h1>Tides</h1><p>High at noon.</p><div id="sidebar"><b>More</b></div></div>'
     )
-    assert [regions_of(snapshot).is_furniture(node) for node in snapshot.page.select("p, b")] == [False, True]
+    assert [regions_of(snapshot).is_boilerplate(node) for node in snapshot.page.select("p, b")] == [False, True]
 
 
 PIECES = """<table> <tr> <td> <th> </td> <td|rowspan=0> <td|colspan=999999> <td|rowspan=-1> <dl> <dt> <dd> <b> Fee: 12 ·

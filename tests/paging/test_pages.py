@@ -143,7 +143,7 @@ def test_a_stale_checkpoint_is_not_resumed(crawl, monkeypatch, spoiler):
     job.site.inject(Fault(503), path="/list?page=3")
     job.refuse("transient")
     if spoiler == "age":
-        monkeypatch.setattr(checkpoint, "LIFE", checkpoint.LIFE * 0)
+        monkeypatch.setattr(checkpoint, "MAX_AGE", checkpoint.MAX_AGE * 0)
     job.shop.numbers[7 if spoiler == "age" else 2] = 77
     job.expect("learned")
 

@@ -15,7 +15,7 @@ from scraper_agent.runner.options import RunOptions
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(backoff, "FIRST_WAIT", 0.02)
-    monkeypatch.setattr(waiting, "PATIENCE", 8.0)
+    monkeypatch.setattr(waiting, "SETTLE_TIMEOUT", 8.0)
 
 
 @pytest.fixture(scope="module")

@@ -87,7 +87,7 @@ def test_the_console_shows_it(store):
 @pytest.mark.parametrize("name", ["pricing", "product"])
 def test_its_reports_reproduce(store, told, name):
     (run,) = store.runs.history(name, 1)
-    assert "Every verdict is as the report has it" in told("reproduce", store.runs.materialise(name, run.run_id))
+    assert "Every verdict is as the report has it" in told("reproduce", store.runs.write_files(name, run.run_id))
 
 
 def replayed(folder, name, version):

@@ -59,8 +59,8 @@ def page_version(body, routes):
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(backoff, "FIRST_WAIT", 0.02)
-    monkeypatch.setattr(waiting, "PATIENCE", 3.0)
-    monkeypatch.setattr(waiting, "LONG_PATIENCE", 10.0)
+    monkeypatch.setattr(waiting, "SETTLE_TIMEOUT", 3.0)
+    monkeypatch.setattr(waiting, "LONG_SETTLE_TIMEOUT", 10.0)
 
 
 @pytest.fixture

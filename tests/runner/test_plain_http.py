@@ -325,12 +325,12 @@ def test_the_browser_looks_now_and_then_regardless(proven, monkeypatch):
 
 def test_a_page_that_changes_its_script_every_time_is_soon_fetched_only_once(proven):
     job, fetches = proven(cards()), []
-    for token in range(trust.FRUITLESS_RUNS + 1):
+    for token in range(trust.MAX_RUNS_WITHOUT_HITS + 1):
         job.show(cards() + f"<script>window.token = {token}</script>")
         job.site.requests.clear()
         assert job.run().records == TRUTH
         fetches.append([request.path for request in job.site.requests].count("/page"))
-    assert fetches == [2] * trust.FRUITLESS_RUNS + [1]
+    assert fetches == [2] * trust.MAX_RUNS_WITHOUT_HITS + [1]
 
 
 def test_an_outage_is_sat_out_with_no_browser_and_costs_no_trial(proven):

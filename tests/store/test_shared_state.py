@@ -35,15 +35,15 @@ def test_notes(store):
 
 
 def test_one_of_many_workers_wins_a_tick(store):
-    store.roster.enlist(SHOP, NOON)
-    (post,) = store.roster.ripe(NOON, 10)
+    store.roster.add_file(SHOP, NOON)
+    (post,) = store.roster.scheduled_by(NOON, 10)
     with ThreadPoolExecutor(6) as pool:
         assert sum(pool.map(lambda number: store.roster.tick(post, f"r{number}", NOON), range(6))) == 1
-    assert store.roster.ripe(LATER, 10) == [] and not store.roster.request("shop", "again")
+    assert store.roster.scheduled_by(LATER, 10) == [] and not store.roster.request("shop", "again")
 
 
 def test_only_the_present_holder_ends_a_run(store):
-    store.roster.enlist(SHOP, None)
+    store.roster.add_file(SHOP, None)
     store.roster.request("shop", "r")
     replaced, taker = (store.roster.begin("shop", "r", 0, worker) for worker in ("old", "new"))
     store.roster.hand_back(replaced, NOON)
@@ -54,25 +54,25 @@ def test_only_the_present_holder_ends_a_run(store):
 
 
 def test_a_pause_withdraws_a_waiting_run_and_outlives_the_file(store):
-    store.roster.enlist(SHOP, NOON)
+    store.roster.add_file(SHOP, NOON)
     store.roster.request("shop", "r")
     store.roster.set_paused("shop", True)
     assert store.roster.begin("shop", "r", 0, "worker") is None
-    store.roster.unlist("shop")
+    store.roster.remove_file("shop")
     assert store.roster.all() == [] and not store.roster.set_paused("shop", False)
-    store.roster.enlist(SHOP, LATER)
-    assert store.roster.ripe(LATER, 10) == []
+    store.roster.add_file(SHOP, LATER)
+    assert store.roster.scheduled_by(LATER, 10) == []
     store.roster.set_paused("shop", False)
-    assert [post.next_run for post in store.roster.ripe(LATER, 10)] == [NOON]
+    assert [post.next_run for post in store.roster.scheduled_by(LATER, 10)] == [NOON]
 
 
 def test_turns_at_a_host(store):
-    take = store.workers.take_turn
+    take = store.workers.acquire_slot
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda number: take(f"t{number}", "dead", "a.test", 0, 2), range(6))).count(0) == 2
     store.workers.remove("dead")
     assert take("one", "live", "a.test", 0, 1) == 0 < take("two", "live", "a.test", 0, 1)
-    store.workers.end_turn("one")
+    store.workers.release_slot("one")
     assert 500 < take("two", "live", "a.test", 1000, 1) <= 1000
     assert take("three", "live", "b.test", 1000, 1) == 0
 
@@ -118,7 +118,7 @@ def test_expiry_keeps_what_the_next_run_and_a_reviewer_need(store):
     store.plans.propose("shop", PLAN, run_id="proposed", teaching="", profiles=[])
     for run_id in ("older", "good", "proposed", "failed", "last"):
         store.runs.save("shop", run_id, {}, verified=run_id in ("older", "good"), files={"f": b"x"})
-        reports = store.runs.materialise("shop", run_id).parent
+        reports = store.runs.write_files("shop", run_id).parent
     store.runs.expire(datetime.now(UTC) - timedelta(days=1))
     assert len(store.runs.history()) == 5
     store.runs.expire(LATER)
@@ -134,7 +134,7 @@ def test_forgetting_leaves_nothing_of_one_target_and_all_of_another(store):
         store.plans.save(name, PLAN, origin="learned", run_id=name, teaching="", profiles=[name])
         store.plans.propose(name, PLAN, run_id=name, teaching="", profiles=[])
         store.runs.save(name, name, {}, verified=False, files={"f": name.encode() * 2000})
-        store.runs.materialise(name, name)
+        store.runs.write_files(name, name)
         store.notes.put("kind", name, "", name)
     store.forget("private")
     assert list(store.targets()) == [*store.plans.proposed()] == [run.target for run in store.runs.history()]

@@ -113,11 +113,11 @@ def test_runs_and_their_files(store, state):
     assert (good.run_id, good.records, good.coverage, good.summary) == ("r1", 3, {"a": 0.5}, {"status": "ok"})
     assert store.runs.last_good_files(name) == {"s": b"\0"}
     assert [run.run_id for run in store.runs.history(name)] == ["r2", "r1"]
-    folder = store.runs.materialise(name, "r2")
+    folder = store.runs.write_files(name, "r2")
     assert folder.resolve().parent.parent == store.folder / "reports"
     assert (folder / "trial-1/snapshot").read_bytes() == b"x"
     with pytest.raises(MachineError, match="cannot name a file"):
-        store.runs.materialise(name, "r2", {"../out": b""})
+        store.runs.write_files(name, "r2", {"../out": b""})
 
 
 def test_a_long_failure_keeps_the_last_good_run_and_the_proposal(store, monkeypatch):
@@ -126,7 +126,7 @@ def test_a_long_failure_keeps_the_last_good_run_and_the_proposal(store, monkeypa
     store.plans.propose("shop", plan(".b"), run_id="bad0", teaching="t", profiles=[])
     for number in range(30):
         store.runs.save("shop", f"bad{number}", {}, verified=False, files={"report.html": b"x"})
-        reports = store.runs.materialise("shop", f"bad{number}").parent
+        reports = store.runs.write_files("shop", f"bad{number}").parent
     assert store.runs.last_good_files("shop") == {"s": b"good"}
     assert {path.name for path in reports.iterdir()} == {"bad0", *(f"bad{number}" for number in range(20, 30))}
     assert len(store.runs.history("shop")) == 14

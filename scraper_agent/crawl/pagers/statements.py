@@ -43,7 +43,7 @@ def stated_fault(snapshot: Snapshot) -> str | None:
     regions = regions_of(snapshot)
     shown = (node for node in snapshot.page.nodes if not node.hidden and len(node.own_text) < 160)
     return next(
-        (node.own_text for node in shown if FAULT.search(node.own_text) and not regions.is_furniture(node)), None
+        (node.own_text for node in shown if FAULT.search(node.own_text) and not regions.is_boilerplate(node)), None
     )
 
 
@@ -92,7 +92,7 @@ def _counts(around: Surroundings) -> Iterator[StatedTotal]:
         if VAGUE.search(text) or node.closest("a", "button", "label"):
             continue
         if match := COUNT.search(text) or LABELLED.match(text) or THINGS.fullmatch(text):
-            aside = regions_of(around.snapshot).is_furniture(node) and not around.in_pager(node)
+            aside = regions_of(around.snapshot).is_boilerplate(node) and not around.in_pager(node)
             banner = (header := node.closest("header")) is not None and header.closest("main", "section") is None
             yield StatedTotal(_number(match[1]), match[0], firm=match.re is not THINGS and not aside and not banner)
 

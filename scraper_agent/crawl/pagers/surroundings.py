@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from scraper_agent.extract.result import Row
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, words
 
@@ -34,7 +34,9 @@ class Surroundings:
         found, nodes, index, rows = [], self.snapshot.page.nodes, 0, set(self.rows)
         while index < len(nodes):
             node = nodes[index]
-            skipped = node in rows or (node.tag in UNREAD and not node.is_frame) or self._is_other_widget(node)
+            skipped = (
+                node in rows or (node.tag in NON_CONTENT_TAGS and not node.is_frame) or self._is_other_widget(node)
+            )
             if not skipped and not node.hidden:
                 found.append(node)
             index = node.end if skipped else index + 1

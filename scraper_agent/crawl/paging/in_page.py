@@ -19,7 +19,7 @@ from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
-from scraper_agent.fetch.waiting import MOMENT, text_fingerprint
+from scraper_agent.fetch.waiting import ACTION_TIMEOUT, text_fingerprint
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
 from scraper_agent.plan import Paging
@@ -88,7 +88,7 @@ class InPagePager:
                 if look_first and comparable and now.has_new_rows(before, rule):
                     self.turns += filter(None, [self._pending_turn])
                     self._pending_turn = None
-                    return await self._wait_for_new_rows(self._tab, before, rule, MOMENT), False
+                    return await self._wait_for_new_rows(self._tab, before, rule, ACTION_TIMEOUT), False
                 after = await self._turn_once(self._tab, rule, now, len(self.turns) + 1)
                 self._pending_turn = None if after.has_new_rows(now.identities, rule) else rule
                 return after, True
@@ -135,7 +135,7 @@ class InPagePager:
             after = await self._scroll(tab, rule, now)
         else:
             await self._press(tab, rule, now, page)
-            after = await self._wait_for_new_rows(tab, now.identities, rule, waiting.PATIENCE)
+            after = await self._wait_for_new_rows(tab, now.identities, rule, waiting.SETTLE_TIMEOUT)
         self._check_requests(after, arrived=after.has_new_rows(now.identities, rule))
         return after
 
@@ -152,7 +152,7 @@ class InPagePager:
                     raise
                 if isinstance(failure, Covered):
                     await dismiss_overlay(tab)  # records can be read under an overlay, but the pager cannot be pressed
-            now = self._visible((await tab.settle(text_fingerprint, MOMENT)).snapshot)  # it may be re-rendered
+            now = self._visible((await tab.settle(text_fingerprint, ACTION_TIMEOUT)).snapshot)  # it may be re-rendered
         return None
 
     async def _scroll(self, tab: Tab, rule: Paging, start: VisibleRows) -> VisibleRows:
@@ -160,7 +160,7 @@ class InPagePager:
         before, step, at_end = start.identities, SCROLL_STEP, False
         await self._move(tab, start, None)
         for _ in range(MOST_SCROLL_STEPS):
-            now = await self._wait_for_new_rows(tab, before, rule, waiting.PATIENCE if at_end else MOMENT)
+            now = await self._wait_for_new_rows(tab, before, rule, waiting.SETTLE_TIMEOUT if at_end else ACTION_TIMEOUT)
             has_new_rows = now.has_new_rows(before, rule)
             if now.rows is None or (has_new_rows and not set(before).isdisjoint(now.identities)):
                 return now

@@ -109,7 +109,7 @@ def _trial(trial: Trial, proposed: Candidate | None, screenshots: Screenshots) -
 
 
 def _outcome(trial: Trial) -> Literal["passed", "doubtful", "failed"]:
-    return "passed" if trial.accepted else "doubtful" if trial.plausible else "failed"
+    return "passed" if trial.accepted else "doubtful" if trial.passes_checks else "failed"
 
 
 def _candidate(candidate: Candidate, records: int) -> ReportCandidate:

@@ -11,7 +11,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from scraper_agent.deliver.report.pictures import window
-from scraper_agent.printable import counted, moment, one_line, printable, spelt
+from scraper_agent.printable import as_text, counted, format_time, one_line, printable
 from scraper_agent.target.shape import Field, Record
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def as_markdown(report: dict[str, Any], fields: tuple[Field, ...]) -> str:
 
 
 def _cells(fields: tuple[Field, ...]) -> Callable[[Record], list[str]]:
-    return lambda record: [spelt(field.of(record)) for field in fields]
+    return lambda record: [as_text(field.of(record)) for field in fields]
 
 
 def _data_address(name: str, image: bytes) -> str:
@@ -74,7 +74,7 @@ def _environment() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(
-        counted=counted, moment=moment, window=window, md=_markdown_text, code=_markdown_code, fence=_fence
+        counted=counted, format_time=format_time, window=window, md=_markdown_text, code=_markdown_code, fence=_fence
     )
     environment.filters["one_line"] = one_line
     return environment

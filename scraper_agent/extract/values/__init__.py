@@ -4,6 +4,6 @@ from scraper_agent.extract.values.likeness import same_value
 from scraper_agent.extract.values.links import image_address
 from scraper_agent.extract.values.notation import learn_notation
 from scraper_agent.extract.values.reading import read_value
-from scraper_agent.extract.values.text import RAISED, Unreadable
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
 
-__all__ = ["RAISED", "Unreadable", "image_address", "learn_notation", "read_value", "same_value"]
+__all__ = ["SUPERSCRIPT_MARK", "Unreadable", "image_address", "learn_notation", "read_value", "same_value"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from scraper_agent.extract.values.text import RAISED, Unreadable, fold_case, normalise
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable, fold_case, normalise
 
 _YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예
 |✓|✔|✅|☑|🗸|√|included|enabled|active|checked|supported
@@ -42,7 +42,9 @@ def find_boolean(raw: str) -> bool | None:
     """True or False if the text means yes or no, or in stock or out of stock. Otherwise None."""
     if len(raw) > 80:
         return None
-    text = _SCHEMA_ORG.sub("", fold_case(normalise(raw.replace(RAISED, "").replace("\ufe0f", "")))).rstrip(".!")
+    text = _SCHEMA_ORG.sub("", fold_case(normalise(raw.replace(SUPERSCRIPT_MARK, "").replace("\ufe0f", "")))).rstrip(
+        ".!"
+    )
     word = text.rpartition(": ")[2].lstrip("✓✔✅✗✘❌ ") or text
     if word in _WORDS and (word == text or not word.isdigit()):  # "Servings: 1" is a count
         return _WORDS[word]

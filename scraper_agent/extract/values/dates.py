@@ -20,7 +20,7 @@ from scraper_agent.extract.values.calendars import (
     relative_phrases,
 )
 from scraper_agent.extract.values.clocks import read_clock
-from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, fold_case, normalise
+from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, fold_case, normalise
 from scraper_agent.plan import Notation
 
 LONGEST = 160
@@ -141,7 +141,7 @@ def _choose(raw: str, readings: dict[Order, date], dotted: bool, notation: Notat
 
 
 def _normalised(raw: str) -> str:
-    return fold_case(normalise(raw.replace(RAISED, "")))
+    return fold_case(normalise(raw.replace(SUPERSCRIPT_MARK, "")))
 
 
 @lru_cache(maxsize=16384)

@@ -14,7 +14,7 @@ from scraper_agent.extract.values.calendars import ORDERS
 from scraper_agent.extract.values.dates import find_dates, read_date, read_moment
 from scraper_agent.extract.values.links import read_link
 from scraper_agent.extract.values.numbers import FoundNumber, find_number
-from scraper_agent.extract.values.text import RAISED, Unreadable, fold_case
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable, fold_case
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -105,12 +105,12 @@ def _same_text(raw: str, example: str) -> bool:
     if len(raw) > 3 * len(example) + 40:
         return False
     letters = _letters(example)
-    return _letters(raw) == letters if letters else raw.replace(RAISED, "").split() == example.split()
+    return _letters(raw) == letters if letters else raw.replace(SUPERSCRIPT_MARK, "").split() == example.split()
 
 
 @lru_cache(maxsize=32768)
 def _letters(text: str) -> str:
-    return _NOISE.sub("", _BETWEEN_DIGITS.sub("\0", fold_case(text.replace(RAISED, ""))))
+    return _NOISE.sub("", _BETWEEN_DIGITS.sub("\0", fold_case(text.replace(SUPERSCRIPT_MARK, ""))))
 
 
 def _same_link(raw: str, example: str, base_url: str) -> bool:
@@ -118,9 +118,9 @@ def _same_link(raw: str, example: str, base_url: str) -> bool:
     if wanted is None:
         return False
     last_segment = wanted[1].partition("?")[0].rpartition("/")[2]
-    if last_segment not in unquote(raw.replace(RAISED, "")) and not raw.lstrip(" " + RAISED).startswith(
-        ("?", "#", ".")
-    ):
+    if last_segment not in unquote(raw.replace(SUPERSCRIPT_MARK, "")) and not raw.lstrip(
+        " " + SUPERSCRIPT_MARK
+    ).startswith(("?", "#", ".")):
         return False
     seen = _address(raw, base_url)
     if seen is None or seen[1] != wanted[1] or (wanted[2] and seen[2] != wanted[2]):

@@ -6,10 +6,10 @@ import re
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
-from scraper_agent.extract.values.text import RAISED, Unreadable
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
 
 _CONTROLS = "".join(map(chr, range(0x21)))
-_DROPPED = dict.fromkeys(map(ord, "\t\n\r" + RAISED))
+_DROPPED = dict.fromkeys(map(ord, "\t\n\r" + SUPERSCRIPT_MARK))
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
 _NO_DESTINATION = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
 _NOT_IN_HOST = re.compile(r'[\x00-\x20\x7f"<>\\^|]')

@@ -12,7 +12,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from scraper_agent.extract.values.text import ADDRESS, RAISED, Unreadable, normalise, split_language
+from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, normalise, split_language
 from scraper_agent.page.currencies import ALL_ABBREVIATIONS, ALL_CODES, ALL_SIGNS
 from scraper_agent.plan import Notation
 
@@ -35,10 +35,12 @@ _SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: 
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
 _FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
-_CENTS = re.compile(rf"(?<=\d)(?:[.,]? ?({_SYMBOL}?) ?{RAISED} ?[.,]?({_SYMBOL}?)|(€))(\d\d)(?![\d.,]?\d)")
-_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){RAISED}9(?!\d)")
-_POWER = re.compile(rf"(?:^|[ ×x])10{RAISED}-?\d")
-_FOOTNOTE = re.compile(rf"{RAISED}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b")
+_CENTS = re.compile(rf"(?<=\d)(?:[.,]? ?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)|(€))(\d\d)(?![\d.,]?\d)")
+_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
+_POWER = re.compile(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
+_FOOTNOTE = re.compile(
+    rf"{SUPERSCRIPT_MARK}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b"
+)
 _NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _CODE_PREFIX = re.compile(r"[A-Za-z][-_]?$")
@@ -188,12 +190,12 @@ def _split_superscripts(text: str) -> tuple[str, str]:
     """Splits off superscripts. Returns the text without footnote marks and raised cents, and those cents."""
     cents = ""
     # A fuel price's raised 9. The added zero keeps it from looking like a group of thousands.
-    text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(RAISED))
+    text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(SUPERSCRIPT_MARK))
     raised = _CENTS.search(text)
     if raised and not re.search(r"[.,]\d\d?$", text[: raised.start()]):
         cents = raised[4]
         text = f"{text[: raised.start()]}{raised[1] or raised[2] or raised[3] or ''} {text[raised.end() :]}".strip()
-    return _NO_CENTS.sub("", _FOOTNOTE.sub(" ", text).replace(RAISED, "")).strip(), cents
+    return _NO_CENTS.sub("", _FOOTNOTE.sub(" ", text).replace(SUPERSCRIPT_MARK, "")).strip(), cents
 
 
 def _readings(digits: str, cents: str) -> dict[Separator, Decimal]:

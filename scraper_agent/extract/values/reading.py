@@ -9,7 +9,7 @@ from scraper_agent.extract.values.booleans import read_boolean
 from scraper_agent.extract.values.dates import read_date, read_datetime
 from scraper_agent.extract.values.links import read_link
 from scraper_agent.extract.values.numbers import read_number
-from scraper_agent.extract.values.text import RAISED, Unreadable
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -32,6 +32,6 @@ def read_value(raw: str, kind: Kind, notation: Notation, *, base_url: str, now: 
             return read_link(raw, base_url)
         case "object":
             raise Unreadable(raw, "is text, not an object")
-    if text := raw.replace(RAISED, "").strip():
+    if text := raw.replace(SUPERSCRIPT_MARK, "").strip():
         return text
     raise Unreadable(raw, "is empty")

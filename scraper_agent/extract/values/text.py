@@ -8,7 +8,7 @@ import unicodedata
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import squeeze
 
-RAISED = "\u2063"
+SUPERSCRIPT_MARK = "\u2063"
 """Stands before a superscript, so that `19<sup>95</sup>` is not taken for 1995."""
 
 ADDRESS = re.compile(r"(?:https?://|www\.|/[/\w]|\?\w+=)\S*$")
@@ -27,7 +27,7 @@ class Unreadable(ScraperError):
         self.raw, self.reason = raw, reason
 
     def __str__(self) -> str:
-        shown = squeeze(self.raw.replace(RAISED, ""))
+        shown = squeeze(self.raw.replace(SUPERSCRIPT_MARK, ""))
         return f'"{shown if len(shown) <= 60 else shown[:59] + "…"}" {self.reason}'
 
 

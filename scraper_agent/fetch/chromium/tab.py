@@ -23,7 +23,7 @@ from scraper_agent.fetch.connection import Cookie, StorageState
 from scraper_agent.fetch.errors import ActionFailed, FetchError, Refused, Transient
 from scraper_agent.fetch.tab import ClickPurpose, Probe, Settled
 from scraper_agent.fetch.triage import network_error, triage
-from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.fetch.unsafe_controls import unsafe_label
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
@@ -50,7 +50,7 @@ class BrowserTab:
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._monitor = ActivityMonitor(session, self._recorder, top_frame)
         self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
-        self.vet: Callable[[Snapshot], None] | None = None
+        self.check_signed_in: Callable[[Snapshot], None] | None = None
         page.on("dialog", self._close_dialog)
 
     async def start(self) -> None:
@@ -133,8 +133,8 @@ class BrowserTab:
         if error is not None:
             error.snapshot = settled.snapshot
             raise error
-        if self.vet is not None:
-            self.vet(settled.snapshot)
+        if self.check_signed_in is not None:
+            self.check_signed_in(settled.snapshot)
         return settled
 
     async def snapshot(self) -> Snapshot:
@@ -245,7 +245,7 @@ class BrowserTab:
 
 
 def _refuse_change(node: Node, purpose: ClickPurpose) -> None:
-    if purpose != "user" and (label := reads_as_change(node)):
+    if purpose != "user" and (label := unsafe_label(node)):
         raise Refused(f"{node!r} reads as a change ({label!r}), so it is not pressed")
 
 

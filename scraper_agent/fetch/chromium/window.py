@@ -20,7 +20,7 @@ NO_SCREEN = (
 )
 
 
-def state_after(url: str, connection: Connection, wait: Callable[[], None]) -> StorageState:
+def manual_login_state(url: str, connection: Connection, wait: Callable[[], None]) -> StorageState:
     """Opens `url` in a window, and returns the cookies and storage of the target's site once `wait` returns.
 
     Those of other sites, such as an identity provider, are left out.

@@ -12,7 +12,7 @@ MOST_RUNS = 20
 PROOF_LIFETIME = timedelta(days=7)
 """After `MOST_RUNS` runs or this long, the stored result expires, whether it was for plain HTTP or against it."""
 MOST_FINGERPRINTS = 4000
-FRUITLESS_RUNS = 3
+MAX_RUNS_WITHOUT_HITS = 3
 """Plain HTTP is given up after this many runs in a row in which every page needed the browser anyway."""
 MAX_EXCESS_MISSES = 8
 """Within a run, it is given up once misses exceed hits by this many, because each miss fetches a page twice."""
@@ -62,7 +62,7 @@ class HttpTrust:
     def proof(self) -> HttpProof | None:
         """The proof to store for the next run, or None if nothing is known."""
         fruitless = self._stored.fruitless + 1 if self.misses and not self.hits else 0
-        refuted = self._refuted or fruitless >= FRUITLESS_RUNS
+        refuted = self._refuted or fruitless >= MAX_RUNS_WITHOUT_HITS
         if not refuted and not self._fingerprints:
             return None
         fingerprints = () if refuted else tuple(self._fingerprints)

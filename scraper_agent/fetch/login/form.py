@@ -13,7 +13,7 @@ from scraper_agent.fetch.forms import accessible_names, submits, takes_text, typ
 from scraper_agent.fetch.walls import LOGIN_TITLES, login_wall_on
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.wording import control_labels, phrases, plain, seen_text
+from scraper_agent.page.wording import control_labels, normalise_words, phrases, seen_text
 
 LoginState = Literal["in", "wall", "out", "plain"]
 """What a page shows: a sign-out control (`in`), a login wall (`wall`), a sign-in control (`out`) or none (`plain`)."""
@@ -93,7 +93,7 @@ def login_state_of(snapshot: Snapshot) -> LoginState:
 
 def rejection_on(snapshot: Snapshot) -> str | None:
     """The phrase with which a page rejects credentials, such as "wrong password". No other page text is returned."""
-    found = REJECTION.search(plain(seen_text(snapshot.page.root, 3_000)))
+    found = REJECTION.search(normalise_words(seen_text(snapshot.page.root, 3_000)))
     return found.group() if found else None
 
 
@@ -104,7 +104,7 @@ def _is_editable(node: Node) -> bool:
 def _field_words(snapshot: Snapshot, field: Node) -> str:
     """A field's labels and naming attributes, as one normalised text."""
     attributes = [field.attrs.get(name, "") for name in ("name", "id", "autocomplete", "type")]
-    return plain(" ".join([*accessible_names(snapshot, field), *attributes]))
+    return normalise_words(" ".join([*accessible_names(snapshot, field), *attributes]))
 
 
 def _label_matches(control: Node, words: re.Pattern[str]) -> bool:
@@ -131,7 +131,7 @@ def _is_sign_up_form(snapshot: Snapshot, scope: Node, field: Node) -> bool:
     button = _submit_button(snapshot, scope, field)
     if button is not None and _label_matches(button, LOGIN_TITLES):
         return False
-    purpose = plain(" ".join(scope.attrs.get(name, "") for name in ("id", "name", "class", "action")))
+    purpose = normalise_words(" ".join(scope.attrs.get(name, "") for name in ("id", "name", "class", "action")))
     declared = field.attrs.get("autocomplete") == "new-password" or bool(SIGN_UP.search(purpose))
     return (declared and not LOGIN_TITLES.search(purpose)) or (button is not None and _label_matches(button, SIGN_UP))
 

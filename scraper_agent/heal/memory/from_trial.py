@@ -61,7 +61,7 @@ def lesson_from(task: RepairTask, trials: Sequence[Trial], stats: RunStats) -> L
     )
     stored_text = " ".join([*map(_wording, route), *lesson.moves, *lesson.moves.values()])
     for each in trials:
-        stats.redactor.study(each.snapshot)
+        stats.redactor.note_redacted_text(each.snapshot)
     return lesson if stats.redactor.text(stored_text) == stored_text else None
 
 

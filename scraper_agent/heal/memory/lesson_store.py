@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pydantic import ValidationError
 
 from scraper_agent.heal.memory.lesson import Lesson
-from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.store.notes import Notes
 
 KIND = "lesson"
@@ -30,7 +30,7 @@ class LessonStore:
         alive = (lesson for lesson in self._stored() if not lesson.is_expired)
         return sorted(alive, key=lambda lesson: lesson.updated_at, reverse=True)
 
-    def concerning(self, name: str, url: str | None = None) -> list[Lesson]:
+    def for_target(self, name: str, url: str | None = None) -> list[Lesson]:
         """The lessons that apply to a target. Without `url`, its sites are those where it taught or used a lesson."""
         lessons = self.lessons()
         sites = (source.site for lesson in lessons for source in lesson.sources if source.target == name)
@@ -40,7 +40,7 @@ class LessonStore:
     def forget(self, lesson: Lesson) -> None:
         self._notes.delete(KIND, _owner(lesson), lesson.id)
 
-    def suppose(self, lesson: Lesson) -> None:
+    def add_hypothesis(self, lesson: Lesson) -> None:
         """Stores the lesson as a hypothesis, unless it is already stored."""
         if self._known(lesson) is None:
             self._put(lesson)
@@ -86,7 +86,7 @@ class LessonStore:
         return found
 
     def _put(self, lesson: Lesson) -> Lesson:
-        if any(map(gives_orders, [lesson.advice, *lesson.moves, *lesson.moves.values()])):
+        if any(map(looks_like_injection, [lesson.advice, *lesson.moves, *lesson.moves.values()])):
             lesson = lesson.model_copy(update={"state": "quarantined"})
         if lesson.id not in self.unreadable:
             self._notes.put(KIND, _owner(lesson), lesson.id, lesson.model_dump(mode="json"))

@@ -37,7 +37,7 @@ class Memory:
         default = await self.reflector.reflect(task, trials)
         if default is None or len(trials) > 1:
             return default
-        lessons = self.lesson_store.concerning(task.target.name, task.url)
+        lessons = self.lesson_store.for_target(task.target.name, task.url)
         for key in sorted(self.lesson_store.unreadable):
             self.stats.warn(f"Lesson {key} is damaged, or from a newer scraper-agent. It was left as it is, unused.")
         lesson = await asyncio.to_thread(most_relevant, lessons, task, trials[0], default) if lessons else None
@@ -61,16 +61,16 @@ class Memory:
         """Records the outcome of the latest trial. Its lesson is a hypothesis until the whole run has verified."""
         name, trial = task.target.name, trials[-1]
         cited = self._cited.get(trials[1].reflection.lesson or "") if trials[1].reflection else None
-        if cited and trial is trials[1] and not trial.plausible:
+        if cited and trial is trials[1] and not trial.passes_checks:
             self.lesson_store.miss(cited, name)
-        lesson = lesson_from(task, trials, self.stats) if trial.plausible else None
+        lesson = lesson_from(task, trials, self.stats) if trial.passes_checks else None
         if lesson is None:
             return
-        self.lesson_store.suppose(lesson)
+        self.lesson_store.add_hypothesis(lesson)
         if trial.accepted:
             self._learned.append(lesson)
             # It failed the very target that taught it, and something else worked.
-            if cited and not trials[1].plausible and any(source.target == name for source in cited.sources):
+            if cited and not trials[1].passes_checks and any(source.target == name for source in cited.sources):
                 self._contradicted.append(cited)
 
     def confirm(self) -> None:

@@ -14,7 +14,7 @@ SHORTEST_REPLY = 150
 MILLION = 1_000_000
 
 
-def estimate(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """A high estimate of the text's tokens. No single tokeniser is right for every server."""
     return len(text.encode(errors="replace")) // 3 + 1
 

@@ -14,7 +14,7 @@ from loguru import logger
 from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.urls import host_of
-from scraper_agent.heal.model.budget import Budget, estimate
+from scraper_agent.heal.model.budget import Budget, estimate_tokens
 from scraper_agent.heal.model.errors import BadReply, ModelDown, Truncated
 from scraper_agent.page.redaction import scrub
 from scraper_agent.printable import excerpt
@@ -143,7 +143,7 @@ class Client:
             if SMALLEST_WINDOW <= read < sum(len(m["content"]) for m in messages) / MOST_CHARACTERS_A_TOKEN:
                 raise Truncated(f"the server read only {read} tokens of the prompt")
         elif choice is not None:
-            self._budget.spend(_size(messages), estimate(str(text or "")))
+            self._budget.spend(_size(messages), estimate_tokens(str(text or "")))
             self._warn("The model's server does not report its usage, so tokens are estimated.")
         if _at(choice, "message", "refusal") or _at(choice, "finish_reason") == "content_filter":
             raise BadReply("it refused to answer")
@@ -160,7 +160,7 @@ def encodable(text: str) -> str:
 
 
 def _size(messages: Messages) -> int:
-    return sum(estimate(message["content"]) + 8 for message in messages)
+    return sum(estimate_tokens(message["content"]) + 8 for message in messages)
 
 
 def _is_count(value: object) -> bool:

@@ -41,7 +41,7 @@ class Critic:
 
     async def _ask(self, task: RepairTask, snapshot: Snapshot, candidate: Candidate) -> Doubt | None:
         """The model's doubt about a candidate that passed every check, or None."""
-        self._stats.redactor.study(snapshot)
+        self._stats.redactor.note_redacted_text(snapshot)
         lines = [
             f'Record {number}, {name}: "{text}" {where}'
             for number, row in enumerate(candidate.extraction.rows[:RECORDS_REVIEWED], 1)

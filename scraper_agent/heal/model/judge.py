@@ -33,7 +33,7 @@ class ModelJudge:
         """The best candidate with the model's picks, or None. The model is asked only once about each snapshot."""
         snapshot = observation.snapshot
         if snapshot not in self._settled and self._session.available:
-            self._stats.redactor.study(snapshot)
+            self._stats.redactor.note_redacted_text(snapshot)
             self._settled[snapshot] = await break_ties(task, observation, partial(self._choose, task, snapshot))
         return self._settled.get(snapshot)
 

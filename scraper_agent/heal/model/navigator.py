@@ -9,16 +9,16 @@ from weakref import WeakSet
 from scraper_agent.extract.locate import find
 from scraper_agent.heal.model import prompt_parts as prompt_parts
 from scraper_agent.heal.model.answers import NextAction, Thoughts
-from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.errors import BadReply
 from scraper_agent.heal.model.outline import Outline, lines_within, quoted
 from scraper_agent.heal.model.session import ModelSession
 from scraper_agent.heal.policy import ActorState, Move
-from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.heal.reflector import facts
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.selectors import boundaries_of, locator_for, path_to, selectors_for
-from scraper_agent.page.controls import is_box
+from scraper_agent.page.controls import is_text_box
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Locator
@@ -49,7 +49,7 @@ class Navigator:
             common = _common_parts(task, state.reflections, tokens) | {
                 "steps": prompt_parts.steps(state.turns, tokens // 8)
             }
-            return common | {"page": outline.render(tokens - estimate("".join(common.values())))}
+            return common | {"page": outline.render(tokens - estimate_tokens("".join(common.values())))}
 
         def accept(answer: NextAction) -> Move | None:
             action = self._action(answer, task, snapshot, outline, done)
@@ -72,7 +72,7 @@ class Navigator:
             )
             shown[:] = known[: len(lines)]
             common = _common_parts(task, earlier, tokens) | {"evidence": "\n".join(lines)}
-            return common | {"page": outline.render(tokens - estimate("".join(common.values())))}
+            return common | {"page": outline.render(tokens - estimate_tokens("".join(common.values())))}
 
         def accept(answer: Thoughts) -> Reflection | None:
             if not answer.evidence or not all(1 <= number <= len(shown) for number in answer.evidence):
@@ -107,11 +107,11 @@ class Navigator:
             return None
         if not isinstance(chosen, Node):
             action = Action(chosen, advised=True)
-        elif not is_box(chosen) and chosen.tag != "select":
+        elif not is_text_box(chosen) and chosen.tag != "select":
             action = Action("click", locator_for(snapshot, chosen), advised=True)
         elif task.may_type(text):
             action = Action(
-                "fill" if is_box(chosen) else "select", _field_locator(snapshot, chosen), text, advised=True
+                "fill" if is_text_box(chosen) else "select", _field_locator(snapshot, chosen), text, advised=True
             )
         else:
             raise BadReply("only words of the goal may be typed or selected")
@@ -130,7 +130,7 @@ def _field_locator(snapshot: Snapshot, node: Node) -> Locator:
 def _common_parts(task: RepairTask, reflections: Sequence[Reflection], tokens: int) -> dict[str, str]:
     return {
         "wanted": prompt_parts.wanted(task, tokens // 6),
-        "reflections": prompt_parts.recollection(reflections, tokens // 5),
+        "reflections": prompt_parts.summarise_reflections(reflections, tokens // 5),
     }
 
 
@@ -151,6 +151,6 @@ def _reflection(answer: Thoughts, correction: Correction, cited: list[Evidence])
 
 def _safe_text(text: str) -> str:
     """The model's text, shortened. Raises BadReply if it contains a prompt injection."""
-    if gives_orders(text):
+    if looks_like_injection(text):
         raise BadReply("it passes on orders from the page")
     return excerpt(squeeze(text), LONGEST_TEXT)

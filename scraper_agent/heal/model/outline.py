@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
-from scraper_agent.fetch.unsafe_controls import reads_as_change
+from scraper_agent.fetch.unsafe_controls import unsafe_label
 from scraper_agent.fetch.urls import host_of, same_site
-from scraper_agent.heal.model.budget import estimate
-from scraper_agent.heal.prompt_injection import gives_orders
+from scraper_agent.heal.model.budget import estimate_tokens
+from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.heal.task import RepairTask
-from scraper_agent.page.controls import controls_of, is_box, is_on, name_of
+from scraper_agent.page.controls import controls_of, is_open_or_selected, is_text_box, name_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -33,14 +33,14 @@ MOST_TEXT = 400
 
 def quoted(text: str, length: int = 100) -> str:
     """A page's text made safe for a prompt: one short line, or a placeholder if it looks like a prompt injection."""
-    return LEFT_OUT if gives_orders(text) else excerpt(squeeze(text), length)
+    return LEFT_OUT if looks_like_injection(text) else excerpt(squeeze(text), length)
 
 
 def lines_within(lines: Iterable[str], tokens: int) -> list[str]:
     """As many of the first lines as fit in `tokens`."""
     kept = []
     for line in lines:
-        if (tokens := tokens - estimate(line)) < 0:
+        if (tokens := tokens - estimate_tokens(line)) < 0:
             break
         kept.append(line)
     return kept
@@ -50,7 +50,7 @@ class Outline:
     """A page's description for a prompt, and the numbered actions that the model may pick from."""
 
     def __init__(self, task: RepairTask, snapshot: Snapshot, redactor: Redactor) -> None:
-        redactor.study(snapshot)
+        redactor.note_redacted_text(snapshot)
         self._task, self._live, self._page = task, snapshot, redactor.snapshot(snapshot)
         self.actions: list[Node | Verb] = []
         """The latest `render`'s actions, numbered from 1: a node of the live page, or a verb that needs none."""
@@ -64,7 +64,7 @@ class Outline:
         lines = [*map(self._line, shown), *ALWAYS_OFFERED.values()]
         controls = "\n".join(f"[{number}] {line}" for number, line in enumerate(lines, 1))
         head = f"Page: {quoted(page.title)} ({quoted(urlsplit(page.url).path)})"
-        text = lines_within(self._text(), min(MOST_TEXT, tokens - estimate(head + controls) - 10))
+        text = lines_within(self._text(), min(MOST_TEXT, tokens - estimate_tokens(head + controls) - 10))
         return f"{head}\nText: {' | '.join(text)}\nActions:\n{controls}"
 
     def _text(self) -> Iterable[str]:
@@ -78,13 +78,13 @@ class Outline:
         for node in self._page.page.nodes:
             if node.hidden or "disabled" in node.attrs:
                 continue
-            if is_box(node) or node.tag == "select":
+            if is_text_box(node) or node.tag == "select":
                 found[node] = node
-            elif (node in controls or self._is_allowed_link(node)) and not reads_as_change(
+            elif (node in controls or self._is_allowed_link(node)) and not unsafe_label(
                 self._live.page.nodes[node.index]
             ):
                 found.setdefault((name_of(node), node.attrs.get("href") or node), node)
-        return [node for node in found.values() if BLANK not in _label(node) and not gives_orders(_label(node))]
+        return [node for node in found.values() if BLANK not in _label(node) and not looks_like_injection(_label(node))]
 
     def _is_allowed_link(self, node: Node) -> bool:
         """Whether the node is a menu item, or a link to this site or to an allowed host."""
@@ -105,7 +105,7 @@ class Outline:
         label = _label(node)
         named = bool(words(label) & self._task.vocabulary)
         exact = named and not is_neutral(label) and self._task.explains(label)
-        return 2 * named + 2 * exact + (node.tag != "a") + 0.5 * (not regions_of(self._page).is_furniture(node))
+        return 2 * named + 2 * exact + (node.tag != "a") + 0.5 * (not regions_of(self._page).is_boilerplate(node))
 
     def _line(self, node: Node) -> str:
         label = quoted(_label(node), 60)
@@ -115,15 +115,15 @@ class Outline:
             return (
                 f'select in the drop-down "{label}", options: {", ".join(quoted(option, 30) for option in options[:8])}'
             )
-        if is_box(node):
+        if is_text_box(node):
             return f'type into the box "{label}"'
         if node.tag == "a" and not node.attrs.get("href", "#").startswith(("#", "javascript:")):
             return f'click the link "{label}" to {quoted(urlsplit(self._address(node)).path, 40)}'
-        return f'click the button "{label}"' + " (open)" * is_on(node)
+        return f'click the button "{label}"' + " (open)" * is_open_or_selected(node)
 
 
 def _label(node: Node) -> str:
-    if node.tag != "select" and not is_box(node):
+    if node.tag != "select" and not is_text_box(node):
         return name_of(node)
     identity, around = node.attrs.get("id"), node.parent.children if node.parent else []
     label = node.closest("label") or next((n for n in around if identity and n.attrs.get("for") == identity), None)

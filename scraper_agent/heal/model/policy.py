@@ -68,7 +68,7 @@ def _untried_guess(state: ActorState) -> Move | None:
     """
     tried = {reflection.correction.kind for reflection in state.reflections}
     made = [turn.action for turn in state.turns]
-    if state.now.plausible or all(reflection.author != "model" for reflection in state.reflections):
+    if state.now.passes_checks or all(reflection.author != "model" for reflection in state.reflections):
         return None
     untried = (Action(verb) for verb in GUESSES if verb not in tried and Action(verb) not in made)
     return next((Move("This is the last trial, and this has not been tried.", action) for action in untried), None)

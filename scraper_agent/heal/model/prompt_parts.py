@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Row
-from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.outline import lines_within, quoted
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.node import Node
@@ -36,7 +36,7 @@ def wanted(task: RepairTask, tokens: int) -> str:
     return "\n".join(lines)
 
 
-def recollection(reflections: Sequence[Reflection], tokens: int) -> str:
+def summarise_reflections(reflections: Sequence[Reflection], tokens: int) -> str:
     """The latest two reflections in full, and the older ones as a list of what not to repeat.
 
     If that exceeds `tokens`, fewer are given in full.
@@ -46,7 +46,7 @@ def recollection(reflections: Sequence[Reflection], tokens: int) -> str:
         failed = lines_within(dict.fromkeys(_short_text(reflection) for reflection in reversed(older)), tokens // 3)
         rule = [f"Rule: these did not help, so do not repeat them: {'; '.join(failed)}."] * bool(failed)
         text = "\n".join([*rule, *map(_full_text, latest)])
-        if estimate(text) <= tokens:
+        if estimate_tokens(text) <= tokens:
             return text
     return ""
 

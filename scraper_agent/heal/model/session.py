@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.model.answers import ModelAnswer
-from scraper_agent.heal.model.budget import estimate
+from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.client import Client, encodable
 from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Truncated
 
@@ -79,7 +79,7 @@ class ModelSession:
 
     async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
         rules, question = prompt("system").template, prompt(name)
-        tokens = max(100, self._prompt_tokens - estimate(rules + question.template))
+        tokens = max(100, self._prompt_tokens - estimate_tokens(rules + question.template))
         asked = self.stats.redactor.text(question.substitute(parts(tokens)) + complaint)
         messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
         text = await self.client.complete(messages, name, shape.schema_for(offers))

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from scraper_agent.extract.values import RAISED, Unreadable, learn_notation, read_value
+from scraper_agent.extract.values import SUPERSCRIPT_MARK, Unreadable, learn_notation, read_value
 from scraper_agent.page.currencies import SIGNS, WORDS
 from scraper_agent.target.shape import Kind
 
 CURRENCY = rf"(?:[A-Z]{{0,2}}[{SIGNS}]|(?:kr|Rs)\.|{'|'.join(WORDS)})"
-FIGURE = rf"[-+−]?\d[\d.,'’ {RAISED}]*"
+FIGURE = rf"[-+−]?\d[\d.,'’ {SUPERSCRIPT_MARK}]*"
 MONEY = re.compile(
     rf"(?:[Ff]rom |[Aa]b )?[-+−]?(?:{CURRENCY} ?{FIGURE}(?:{CURRENCY})?|{FIGURE}(?:[,.][-–] ?)?{CURRENCY})"
 )
@@ -55,7 +55,7 @@ def typed(name: str, texts: Sequence[str], language: str | None, now: datetime) 
             return kind, {text: read_value(text, kind, notation, base_url="", now=now) for text in texts}
         except Unreadable:
             continue
-    return "text", {text: text.replace(RAISED, "") for text in texts}
+    return "text", {text: text.replace(SUPERSCRIPT_MARK, "") for text in texts}
 
 
 def _possible_kinds(name: str, texts: Sequence[str]) -> list[Kind]:

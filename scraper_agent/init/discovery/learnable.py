@@ -19,7 +19,7 @@ AGREEMENT = 0.8
 """The share of a field's guessed values that learning must also find. The guess may be wrong about the rest."""
 
 
-def learnable(
+def first_learnable(
     snapshot: Snapshot, guesses: Sequence[RecordGuess], keys: Mapping[str, Any]
 ) -> tuple[RecordGuess, Candidate] | None:
     """The first guess that can be learned, without the fields that cannot. `keys` are the target's other keys."""
@@ -27,7 +27,7 @@ def learnable(
         for _ in range(ROUNDS):
             if not any(field.in_every_record for field in guess.fields):
                 break
-            taught = {**keys, "schema": guess.schema(), "examples": verbatim(guess.examples())}
+            taught = {**keys, "schema": guess.schema(), "examples": escape_variables(guess.examples())}
             search = learn(target_from(taught), snapshot)
             missed = _missed(guess, search.best)
             if search.best and search.best.accepted and not missed:
@@ -36,12 +36,12 @@ def learnable(
     return None
 
 
-def verbatim(value: Any) -> Any:
+def escape_variables(value: Any) -> Any:
     """Escapes a value for a target file, so that a page's `${NAME}` is not filled in from the environment."""
     if isinstance(value, list):
-        return [verbatim(item) for item in value]
+        return [escape_variables(item) for item in value]
     if isinstance(value, dict):
-        return {key: verbatim(item) for key, item in value.items()}
+        return {key: escape_variables(item) for key, item in value.items()}
     return value.replace("${", "$${") if isinstance(value, str) else value
 
 

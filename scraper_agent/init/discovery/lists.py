@@ -123,7 +123,7 @@ def _layout_score(snapshot: Snapshot, scopes: list[Scope], goal: str) -> float:
         - 2 * (len(scopes) == 2)
         - 3 * pairs
         - 6 * bool(starts[0].closest("nav", "footer"))
-        - 6 * sum(map(regions.is_furniture, starts)) / len(starts)
+        - 6 * sum(map(regions.is_boilerplate, starts)) / len(starts)
         - 4 * sum(node.tag == "p" for node in starts) / len(starts)
         - 4
         * any(regions.headline and regions.headline.tag == "h1" and node.contains(regions.headline) for node in starts)

@@ -12,7 +12,7 @@ from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.init.discovery.kinds import PRICE
 from scraper_agent.init.discovery.names import name_in_markup
 from scraper_agent.page.labels import labels_of
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around
@@ -71,7 +71,7 @@ def _in_block(snapshot: Snapshot, record: Node) -> Iterator[Part]:
         node = stack.pop()
         if node.hidden or node.struck or node in labels.labelling or node.tag in CONTROLS:
             continue
-        if node.tag in UNREAD and not node.is_frame:
+        if node.tag in NON_CONTENT_TAGS and not node.is_frame:
             continue
         slot = _slot(node, record)
         if node in pairs:

@@ -14,7 +14,7 @@ from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
 from scraper_agent.init.discovery.kinds import PRICE, is_blank, typed
 from scraper_agent.init.discovery.names import name_in_markup, snake
 from scraper_agent.page.labels import FRAGMENT, labels_of
-from scraper_agent.page.node import UNREAD, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, plain, words
@@ -131,7 +131,7 @@ def _json_ld(snapshot: Snapshot) -> Iterator[_Fact]:
 
 def _microdata(snapshot: Snapshot) -> Iterator[_Fact]:
     regions = regions_of(snapshot)
-    marked = [node for node in snapshot.page.nodes if "itemprop" in node.attrs and not regions.is_furniture(node)]
+    marked = [node for node in snapshot.page.nodes if "itemprop" in node.attrs and not regions.is_boilerplate(node)]
     for key, name in SCHEMA_ORG_NAMES.items():
         nodes = [node for node in marked if node.attrs["itemprop"] == key]
         texts = [text for node in nodes for text in _texts_of(node)]
@@ -148,9 +148,11 @@ def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
     labels, regions = labels_of(snapshot), regions_of(snapshot)
     for value in labels.within(snapshot.page.root):
         label = labels.of[value]
-        if value not in labels.marked or value.hidden or regions.is_furniture(value) or not 0 < len(value.text) < 120:
+        if value not in labels.marked or value.hidden or regions.is_boilerplate(value) or not 0 < len(value.text) < 120:
             continue
-        in_prose = value.parent in regions.prose or regions.distance(value) <= 0 or value.closest("form", *UNREAD)
+        in_prose = (
+            value.parent in regions.prose or regions.distance(value) <= 0 or value.closest("form", *NON_CONTENT_TAGS)
+        )
         is_teaser = value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
         if (
             not in_prose
@@ -166,7 +168,7 @@ def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
     regions = regions_of(snapshot)
     found: dict[str, list[Node]] = {}
     for node in snapshot.page.nodes:
-        if node.hidden or node.struck or not -100 < regions.distance(node) < NEAR or regions.is_furniture(node):
+        if node.hidden or node.struck or not -100 < regions.distance(node) < NEAR or regions.is_boilerplate(node):
             continue
         if name := _field_name(node, after=regions.distance(node) > 0):
             rivals = found.setdefault(name, [])
@@ -185,7 +187,7 @@ def _field_name(node: Node, after: bool) -> str | None:
         return "published"
     if node.tag == "img":
         return "image" if node.box is None or node.box.width >= 150 else None
-    if node.end - node.index > 8 or not node.text or node.tag in UNREAD:
+    if node.end - node.index > 8 or not node.text or node.tag in NON_CONTENT_TAGS:
         return None
     named = node_words(node)
     if after and PRICE.fullmatch(node.text):
@@ -197,7 +199,7 @@ def _lists(snapshot: Snapshot) -> Iterator[_Fact]:
     """Short, plain lists that have a name, such as ingredients or features."""
     regions = regions_of(snapshot)
     for node in snapshot.page.nodes:
-        if node.tag not in ("ul", "ol") or node.hidden or regions.is_furniture(node) or node.parent is None:
+        if node.tag not in ("ul", "ol") or node.hidden or regions.is_boilerplate(node) or node.parent is None:
             continue
         items = [child for child in node.children if child.text]
         if 1 < len(items) <= 30 and all(not item.children for item in items) and 0 < regions.distance(node) < NEAR:

@@ -30,7 +30,7 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
     # A run that swallowed the next record is longer than the others.
     swallowed = [node for node in swallowed if len(lengths) > 1 and len(node.children) > 1]
     strays = [node for node in (*_neighbours(scopes, taken), *swallowed) if not node.hidden and node.text]
-    aside = regions_of(snapshot).is_furniture
+    aside = regions_of(snapshot).is_boilerplate
     strays = [node for node in strays if aside(node) <= aside(scopes[0].nodes[0]) and not is_aside_row(snapshot, node)]
     if not strays:
         return []
@@ -68,7 +68,7 @@ def is_aside_row(snapshot: Snapshot, node: Node) -> bool:
         return True
     footing = node.tag in ("thead", "tfoot") or (node.parent is not None and node.parent.tag == "tfoot")
     total = bool(grid and node.children and TOTAL.fullmatch(node.children[0].text.rstrip(":")))
-    aside = regions_of(snapshot).is_furniture
+    aside = regions_of(snapshot).is_boilerplate
     return (
         footing
         or total

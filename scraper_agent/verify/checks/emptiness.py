@@ -77,7 +77,7 @@ def is_merely_empty(snapshot: Snapshot, profile: Profile | None) -> bool:
 def _new_content(snapshot: Snapshot, profile: Profile | None) -> Iterator[Node]:
     regions, known = regions_of(snapshot), set(profile.other_texts if profile else ())
     shown = (node for node in snapshot.page.nodes if node.own_text and not node.hidden and node.end - node.index < 8)
-    return (node for node in shown if not regions.is_furniture(node) and fingerprint(plain(node.text)) not in known)
+    return (node for node in shown if not regions.is_boilerplate(node) and fingerprint(plain(node.text)) not in known)
 
 
 def check_placeholders(shape: Shape, extraction: Extraction, profile: Profile | None) -> Iterator[Finding]:

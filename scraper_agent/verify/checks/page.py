@@ -104,7 +104,7 @@ def _check_still_main(
         and template.records
         and template.records.source == "page"
     ):
-        aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_furniture(row.nodes[0])]
+        aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_boilerplate(row.nodes[0])]
         if aside and (len(aside) < len(extraction.rows) or profile.template == template_fingerprint(template)):
             observation = (
                 f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"

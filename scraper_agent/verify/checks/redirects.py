@@ -6,7 +6,7 @@ import re
 from urllib.parse import urlsplit
 
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.wording import plain
+from scraper_agent.page.wording import normalise_words
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.task import PageTask
@@ -18,7 +18,7 @@ FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?(?:/home)?")
 
 def check_landing(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> list[Doubt]:
     """Doubts the records of a front page or section page that the address newly redirects to."""
-    if not fell_back(task.address, snapshot) or snapshot.url == task.landing:
+    if not redirected_to_section(task.address, snapshot) or snapshot.url == task.landing:
         return []
     if task.template is None:
         is_same_data = bool(task.target.examples)
@@ -39,13 +39,13 @@ def why_withdrawn(url: str, snapshot: Snapshot, verdict: Verdict, *, redirects: 
     """A withdrawn page may answer 200 and say so or, if `redirects` count, lead to the front page."""
     if said := next((finding for finding in verdict.failures if finding.kind == "not_found"), None):
         return f"{url} is not there: {said.observation}"
-    return f"{url} now leads to {snapshot.url}" if redirects and fell_back(url, snapshot) else None
+    return f"{url} now leads to {snapshot.url}" if redirects and redirected_to_section(url, snapshot) else None
 
 
 def is_about(record: Record, snapshot: Snapshot) -> bool:
     """Whether the page's title or main heading names the record."""
-    heading = plain(" ".join([snapshot.title, *(node.text for node in snapshot.page.select("h1"))]))
-    texts = [plain(value) for value in record.values() if isinstance(value, str) and "://" not in value]
+    heading = normalise_words(" ".join([snapshot.title, *(node.text for node in snapshot.page.select("h1"))]))
+    texts = [normalise_words(value) for value in record.values() if isinstance(value, str) and "://" not in value]
     name = next(filter(None, texts), None)
     return name is not None and f" {name} " in f" {heading} "
 
@@ -57,7 +57,7 @@ def has_moved(asked: str, snapshot: Snapshot) -> bool:
     return direct and all(hop.status in PERMANENT for hop in hops) and _place(asked) != _place(snapshot.url)
 
 
-def fell_back(asked: str, snapshot: Snapshot) -> bool:
+def redirected_to_section(asked: str, snapshot: Snapshot) -> bool:
     """Whether it led to the front page or to a section above it, where sites send visitors of withdrawn pages."""
     before, after = _place(asked)[1], _place(snapshot.url)[1]
     if before == after or FRONT_PAGE.fullmatch(before):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from scraper_agent.page.controls import is_box, name_of
+from scraper_agent.page.controls import is_text_box, name_of
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.plan import Step
@@ -100,7 +100,9 @@ def _dropped_entries(task: PageTask, steps: Sequence[Step]) -> Iterator[str]:
 
 def _submits_a_query(control: Node) -> bool:
     form = control.closest("form") if control.tag in ("button", "input") else None
-    return form is not None and any(not node.hidden and (is_box(node) or node.tag == "select") for node in form.walk())
+    return form is not None and any(
+        not node.hidden and (is_text_box(node) or node.tag == "select") for node in form.walk()
+    )
 
 
 def _is_a_query(task: PageTask, text: str, records: list[Record]) -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from scraper_agent.extract.result import Extraction, value_nodes
-from scraper_agent.page.controls import controls_of, is_on, name_of, panel_of
+from scraper_agent.page.controls import controls_of, is_open_or_selected, name_of, panel_of
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
@@ -82,7 +82,7 @@ def tabs_around(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
 
 def selected(tabs: Sequence[Node]) -> str | None:
     """The label of the tab that is open, if the markup says."""
-    return next((name_of(tab) for tab in tabs if is_on(tab)), None)
+    return next((name_of(tab) for tab in tabs if is_open_or_selected(tab)), None)
 
 
 def same_label(one: str, other: str) -> bool:
@@ -142,7 +142,7 @@ def _is_tab_row(holder: Node, row: list[Node]) -> bool:
         return False
     if any(name_of(tab).isdigit() and len(name_of(tab)) < 4 for tab in row):
         return False
-    return sum(map(is_on, row)) == 1 or any(
+    return sum(map(is_open_or_selected, row)) == 1 or any(
         node_words(node) & TAB_WORDS or "data-tab" in node.attrs for node in (holder, *row)
     )
 

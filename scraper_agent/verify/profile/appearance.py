@@ -147,7 +147,7 @@ def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[s
         "link": any(part.tag == "a" for part in around),
         "bullet": any(part.tag == "li" for part in around[:3]) and len(found) > 1,
         "compound": drawn and bool(node.children) and read == "text" and len(node.lines()) > 1,
-        "hidden": drawn and not is_shown(node) and not regions.is_cloaked,
+        "hidden": drawn and not is_shown(node) and not regions.is_hidden_until_scripted,
         "struck": node.struck,
         "label": drawn and node in labels_beside(snapshot, node).labelling,
     }
@@ -156,7 +156,7 @@ def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[s
         holds |= {
             "body": bool(regions.prose_places.get(plain(text))) and not holds.get("plain lead"),
             "teaser": drawn and len(found) == 1 and regions.is_teaser(node),
-            "aside": regions.is_furniture(node) if drawn else is_ancillary(node),
+            "aside": regions.is_boilerplate(node) if drawn else is_ancillary(node),
         }
     return [trait for trait, held in holds.items() if held]
 
