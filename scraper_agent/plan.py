@@ -116,6 +116,10 @@ class Template(PlanPart):
     fields: dict[str, FieldRule]
 
 
+StepPurpose = Literal["consent", "dismiss", "reveal", "load"]
+"""Why a step is taken. A `consent` or `dismiss` step is optional, and does not rule plain HTTP out."""
+
+
 class Step(PlanPart):
     """Something to do on a page before reading it."""
 
@@ -123,7 +127,7 @@ class Step(PlanPart):
     element: Locator | None = None
     text: str = ""
     """What to type or select. It must appear in the target file."""
-    purpose: Literal["consent", "dismiss", "reveal", "load"] = "reveal"
+    purpose: StepPurpose = "reveal"
     optional: bool = False
     """Whether the element may be missing, as a consent banner is once answered."""
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import Locator, Plan
+from scraper_agent.plan import Locator, Plan, StepPurpose
 from scraper_agent.reflection import Reflection
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.verdict import Verdict
 
-StepPurpose = Literal["consent", "dismiss", "reveal", "load"]
 Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
 
 
@@ -80,7 +79,7 @@ class Trial:
 
     @property
     def accepted(self) -> bool:
-        """Whether it is plausible and has no doubts. Only then may its records be published."""
+        """Whether it passes the checks and has no doubts. Only then may its records be published."""
         return self.passes_checks and self.reading.accepted
 
     @property

@@ -41,7 +41,7 @@ class HttpFastPath:
 
         The last of several tries always uses the browser, because a site may refuse only plain HTTP clients.
         """
-        trusts = [kind.http_trust for kind in self.working_plan.kinds]
+        trusts = [layout.http_trust for layout in self.working_plan.layouts]
         if last_try or not self._applies(replay):
             return await replay.run(wants_screenshot)
         tried_http, by_http = any(http_trust.is_proven for http_trust in trusts), None
@@ -62,10 +62,10 @@ class HttpFastPath:
             if by_http is not None:
                 _compare(replay, http_trust, trial, by_http)
             elif not tried_http:
-                await self.prove(replay, trial)
+                await self.compare_with_http(replay, trial)
         return trial
 
-    async def prove(self, replay: Replay, trial: Trial) -> None:
+    async def compare_with_http(self, replay: Replay, trial: Trial) -> None:
         """Fetches a page that the browser has just verified over plain HTTP, and records whether the two agree."""
         http_trust = self._trust_for(trial)
         if http_trust is None or not http_trust.is_open or not self._applies(replay):
@@ -87,14 +87,14 @@ class HttpFastPath:
         )
 
     def _trust_for(self, trial: Trial) -> HttpTrust | None:
-        kind = self.working_plan.kind_of(trial.best.template) if trial.best else None
-        return kind.http_trust if kind else None
+        layout = self.working_plan.layout_of(trial.best.template) if trial.best else None
+        return layout.http_trust if layout else None
 
     async def _fetch(self, replay: Replay, wants_screenshot: WantsScreenshot) -> _HttpReading | None:
         """Replays the plan over plain HTTP. None if the page's styles and scripts cannot be fetched."""
         request = replace(replay.request, transport="http")
         plan = replay.plan.model_copy(update={"steps": ()}) if replay.plan.steps else replay.plan
-        trial = await replace(replay, request=request, plan=plan, second_opinion=False).run(wants_screenshot)
+        trial = await replace(replay, request=request, plan=plan, wants_second_opinion=False).run(wants_screenshot)
         assert trial.snapshot is not None
         with suppress(FetchError):
             assets = await self.assets.load(trial.snapshot)

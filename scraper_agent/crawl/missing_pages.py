@@ -46,5 +46,5 @@ async def is_blank(scraper: PageScraper, trial: Trial | None) -> bool:
     plan = scraper.working_plan
     if not any(is_familiar(trial.snapshot, profile) for profile in plan.profiles):
         return False
-    found = await scraper.search(trial.url, trial.snapshot, plan.kind_of(trial.best.template))
+    found = await scraper.search(trial.url, trial.snapshot, plan.layout_of(trial.best.template))
     return found is None or not found.extraction.rows or not found.verdict.passed

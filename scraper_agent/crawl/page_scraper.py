@@ -15,7 +15,7 @@ from scraper_agent.crawl.healer import Healer
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.progress import Phase
 from scraper_agent.crawl.replay import Replay, WantsScreenshot, never
-from scraper_agent.crawl.working_plan import PageKind, WorkingPlan
+from scraper_agent.crawl.working_plan import Layout, WorkingPlan
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
@@ -26,8 +26,8 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.checks.redirects import check_not_moved, has_moved
-from scraper_agent.verify.checks.tabs import check_tab
+from scraper_agent.verify.checks.redirects import has_moved
+from scraper_agent.verify.gate import verify_arrival
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding
 
@@ -67,7 +67,7 @@ class PageScraper:
                     self._note_move(trial)
                     return trial
             trial = await self.healer().heal_page(self, url, trials)
-            await HttpFastPath(self.working_plan, self.assets).prove(self.replay_of(url), trial)
+            await HttpFastPath(self.working_plan, self.assets).compare_with_http(self.replay_of(url), trial)
             return trial
         except (Blocked, Gone) as error:
             raise from_fetch_error(error, url, trials) from None
@@ -89,14 +89,14 @@ class PageScraper:
     def replay_of(self, url: str, *, pooled: bool = False) -> Replay:
         plan, task = self.working_plan.plan, self.task_for(url)
         assert plan is not None
-        request, checks = self.request_for(url, pooled=pooled), partial(self._check_tab_and_address, task)
-        return Replay(self.fetcher, request, task, plan, self.working_plan.profiles, more_checks=checks)
+        request, checks = self.request_for(url, pooled=pooled), partial(self._verify_arrival, task)
+        return Replay(self.fetcher, request, task, plan, self.working_plan.profiles, verify_arrival=checks)
 
-    def task_for(self, url: str, kind: PageKind | None = None) -> PageTask:
-        """The task for a page that is assumed to be of this `kind`. The default is the plan's first kind."""
+    def task_for(self, url: str, layout: Layout | None = None) -> PageTask:
+        """The task for a page that is assumed to be of this `layout`. The default is the plan's first."""
         plan = self.working_plan
-        kind = kind or next(iter(plan.kinds), None)
-        template, profile = (kind.template, kind.profile) if kind else (None, None)
+        layout = layout or next(iter(plan.layouts), None)
+        template, profile = (layout.template, layout.profile) if layout else (None, None)
         task = PageTask(self.target, url, plan.address_of(url), template, profile, plan.steps)
         return self.last_run.add_history(task, self.stats.redactor)
 
@@ -114,9 +114,9 @@ class PageScraper:
         """Whether the page's old and new addresses are free of secrets. Plans are stored without redaction."""
         return all(self.stats.redactor.text(address) == address for address in (trial.url, trial.page.url))
 
-    async def search(self, url: str, snapshot: Snapshot, kind: PageKind | None = None) -> Candidate | None:
+    async def search(self, url: str, snapshot: Snapshot, layout: Layout | None = None) -> Candidate | None:
         """The best reading that a search of the snapshot finds. It changes no plan."""
-        return (await asyncio.to_thread(search_page, self.task_for(url, kind), snapshot)).best
+        return (await asyncio.to_thread(search_page, self.task_for(url, layout), snapshot)).best
 
     async def _up_to_date_replay(
         self, url: str, replaying: Awaitable[Trial] | None, wants_screenshot: WantsScreenshot
@@ -151,12 +151,10 @@ class PageScraper:
         self._ignores_failed_requests = best is not None and best.accepted and bool(best.extraction.rows)
         return self._ignores_failed_requests
 
-    def _check_tab_and_address(self, task: PageTask, trial: Trial) -> list[Finding]:
-        findings = check_tab(task, trial.page, trial.reading.extraction)
-        would_repair = self.target.heal == "auto" and self.target.limits.trials and self.has_moved(trial)
-        if would_repair and not self.working_plan.changed:
-            findings += check_not_moved(task.address, trial.page)
-        return findings
+    def _verify_arrival(self, task: PageTask, trial: Trial) -> list[Finding]:
+        may_repair = self.target.heal == "auto" and self.target.limits.trials > 0
+        repair_moves = may_repair and self.has_moved(trial) and not self.working_plan.changed
+        return verify_arrival(task, trial.reading, trial.page, repair_moves=repair_moves)
 
     def _note_move(self, trial: Trial) -> None:
         """Stores a page's new address, or warns of it. After one page is healed or learned, this needs no trial."""

@@ -51,9 +51,9 @@ class Replay:
     plan: Plan
     profiles: Sequence[Profile | None]
     """One for each of the plan's templates."""
-    second_opinion: bool = True
+    wants_second_opinion: bool = True
     """Whether a changed page is also searched afresh. False if the caller sends such a page to the browser anyway."""
-    more_checks: Callable[[Trial], list[Finding]] = lambda _: []
+    verify_arrival: Callable[[Trial], list[Finding]] = lambda _: []
     """Extra checks that `run` applies to an accepted trial."""
 
     async def run(self, wants_screenshot: WantsScreenshot = never) -> Trial:
@@ -64,7 +64,7 @@ class Replay:
             has_data = trial.verdict.passed and bool(trial.reading.extraction.rows)
             self.request.raise_for_errors(trial.page, has_data=has_data)
             if trial.accepted:
-                trial.verdict.findings += self.more_checks(trial)
+                trial.verdict.findings += self.verify_arrival(trial)
             if wants_screenshot(trial):
                 trial.screenshot = await self.fetcher.tabs.screenshot(tab)
         return trial
@@ -85,7 +85,7 @@ class Replay:
         """Extracts and verifies the records of any snapshot, and returns them as trial 0."""
         found = (
             await asyncio.to_thread(self._verify_templates, snapshot)
-            if self.second_opinion
+            if self.wants_second_opinion
             else self._verify_templates(snapshot)
         )
         return Trial(0, self.task.url, verdict=found[0].verdict, plan=self.plan, candidates=found, snapshot=snapshot)
@@ -187,7 +187,7 @@ class Replay:
         pairs = list(zip(self.plan.templates, self.profiles, strict=True))
         if len(pairs) > 1:
             pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
-        search = second_opinion if self.second_opinion else None
+        search = second_opinion if self.wants_second_opinion else None
         for template, profile in pairs:
             reading = verify_replay(self.task, template, profile, snapshot, search)
             if reading.accepted:

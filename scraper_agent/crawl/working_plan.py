@@ -21,7 +21,7 @@ from scraper_agent.verify.profile.model import Profile
 
 
 @dataclass
-class PageKind:
+class Layout:
     """One page layout: its template, its profile, and whether plain HTTP can read it."""
 
     template: Template
@@ -48,8 +48,8 @@ class WorkingPlan:
         self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
         self.moved = dict(stored.plan.moved) if stored else {}
         pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
-        self.kinds = [
-            PageKind(template, profile, http_trust=HttpTrust(profile.http_proof if profile else None))
+        self.layouts = [
+            Layout(template, profile, http_trust=HttpTrust(profile.http_proof if profile else None))
             for template, profile in pairs
         ]
 
@@ -64,12 +64,12 @@ class WorkingPlan:
     @property
     def plan(self) -> Plan | None:
         """How to read one page, without the paging and the details."""
-        templates = tuple(kind.template for kind in self.kinds)
+        templates = tuple(layout.template for layout in self.layouts)
         return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
 
     @property
     def profiles(self) -> list[Profile | None]:
-        return [kind.profile for kind in self.kinds]
+        return [layout.profile for layout in self.layouts]
 
     @property
     def changed(self) -> bool:
@@ -93,30 +93,32 @@ class WorkingPlan:
         if rule not in self.paging:
             self.paging += (rule,)
 
-    def kind_of(self, template: Template) -> PageKind | None:
-        return next((kind for kind in self.kinds if kind.template == template), None)
+    def layout_of(self, template: Template) -> Layout | None:
+        return next((layout for layout in self.layouts if layout.template == template), None)
 
-    def adopt(self, trial: Trial, repaired: PageKind | None) -> None:
+    def adopt(self, trial: Trial, repaired: Layout | None) -> None:
         """Adds a trial's template and steps. The old template stays for the pages that it still reads."""
         assert trial.plan is not None and trial.best is not None
-        others_read = any(kind.new_profile for kind in self.kinds)
+        others_read = any(layout.new_profile for layout in self.layouts)
         self.steps = _merged_steps(self.steps, trial.plan.steps) if others_read else trial.plan.steps
-        if self.kind_of(trial.best.template) is None:
-            kind = PageKind(trial.best.template, repaired.profile if repaired else None)
-            self.kinds.insert(0, kind)
+        if self.layout_of(trial.best.template) is None:
+            layout = Layout(trial.best.template, repaired.profile if repaired else None)
+            self.layouts.insert(0, layout)
             self.profile_page(trial)
-            kind.profile = kind.new_profile
+            layout.profile = layout.new_profile
         self.profile_page(trial)
 
     def profile_page(self, trial: Trial) -> None:
         """Builds a profile from a verified page, if it is the first of its kind in this run."""
         best, snapshot = trial.reading, trial.page
-        kind = self.kind_of(best.template)
-        if kind is not None and kind.new_profile is None:
+        layout = self.layout_of(best.template)
+        if layout is not None and layout.new_profile is None:
             self._redactor.note_redacted_text(snapshot)
-            page, known = (self._target, best.template, snapshot, best.extraction), kind.profile
+            page, known = (self._target, best.template, snapshot, best.extraction), layout.profile
             by_fast_path = not snapshot.styled and self._target.fetch == "auto"
-            kind.new_profile = refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
+            layout.new_profile = (
+                refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
+            )
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store.
@@ -126,7 +128,7 @@ class WorkingPlan:
         is_unpaged = self._detail_target is not None and self._target.pages == 1 and self._target.detail is None
         whole = whole and (self.read_every_page or (is_unpaged and len(self._target.urls) == 1))
         prune = whole and self.plan != self._stored_page_plan
-        kept = [kind for kind in self.kinds if kind.new_profile or not prune]
+        kept = [layout for layout in self.layouts if layout.new_profile or not prune]
         moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not prune}
         paging = tuple(self.used_paging) if whole and self._paging_changed else self.paging
         detail: Plan | None = None
@@ -134,15 +136,15 @@ class WorkingPlan:
         if self._detail_target is not None and self.detail.plan is not None:
             self.detail.read_every_page = whole
             detail, detail_profiles = self.detail.final()
-        templates = tuple(kind.template for kind in kept)
+        templates = tuple(layout.template for layout in kept)
         plan = Plan(moved=moved, steps=self.steps, templates=templates, paging=paging, detail=detail)
         return plan, [*map(self._storable, kept), *detail_profiles]
 
-    def _storable(self, kind: PageKind) -> Any:
-        profile = kind.new_profile or kind.profile
+    def _storable(self, layout: Layout) -> Any:
+        profile = layout.new_profile or layout.profile
         if profile is None:
             return None
-        proof = kind.http_trust.proof()
+        proof = layout.http_trust.proof()
         return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
 
 

@@ -17,7 +17,7 @@ from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.staging import Staging
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.store import Store
-from scraper_agent.target.destinations import Destination
+from scraper_agent.target.destinations import SUGGESTED_SUFFIXES, Destination
 from scraper_agent.target.model import Target
 
 
@@ -94,8 +94,9 @@ class Delivery:
 def _check(place: Destination) -> None:
     suffix = Path(place.path or "").suffix.lower()
     if place.path and suffix not in FORMATS:
+        *others, last = SUGGESTED_SUFFIXES
         raise InvalidTarget(
-            f"The output {place.path} names no known format. End it with .jsonl, .json, .csv or .parquet."
+            f"The output {place.path} names no known format. End it with {', '.join(others)} or {last}."
         )
     if suffix == ".parquet" and find_spec("pyarrow") is None:
         raise MachineError(

@@ -11,6 +11,10 @@ from typing import Any
 from scraper_agent.deliver.parquet import parquet
 from scraper_agent.target.shape import Field
 
+Writer = Callable[[Iterable[bytes], Sequence[Field]], Iterable[bytes]]
+"""Gives a file's bytes, piece by piece. It takes the records, each as a line of JSON that ends in a newline, and the
+columns. `column.of(record)` reads a value from a parsed record."""
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -49,7 +53,7 @@ def _cell(value: Any) -> str:
     return f"'{value}" if is_formula else value
 
 
-FORMATS: dict[str, Callable[[Iterable[bytes], Sequence[Field]], Iterable[bytes]]] = {
+FORMATS: dict[str, Writer] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".json": _json,

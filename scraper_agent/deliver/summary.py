@@ -29,7 +29,7 @@ FailureKind = Literal[
     "budget",  # escalated: limits.seconds, limits.run_seconds or one of the model's limits ran out
     "examples",  # escalated: the target's examples are not on the page
     "check",  # escalated: the pages were read, but the run as a whole fails one of the target's checks
-    "doubt",  # escalated: the best plan is plausible but unproven; `scrape approve` adopts it
+    "doubt",  # escalated: the best plan passes the checks but is in doubt; `scrape approve` adopts it
     "approval",  # escalated: a verified repair waits for `scrape approve`, under `heal: approve`
     "heal_off",  # escalated: the plan failed, under `heal: off`
     "blocked",  # escalated: a challenge page, 401, 403 or a login wall

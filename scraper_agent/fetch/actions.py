@@ -13,7 +13,7 @@ from scraper_agent.page.controls import is_tab
 from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import find_overlays
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.trial import StepPurpose
+from scraper_agent.plan import StepPurpose
 
 T = TypeVar("T")
 MOST_SCREENS = 15
@@ -21,7 +21,7 @@ MOST_OVERLAYS = 3
 
 
 async def press(tab: Tab, node: Node, purpose: StepPurpose) -> None:
-    """Clicks a control. A tab may send requests that other controls which reveal data may not."""
+    """Clicks a control. One of the page's own tabs is allowed to send requests that other controls are not."""
     await tab.click(node, "tab" if purpose == "reveal" and is_tab(node) else purpose)
 
 

@@ -10,8 +10,9 @@ from scraper_agent.fetch.connection import Cookie, StorageState
 from scraper_agent.fetch.errors import FetchError
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import StepPurpose
 
-ClickPurpose = Literal["reveal", "dismiss", "consent", "tab", "load", "user"]
+ClickPurpose = Literal[StepPurpose, "tab", "user"]
 """Why a control is pressed. `load` is a pager; `user` is one of the target's own steps, which nothing restricts."""
 Probe = Callable[[Snapshot], object]
 """Reads a snapshot. Returns None while the data is missing or only placeholders, else a value equal for equal data."""

@@ -12,9 +12,10 @@ from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.tab_survey import next_tab_move
 from scraper_agent.induce.selectors import locator_for
 from scraper_agent.page.controls import is_open_or_selected
+from scraper_agent.plan import StepPurpose
 from scraper_agent.printable import counted
 from scraper_agent.reflection import Correction, correction_for_step
-from scraper_agent.trial import Action, StepPurpose, Verb
+from scraper_agent.trial import Action, Verb
 
 VERBS: dict[str, Verb] = {
     "relocate": "inspect",

@@ -8,7 +8,7 @@ from functools import partial
 
 from scraper_agent.crawl.escalation import Escalation
 from scraper_agent.crawl.page_scraper import PageScraper
-from scraper_agent.crawl.working_plan import PageKind
+from scraper_agent.crawl.working_plan import Layout
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop
@@ -55,17 +55,17 @@ class PlanHealer:
             raise Escalation(
                 "heal_off", f"The plan fails on {url}, and `heal` is off. {describe_failure(failed)}", url, trials
             )
-        kind = scraper.working_plan.kind_of(failed.reading.template)
-        task = RepairTask.of(scraper.task_for(url, kind), scraper.request_for(url))
-        trial = await self._run_loop(scraper, task, trials, kind)
-        _adopt(scraper, trial, kind)
+        layout = scraper.working_plan.layout_of(failed.reading.template)
+        task = RepairTask.of(scraper.task_for(url, layout), scraper.request_for(url))
+        trial = await self._run_loop(scraper, task, trials, layout)
+        _adopt(scraper, trial, layout)
         if target.heal == "approve" and not scraper.learning and scraper.working_plan.changed:
             message = f"A verified repair of {url} waits for `scrape approve`. {describe_failure(failed)}"
             raise Escalation("approval", message, url, trials, trial)
         return trial
 
     async def _run_loop(
-        self, scraper: PageScraper, task: RepairTask, trials: list[Trial], kind: PageKind | None
+        self, scraper: PageScraper, task: RepairTask, trials: list[Trial], layout: Layout | None
     ) -> Trial:
         """The accepted trial. Raises Escalation if none comes in the time that the run has left for repairs."""
         limit, started = task.target.limits.seconds, time.monotonic()
@@ -84,7 +84,7 @@ class PlanHealer:
         if escalation.kind in ("trial_cap", "no_correction") and (spent := self._stats.usage.exhausted):
             escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
         if escalation.proposal is not None:
-            _adopt(scraper, escalation.proposal, kind, for_approval=True)
+            _adopt(scraper, escalation.proposal, layout, for_approval=True)
         raise escalation
 
 
@@ -95,9 +95,9 @@ def _announce(scraper: PageScraper, trials: list[Trial], trial: Trial) -> None:
     scraper.announce("healing", f"(trial {trial.number}) {trial.reflection.cause} {trial.reflection.correction}")
 
 
-def _adopt(scraper: PageScraper, trial: Trial, kind: PageKind | None, *, for_approval: bool = False) -> None:
+def _adopt(scraper: PageScraper, trial: Trial, layout: Layout | None, *, for_approval: bool = False) -> None:
     """Puts a trial's plan into the working plan. A proposal may include a redirect that only a person can accept."""
-    scraper.working_plan.adopt(trial, kind)
+    scraper.working_plan.adopt(trial, layout)
     approvable = for_approval and redirected_to_section(trial.url, trial.page) and scraper.has_public_addresses(trial)
     if scraper.has_moved(trial) or approvable:
         scraper.working_plan.moved[trial.url] = trial.page.url

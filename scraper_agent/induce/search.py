@@ -19,7 +19,7 @@ from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
 from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
 from scraper_agent.verify.checks.ranking import LIST_FLOOR, check_stand_in
-from scraper_agent.verify.gate import verify_proposal, verify_replay, verify_search
+from scraper_agent.verify.gate import verify_candidate, verify_replay, verify_search
 from scraper_agent.verify.profile.context import OPENING_LABEL
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.task import PageTask
@@ -48,7 +48,7 @@ def learn(target: Target, snapshot: Snapshot) -> Search:
     given = []
     if target.selectors:
         template = template_from(target.selectors, target.shape, snapshot)
-        given = [verify_proposal(target, RankedTemplate(template, 0.0), snapshot, None, spec.examples)]
+        given = [verify_candidate(target, RankedTemplate(template, 0.0), snapshot, None, spec.examples)]
         if given[0].accepted:
             return Search(given)
         spec = spec if target.examples else search_spec_for(target, template)
@@ -93,7 +93,7 @@ def run_search(target: Target, snapshot: Snapshot, spec: SearchSpec, profile: Pr
     for ranked in _ranked_templates(snapshot, spec, many):
         if any(ranked.template == other.template for other in candidates):
             continue
-        candidate = verify_proposal(target, ranked, snapshot, profile, spec.examples)
+        candidate = verify_candidate(target, ranked, snapshot, profile, spec.examples)
         doubts = check_stand_in(candidate, candidates, has_examples=bool(spec.examples))
         if candidate.verdict.passed and not doubts:
             return Search([candidate, *candidates])

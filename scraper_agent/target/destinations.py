@@ -11,6 +11,8 @@ from pydantic import AfterValidator, Field, model_validator
 from scraper_agent.target.sections import Section
 
 FILE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".parquet")
+SUGGESTED_SUFFIXES = [suffix for suffix in FILE_SUFFIXES if suffix != ".ndjson"]
+"""The ones that messages name. `.ndjson` is another name for `.jsonl`."""
 SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 SQLITE = "sqlite:///"
 
@@ -19,7 +21,7 @@ def _checked_path(path: str) -> str:
     if "://" in path or "\0" in path:
         raise ValueError("must be the path of a file, sqlite:///FILE or postgresql://USER@HOST/DATABASE")
     if Path(path).suffix.lower() not in FILE_SUFFIXES:
-        raise ValueError(f"{path!r} names no known format. End it with .jsonl, .json, .csv, .parquet or .db")
+        raise ValueError(f"{path!r} names no known format. End it with {', '.join(SUGGESTED_SUFFIXES)} or .db")
     if {"{", "}"} & set(path.replace("{date}", "").replace("{run_id}", "")):
         raise ValueError(f"{path!r} has an unknown placeholder. Use {{date}} or {{run_id}}")
     return path

@@ -1,7 +1,12 @@
-"""The gate: every reading of a page is judged here, and may be published only if `Candidate.accepted` is then true.
+"""The gate: every reading of a page passes through here, and may be published only if `Candidate.accepted` is true.
 
-A reading comes from the stored plan (`verify_replay`), or from a search while learning or repairing
-(`verify_proposal`, then `verify_search`). Both kinds face `check_page`, where a new check usually belongs.
+A reading comes from the stored plan (`verify_replay`, then `verify_arrival`), or from a search while learning or
+repairing (`verify_candidate`, then `verify_search`). Both kinds face `check_page`, where a new check usually belongs.
+
+A few checks need what only their caller knows, and so are called from outside:
+- `induce` calls `ranking`, `misfits` and `substitutes` on the scores of a search;
+- `heal` calls `route`, `tabs` and `picks` on what a trial did;
+- `crawl` calls `paging` on a whole list, and `totals` on the whole run.
 """
 
 from __future__ import annotations
@@ -21,14 +26,15 @@ from scraper_agent.verify.checks.consent import check_not_in_consent_notice
 from scraper_agent.verify.checks.continuity import check_optional_fields
 from scraper_agent.verify.checks.examples import check_examples
 from scraper_agent.verify.checks.page import check_page
-from scraper_agent.verify.checks.redirects import check_landing
+from scraper_agent.verify.checks.redirects import check_landing, check_not_moved
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
 from scraper_agent.verify.checks.structured_sources import check_structured_sources
+from scraper_agent.verify.checks.tabs import check_tab
 from scraper_agent.verify.checks.totals import check_as_whole_run
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.skeleton import new_markup
 from scraper_agent.verify.task import PageTask
-from scraper_agent.verify.verdict import Doubt, Verdict
+from scraper_agent.verify.verdict import Doubt, Finding, Verdict
 
 FreshSearch = Callable[[Target, Template, Snapshot, Profile | None], Candidate | None]
 """Searches a page afresh for the data that a template reads, and returns the best candidate."""
@@ -49,7 +55,13 @@ def verify_replay(
     return verify_against_task(task, candidate, snapshot)
 
 
-def verify_proposal(
+def verify_arrival(task: PageTask, candidate: Candidate, snapshot: Snapshot, *, repair_moves: bool) -> list[Finding]:
+    """What fails an accepted replay because of where it arrived: on another of the page's tabs, or at a new address."""
+    findings = check_tab(task, snapshot, candidate.extraction)
+    return findings + (check_not_moved(task.address, snapshot) if repair_moves else [])
+
+
+def verify_candidate(
     target: Target, ranked: RankedTemplate, snapshot: Snapshot, profile: Profile | None, examples: Sequence[Record]
 ) -> Candidate:
     """Judges a template that a search proposes."""

@@ -9,7 +9,7 @@ from typing import Literal
 from scraper_agent.target.shape import Record
 
 FindingKind = Literal[
-    "no_records",  # the record selector matches nothing, or too little
+    "no_records",  # the record selector matches nothing, or the attempt ended before any reading
     "missing_field",  # a required field was not found
     "unreadable_value",  # text was found, but is not a value of the field's type, or is ambiguous
     "schema",
@@ -24,6 +24,13 @@ FindingKind = Literal[
     "shifted",  # only a warning: the same records' figures are far from what they were
     "odd_values",  # only a warning: values moved unusually
 ]
+"""Some kinds change what happens next:
+
+- `no_records`, `missing_field`, `unreadable_value` and `placeholder` make a replay wait longer for the page;
+- `shifted`, and a fatal `discontinuity`, become doubts in a repair, which a person may approve;
+- `check` alone escalates as a failure of the target's checks;
+- `not_found` makes one address among several a dead link, which is not repaired.
+"""
 
 
 DoubtKind = Literal[

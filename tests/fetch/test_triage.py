@@ -12,7 +12,7 @@ CAPTCHA = "<div class=g-recaptcha></div>"
 LOGIN = "<form><input name=user><input type=password><button>Log in</button></form>"
 
 
-def kind_of(markup, has_data=False, url=f"{SITE}/plans", **telemetry):
+def layout_of(markup, has_data=False, url=f"{SITE}/plans", **telemetry):
     trouble = triage(Snapshot(url, parse_html(markup), Telemetry(**{"status": 200, **telemetry})), has_data=has_data)
     return trouble and trouble.kind
 
@@ -38,11 +38,11 @@ def kind_of(markup, has_data=False, url=f"{SITE}/plans", **telemetry):
     ],
 )
 def test_walls_and_pages_that_only_resemble_them(markup, kind):
-    assert kind_of(markup) == kind
+    assert layout_of(markup) == kind
 
 
 def test_a_redirect_to_a_sign_in_page_is_a_login_wall():
-    assert kind_of("<input type=email>", url=f"{SITE}/login?next=/", redirects=[Redirect(SITE, 302)]) == "login"
+    assert layout_of("<input type=email>", url=f"{SITE}/login?next=/", redirects=[Redirect(SITE, 302)]) == "login"
 
 
 @pytest.mark.parametrize(
@@ -65,5 +65,5 @@ def test_a_redirect_to_a_sign_in_page_is_a_login_wall():
     ],
 )
 def test_only_a_request_that_may_feed_the_page_explains_missing_data(failure, kind):
-    assert kind_of(PROSE + "<iframe></iframe>", failed_requests=[failure]) == kind
-    assert kind_of(CARDS, has_data=True, failed_requests=[failure]) is None
+    assert layout_of(PROSE + "<iframe></iframe>", failed_requests=[failure]) == kind
+    assert layout_of(CARDS, has_data=True, failed_requests=[failure]) is None

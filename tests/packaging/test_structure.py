@@ -50,7 +50,7 @@ def test_each_type_name_is_defined_once():
 
 
 def test_the_traced_functions_are_where_the_architecture_says():
-    steps = re.findall(r"^\| \d+ \| `(\S+\.py)` \| `([\w.]+)` \|", ARCHITECTURE, re.MULTILINE)
+    steps = re.findall(r"^(\S+\.py) +([\w.]+)", ARCHITECTURE, re.MULTILINE)
     assert len(steps) > 15
     for file, dotted in steps:
         node = TREES[Path(file)]

@@ -36,7 +36,7 @@ def moves(old: Template | None, new: Template) -> dict[str, str]:
 
 
 def lesson_from(task: RepairTask, trials: Sequence[Trial], stats: RunStats) -> Lesson | None:
-    """The lesson of the last trial, which must be plausible. None if there is none, or it would hold a secret."""
+    """The lesson of the last trial, which must pass the checks. None if there is none, or it would hold a secret."""
     trial, name, now = trials[-1], task.target.name, datetime.now(UTC)
     assert trial.plan is not None and trial.best is not None and trial.reflection is not None
     route, kind = trial.plan.steps, trial.reflection.correction.kind

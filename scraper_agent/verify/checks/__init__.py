@@ -1,1 +1,1 @@
-"""The checks, one topic a module. They return findings and doubts, and `verify.gate` calls them."""
+"""The checks, one topic a module. They return findings and doubts. `verify.gate` says who calls which."""

@@ -11,7 +11,7 @@ from scraper_agent.verify.verdict import Doubt
 
 
 def check_not_in_consent_notice(candidate: Candidate, snapshot: Snapshot) -> list[Doubt]:
-    """A notice's purposes and partners make a fine list, and on a page behind a consent wall the only one."""
+    """Doubts records that lie inside a consent notice. Its list of partners can look like the wanted list."""
     nodes = value_nodes(snapshot, candidate.extraction)
     headline = regions_of(snapshot).headline
     if candidate.template.records is None and headline and any(map(headline.contains, nodes)):
