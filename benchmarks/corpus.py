@@ -10,7 +10,9 @@ import json
 import re
 import runpy
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +25,35 @@ ADDRESS = "http://127.0.0.1:8000/"
 """Stands for the server's, whose port differs each time. Nothing is sent there."""
 
 
-def is_held_out(name: str) -> bool:
-    """A quarter of the sites, fixed by name, are left out of tuning."""
-    return int(hashlib.sha1(re.sub(r"-\d$", "", name).encode()).hexdigest(), 16) % 4 == 0
+def is_held_out(site: str) -> bool:
+    """A third of the sites, fixed by name, are set aside. Nobody reads their pages or failures, only their totals."""
+    return int(hashlib.sha1(site.encode()).hexdigest(), 16) % 3 == 0
+
+
+def site_of(case: str) -> str:
+    """`steady-shop-ikea` and `shop-ikeacom-2` are both `ikea`, so that all cases of a site fall on one side."""
+    _kind, site, *_ = re.sub(r"^steady-(?:same-page-)?", "", case).split("-")
+    return site.removesuffix("com")
+
+
+def cached_snapshot(key: str) -> Snapshot:
+    snapshot = load_snapshot((CACHE / key).read_bytes())
+    snapshot.page.root.url = ADDRESS
+    return replace(snapshot, url=ADDRESS)
+
+
+async def capture(serve: Callable[[list[bytes]], Any], pages: dict[str, Callable[[], bytes]]) -> None:
+    """Takes the snapshots that are not yet in the cache. `serve` is the scorer's server, which keeps pages offline."""
+    CACHE.mkdir(exist_ok=True)
+    current = [b""]
+    with serve(current) as url:
+        async with Browser() as browser:
+            for key in [key for key in pages if not (CACHE / key).exists()]:
+                current[0] = pages[key]()
+                async with browser.tab() as tab:
+                    await tab.open(url)
+                    settled = await tab.settle(lambda _: True)
+                (CACHE / key).write_bytes(dump_snapshot(settled.snapshot))
 
 
 class Corpus:
@@ -47,20 +75,12 @@ class Corpus:
         return self._scorer["VERDICTS"][self._scorer["grade_value"](got, wanted, schema)]
 
     def snapshot(self, name: str, version: str) -> Snapshot:
-        snapshot = load_snapshot((CACHE / f"{name}.{version}").read_bytes())
-        snapshot.page.root.url = ADDRESS
-        return replace(snapshot, url=ADDRESS)
+        return cached_snapshot(f"{name}.{version}")
 
     async def capture(self) -> None:
-        """Takes the snapshots that are not yet in the cache."""
-        CACHE.mkdir(exist_ok=True)
-        pages = [(n, v) for n in self.names for v in ("before", "after") if not (CACHE / f"{n}.{v}").exists()]
-        current = [b""]
-        with self._scorer["serve"](current) as url:
-            async with Browser() as browser:
-                for name, version in pages:
-                    current[0] = self._scorer["page_of"](self.folder / "cases" / name, version)
-                    async with browser.tab() as tab:
-                        await tab.open(url)
-                        settled = await tab.settle(lambda _: True)
-                    (CACHE / f"{name}.{version}").write_bytes(dump_snapshot(settled.snapshot))
+        pages = {
+            f"{name}.{version}": partial(self._scorer["page_of"], self.folder / "cases" / name, version)
+            for name in self.names
+            for version in ("before", "after")
+        }
+        await capture(self._scorer["serve"], pages)

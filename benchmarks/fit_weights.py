@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.corpus import Corpus, is_held_out
+from benchmarks.corpus import Corpus, is_held_out, site_of
 from benchmarks.offline import Job
 from fixtures_sites.mutator import redesign
 from scraper_agent.induce.record import assign_record
@@ -115,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     folder = parser.parse_args().corpus
-    names = [name for name in Corpus(folder).names if not is_held_out(name)]
+    names = [name for name in Corpus(folder).names if not is_held_out(site_of(name))]
     with ProcessPoolExecutor(2) as pool:
         data = [choice for found in pool.map(partial(real_choices, folder), names) for choice in found]
     print(json.dumps(fit([*data, *made_up_choices(range(5000, 5300))]), indent=1))

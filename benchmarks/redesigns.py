@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from benchmarks.corpus import Corpus, is_held_out
+from benchmarks.corpus import Corpus, is_held_out, site_of
 from benchmarks.cutting import without
 from benchmarks.offline import Job, Outcome
 from scraper_agent.extract.records import extract
@@ -68,18 +68,23 @@ def main() -> None:
     parser.add_argument("--cut", action="store_true", help="also cut the data out of the pages")
     parser.add_argument("--backwards", action="store_true", help="learn on the new page, and heal onto the old")
     parser.add_argument("--held-out", action="store_true", help="include the sites that tuning must not see")
+    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     corpus = Corpus(options.corpus)
     asyncio.run(corpus.capture())
-    names = [n for n in corpus.names if n.startswith(tuple(options.names) or "") and options.held_out >= is_held_out(n)]
+    names = [
+        n
+        for n in corpus.names
+        if n.startswith(tuple(options.names) or "") and options.held_out >= is_held_out(site_of(n))
+    ]
     tally: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     times = []
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(options.jobs) as pool:
         for name, results in zip(names, pool.map(partial(measure, options), names), strict=True):
             for what, verdict, why, seconds in results:
-                tally["held out" if is_held_out(name) else "tuning", what][verdict] += 1
+                tally["held out" if is_held_out(site_of(name)) else "tuning", what][verdict] += 1
                 times += [seconds] * bool(seconds)
-                if verdict != ("escalated" if what.startswith("cut") else "right") and not is_held_out(name):
+                if verdict != ("escalated" if what.startswith("cut") else "right") and not is_held_out(site_of(name)):
                     print(f"{name:34} {what:10} {verdict:10} {why[-260:]}", flush=True)
     for (part, what), verdicts in sorted(tally.items()):
         print(f"{part:9} {what:10} of {verdicts.total():3}: {dict(verdicts.most_common())}")

@@ -49,6 +49,10 @@ class Cut(PlanPart):
     prefix: str = ""
     """Removed from the start of the text, if it is there."""
     suffix: str = ""
+    regex: str | None = None
+    """Applied first. The value is the first group, or the whole match. An array takes every match."""
+    map: tuple[tuple[str, str], ...] = ()
+    """Applied last: texts that stand for others, as "Free" does for "0". Case and spacing are ignored."""
 
 
 class FieldRule(PlanPart):
@@ -144,7 +148,9 @@ class Paging(PlanPart):
     `link` opens an address that the page gives, `click` presses a pager, `more` presses a button that adds rows, and
     `scroll` scrolls. `cursor` and `parameter` change the query string.
     """
-    by: Literal["rel", "label", "number", "address", "class", "key", "header", "page", "offset"] | None = None
+    by: Literal["selector", "rel", "label", "number", "address", "class", "key", "header", "page", "offset"] | None = (
+        None
+    )
     """The feature that identifies the control or the value. For `parameter`: whether it counts pages or records."""
     name: str = ""
     """The control's label without its digits, or the path of the JSON key."""

@@ -40,10 +40,12 @@ def _place(source: str, within: tuple[str, ...]) -> str:
 def _cut(cut: Cut) -> list[str]:
     piece = f"piece {cut.piece + 1 if cut.piece >= 0 else cut.piece}" if cut.piece else ""
     return [
+        f"matching /{cut.regex}/" if cut.regex else "",
         f'split at "{cut.separator}"' if cut.separator else "",
         f"{'from' if cut.piece > 0 else 'before'} {piece}" if cut.rest else piece,
         f'after "{cut.prefix}"' if cut.prefix else "",
         f'before "{cut.suffix}"' if cut.suffix else "",
+        *(f'"{text}" read as {meaning}' for text, meaning in cut.map),
     ]
 
 
@@ -55,6 +57,7 @@ def describe_paging(rule: Paging) -> str:
     if rule.kind == "cursor":
         return f"pass {rule.name} as ?{rule.parameter}="
     descriptions = {
+        "selector": f"the link `{rule.name}`",
         "rel": "the link marked rel=next",
         "number": "the next page number",
         "address": "the link to the next page's address",

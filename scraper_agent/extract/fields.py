@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
+from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import SUPERSCRIPT_MARK, image_address
@@ -13,12 +14,10 @@ from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
-from scraper_agent.plan import Cut, FieldRule
+from scraper_agent.plan import FieldRule
 
 STRAY_SEPARATORS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
 """The separators that are left over when an element's children are taken out of its text."""
-LAST_TWO_NAMES = re.compile(r"(\S+(?: \S+){1,2}) (?:and|&|und|et|y|e|en|och|og) ([^\Wa-z]\S*(?: \S+){1,2})")
-"""The end of a list of names, such as "Ann Lee and Bo Chen"."""
 
 
 def matches(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> list[Node]:
@@ -112,29 +111,6 @@ def is_excluded(text: str, excluding: str) -> bool:
 
 def pieces_containing(texts: list[str], word: str) -> list[str]:
     return [piece.strip() for text in texts for piece in DIVIDER.split(text) if word in piece.casefold()]
-
-
-def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
-    """The pieces that a cut keeps: all of them for an array, otherwise at most one."""
-    if cut is None:
-        return texts if many else texts[:1]
-    if many:
-        texts = [_trim(text, cut) for text in texts]
-        pieces = [piece.strip() for text in texts for piece in (text.split(cut.separator) if cut.separator else [text])]
-        if cut.separator == "," and (last := LAST_TWO_NAMES.fullmatch(pieces[-1])):
-            pieces[-1:] = last.groups()
-        return [piece for piece in pieces if piece]
-    pieces = texts[0].split(cut.separator) if cut.separator else texts
-    if cut.rest:
-        kept = pieces[cut.piece :] if cut.piece >= 0 else pieces[: cut.piece]
-    else:
-        kept = pieces[cut.piece : cut.piece + 1 or None] if cut.piece >= 0 or len(pieces) > 1 else []
-    text = _trim((cut.separator or " ").join(kept).strip(), cut)
-    return [text] if text else []
-
-
-def _trim(text: str, cut: Cut) -> str:
-    return text.removeprefix(cut.prefix).removesuffix(cut.suffix).strip()
 
 
 def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, ...]:

@@ -10,7 +10,8 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from scraper_agent.extract.fields import cut_texts, found_texts, is_excluded, matches, read_texts
+from scraper_agent.extract.cuts import cut_texts
+from scraper_agent.extract.fields import found_texts, is_excluded, matches, read_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, row_title

@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
-from scraper_agent.extract.fields import cut_texts, found_texts, matches, read_texts
+from scraper_agent.extract.cuts import cut_texts
+from scraper_agent.extract.fields import found_texts, matches, read_texts
 from scraper_agent.extract.locate import is_shown
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import whole_page
