@@ -37,7 +37,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "moment": format_time, "spelt": as_text, "relative": phrases.relative}
+    environment.filters |= {
+        "counted": counted,
+        "format_time": format_time,
+        "as_text": as_text,
+        "relative": phrases.relative,
+    }
     environment.globals |= {"target_path": target_path, "run_path": run_path, "value_in": _value_in}
     environment.globals |= {"headline": phrases.headline, "next_step": phrases.next_step}
     return environment
