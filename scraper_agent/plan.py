@@ -28,6 +28,9 @@ class Locator(PlanPart):
     """Keeps only elements with this text or accessible name."""
 
 
+YearSource = Literal["heading", "weekday", "past", "future", "near", "around"]
+
+
 class Notation(PlanPart):
     """How a site writes a field's numbers or dates."""
 
@@ -36,6 +39,18 @@ class Notation(PlanPart):
     language: str | None = None
     brackets: Literal["count", "loss"] | None = None
     """How to read `(1,204)`: `count` gives 1204, as beside a rating, and `loss` gives -1204, as in accounts."""
+    cents: bool = False
+    """Whether `19 99` is 19.99."""
+    zones: tuple[str, ...] = ()
+    """The time zones that a clock may be in: IANA names, or `target` for the target's `timezone`. Default: UTC."""
+    year: YearSource | None = None
+    """How a date that has no year gets one: from a heading, from its weekday, or from its distance from today."""
+    heading: str = ""
+    """The words of that heading, without its date."""
+    direction: Literal["past", "future"] | None = None
+    """Whether `2d` is two days ago or in two days."""
+    tentative: bool = False
+    """Whether to read what only an example can settle, so that it can be ranked. Never set in a plan."""
 
 
 class Cut(PlanPart):

@@ -10,6 +10,8 @@ from scraper_agent.extract.fields import matches, text_finder
 from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of, whole_page
 from scraper_agent.extract.values import Unreadable, read_value
+from scraper_agent.extract.values.links import as_written
+from scraper_agent.extract.values.page_dates import read_page_date
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
@@ -47,6 +49,10 @@ def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: 
     """The typed value of a text. Raises Unreadable."""
     if field.kind == "text":
         return next((c for c in field.choices if plain(str(c)) == plain(text)), text) if field.choices else text
+    if field.kind in ("date", "datetime"):
+        return read_page_date(snapshot, field, node, text, notation)
+    if field.kind == "link":
+        text = as_written(node, text)
     stated = ("number" in node.attrs and node.tag == "item") or node.attrs.get("content") == text
     if stated and is_numeric(field) and "," not in text:
         notation = Notation(decimal=".")  # written for machines, whatever the page's language

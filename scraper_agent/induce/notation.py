@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from scraper_agent.extract.records import value_of
+from scraper_agent.extract.records import is_numeric, value_of
 from scraper_agent.extract.values import Unreadable, learn_notation
+from scraper_agent.extract.values.number_words import with_number_words
+from scraper_agent.induce.date_notation import DateLearner
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.page.snapshot import Snapshot
@@ -20,12 +22,23 @@ def with_notation(
     """The rule with the notation that the examples and the page's values show. Examples go by record number."""
     if field.kind in ("text", "link", "boolean", "object"):
         return rule
-    pairs = [
-        (text, one)
+    given = [
+        (node, text, one)
         for number, value in examples.items()
-        for (_, text), one in zip(location.found[number], value if isinstance(value, list) else [value], strict=False)
+        for (node, text), one in zip(
+            location.found[number], value if isinstance(value, list) else [value], strict=False
+        )
     ]
-    return rule.model_copy(update={"notation": learn_notation(location.texts, field.kind, snapshot.language, pairs)})
+    notation = learn_notation(location.texts, field.kind, snapshot.language, [(text, one) for _, text, one in given])
+    if notation.tentative:
+        notation = notation.model_copy(update={"tentative": False, "cents": False})
+    if not is_numeric(field):
+        found = [pair for pairs in location.found for pair in pairs]
+        notation = DateLearner(snapshot, field, found, given).completed(notation)
+    elif rule.cut and rule.cut.map:
+        cut = rule.cut.model_copy(update={"map": with_number_words(rule.cut.map, snapshot.language)})
+        rule = rule.model_copy(update={"cut": cut})
+    return rule.model_copy(update={"notation": notation})
 
 
 def noted(
@@ -37,7 +50,16 @@ def noted(
     alike = appearance is not None and appearance.form.pattern_overlap(value_pattern_of(location.texts)) > 0.5
     if settled and alike and not examples and _reads_all(snapshot, wanted.field, location, old):
         return rule.model_copy(update={"notation": old})
-    return with_notation(snapshot, wanted.field, rule, location, examples)
+    rule = with_notation(snapshot, wanted.field, rule, location, examples)
+    if examples or wanted.rule is None:
+        return rule
+    # Only examples teach these, and a repair has none. Where dates look different, only the zone is taken to hold.
+    kept: dict[str, Any] = {"zones": old.zones}
+    if alike:
+        kept |= {"cents": old.cents, "direction": old.direction}
+        if old.year != "heading":
+            kept["year"] = rule.notation.year or old.year
+    return rule.model_copy(update={"notation": rule.notation.model_copy(update=kept)})
 
 
 def _reads_all(snapshot: Snapshot, field: Field, location: ValueLocation, notation: Notation) -> bool:

@@ -6,7 +6,6 @@ one item for each of its entries, all with the array's key. An object's `@type` 
 
 from __future__ import annotations
 
-import html
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -14,12 +13,12 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import urlsplit
 
-from scraper_agent.page.markup import TooLarge, fragment_lines
+from scraper_agent.page.json_strings import JsonStrings
+from scraper_agent.page.markup import TooLarge
 from scraper_agent.page.node import Node
 from scraper_agent.page.telemetry import JsonReply
 from scraper_agent.page.tree import Tree
 
-MARKUP = re.compile(r"</?(?:p|br|a|b|i|em|strong|span|div|li|ul|ol|h[1-6])\b[^<>]*>", re.I)
 ASSIGNMENT = re.compile(r"\s*(?:var |let |const |window\.|self\.)([\w$]+)\s*=\s*(?=[{\[])")
 WRAPPING = re.compile(r"^\s*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)\s*(?:\*/)?")
 DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
@@ -73,7 +72,7 @@ def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], budget:
     Returns None if it needs more than `budget`, because part of a list would be mistaken for all of it.
     """
     stack: list[tuple[Node, str, Any]] = [(document, "", top)]
-    used = 0
+    strings, used = JsonStrings(top, in_page=document.attrs["kind"] != "fetched"), 0
     while stack:
         parent, key, value = stack.pop()
         used += 1 + (len(value) // 100 if isinstance(value, str) else 0)
@@ -94,7 +93,7 @@ def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], budget:
                 stack.extend(reversed(members))
             else:
                 try:
-                    _write(node, value)
+                    _write(node, value, strings)
                 except TooLarge:
                     return None
     return used
@@ -105,13 +104,9 @@ def _as_entry(entry: Any) -> Any:
     return {str(position): member for position, member in enumerate(entry)} if isinstance(entry, list) else entry
 
 
-def _write(node: Node, value: Any) -> None:
+def _write(node: Node, value: Any, strings: JsonStrings) -> None:
     if isinstance(value, str):
-        text = _encodable(value)
-        if "&" in text and not text.startswith(("http", "/")):
-            text = html.unescape(text)
-        lines = fragment_lines(text) if MARKUP.search(text) else text.splitlines()
-        for number, line in enumerate(lines):
+        for number, line in enumerate(strings.lines(node.attrs["key"], _encodable(value))):
             node.content.extend([Node("br"), line] if number else [line])
     elif isinstance(value, bool):
         node.content.append("true" if value else "false")

@@ -17,7 +17,9 @@ from scraper_agent.extract.values.text import fold_case, split_language
 
 Order = Literal["DMY", "MDY", "YMD"]
 ORDERS: tuple[Order, ...] = ("DMY", "MDY", "YMD")
+Direction = Literal["past", "future"]
 
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _ENGLISH = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 9)} | {"sept": 9}
 # Many pages declare no language or the wrong one. No full month name has two meanings among these.
@@ -29,6 +31,16 @@ _LABEL = r"(?:[^:\d]{1,30}: ?|(?:last )?(?:posted|published|updated|added|filed|
 
 def month_number(word: str, language: str | None) -> int | None:
     return _ENGLISH.get(word) or _month_names(_language_code(language)).get(word)
+
+
+def weekday_number(word: str, language: str | None) -> int | None:
+    """From 0 for Monday."""
+    return _weekday_names(_language_code(language)).get(word)
+
+
+def language_table(language: str | None) -> dict[str, Any]:
+    """dateparser's words for a language. Empty if it has none."""
+    return _table(_language_code(language))
 
 
 def order_of(language: str | None) -> Order | None:
@@ -53,16 +65,22 @@ def relative_phrases(text: str, language: str | None) -> list[str]:
     return counted.findall(re.sub(r"\b(?:an?|one) (?=\w+ ago\b)", "1 ", text))
 
 
-@lru_cache(maxsize=1024)
 def relative_moment(phrase: str, language: str | None, now: datetime) -> datetime | None:
     """The time that a phrase such as "3 days ago" refers to, in the time zone of `now`."""
+    # The cache goes by the clock, because one instant is equal to itself in every zone.
+    moment = _relative_clock(phrase, language, now.replace(tzinfo=None))
+    return moment and moment.replace(tzinfo=now.tzinfo, microsecond=0)
+
+
+@lru_cache(maxsize=1024)
+def _relative_clock(phrase: str, language: str | None, now: datetime) -> datetime | None:
     from dateparser.date import DateDataParser
 
     language_code = _language_code(language)
-    settings = {"RELATIVE_BASE": now.replace(tzinfo=None), "PARSERS": ["relative-time"], "TIMEZONE": "UTC"}
+    settings = {"RELATIVE_BASE": now, "PARSERS": ["relative-time"], "TIMEZONE": "UTC"}
     parser = DateDataParser(languages=[language_code, "en"] if _table(language_code) else ["en"], settings=settings)
     moment: datetime | None = parser.get_date_data(phrase).date_obj
-    return moment and moment.replace(tzinfo=now.tzinfo, microsecond=0)
+    return moment
 
 
 @lru_cache(maxsize=256)
@@ -91,6 +109,16 @@ def _month_names(language_code: str) -> dict[str, int]:
                 spellings = (fold_case(name).rstrip(".") for name in kind.get(month, ()))
                 names |= {name: number for name in spellings if source == language_code or len(name) > 3 or number == 5}
     return names
+
+
+@cache
+def _weekday_names(language_code: str) -> dict[str, int]:
+    return {
+        fold_case(name).rstrip("."): number
+        for table in (_table("en"), _table(language_code))
+        for number, weekday in enumerate(_WEEKDAYS)
+        for name in table.get(weekday, ())
+    }
 
 
 @cache

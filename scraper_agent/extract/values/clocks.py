@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, time, timedelta, timezone, tzinfo
+from collections.abc import Mapping
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from scraper_agent.extract.values.text import Unreadable, split_language
@@ -25,10 +27,17 @@ _OFFSETS = {
 _REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
 
 
-def read_clock(raw: str, text: str, language: str | None) -> time | None:
-    """The time of day in `text`, with a zone if it names one. `text` is `raw` in lower case, without its date."""
+def without_clock(text: str) -> str:
+    return _CLOCK.sub(" ", text)
+
+
+def read_clock(raw: str, text: str, language: str | None, local: Mapping[str, timedelta]) -> time | None:
+    """The time of day in `text`, with a zone if it names one. `text` is `raw` in lower case, without its date.
+
+    `local` has the abbreviations of the page's own zone, which win over others that are spelled the same.
+    """
     try:
-        times = {_time(raw, found, language) for found in _CLOCK.finditer(text)}
+        times = {_time(raw, found, language, local) for found in _CLOCK.finditer(text)}
     except ValueError:
         raise Unreadable(raw, "holds no valid time of day") from None
     if len(times) > 1:
@@ -36,12 +45,20 @@ def read_clock(raw: str, text: str, language: str | None) -> time | None:
     return next(iter(times), None)
 
 
-def _time(raw: str, found: re.Match[str], language: str | None) -> time:
+@lru_cache(maxsize=64)
+def abbreviations(zone: ZoneInfo, year: int) -> dict[str, timedelta]:
+    """The offsets of a zone's winter and summer time, by their names in lower case."""
+    moments = (datetime(year, month, 15, tzinfo=zone) for month in (1, 7))
+    return {str(moment.tzname()).lower(): moment.utcoffset() or timedelta() for moment in moments}
+
+
+def _time(raw: str, found: re.Match[str], language: str | None, local: Mapping[str, timedelta]) -> time:
     hour = int(found["hour"])
     if (half := found["meridiem"] or found["half"]) and hour <= 12:
         hour = hour % 12 + (12 if half in ("p", "午後", "下午", "오후") else 0)
     micro = int((found["fraction"] or "0").ljust(6, "0")[:6])
-    return time(hour, int(found["minute"] or 0), int(found["second"] or 0), micro, _zone(raw, found, language))
+    zone = timezone(local[found["zone"]]) if found["zone"] in local else _zone(raw, found, language)
+    return time(hour, int(found["minute"] or 0), int(found["second"] or 0), micro, zone)
 
 
 def _zone(raw: str, found: re.Match[str], language: str | None) -> tzinfo | None:

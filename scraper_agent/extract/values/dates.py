@@ -1,35 +1,24 @@
-"""Dates and date-times.
-
-A date is the day as written, whatever its zone. A date-time must have an offset to be valid, so one that names no
-zone keeps its clock time and gets `+00:00`, and one that names no time is at midnight. A date with no year is refused.
-"""
+"""Finding the dates in a text, in any of their spellings."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date
 from functools import lru_cache
 
-from scraper_agent.extract.values.calendars import (
-    ORDERS,
-    Order,
-    month_number,
-    order_of,
-    relative_moment,
-    relative_phrases,
-)
-from scraper_agent.extract.values.clocks import read_clock
-from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, fold_case, normalise
-from scraper_agent.plan import Notation
+from scraper_agent.extract.values.calendars import ORDERS, Order, month_number, weekday_number
+from scraper_agent.extract.values.clocks import without_clock
+from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, fold_case, normalise
 
 LONGEST = 160
-LONGEST_RELATIVE = 60
+LONGEST_PARTIAL = 60
+"""For a text whose date is relative, or has no year."""
+LEAP_YEAR = "2000"
+"""Stands in for a year that is not written."""
 
 _DIGIT = re.compile(r"\d")
 _MAYBE_DATE = re.compile(r"\d{4}|\d[-./]\w+[-./]\d\d|[令平]")
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", re.A)
-_EPOCH = re.compile(r"(1\d{9}|2[01]\d{8})(?:\d{3}|\.\d+)?")
 _COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)|$)")
 _ERA = re.compile(r"(令和|平成) ?(\d\d?|元)(?= ?年)")
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)(?!\d)"
@@ -48,6 +37,15 @@ _SPELLINGS = [
     )
 ]
 _NUMERIC = re.compile(r"(?<![\w./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:1[5-9]|2[01])\d\d|\d\d)(?![-/.]?\d)")
+_YEARLESS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号]",
+        rf"(?<![\w:.,/-]){_DAY}[ ./-]{{0,2}}(?:(?:de|of) )?{_NAME}",
+        rf"(?<!\w){_NAME}[ ./-]{{0,2}}{_DAY}(?![\w:])",
+    )
+]
+_YEARLESS_NUMERIC = re.compile(r"(?<![\w:.,/-])(\d\d?)(?:\. ?(\d\d?)\.|/(\d\d?))(?![\w/])")
 _RANGE_START = re.compile(
     r"(?<![\d:.])\d\d?(?:st|nd|rd|th|\.)?(?: ([^\W\d]+)\.?)? ?(?:[-–—&]|to|and|bis|au|al) ?$",
 )
@@ -65,22 +63,10 @@ class FoundDates:
     """Whether the numeric dates are written with dots, in which case the month never comes first."""
     rest: str
     """The text without the dates."""
-
-
-def read_date(raw: str, notation: Notation, now: datetime) -> str:
-    return _moment(raw, notation, now, timed=False).date().isoformat()
-
-
-def read_datetime(raw: str, notation: Notation, now: datetime) -> str:
-    moment = read_moment(raw, notation, now)
-    if _RFC_3339.fullmatch(raw):
-        return raw
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).isoformat()
-
-
-def read_moment(raw: str, notation: Notation, now: datetime) -> datetime:
-    """The date and time in a text, with a zone only if the text implies one."""
-    return _moment(raw, notation, now, timed=True)
+    yearless: bool = False
+    """Whether the year is not written, and the dates are in `LEAP_YEAR`."""
+    weekday: int | None = None
+    """The weekday that is written with a date that has no year."""
 
 
 def find_dates(raw: str, language: str | None) -> FoundDates | None:
@@ -89,65 +75,19 @@ def find_dates(raw: str, language: str | None) -> FoundDates | None:
     return _parse_dates(raw, language)
 
 
-def _moment(raw: str, notation: Notation, now: datetime, *, timed: bool) -> datetime:
-    if epoch := _EPOCH.fullmatch(raw.strip()):
-        return datetime.fromtimestamp(int(epoch[1]), UTC)
-    dates = find_dates(raw, notation.language)
-    if dates is None:
-        return _relative(raw, notation.language, now, timed)
-    days = dates.unambiguous | {_choose(raw, readings, dates.dotted, notation) for readings in dates.numeric}
-    if len(days) > 1:
-        raise Unreadable(raw, "holds several dates")
-    clock = read_clock(raw, dates.rest, notation.language) if timed else None
-    return datetime.combine(next(iter(days)), clock or time())
+def find_yearless(raw: str, language: str | None) -> FoundDates | None:
+    """A day and a month, in a short text that has no other figures but a time of day."""
+    return _parse_yearless(raw, language) if len(raw) <= LONGEST_PARTIAL and _DIGIT.search(raw) else None
 
 
-def _relative(raw: str, language: str | None, now: datetime, timed: bool) -> datetime:
-    if len(raw) > LONGEST_RELATIVE:
-        raise Unreadable(raw, "is not a date")
-    text, phrases = _phrases(raw, language)
-    if len(phrases) > 1:
-        raise Unreadable(raw, "holds several dates")
-    moment = relative_moment(phrases[0], language, now) if phrases else None
-    if moment is None:
-        raise Unreadable(raw, "is not a date with a day, a month and a year")
-    clock = read_clock(raw, text.replace(phrases[0], "|"), language) if timed else None
-    return moment if clock is None else datetime.combine(moment.date(), clock)
-
-
-@lru_cache(maxsize=16384)
-def _phrases(raw: str, language: str | None) -> tuple[str, list[str]]:
-    text = _normalised(raw)
-    possible = _DIGIT.search(text) or text.endswith(" ago") or text.count(" ") < 4
-    return text, list(dict.fromkeys(relative_phrases(text, language))) if possible else []
-
-
-def _choose(raw: str, readings: dict[Order, date], dotted: bool, notation: Notation) -> date:
-    if notation.date_order:
-        if notation.date_order not in readings:
-            raise Unreadable(raw, f"is not a date in the order {notation.date_order}, as this site's were")
-        return readings[notation.date_order]
-    usual = order_of(notation.language)
-    if usual in readings:
-        return readings[usual]
-    if dotted and "DMY" in readings:
-        return readings["DMY"]
-    # A two-digit year comes first only where the language or an example says so.
-    days = {day for order, day in readings.items() if order != "YMD"} or set(readings.values())
-    if len(days) > 1:
-        either = " or ".join(sorted(day.isoformat() for day in days))
-        raise Unreadable(raw, f"could be {either}; an example with such a date would settle it")
-    return days.pop()
-
-
-def _normalised(raw: str) -> str:
+def date_text(raw: str) -> str:
     return fold_case(normalise(raw.replace(SUPERSCRIPT_MARK, "")))
 
 
 @lru_cache(maxsize=16384)
 def _parse_dates(raw: str, language: str | None) -> FoundDates | None:
     text = _COMPACT.sub(
-        lambda at: f"{at[1]}-{at[2]}-{at[3]} " + ":".join(filter(None, at.groups()[3:])), _normalised(raw)
+        lambda at: f"{at[1]}-{at[2]}-{at[3]} " + ":".join(filter(None, at.groups()[3:])), date_text(raw)
     )
     text = _ERA.sub(lambda era: str((2018 if era[1] == "令和" else 1988) + int(era[2].replace("元", "1"))), text)
     unambiguous: set[date] = set()
@@ -167,6 +107,33 @@ def _parse_dates(raw: str, language: str | None) -> FoundDates | None:
     return FoundDates(
         frozenset(unambiguous), tuple(readings for _, readings in numeric), dotted, _NUMERIC.sub("|", text)
     )
+
+
+@lru_cache(maxsize=16384)
+def _parse_yearless(raw: str, language: str | None) -> FoundDates | None:
+    text = date_text(raw)
+    for found in (found for spelling in (*_YEARLESS, _YEARLESS_NUMERIC) for found in spelling.finditer(text)):
+        rest = f"{text[: found.start()]}|{text[found.end() :]}"
+        if _DIGIT.search(without_clock(rest)) or rest.count(" ") > 6:
+            continue
+        weekday = _weekday(rest, language)
+        if parts := found.groupdict():
+            month = int(parts["month"]) if "month" in parts else month_number(parts["name"], language)
+            if month and (day := _day(LEAP_YEAR, month, parts["day"])):
+                return FoundDates(frozenset({day}), (), False, rest, True, weekday)
+        elif found[2] or len(found[0]) == 5 or weekday is not None:  # 4/5 alone is more often a rating
+            first, second = found[1], found[2] or found[3]
+            days = _day(LEAP_YEAR, int(second), first), *[_day(LEAP_YEAR, int(first), second)] * 2
+            if readings := {order: day for order, day in zip(ORDERS, days, strict=True) if day}:
+                return FoundDates(frozenset(), (readings,), bool(found[2]), rest, True, weekday)
+    return None
+
+
+def _weekday(rest: str, language: str | None) -> int | None:
+    """Names of one or two letters are also other words, so they count only first in the text."""
+    words = re.findall(r"[^\s\d.,:|()]+", rest)
+    days = {weekday_number(word, language) for place, word in enumerate(words) if len(word) > 2 or not place} - {None}
+    return days.pop() if len(days) == 1 else None
 
 
 def _ends_range(before: str, language: str | None) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
+from scraper_agent.page.node import Node, squeeze
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + SUPERSCRIPT_MARK))
@@ -41,6 +42,14 @@ def read_link(raw: str, base_url: str) -> str:
         return _resolved(text, base_url)
     except ValueError as error:
         raise Unreadable(raw, f"is not an address: {error}") from None
+
+
+def as_written(node: Node, text: str) -> str:
+    """An address with the spacing that it has in its attribute or JSON string, all of which a browser keeps."""
+    if " " not in text:
+        return text
+    written = (*node.attrs.values(), *(node.content if node.tag == "item" else ()))
+    return next((one for one in written if isinstance(one, str) and squeeze(one) == text), text)
 
 
 def image_address(attrs: dict[str, str]) -> str | None:

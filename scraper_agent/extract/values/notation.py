@@ -6,9 +6,11 @@ from collections.abc import Collection, Sequence
 from typing import Any, Literal, TypeVar
 
 from scraper_agent.extract.values.calendars import Order, order_of
-from scraper_agent.extract.values.dates import find_dates
+from scraper_agent.extract.values.dates import LEAP_YEAR, find_dates, find_yearless
 from scraper_agent.extract.values.likeness import example_days, example_numbers
-from scraper_agent.extract.values.numbers import FoundNumber, Separator, find_number, separator_of
+from scraper_agent.extract.values.locales import Separator, separator_of
+from scraper_agent.extract.values.moments import interval_in, lacks_year
+from scraper_agent.extract.values.numbers import FoundNumber, find_number
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -22,13 +24,18 @@ def learn_notation(
 ) -> Notation:
     """The notation of one field's texts. `examples` pairs a text with the value that the user gave for it.
 
-    Whatever the texts do not decide is left unset, so that a later text is not refused because of a guess.
+    Whatever the texts do not decide is left unset, so that a later text is not refused because of a guess. With
+    no examples the notation may be tentative, which is good for ranking but not for a plan.
     """
     if kind in ("number", "integer"):
         notation, brackets = _number_notation(raws, kind, language, examples), _bracket_meaning(raws, kind, examples)
+        if kind == "number" and _shows_spaced_cents(raws, examples):
+            return notation.model_copy(update={"cents": True, "tentative": not examples, "brackets": brackets})
         return notation.model_copy(update={"brackets": brackets}) if brackets else notation
     if kind in ("date", "datetime"):
-        return _date_notation(raws, language, examples)
+        notation = _date_notation(raws, language, examples)
+        is_partial = not examples and any(lacks_year(raw, language) or interval_in(raw, language) for raw in raws)
+        return notation.model_copy(update={"tentative": True}) if is_partial else notation
     return Notation()
 
 
@@ -52,6 +59,17 @@ def _number_notation(
     return Notation(language=language)
 
 
+def _shows_spaced_cents(raws: Sequence[str], examples: Sequence[tuple[str, Any]]) -> bool:
+    """Whether an example gives `19 99` as 19.99. With no examples: whether that is what the texts look like."""
+    if examples:
+        return any(_is_spaced(raw) and not _is_spaced(str(example)) for raw, example in examples)
+    return bool(raws) and all(map(_is_spaced, raws[:5]))
+
+
+def _is_spaced(raw: str) -> bool:
+    return isinstance(number := find_number(raw), FoundNumber) and number.spaced
+
+
 def _bracket_meaning(
     raws: Sequence[str], kind: Kind, examples: Sequence[tuple[str, Any]]
 ) -> Literal["count", "loss"] | None:
@@ -72,6 +90,8 @@ def _date_notation(raws: Sequence[str], language: str | None, examples: Sequence
     from_examples: list[Collection[Order]] = []
     for raw, example in examples:
         wanted = example_days(example, language)
+        if lacks_year(raw, language):
+            wanted = {day.replace(year=int(LEAP_YEAR)) for day in wanted}
         from_examples += [[order for order, day in days.items() if day in wanted] for days in _numeric(raw, language)]
     possible = _agreed([*from_examples, *(days for raw in raws for days in _numeric(raw, language))])
     if possible is None:
@@ -88,7 +108,7 @@ def _date_notation(raws: Sequence[str], language: str | None, examples: Sequence
 
 
 def _numeric(raw: str, language: str | None) -> tuple[dict[Order, Any], ...]:
-    dates = find_dates(raw, language)
+    dates = find_dates(raw, language) or find_yearless(raw, language)
     return dates.numeric if dates else ()
 
 

@@ -10,32 +10,35 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
 
-from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, normalise, split_language
-from scraper_agent.page.currencies import ALL_ABBREVIATIONS, ALL_CODES, ALL_SIGNS
+from scraper_agent.extract.values.locales import SEPARATORS, Separator, separator_of
+from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, normalise
+from scraper_agent.page.currencies import ABBREVIATIONS, ALL_SIGNS, WORDS, is_currency
 from scraper_agent.plan import Notation
 
-Separator = Literal[".", ","]
-SEPARATORS: tuple[Separator, ...] = (".", ",")
 LONGEST = 100
 MOST_WORDS = 10
 
-_POINT_LANGUAGES = re.compile(r"en|ja|zh|ko|th|he|hi|bn|ta|te|mr|gu|kn|ml|ur|ms|fil|tl|sw|ga|cy|mt")
-_COMMA_LANGUAGES = re.compile(r"de|fr|es|it|pt|nl|sv|da|no|nb|nn|fi|is|pl|cs|sk|sl|hr|sr|bs|hu|ro|bg|el|ru|uk|be|tr|id|vi|ca|eu|gl|et|lv|lt|sq|mk|af")  # fmt: skip  # noqa: E501
-_POINT_REGIONS = re.compile(r"(?:de|it)-(?:CH|LI)|es-(?:MX|US|PR|DO|GT|HN|NI|PA|PE|SV)")
-_MIXED_REGIONS = re.compile(r"fr-CH|en-(?:ZA|DE|AT|NL|BE|DK|SE|FI)")
-
-_SYMBOL = f"[{ALL_SIGNS}]"
-_CODE = "|".join(ALL_CODES)
-_ABBREVIATION = "|".join(sorted(ALL_ABBREVIATIONS, key=len, reverse=True))
-_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_CODE})|\b(?:{_ABBREVIATION})\.?)"
+_SYMBOL = f"[{ALL_SIGNS}¤]"
+"""¤ stands in for a currency that only CLDR knows."""
+_WORD = "|".join(sorted({*WORDS, *ABBREVIATIONS}, key=len, reverse=True))
+_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_WORD})\.?)"
+_SPELLING = r"(?:F CFA|[^\s\d()+:–-]{1,14})"
+_WORD_BEFORE = re.compile(rf"(?<![^\s(:–-])({_SPELLING})( ?[-–(]? ?)$")
+_WORD_AFTER = re.compile(rf"((?: ?(?i:[kmbt]) | ?\)? ?))({_SPELLING})(?=$|[ )])")
+_TWO_DECIMALS_OR_GROUPS = re.compile(r"[.,]\d{2,3}$")
+_SPACED_CENTS = re.compile(
+    rf"(\D*(?:\d{{1,3}}(?:[.,' ]\d{{3}})+|\d+))( | [.,] ?|[.,] | ?{_SYMBOL} | {_SYMBOL})(\d\d)(\D*)"
+)
 _SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
 """The form of most numbers on most pages, which `read_number` parses by a fast path."""
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
-_FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+)*", re.A)
-_CENTS = re.compile(rf"(?<=\d)(?:[.,]? ?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)|(€))(\d\d)(?![\d.,]?\d)")
+_FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,/])[.,])?\d+(?:[.,']\d+)*")
+_CENTS = re.compile(
+    rf"(?<=\d)(?: ?{SUPERSCRIPT_MARK}?[.,]? ?{SUPERSCRIPT_MARK}?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)"
+    r"|(€))(\d\d)(?![\d.,]?\d)"
+)
 _TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
 _POWER = re.compile(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
 _FOOTNOTE = re.compile(
@@ -45,7 +48,7 @@ _NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _CODE_PREFIX = re.compile(r"[A-Za-z][-_]?$")
 _MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
-_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_CODE})\b|kr\b|zł|Kč)")
+_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_WORD})\b)")
 _MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
 _OPENING = re.compile(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
 _CLOSING = re.compile(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
@@ -82,6 +85,8 @@ class FoundNumber:
     """Its value under each decimal separator that its spelling allows."""
     bracketed: bool = False
     """Whether it is in brackets, which could mean a negative amount, as in accounts, or just a count."""
+    spaced: bool = False
+    """Whether its cents are set off by a space, as in `19 99`, which could also be two numbers."""
 
     @property
     def ambiguous(self) -> bool:
@@ -110,6 +115,8 @@ def read_any_number(raw: str, notation: Notation, *, whole: bool) -> int | float
     number = find_number(raw)
     if isinstance(number, str):
         raise Unreadable(raw, number)
+    if number.spaced and not notation.cents:
+        raise Unreadable(raw, "holds several numbers; if they are units and cents, an example would settle it")
     loss = number.bracketed and notation.brackets == "loss"
     if number.bracketed and not loss and not (whole and notation.brackets == "count"):
         raise Unreadable(raw, "could be a loss, as in accounts, or a count; an example with such a number settles it")
@@ -121,14 +128,14 @@ def read_any_number(raw: str, notation: Notation, *, whole: bool) -> int | float
     return float(value)
 
 
-def separator_of(language: str | None) -> Separator | None:
-    """The decimal separator of a language, where it has just one."""
-    language_code, region = split_language(language)
-    if _MIXED_REGIONS.fullmatch(f"{language_code}-{region}"):
-        return None
-    if _POINT_LANGUAGES.fullmatch(language_code) or _POINT_REGIONS.fullmatch(f"{language_code}-{region}"):
-        return "."
-    return "," if _COMMA_LANGUAGES.fullmatch(language_code) else None
+def is_money(text: str) -> bool:
+    """Whether a text has one figure, with a currency beside it."""
+    text = normalise(text.replace(SUPERSCRIPT_MARK, ""))
+    found = list(_FIGURE.finditer(text))
+    if len(found) != 1:
+        return False
+    before, after = text[: found[0].start()], text[found[0].end() :]
+    return _has_currency(before, after) or _has_currency(*_with_signs(before, found[0][0], after))
 
 
 def find_number(raw: str) -> FoundNumber | str:
@@ -169,11 +176,17 @@ def _parse_number(raw: str) -> FoundNumber | str:
     if _SCIENTIFIC.fullmatch(text):
         return FoundNumber(dict.fromkeys(SEPARATORS, Decimal(text)))
     text, cents = _split_superscripts(text)
+    spaced = False
+    if not cents and (parts := _SPACED_CENTS.fullmatch(text)):
+        text, cents = f"{parts[1]}{parts[2].strip('., ')} {parts[4].strip()}".strip(), parts[3]
+        spaced = not (parts[2].strip() in SEPARATORS and is_money(text))
     found = list(_FIGURE.finditer(text))
     if len(found) != 1:
         return "holds several numbers" if found else "is not a number"
     before, after = text[: found[0].start()], text[found[0].end() :]
-    money = bool(_MONEY_BEFORE.search(before) or _MONEY_AFTER.match(after))
+    if not _has_currency(before, after) and _currency_matters(before, after):
+        before, after = _with_signs(before, found[0][0] + f".{cents}" * bool(cents), after)
+    money = _has_currency(before, after)
     if _CODE_PREFIX.search(before) and not money:
         return "is a code, not a number"
     readings = _readings(found[0][0], cents)
@@ -183,7 +196,34 @@ def _parse_number(raw: str) -> FoundNumber | str:
     loss = bracketed and (money or "%" in after or found[0][0][-3:-2] in SEPARATORS)
     sign = -1 if loss or after == "-" or _MINUS.search(before) else 1
     factor = sign * 10 ** _power(after, money)
-    return FoundNumber({key: value * factor for key, value in readings.items()}, bracketed and not loss)
+    return FoundNumber({key: value * factor for key, value in readings.items()}, bracketed and not loss, spaced)
+
+
+def _has_currency(before: str, after: str) -> bool:
+    return bool(_MONEY_BEFORE.search(before) or _MONEY_AFTER.match(after))
+
+
+def _currency_matters(before: str, after: str) -> bool:
+    """Whether the words beside a figure would change its value if they were a currency. If not, CLDR is not loaded."""
+    short = _MONEY_MAGNITUDE.match(after)
+    scaled = short is not None and bool(before or after[short.end() :])
+    signed = re.search(r"[-–(]", before) and any(map(str.isalpha, before + after))
+    return bool(_CODE_PREFIX.search(before) or scaled or signed)
+
+
+def _with_signs(before: str, figure: str, after: str) -> tuple[str, str]:
+    """The texts around a figure, with ¤ in place of a currency's code, symbol or name."""
+    if (word := _WORD_BEFORE.search(before)) and not _is_code(word[1], word[2], figure) and is_currency(word[1]):
+        return f"{before[: word.start()]}¤{word[2]}", after
+    if (word := _WORD_AFTER.match(after)) and len(word[2]) > 1 and is_currency(word[2]):
+        return before, f"{word[1]}¤{after[word.end() :]}"
+    return before, after
+
+
+def _is_code(word: str, gap: str, figure: str) -> bool:
+    """`K2`, `PEN-12` and `Mark2` are codes, though each starts with a currency. `K2.50` is money."""
+    doubtful = len(word) == 1 or gap == "-" or (not gap and len(word) > 3 and not word.isupper() and word.isalpha())
+    return doubtful and not _TWO_DECIMALS_OR_GROUPS.search(figure)
 
 
 def _split_superscripts(text: str) -> tuple[str, str]:

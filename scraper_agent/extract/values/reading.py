@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from scraper_agent.extract.values.booleans import read_boolean
-from scraper_agent.extract.values.dates import read_date, read_datetime
 from scraper_agent.extract.values.links import read_link
+from scraper_agent.extract.values.moments import DateContext, read_date, read_datetime
 from scraper_agent.extract.values.numbers import read_number
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
 from scraper_agent.plan import Notation
@@ -25,9 +25,9 @@ def read_value(raw: str, kind: Kind, notation: Notation, *, base_url: str, now: 
         case "boolean":
             return read_boolean(raw)
         case "date":
-            return read_date(raw, notation, now)
+            return read_date(raw, notation, DateContext(now))
         case "datetime":
-            return read_datetime(raw, notation, now)
+            return read_datetime(raw, notation, DateContext(now))
         case "link":
             return read_link(raw, base_url)
         case "object":

@@ -15,8 +15,10 @@ ADDRESS = re.compile(r"(?:https?://|www\.|/[/\w]|\?\w+=)\S*$")
 """A link. Its digits are neither a number nor a date."""
 
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
-_PLAIN |= {zero + digit: ord("0") + digit for zero in (0x660, 0x6F0, 0x966, 0x9E6, 0xE50) for digit in range(10)}
 _PLAIN |= {ord(odd): ord(usual) for odd, usual in zip("−‐‑’‘ʼ´٫٬", "---''''.'", strict=True)}
+_PLAIN |= {0xFFE0: ord("¢"), 0xFFE1: ord("£"), 0xFFE5: ord("¥"), 0xFFE6: ord("₩")}
+_DIRECTION_MARKS = re.compile("[\u061c\u202a-\u202e\u2066-\u2069]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 class Unreadable(ScraperError):
@@ -33,7 +35,9 @@ class Unreadable(ScraperError):
 
 def normalise(text: str) -> str:
     """Text with single spaces, and with ASCII digits, minus signs and apostrophes."""
-    return squeeze(text if text.isascii() else text.translate(_PLAIN))
+    if not text.isascii():
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _DIRECTION_MARKS.sub("", text.translate(_PLAIN)))
+    return squeeze(text)
 
 
 def fold_case(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
-from scraper_agent.page.currencies import SIGNS
+from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -90,12 +90,21 @@ def check_placeholders(shape: Shape, extraction: Extraction, profile: Profile | 
             yield Finding("placeholder", f"{field.name} is 0 in every record", field.name)
 
 
+def _is_word_for_zero(node: Node, raw: str) -> bool:
+    """Whether a cut's map gave the 0 for a word such as "Free", as the element itself has no such figure."""
+    figure = re.compile(rf"(?<![\d.,]){re.escape(raw)}(?!\d)")
+    return raw in ("0", "0.0") and not any(map(figure.search, (node.text, *node.attrs.values())))
+
+
 def _zero_is_odd(field: Field, shape: Shape, extraction: Extraction, profile: Profile | None) -> bool:
     """Stock can run out and a count can be nil. A whole column, or a price, that never was 0 is another matter."""
+    found = [pair for row in extraction.rows for pair in row.found.get(field.name, [])]
+    if found and all(_is_word_for_zero(node, raw) for node, raw in found):
+        return False
     field_profile = profile.fields.get(field.name) if profile else None
     if profile is None or field_profile is None:
         raws = [source.raw for row in extraction.rows for source in row.sources.get(field.name, [])]
-        return len(raws) > 2 and all(re.search(f"0[.,]00|[{SIGNS}]", raw) for raw in raws)
+        return len(raws) > 2 and all(re.search(f"0[.,]00|[{ALL_SIGNS}]", raw) for raw in raws)
     before = [field.of(record) for record in profile.records]
     money = any(unit.startswith("currency") and "percent" not in unit for unit in field_profile.appearance.units)
     return sum(map(bool, before)) > 0.6 * len(before) and (money or len(extraction.rows) > 2)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from referencing import Registry
 
 from scraper_agent.extract.describe import describe_rule
@@ -138,8 +140,14 @@ _record_validator = lru_cache(maxsize=256)(_RecordValidator)
 
 @lru_cache(maxsize=256)
 def _validator(schema_text: str) -> Validator:
-
     schema: dict[str, Any] = json.loads(schema_text)
-    dialect = validator_for(schema, default=Draft202012Validator)
+    standard = validator_for(schema, default=Draft202012Validator)
+    dialect: type[Validator] = extend(standard, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
     # An empty registry has no way to retrieve, so a remote $ref is never fetched.
     return dialect(schema, format_checker=format_checker(), registry=Registry())
+
+
+def _multiple_of(validator: Validator, step: float, value: Any, schema: object) -> Iterator[ValidationError]:
+    """Divides the numbers as they are written. In binary floating point, 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value!r} is not a multiple of {step}")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from scraper_agent.page.currencies import COMMON
+from scraper_agent.page.currencies import ALL_SIGNS, COMMON, SIGNS, WORDS, codes_for, is_code
 from scraper_agent.verify.profile.value_pattern import without_figures
 
 SPELLINGS = {
@@ -36,6 +36,8 @@ SPELLINGS = {
         "terabyte": r"TB",
     },
 }
+_OTHER_CURRENCY = re.compile(rf"([{ALL_SIGNS}])|\b([A-Z]{{3}}) ?(?=0)|(?<=0) ?([A-Z]{{3}})\b")
+"""A sign or a code. One that is not among the common ones is its own name."""
 
 
 def units_in(texts: Iterable[str]) -> tuple[str, ...]:
@@ -46,14 +48,27 @@ def clash(old: Iterable[str], new: Iterable[str]) -> str | None:
     """What changed, if both name a currency, a period or a measure and share none."""
     for dimension in SPELLINGS:
         before, now = ({unit.split(": ")[1] for unit in units if unit.startswith(dimension)} for units in (old, new))
-        if before and now and not before & now:
+        if before and now and not before & now and not (dimension == "currency" and _same_currency(before, now)):
             return f"{' or '.join(sorted(before))} became {' or '.join(sorted(now))}"
     return None
 
 
+def _same_currency(before: set[str], now: set[str]) -> bool:
+    """Whether they may be two spellings of one currency, as ₴ and UAH are."""
+    if before | now <= SPELLINGS["currency"].keys():
+        return False
+    old, new = (
+        {code for name in names for spelling in COMMON.get(name, (name,)) for code in codes_for(spelling)}
+        for names in (before, now)
+    )
+    return bool(old & new)
+
+
 @lru_cache(maxsize=4096)
 def _units(text: str) -> tuple[str, ...]:
-    return tuple(unit for unit, spelling in _patterns().items() if spelling.search(text))
+    spellings = {"".join(groups) for groups in _OTHER_CURRENCY.findall(text)} - {*SIGNS, *WORDS, "¢"}
+    others = (f"currency: {spelling}" for spelling in spellings if len(spelling) == 1 or is_code(spelling))
+    return (*(unit for unit, spelling in _patterns().items() if spelling.search(text)), *others)
 
 
 @cache
