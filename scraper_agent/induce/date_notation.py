@@ -83,7 +83,10 @@ class DateLearner:
         return directions[ahead.pop()] if len(ahead) == 1 else None
 
     def _with_year(self, notation: Notation) -> Notation:
-        """The page's own evidence first. Dates are placed by their distance from today only if examples show how."""
+        """The page's own evidence first. Dates are placed by their distance from today only if examples show how.
+
+        Of the rules that give the examples, those win that read the most dates and leave them in order.
+        """
         for option in self._stated_years(notation):
             if self._fits(option):
                 return option
@@ -92,8 +95,8 @@ class DateLearner:
         sources: tuple[YearSource, ...] = ("near", "past", "future", "around")
         options = {source: notation.model_copy(update={"year": source}) for source in sources}
         readings = {source: self._days(option) for source, option in options.items() if self._fits(option)}
-        most = max(map(len, readings.values()), default=0)
-        best = {source: days for source, days in readings.items() if len(days) == most}
+        ranks = {source: (len(days), sorted(days) in (days, days[::-1])) for source, days in readings.items()}
+        best = {source: days for source, days in readings.items() if ranks[source] == max(ranks.values())}
         if len(set(map(tuple, best.values()))) != 1:
             return notation
         if ("past" in best) != ("future" in best):

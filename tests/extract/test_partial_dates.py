@@ -13,7 +13,7 @@ from tests.induce.pages import URL, each, page, schema
 
 NOW = datetime(2026, 12, 20, 12, tzinfo=UTC)
 NAMES = ["Orpheus", "Carmen", "Tosca", "Fidelio", "Salome", "Norma"]
-ROW = '<div class="show"><h4>{}</h4><p class="at">{}</p></div>'
+ROW = '<div class="show"><h4 class="name">{}</h4><p class="date">{}</p></div>'
 
 
 def rows(*texts, start=0):
@@ -22,7 +22,10 @@ def rows(*texts, start=0):
 
 def job_for(*examples, **target):
     given = [{"name": name, "date": value} for name, value in zip(NAMES, examples, strict=False)]
-    return Job({"url": URL, **({"examples": given} if given else {}), **target})
+    kind = "date-time" if examples and "T" in examples[0] else "date"
+    listing = schema(name="text", date="date")
+    listing["items"]["properties"]["date"] = {"type": "string", "format": kind}
+    return Job({"url": URL, "schema": listing, **({"examples": given} if given else {}), **target})
 
 
 def run(job, main, lang="en"):
@@ -41,7 +44,7 @@ SEASON = rows("05.02.2027 20:00", "09.03.2027 19:30", "02.07.2027 21:00")
 def test_examples_and_language_give_the_zone_with_its_summer_time():
     job, winter = job_for("2027-02-05T20:00:00+01:00"), ["2027-02-05T20:00:00+01:00", "2027-03-09T19:30:00+01:00"]
     assert run(job, SEASON, "de") == [*winter, "2027-07-02T21:00:00+02:00"]
-    redesigned = SEASON.replace("div", "article").replace('"show"', '"event"').replace('"at"', '"time"')
+    redesigned = SEASON.replace("div", "article").replace('"show"', '"event"').replace('"date"', '"time"')
     assert run(job, redesigned, "de") == [*winter, "2027-07-02T21:00:00+02:00"]
 
 
@@ -92,7 +95,8 @@ def test_the_year_is_in_the_heading_above(lang, first, second, texts):
 def test_a_year_in_a_title_is_no_heading():
     main = "<h2>2021</h2>" + rows("3 May", "9 June", "1 July").replace("Carmen", "Carmen 1984")
     assert run(job_for("2021-05-03"), main) == ["2021-05-03", "2021-06-09", "2021-07-01"]
-    unaided = job_for(schema=schema(name="text", date="date"))
+    assert run(job_for(), main) == ["2021-05-03", "2021-06-09", "2021-07-01"]
+    unaided = job_for()
     assert "has no year" in run(unaided, "<h2>Best of 2021</h2>" + rows("3 May", "9 June", "1 July"))
 
 
@@ -145,7 +149,7 @@ def test_examples_show_whether_an_interval_is_past_or_to_come():
     assert run(job_for("2026-12-22"), main) == ["2026-12-22", "2026-12-20", "2026-12-27"]
     assert run(job_for("2026-12-18T11:41:00Z"), main)[1] == "2026-12-20T09:00:00+00:00"
     assert run(job_for("2026-12-20"), rows("3h", "2d", "4 Nov", "9 May 2024"))[1:3] == ["2026-12-18", "2026-11-04"]
-    assert "example would settle" in run(job_for(schema=schema(name="text", date="date")), main)
+    assert "example would settle" in run(job_for(), main)
 
 
 def test_a_full_date_wins_over_a_partial_one():

@@ -34,7 +34,10 @@ _SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: 
 """The form of most numbers on most pages, which `read_number` parses by a fast path."""
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
-_FIGURE = re.compile(r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)?|(?:(?<![\w.,/])[.,])?\d+(?:[.,']\d+)*")
+_FIGURE = re.compile(
+    rf"\d{{1,3}}(?: \d{{3}}(?!\d))+(?:[.,]\d+)?|(?:(?<![^ {ALL_SIGNS}(:=~<>+–-])[.,])?\d+(?:[.,']\d+)*"
+)
+"""A figure may start with its separator, as in `$.99`, but not after a word: the dot in `р.500` ends the word."""
 _CENTS = re.compile(
     rf"(?<=\d)(?: ?{SUPERSCRIPT_MARK}?[.,]? ?{SUPERSCRIPT_MARK}?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)"
     r"|(€))(\d\d)(?![\d.,]?\d)"
@@ -50,6 +53,7 @@ _CODE_PREFIX = re.compile(r"[A-Za-z][-_]?$")
 _MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
 _MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_WORD})\b)")
 _MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
+_MINUS_AND_WORD = re.compile(r"-[^\s:]{1,4} ")
 _OPENING = re.compile(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
 _CLOSING = re.compile(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
 _COMMA_GROUPS = re.compile(r"(?<!R)[$£¥₹₩円]|USD|GBP|JPY|INR|\b(?:review|rating|vote|view|comment|result|item|star)s\b")
@@ -156,10 +160,10 @@ def _separator(raw: str, number: FoundNumber, notation: Notation, whole: bool) -
     larger = max(number.readings, key=lambda separator: abs(number.readings[separator]))
     if whole:
         return larger
-    if _THREE_DECIMALS.search(raw):
-        return "."
     if known := separator_of(notation.language):
         return known
+    if _THREE_DECIMALS.search(raw):
+        return "."
     if larger == "." and _COMMA_GROUPS.search(raw):
         return "."
     either = " or ".join(f"{value:f}" for value in sorted(number.readings.values()))
@@ -189,6 +193,8 @@ def _parse_number(raw: str) -> FoundNumber | str:
     money = _has_currency(before, after)
     if _CODE_PREFIX.search(before) and not money:
         return "is a code, not a number"
+    if not money and _MINUS_AND_WORD.fullmatch(before):
+        return "starts with a dash that may be a minus sign"
     readings = _readings(found[0][0], cents)
     if not readings:
         return "is not a well-formed number"

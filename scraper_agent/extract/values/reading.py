@@ -10,6 +10,7 @@ from scraper_agent.extract.values.links import read_link
 from scraper_agent.extract.values.moments import DateContext, read_date, read_datetime
 from scraper_agent.extract.values.numbers import read_number
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
+from scraper_agent.extract.values.zones import zones_named
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -25,9 +26,9 @@ def read_value(raw: str, kind: Kind, notation: Notation, *, base_url: str, now: 
         case "boolean":
             return read_boolean(raw)
         case "date":
-            return read_date(raw, notation, DateContext(now))
+            return read_date(raw, notation, DateContext(now, zones_named(notation.zones, None)))
         case "datetime":
-            return read_datetime(raw, notation, DateContext(now))
+            return read_datetime(raw, notation, DateContext(now, zones_named(notation.zones, None)))
         case "link":
             return read_link(raw, base_url)
         case "object":

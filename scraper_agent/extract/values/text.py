@@ -18,6 +18,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width f
 _PLAIN |= {ord(odd): ord(usual) for odd, usual in zip("−‐‑’‘ʼ´٫٬", "---''''.'", strict=True)}
 _PLAIN |= {0xFFE0: ord("¢"), 0xFFE1: ord("£"), 0xFFE5: ord("¥"), 0xFFE6: ord("₩")}
 _DIRECTION_MARKS = re.compile("[\u061c\u202a-\u202e\u2066-\u2069]")
+_OTHER_GROUP_MARK = re.compile(r"(?<=\d)[،⹁](?=\d{3})")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
@@ -37,6 +38,7 @@ def normalise(text: str) -> str:
     """Text with single spaces, and with ASCII digits, minus signs and apostrophes."""
     if not text.isascii():
         text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), _DIRECTION_MARKS.sub("", text.translate(_PLAIN)))
+        text = _OTHER_GROUP_MARK.sub(",", text)
     return squeeze(text)
 
 

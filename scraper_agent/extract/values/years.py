@@ -39,7 +39,7 @@ def with_year(
     else:
         earliest, latest = WINDOWS[source]
         days = {one for one in _around(day, today.year, 2) if earliest <= (one - today).days <= latest}
-        reason = "has no year, and is too far from today to tell which"
+        reason = "has no year, and is too far from today to tell which; an example with such a date may settle it"
     fitting = [one for one in days if weekday in (None, one.weekday())]
     if len(fitting) != 1:
         raise Unreadable(raw, "has no year, and its weekday does not fit" if days and not fitting else reason)
