@@ -152,6 +152,11 @@ def test_examples_show_whether_an_interval_is_past_or_to_come():
     assert "example would settle" in run(job_for(), main)
 
 
+def test_a_year_beside_the_date_is_not_cut_off():
+    main = rows(*(f"<b>Dec {day}</b>, <i>{year}</i>" for day, year in ((1, 2026), (2, 2026), (3, 2025))))
+    assert run(job_for("2026-12-01"), main) == ["2026-12-01", "2026-12-02", "2025-12-03"]
+
+
 def test_a_full_date_wins_over_a_partial_one():
     texts = [f'<time datetime="2026-12-0{day}">{day} Dec</time>' for day in (1, 2, 3)]
     job = job_for("2026-12-01")

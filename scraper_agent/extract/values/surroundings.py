@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from scraper_agent.extract.values.calendars import month_number, weekday_number
 from scraper_agent.extract.values.dates import find_dates
+from scraper_agent.extract.values.likeness import example_days
 from scraper_agent.extract.values.text import fold_case, normalise
 from scraper_agent.extract.values.years import Period
 from scraper_agent.page.node import Node
@@ -50,10 +51,18 @@ def headings_above(snapshot: Snapshot, node: Node, wording: str | None = None) -
 
 
 def is_also_given_in_full(snapshot: Snapshot, node: Node, day: str) -> bool:
-    """Whether an attribute at the node has a whole date, or the page's metadata has this day."""
-    near = [*filter(None, [node.parent]), node, *node.children[:3]]
-    texts = (part.attrs.get(name, "") for part in near for name in ("datetime", "title", "content"))
-    return any(find_dates(text, snapshot.language) for text in texts) or day in _stated_days(snapshot)
+    """Whether the node or a neighbour has a whole date, or the page's metadata has this day.
+
+    An attribute may be in another zone, so any date in one counts. In a text, it must be this day and month.
+    """
+    near, language = [*filter(None, [node.parent]), node, *node.children[:3]], snapshot.language
+    attributes = (part.attrs.get(name, "") for part in near for name in ("datetime", "title", "content"))
+    written = (other for part in near[:2] if part.end - part.index < 12 for other in example_days(part.text, language))
+    return (
+        any(find_dates(text, language) for text in attributes)
+        or any(other.isoformat()[5:] == day[5:] for other in written)
+        or day in _stated_days(snapshot)
+    )
 
 
 @per_snapshot
