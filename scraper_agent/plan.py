@@ -5,9 +5,9 @@ Selectors are CSS, matched on the snapshot's flattened tree. One that starts wit
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class PlanPart(BaseModel):
@@ -29,6 +29,8 @@ class Locator(PlanPart):
 
 
 YearSource = Literal["heading", "weekday", "past", "future", "near", "around"]
+_ONLY_IF_SET = Field(exclude_if=lambda value: not value)
+"""Profiles store rules with their defaults. This leaves a newer key out, so that an older profile stays as it was."""
 
 
 class Notation(PlanPart):
@@ -39,17 +41,17 @@ class Notation(PlanPart):
     language: str | None = None
     brackets: Literal["count", "loss"] | None = None
     """How to read `(1,204)`: `count` gives 1204, as beside a rating, and `loss` gives -1204, as in accounts."""
-    cents: bool = False
+    cents: Annotated[bool, _ONLY_IF_SET] = False
     """Whether `19 99` is 19.99."""
-    zones: tuple[str, ...] = ()
+    zones: Annotated[tuple[str, ...], _ONLY_IF_SET] = ()
     """The time zones that a clock may be in: IANA names, or `target` for the target's `timezone`. Default: UTC."""
-    year: YearSource | None = None
+    year: Annotated[YearSource | None, _ONLY_IF_SET] = None
     """How a date that has no year gets one: from a heading, from its weekday, or from its distance from today."""
-    heading: str = ""
+    heading: Annotated[str, _ONLY_IF_SET] = ""
     """The words of that heading, without its date."""
-    direction: Literal["past", "future"] | None = None
+    direction: Annotated[Literal["past", "future"] | None, _ONLY_IF_SET] = None
     """Whether `2d` is two days ago or in two days."""
-    tentative: bool = False
+    tentative: Annotated[bool, _ONLY_IF_SET] = False
     """Whether to read what only an example can settle, so that it can be ranked. Never set in a plan."""
 
 
