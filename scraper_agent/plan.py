@@ -66,9 +66,9 @@ class Cut(PlanPart):
     prefix: str = ""
     """Removed from the start of the text, if it is there."""
     suffix: str = ""
-    regex: str | None = None
+    regex: Annotated[str | None, _ONLY_IF_SET] = None
     """Applied first. The value is the first group, or the whole match. An array takes every match."""
-    map: tuple[tuple[str, str], ...] = ()
+    map: Annotated[tuple[tuple[str, str], ...], _ONLY_IF_SET] = ()
     """Applied last: texts that stand for others, as "Free" does for "0". Case and spacing are ignored."""
 
 
