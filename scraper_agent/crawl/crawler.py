@@ -55,7 +55,8 @@ class Crawler:
         self.stored = stored = store.plans.current(target.name)
         stats.plan_version = stored.version if stored else None
         # New examples or selectors mean learning again. Only removing them does not.
-        teaching_changed = stored and stored.teaching != target.teaching and (target.examples or target.selectors)
+        is_taught = target.examples or target.selectors or target.next_selector
+        teaching_changed = stored and stored.teaching != target.teaching and is_taught
         replayed = None if teaching_changed else stored
         self.learning = replayed is None
         self._list_target = list_page_target(target)

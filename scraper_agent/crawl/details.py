@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
+from urllib.parse import unquote
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
 from scraper_agent.crawl.escalation import Escalation
@@ -14,12 +15,15 @@ from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch.urls import resolved
+from scraper_agent.page.routes import with_fragment_of, without_anchor
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import pick_fields
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.anchors import check_own_section
 from scraper_agent.verify.checks.examples import unmatched
 from scraper_agent.verify.checks.redirects import is_about
+from scraper_agent.verify.verdict import Verdict
 
 
 class DetailCrawler:
@@ -37,14 +41,19 @@ class DetailCrawler:
         self._blank: Trial | None = None
         self._linked: set[int] = set()
         """Hashes of the addresses that the records link to."""
+        self._shared: set[str] = set()
+        """The pages that records link to with different fragments. There, any fragment may be a route."""
+        self._places: set[str] = set()
+        """The links to those pages, with their fragments."""
 
     async def crawl(self, first: Trial) -> None:
         """Adds one entry to the checkpoint's details for each record. `first` is the list's first page."""
         scraper, checkpoint = self._scraper, self._checkpoint
+        self._find_shared_pages(first)
         if scraper.working_plan.plan is None:
             await self._learn(first)
         links = sum(self._address(entry) is not None for entry in checkpoint.entries())
-        self._linked = {hash(_without_fragment(url)) for entry in checkpoint.entries() if (url := self._address(entry))}
+        self._linked = {hash(url) for entry in checkpoint.entries() if (url := self._address(entry))}
         dead = DeadLinks(self._target.checks, scraper.stats, links, checkpoint.position.dead_details)
         rest = ((entry.record, self._address(entry)) for entry in checkpoint.entries(len(checkpoint.details)))
         pages = prefetched(scraper, ((pair, pair[1]) for pair in rest), self._target.politeness.concurrency)
@@ -78,6 +87,7 @@ class DetailCrawler:
                     raise
                 why, trials = escalation.message, escalation.trials
             else:
+                self._check_section(url, trial)
                 self._keep(len(self._checkpoint.details), trial)
                 return CrawledRow(trial.reading.extraction.records[0], url, "")
         dead.note(url, why, trials)
@@ -89,11 +99,7 @@ class DetailCrawler:
         A shop may redirect a withdrawn item to its successor, whose details are not this record's.
         """
         snapshot = trial.snapshot if trial else None
-        if (
-            snapshot is None
-            or _without_fragment(snapshot.url) == _without_fragment(url)
-            or hash(_without_fragment(snapshot.url)) not in self._linked
-        ):
+        if snapshot is None or (landed := self._page_at(snapshot.url)) == url or hash(landed) not in self._linked:
             return None
         if is_about(record, snapshot):  # the same item is listed twice
             return None
@@ -109,8 +115,32 @@ class DetailCrawler:
         )
 
     def _address(self, entry: CrawledRow) -> str | None:
+        link = self._link_of(entry)
+        return link and self._page_at(link)
+
+    def _link_of(self, entry: CrawledRow) -> str | None:
         link = self._link.of(entry.record)
-        return resolved(entry.url, link) if isinstance(link, str) and link and entry.reasons is None else None
+        if not isinstance(link, str) or not link or entry.reasons is not None:
+            return None
+        return (address := resolved(entry.url, link)) and with_fragment_of(address, link)
+
+    def _page_at(self, link: str) -> str:
+        """The link without its fragment, unless that says which record to show."""
+        return link if link.partition("#")[0] in self._shared else without_anchor(link)
+
+    def _find_shared_pages(self, first: Trial) -> None:
+        fragments = {first.page.url.partition("#")[0]: ""}
+        links = [link for entry in self._checkpoint.entries() if (link := self._link_of(entry)) and "#" in link]
+        for page, _, fragment in (link.partition("#") for link in links):
+            if fragments.setdefault(page, fragment) != fragment:
+                self._shared.add(page)
+        self._places = {unquote(link) for link in links if link.partition("#")[0] in self._shared}
+
+    def _check_section(self, url: str, trial: Trial) -> None:
+        """Raises Escalation if the values belong to another record on the same page."""
+        if findings := check_own_section(url, self._places, trial.page, trial.reading.extraction):
+            message = f"{findings[0].observation}. Read that page as a list, in a target of its own."
+            raise Escalation("no_correction", message, url, [replace(trial, verdict=Verdict(findings))])
 
     async def _learn(self, first: Trial) -> None:
         """Learns the detail plan on the detail page of an example's record, where the example's values are."""
@@ -128,7 +158,3 @@ class DetailCrawler:
             if not unmatched(first.page, listed, [example], Extraction([row])):
                 return self._address(CrawledRow(row.record, first.page.url, ""))
         return None
-
-
-def _without_fragment(url: str) -> str:
-    return url.partition("#")[0]

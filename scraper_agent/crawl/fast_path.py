@@ -82,6 +82,7 @@ class HttpFastPath:
         return (
             target.fetch == "auto"
             and not (target.login or replay.fetcher.target.steps or target.browser or replay.request.prepare)
+            and not (replay.request.linked and "#" in replay.request.address)  # only a script can follow a hash route
             and all(step.purpose in ("consent", "dismiss") for step in replay.plan.steps)
             and all(rule.kind in PAGING_BY_ADDRESS for rule in self.working_plan.paging)
         )
@@ -122,17 +123,19 @@ def _http_matches_browser(replay: Replay, by_browser: Trial, by_http: _HttpReadi
     if needs_browser(target, by_browser.page, by_http.trial.page, by_http.assets, carries_cookies=carries_cookies):
         return False
     paged = target.pages != 1 and target.shape.many
-    return _what_was_read(by_browser, paged) == _what_was_read(by_http.trial, paged)
+    return _what_was_read(by_browser, paged, target.next_selector) == _what_was_read(
+        by_http.trial, paged, target.next_selector
+    )
 
 
-def _what_was_read(trial: Trial, paged: bool) -> object:
+def _what_was_read(trial: Trial, paged: bool, next_selector: str | None) -> object:
     assert trial.best is not None and trial.snapshot is not None
     read = [trial.snapshot.url.partition("#")[0], trial.best.template, trial.best.extraction.records]
     if not paged:
         return read
     from scraper_agent.crawl.pagers.detect import detect_pager
 
-    pager_info = detect_pager(trial.snapshot, trial.best.extraction.rows)
+    pager_info = detect_pager(trial.snapshot, trial.best.extraction.rows, selector=next_selector)
     return read, replace(
         pager_info, next_pages=[replace(next_page, control=None) for next_page in pager_info.next_pages]
     )

@@ -155,6 +155,7 @@ class ListCrawler:
             first, position.bookmark, [identity(self._list_target, entry.record) for entry in read]
         )
         tally = paginator.tally
+        self._warn_if_next_unused(tally.pages)
         if paginator.stop != "limit" and (tally.shrank or (tally.is_short and tally.rows > tally.records)):
             await self._read_again(paginator, first.url, paging_check)
         ending = PagingSummary(
@@ -176,6 +177,11 @@ class ListCrawler:
         if finding is not None:
             self._stats.warn(finding.observation)
         return ending
+
+    def _warn_if_next_unused(self, pages: int) -> None:
+        selector, used = self._target.next_selector, self._scraper.working_plan.used_paging
+        if selector and self._scraper.learning and pages > 1 and not any(rule.by == "selector" for rule in used):
+            self._stats.warn(f"selectors.next: `{selector}` leads to no next page, so the pager was learned instead.")
 
     async def _read_again(self, paginator: Paginator, url: str, paging_check: PagingCheck) -> None:
         """Reads the list a second time, to find rows that moved up to a page that had already been read."""

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
-from itertools import islice
-from typing import Any
 
-from scraper_agent.errors import InvalidTarget
 from scraper_agent.plan import Cut
-from scraper_agent.printable import excerpt
+from scraper_agent.target.old_scraper import map_key
+from scraper_agent.target.regexes import find_all
 
 LAST_TWO_NAMES = re.compile(r"(\S+(?: \S+){1,2}) (?:and|&|und|et|y|e|en|och|og) ([^\Wa-z]\S*(?: \S+){1,2})")
 """The end of a list of names, such as "Ann Lee and Bo Chen"."""
-REGEX_SECONDS = 1.0
-"""The longest that one regex may take on one text."""
 
 
 def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
@@ -26,33 +21,14 @@ def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
     pieces = _pieces(texts, cut, many) if texts else []
     if not cut.map:
         return pieces
-    meanings = {_key(text): meaning for text, meaning in cut.map}
-    return [meanings.get(_key(piece), piece) for piece in pieces]
+    meanings = {map_key(text): meaning for text, meaning in cut.map}
+    return [meaning for piece in pieces if (meaning := meanings.get(map_key(piece), piece))]
 
 
 def _matches(pattern: str, text: str, many: bool) -> list[str]:
-    """Raises InvalidTarget if the regex backtracks without end."""
-    compiled = _compiled(pattern)
-    try:
-        found = list(islice(compiled.finditer(text, timeout=REGEX_SECONDS), None if many else 1))
-    except TimeoutError:
-        raise InvalidTarget(
-            f"The regex `{pattern}` took over {REGEX_SECONDS:g} s on the text {excerpt(text)!r}, and was stopped. "
-            "Simplify it: nested repeats such as `(a+)+` are the usual cause."
-        ) from None
+    found = find_all(pattern, text, None if many else 1)
     pieces = (next(filter(None, match.groups() or [match[0]]), "").strip() for match in found)
     return list(filter(None, pieces))
-
-
-@lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> Any:
-    import regex  # unlike `re`, it can be given a time limit
-
-    return regex.compile(pattern)
-
-
-def _key(text: str) -> str:
-    return "".join(text.casefold().split())
 
 
 def _pieces(texts: list[str], cut: Cut, many: bool) -> list[str]:

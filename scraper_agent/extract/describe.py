@@ -3,8 +3,15 @@
 from __future__ import annotations
 
 from scraper_agent.plan import Cut, FieldRule, Locator, Paging
+from scraper_agent.target.xpath import is_xpath
 
-READS = {"own": "own text", "lines": "lines", "image": "image address", "exists": "whether it is there"}
+READS = {
+    "own": "own text",
+    "direct": "direct text",
+    "lines": "lines",
+    "image": "image address",
+    "exists": "whether it is there",
+}
 
 
 def describe_locator(locator: Locator) -> str:
@@ -18,7 +25,8 @@ def describe_rule(rule: FieldRule) -> str:
         f'after the label "{rule.label}"' if rule.label is not None else "",
         f"element {rule.sibling} of the record" if rule.sibling else "",
         "the nearest earlier" if rule.heading else "",
-        rule.selector + (f"::attr({rule.read[1:]})" if rule.read.startswith("@") else ""),
+        rule.selector
+        + (f"::attr({rule.read[1:]})" if rule.read.startswith("@") and not is_xpath(rule.selector) else ""),
     ]
     details = [
         f'containing "{rule.containing}"' if rule.containing else "",
@@ -45,7 +53,7 @@ def _cut(cut: Cut) -> list[str]:
         f"{'from' if cut.piece > 0 else 'before'} {piece}" if cut.rest else piece,
         f'after "{cut.prefix}"' if cut.prefix else "",
         f'before "{cut.suffix}"' if cut.suffix else "",
-        *(f'"{text}" read as {meaning}' for text, meaning in cut.map),
+        *(f'"{text}" read as {meaning or "nothing"}' for text, meaning in cut.map),
     ]
 
 
@@ -57,7 +65,7 @@ def describe_paging(rule: Paging) -> str:
     if rule.kind == "cursor":
         return f"pass {rule.name} as ?{rule.parameter}="
     descriptions = {
-        "selector": f"the link `{rule.name}`",
+        "selector": f"`{rule.name}`",
         "rel": "the link marked rel=next",
         "number": "the next page number",
         "address": "the link to the next page's address",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.locate import enclosed, is_shown
@@ -15,7 +15,10 @@ from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
 from scraper_agent.plan import FieldRule
+from scraper_agent.target.regexes import find_all
+from scraper_agent.target.xpath import is_xpath
 
+STRESS = ("b", "strong", "i", "em", "mark", "u", "sub", "sup")
 STRAY_SEPARATORS = re.compile(r"^(?:[-–—|·•,:/] )+|(?: [-–—|·•/])+$|,$")
 """The separators that are left over when an element's children are taken out of its text."""
 
@@ -47,7 +50,7 @@ def text_finder(
     """A function that gives `found_texts` for a scope. It has a fast path for the commonest rule, a bare selector."""
     is_bare = (
         bool(rule.selector) and not many and rule.model_fields_set <= {"selector", "read", "notation", "otherwise"}
-    )
+    ) and not is_xpath(rule.selector)
 
     def find(scope: Scope) -> list[tuple[Node, str]]:
         if not is_bare or scope.layout != "elements":
@@ -62,21 +65,22 @@ def text_finder(
 
 def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, numeric: bool) -> list[tuple[Node, str]]:
     """The texts that hold a field's value, or its items, each with its element. They are cut, but not parsed."""
-    omitted = set(tree_of(snapshot, rule, scope).select(rule.omit)) if rule.omit else None
     found: list[tuple[Node, str]] = []
     skip = rule.index
-    for node in matches(snapshot, rule, scope):
-        if many and found and found[-1][0].contains(node):
+    omitted = set(tree_of(snapshot, rule, scope).select(rule.omit)) if rule.omit else None
+    for node, given in _results(snapshot, rule, scope):
+        if given is None and many and found and found[-1][0].contains(node):
             continue
-        texts = read_texts(node, rule.read, numeric, omitted)
+        texts = read_texts(node, rule.read, numeric, omitted) if given is None else [given]
         if rule.containing:
             texts = pieces_containing(texts, rule.containing)
         if rule.excluding and any(is_excluded(text, rule.excluding) for text in texts):
             continue
         if texts and not many:
-            if not skip:
+            if skip:
+                skip -= 1
+            elif not _is_passed_over(texts, rule):
                 return [(node, text) for text in cut_texts(texts, rule.cut, many)]
-            skip -= 1
         elif texts:
             found += [(node, text) for text in cut_texts(texts, rule.cut, many)]
     return found
@@ -84,6 +88,8 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
 
 def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] | None = None) -> list[str]:
     """The element's text as `read` specifies: one text, several for `lines`, or none."""
+    if read == "direct":
+        read = "own" if _has_own_value(node, numeric) else "text"
     if read == "text" and not node.children:
         return [node.text] if node.text else []
     if read == "lines":
@@ -111,6 +117,39 @@ def is_excluded(text: str, excluding: str) -> bool:
 
 def pieces_containing(texts: list[str], word: str) -> list[str]:
     return [piece.strip() for text in texts for piece in DIVIDER.split(text) if word in piece.casefold()]
+
+
+def _results(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> Iterator[tuple[Node, str | None]]:
+    """The rule's elements. Where XPath gives texts, each of them that is not blank, with its element."""
+    nodes = matches(snapshot, rule, scope)
+    if not is_xpath(rule.selector):
+        yield from ((node, None) for node in nodes)
+        return
+    counted = set(nodes)
+    for node, text in tree_of(snapshot, rule, scope).xpath(rule.selector, scope.nodes[0]):
+        if node in counted and (text is None or (text := squeeze(text))):
+            yield node, text
+
+
+def _is_passed_over(texts: list[str], rule: FieldRule) -> bool:
+    """Whether the search goes on to the next element, because the rule's regex does not match this one."""
+    regex = rule.cut.regex if rule.cut and not rule.index else None
+    return regex is not None and not any(find_all(regex, text, 1) for text in texts)
+
+
+def _has_own_value(node: Node, numeric: bool) -> bool:
+    """Whether the text directly in an element is a value without its children's, which are badges, notes or a label.
+
+    Children that stress some of its words, stand between them, or hold its cents are part of the value.
+    """
+    own = node.own_text
+    if not node.children or not any(map(str.isdigit if numeric else str.isalnum, own)):
+        return False
+    inline = [child for child in node.children if child.text and not (child.hidden or child.struck or child.block)]
+    inline = [child for child in inline if not child.text.endswith((":", "："))]
+    is_cents = any(child.is_superscript and child.text.strip(".,").isdigit() for child in inline)
+    is_stress = any(child.tag in STRESS and not child.classes for child in inline)
+    return not (is_cents or is_stress or (inline and own not in node.text))
 
 
 def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, ...]:

@@ -1,21 +1,36 @@
-"""A tree of nodes that answers CSS selectors."""
+"""A tree of nodes that answers selectors: CSS, which may use `:contains()`, and XPath."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.node import Node
+from scraper_agent.page.text_search import TextIndex
+from scraper_agent.target.selectors import replace_contains
+from scraper_agent.target.xpath import is_xpath
+
+if TYPE_CHECKING:
+    from scraper_agent.page.xpath import XPathMirror
 
 SCOPE = "data-scraper-scope"
 
 
 class BadSelector(ScraperError):
-    """A selector is not valid CSS."""
+    """A selector is not valid."""
+
+
+class Match(NamedTuple):
+    """One result of an XPath expression."""
+
+    node: Node
+    text: str | None
+    """A text node, an attribute or a function's result, which was read from `node`. None if it is `node` itself."""
 
 
 class Tree:
@@ -30,6 +45,7 @@ class Tree:
         """The texts of a plain page's `style` elements. They are never saved."""
         self.nodes: list[Node] = []
         self._matches: dict[str, tuple[list[Node], list[int]]] = {}
+        self._marks: dict[str, str] = {}
         stack = [root]
         while stack:
             node = stack.pop()
@@ -46,8 +62,13 @@ class Tree:
             node.end = node.children[-1].end if node.children else node.index + 1
 
     def select(self, selector: str, scope: Node | None = None) -> list[Node]:
-        """Matches in document order, through frames and shadow roots; only below `scope`, if given."""
+        """Matches in document order, through frames and shadow roots; only below `scope`, if given.
+
+        XPath starts at `scope` and may leave it. Where it gives texts, the matches are the elements that hold them.
+        """
         if (known := self._matches.get(selector)) is None:
+            if is_xpath(selector):
+                return sorted({match.node for match in self.xpath(selector, scope)}, key=lambda node: node.index)
             if selector.startswith(">"):
                 return self._select_from(scope or self.root, selector)
             found = self._run(self._mirror[0], selector)
@@ -56,6 +77,10 @@ class Tree:
         if scope is None:
             return matches
         return matches[bisect_left(indexes, scope.index + 1) : bisect_left(indexes, scope.end)]
+
+    def xpath(self, expression: str, scope: Node | None = None) -> list[Match]:
+        """The elements or texts that the expression gives, in document order."""
+        return self._xpath_mirror.matches(expression, scope or self.root)
 
     def _select_from(self, scope: Node, selector: str) -> list[Node]:
         # lexbor has no :scope, so the scope is marked for the length of one query.
@@ -68,11 +93,30 @@ class Tree:
 
     def _run(self, start: LexborNode, selector: str) -> list[Node]:
         try:
-            found = start.css(selector)
+            found = start.css(replace_contains(selector, self._marked))
         except SelectolaxError as error:
             raise BadSelector(f"not a valid CSS selector: {selector!r}") from error
         indexes = {self._indexes.get(element.mem_id) for element in found}
         return [self.nodes[index] for index in sorted(index for index in indexes if index is not None)]
+
+    def _marked(self, text: str) -> str:
+        """CSS for the elements that contain a text. lexbor's copy has no texts, so they are given an attribute."""
+        if text not in self._marks:
+            mark = f"data-scraper-contains-{hash(text):x}"
+            for node in self._text_index.containing(text):
+                self._mirror[node.index].attrs[mark] = ""
+            self._marks[text] = f"[{mark}]"
+        return self._marks[text]
+
+    @cached_property
+    def _text_index(self) -> TextIndex:
+        return TextIndex(self.root)
+
+    @cached_property
+    def _xpath_mirror(self) -> XPathMirror:
+        from scraper_agent.page.xpath import XPathMirror
+
+        return XPathMirror(self.nodes)
 
     @cached_property
     def _indexes(self) -> dict[int, int]:

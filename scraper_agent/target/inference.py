@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from scraper_agent.target.dialect import Schema
-from scraper_agent.target.model import Selectors
+from scraper_agent.target.old_scraper import FieldSelector, Selectors
 from scraper_agent.target.selectors import split_selector
 from scraper_agent.target.shape import Record
 
@@ -27,22 +27,31 @@ def inferred_schema(examples: list[Record], selectors: Selectors | None) -> Sche
     It describes a list, unless there are selectors without `record` and at most one example.
     """
     record = _object(examples)
-    for name, selector in selectors.fields.items() if selectors else ():
+    for name, given in [(name, selectors.of(name)) for name in selectors.fields] if selectors else ():
         *parents, last = [name] if name in record["properties"] else name.split(".")
         holder = record
         for parent in parents:
             holder = _member(holder, parent, _object([]))
-        is_link = split_selector(selector)[1] in _LINK_ATTRIBUTES
-        _member(holder, last, {"type": "string", "format": "uri"} if is_link else {"type": "string"})
+        _member(holder, last, _selected(given), required=None not in given.map.values())
     many = len(examples) > 1 or selectors is None or selectors.record is not None
     return {"type": "array", "items": record} if many else record
 
 
-def _member(holder: Schema, name: str, default: Schema) -> Schema:
+def _selected(given: FieldSelector) -> Schema:
+    """The type of a field that only a selector names: that of its map's values, or a link, or text."""
+    kinds = {type(value) for value in given.map.values() if value is not None}
+    if kinds and (kinds == {bool} or kinds <= {int, float}):
+        return {"type": "boolean" if bool in kinds else "number"}
+    is_link = split_selector(given.select)[1] in _LINK_ATTRIBUTES and not given.regex and not kinds
+    is_link &= not re.match(r"substring|translate", given.select)
+    return {"type": "string", "format": "uri"} if is_link else {"type": "string"}
+
+
+def _member(holder: Schema, name: str, default: Schema, *, required: bool = True) -> Schema:
     properties: dict[str, Schema] = holder.setdefault("properties", {})
     if name not in properties:
         properties[name] = default
-        holder.setdefault("required", []).append(name)
+        holder.setdefault("required", []).extend([name] if required else [])
     return properties[name]
 
 

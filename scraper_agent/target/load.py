@@ -22,7 +22,8 @@ from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
 from scraper_agent.target.examples import fitted_examples
 from scraper_agent.target.inference import inferred_schema
 from scraper_agent.target.mistakes import describe_errors
-from scraper_agent.target.model import Selectors, Settings, Target, TargetFile
+from scraper_agent.target.model import Settings, Target, TargetFile
+from scraper_agent.target.old_scraper import Selectors, check_selectors_given, with_fitted_maps
 from scraper_agent.target.schema import shape_of
 from scraper_agent.target.shape import Record, Shape
 
@@ -71,33 +72,27 @@ def _as_typed(entry: Entry) -> Entry:
     return replace(entry, value=entry.spelling or entry.value)
 
 
-def _check_record_selector(root: Entry) -> None:
-    """Refuses an empty `record`. YAML reads `record: #main .card` as a comment, which would mean one record."""
-    selectors = root.value["selectors"].value if "selectors" in root.value else None
-    record = selectors.get("record") if isinstance(selectors, dict) else None
-    if record and record.file and record.value is None and not record.spelling:
-        fix = "Put quotes around a value that starts with #, or leave the key out if the page is one record"
-        raise InvalidTarget(root.error_at(["selectors", "record"], f"has no value. {fix}"))
-
-
 def _is_key(key: str) -> bool:
     return key == "schema" or key in TargetFile.model_fields
 
 
 def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) -> Target:
-    _check_record_selector(root)
     try:
         file = TargetFile.model_validate(root.plain())
     except ValidationError as error:
         raise InvalidTarget(describe_errors(error, root)) from None
+    if file.selectors:
+        check_selectors_given(file.selectors, root)
     urls = _urls(file, root)
     shape = _shape(file, root, folder)
     _check_field_names(file, root, shape)
     examples = fitted_examples(root, shape)
+    selectors = with_fitted_maps(file.selectors, root, shape) if file.selectors else None
     secrets = secrets | credentials_of(file)
     name = file.name or default_name
     settings = {key: getattr(file, key) for key in Settings.model_fields}
     settings.update(examples=examples, destinations=_destinations(file, root, folder, name))
+    settings.update(selectors=selectors if selectors and selectors.fields else None)
     settings.update(_completed(file, root, folder))
     return Target.model_construct(
         **settings,
@@ -105,10 +100,11 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         name_is_default=file.name is None,
         urls=urls,
         shape=shape,
-        may_be_single=file.json_schema is None and file.selectors is None and len(examples) == 1,
+        may_be_single=file.json_schema is None and settings["selectors"] is None and len(examples) == 1,
         path=root.file.absolute() if root.file else None,
         secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
-        teaching=_learning_digest(examples, file.selectors),
+        next_selector=selectors.next if selectors else None,
+        teaching=_learning_digest(examples, selectors),
     )
 
 
@@ -122,6 +118,8 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
         if getattr(file, key):
             message = f"`http` starts no browser, and `{key}` needs one. Remove `fetch`, or `{key}`"
             raise InvalidTarget(root.error_at(["fetch"], message))
+    if file.selectors and file.selectors.next and "pages" not in file.model_fields_set:
+        completed["pages"] = "all"
     if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
         completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
     if file.login and file.login.storage_state:
@@ -160,10 +158,11 @@ def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
     schema, source = file.json_schema, root
     prefix: KeyPath = ["schema"]
     if schema is None:
-        if not file.examples and not file.selectors:
+        selectors = file.selectors if file.selectors and file.selectors.fields else None
+        if not file.examples and not selectors:
             message = "nothing says what to collect. Add `examples` (records from the page), `schema` or `selectors`"
             raise InvalidTarget(root.error_at([], message))
-        schema = inferred_schema(file.examples, file.selectors)
+        schema = inferred_schema(file.examples, selectors)
     elif isinstance(schema, str):
         source, prefix = read_named(root, "schema", schema, folder), []
         schema = source.plain()
@@ -198,5 +197,5 @@ def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
 
 def _learning_digest(examples: list[Record], selectors: Selectors | None) -> str:
     """A digest of the examples and selectors, which the plan is learned from."""
-    inputs = [examples, selectors and {"record": selectors.record, "fields": selectors.fields}]
+    inputs = [examples, selectors and selectors.as_json()]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]

@@ -19,9 +19,9 @@ from scraper_agent.target.model import (
     Politeness,
     Prices,
     Retry,
-    Selectors,
     TargetFile,
 )
+from scraper_agent.target.old_scraper import FieldSelector, Selectors
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.timing import Schedule
 
@@ -64,6 +64,8 @@ def describe_errors(error: ValidationError, root: Entry) -> str:
 
 def _message(detail: ErrorDetails) -> str:
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
+    if kind == "extra_forbidden" and detail["loc"][:2] == ("selectors", "fields"):
+        return f"unknown key. {suggestion(str(detail['loc'][-1]), _keys(FieldSelector))}"
     if kind == "extra_forbidden":
         return _unknown_key(*[step for step in detail["loc"][::-1] if isinstance(step, str)][:2])
     if kind == "value_error":

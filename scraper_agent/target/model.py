@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Ski
 
 from scraper_agent.target.connection import Cookies, Endpoint, Headers, Locale, Proxy, Viewport
 from scraper_agent.target.destinations import Destination
+from scraper_agent.target.old_scraper import Selectors as Selectors
 from scraper_agent.target.sections import (
     Amount,
     Count,
@@ -25,7 +26,6 @@ from scraper_agent.target.sections import (
     Url,
     one_or_list,
 )
-from scraper_agent.target.selectors import checked_field_selector
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.shape import Record, Shape
 from scraper_agent.target.timing import Schedule, Zone, checked_notify_url
@@ -55,15 +55,6 @@ Pages = Annotated[
     int | Literal["all"], PlainValidator(_checked_pages, json_schema_input_type=Positive | Literal["all"])
 ]
 NotifyUrl = Annotated[str, AfterValidator(checked_notify_url)]
-
-
-class Selectors(Section):
-    """An existing scraper's CSS selectors, tried as the first plan."""
-
-    record: Css | None = None
-    """Matches each record. Leave it out when the page is one record."""
-    fields: dict[str, Annotated[str, AfterValidator(checked_field_selector)]] = Field(min_length=1)
-    """A selector for each field, inside the record. End one with `::attr(name)` to read an attribute."""
 
 
 class Checks(Section):
@@ -168,7 +159,7 @@ class Settings(Section):
     examples: Annotated[list[Record], one_or_list(Record)] = Field(default=[])
     """Records as seen today on the first address. Used for learning only."""
     selectors: Selectors | None = None
-    """An existing scraper's CSS selectors, tried as the first plan."""
+    """An existing scraper's selectors, in CSS or XPath, tried as the first plan."""
     key: Annotated[tuple[str, ...], one_or_list(str)] = ()
     """The fields that identify a record. Repeats are dropped."""
     checks: Checks = Field(default_factory=Checks)
@@ -257,6 +248,8 @@ class Target(Settings):
     path: Path | None = None
     secrets: tuple[str, ...] = Field((), repr=False)
     """Strings that must never be stored or logged, longest first."""
+    next_selector: str | None = None
+    """The file's `selectors.next`. It is kept apart, as `selectors` is None for a page with no selector of a field."""
     teaching: str = ""
     """A digest of `examples` and `selectors`. When it changes, the plan is learned afresh."""
 

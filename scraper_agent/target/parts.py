@@ -78,7 +78,7 @@ def _narrowed(target: Target, fields: list[Field]) -> Target:
     schema |= {"type": "object", "properties": properties}
     if "'#/properties" in repr(properties) or "'#/items" in repr(properties):  # references into what was left out
         schema = {"type": "object"}
-    given = {name: css for name, css in target.selectors.fields.items() if name in names} if target.selectors else {}
+    given = {name: one for name, one in target.selectors.fields.items() if name in names} if target.selectors else {}
     return target.model_copy(
         update={
             "shape": replace(target.shape, fields=tuple(fields), record_schema=schema),

@@ -97,7 +97,7 @@ def test_json_keeps_every_character(load, escaped):
         ("output: a-{day}.csv", 3, "{date} or {run_id}"),
         ("allow_hosts: [https://cdn.example.org/x]", 3, "'cdn.example.org'"),
         ("redact: ['div[a']", 3, "not a valid CSS selector"),
-        ("selectors: {fields: {plan: //h3}}", 3, "XPath"),
+        ("redact: [//h3]", 3, "XPath"),
         ("selectors: {fields: {plan: 'h3 >> b'}}", 3, "not a valid CSS selector"),
         ("selectors:\n  fields:\n    plan: #name", 5, "begins a comment"),
         ("urls: [https://example.org]", 3, "cannot stand beside `url`"),

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
+from scraper_agent.page.routes import unfolded
+
 PAGE = re.compile(r"(?:\w+[-_])?page(?:[-_]?(?:no|nr|num|number|index))?|page\[number\]|pg|p|paged|pagina|seite", re.I)
 OFFSET = re.compile(r"offset|start(?:[-_]?(?:index|at|row))?|\$?skip|page\[offset\]", re.I)
 SIZE = re.compile(r".*(?:per|size).*", re.I)
@@ -18,8 +20,8 @@ def query_of(address: str) -> dict[str, str]:
 
 
 def normalised_address(address: str) -> str:
-    """A form of the address that ignores its scheme, its fragment, the host's case and the order of parameters."""
-    parts = urlsplit(address)
+    """A form of the address that ignores its scheme, its anchor, the host's case and the order of parameters."""
+    parts = urlsplit(unfolded(address))
     return f"{parts.netloc.lower()}{parts.path or '/'}?{sorted(parse_qsl(parts.query))}"
 
 
@@ -68,6 +70,24 @@ def follows(here: str, there: str, rows: int) -> bool:
     return (turned or skipped) and _path_without_page(here) == _path_without_page(there)
 
 
+def step_between(here: str, there: str) -> int | None:
+    """How far `there` counts on from `here`, if they differ in one number: 1 from `/list-4.html` to `/list-5.html`.
+
+    A first page usually has no number, so a number that only `there` has is counted from 1.
+    """
+    if (number := page_number(there)) is not None and _path_without_page(here) == _path_without_page(there):
+        current = page_number(here)
+        return number - current if current is not None else number - 1 if number > 1 else None  # pages may count from 0
+    before, after = (re.split(r"(\d{1,9})", _path_and_query(address)) for address in (here, there))
+    if before[::2] == after[::2]:
+        steps = [int(b) - int(a) for a, b in zip(before[1::2], after[1::2], strict=True) if a != b]
+        return sum(steps) if len(steps) <= 1 else None
+    if len(after) == len(before) + 2 and after[1:-2:2] == before[1::2]:
+        stem = re.sub(r"(?:index)?\.\w+$", "", _path_and_query(here))
+        return int(after[-2]) - 1 if "".join(after[:-2]).startswith(stem.rstrip("/")) and int(after[-2]) > 1 else None
+    return None
+
+
 def same_list(here: str, there: str) -> bool:
     """Whether two addresses differ only in their query, or in a number at the end of their path."""
     return len({re.sub(r"[-_/]?(?<!\d)\d+$", "", _path_without_page(address)) for address in (here, there)}) == 1
@@ -109,6 +129,10 @@ def _is_filter(name: str, value: str) -> bool:
     is_counter = value.isdecimal() and bool(PAGE.fullmatch(name) or OFFSET.fullmatch(name)) and not SIZE.fullmatch(name)
     is_cursor = bool(CURSOR.fullmatch(name)) and not re.fullmatch(r"\d{4}-\d\d(?:-\d\d)?", value)
     return not (is_counter or is_cursor or TRACKING.fullmatch(name))
+
+
+def _path_and_query(address: str) -> str:
+    return urlsplit(address)._replace(scheme="", netloc="", fragment="").geturl()
 
 
 def _path_without_page(address: str) -> str:

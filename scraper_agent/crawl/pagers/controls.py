@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scraper_agent.crawl.pagers.addresses import follows, same_list
-from scraper_agent.crawl.pagers.info import NextPage
+from scraper_agent.crawl.pagers.elements import address_of, destination_of, is_control, is_disabled, is_pressable
+from scraper_agent.crawl.pagers.info import NextPage, PagerInfo
 from scraper_agent.crawl.pagers.surroundings import Surroundings
-from scraper_agent.fetch.urls import resolved
+from scraper_agent.crawl.pagers.wordless import forward_arrows
 from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.routes import unfolded
 from scraper_agent.page.words import node_words
 from scraper_agent.plan import Paging
 
@@ -31,43 +33,8 @@ MORE = re.compile(
     r"|もっと見る|さらに表示|加载更多|查看更多|더 ?보기"
 )
 NOT_ROWS = re.compile(r"\b(?:filters?|options?|info\w*|details?|about|actions?|categories|brands|languages|tags)\b")
-ARROWS = frozenset("›>→❯⟩▶►▸⇒〉")
-DOUBLE_ARROWS = frozenset({"»", ">>", "››", "≫"})
 BACK_WORDS = frozenset({"prev", "previous", "last", "first"})
-DISABLED = re.compile(r"(?<![a-z])(?:disabled|inactive|unavailable)(?![a-z:])", re.I)
-RANKS = ("rel", "label", "address", "number", "class")
-
-
-def is_control(node: Node) -> bool:
-    if node.tag == "input":
-        return node.attrs.get("type") in ("submit", "button", "image")
-    named = node.tag in ("a", "button") or node.attrs.get("role") in ("button", "link")
-    return named or (node.clickable and node.end - node.index < 8 and not any(map(is_control, node.children)))
-
-
-def is_pressable(around: Surroundings, node: Node) -> bool:
-    """Whether the node is a control, or text in a pager that has no controls and relies on an ancestor's listener."""
-    if is_control(node) or not node.own_text or node.parent is None or not around.is_scripted:
-        return is_control(node)
-    holder = next((above for above in node.ancestors() if len(above.children) > 1), node.parent)
-    bare = holder.end - holder.index < 60 and not any(is_control(part) for part in islice(holder.walk(), 1, None))
-    return bare and (holder.clickable or around.in_pager(node)) and node.closest("a", "button") is None
-
-
-def is_disabled(node: Node) -> bool:
-    wrapper = [node.parent] if node.parent is not None and len(node.parent.children) == 1 else []
-    return any(
-        "disabled" in part.attrs or part.attrs.get("aria-disabled") == "true" or DISABLED.search(" ".join(part.classes))
-        for part in (node, *wrapper)
-    )
-
-
-def address_of(around: Surroundings, node: Node) -> str | None:
-    """Where a link leads. None for a link in a frame, because it navigates only the frame."""
-    link = node.attrs.get("href", "").strip()
-    if not link or link.startswith("#") or any(host.is_frame for host in node.boundaries()):
-        return None
-    return resolved(around.snapshot.base_url(node), link)
+RANKS = ("selector", "rel", "label", "address", "number", "class")
 
 
 def next_pages_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool) -> Iterator[NextPage]:
@@ -78,20 +45,44 @@ def next_pages_by(around: Surroundings, node: Node, rule: Paging, *, sure: bool)
         yield NextPage(rule, None, node, sure)
 
 
-def next_controls(around: Surroundings) -> tuple[list[NextPage], bool]:
-    """The next pages that the controls offer, nearest first, and whether there is a disabled Next control."""
+def next_controls(around: Surroundings) -> PagerInfo:
+    """The next pages that the controls offer, nearest first, and what they say about the end of the list."""
     head = [node for node in around.snapshot.page.nodes[:500] if node.tag == "link" and _is_rel_next(node)]
     controls = sorted((node for node in around.nodes if is_pressable(around, node)), key=around.distance)
-    found = [(node, rule) for node in (*controls, *head) if (rule := _rule_for(around, node))]
-    if any(rule.name not in DOUBLE_ARROWS and rule.kind == "click" for _, rule in found):
-        found = [(node, rule) for node, rule in found if rule.name not in DOUBLE_ARROWS]  # they lead to the last page
+    rules = {node: _rule_for(around, node) for node in (*controls, *head)}
+    arrows, jumps = forward_arrows(around, [node for node in controls if _is_unexplained(node, rules[node])])
+    has_words = any(rule and rule.kind == "click" for rule in rules.values())
+    has_single = has_words or any(not arrow.is_double and (arrow.is_sure or arrow.node.text) for arrow in arrows)
+    kept = [arrow for arrow in arrows if not (arrow.is_double and has_single)]  # that one leads to the last page
+    rules = {
+        node: rule or _by_route(around, node)
+        for node, rule in rules.items()
+        if rule or node not in (a.node for a in kept)
+    }
+    for arrow in kept:
+        rules.setdefault(arrow.node, Paging(kind="click", by="label", name=arrow.name))
+    found = [(node, rule) for node, rule in rules.items() if rule]
+    sure = {arrow.node for arrow in arrows if arrow.is_sure}
     live = [(node, rule) for node, rule in found if not is_disabled(node) and not _submits_a_form(around, node)]
     next_pages = [
         next_page
         for node, rule in live
-        for next_page in next_pages_by(around, node, rule, sure=_is_sure(around, node, rule))
+        for next_page in next_pages_by(around, node, rule, sure=node in sure or _is_sure(around, node, rule))
     ]
-    return next_pages, any(is_disabled(node) for node, _ in found)
+    return PagerInfo(next_pages=next_pages, last=any(is_disabled(node) for node, _ in found), ahead=int(jumps))
+
+
+def _is_unexplained(node: Node, rule: Paging | None) -> bool:
+    """Whether only its look can say what a control does. One that is labelled Last or Previous is no way on."""
+    named = {word for label in _labels(node) for word in label.split()} | set(node.attrs.get("rel", "").split())
+    return (rule is None or rule.kind == "click") and not named & BACK_WORDS
+
+
+def _by_route(around: Surroundings, node: Node) -> Paging | None:
+    """The rule for a link, in any words, to the hash route of the next page."""
+    route = destination_of(around, node)
+    leads_on = route is not None and follows(unfolded(around.snapshot.url), route, around.count)
+    return Paging(kind="click", by="address") if leads_on and not node.text.isdecimal() else None
 
 
 def _rule_for(around: Surroundings, node: Node) -> Paging | None:
@@ -110,8 +101,6 @@ def _rule_for(around: Surroundings, node: Node) -> Paging | None:
     names = frozenset().union(*map(node_words, (node, *wrapper, *node.children[:2])))
     if "next" in names and not names & BACK_WORDS:
         return Paging(kind="click", by="class")
-    if node.text in ARROWS or node.text in DOUBLE_ARROWS:
-        return Paging(kind="click", by="label", name=node.text)
     loads = "loadmore" in names or {"load", "more"} <= names
     return Paging(kind="more", by="class") if loads else None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from scraper_agent.crawl.pagers.addresses import normalised_address, page_number
-from scraper_agent.crawl.pagers.controls import address_of, is_control, is_disabled, is_pressable
+from scraper_agent.crawl.pagers.elements import destination_of, is_control, is_disabled, is_pressable
 from scraper_agent.crawl.pagers.surroundings import Surroundings
 from scraper_agent.page.node import Node
 
@@ -47,7 +47,7 @@ def _as_pager(around: Surroundings, holder: Node, entries: dict[int, Node]) -> P
     steps = [after - before for before, after in pairwise(sorted([*entries, *bare]))]
     if 1 not in steps or list(entries) != sorted(entries) or not any(is_pressable(around, n) for n in entries.values()):
         return None
-    links = {number: link for number, node in entries.items() if (link := address_of(around, node))}
+    links = {number: link for number, node in entries.items() if (link := destination_of(around, node))}
     counted = any(page_number(link) in (number, number - 1) for number, link in links.items())
     is_certain = counted or around.in_pager(next(iter(entries.values())))
     current = _current(around, entries, links, bare)

@@ -140,8 +140,9 @@ class InPagePager:
         return after
 
     async def _press(self, tab: Tab, rule: Paging, now: VisibleRows, page: int) -> None:
+        selector = rule.name if rule.by == "selector" else None
         for attempts_left in reversed(range(MOST_ATTEMPTS)):
-            next_pages = detect_pager(now.snapshot, now.rows or [], page).next_pages
+            next_pages = detect_pager(now.snapshot, now.rows or [], page, selector).next_pages
             control = next((next_page.control for next_page in next_pages if next_page.rule == rule), None)
             if control is None:
                 raise ActionFailed("the control is no longer on the page")

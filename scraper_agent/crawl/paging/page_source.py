@@ -15,6 +15,7 @@ from scraper_agent.crawl.pagers.feeds import feed_of, has_no_entries
 from scraper_agent.crawl.pagers.info import NextPage, PagerInfo
 from scraper_agent.crawl.pagers.statements import stated_fault
 from scraper_agent.crawl.pagers.surroundings import visual_order
+from scraper_agent.crawl.pagers.user_selector import next_selector
 from scraper_agent.crawl.paging.in_page import InPagePager
 from scraper_agent.crawl.prefetch import finished, is_gone, outcome_of
 from scraper_agent.crawl.replay import Replay
@@ -70,9 +71,8 @@ class PageSource:
         positions = visual_order(snapshot, found)
         rows = [found[position] for position in positions]
         identities = [identity(self.target, row.record) for row in rows]
-        return ListPage(
-            trial, snapshot, positions, [row.record for row in rows], identities, detect_pager(snapshot, rows, number)
-        )
+        pager_info = detect_pager(snapshot, rows, number, next_selector(self.target, self.first.working_plan.paging))
+        return ListPage(trial, snapshot, positions, [row.record for row in rows], identities, pager_info)
 
     async def open(self, address: str, tally: Tally, seen: Container[int], *, expected: bool) -> ListPage | Stop:
         """The page at an address, or why the list stops there. An unreadable page is repaired only if `expected`."""

@@ -120,6 +120,8 @@ class Paginator:
             return False
         if next_page.rule in self._used or self._paging_check.wants_more(tally):
             return True
+        if next_page.rule.kind != "scroll" and any(rule.by == "selector" for rule in self._used):
+            return next_page.rule.by == "selector"  # the user's own selector says where the list ends
         if next_page.rule.kind == "scroll" and (page.pager_info.partial or self._source.has_turned):
             return True
         if self._is_known(next_page):

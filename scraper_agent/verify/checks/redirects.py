@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
+from scraper_agent.page.routes import has_route, unfolded
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words
 from scraper_agent.target.shape import Record
@@ -39,7 +40,9 @@ def why_withdrawn(url: str, snapshot: Snapshot, verdict: Verdict, *, redirects: 
     """A withdrawn page may answer 200 and say so or, if `redirects` count, lead to the front page."""
     if said := next((finding for finding in verdict.failures if finding.kind == "not_found"), None):
         return f"{url} is not there: {said.observation}"
-    return f"{url} now leads to {snapshot.url}" if redirects and redirected_to_section(url, snapshot) else None
+    left_route = has_route(url) and _is_section_of(unfolded(url), unfolded(snapshot.url))
+    is_withdrawn = redirects and (left_route or redirected_to_section(url, snapshot))
+    return f"{url} now leads to {snapshot.url}" if is_withdrawn else None
 
 
 def is_about(record: Record, snapshot: Snapshot) -> bool:
@@ -59,7 +62,11 @@ def has_moved(asked: str, snapshot: Snapshot) -> bool:
 
 def redirected_to_section(asked: str, snapshot: Snapshot) -> bool:
     """Whether it led to the front page or to a section above it, where sites send visitors of withdrawn pages."""
-    before, after = _place(asked)[1], _place(snapshot.url)[1]
+    return _is_section_of(asked, snapshot.url)
+
+
+def _is_section_of(asked: str, landed: str) -> bool:
+    before, after = _place(asked)[1], _place(landed)[1]
     if before == after or FRONT_PAGE.fullmatch(before):
         return False
     return bool(FRONT_PAGE.fullmatch(after)) or before.startswith(after + "/")
