@@ -143,7 +143,8 @@ def _has_own_value(node: Node, numeric: bool) -> bool:
     Children that stress some of its words, stand between them, or hold its cents are part of the value.
     """
     own = node.own_text
-    if not node.children or not any(map(str.isdigit if numeric else str.isalnum, own)):
+    telling = str.isdigit if numeric and any(map(str.isdigit, node.text)) else str.isalnum
+    if not node.children or not any(map(telling, own)):
         return False
     inline = [child for child in node.children if child.text and not (child.hidden or child.struck or child.block)]
     inline = [child for child in inline if not child.text.endswith((":", "："))]

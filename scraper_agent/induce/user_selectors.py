@@ -107,7 +107,8 @@ def _as_meant(snapshot: Snapshot, field: Field, selector: str, scopes: list[Scop
     if scopes[0].layout == "page":
         return found or selector
     if is_xpath(selector):
-        return _inside_records(snapshot, field, found or selector, scopes)
+        is_absolute = selector.startswith("/") or ABSOLUTE_START.search(outline(selector))
+        return _inside_records(snapshot, field, found or selector, scopes) if is_absolute else found or selector
     is_record = found is None and {scope.nodes[0] for scope in scopes} <= set(snapshot.page.select(selector))
     return "" if is_record else found or selector
 
