@@ -24,11 +24,12 @@ from scraper_agent.plan import Cut, FieldRule, RecordRule, Template
 from scraper_agent.target.old_scraper import FieldSelector, Selectors, map_key
 from scraper_agent.target.selectors import alternatives, split_selector
 from scraper_agent.target.shape import Field, Shape
-from scraper_agent.target.xpath import is_xpath, outline
+from scraper_agent.target.xpath import as_regex, is_xpath, outline
 from scraper_agent.verify.profile.appearance import spread_out
 
 ABSOLUTE_START = re.compile(r"(?:^|(?<=[(,|]))\s*//")
 """A `//` that starts a path, and so searches the whole page."""
+STRUCK_TAG = re.compile(r"(?<![\w.#@-])(?:del|s|strike)(?![\w-])")
 
 
 def template_from(selectors: Selectors, shape: Shape, snapshot: Snapshot) -> Template:
@@ -46,6 +47,7 @@ def template_from(selectors: Selectors, shape: Shape, snapshot: Snapshot) -> Tem
 
 def _rule(snapshot: Snapshot, field: Field, given: FieldSelector, scopes: list[Scope]) -> FieldRule:
     """A rule for each alternative in the selector, each the fallback of the one before."""
+    given = _with_regex_for_functions(snapshot, field, given, scopes)
     cut = Cut(regex=given.regex) if given.regex else None
     rules = [
         rule
@@ -58,6 +60,18 @@ def _rule(snapshot: Snapshot, field: Field, given: FieldSelector, scopes: list[S
         chain = rule.model_copy(update={"otherwise": chain}) if chain else rule
     assert chain is not None
     return chain
+
+
+def _with_regex_for_functions(
+    snapshot: Snapshot, field: Field, given: FieldSelector, scopes: list[Scope]
+) -> FieldSelector:
+    """Turns `substring-after(path, ":")` into a path and a regex, which a repair can take to another element."""
+    if given.regex or field.many or (parts := as_regex(given.select)) is None:
+        return given
+    path, regex = parts[0] if is_xpath(parts[0]) else f"./{parts[0]}", parts[1]
+    rules = FieldRule(selector=given.select), FieldRule(selector=path, cut=Cut(regex=regex))
+    written, turned = ([found_texts(snapshot, rule, scope, False, False) for scope in scopes] for rule in rules)
+    return given.model_copy(update={"select": path, "regex": regex}) if any(written) and written == turned else given
 
 
 def _merged(parts: list[str]) -> list[str]:
@@ -97,7 +111,8 @@ def _by_appearance(snapshot: Snapshot, rule: FieldRule, scopes: list[Scope]) -> 
             yield shown if all(matches(snapshot, shown, scope) for scope in having) else everything
             unread = [scope for scope in unread if scope not in having]
     if len(unread) == len(scopes):  # no record has the field today, so it may turn out to be either
-        yield from (rule, rule.model_copy(update={"struck": True}))
+        order = (True, False) if STRUCK_TAG.search(outline(rule.selector)) else (False, True)
+        yield from (rule.model_copy(update={"struck": struck}) for struck in order)
 
 
 def _as_meant(snapshot: Snapshot, field: Field, selector: str, scopes: list[Scope]) -> str:

@@ -84,6 +84,31 @@ def first_path(expression: str) -> str | None:
     return expression[start:]
 
 
+def is_computed(selector: str) -> bool:
+    """Whether a selector is an XPath function that does more than take a text."""
+    return is_xpath(selector) and _unwrapped(selector)[:1].isalpha() and is_xpath(_unwrapped(selector))
+
+
+def as_regex(expression: str) -> tuple[str, str] | None:
+    """A path and a regex that together do what `substring-after` and `substring-before` do in the expression."""
+    inner, marks = _unwrapped(expression), {}
+    for name in ("before", "after"):
+        if call := re.fullmatch(rf"substring-{name}\s*\((.+),\s*({_LITERAL.pattern})\s*\)", inner, re.S):
+            inner, marks[name] = _unwrapped(call[1].strip()), re.escape(call[2][1:-1]).replace("\\ ", " ")
+    if not marks or not all(marks.values()) or is_computed(inner):
+        return None
+    return inner, marks.get("after", "^") + (f"(.*?){marks['before']}" if "before" in marks else "(.*)")
+
+
+def _unwrapped(expression: str) -> str:
+    """The expression without any `string()` or `normalize-space()` around it."""
+    while call := re.fullmatch(r"(?:string|normalize-space)\s*\((.*)\)", expression, re.S):
+        if re.search(r"^[^(]*\)", outline(call[1])):  # the call ends before the expression does
+            break
+        expression = call[1].strip() or "."
+    return expression
+
+
 def _without_literals(expression: str) -> str:
     return _LITERAL.sub(lambda literal: " " * len(literal[0]), expression)
 

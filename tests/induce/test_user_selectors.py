@@ -4,8 +4,12 @@ import pytest
 
 from benchmarks.offline import Job
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.extract.records import extract
 from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target import regexes
+from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from tests.induce.pages import URL, each, learned, page, records, schema
 
 WINES = [
@@ -101,6 +105,38 @@ def test_a_record_selector_heals(record):
     assert job.run(shop(AFTER)).records == records("name value", zip(NAMES, GRAPES, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("xpath", "path", "first"),
+    [
+        ('normalize-space(substring-after(h3/a/@href, "/wein/"))', "./h3/a/@href", "101"),
+        ('substring-before(.//h3, " ")', ".//h3", "Rioja"),
+        ('substring-before(substring-after(.//p, ","), "€")', ".//p", "50"),
+    ],
+)
+def test_a_substring_becomes_a_cut_that_a_repair_can_keep(xpath, path, first):
+    job, values = read(xpath)
+    assert (job.template.fields["value"].selector, values[0]) == (path, first)
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_doubted"),
+    [
+        ('concat(.//dd, "/", @data-nr)', True),
+        ('translate(.//dd, "aei", "AEI")', True),
+        ({"select": "dd", "regex": "^.{4}"}, True),
+        ({"select": "dd", "map": {"Riesling": "weiß", "Nebbiolo": "rot"}}, True),
+        ({"select": "dl", "regex": "Traube (.+)"}, False),
+        ("normalize-space(.//dd)", False),
+    ],
+)
+def test_a_repair_that_drops_the_users_reworking_must_give_the_old_values(selector, is_doubted):
+    job, _ = read(selector)
+    plain = Template(records=job.template.records, fields=job.template.fields | {"value": FieldRule(selector="dd")})
+    extraction = extract(job.target.shape, plain, Snapshot(URL, parse_html(shop())))
+    doubts = check_reworked_values(job.target, plain, extraction, job.profile)
+    assert [doubt.field for doubt in doubts] == ["value"] * is_doubted
+
+
 def test_a_page_that_is_one_record_reads_xpath_and_heals():
     before = "<h1>{}</h1><table><tr><th>Poids</th><td>{} kg</td></tr><tr><th>Stock</th><td>7</td></tr></table>"
     after = "<h1 class=titre>{}</h1><dl><dt>Stock</dt><dd>7</dd><dt>Poids</dt><dd>{} kg</dd></dl>"
@@ -156,7 +192,7 @@ def test_a_selector_may_ask_for_the_struck_price(selector):
 
 
 def test_a_struck_price_is_read_when_the_first_sale_comes():
-    job, values = read(".alt", "number?", sale(reduced=()))
+    job, values = read("s.alt", "number?", sale(reduced=()))
     assert values == [None] * 5
     assert [one.get("value") for one in job.run(sale()).records] == [None, 91, None, 93, None]
 
