@@ -22,7 +22,8 @@ WINES = [
 STARS = {"Eins": 1, "Zwei": 2, "Drei": 3}
 BEFORE = """<div class="wein" data-nr="{2}"><h3><a href="/wein/{2}">{0}</a></h3><p class="preis">{1} € <small>je Flasche
 </small></p><i class="sterne {3}"></i><dl><dt>Traube</dt><dd>{4}</dd></dl><p class="nr">Artikel: W{2}</p></div>"""
-AFTER = """<li class="tile"><a class="tile-link" href="/wein/{2}"><h2>{0}</h2></a><div><span class="sku">Artikel: W{2}</span>
+AFTER = """<li class="tile"><a class="tile-link" href="/wein/{2}"><h2>{0}</h2></a><div>
+<span class="sku">Artikel: W{2}</span>
 <span class="grape">{4}</span><span class="rating sterne {3}"></span><b class="amount">{1} €</b></div></li>"""
 NAMES, PRICES = [wine[0] for wine in WINES], [float(wine[1].replace(",", ".")) for wine in WINES]
 NUMBERS, GRAPES = [wine[2] for wine in WINES], [wine[4] for wine in WINES]
@@ -191,10 +192,12 @@ def test_a_selector_may_ask_for_the_struck_price(selector):
     assert [one.get("value") for one in healed.records] == values, healed.why()
 
 
-def test_a_struck_price_is_read_when_the_first_sale_comes():
-    job, values = read("s.alt", "number?", sale(reduced=()))
+@pytest.mark.parametrize("selector", ["s", ".alt"])
+def test_a_plan_made_before_the_first_sale_reads_the_struck_price(selector):
+    job, values = read(selector, "number?", sale(reduced=()))
     assert values == [None] * 5
-    assert [one.get("value") for one in job.run(sale()).records] == [None, 91, None, 93, None]
+    later = extract(job.target.shape, job.template, Snapshot(URL, parse_html(sale())))
+    assert [one.get("value") for one in later.records] == [None, 91, None, 93, None]
 
 
 def test_a_selector_for_both_prices_reads_the_current_one():

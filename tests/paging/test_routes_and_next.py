@@ -54,7 +54,8 @@ def test_the_users_next_is_followed_to_its_end_and_heals(site):
 APP = """<div id=app></div><script>const plants = %s, route = %s;
 (onhashchange = () => {
   const shown = plants.findIndex((_, n) => location.hash == route + n);
-  if (shown >= 0) return app.innerHTML = `<h2>${plants[shown].name}</h2><p class=alto>Altura: ${plants[shown].height} cm`;
+  if (shown >= 0)
+    return app.innerHTML = `<h2>${plants[shown].name}</h2><p class=alto>Altura: ${plants[shown].height} cm`;
   const page = +(location.hash.match(/page.(\\d)/) || [0, 1])[1];
   const row = (p) => `<li><a href="${route}${plants.indexOf(p)}">${p.name}</a></li>`;
   app.innerHTML = `<ul>${plants.slice(3 * page - 3, 3 * page).map(row).join("")}</ul>`
