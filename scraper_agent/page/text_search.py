@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from bisect import bisect_left
 
 from scraper_agent.page.node import Node
@@ -20,8 +21,8 @@ class TextIndex:
         while stack:
             part = stack.pop()
             if isinstance(part, str):
-                pieces.append(part)
-                length += len(part)
+                pieces.append(unicodedata.normalize("NFC", part))
+                length += len(pieces[-1])
             elif part in self._starts:
                 self._ends[part] = length
             else:
@@ -31,7 +32,7 @@ class TextIndex:
 
     def containing(self, text: str) -> list[Node]:
         """The elements with this text anywhere inside. Case counts, and any run of spaces matches any other."""
-        pattern = r"\s+".join(map(re.escape, re.split(r"\s+", text)))
+        pattern = r"\s+".join(map(re.escape, re.split(r"\s+", unicodedata.normalize("NFC", text))))
         spans = [match.span(1) for match in re.finditer(f"(?=({pattern}))", self._text)]
 
         def holds(node: Node, start: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from datetime import date, datetime
 from typing import Annotated, Any
 
@@ -104,7 +105,7 @@ def with_fitted_maps(selectors: Selectors, root: Entry, shape: Shape) -> Selecto
 
 def map_key(text: str) -> str:
     """The form in which `map` compares texts: case and spacing are ignored."""
-    return "".join(text.casefold().split())
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def _fitted(root: Entry, field: ShapeField, text: str) -> Any:

@@ -109,6 +109,7 @@ def _check_css(css: str, written: str) -> None:
     except SelectolaxError:
         pass
     fix = "XPath starts with / or ./" if re.search(r"\[[@\d]", css) else "Check its brackets, quotes and pseudo-classes"
+    fix = "Replace its no-break spaces with plain ones" if "\xa0" in css else fix
     raise ValueError(f"{written!r} is not a valid CSS selector. {fix}")
 
 

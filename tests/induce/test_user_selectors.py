@@ -228,6 +228,12 @@ def test_xpath_sees_the_tree_of_the_snapshot_whatever_its_names():
     ]
 
 
+def test_an_accent_matches_however_it_is_encoded():
+    html = shop(wines=[(*wine[:4], "Sémillon") for wine in WINES])
+    selector = {"select": "dd:contains(Se\u0301millon)", "map": {"Se\u0301millon": "weiß"}}
+    assert read(selector, html=html)[1] == ["weiß"] * 5
+
+
 def test_contains_takes_any_text_literally():
     tree = parse_html("<p title=':contains(x)'>Prix <b>(TTC)</b>\n \"net\"</p><p>Prix</p>")
     first, second = tree.select("p")

@@ -6,6 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from fixtures_sites import Reply, Site, Version, serve
+from scraper_agent.errors import InvalidTarget
+from scraper_agent.target import regexes
 
 PLANTS = [
     {"name": name, "height": 20 + 7 * number}
@@ -64,7 +66,7 @@ APP = """<div id=app></div><script>const plants = %s, route = %s;
 DETAILS = {"detail": {"link": "link", "fields": ["height"]}}
 
 
-@pytest.mark.parametrize("route", ["#/planta/", "#p"])
+@pytest.mark.parametrize("route", ["#/planta/", pytest.param("#p", marks=pytest.mark.full)])
 def test_pages_and_details_behind_hash_routes(site, route):
     examples = [plant | {"link": f"/{route}{number}"} for number, plant in enumerate(PLANTS[:2])]
     run = site(
@@ -83,3 +85,26 @@ def test_places_on_one_page_do_not_all_get_the_first_ones_values(site):
     result = site({"/": f"<ul>{links}</ul>", "/fichas": sections}, {"selectors": selectors} | DETAILS)()
     assert (result.status, result.records) == ("escalated", [])
     assert "the values found are at #Lavanda" in result.failure.message
+
+
+def test_variants_that_link_to_one_page_share_its_values(site):
+    links = "".join(f"<li><a href=/maceta#{colour}>Maceta {colour}</a></li>" for colour in ("roja", "azul"))
+    pages = {"/": f"<ul>{links}</ul>", "/maceta": "<b id=roja>Roja</b> <b id=azul>Azul</b><p class=alto>30 cm</p>"}
+    selectors = {"record": "li", "fields": {"name": "a", "link": "a::attr(href)", "height": ".alto"}}
+    assert [record["height"] for record in site(pages, {"selectors": selectors} | DETAILS)().records] == ["30 cm"] * 2
+
+
+def test_the_users_next_may_be_a_button(site):
+    page = f"""<ul id=list></ul><button id=on>Otra tanda</button><script>const plants = {json.dumps(PLANTS[:5])};
+    let at = -3; (on.onclick = () => {{ at += 3; on.disabled = at + 3 >= plants.length;
+      list.innerHTML = plants.slice(at, at + 3).map((p) => `<li><h2>${{p.name}}</h2><p>${{p.height}} cm`).join("");
+    }})()</script>"""
+    run = site({"/": page}, {"examples": PLANTS[:2], "selectors": {"next": "//button[contains(., 'tanda')]"}})
+    assert run().records == PLANTS[:5]
+
+
+def test_a_regex_that_runs_away_ends_the_run_as_invalid(site, monkeypatch):
+    monkeypatch.setattr(regexes, "REGEX_SECONDS", 0.05)
+    run = site({"/": f"<p>{'a' * 80}!"}, {"selectors": {"fields": {"code": {"select": "p", "regex": "(a|aa)+$"}}}})
+    with pytest.raises(InvalidTarget, match="was stopped"):
+        run()
