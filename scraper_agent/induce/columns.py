@@ -18,7 +18,7 @@ from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.locations import ValueLocation, could_hold, has_words_inside, reads_for
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, selector_parts
+from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, quoted, selector_parts
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
@@ -35,6 +35,9 @@ ColumnKey = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
 UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]")
+COUNTED = re.compile(r":nth-(?:last-)?of-type\(\d+\)$")
+FOLDER = re.compile(r"((?:^|/)[^\W\d]+/|[?&][^\W\d]+=)[^/?&]+/?$")
+"""What comes before the last part of an address, such as `/tag/` or `?topic=`."""
 MAX_NODES = 250
 """Elements looked at in each record."""
 
@@ -56,6 +59,9 @@ class Column:
             FieldRule.model_validate({**dict(anchor), "selector": selector, "index": index, **common})
             for _, (anchor, selector), index in self.finders[:most]
         ]
+
+    def location(self, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
+        return ValueLocation(self.rules(read, cut, 1)[0], found, self.finders[0][0], partial(self.rules, read, cut))
 
 
 class Columns:
@@ -106,7 +112,7 @@ class Columns:
                 yield from self._locations[key]
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
-                yield _location(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                yield column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field
@@ -143,7 +149,7 @@ class Columns:
                 for pairs in raw
             ]
             if any(found) and (cut is None or field.many or _is_general(cut, firsts)):
-                yield _location(column, read, cut, found)
+                yield column.location(read, cut, found)
 
     def _fixed_text(self, column: Column) -> str | None:
         """A text that every record has, and that the column gives only for those that lack its real value."""
@@ -166,7 +172,7 @@ class Columns:
         for unit, count in units.most_common(3):
             if count >= 2 and (count < len(texts) or any(map(DIVIDER.search, texts))):
                 own = column.rules(read, None, 1)[0]
-                loose = re.sub(r":nth-(?:last-)?of-type\(\d+\)$", "", own.selector)
+                loose = COUNTED.sub("", own.selector)
                 anywhere = (
                     {"sibling": 0, "selector": loose or escaped(first.tag)} if own.sibling else {"selector": loose}
                 )
@@ -175,10 +181,27 @@ class Columns:
                 if any(found):
                     yield ValueLocation(rule, found, ROLE, partial(list, [rule]))
 
+    def _item_sets(self) -> dict[ColumnKey, dict[int, list[Node]]]:
+        """The sets that only an array needs: a parent's children of one tag, and the links into one folder."""
+        keys: dict[ColumnKey, float] = {}
+        for (anchor, selector), by_record in self._found.items():
+            if (loose := COUNTED.sub("", selector)) != selector and ">" in loose:
+                keys[anchor, loose] = self._prices[anchor, selector]
+            links = (node for nodes in by_record.values() for node in nodes) if selector == "a" and not anchor else ()
+            for folder in (FOLDER.search(link.attrs.get("href", "")) for link in links):
+                keys |= {((), f"a[href*={quoted(folder[1])}]"): ROLE} if folder else {}
+        sets = {}
+        for (anchor, selector), price in keys.items():
+            if (anchor, selector) not in self._found:
+                rule = FieldRule.model_validate({**dict(anchor), "selector": selector})
+                sets[anchor, selector] = dict(enumerate(matches(self.snapshot, rule, one) for one in self.scopes))
+                self._prices[anchor, selector] = price
+        return sets
+
     def of_kind(self, many: bool) -> list[Column]:
         if many not in self._columns:
             columns: dict[tuple[tuple[Node, ...], ...], Column] = {}
-            for column_key, by_record in self._found.items():
+            for column_key, by_record in (self._found | (self._item_sets() if many else {})).items():
                 for nodes, index, surcharge in _selections(
                     [by_record.get(n, []) for n in range(len(self.scopes))], many
                 ):
@@ -197,10 +220,6 @@ def _is_general(cut: Cut, texts: list[str]) -> bool:
     wordy = any(map(str.isalnum, "".join(marks)))
     applies = sum(all(mark in text for mark in marks) for text in texts)
     return applies > (0.7 if wordy else 0.3) * len(texts) and not re.search(r"\d", "".join(marks))
-
-
-def _location(column: Column, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
-    return ValueLocation(column.rules(read, cut, 1)[0], found, column.finders[0][0], partial(column.rules, read, cut))
 
 
 def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:
@@ -251,7 +270,8 @@ def _finders(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey
 
 
 def _finders_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, ColumnKey, float]]:
-    yield root, (anchor, ""), MEANING + surcharge
+    # A whole record is its value only while its other parts are empty.
+    yield root, (anchor, ""), surcharge + (MEANING if anchor or len(root.children) < 2 else TAG + 2)
     if root.tag == "#text":
         return
     paths = {root: ""}

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from scraper_agent.induce.vocabulary import CREDIT
 from scraper_agent.plan import Cut
 
 SEPARATORS = (" | ", " - ", " – ", " — ", " · ", " • ", " / ", ": ", "; ", ", ", " @ ")
-LIST_SEPARATORS = (",", ";", " | ", " · ", " and ", " & ", " und ", " et ", " y ", " / ")
+LIST_SEPARATORS = (",", ";", " | ", " · ", " and ", " & ", " und ", " et ", " y ", " / ", "、", "，", "،")
 MAX_PIECES = 4
 
 
@@ -68,6 +69,29 @@ def cuts_giving(text: str, example: str) -> Iterator[Cut]:
         yield Cut(separator=" ", piece=-max(1, after.count(" ")), rest=True)
     if len(before + after) < 40:
         yield Cut(prefix=before.rstrip(), suffix=after.lstrip())
+
+
+def item_cuts(text: str, items: Sequence[str], texts: Sequence[str]) -> Iterator[Cut]:
+    """Cuts that might give an example's items, without the label before them. `texts` are those of all records."""
+    spans, start = [], 0
+    for item in items:
+        if not item.strip() or (found := _spelling(item).search(text, start)) is None:
+            return
+        spans.append(found.span())
+        start = found.end()
+    prefix, suffix = text[: spans[0][0]].rstrip(), text[start:].lstrip()
+    if len(prefix + suffix) > 40 or sum(one.startswith(prefix) and one.endswith(suffix) for one in texts) < 0.7 * len(
+        texts
+    ):
+        return
+    between = [text[before[1] : after[0]] for before, after in pairwise(spans)]
+    # An example of one item shows no separator, so the other records have to.
+    marks = between[:1] or [mark for mark in LIST_SEPARATORS if any(mark in one for one in texts)] or [","]
+    for mark in (mark for mark in marks if mark):
+        separator = (
+            mark if any(map(str.isalpha, mark)) or mark.isspace() or mark[0] == " " == mark[-1] else mark.strip()
+        )
+        yield Cut(separator=separator, prefix=prefix, suffix=suffix)
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, pairwise
@@ -26,6 +26,7 @@ from scraper_agent.page.table import grid_around, is_table
 from scraper_agent.page.words import is_state, node_words, plain, signature, words
 from scraper_agent.verify.checks.completeness import is_aside_row, resembles
 from scraper_agent.verify.checks.examples import is_given
+from scraper_agent.verify.checks.leads import boxes_before, lead_of
 from scraper_agent.verify.profile.appearance import spread_out
 from scraper_agent.verify.profile.context import is_ancillary
 from scraper_agent.verify.profile.model import ListProfile
@@ -44,6 +45,8 @@ class Listing:
     taught: dict[int, int] = field(default_factory=dict)
     """For each example's number, the number of its record."""
     promise: float = 0.0
+    has_lead: bool = False
+    """Whether the first record is an example that stands before the rest, in markup of its own."""
 
     @property
     def score(self) -> float:
@@ -120,12 +123,12 @@ def _without_asides(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> L
     taught = {example: scopes[record] for example, record in listing.taught.items()}
     tests: list[Callable[[Node], bool]] = [partial(is_aside_row, snapshot), regions_of(snapshot).is_boilerplate]
     for is_aside in tests[1:] if spec.goal & ADVERT_WORDS else tests:
-        asides = {scope for scope in scopes if is_aside(scope.nodes[0])}
+        asides = {scope for scope in scopes if is_aside(scope.nodes[0])} - set(scopes[: listing.has_lead])
         if len(asides) < 0.8 * len(scopes) and asides.isdisjoint(taught.values()):
             scopes = [scope for scope in scopes if scope not in asides]
     if len(scopes) in (1, len(listing.scopes)):
         return listing
-    kept = Listing(tuple(scope.nodes[0] for scope in scopes), scopes)
+    kept = Listing(tuple(scope.nodes[0] for scope in scopes), scopes, has_lead=listing.has_lead)
     kept.taught = {example: scopes.index(scope) for example, scope in taught.items()}
     kept.signals = _signals(snapshot, spec, kept)
     return kept
@@ -182,6 +185,7 @@ def _holding_examples(snapshot: Snapshot, spec: SearchSpec, listings: list[Listi
         ]
         for source in {"page", *(listing.scopes[0].source for listing in listings)}
     }
+    listings += [] if spec.hidden else list(_led_by_example(snapshot, listings, found["page"]))
     listings += _alone(snapshot, found["page"]) if len(spec.examples) == 1 and not spec.hidden else []
     for listing in listings:
         parts = sorted((node.index, node.end, n) for n, scope in enumerate(listing.scopes) for node in scope.nodes)
@@ -195,6 +199,27 @@ def _holding_examples(snapshot: Snapshot, spec: SearchSpec, listings: list[Listi
             # One value may stand outside the record, in the heading of its group.
             listing.promise += 20 * min(1, count / max(1, len(by_field) - (len(by_field) > 2))) / len(spec.examples)
     return [listing for listing in listings if len(listing.taught) == len(spec.examples)]
+
+
+def _led_by_example(snapshot: Snapshot, listings: list[Listing], found: list[list[list[Node]]]) -> Iterator[Listing]:
+    """Each listing again, with the box before it, if that holds an example which the listing lacks."""
+
+    def holds(boxes: Sequence[Node], by_field: list[list[Node]]) -> bool:
+        return bool(by_field) and all(any(box.contains(node) for node in nodes for box in boxes) for nodes in by_field)
+
+    shown = [[nodes for nodes in by_field if nodes] for by_field in found]
+    for listing in (listing for listing in listings if len(listing.scopes) > 1):
+        for box in boxes_before(snapshot, listing.scopes):
+            inside = [one for one in shown if holds([box], one) and not holds(listing.matches, one)]
+            others = [one for one in shown if one not in inside]
+            # Other examples show which list it leads. Without them, the markup has to.
+            if len(inside) == 1 and (
+                all(holds(listing.matches, one) for one in others)
+                if others
+                else lead_of(snapshot, listing.scopes) is box
+            ):
+                scopes = [Scope((box,)), *listing.scopes]
+                yield Listing((box, *listing.matches), scopes, promise=-1.0, has_lead=True)
 
 
 def _records_with(parts: list[tuple[int, int, int]], nodes: list[Node]) -> set[int]:

@@ -9,6 +9,7 @@ from typing import Any
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing, shortlist
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.rating import LocationGroup, rate
@@ -19,11 +20,11 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature
 from scraper_agent.verify.candidate import Choice, Option, RankedTemplate
 from scraper_agent.verify.checks.completeness import crowding, resembles
-from scraper_agent.verify.checks.examples import CLOSE, fit, is_given
-from scraper_agent.verify.checks.ranking import check_list_lead, check_one_record_each
+from scraper_agent.verify.checks.examples import is_given
+from scraper_agent.verify.checks.ranking import check_field_lead, check_list_lead, check_one_record_each
 from scraper_agent.verify.checks.substitutes import check_not_a_substitute
 from scraper_agent.verify.profile.appearance import spread_out
-from scraper_agent.verify.verdict import RECORDS
+from scraper_agent.verify.verdict import RECORDS, Doubt
 
 SAMPLE = 16
 """Records in which fields are looked for. The rules that win are then run on all."""
@@ -90,7 +91,7 @@ def propose_lists(snapshot: Snapshot, spec: SearchSpec) -> Iterator[RankedTempla
         choice = Choice(RECORDS, attempt.option(), tuple(rival.option() for rival in rivals[:3]))
         doubts = attempt.found.doubts() + ([] if spec.examples else check_list_lead(attempt, rivals))
         doubts += check_not_a_substitute(spec.listing, attempt.listing.scopes, attempt, list(attempt.winners.values()))
-        doubts += check_one_record_each(attempt)
+        doubts += check_one_record_each(attempt) + list(_undecided(attempt.taught))
         yield RankedTemplate(
             template, attempt.score, [choice, *attempt.taught.choices(), *attempt.found.choices()], doubts
         )
@@ -109,7 +110,8 @@ def try_listings(snapshot: Snapshot, spec: SearchSpec) -> list[ListingAttempt]:
         attempt.listing.signals["holds several"] = 1.0
     attempts.sort(key=lambda attempt: -attempt.score)
     lists = [attempt for attempt in attempts if len(attempt.listing.scopes) > 1]
-    if any(attempt.gaps < 0.5 and (spec.examples or attempt.fit > attempts[0].fit - 2) for attempt in lists):
+    lists = [attempt for attempt in lists if attempt.gaps < 0.5 or attempt.listing.has_lead]
+    if any(spec.examples or attempt.fit > attempts[0].fit - 2 for attempt in lists):
         attempts = [
             attempt
             for attempt in attempts
@@ -133,10 +135,9 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
     }
     options = {}
     for wanted, given in sorted(examples.items(), key=lambda pair: pair[0].field.kind == "text"):
-        locations = columns.locations(wanted, 0.4 if wanted.field.required and not given else 0.0, given)
-        options[wanted] = rate(
-            snapshot, spec, wanted, sample, _agreeing(snapshot, wanted, locations, given) if given else locations
-        )
+        least = 0.4 if wanted.field.required and not given else 0.0
+        locations = list_locations(columns, wanted, listing.scopes, given, least)
+        options[wanted] = rate(snapshot, spec, wanted, sample, locations)
         if give_up and wanted.field.required and not any(given or one.score > 0 for one in options[wanted]):
             return None
     taught = assign({wanted: options[wanted] for wanted in examples if examples[wanted]}, certain=True)
@@ -176,17 +177,20 @@ def _reaches_on(location: ValueLocation, sample: list[Scope]) -> bool:
     )
 
 
-def _agreeing(
-    snapshot: Snapshot, wanted: FieldSpec, locations: Iterator[ValueLocation], given: dict[int, Any]
-) -> list[ValueLocation]:
-    """The locations that match the most examples and contradict none. One in an odd row may be left to mend."""
-    graded = []
-    for location in locations:
-        grades = [fit(snapshot, wanted.field, location.found[number], value) for number, value in given.items()]
-        if all(grade >= CLOSE or not location.found[number] for grade, number in zip(grades, given, strict=True)):
-            graded.append((sum(grades), location))
-    best = max((grade for grade, _ in graded), default=0)
-    return [location for grade, location in graded if grade == best > 0]
+def _undecided(taught: Assignment) -> Iterator[Doubt]:
+    """Where the examples fit two pieces that differ in other records, as 2 does in "2 beds, 2 baths"."""
+    for wanted, won in taught.winners.items():
+        cut = won.location.rule.cut if won else None
+        if won and cut and (cut.regex or cut.map):
+            taken = {other.key for other in taught.winners.values() if other and other.score > won.score + 1}
+            rivals = (option for option in taught.options[wanted] if option.key not in taken and _differ(won, option))
+            if rival := next(rivals, None):
+                lead = won.score - rival.score
+                yield from filter(None, [check_field_lead(wanted.field, won, rival, lead, is_figure=wanted.is_figure)])
+
+
+def _differ(one: LocationGroup, other: LocationGroup) -> bool:
+    return any(mine and theirs and mine != theirs for mine, theirs in zip(one.key, other.key, strict=True))
 
 
 def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> float:

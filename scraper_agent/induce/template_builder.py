@@ -6,6 +6,7 @@ A row that differs from the rest is included as it is, gets a fallback rule, or 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,17 +14,20 @@ from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.notation import noted
+from scraper_agent.induce.pieces import is_piece, readings, remembered_pieces, stand_in_words
 from scraper_agent.induce.rating import LocationGroup, rate
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import FieldRule, RecordRule, Template
+from scraper_agent.plan import Cut, FieldRule, RecordRule, Template
 from scraper_agent.verify.checks.completeness import build_overlap, look_alikes, resembles
 from scraper_agent.verify.checks.examples import fit
+from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.ranking import FIELD_LEAD
 from scraper_agent.verify.profile.appearance import Found, spread_out
 from scraper_agent.verify.profile.model import FieldProfile
@@ -47,22 +51,29 @@ def build_template(
     if scopes[0].layout == "runs" and (more := look_alikes(snapshot, scopes)):
         starts = sorted({*more, *(scope.nodes[0] for scope in scopes)}, key=lambda node: node.index)
         scopes = scopes_of(snapshot, starts, "page", "runs")
-    strays = _strays(snapshot, scopes)
+    lead = None if listing.has_lead else lead_of(snapshot, scopes)
+    leads = [Scope((lead,))] if lead else []
+    strays = list(dict.fromkeys(leads + _strays(snapshot, scopes)))
     everything = sorted(scopes + strays, key=lambda scope: scope.nodes[0].index)
     odd = [scope for scope in everything if not all(column.found(scope) for column in required)]
     odd_ones = set(odd)
     models = spread_out([scope for scope in scopes if scope not in odd_ones], 8)
     likely = [s for s in odd if s in taught or s in strays or any(resembles(s.nodes[0], m.nodes[0]) for m in models)]
+    likely = odd if listing.has_lead else likely
     for column in columns:
-        column.mend(spec, list(dict.fromkeys(likely + taught)), everything, columns)
+        column.mend(spec, list(dict.fromkeys(likely + taught + leads)), everything, columns)
 
     def is_record(scope: Scope) -> bool:
         """A row that looks like the others stays even when it lacks a field, so that the verdict says so."""
         found = [bool(column.found(scope)) for column in required]
-        return all(found) or (scope not in strays and (not models or (any(found) and _same_make(scope, models))))
+        return all(found) or (
+            scope not in strays and (not models or listing.has_lead or (any(found) and _same_make(scope, models)))
+        )
 
     kept = [scope for scope in everything if scope not in odd_ones or is_record(scope)]
-    kept = _without_intruders(kept, required, taught)
+    leads = [scope for scope in (scopes[:1] if listing.has_lead else leads) if scope in kept]
+    kept = leads + _without_intruders([scope for scope in kept if scope not in leads], required, taught)
+    kept.sort(key=lambda scope: scope.nodes[0].index)
     rule = _record_rule(snapshot, spec, listing, kept) or _record_rule(snapshot, spec, listing, listing.scopes)
     fields = {column.wanted.field.name: column.finished(kept) for column in columns}
     return Template(records=rule, fields=fields) if rule else None
@@ -99,7 +110,7 @@ class _Column:
             lacking = spread_out(lacking, 12)
             if not lacking:
                 return
-            locations = Columns(self.snapshot, lacking).locations(like_the_rest, 0.0, {})
+            locations = self._locations(like_the_rest, lacking)
             taken = {pair for column in columns for scope in lacking for pair in column.found(scope)}
             free = (
                 location
@@ -115,7 +126,7 @@ class _Column:
 
     def finished(self, scopes: list[Scope]) -> FieldRule:
         chained = None
-        for rule in reversed(self.rules):
+        for rule in reversed([self._with_old_map(self.rules[0]), *self.rules[1:]]):
             sample = list(dict.fromkeys([*self.examples, *spread_out(scopes, 300)]))
             location = ValueLocation(rule, [self._run(rule, scope) for scope in sample])
             rule = noted(self.snapshot, self.wanted, rule, location, dict(enumerate(self.examples.values())))
@@ -123,9 +134,28 @@ class _Column:
         assert chained is not None
         return chained
 
+    def _locations(self, wanted: FieldSpec, lacking: list[Scope]) -> Iterator[ValueLocation]:
+        """Where the odd rows may have the field: whole, cut as in the other rows, or as an example or a map shows."""
+        columns = Columns(self.snapshot, lacking)
+        yield from columns.locations(wanted, 0.0, {})
+        examples = {number: self.examples[scope] for number, scope in enumerate(lacking) if scope in self.examples}
+        earlier = [replace(wanted, rule=rule) for rule in (self.rules[0], *_chain(self.wanted.rule))]
+        for piece in filter(is_piece, earlier):
+            yield from remembered_pieces(piece, readings(columns, wanted.field, lacking))
+        if examples:
+            shown = list_locations(columns, wanted, lacking, examples, 0.0)
+            yield from shown or stand_in_words(wanted, readings(columns, wanted.field, lacking), examples)
+
     def _may_mend(self, scope: Scope, columns: list[_Column]) -> bool:
         """An optional field is looked for only in a row of another make, or where an example has it."""
         return scope in self.examples or any(len(c.rules) > 1 and not c._run(c.rules[0], scope) for c in columns)
+
+    def _with_old_map(self, rule: FieldRule) -> FieldRule:
+        """A repair keeps what "Free" means, even if nothing is free today."""
+        old = self.wanted.rule
+        if old is None or old.cut is None or not old.cut.map or old.read != rule.read or (rule.cut and rule.cut.map):
+            return rule
+        return rule.model_copy(update={"cut": (rule.cut or Cut()).model_copy(update={"map": old.cut.map})})
 
     def _fallback(self, option: LocationGroup, lacking: list[Scope], usual: list[Scope]) -> FieldRule | None:
         """A rule for the option that finds nothing else in ordinary rows: shipping is no stand-in for a price."""
@@ -154,6 +184,13 @@ class _Column:
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field
         return found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+
+
+def _chain(rule: FieldRule | None) -> Iterator[FieldRule]:
+    """A rule and its fallbacks."""
+    while rule is not None:
+        yield rule
+        rule = rule.otherwise
 
 
 def _texts(found: Found) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -71,6 +72,12 @@ def shows_value(snapshot: Snapshot, field: Field, node: Node, text: str, value: 
 
 
 def _edges(text: str) -> tuple[bool, bool]:
-    """Stray separators show at the ends of a text. Full stops and quotes are too often dropped in typing to count."""
-    text = text.strip()
-    return text[:1] in "-–—|·•,:;/@#", text[-1:] in "-–—|·•,:;/"
+    """Stray separators, brackets and currency signs show at the ends of a text.
+
+    Full stops and quotes are too often dropped in typing to count.
+    """
+    text = text.strip() or "-"
+    first, last = (
+        unicodedata.category(sign) in ("Sc", "Ps", "Pe") and sign not in "„‚" for sign in (text[0], text[-1])
+    )
+    return first or text[0] in "-–—|·•,:;/@#", last or text[-1] in "-–—|·•,:;/%"

@@ -18,6 +18,7 @@ from scraper_agent.verify.checks.completeness import crowding, look_alikes
 from scraper_agent.verify.checks.continuity import check_field, check_history, check_notation
 from scraper_agent.verify.checks.displaced_values import displaced_value, is_positional
 from scraper_agent.verify.checks.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
+from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.schema import check_grounding, check_records
 from scraper_agent.verify.profile.appearance import appearance_of, scopes_in, spread_out
 from scraper_agent.verify.profile.model import ListProfile, Profile, fingerprint
@@ -110,6 +111,8 @@ def _check_still_main(
         and template.records.source == "page"
     ):
         aside = [row.nodes[0] for row in extraction.rows if regions_of(snapshot).is_boilerplate(row.nodes[0])]
+        if len(aside) == 1 and aside[0] is lead_of(snapshot, scopes_in(template, extraction)[1:]):
+            return
         if aside and (len(aside) < len(extraction.rows) or profile.template == template_fingerprint(template)):
             observation = (
                 f"{len(aside)} of {len(extraction.rows)} records lie in a side bar or the like; before, none did"
@@ -129,6 +132,11 @@ def _check_complete(
         yield Finding("incomplete", "There are far fewer records than before, and each is far longer", fatal=False)
     if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
         yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
+    # Only a list of several makes has shown that it takes in a lead.
+    if profile and template.records and ", " in template.records.selector and (lead := lead_of(snapshot, scopes)):
+        yield Finding(
+            "incomplete", "What stands before the list looks like its first record", None, (lead.text[:80],), False
+        )
     ignored = profile.listing.ignored if profile and profile.listing else ()
     strays = [node for node in look_alikes(snapshot, scopes) if signature(node) not in ignored]
     if strays:

@@ -1,0 +1,98 @@
+"""The locations that compete for a list's field. A whole element is preferred to a piece, and a piece to a map."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.pieces import example_pieces, example_words, is_piece, readings, remembered_pieces
+from scraper_agent.induce.search_spec import FieldSpec
+from scraper_agent.verify.checks.displaced_values import is_positional
+from scraper_agent.verify.checks.examples import CLOSE, EXACT, VERBATIM, fit
+
+UNIT_AFTER = re.compile(r"\d\s*([^\W\d_]{3})")
+"""The start of the word after a figure."""
+Graded = list[tuple[list[float], ValueLocation]]
+"""Locations, each with how well it fits each example."""
+
+
+def list_locations(
+    columns: Columns, wanted: FieldSpec, records: Sequence[Scope], examples: dict[int, Any], least: float
+) -> list[ValueLocation]:
+    """With examples, those that match the most and contradict none. One in an odd row may be left to a fallback.
+
+    `columns` are those of a sample of `records`, and `examples` go by their number in that sample.
+    """
+    field = wanted.field
+    plain = list(columns.locations(wanted, least, examples))
+    if not examples:
+        return plain + (list(remembered_pieces(wanted, readings(columns, field, records))) if is_piece(wanted) else [])
+
+    def graded(locations: Iterable[ValueLocation]) -> Graded:
+        return [
+            ([fit(columns.snapshot, field, location.found[n], value) for n, value in examples.items()], location)
+            for location in locations
+        ]
+
+    whole = graded(plain)
+    agreeing = _agreeing(whole, examples)
+    if _gives_all([pair for pair in agreeing if _is_convincing(wanted, pair[1])], examples):
+        return _best(agreeing)
+    sources = readings(columns, field, records)
+    pieces = _agreeing(graded(example_pieces(wanted, sources, examples)), examples)
+    if any(min(grades) >= EXACT for grades, _ in pieces):
+        agreeing = [pair for pair in agreeing if not _is_fragile(wanted, pair[1])]
+    agreeing += pieces
+    if not _gives_all([pair for pair in agreeing if not _is_constant(pair[1])], examples, EXACT):
+        # A column that shows some of the examples and not others points to a slip in typing, not to a scale of words.
+        is_slip = field.kind != "boolean" and any(
+            max(grades) >= EXACT and location.rule.read == "text" and not _is_constant(location)
+            for grades, location in whole
+        )
+        agreeing += _agreeing(graded(example_words(wanted, sources, examples, scales=not is_slip)), examples)
+    return _best(agreeing)
+
+
+def _agreeing(graded: Graded, examples: dict[int, Any]) -> Graded:
+    return [
+        (grades, location)
+        for grades, location in graded
+        if any(grades)
+        and all(grade >= CLOSE or not location.found[n] for grade, n in zip(grades, examples, strict=True))
+    ]
+
+
+def _best(graded: Graded) -> list[ValueLocation]:
+    best = max((sum(grades) for grades, _ in graded), default=0)
+    return [location for grades, location in graded if sum(grades) == best]
+
+
+def _gives_all(graded: Graded, examples: dict[int, Any], least: float = VERBATIM) -> bool:
+    return all(any(grades[number] >= least for grades, _ in graded) for number in range(len(examples)))
+
+
+def _is_convincing(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """Whether a location that matches an example is unlikely to do so by chance, or to miss the next record."""
+    return not _is_fragile(wanted, location) and not (wanted.field.kind != "text" and _is_constant(location))
+
+
+def _is_fragile(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """Whether it takes the nth word, trims words that other records lack, or takes figures of several things."""
+    cut = location.rule.cut
+    if is_numeric(wanted.field) and is_positional(location.rule):
+        units = {found[1].casefold() for text in location.texts if (found := UNIT_AFTER.search(text))}
+        if len(units) > 1:
+            return True
+    if cut is None or location.rule.read == "lines":
+        return False
+    marks = [mark for mark in (cut.prefix, cut.suffix) if location.rule.read == "text"]
+    return cut.separator == " " or not all(mark in node.text for node in location.nodes for mark in marks)
+
+
+def _is_constant(location: ValueLocation) -> bool:
+    return location.rule.read != "exists" and len(location.texts) > 2 and len(set(location.texts)) == 1
