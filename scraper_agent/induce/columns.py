@@ -51,6 +51,10 @@ class Column:
     finders: list[tuple[float, ColumnKey, int]]
     """The price, key and index of each rule that finds them, cheapest first."""
 
+    @property
+    def first(self) -> Node:
+        return next(node for nodes in self.nodes for node in nodes)
+
     def rules(self, read: str, cut: Cut | None, most: int = 5) -> list[FieldRule]:
         found = [node for nodes in self.nodes for node in nodes]
         hidden, struck = not all(map(is_shown, found)), found[0].struck
@@ -168,13 +172,14 @@ class Columns:
         units = Counter(
             unit.casefold().removesuffix("s") for piece in counted for unit in sorted(set(UNIT.findall(piece)))
         )
-        first = next(node for nodes in column.nodes for node in nodes)
         for unit, count in units.most_common(3):
             if count >= 2 and (count < len(texts) or any(map(DIVIDER.search, texts))):
                 own = column.rules(read, None, 1)[0]
                 loose = COUNTED.sub("", own.selector)
                 anywhere = (
-                    {"sibling": 0, "selector": loose or escaped(first.tag)} if own.sibling else {"selector": loose}
+                    {"sibling": 0, "selector": loose or escaped(column.first.tag)}
+                    if own.sibling
+                    else {"selector": loose}
                 )
                 rule = own.model_copy(update={"containing": unit, "index": 0, **anywhere})
                 found = [found_texts(self.snapshot, rule, scope, False, is_numeric(field)) for scope in self.scopes]
@@ -187,15 +192,17 @@ class Columns:
         for (anchor, selector), by_record in self._found.items():
             if (loose := COUNTED.sub("", selector)) != selector and ">" in loose:
                 keys[anchor, loose] = self._prices[anchor, selector]
+                keys[anchor, f"{loose}:not(:first-child)"] = self._prices[anchor, selector] + 1  # after a label
             links = (node for nodes in by_record.values() for node in nodes) if selector == "a" and not anchor else ()
             for folder in (FOLDER.search(link.attrs.get("href", "")) for link in links):
                 keys |= {((), f"a[href*={quoted(folder[1])}]"): ROLE} if folder else {}
         sets = {}
         for (anchor, selector), price in keys.items():
-            if (anchor, selector) not in self._found:
-                rule = FieldRule.model_validate({**dict(anchor), "selector": selector})
-                sets[anchor, selector] = dict(enumerate(matches(self.snapshot, rule, one) for one in self.scopes))
-                self._prices[anchor, selector] = price
+            rule = FieldRule.model_validate({**dict(anchor), "selector": selector})
+            found = dict(enumerate(matches(self.snapshot, rule, scope) for scope in self.scopes))
+            if any(found.values()):
+                sets[anchor, selector] = found
+                self._prices.setdefault((anchor, selector), price)
         return sets
 
     def of_kind(self, many: bool) -> list[Column]:
@@ -270,8 +277,7 @@ def _finders(snapshot: Snapshot, scope: Scope) -> Iterator[tuple[Node, ColumnKey
 
 
 def _finders_inside(root: Node, anchor: Anchor, surcharge: float) -> Iterator[tuple[Node, ColumnKey, float]]:
-    # A whole record is its value only while its other parts are empty.
-    yield root, (anchor, ""), surcharge + (MEANING if anchor or len(root.children) < 2 else TAG + 2)
+    yield root, (anchor, ""), MEANING + surcharge
     if root.tag == "#text":
         return
     paths = {root: ""}

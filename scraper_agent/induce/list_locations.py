@@ -12,6 +12,8 @@ from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.pieces import example_pieces, example_words, is_piece, readings, remembered_pieces
 from scraper_agent.induce.search_spec import FieldSpec
+from scraper_agent.page.currencies import SIGNS
+from scraper_agent.page.words import signature
 from scraper_agent.verify.checks.displaced_values import is_positional
 from scraper_agent.verify.checks.examples import CLOSE, EXACT, VERBATIM, fit
 
@@ -41,7 +43,8 @@ def list_locations(
 
     whole = graded(plain)
     agreeing = _agreeing(whole, examples)
-    if _gives_all([pair for pair in agreeing if _is_convincing(wanted, pair[1])], examples):
+    shows_no_split = field.many and all(not isinstance(value, list) or len(value) == 1 for value in examples.values())
+    if not shows_no_split and _gives_all([pair for pair in agreeing if _is_convincing(wanted, pair[1])], examples):
         return _best(agreeing)
     sources = readings(columns, field, records)
     pieces = _agreeing(graded(example_pieces(wanted, sources, examples)), examples)
@@ -55,7 +58,7 @@ def list_locations(
             for grades, location in whole
         )
         agreeing += _agreeing(graded(example_words(wanted, sources, examples, scales=not is_slip)), examples)
-    return _best(agreeing)
+    return _finest(_best(agreeing)) if shows_no_split else _best(agreeing)
 
 
 def _agreeing(graded: Graded, examples: dict[int, Any]) -> Graded:
@@ -70,6 +73,21 @@ def _agreeing(graded: Graded, examples: dict[int, Any]) -> Graded:
 def _best(graded: Graded) -> list[ValueLocation]:
     best = max((sum(grades) for grades, _ in graded), default=0)
     return [location for grades, location in graded if sum(grades) == best]
+
+
+def _finest(locations: list[ValueLocation]) -> list[ValueLocation]:
+    """An array's example of one item fits "the first item" and "all as one text" too. The other records tell."""
+
+    def items(location: ValueLocation) -> int:
+        cut = location.rule.cut
+        splits_words = cut is not None and any(map(str.isalpha, cut.separator or ""))
+        is_mixed = any(len({(node.parent, signature(node)) for node, _ in found}) > 1 for found in location.found)
+        # Elements show the items better than the punctuation inside them does.
+        splits_elements = any(1 < len({node for node, _ in found}) < len(found) for found in location.found)
+        return 0 if splits_words or is_mixed or splits_elements else len(location.texts)
+
+    most = max(map(items, locations), default=0)
+    return [location for location in locations if items(location) == most]
 
 
 def _gives_all(graded: Graded, examples: dict[int, Any], least: float = VERBATIM) -> bool:
@@ -90,6 +108,8 @@ def _is_fragile(wanted: FieldSpec, location: ValueLocation) -> bool:
             return True
     if cut is None or location.rule.read == "lines":
         return False
+    if is_numeric(wanted.field) and re.search(rf"[^\W\d_]|[{SIGNS}]", f"{cut.separator or ''}{cut.prefix}{cut.suffix}"):
+        return True  # where the word is missing, this would read whatever figure is there
     marks = [mark for mark in (cut.prefix, cut.suffix) if location.rule.read == "text"]
     return cut.separator == " " or not all(mark in node.text for node in location.nodes for mark in marks)
 

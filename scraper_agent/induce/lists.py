@@ -17,7 +17,7 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.template_builder import build_template
 from scraper_agent.induce.weights import worth
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import signature
+from scraper_agent.page.words import plain, signature
 from scraper_agent.verify.candidate import Choice, Option, RankedTemplate
 from scraper_agent.verify.checks.completeness import crowding, resembles
 from scraper_agent.verify.checks.examples import is_given
@@ -120,11 +120,10 @@ def try_listings(snapshot: Snapshot, spec: SearchSpec) -> list[ListingAttempt]:
     return attempts
 
 
-def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) -> ListingAttempt | None:
-    """With `give_up`, None as soon as a required field has no place."""
+def sample_of(spec: SearchSpec, listing: Listing) -> tuple[list[Scope], dict[FieldSpec, dict[int, Any]]]:
+    """The records to search, and each field's examples by their record's number among those."""
     numbers = sorted({*spread_out(range(len(listing.scopes)), SAMPLE), *listing.taught.values()})
     sample = [listing.scopes[number] for number in numbers]
-    columns = Columns(snapshot, sample)
     examples = {
         wanted: {
             numbers.index(record): value
@@ -133,10 +132,20 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
         }
         for wanted in spec.flat
     }
+    return sample, examples
+
+
+def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) -> ListingAttempt | None:
+    """With `give_up`, None as soon as a required field has no place."""
+    sample, examples = sample_of(spec, listing)
+    columns = Columns(snapshot, sample)
+    # An example's own value is data, even if most records have it before another field.
+    shown = {plain(value) for given in examples.values() for value in given.values() if isinstance(value, str)}
     options = {}
     for wanted, given in sorted(examples.items(), key=lambda pair: pair[0].field.kind == "text"):
         least = 0.4 if wanted.field.required and not given else 0.0
         locations = list_locations(columns, wanted, listing.scopes, given, least)
+        locations = [one for one in locations if not one.rule.label or plain(one.rule.label) not in shown] or locations
         options[wanted] = rate(snapshot, spec, wanted, sample, locations)
         if give_up and wanted.field.required and not any(given or one.score > 0 for one in options[wanted]):
             return None

@@ -10,12 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from statistics import median
 from typing import Any
+
+from rapidfuzz.distance import Levenshtein
 
 from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.fields import found_texts, read_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.extract.values.booleans import find_boolean
 from scraper_agent.induce.columns import Column, Columns
 from scraper_agent.induce.cuts import item_cuts
 from scraper_agent.induce.examples import LAYOUT_ATTRIBUTES
@@ -24,11 +28,11 @@ from scraper_agent.induce.locations import ValueLocation, typed
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.naming import naming
 from scraper_agent.induce.token_cuts import TOKEN, Span, cuts_at, places
-from scraper_agent.induce.word_maps import can_be_mapped, counted_on, explains, word_map
+from scraper_agent.induce.word_maps import RATING_CODE, can_be_mapped, counted_on, explains, rating_maps, word_map
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import node_words, plain, words
-from scraper_agent.plan import Cut
+from scraper_agent.page.words import is_state, node_words, plain, words
+from scraper_agent.plan import Cut, FieldRule
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.examples import EXACT, fit
 from scraper_agent.verify.profile.appearance import Found, spread_out
@@ -60,8 +64,12 @@ class Reading:
         ]
 
     @cached_property
+    def rule(self) -> FieldRule:
+        return self.column.rules(self.read, None, 1)[0]
+
+    @cached_property
     def all_texts(self) -> list[str]:
-        rule, numeric = self.column.rules(self.read, None, 1)[0], is_numeric(self.field)
+        rule, numeric = self.rule, is_numeric(self.field)
         found = [found_texts(self.snapshot, rule, scope, False, numeric) for scope in spread_out(self.records, JUDGED)]
         return [text for pairs in (found if any(found) else self.raw) for _, text in pairs[:1]]
 
@@ -101,8 +109,8 @@ def example_pieces(wanted: FieldSpec, sources: Sequence[Reading], examples: dict
     """The places that give the examples as runs of tokens, each with the cut that holds best in the other records."""
     if wanted.field.many:
         return [location for reading in sources for location in _items(reading, examples)]
-    if wanted.field.kind in ("link", "boolean"):
-        return []
+    if wanted.field.kind == "boolean":
+        return [location for reading in sources if reading.read == "@class" for location in _truth_classes(reading)]
     scored = [found for reading in sources for found in _scored(wanted, reading, examples)]
     most = max((found.examples for found in scored), default=0)
     scored = [found for found in scored if found.examples == most]
@@ -129,7 +137,9 @@ def example_words(
     spelled out in full by the examples.
     """
     for reading in sources if can_be_mapped(wanted.field) else ():
-        shown = reading.shown(examples)
+        if is_numeric(wanted.field) and reading.read in ("@class", "@style", "@src"):
+            yield from _drawn_ratings(reading, examples)
+        shown = {} if reading.rule.heading else reading.shown(examples)
         odd = {record: value for record, value in shown.items() if not reading.gives(None, record, value)}
         for cut in _word_cuts(reading, min(odd)) if odd else ():
             found = [(reading.found(cut, record), value) for record, value in odd.items()]
@@ -137,17 +147,23 @@ def example_words(
             if not meanings or not all(pairs for pairs, _ in found):
                 continue
             texts = [piece for text in reading.all_texts for piece in cut_texts([text], cut, False)]
-            among_figures = is_numeric(wanted.field) and reading.read == "text" and _are_figures(texts, meanings)
+            is_word = reading.read == "text" and all(_is_one_text(pairs[0][0]) for pairs, _ in found)
+            among_figures = is_numeric(wanted.field) and is_word and _are_figures(texts, meanings)
             series = counted_on(meanings) if is_numeric(wanted.field) else ()
-            if series or among_figures or (scales and len(odd) == len(shown) and explains(meanings, texts)):
+            if (
+                series
+                or among_figures
+                or (scales and len(odd) == len(shown) and explains(wanted.field, meanings, texts))
+            ):
                 yield reading.location((cut or Cut()).model_copy(update={"map": series or meanings}))
 
 
 def stand_in_words(wanted: FieldSpec, sources: Sequence[Reading], examples: dict[int, Any]) -> Iterator[ValueLocation]:
     """For records that lack the element with the figure: a word that they show instead, mapped to the example."""
     for reading in sources if is_numeric(wanted.field) and can_be_mapped(wanted.field) else ():
-        pairs = [(reading.raw[record][0][1], value) for record, value in reading.shown(examples).items()]
-        if reading.read == "text" and (meanings := word_map(wanted.field, pairs)):
+        shown = [(*reading.raw[record][0], value) for record, value in reading.shown(examples).items()]
+        pairs = [(text, value) for node, text, value in shown if _is_one_text(node)]
+        if reading.read == "text" and not reading.rule.heading and (meanings := word_map(wanted.field, pairs)):
             yield reading.location(Cut(map=meanings))
 
 
@@ -155,12 +171,6 @@ def remembered_pieces(wanted: FieldSpec, sources: Sequence[Reading]) -> Iterator
     """For a repair: the old cut wherever it still cuts, and new cuts that give mostly the values from before."""
     assert wanted.rule is not None and wanted.rule.cut is not None
     old, field = wanted.rule.cut, wanted.field
-    before = {str(value) for value in wanted.values}
-
-    def recalls(location: ValueLocation) -> bool:
-        now = {str(one) for values in location.values for one in values}
-        return len(now & before) >= max(min(3, len(before)), 0.6 * len(now))
-
     for reading in sources:
         if not any(reading.raw):
             continue
@@ -169,9 +179,11 @@ def remembered_pieces(wanted: FieldSpec, sources: Sequence[Reading]) -> Iterator
             if _covers(location, wanted) and typed(reading.snapshot, field, location):
                 yield location
                 continue
-        for cut in () if field.many else _recalled_cuts(wanted, reading, old):
+        for cut, is_named in () if field.many else _recalled_cuts(wanted, reading, old):
             location = reading.location(cut)
-            if _covers(location, wanted) and typed(reading.snapshot, field, location) and recalls(location):
+            if not _covers(location, wanted) or not typed(reading.snapshot, field, location):
+                continue
+            if is_named or old.map or _recalls(wanted, reading, cut):
                 yield location
 
 
@@ -208,23 +220,24 @@ def _scored(wanted: FieldSpec, reading: Reading, examples: dict[int, Any]) -> It
         is_whole = span == (0, len(text))
         cuts: list[Cut | None] = [None] if is_whole else list(cuts_at(wanted.field, text, span))
         cuts = [cut for cut in cuts if all(reading.gives(cut, *example) for example in shown.items())]
-        if not cuts:
+        if not cuts or (wanted.field.kind == "link" and reading.read == "@href" and is_whole):
             continue
         score, cut = (1.0, None) if is_whole else reading.best_cut(text, span, list(filter(None, cuts)))
         location = reading.location(cut)
         score = sum(map(bool, location.found)) / len(location.found) if is_whole else score
-        is_named = naming(wanted, words(_name_beside(text, span))) >= 0.55
+        is_named = _is_named(wanted, text, span)
         # A figure that every record has in its markup, as in `col-4`, is layout unless something names it.
-        is_constant = len(location.texts) > 2 and len(set(location.texts)) == 1
+        is_constant = len(set(location.texts)) == 1 and (len(location.texts) > 2 or span[1] - span[0] < 3)
         if is_constant and reading.read != "text" and not is_named and not naming(wanted, node_words(node)):
             continue
         yield _Scored(location, len(shown), score, is_named and not is_constant, len(text))
 
 
-def _name_beside(text: str, span: Span) -> str:
+def _is_named(wanted: FieldSpec, text: str, span: Span) -> bool:
+    """Whether the word beside a value says the field's name."""
     before, after = text[: span[0]], text[span[1] :]
     found = re.search(r"([^\W\d_]+)(?:\s*[:：=]\s*|[-_/]+)$", before) or re.match(r"\s*([^\W\d_]+)", after)
-    return found[1] if found else ""
+    return found is not None and naming(wanted, words(found[1])) >= 0.55
 
 
 def _adds_nothing(location: ValueLocation, other: ValueLocation) -> bool:
@@ -249,6 +262,32 @@ def _items(reading: Reading, examples: dict[int, Any]) -> Iterator[ValueLocation
         yield max(locations, key=lambda location: sum(map(bool, location.found)))
 
 
+def _drawn_ratings(reading: Reading, examples: dict[int, Any]) -> Iterator[ValueLocation]:
+    """Stars that are drawn from a code, such as `stars-45`, `stars-4-5` or `width: 90%` for 4.5."""
+    shown = reading.shown(examples)
+    text = reading.raw[min(shown)][0][1] if shown else ""
+    for code in islice(RATING_CODE.finditer(text), 4):
+        word = re.search(r"[^\W\d_]+[\W_]{0,3}$", text[: code.start()])
+        if word is None:
+            continue
+        cut = Cut(regex=f"{re.escape(word[0])}({RATING_CODE.pattern})")
+        codes = [one for text in reading.all_texts for one in cut_texts([text], cut, False)]
+        for meanings in rating_maps(codes):
+            mapped = cut.model_copy(update={"map": meanings})
+            if all(reading.gives(mapped, *example) for example in shown.items()):
+                yield reading.location(mapped)
+
+
+def _truth_classes(reading: Reading) -> Iterator[ValueLocation]:
+    """The classes that say yes or no, such as `instock` and `sold-out`, wherever among the others they stand."""
+    names = sorted(
+        {name for text in reading.all_texts for name in text.split() if len(name) > 3 and not is_state(name)}
+    )
+    truths = {name: truth for name in names if (truth := find_boolean(name)) is not None}
+    if len(set(truths.values())) == 2:
+        yield reading.location(Cut(regex=rf"(?<!\S)({'|'.join(map(re.escape, truths))})(?!\S)"))
+
+
 def _word_cuts(reading: Reading, record: int) -> Iterator[Cut | None]:
     """The whole text or, in an attribute, each word that not every record has."""
     text = reading.raw[record][0][1]
@@ -266,6 +305,10 @@ def _word_cuts(reading: Reading, record: int) -> Iterator[Cut | None]:
             yield max(single, key=lambda cut: generality(cut, texts, text, token.span(), numeric=False))
 
 
+def _is_one_text(node: Node) -> bool:
+    return sum(bool(part.own_text) for part in node.walk() if not part.hidden and not part.struck) == 1
+
+
 def _are_figures(texts: Sequence[str], meanings: Sequence[tuple[str, str]]) -> bool:
     mapped = {plain(text) for text, _ in meanings}
     others = [text for text in texts if plain(text) not in mapped]
@@ -278,8 +321,21 @@ def _covers(location: ValueLocation, wanted: FieldSpec) -> bool:
     )
 
 
-def _recalled_cuts(wanted: FieldSpec, reading: Reading, old: Cut) -> Iterator[Cut | None]:
-    """Cuts that take one of the old values, or one of the mapped words, out of one of the first texts."""
+def _recalls(wanted: FieldSpec, reading: Reading, cut: Cut | None) -> bool:
+    """Whether a cut gives mostly the values from before. Short ones recur by chance, so their order counts too."""
+    found = [[(reading.column.first, one)] for text in reading.all_texts for one in cut_texts([text], cut, False)]
+    location = ValueLocation(reading.rule, found)
+    if not found or not typed(reading.snapshot, wanted.field, location):
+        return False
+    before, now = [str(one) for one in wanted.values], [str(one) for values in location.values for one in values]
+    now = now[: len(before)]
+    if median(map(len, before)) > 3:
+        return len({*now} & {*before}) >= 0.6 * len({*now})
+    return len(now) > 2 and Levenshtein.normalized_similarity(before, now) >= 0.7
+
+
+def _recalled_cuts(wanted: FieldSpec, reading: Reading, old: Cut) -> Iterator[tuple[Cut | None, bool]]:
+    """Cuts that take an old value or a mapped word out of one of the first texts, and whether a word names each."""
     field = WORD if old.map else wanted.field
     known = [text for text, _ in old.map] or list(dict.fromkeys(wanted.values))
     seen: set[Cut | None] = set()
@@ -291,4 +347,4 @@ def _recalled_cuts(wanted: FieldSpec, reading: Reading, old: Cut) -> Iterator[Cu
             cut = (cut or Cut()).model_copy(update={"map": old.map}) if old.map else cut
             if (cuts or span == (0, len(text))) and cut not in seen:
                 seen.add(cut)
-                yield cut
+                yield cut, _is_named(wanted, text, span)

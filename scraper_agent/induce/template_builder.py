@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from scraper_agent.extract.fields import found_texts
@@ -87,7 +88,7 @@ class _Column:
     ) -> None:
         self.snapshot, self.wanted, self.won = snapshot, wanted, won
         self.examples = {sample[number]: value for number, value in examples.items()}
-        locations = (member.location for member in won.members)
+        locations = sorted((member.location for member in won.members), key=partial(_reads_whole_record, sample))
         self.rules = [
             next(filter(None, (self._faithful(location, sample) for location in locations)), won.location.rule)
         ]
@@ -184,6 +185,12 @@ class _Column:
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field
         return found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+
+
+def _reads_whole_record(sample: list[Scope], location: ValueLocation) -> bool:
+    """A record of several parts gives the value only while its other parts are empty, or have no figures."""
+    node = location.nodes[0]
+    return location.rule.read == "text" and len(node.children) > 1 and any(scope.nodes == (node,) for scope in sample)
 
 
 def _chain(rule: FieldRule | None) -> Iterator[FieldRule]:

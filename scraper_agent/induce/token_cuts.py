@@ -24,10 +24,12 @@ GROUPED_FIGURE = rf"(?<![\d.,])\d{{1,3}}(?: \d{{3}})+(?:[.,]\d+)?(?!\d)|{FIGURE}
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 """Scripts that put no spaces between words. Each of their letters is a token."""
 TOKEN = re.compile(rf"{FIGURE}|[^\W\d_{UNSPACED}]+|\S")
+ADDRESS = r"[^\s'\"()]+"
+"""An address within a script or a style, as in `open('/item/7')` and `url(/7.jpg)`."""
 CURRENCY_SIGN = r"\p{Lu}{0,3}\p{Sc}"
-BINDING = tuple(":：=/_-#")
+BINDING = tuple(":：=_-#")
 """Signs that tie a figure to the word before it, as in `Beds: 3`, `stars-4` and `/item/17`."""
-MOST_TOKENS = {"number": 3, "integer": 3, "date": 11, "datetime": 18, "boolean": 1}
+MOST_TOKENS = {"number": 3, "integer": 3, "date": 11, "datetime": 18, "boolean": 1, "link": 1}
 """In a value of each kind. A number may have spaces between its thousands."""
 LONGEST_TEXT = 2000
 ANCHOR_TOKENS = 4
@@ -52,14 +54,19 @@ def cuts_at(field: Field, text: str, span: Span) -> Iterator[Cut]:
     start, end = _with_currency(text, span) if is_numeric(field) else span
     before, value, after = text[:start], text[start:end], text[end:]
     if before.strip() or after.strip():
-        patterns = (_number_patterns if is_numeric(field) else _text_patterns)(before, value, after)
+        if field.kind == "link":
+            patterns: Iterator[str] = (f"{left}({ADDRESS})" for left in _anchors(before, backwards=True))
+        else:
+            patterns = (_number_patterns if is_numeric(field) else _text_patterns)(before, value, after)
         cuts = (Cut(regex=pattern) for pattern in dict.fromkeys(patterns))
         yield from (cut for cut in cuts if cut_texts([text], cut, many=False) == [value])
 
 
 def is_bound_to_left(before: str) -> bool:
     """Whether what says the meaning of a figure stands before it, and not after it as a unit does."""
-    return before.rstrip().endswith(BINDING) and not before.endswith((" - ", " / "))
+    if before.endswith("/"):  # a folder's name recurs, but a slug does not
+        return re.search(r"(?:^|/)[^\W\d_]+/$", before) is not None
+    return before.rstrip().endswith(BINDING) and not before.endswith(" - ")
 
 
 def stem(word: str) -> str:
@@ -68,7 +75,7 @@ def stem(word: str) -> str:
 
 
 def _places(snapshot: Snapshot, field: Field, text: str, example: Any) -> Iterator[Span]:
-    tokens = [found.span() for found in TOKEN.finditer(text)]
+    tokens = [found.span() for found in re.finditer(ADDRESS if field.kind == "link" else TOKEN, text)]
     if field.kind == "text":
         starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
         spelling = r"\s*".join(map(re.escape, str(example).split()))

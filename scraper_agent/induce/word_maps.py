@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scraper_agent.extract.records import BLANKS, is_numeric
@@ -13,6 +14,8 @@ from scraper_agent.target.shape import Field
 
 WordMap = tuple[tuple[str, str], ...]
 LONGEST_WORDS = 40
+LONGEST_SCALE = 10
+"""Words stand for grades or counts up to this. A larger figure that is not on the page is a slip in typing."""
 NUMBER_WORDS = (
     "zero one two three four five six seven eight nine ten",
     "null eins zwei drei vier fünf sechs sieben acht neun zehn",
@@ -20,6 +23,7 @@ NUMBER_WORDS = (
     "cero uno dos tres cuatro cinco seis siete ocho nueve diez",
 )
 """Where the examples' words are in one of these series, the rest of it needs no example."""
+RATING_CODE = re.compile(r"\d+(?:[._-]\d\b)?%?")
 
 
 def can_be_mapped(field: Field) -> bool:
@@ -48,11 +52,29 @@ def counted_on(shown: WordMap) -> WordMap:
     return ()
 
 
-def explains(shown: WordMap, texts: Sequence[str]) -> bool:
+def rating_maps(codes: Sequence[str]) -> Iterator[WordMap]:
+    """The ways of writing 0 to 5 stars that account for every code: in tenths, with a dash, or as a percentage.
+
+    A map has every tenth, as a code that it lacked would be read as the figure that it spells.
+    """
+    tenths = range(51)
+    spellings = [
+        [(f"{n:02}", n) for n in tenths] + [("0", 0)],
+        [(f"{2 * n}%", n) for n in tenths],
+        *([(f"{n // 10}{dash}{n % 10}", n) for n in tenths] + [(str(n), 10 * n) for n in range(6)] for dash in "-_"),
+    ]
+    for pairs in spellings if len(set(codes)) > 2 else ():
+        if set(codes) <= {code for code, _ in pairs}:
+            yield tuple((code, f"{n / 10:g}") for code, n in pairs)
+
+
+def explains(field: Field, shown: WordMap, texts: Sequence[str]) -> bool:
     """Whether a column of words is a scale that the examples spell out. Any column would fit one example."""
     known = {text.casefold() for text, _ in shown}
+    meanings = {meaning for _, meaning in shown}
     return (
-        len({meaning for _, meaning in shown}) > 1
+        len(meanings) > 1
+        and (not is_numeric(field) or all(meaning.isdigit() and int(meaning) <= LONGEST_SCALE for meaning in meanings))
         and len(texts) >= len(known) + 2
         and all(text.casefold() in known or (plain(text) and plain(text) in BLANKS) for text in texts)
     )

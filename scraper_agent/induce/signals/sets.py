@@ -59,7 +59,9 @@ def column_signals(
         texts[0][1] for texts, values in zip(location.found, location.values, strict=True) if len(values) < len(texts)
     ]
     varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
-    return {
+    # A price that was struck through and still is may well be called "old".
+    expected = {"qualified": 0.0} if old and "struck" in old.traits and "struck" in new.traits else {}
+    return expected | {
         "gaps": max(0.0, usual - coverage) * (1.0 if wanted.field.required else 0.2),
         "other variety": abs(varied - new.variety)
         * (len(new.samples) > 2)

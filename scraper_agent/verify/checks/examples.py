@@ -17,6 +17,7 @@ from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.verdict import Finding
 
 VERBATIM, EXACT, CLOSE, OTHER = 3, 2, 1, 0
+SHORT_ITEM = 30
 
 
 def check_examples(
@@ -35,11 +36,18 @@ def unmatched(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Re
             found = {
                 name: [(snapshot.tree(s.tree).nodes[s.node], s.raw) for s in of] for name, of in row.sources.items()
             }
-            if all(fit(snapshot, field, found.get(field.name, []), field.of(example)) for field in given):
+            if all(_gives_back(snapshot, field, found.get(field.name, []), field.of(example)) for field in given):
                 return True
         return False
 
     return [number for number, example in enumerate(examples) if not is_among_records(example)]
+
+
+def _gives_back(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> bool:
+    """Paragraphs may be split otherwise than the user did, but short items such as tags may not."""
+    grade = fit(snapshot, field, found, example)
+    is_short = isinstance(example, list) and all(len(str(item)) <= SHORT_ITEM for item in example)
+    return grade >= EXACT or grade == CLOSE if is_short else grade > OTHER
 
 
 def is_given(value: Any) -> bool:
