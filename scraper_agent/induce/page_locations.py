@@ -18,6 +18,7 @@ from scraper_agent.induce.locations import ValueLocation, could_hold, reads_for
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.selector_parts import escaped
 from scraper_agent.induce.selectors import boundaries_of, exact_selector, path_to, selectors_for
+from scraper_agent.induce.token_cuts import LONGEST_TEXT
 from scraper_agent.page.labels import FRAGMENT, labels_of
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import regions_of
@@ -54,6 +55,17 @@ def page_locations(
             if (group, read) not in known:
                 known[group, read] = list(_read(field, source, group, read, None))
             yield from known[group, read]
+    if example is None and not stated and wanted.rule and wanted.rule.cut and wanted.rule.cut.regex:
+        yield from _cut_as_before(snapshot, field, wanted.rule.read, wanted.rule.cut)
+
+
+def _cut_as_before(snapshot: Snapshot, field: Field, read: str, cut: Cut) -> Iterator[ValueLocation]:
+    """The words around a value often outlast a redesign, so the plan's regex is tried on every element."""
+    for node in snapshot.page.nodes:
+        if node.tag not in NON_CONTENT_TAGS and (node.own_text or read.startswith("@")):
+            texts = [text for text in read_texts(node, read, is_numeric(field)) if len(text) <= LONGEST_TEXT]
+            if found := [(node, text) for text in (cut_texts(texts, cut, field.many) if texts else ())]:
+                yield ValueLocation(_draft("page", read, cut, not is_shown(node), node.struck), [found])
 
 
 def _read(field: Field, source: str, group: Group, read: str, example: Any) -> Iterator[ValueLocation]:
@@ -82,20 +94,29 @@ def written(snapshot: Snapshot, field: Field, location: ValueLocation) -> FieldR
     """The location's rule, with the most durable selector that finds it."""
     if location.rule.selector or location.rule.label:
         return location.rule
-    nodes = list(dict.fromkeys(location.nodes))
-    within = boundaries_of(snapshot, *nodes) if location.rule.source == "page" else ()
-    draft = location.rule.model_copy(update={"within": within})
-    scope = whole_page(snapshot)
+    draft, scope = placed(snapshot, location), whole_page(snapshot)
 
     def reads_it(rule: FieldRule) -> bool:
         return [text for _, text in found_texts(snapshot, rule, scope, field.many, is_numeric(field))] == location.texts
+
+    labelled = next(filter(reads_it, _labelled(snapshot, draft, location.nodes[0])), None)
+    return labelled or selected(snapshot, field, location)
+
+
+def placed(snapshot: Snapshot, location: ValueLocation) -> FieldRule:
+    """The location's rule, with the frames and shadow hosts around it."""
+    within = boundaries_of(snapshot, *dict.fromkeys(location.nodes)) if location.rule.source == "page" else ()
+    return location.rule.model_copy(update={"within": within})
+
+
+def selected(snapshot: Snapshot, field: Field, location: ValueLocation) -> FieldRule | None:
+    """The location's rule with a selector and no label. A fragment of text has none."""
+    nodes, draft, scope = list(dict.fromkeys(location.nodes)), placed(snapshot, location), whole_page(snapshot)
 
     def found_by(selector: str) -> list[Node]:
         found = matches(snapshot, draft.model_copy(update={"selector": selector}), scope)
         return [node for node in found if read_texts(node, draft.read)]
 
-    if labelled := next(filter(reads_it, _labelled(snapshot, draft, nodes[0])), None):
-        return labelled
     if nodes[0].tag == FRAGMENT:
         return None
     selector = exact_selector(nodes, found_by) if field.many else _first_selector(nodes[0], found_by)
@@ -124,13 +145,13 @@ def _labelled(snapshot: Snapshot, draft: FieldRule, node: Node) -> Iterator[Fiel
         return
     labels, root = labels_of(snapshot), snapshot.page.root
     for part in (node, *(above for above in node.ancestors() if above.depth >= node.depth - 3)):
-        if part in labels.marked or (part in labels.of and len(part.text) < 60 and _is_row_of_pairs(part)):
+        if part in labels.marked or (part in labels.of and len(part.text) < 60 and is_row_of_pairs(part)):
             namesakes = {value.text for value in labels.values(labels.of[part], root) if is_shown(value)}
             for selector in ("", escaped(node.tag)) if len(namesakes) == 1 else ():
                 yield draft.model_copy(update={"label": labels.of[part], "selector": selector})
 
 
-def _is_row_of_pairs(value: Node) -> bool:
+def is_row_of_pairs(value: Node) -> bool:
     """Whether a value and the text before it are one of several such pairs, as in a list of specifications."""
     pair = value.parent
     if pair is None or pair.parent is None or len(pair.children) > 2:

@@ -10,6 +10,7 @@ from typing import Any
 from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope, scopes_of
+from scraper_agent.induce.agreeing_rules import agreeing_rules, merged, still_agreeing
 from scraper_agent.induce.listings import describe
 from scraper_agent.induce.search_spec import search_spec_for
 from scraper_agent.induce.structured_sources import with_structured_sources
@@ -21,6 +22,7 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.completeness import look_alikes
+from scraper_agent.verify.checks.examples import is_given
 from scraper_agent.verify.checks.page import template_fingerprint
 from scraper_agent.verify.profile.appearance import appearance_of_rule, scopes_in, spread_out
 from scraper_agent.verify.profile.model import FieldProfile, ListProfile, Profile, fingerprint
@@ -44,6 +46,7 @@ def build_profile(
     )
     if template.records is None:
         fields |= _with_structured_sources(target, template, snapshot, fields, unchanged)
+        fields |= _with_agreeing_rules(target, snapshot, extraction, fields, previous, is_repair=same is None)
     if unchanged:
         others, rivalled = (
             unchanged.others,
@@ -136,6 +139,33 @@ def _with_structured_sources(
             appearance = replace(known.appearance, samples=now.samples) if now.address else now
             field_profiles[name] = known.model_copy(update={"appearance": appearance})
     return field_profiles
+
+
+def _with_agreeing_rules(
+    target: Target,
+    snapshot: Snapshot,
+    extraction: Extraction,
+    fields: dict[str, FieldProfile],
+    previous: Profile | None,
+    *,
+    is_repair: bool,
+) -> dict[str, FieldProfile]:
+    """Rules are looked for once for each template. Later pages only confirm or refute them."""
+    record = extraction.records[0]
+    spec = search_spec_for(target, examples=[record])
+    updated = {}
+    for wanted in spec.flat:
+        field, value = wanted.field, wanted.field.of(record)
+        if field.name not in fields or field.kind == "boolean" or not is_given(value):
+            continue
+        known = previous.fields.get(field.name) if previous else None
+        last = field.of(previous.records[0]) if previous and previous.records else None
+        old = known.agreeing_rules if known else None
+        rules = still_agreeing(snapshot, field, old or (), value, last)
+        if old is None or is_repair:
+            rules = merged(agreeing_rules(snapshot, spec, wanted, value), rules)
+        updated[field.name] = fields[field.name].model_copy(update={"agreeing_rules": rules})
+    return updated
 
 
 def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:

@@ -96,7 +96,7 @@ def rate(
     options = []
     for key, alike in clusters.items():
         tried = sorted(alike, key=_plainness)[:3] if in_list else _fairly(alike)
-        members = [_member(snapshot, spec, wanted, scopes, location) for location in tried]
+        members = [scored_location(snapshot, spec, wanted, scopes, location) for location in tried]
         option = _best_alone(members) if in_list else _pooled(wanted, members)
         if incumbent and key == incumbent.key:
             option.add({"in use": spec.incumbent_weight})
@@ -138,7 +138,7 @@ def _fairly(locations: list[ValueLocation]) -> list[ValueLocation]:
     )
 
 
-def _member(
+def scored_location(
     snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, scopes: list[Scope], location: ValueLocation
 ) -> ScoredLocation:
     in_list = scopes[0].layout != "page"

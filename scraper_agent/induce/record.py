@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.assignment import Assignment, assign
+from scraper_agent.induce.general_rules import GeneralRule, general_rules
+from scraper_agent.induce.known_rules import count_votes, settled_option, voted_locations
 from scraper_agent.induce.notation import noted
 from scraper_agent.induce.page_locations import page_locations, written
 from scraper_agent.induce.rating import LocationGroup, rate
@@ -11,35 +15,70 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.verify.candidate import RankedTemplate
-from scraper_agent.verify.checks.examples import fit, is_given
+from scraper_agent.verify.checks.agreement import check_not_by_chance
+from scraper_agent.verify.checks.examples import is_given
+from scraper_agent.verify.verdict import Doubt
+
+SHARED_PLACE = 2.0
+"""What a rule loses for reading the very text that another field reads."""
 
 
 def propose_record(snapshot: Snapshot, spec: SearchSpec) -> RankedTemplate:
     shown = [wanted for wanted in spec.flat if spec.examples and is_given(wanted.field.of(spec.examples[0]))]
-    taught = assign({wanted: _matching(snapshot, spec, wanted) for wanted in shown}, certain=True)
-    found = assign_record(snapshot, spec, [wanted for wanted in spec.flat if wanted not in shown])
-    winners = {wanted: winner for wanted, winner in (taught.winners | found.winners).items() if winner}
-    rules = {wanted.field.name: _rule(snapshot, spec, wanted, winner) for wanted, winner in winners.items()}
+    taught, doubts = _taught(snapshot, spec, shown)
+    rest = [wanted for wanted in spec.flat if wanted not in shown]
+    settled = {wanted: option for wanted in rest if (option := settled_option(snapshot, spec, wanted))}
+    kept = Assignment({wanted: [option] for wanted, option in settled.items()}, dict(settled))
+    found = assign_record(snapshot, spec, rest, settled)
+    winners = {wanted: winner for wanted, winner in (taught.winners | found.winners | settled).items() if winner}
+    rules = {
+        wanted.field.name: wanted.rule if wanted in settled else _rule(snapshot, spec, wanted, winner)
+        for wanted, winner in winners.items()
+    }
     template = Template(fields={name: rule for name, rule in rules.items() if rule})
     score = sum(winner.score for winner in winners.values()) / max(1, len(spec.flat))
-    return RankedTemplate(template, score, taught.choices() + found.choices(), found.doubts())
+    return RankedTemplate(template, score, taught.choices() + kept.choices() + found.choices(), doubts + found.doubts())
 
 
-def assign_record(snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec]) -> Assignment:
-    scopes = [whole_page(snapshot)]
-    return assign({wanted: rate(snapshot, spec, wanted, scopes, page_locations(snapshot, wanted)) for wanted in fields})
+def assign_record(
+    snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec], settled: dict[FieldSpec, LocationGroup] | None = None
+) -> Assignment:
+    """The fields that are `settled` are not searched for, and no other field may newly take their texts."""
+    scopes, options = [whole_page(snapshot)], {}
+    for wanted in (wanted for wanted in fields if wanted not in (settled or {})):
+        locations = [*voted_locations(snapshot, spec, wanted), *page_locations(snapshot, wanted)]
+        taken = {won.key for other, won in (settled or {}).items() if other.values != wanted.values}
+        rated = rate(snapshot, spec, wanted, scopes, locations)
+        rated = [option for option in rated if option.key not in taken or "in use" in option.signals]
+        options[wanted] = count_votes(snapshot, spec, wanted, rated)
+    return assign(options)
 
 
-def _matching(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec) -> list[LocationGroup]:
-    example = wanted.field.of(spec.examples[0])
-    graded = [
-        (fit(snapshot, wanted.field, location.found[0], example), location)
-        for location in page_locations(snapshot, wanted, example)
+def _taught(snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec]) -> tuple[Assignment, list[Doubt]]:
+    """The most general rule for each field of the example. The field with the best rule chooses first."""
+    ranked = {wanted: general_rules(snapshot, spec, wanted, wanted.field.of(spec.examples[0])) for wanted in fields}
+    chosen: dict[FieldSpec, GeneralRule] = {}
+    for wanted in sorted(filter(ranked.get, fields), key=lambda wanted: -ranked[wanted][0].score):
+        taken = {(one.node.index, one.place.location.key) for one in chosen.values()}
+        chosen[wanted] = max(
+            ranked[wanted],
+            key=lambda one: one.score - SHARED_PLACE * ((one.node.index, one.place.location.key) in taken),
+        )
+    options = {wanted: [_option(chosen[wanted])] if wanted in chosen else [] for wanted in fields}
+    doubts = [
+        doubt
+        for wanted, one in chosen.items()
+        if not one.is_named
+        for doubt in check_not_by_chance(
+            wanted.field, one.rule, one.place.appearance, places=len({other.node for other in ranked[wanted]})
+        )
     ]
-    best = max((grade for grade, _ in graded), default=0)
-    return rate(
-        snapshot, spec, wanted, [whole_page(snapshot)], (location for grade, location in graded if grade == best > 0)
-    )
+    return Assignment(options, {wanted: next(iter(options[wanted]), None) for wanted in fields}), doubts
+
+
+def _option(chosen: GeneralRule) -> LocationGroup:
+    place = replace(chosen.place, location=replace(chosen.place.location, rule=chosen.rule))
+    return LocationGroup([place], place.value | place.place, in_list=False)
 
 
 def _rule(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, winner: LocationGroup) -> FieldRule | None:

@@ -22,6 +22,7 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
+from scraper_agent.verify.checks.agreement import check_agreement, without_refuted
 from scraper_agent.verify.checks.consent import check_not_in_consent_notice
 from scraper_agent.verify.checks.continuity import check_optional_fields
 from scraper_agent.verify.checks.examples import check_examples
@@ -47,7 +48,10 @@ def verify_replay(
     target = task.target
     candidate = read_and_check(target, template, snapshot, profile)
     extraction, verdict = candidate.extraction, candidate.verdict
+    if profile is not None:
+        verdict.findings = without_refuted(verdict.findings, target.shape, snapshot, extraction, profile)
     if verdict.passed and profile is not None and profile.fields:
+        verdict.findings += check_agreement(target.shape, snapshot, extraction, profile)
         verdict.findings += check_optional_fields(target, extraction, profile)
         verdict.findings += check_structured_sources(target.shape, snapshot, extraction, profile)
         if search is not None and (verdict.warnings or new_markup(snapshot, extraction, profile)):
@@ -68,6 +72,9 @@ def verify_candidate(
     extraction = extract(target.shape, ranked.template, snapshot)
     verdict = check_page(target, ranked.template, snapshot, extraction, profile)
     verdict.findings += check_examples(snapshot, target.shape.fields, examples, extraction)
+    if profile is not None:
+        verdict.findings = without_refuted(verdict.findings, target.shape, snapshot, extraction, profile)
+        verdict.findings += (one for one in check_agreement(target.shape, snapshot, extraction, profile) if one.fatal)
     # A new unit, or figures far from the last ones, may be the truth. That is for a person to say.
     changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
     verdict.findings = [finding for finding in verdict.findings if finding not in changes]

@@ -78,6 +78,8 @@ class Finding:
     evidence: tuple[str, ...] = ()
     fatal: bool = True
     """False for a warning."""
+    by_looks: bool = False
+    """Whether it rests only on how a text looks, so that other sources of the same text can refute it."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def check_field(
     `values` are the words of the record's other fields, which may stand beside this one and change with it.
     """
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
-    changes = [_unit_change(old, new), _form_change(field, old, new) if same_template else None]
+    changes = [_unit_change(old, new)]
+    if same_template and (form := _form_change(field, old, new)):
+        yield Finding("discontinuity", f"{field.name} {form}", field.name, evidence, by_looks=True)
     if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
         # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
         observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
@@ -49,7 +51,9 @@ def check_field(
         yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
     if same_template and field.kind == "text" and old.form.length_gap(new.form) > 3:
         length = "longer" if new.form.length > old.form.length else "shorter"
-        yield Finding("odd_values", f"{field.name} is much {length} than before", field.name, evidence, fatal=False)
+        yield Finding(
+            "odd_values", f"{field.name} is much {length} than before", field.name, evidence, False, by_looks=True
+        )
 
 
 def check_notation(field: Field, stored: Notation, new: Appearance, language: str | None) -> Iterator[Finding]:
@@ -117,9 +121,18 @@ def _form_change(field: Field, old: Appearance, new: Appearance) -> str | None:
     several = min(len(old.samples), len(new.samples)) >= ENOUGH
     for mark in ("numeric", "address", "currency"):
         flipped = abs(before.has(mark) - now.has(mark)) > 0.85
+        if mark == "numeric" and not several:
+            # "Troy, MI 48083" and "Audi S5" are names too, so one value must be mostly digits and the other hardly.
+            fewer, more = sorted(map(_digit_share, (old, new)))
+            flipped = flipped and fewer < 0.1 and more > 0.45
         if flipped and (several or (before.pattern_overlap(now) == 0 and before.length_gap(now) > 0.7)):
             return f"{'now looks' if now.has(mark) > before.has(mark) else 'no longer looks'} like {LOOKS[mark]}"
     return None
+
+
+def _digit_share(appearance: Appearance) -> float:
+    text = "".join(appearance.samples)
+    return sum(map(str.isdigit, text)) / max(1, len(text))
 
 
 LOOKS = {"numeric": "a number or a code", "address": "an address", "currency": "an amount of money"}

@@ -10,7 +10,7 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.checks.structured_sources import comparable
+from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.verdict import Finding, Verdict
 
 

@@ -23,6 +23,14 @@ class ProfilePart(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True)
 
 
+class AgreeingRule(ProfilePart):
+    """A rule that gave a field's value on a page that is one record."""
+
+    rule: FieldRule
+    weight: float
+    """What its vote counts, from 0 to 1. The plan's own rule counts 1."""
+
+
 class FieldProfile(ProfilePart):
     """What one field looked like in verified runs."""
 
@@ -32,6 +40,8 @@ class FieldProfile(ProfilePart):
     """By address: meta tags and JSON that stated the same value."""
     differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
     """The addresses that stated something else."""
+    agreeing_rules: tuple[AgreeingRule, ...] | None = None
+    """The rules that read the same value from what is drawn. None until they have been looked for."""
     had_rival: bool = False
     """For a number or a date in a list: whether the records also held one that no field wanted."""
     partner: str | None = None

@@ -1,0 +1,160 @@
+"""The vote of the rules that gave a field's value in verified runs, on a page that is one record.
+
+Many rules fit one example. The plan holds one, and the profile the others. While they agree, they vouch for the value.
+When they part, the weight on each side says whether to carry on, to look again, or to repair.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scraper_agent.extract.describe import describe_rule
+from scraper_agent.extract.records import read_rows
+from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.scopes import whole_page
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain
+from scraper_agent.plan import FieldRule, Template
+from scraper_agent.target.shape import Field, Shape
+from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.model import FieldProfile, Profile
+from scraper_agent.verify.verdict import Doubt, Finding
+
+CLOSE_VOTE = 0.7
+"""A rival with this share of the plan's weight calls for a second opinion."""
+CLEAR_VOTE = 1.25
+"""A rival with this many times the plan's weight fails the page."""
+
+
+class Reading(NamedTuple):
+    """What one rule reads on the page."""
+
+    value: Any
+    found: list[tuple[Node, str]]
+
+    @property
+    def node(self) -> Node:
+        return self.found[0][0]
+
+
+class Ballot(NamedTuple):
+    """One rule's reading, and how much it counts."""
+
+    rule: FieldRule
+    reading: Reading
+    weight: float
+
+
+@dataclass
+class Vote:
+    """What a field's other rules read today."""
+
+    drawn: list[Ballot] = field(default_factory=list)
+    stated: list[Any] = field(default_factory=list)
+    """The values of its meta tags and JSON."""
+
+    def weight_of(self, value: Any, own: Node | None = None) -> float:
+        """Each element counts once. `own` is the plan's element, which counts in full, as the stated values do."""
+        weights = {own.index: 1.0} if own else {}
+        for _, reading, weight in self.drawn:
+            if comparable(reading.value) == comparable(value) and not (own and _overlap(own, reading.node)):
+                weights[reading.node.index] = max(weight, weights.get(reading.node.index, 0.0))
+        return sum(weights.values()) + (comparable(value) in map(comparable, self.stated))
+
+    def rival(self, value: Any) -> tuple[Any, float]:
+        """The other drawn value with the most weight, and that weight."""
+        others = (one.reading.value for one in self.drawn if comparable(one.reading.value) != comparable(value))
+        return max(((other, self.weight_of(other)) for other in others), key=lambda pair: pair[1], default=(None, 0.0))
+
+    def confirms(self, plan: Reading) -> bool:
+        """Whether another place gives the plan's value too, and no rival comes close."""
+        support = self.weight_of(plan.value, plan.node)
+        return support > 1.2 and self.rival(plan.value)[1] < CLOSE_VOTE * support
+
+
+def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, own: Any) -> Vote:
+    """`last` is the field's value in the last verified run, and `own` what the plan reads now, if anything.
+
+    A rule that still gives the last value where the plan has a new one is reading something constant, and has no vote.
+    """
+    stale = comparable(last) if own is not None and comparable(own) != comparable(last) else None
+    vote = Vote()
+    for other in known.agreeing_rules or ():
+        reading = read_with(snapshot, field, other.rule)
+        if reading and comparable(reading.value) != stale and not _has_strayed(snapshot, reading.node, known):
+            vote.drawn.append(Ballot(other.rule, reading, other.weight))
+    readings = (read_with(snapshot, field, rule) for rule in known.structured_sources.values())
+    vote.stated = [reading.value for reading in readings if reading and comparable(reading.value) != stale]
+    return vote
+
+
+def read_with(snapshot: Snapshot, field: Field, rule: FieldRule) -> Reading | None:
+    rows = read_rows(snapshot, [field], Template(fields={field.name: rule}), [whole_page(snapshot)])
+    if not rows or not rows[0].found.get(field.name) or field.name not in rows[0].sources:
+        return None
+    return Reading(field.of(rows[0].record), rows[0].found[field.name])
+
+
+def check_agreement(shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
+    """A failure for each field that its other rules outvote, and a warning for each on which the vote is close."""
+    for one, plan, vote in _votes(shape.fields, snapshot, extraction, profile, drawn_only=True):
+        rival, against = vote.rival(plan.value)
+        share = against / vote.weight_of(plan.value, plan.node)
+        if share >= CLOSE_VOTE:
+            said = (repr(value)[:60] for value in (plan.value, rival))
+            observation = "{} reads {}, but other rules that used to agree with it read {}".format(one.name, *said)
+            yield Finding("discontinuity", observation, one.name, fatal=share >= CLEAR_VOTE)
+
+
+def without_refuted(
+    findings: list[Finding], shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: Profile
+) -> list[Finding]:
+    """The findings, less those about the look of a value that another place on the page confirms."""
+    odd = [one for one in shape.fields if any(f.by_looks and f.field == one.name for f in findings)]
+    confirmed = {one.name for one, plan, vote in _votes(odd, snapshot, extraction, profile) if vote.confirms(plan)}
+    return [finding for finding in findings if not (finding.by_looks and finding.field in confirmed)]
+
+
+def check_not_by_chance(field: Field, rule: FieldRule, found: Appearance, places: int) -> Iterator[Doubt]:
+    """For an example's value that nothing on the page names. `places` is the number of elements that give it.
+
+    A figure of one or two digits turns up in the attributes of most pages.
+    """
+    is_token = rule.read.startswith("@") and rule.cut is not None and rule.cut.regex is not None
+    if is_token and len(found.samples[0]) < 3 and (places > 1 or rule.read != "@class" or "aside" in found.traits):
+        message = f"{field.name} was found only in {describe_rule(rule)}, where {found.samples[0]!r} may be by chance"
+        yield Doubt("weak_evidence", message, field.name)
+
+
+def comparable(value: Any) -> Any:
+    """A value without the case, spacing and punctuation in which two copies of it may differ."""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return plain("".join(value)) or None
+    return plain(value) or value if isinstance(value, str) else value
+
+
+def _votes(
+    fields: Sequence[Field], snapshot: Snapshot, extraction: Extraction, profile: Profile, drawn_only: bool = False
+) -> Iterator[tuple[Field, Reading, Vote]]:
+    for one in fields if extraction.rows and profile.listing is None else ():
+        row, known = extraction.rows[0], profile.fields.get(one.name)
+        if known and (known.agreeing_rules or not drawn_only) and row.found.get(one.name) and one.name in row.sources:
+            plan = Reading(one.of(row.record), row.found[one.name])
+            last = one.of(profile.records[0]) if profile.records else None
+            yield one, plan, vote_on(snapshot, one, known, last, plan.value)
+
+
+def _has_strayed(snapshot: Snapshot, node: Node, known: FieldProfile) -> bool:
+    """Whether a rule now finds something in a side bar or in another item's card."""
+    regions, traits = regions_of(snapshot), known.appearance.traits
+    return (regions.is_boilerplate(node) and "aside" not in traits) or (
+        regions.is_teaser(node) and "teaser" not in traits
+    )
+
+
+def _overlap(one: Node, other: Node) -> bool:
+    return one.contains(other) or other.contains(one)
