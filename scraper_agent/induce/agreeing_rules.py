@@ -13,7 +13,7 @@ from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable, read_with
 from scraper_agent.verify.profile.model import AgreeingRule
 
-MAX_RULES = 6
+MAX_RULES = 8
 LEAST_WEIGHT = 0.15
 SCORE_SCALE = 2.0
 """A rule that scores this much less than the best one has about a third of its weight."""
@@ -23,16 +23,18 @@ PROOF = 0.15
 
 def agreeing_rules(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec, value: Any) -> tuple[AgreeingRule, ...]:
     """The drawn places that give the value. Rules that count siblings are left out, as they stray unnoticed."""
-    found = [one for one in general_rules(snapshot, spec, wanted, value) if not one.place.appearance.address]
-    kept = []
+    found = general_rules(snapshot, spec, wanted, value)
+    kept: dict[tuple[object, ...], AgreeingRule] = {}
     for one in found:
-        weight = round(math.exp((one.score - max(found[0].score, 0.0)) / SCORE_SCALE), 2)
-        if weight >= LEAST_WEIGHT and ":nth-" not in one.rule.selector and not one.rule.hidden:
+        weight = round(math.exp((one.score - found[0].score) / SCORE_SCALE), 2)
+        kind = (one.rule.label, one.rule.selector, one.rule.cut and one.rule.cut.regex is None)
+        is_drawn = not one.place.appearance.address and not one.rule.hidden
+        if weight >= LEAST_WEIGHT and is_drawn and ":nth-" not in one.rule.selector and kind not in kept:
             rule = with_notation(snapshot, wanted.field, one.rule, one.place.location, {0: value})
             reading = read_with(snapshot, wanted.field, rule)
             if reading and comparable(reading.value) == comparable(value):
-                kept.append(AgreeingRule(rule=rule, weight=weight))
-    return tuple(kept[:MAX_RULES])
+                kept[kind] = AgreeingRule(rule=rule, weight=weight)
+    return tuple(kept.values())[:MAX_RULES]
 
 
 def still_agreeing(

@@ -32,22 +32,45 @@ TRIAL_VALUES = {"Qx Zq": 2.0, "Qx, Zq": 0.5, "Qx - Zq": 0.5, "Qx: Zq (9)": 0.5}
 def example_locations(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> list[ValueLocation]:
     """Those that fit the example best. The `price` of each says how likely its cut is to spoil another value."""
     field = wanted.field
-    found = list(page_locations(snapshot, wanted, example))
+    found = [one for one in page_locations(snapshot, wanted, example) if not _trims_data(one.rule.cut)]
+    known = {(one.nodes[0], one.rule.read, one.rule.cut) for one in found}
     if field.many:
         found += _split_as_shown(snapshot, field, example)
     else:
         whole = {
             (one.nodes[0], one.rule.read) for one in found if not one.rule.cut and _fit(snapshot, field, one, example)
         }
-        found += _token_locations(snapshot, field, example, whole if field.kind != "text" else set())
+        tokens = _token_locations(snapshot, field, example, whole if field.kind != "text" else set())
+        found += (one for one in tokens if (one.nodes[0], one.rule.read, one.rule.cut) not in known)
         found += _with_omissions(snapshot, example) if field.kind == "text" and isinstance(example, str) else ()
     graded = [(_fit(snapshot, field, location, example), location) for location in found]
     graded = [(grade, location) for grade, location in graded if grade and typed(snapshot, field, location)]
     best = max((grade for grade, _ in graded), default=0)
-    kept = [location for grade, location in graded if grade == best]
+    kept = _narrowest(field, [location for grade, location in graded if grade == best])
     for location in kept:
         location.price = _cut_price(field, location.nodes[0], location.rule.read, location.rule.cut, location.texts[0])
     return kept
+
+
+def _trims_data(cut: Cut | None) -> bool:
+    """Whether a cut removes fixed words other than a label. Where they differ, it would leave them in the value."""
+    return cut is not None and (any(map(str.isalnum, cut.suffix)) or len(cut.prefix.split()) > 3)
+
+
+def _narrowest(field: Field, locations: list[ValueLocation]) -> list[ValueLocation]:
+    """Without those that cut an element's text down to what one of its descendants holds."""
+    if field.many:
+        return locations
+    texts = [one for one in locations if not one.rule.read.startswith("@") and one.rule.source == "page"]
+    inner = {one.nodes[0] for one in texts}
+    wider = {above for node in inner if node.tag != FRAGMENT for above in node.ancestors()}
+
+    def is_needless(one: ValueLocation) -> bool:
+        is_part = bool(one.rule.cut or one.rule.omit or one.rule.read != "text")
+        return one.nodes[0] in wider and (is_part or (field.kind != "text" and len(one.texts[0]) > 40))
+
+    needless = set(filter(is_needless, texts))
+    return [one for one in locations if one not in needless]
 
 
 def _fit(snapshot: Snapshot, field: Field, location: ValueLocation, example: Any) -> float:
@@ -55,7 +78,7 @@ def _fit(snapshot: Snapshot, field: Field, location: ValueLocation, example: Any
 
 
 def _readable(snapshot: Snapshot) -> Iterator[tuple[str, Node]]:
-    fragments = sorted((node for node in labels_of(snapshot).marked if node.tag == FRAGMENT), key=lambda n: n.index)
+    fragments = sorted((node for node in labels_of(snapshot).of if node.tag == FRAGMENT), key=lambda n: n.index)
     yield from (("page", node) for node in (*snapshot.page.nodes, *fragments) if node.tag not in NON_CONTENT_TAGS)
     yield from (("data", node) for node in snapshot.data.nodes if node.own_text)
 
@@ -73,10 +96,12 @@ def _token_locations(
         by_read: dict[str, list[ValueLocation]] = {}
         for read, cut in token_readings(snapshot, field, node, example):
             texts = cut_texts(read_texts(node, read, is_numeric(field)), cut, many=False)
-            if texts and (node, read) not in whole and (cut or read != "text") and not _is_layout(node, read, texts[0]):
+            if texts and (node, read) not in whole and not _is_layout(node, read, texts[0]):
                 location = _location(source, node, texts, read=read, cut=cut)
                 location.price = _cut_price(field, node, read, cut, texts[0])
                 by_read.setdefault(read, []).append(location)
+        if node.tag == FRAGMENT:
+            yield _location(source, node, [node.text])
         for locations in by_read.values():
             yield from sorted(locations, key=lambda location: location.price)[:CUTS_PER_TEXT]
 

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz, process
 
 from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.values.likeness import example_numbers
 from scraper_agent.extract.values.text import normalise
 from scraper_agent.induce.cuts import SEPARATORS
@@ -20,7 +21,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.plan import Cut
 from scraper_agent.target.shape import Field, Record
-from scraper_agent.verify.checks.examples import is_given, shows_value
+from scraper_agent.verify.checks.examples import is_given, shows_value, unmatched
 
 MAX_HITS = 300
 LAYOUT_ATTRIBUTES = frozenset(
@@ -95,8 +96,6 @@ def _innermost(nodes: Iterable[Node], most: int = MAX_HITS) -> list[Node]:
 
 def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Record]) -> Iterator[tuple[str, str]]:
     """For each value that is nowhere on the page: its field's name, and a sentence with the nearest text that is."""
-    texts = list({node.text for node in snapshot.page.nodes if node.own_text and not node.hidden})
-    links = list({node.attrs["href"] for node in snapshot.page.nodes if "href" in node.attrs})
     for number, example in enumerate(examples, 1):
         for field in fields:
             value = field.of(example)
@@ -104,12 +103,41 @@ def missing_notes(snapshot: Snapshot, fields: Sequence[Field], examples: Sequenc
                 continue
             for one in (value if isinstance(value, list) else [value])[:20]:
                 if not any(hits(snapshot, source, field, one) for source in ("page", "data")):
-                    nearest = process.extractOne(
-                        str(one), sorted(links if field.kind == "link" else texts), scorer=fuzz.ratio
-                    )
-                    hint = f". The nearest text is {nearest[0][:120]!r}" if nearest and nearest[1] > 30 else ""
+                    hint = _nearest(snapshot, field, one)
                     yield field.name, f"Example {number}: {field.name} {str(one)[:120]!r} is not on the page{hint}"
                     break
+
+
+def unread_notes(
+    snapshot: Snapshot, fields: Sequence[Field], example: Record, read: Extraction | None
+) -> Iterator[str]:
+    """For each of the fields whose value in the first example no record has: a sentence with the nearest text."""
+    for field in fields:
+        value = field.of(example)
+        if (
+            field.kind != "object"
+            and is_given(value)
+            and unmatched(snapshot, [field], [example], read or Extraction([]))
+        ):
+            hint = _nearest(snapshot, field, " ".join(map(str, value)) if isinstance(value, list) else value)
+            yield f"Example 1: no rule reads {field.name} as {str(value)[:120]!r}{hint}"
+
+
+def _nearest(snapshot: Snapshot, field: Field, value: Any) -> str:
+    """A sentence to append, with the visible text or the link that is most like a value. Empty if none is."""
+    nodes = snapshot.page.nodes
+    if field.kind == "link":
+        texts = {node.attrs["href"] for node in nodes if "href" in node.attrs}
+    else:
+        shown = (node for node in nodes if not node.hidden and node.tag not in NON_CONTENT_TAGS)
+        texts = {node.text for node in shown if node.own_text or node.end - node.index <= 30}
+
+    def likeness(wanted: str, text: str, **_: Any) -> float:
+        within = fuzz.partial_ratio(wanted, text) if len(wanted) < len(text) < 200 else 0.0
+        return max(fuzz.ratio(wanted, text), 0.8 * within - 0.05 * len(text))
+
+    nearest = process.extractOne(str(value), sorted(texts), scorer=likeness)
+    return f". The nearest text is {nearest[0][:120]!r}" if nearest and nearest[1] > 30 else ""
 
 
 def _texts(field: Field, node: Node) -> Iterator[str]:

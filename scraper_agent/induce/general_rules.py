@@ -22,10 +22,10 @@ from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.page_locations import is_row_of_pairs, placed, selected
 from scraper_agent.induce.rating import ScoredLocation, scored_location
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
-from scraper_agent.induce.selector_parts import NAME, ROLE, escaped, selector_parts
+from scraper_agent.induce.selector_parts import NAME, ROLE, escaped, quoted, selector_parts
 from scraper_agent.induce.selectors import selectors_for
 from scraper_agent.induce.signals.naming import naming
-from scraper_agent.page.labels import FRAGMENT, labels_of
+from scraper_agent.page.labels import FRAGMENT, Labels, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -47,6 +47,7 @@ PLACE_WEIGHTS = {
 STATED = -3.0
 """People check what is drawn, so meta tags and JSON are read only where no good rule reads the drawn value."""
 POSITION = 3.0
+FOLDER = re.compile(r"(?:(?:https?:)?//[^/]+|\.\.?(?:/\.\.)*)?(/[^\W\d_]{3,}/)(?=.)")
 
 
 @dataclass
@@ -94,6 +95,10 @@ def _place_score(snapshot: Snapshot, wanted: FieldSpec, place: ScoredLocation, e
     shown = example if isinstance(example, list) else [example]
     if wanted.field.kind == "text" and location.texts != [squeeze(str(item)) for item in shown]:
         score -= 2.0  # it differs in case or punctuation
+    if wanted.field.many and location.rule.cut and any(part.text == location.texts[0] for part in node.children):
+        score -= 2 * POSITION  # each item has an element, which says better than any sign where it ends
+    if is_numeric(wanted.field) and location.rule.read == "text" and not place.appearance.address:
+        score -= _figure_price(node)
     if place.appearance.address:
         # A date that is drawn is often rounded or relative.
         return score + (2.0 * place.place.get("keyed", 0.0) if wanted.field.kind in ("date", "datetime") else STATED)
@@ -104,14 +109,22 @@ def _place_score(snapshot: Snapshot, wanted: FieldSpec, place: ScoredLocation, e
     return score + float(bool(headline and headline.contains(node))) + min(1.5, math.log2(max(largest, 16) / 16) * 1.5)
 
 
+def _figure_price(node: Node) -> float:
+    """Bare digits beside a sign may be only the whole part of an amount. A long text may gain a second figure."""
+    around = next((part.text for part in islice(node.ancestors(), 2) if part.text != node.text), "")
+    is_bare = re.fullmatch(r"\d{1,3}(?:[ .,']?\d{3})*", node.text) is not None
+    is_piece = is_bare and 0 < len(around) - len(node.text) <= 7 and "itemprop" not in node.attrs
+    return 2.0 * is_piece + 0.04 * max(0, sum(map(str.isalpha, node.text)) - 4)
+
+
 def _reading_price(rule: FieldRule, many: bool) -> float:
     """A whole element is best, then a part that its markup sets apart, then a cut."""
     cut = rule.cut
     if cut is None or rule.read == "lines":
         return 0.4 * (rule.read in ("own", "lines")) + 0.6 * bool(rule.omit) + 0.7 * (cut.piece if cut else 0)
     if cut.separator is None or many:
-        return 1.0 if cut.regex is None else 1.3
-    return 1.3 + 0.4 * min(4, abs(cut.piece)) + (cut.separator == " ")
+        return 1.0 if cut.regex is None else 2.0
+    return 2.0 + 0.4 * min(4, abs(cut.piece)) + (cut.separator == " ")
 
 
 def _rules(
@@ -125,10 +138,13 @@ def _rules(
 
     def reads_it(rule: FieldRule) -> bool:
         found = found_texts(snapshot, rule, scope, field.many, is_numeric(field))
-        return [text for _, text in found] == location.texts and found[0][0].index == node.index
+        return [text for _, text in found] == location.texts and found[0][0].contains(node)
 
     if draft.source == "page":
         yield from (pair for pair in _by_label(snapshot, wanted, draft, node, data) if reads_it(pair[1]))
+    for by_address in filter(reads_it, _by_address(draft, node)):
+        if field.many or len({link.text for link in matches(snapshot, by_address, scope)}) == 1:
+            yield 1.5, by_address
     if node.tag == FRAGMENT or not (rule := selected(snapshot, field, replace(location, rule=draft))):
         return
     price = _selector_price(rule.selector, field.many)
@@ -153,18 +169,39 @@ def _by_label(
     labels = labels_of(snapshot)
     for part in islice((node, *node.ancestors()), 5):
         label = labels.of.get(part)
-        if label is None or not plain(label) or any(plain(label) in text and len(label) > 3 for text in data):
+        if label is None or not plain(label) or _is_data(plain(label), data):
             continue
         if part is node and wanted.field.many and node.tag != FRAGMENT and node.tag in ("a", "li", "span"):
             continue  # the label leads only to the first item
         is_firm = part in labels.marked or naming(wanted, words(label)) > 0.5
-        price = -0.7 if is_firm else 0.7 if len(part.text) < 60 and is_row_of_pairs(part) else 2.0
+        price = -0.7 if is_firm else 0.7 if _is_one_of_several_pairs(labels, part) else 2.0
         namesakes = {value.text for value in labels.values(label, snapshot.page.root) if is_shown(value)}
         price += 2.0 * (len(namesakes) > 1) + 1.0 * (len(part.text) > 60 + 2 * len(node.text) and not wanted.field.many)
-        inner = [""] if part is node else [piece for _, piece in selector_parts(node)[:1]] + [escaped(node.tag)]
+        is_whole = part is node or (part.text == node.text and draft.read == "text" and not wanted.field.many)
+        inner = [""] if is_whole else [piece for _, piece in selector_parts(node)[:1]] + [escaped(node.tag)]
         for selector in dict.fromkeys(inner):
             extra = 0.2 + _selector_price(selector, wanted.field.many) if selector else 0.0
             yield price + extra, draft.model_copy(update={"label": label, "selector": selector})
+
+
+def _is_data(label: str, data: set[str]) -> bool:
+    return label in data or (len(label) > 8 and any(label in text for text in data))
+
+
+def _is_one_of_several_pairs(labels: Labels, value: Node) -> bool:
+    if (
+        value.tag == FRAGMENT
+        and value.parent
+        and sum(v.parent is value.parent for v in labels.within(value.parent)) > 2
+    ):
+        return True
+    return len(value.text) < 60 and is_row_of_pairs(value)
+
+
+def _by_address(draft: FieldRule, node: Node) -> Iterator[FieldRule]:
+    """Links to things of one kind, such as genres, lie in one folder."""
+    if node.tag == "a" and draft.read == "text" and (folder := FOLDER.match(node.attrs.get("href", ""))):
+        yield draft.model_copy(update={"selector": f"a[href*={quoted(folder[1])}]"})
 
 
 def _selector_price(selector: str, many: bool) -> float:
@@ -191,7 +228,8 @@ def _in_box(snapshot: Snapshot, rule: FieldRule, node: Node) -> FieldRule | None
         return None
     for box in node.ancestors():
         price, piece = selector_parts(box)[0]
-        if box.contains(headline) and price <= NAME + 0.2 and snapshot.page.select(piece) == [box]:
+        is_lasting = not re.search(r"\d", piece)
+        if box.contains(headline) and price <= NAME + 0.2 and is_lasting and snapshot.page.select(piece) == [box]:
             return rule.model_copy(update={"selector": f"{piece} {rule.selector}"})
     return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -151,6 +152,8 @@ def scored_location(
         if appearance.address
         else drawn_signals(spec, wanted, location, appearance)
     )
+    if not in_list and _is_cut_as_before(wanted, location):
+        place |= {"same label": 1.0, "cut": 0.0}
     if in_list:
         place |= column_signals(snapshot, wanted, location, appearance, scopes)
     elif wanted.field.many and not appearance.address:
@@ -163,6 +166,13 @@ def scored_location(
         place.pop("one of several", None)
     standing = sum(worth(place, in_list).values())
     return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value, in_list).values()))
+
+
+def _is_cut_as_before(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """Whether the words that the plan's regex looks for stand around the value, and so serve as its label."""
+    cut = location.rule.cut
+    is_worded = cut is not None and re.search(r"(?<!\\)[^\W\d_]{2}", cut.regex or "") is not None
+    return is_worded and wanted.rule is not None and wanted.rule.cut == cut
 
 
 def _is_another_item(snapshot: Snapshot, spec: SearchSpec) -> bool:

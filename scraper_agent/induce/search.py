@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
-from scraper_agent.induce.examples import missing_notes
+from scraper_agent.induce.examples import missing_notes, unread_notes
 from scraper_agent.induce.lists import propose_lists
 from scraper_agent.induce.record import assign_record, propose_record
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec, search_spec_for
@@ -62,7 +62,11 @@ def learn(target: Target, snapshot: Snapshot) -> Search:
     if not _succeeded(search):
         missing = list(missing_notes(snapshot, target.shape.fields, target.examples))
         search.missing_fields = [name for name, _ in missing]
-        search.notes[:0] = [note for _, note in missing]
+        notes = [note for _, note in missing]
+        present = [field for field in target.shape.fields if field.name not in search.missing_fields]
+        if target.examples and search.best is not None and not (missing and target.shape.many):
+            notes += unread_notes(snapshot, present, target.examples[0], search.best.extraction)
+        search.notes[:0] = notes
     search.candidates += given
     return search
 

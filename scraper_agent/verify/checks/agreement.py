@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from scraper_agent.extract.describe import describe_rule
+from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.records import read_rows
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import whole_page
@@ -59,10 +60,10 @@ class Vote:
 
     def weight_of(self, value: Any, own: Node | None = None) -> float:
         """Each element counts once. `own` is the plan's element, which counts in full, as the stated values do."""
-        weights = {own.index: 1.0} if own else {}
-        for _, reading, weight in self.drawn:
-            if comparable(reading.value) == comparable(value) and not (own and _overlap(own, reading.node)):
-                weights[reading.node.index] = max(weight, weights.get(reading.node.index, 0.0))
+        weights = {own: 1.0} if own else {}
+        for _, reading, weight in sorted(self.drawn, key=lambda ballot: -ballot.weight):
+            if comparable(reading.value) == comparable(value) and not any(_overlap(reading.node, n) for n in weights):
+                weights[reading.node] = weight
         return sum(weights.values()) + (comparable(value) in map(comparable, self.stated))
 
     def rival(self, value: Any) -> tuple[Any, float]:
@@ -87,9 +88,21 @@ def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, ow
         reading = read_with(snapshot, field, other.rule)
         if reading and comparable(reading.value) != stale and not _has_strayed(snapshot, reading.node, known):
             vote.drawn.append(Ballot(other.rule, reading, other.weight))
-    readings = (read_with(snapshot, field, rule) for rule in known.structured_sources.values())
-    vote.stated = [reading.value for reading in readings if reading and comparable(reading.value) != stale]
+    vote.stated = [value for value in stated_values(snapshot, field, known, own).values() if comparable(value) != stale]
     return vote
+
+
+def stated_values(snapshot: Snapshot, field: Field, known: FieldProfile, own: Any) -> dict[str, Any]:
+    """What the field's meta tags and JSON say, by address. A text that holds `own` but is cut amiss says nothing."""
+    values = {}
+    for address, rule in known.structured_sources.items():
+        if reading := read_with(snapshot, field, rule):
+            whole = plain(" ".join(read_texts(reading.node, rule.read)))
+            is_amiss = (
+                rule.cut and isinstance(own, str) and plain(own) in whole and plain(own) != comparable(reading.value)
+            )
+            values |= {} if is_amiss else {address: reading.value}
+    return values
 
 
 def read_with(snapshot: Snapshot, field: Field, rule: FieldRule) -> Reading | None:

@@ -8,7 +8,7 @@ from scraper_agent.extract.result import Extraction
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.shape import Shape
-from scraper_agent.verify.checks.agreement import comparable, read_with
+from scraper_agent.verify.checks.agreement import comparable, stated_values
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.verdict import Finding
 
@@ -29,8 +29,7 @@ def check_structured_sources(
         )
         if field_profile is None or value is None:
             continue
-        readings = {name: read_with(snapshot, field, rule) for name, rule in field_profile.structured_sources.items()}
-        stated = {address: reading.value for address, reading in readings.items() if reading}
+        stated = stated_values(snapshot, field, field_profile, value)
         if stated and comparable(value) not in map(comparable, stated.values()):
             address, other = next(iter(stated.items()))
             observation = (
