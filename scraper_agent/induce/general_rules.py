@@ -25,6 +25,7 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selector_parts import NAME, ROLE, escaped, quoted, selector_parts
 from scraper_agent.induce.selectors import selectors_for
 from scraper_agent.induce.signals.naming import naming
+from scraper_agent.induce.token_cuts import FIGURE
 from scraper_agent.page.labels import FRAGMENT, Labels, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
@@ -47,6 +48,7 @@ PLACE_WEIGHTS = {
 STATED = -3.0
 """People check what is drawn, so meta tags and JSON are read only where no good rule reads the drawn value."""
 POSITION = 3.0
+FIGURES = re.compile(FIGURE)
 FOLDER = re.compile(r"(?:(?:https?:)?//[^/]+|\.\.?(?:/\.\.)*)?(/[^\W\d_]{3,}/)(?=.)")
 
 
@@ -98,7 +100,7 @@ def _place_score(snapshot: Snapshot, wanted: FieldSpec, place: ScoredLocation, e
     if wanted.field.many and location.rule.cut and any(part.text == location.texts[0] for part in node.children):
         score -= 2 * POSITION  # each item has an element, which says better than any sign where it ends
     if is_numeric(wanted.field) and location.rule.read == "text" and not place.appearance.address:
-        score -= _figure_price(node)
+        score -= _figure_price(node) + 1.5 * (location.rule.cut is not None and len(FIGURES.findall(node.text)) > 1)
     if place.appearance.address:
         # A date that is drawn is often rounded or relative.
         return score + (2.0 * place.place.get("keyed", 0.0) if wanted.field.kind in ("date", "datetime") else STATED)
@@ -106,7 +108,12 @@ def _place_score(snapshot: Snapshot, wanted: FieldSpec, place: ScoredLocation, e
     if location.rule.read.startswith("@"):
         return score
     largest = max(part.font_size for part in islice(node.walk(), 6) if part.text or part is node)
-    return score + float(bool(headline and headline.contains(node))) + min(1.5, math.log2(max(largest, 16) / 16) * 1.5)
+    size = min(1.5, 1.5 * math.log2(max(largest, 16) / 16))
+    if wanted.field.kind != "text":
+        return score + size
+    # A long text is seldom on a page by chance, so it matters less where it stands than that it needs no cut.
+    is_headline = headline is not None and headline.contains(node)
+    return score + (0.5 * size + is_headline) * (0.5 if location.rule.cut else 1.0)
 
 
 def _figure_price(node: Node) -> float:

@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rapidfuzz import fuzz
+
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.fields import read_texts
+from scraper_agent.extract.fields import matches, read_texts
 from scraper_agent.extract.records import read_rows
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import whole_page
@@ -27,8 +29,10 @@ from scraper_agent.verify.verdict import Doubt, Finding
 
 CLOSE_VOTE = 0.7
 """A rival with this share of the plan's weight calls for a second opinion."""
+TIED_VOTE = 0.85
+"""A rival figure or date with this share fails the page, as nobody would notice the wrong one."""
 CLEAR_VOTE = 1.25
-"""A rival with this many times the plan's weight fails the page."""
+"""A rival text with this many times the plan's weight fails the page, unless it is only another form of that text."""
 
 
 class Reading(NamedTuple):
@@ -87,7 +91,8 @@ def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, ow
     for other in known.agreeing_rules or ():
         reading = read_with(snapshot, field, other.rule)
         if reading and comparable(reading.value) != stale and not _has_strayed(snapshot, reading.node, known):
-            vote.drawn.append(Ballot(other.rule, reading, other.weight))
+            is_ambiguous = not field.many and not other.rule.containing and _finds_several(snapshot, other.rule)
+            vote.drawn += [] if is_ambiguous and reading.value != own else [Ballot(other.rule, reading, other.weight)]
     vote.stated = [value for value in stated_values(snapshot, field, known, own).values() if comparable(value) != stale]
     return vote
 
@@ -120,7 +125,10 @@ def check_agreement(shape: Shape, snapshot: Snapshot, extraction: Extraction, pr
         if share >= CLOSE_VOTE:
             said = (repr(value)[:60] for value in (plan.value, rival))
             observation = "{} reads {}, but other rules that used to agree with it read {}".format(one.name, *said)
-            yield Finding("discontinuity", observation, one.name, fatal=share >= CLEAR_VOTE)
+            is_text = one.kind == "text"
+            is_variant = is_text and fuzz.partial_ratio(str(comparable(plan.value)), str(comparable(rival))) > 85
+            fatal = share >= (CLEAR_VOTE if is_text else TIED_VOTE) and not is_variant
+            yield Finding("discontinuity", observation, one.name, fatal=fatal)
 
 
 def without_refuted(
@@ -167,6 +175,11 @@ def _has_strayed(snapshot: Snapshot, node: Node, known: FieldProfile) -> bool:
     return (regions.is_boilerplate(node) and "aside" not in traits) or (
         regions.is_teaser(node) and "teaser" not in traits
     )
+
+
+def _finds_several(snapshot: Snapshot, rule: FieldRule) -> bool:
+    """Whether a selector now matches different texts, as in a row of other items. A label's first value is its own."""
+    return rule.label is None and len({node.text for node in matches(snapshot, rule, whole_page(snapshot))}) > 1
 
 
 def _overlap(one: Node, other: Node) -> bool:

@@ -119,12 +119,14 @@ def _form_change(field: Field, old: Appearance, new: Appearance) -> str | None:
     if not any(map(str.isalnum, "".join(new.samples))) and any(map(str.isalnum, "".join(old.samples))):
         return "now holds only symbols"
     several = min(len(old.samples), len(new.samples)) >= ENOUGH
+    is_labelled = old.firm_label and new.firm_label and heading_key(old.label) == heading_key(new.label)
     for mark in ("numeric", "address", "currency"):
         flipped = abs(before.has(mark) - now.has(mark)) > 0.85
         if mark == "numeric" and not several:
             # "Troy, MI 48083" and "Audi S5" are names too, so one value must be mostly digits and the other hardly.
+            # Under its own label, a place may even be given as a postcode alone.
             fewer, more = sorted(map(_digit_share, (old, new)))
-            flipped = flipped and fewer < 0.1 and more > 0.45
+            flipped = flipped and fewer < 0.1 and more > 0.45 and not is_labelled
         if flipped and (several or (before.pattern_overlap(now) == 0 and before.length_gap(now) > 0.7)):
             return f"{'now looks' if now.has(mark) > before.has(mark) else 'no longer looks'} like {LOOKS[mark]}"
     return None
