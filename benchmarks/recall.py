@@ -18,11 +18,11 @@ from typing import Any
 
 from benchmarks.corpus import Corpus, is_held_out, site_of
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.example_locations import example_locations
 from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing, shortlist
 from scraper_agent.induce.lists import sample_of
 from scraper_agent.induce.locations import ValueLocation, typed
-from scraper_agent.induce.page_locations import page_locations
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec, search_spec_for
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.load import target_from
@@ -62,7 +62,7 @@ def measure(options: argparse.Namespace, name: str) -> list[Result]:
 
 def in_record(snapshot: Snapshot, wanted: FieldSpec, record: Record, is_right: IsRight) -> bool:
     value = wanted.field.of(record)
-    return any(is_right(wanted, location, 0, value) for location in page_locations(snapshot, wanted, value))
+    return any(is_right(wanted, location, 0, value) for location in example_locations(snapshot, wanted, value))
 
 
 def in_list(

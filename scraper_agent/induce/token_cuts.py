@@ -82,19 +82,33 @@ def _places(snapshot: Snapshot, field: Field, text: str, example: Any) -> Iterat
         spans = (found.span() for found in re.finditer(spelling, text, re.I))
         yield from ((start, end) for start, end in spans if start in starts and end in ends and start < end)
         return
+
+    def spells(start: int, end: int) -> bool:
+        return same_value(
+            text[start:end],
+            example,
+            field.kind,
+            language=snapshot.language,
+            base_url=snapshot.url,
+            now=snapshot.taken_at,
+        )
+
     taken: list[Span] = []
     for length in range(1, MOST_TOKENS.get(field.kind, 0) + 1):
         for (start, _), (_, end) in zip(tokens, tokens[length - 1 :], strict=False):
-            if not any(start < after and before < end for before, after in taken) and same_value(
-                text[start:end],
-                example,
-                field.kind,
-                language=snapshot.language,
-                base_url=snapshot.url,
-                now=snapshot.taken_at,
-            ):
-                taken.append((start, end))
-                yield start, end
+            if not any(start < after and before < end for before, after in taken) and spells(start, end):
+                wider = _with_year(text, start, end) if field.kind in ("date", "datetime") else ()
+                taken.append(next((span for span in wider if spells(*span)), (start, end)))
+                yield taken[-1]
+
+
+def _with_year(text: str, start: int, end: int) -> Iterator[Span]:
+    """A date may be read without its year, but the next record's may be in another."""
+    if not re.search(r"\d{4}", text[start:end]):
+        if after := re.match(r"\D{1,5}\d{4}(?!\d)", text[end:]):
+            yield start, end + after.end()
+        if before := re.search(r"(?<!\d)\d{4}\D{1,2}$", text[:start]):
+            yield before.start(), end
 
 
 def _with_currency(text: str, span: Span) -> Span:

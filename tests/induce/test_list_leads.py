@@ -5,7 +5,8 @@ import pytest
 from tests.induce.pages import each, learned, page, records, schema
 
 POSTS = [
-    (f"Bericht über {topic}", f"2026-03-{20 - n}") for n, topic in enumerate("Häfen Züge Wälder Seen Berge".split())
+    (f"Bericht über {topic}", f"2026-03-{20 - n}")
+    for n, topic in enumerate(["Häfen", "Züge", "Wälder", "Seen", "Berge"])
 ]
 EXPECTED = records("title date", POSTS)
 INFO = '<footer class="meta"><abbr class="when">{1}</abbr> <a class="who" href="/eva">Eva</a></footer>'
