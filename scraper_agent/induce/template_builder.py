@@ -25,8 +25,10 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import signature
 from scraper_agent.plan import Cut, FieldRule, RecordRule, Template
 from scraper_agent.verify.checks.completeness import build_overlap, look_alikes, resembles
+from scraper_agent.verify.checks.displaced_values import is_positional
 from scraper_agent.verify.checks.examples import fit
 from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.ranking import FIELD_LEAD
@@ -47,13 +49,13 @@ def build_template(
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
     scopes = listing.scopes
-    columns = [_Column(snapshot, wanted, won, sample, examples[wanted]) for wanted, won in winners.items()]
+    lead = None if listing.has_lead or len(scopes) < 2 else lead_of(snapshot, scopes)
+    leads = [Scope((lead,))] if lead else []
+    columns = [_Column(snapshot, wanted, won, sample, examples[wanted], leads) for wanted, won in winners.items()]
     required = [column for column in columns if column.is_required]
     if scopes[0].layout == "runs" and (more := look_alikes(snapshot, scopes)):
         starts = sorted({*more, *(scope.nodes[0] for scope in scopes)}, key=lambda node: node.index)
         scopes = scopes_of(snapshot, starts, "page", "runs")
-    lead = None if listing.has_lead else lead_of(snapshot, scopes)
-    leads = [Scope((lead,))] if lead else []
     strays = list(dict.fromkeys(leads + _strays(snapshot, scopes)))
     everything = sorted(scopes + strays, key=lambda scope: scope.nodes[0].index)
     odd = [scope for scope in everything if not all(column.found(scope) for column in required)]
@@ -84,14 +86,23 @@ class _Column:
     """One field's rule, and its fallbacks."""
 
     def __init__(
-        self, snapshot: Snapshot, wanted: FieldSpec, won: LocationGroup, sample: list[Scope], examples: dict[int, Any]
+        self,
+        snapshot: Snapshot,
+        wanted: FieldSpec,
+        won: LocationGroup,
+        sample: list[Scope],
+        examples: dict[int, Any],
+        leads: list[Scope],
     ) -> None:
         self.snapshot, self.wanted, self.won = snapshot, wanted, won
         self.examples = {sample[number]: value for number, value in examples.items()}
         locations = sorted((member.location for member in won.members), key=partial(_reads_whole_record, sample))
-        self.rules = [
-            next(filter(None, (self._faithful(location, sample) for location in locations)), won.location.rule)
-        ]
+        faithful = (rule for location in locations for rule in self._faithful(location, sample))
+        self.rules = [next(faithful, won.location.rule)]
+        if leads and not self.found(leads[0]):
+            # A rule that gives every other record's value is better evidence than a likeness in the lead alone.
+            shared = (rule for rule in faithful if not is_positional(rule) and self._run(rule, leads[0]))
+            self.rules = [next(shared, self.rules[0])]
         self.is_required = wanted.field.required and not wanted.field.many and self.rules[0].read != "exists"
 
     def found(self, scope: Scope) -> Found:
@@ -168,6 +179,8 @@ class _Column:
         shown = [fit(self.snapshot, self.wanted.field, found, value) for found, value in pairs]
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
             return None
+        if not shown and self.wanted.field.kind == "link" and _is_one_of_several(option):
+            return None
         for member in option.members:
             for rule in member.location.alternatives():
                 same = [self._run(rule, scope) for scope in lacking] == member.location.found
@@ -175,12 +188,10 @@ class _Column:
                     return rule
         return None
 
-    def _faithful(self, location: ValueLocation, sample: list[Scope]) -> FieldRule | None:
-        """The most durable of a location's rules that the real engine runs to the same result."""
+    def _faithful(self, location: ValueLocation, sample: list[Scope]) -> Iterator[FieldRule]:
+        """A location's rules that the real engine runs to the same result, the most durable first."""
         wanted = [_texts(found) for found in location.found]
-        return next(
-            (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None
-        )
+        return (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted)
 
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field
@@ -191,6 +202,13 @@ def _reads_whole_record(sample: list[Scope], location: ValueLocation) -> bool:
     """A record of several parts gives the value only while its other parts are empty, or have no figures."""
     node = location.nodes[0]
     return location.rule.read == "text" and len(node.children) > 1 and any(scope.nodes == (node,) for scope in sample)
+
+
+def _is_one_of_several(link: LocationGroup) -> bool:
+    """Whether it is only by its position that a link was picked from others beside it, as one tag among several is."""
+    siblings = link.location.nodes[0].parent.children if link.location.nodes[0].parent else []
+    addresses = {node.attrs.get("href") for node in siblings if signature(node) == signature(link.location.nodes[0])}
+    return is_positional(link.location.rule) and len(addresses) > 1
 
 
 def _chain(rule: FieldRule | None) -> Iterator[FieldRule]:

@@ -56,3 +56,13 @@ def test_a_lead_whose_markup_changes_is_not_dropped_in_silence():
     job, _ = learned(blog(OTHER_LEAD.format(*POSTS[0])), examples=EXPECTED[:2])
     outcome = job.run(blog(OTHER_LEAD.format(*POSTS[0]).replace("hero", "opener")))
     assert outcome.records == EXPECTED, outcome.why()
+
+
+def test_the_leads_link_is_found_as_in_the_others_though_it_lacks_their_button():
+    about = '<p class="about"><a href="/t/{2}a">eins</a> <a href="/t/{2}b">zwei</a></p>'
+    body = '<h2><a href="/{2}">{0}</a></h2><time>{1}</time>' + about
+    posts = [(*post, f"p{number}") for number, post in enumerate(POSTS)]
+    items = each(f'<li><article>{body}<a class="more" href="/{{2}}">Weiter</a></article></li>', posts[1:])
+    html = page(f"<h1>Berichte</h1><aside><article>{body.format(*posts[0])}</article></aside><ol>{items}</ol>")
+    expected = [{"title": title, "link": f"http://127.0.0.1/{slug}"} for title, _, slug in posts]
+    assert learned(html, examples=expected[1:3])[1] == expected

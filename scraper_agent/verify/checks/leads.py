@@ -41,7 +41,7 @@ def boxes_before(snapshot: Snapshot, scopes: Sequence[Scope]) -> Iterator[Node]:
 
 def lead_of(snapshot: Snapshot, scopes: Sequence[Scope]) -> Node | None:
     """The box before the list that has the parts which all the records have, once, and is not one of them again."""
-    if len(scopes) < 2:
+    if not scopes:
         return None
     boxes = list(boxes_before(snapshot, scopes))
     models = [scope.nodes[0] for scope in spread_out(scopes, 6)]
