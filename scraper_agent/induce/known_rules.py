@@ -64,4 +64,4 @@ def _vote(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec) -> tuple[Read
         return None, Vote()
     plan = read_with(snapshot, wanted.field, wanted.rule) if wanted.rule else None
     last = wanted.values[0] if wanted.values else None
-    return plan, vote_on(snapshot, wanted.field, wanted.field_profile, last, plan.value if plan else None)
+    return plan, vote_on(snapshot, wanted.field, wanted.field_profile, last, plan)

@@ -68,13 +68,22 @@ def build_profile(
     )
 
 
+def refine_profile(target: Target, snapshot: Snapshot, extraction: Extraction, profile: Profile) -> Profile:
+    """The profile once another verified page of its template has confirmed or refuted its agreeing rules."""
+    if profile.listing is not None or not extraction.rows:
+        return profile
+    known = {name: one for name, one in profile.fields.items() if one.agreeing_rules}
+    refined = _with_agreeing_rules(target, snapshot, extraction, known, profile, is_repair=False)
+    return profile.model_copy(update={"fields": profile.fields | refined})
+
+
 def refresh_profile(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile
 ) -> Profile:
     """The profile with a plain page's values. How the page looks stays as the browser last saw it."""
     if not extraction.rows:
         return previous
-    fields = dict(previous.fields)
+    fields = dict(refine_profile(target, snapshot, extraction, previous).fields)
     for name, field_profile in _field_profiles(
         snapshot, target.shape.fields, template, scopes_in(template, extraction)
     ):
@@ -163,7 +172,10 @@ def _with_agreeing_rules(
         old = known.agreeing_rules if known else None
         rules = still_agreeing(snapshot, field, old or (), value, last)
         if old is None or is_repair:
-            rules = merged(agreeing_rules(snapshot, spec, wanted, value), rules)
+            found = agreeing_rules(snapshot, spec, wanted, value)
+            if target.redact or target.secrets:  # a label or a cut quotes the page, in pieces that no redactor knows
+                found = tuple(one for one in found if not (one.rule.label or one.rule.cut or one.rule.containing))
+            rules = merged(found, rules)
         updated[field.name] = fields[field.name].model_copy(update={"agreeing_rules": rules})
     return updated
 

@@ -3,6 +3,10 @@
 import pytest
 
 from benchmarks.offline import Job
+from scraper_agent.extract.records import extract
+from scraper_agent.induce.profile_builder import refine_profile
+from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
 from tests.induce.pages import URL, learned, page, schema
 
 
@@ -177,10 +181,43 @@ def test_a_rule_that_stays_constant_while_the_value_changes_is_dropped():
     assert reads(job, offer("41,00", "22,00", "22,00")) == {"amount": 41}
 
 
+def test_two_equally_good_rules_that_part_on_a_figure_are_a_doubt():
+    item = "<h1>Pannu</h1><dl><dt>Ovh</dt><dd>{} €</dd><dt>Meillä</dt><dd>{} €</dd></dl>"
+    job = taught(page(item.format("20,00", "20,00"), lang="fi"), {"amount": 20}, amount="number")
+    outcome = job.run(page(item.format("40,00", "35,00"), lang="fi"))
+    assert (outcome.status, outcome.records) == ("escalated", [])
+    assert "other rules that used to agree" in outcome.why()
+
+
+def test_a_further_page_of_the_run_refutes_rules():
+    job = taught(offer("20,00", "20,00", "20,00"), {"amount": 20}, amount="number")
+    snapshot = Snapshot(URL, parse_html(offer("35,00", "35,00", "20,00")))
+    refined = refine_profile(job.target, snapshot, extract(job.target.shape, job.template, snapshot), job.profile)
+    before, after = ({one.rule.selector for one in p.fields["amount"].agreeing_rules} for p in (job.profile, refined))
+    assert {".summa", ".palkki"} <= before
+    assert ".summa" in after
+    assert ".palkki" not in after
+
+
 def test_a_sale_does_not_escalate():
     item = "<h1>Pan</h1><dl><dt>List price</dt><dd>${}</dd><dt>Price</dt><dd>${}</dd></dl>"
     job = taught(page(item.format("20.00", "20.00")), {"price": 20}, price="number")
     assert reads(job, page(item.format("50.00", "35.00"))) == {"price": 35}
+
+
+@pytest.mark.parametrize(
+    "row", ["<tr><th>{}</th><td>{}</td></tr>", "<tr><td><b>{}</b> {}</td></tr>", '<tr><td class="{}">{}</td></tr>']
+)
+@pytest.mark.parametrize("other", ["Tradutor", "Ilustrador"])
+def test_a_missing_row_leaves_an_optional_field_out(row, other):
+    def book(title, **facts):
+        return page(f"<h1>{title}</h1><table>{''.join(row.format(*one) for one in facts.items())}</table>", lang="pt")
+
+    first = book("O Mar", Autor="Rui Lopes", Prefácio="Ana Reis", Tradutor="Ivo Dias")
+    example = {"title": "O Mar", "author": "Rui Lopes", "preface": "Ana Reis"}
+    job = taught(first, example, title="text", author="text", preface="text?")
+    later = book("A Serra", Autor="Eva Melo", **{other: "Gil Pais"})
+    assert job.run(later).records in ([{"title": "A Serra", "author": "Eva Melo"}], *[[]] * (other == "Ilustrador"))
 
 
 def test_a_cut_is_tried_again_after_a_redesign():

@@ -14,7 +14,7 @@ from rapidfuzz import fuzz
 
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.fields import matches, read_texts
-from scraper_agent.extract.records import read_rows
+from scraper_agent.extract.records import is_numeric, read_rows
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.page.node import Node
@@ -81,25 +81,27 @@ class Vote:
         return support > 1.2 and self.rival(plan.value)[1] < CLOSE_VOTE * support
 
 
-def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, own: Any) -> Vote:
-    """`last` is the field's value in the last verified run, and `own` what the plan reads now, if anything.
+def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, plan: Reading | None) -> Vote:
+    """`last` is the field's value in the last verified run, and `plan` what the plan reads now, if anything.
 
     A rule that still gives the last value where the plan has a new one is reading something constant, and has no vote.
     """
+    own = plan.value if plan else None
     stale = comparable(last) if own is not None and comparable(own) != comparable(last) else None
     vote = Vote()
     for other in known.agreeing_rules or ():
         reading = read_with(snapshot, field, other.rule)
-        if reading and comparable(reading.value) != stale and not _has_strayed(snapshot, reading.node, known):
-            is_ambiguous = not field.many and not other.rule.containing and _finds_several(snapshot, other.rule)
-            vote.drawn += [] if is_ambiguous and reading.value != own else [Ballot(other.rule, reading, other.weight)]
+        if reading is None or comparable(reading.value) == stale or (plan and _is_piece(field, reading, plan)):
+            continue
+        if reading.value == own or not _has_strayed(snapshot, field, other.rule, reading.node, known):
+            vote.drawn.append(Ballot(other.rule, reading, other.weight))
     vote.stated = [value for value in stated_values(snapshot, field, known, own).values() if comparable(value) != stale]
     return vote
 
 
 def stated_values(snapshot: Snapshot, field: Field, known: FieldProfile, own: Any) -> dict[str, Any]:
     """What the field's meta tags and JSON say, by address. A text that holds `own` but is cut amiss says nothing."""
-    values = {}
+    values: dict[str, Any] = {}
     for address, rule in known.structured_sources.items():
         if reading := read_with(snapshot, field, rule):
             whole = plain(" ".join(read_texts(reading.node, rule.read)))
@@ -166,20 +168,23 @@ def _votes(
         if known and (known.agreeing_rules or not drawn_only) and row.found.get(one.name) and one.name in row.sources:
             plan = Reading(one.of(row.record), row.found[one.name])
             last = one.of(profile.records[0]) if profile.records else None
-            yield one, plan, vote_on(snapshot, one, known, last, plan.value)
+            yield one, plan, vote_on(snapshot, one, known, last, plan)
 
 
-def _has_strayed(snapshot: Snapshot, node: Node, known: FieldProfile) -> bool:
-    """Whether a rule now finds something in a side bar or in another item's card."""
+def _is_piece(field: Field, reading: Reading, plan: Reading) -> bool:
+    """Whether a rule reads a part of the plan's number, such as an amount without its cents."""
+    return is_numeric(field) and plan.node.contains(reading.node) and reading.found[0][1] in plan.found[0][1]
+
+
+def _has_strayed(snapshot: Snapshot, field: Field, rule: FieldRule, node: Node, known: FieldProfile) -> bool:
+    """Whether a rule now finds something in a side bar, in another item's card, or in a row of several."""
     regions, traits = regions_of(snapshot), known.appearance.traits
-    return (regions.is_boilerplate(node) and "aside" not in traits) or (
-        regions.is_teaser(node) and "teaser" not in traits
+    is_bare = not (field.many or rule.label or rule.containing)
+    return (
+        (regions.is_boilerplate(node) and "aside" not in traits)
+        or (regions.is_teaser(node) and "teaser" not in traits)
+        or (is_bare and len({one.text for one in matches(snapshot, rule, whole_page(snapshot))}) > 1)
     )
-
-
-def _finds_several(snapshot: Snapshot, rule: FieldRule) -> bool:
-    """Whether a selector now matches different texts, as in a row of other items. A label's first value is its own."""
-    return rule.label is None and len({node.text for node in matches(snapshot, rule, whole_page(snapshot))}) > 1
 
 
 def _overlap(one: Node, other: Node) -> bool:
