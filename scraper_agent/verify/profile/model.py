@@ -6,7 +6,7 @@ import zlib
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import BaseModel, ConfigDict, Field
 
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
@@ -40,17 +40,12 @@ class FieldProfile(ProfilePart):
     """By address: meta tags and JSON that stated the same value."""
     differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
     """The addresses that stated something else."""
-    agreeing_rules: tuple[AgreeingRule, ...] | None = None
+    agreeing_rules: Annotated[tuple[AgreeingRule, ...] | None, Field(exclude_if=lambda rules: rules is None)] = None
     """The rules that read the same value from what is drawn. None until they have been looked for."""
     had_rival: bool = False
     """For a number or a date in a list: whether the records also held one that no field wanted."""
     partner: str | None = None
     """For a link: the field whose text it wraps."""
-
-    @model_serializer(mode="wrap")
-    def _without_unknown_rules(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Profiles of lists, and those of the first release, are stored as they were."""
-        return {key: value for key, value in write(self).items() if key != "agreeing_rules" or value is not None}
 
 
 class ListProfile(ProfilePart):
