@@ -8,9 +8,12 @@ from typing import Any
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.induce.column_readings import readings
 from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.locations import ValueLocation
-from scraper_agent.induce.pieces import example_pieces, example_words, is_piece, readings, remembered_pieces
+from scraper_agent.induce.mapped_columns import example_words
+from scraper_agent.induce.pieces import example_pieces
+from scraper_agent.induce.remembered_pieces import is_piece, remembered_pieces
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.words import signature

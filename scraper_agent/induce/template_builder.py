@@ -14,13 +14,15 @@ from typing import Any
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, scopes_of
+from scraper_agent.induce.column_readings import readings
 from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing
 from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.mapped_columns import stand_in_words
 from scraper_agent.induce.notation import noted
-from scraper_agent.induce.pieces import is_piece, readings, remembered_pieces, stand_in_words
 from scraper_agent.induce.rating import LocationGroup, rate
+from scraper_agent.induce.remembered_pieces import is_piece, remembered_pieces
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.page.node import Node
