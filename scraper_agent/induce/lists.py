@@ -33,6 +33,8 @@ OUTRUN = 4.0
 """A listing that starts this far behind one with all its fields is not searched."""
 MISSING = -6.0
 """The score of a required field that was not found."""
+MAPPED = -4.0
+"""Records that show an example's value are likelier than records in which a word must stand for it."""
 
 
 @dataclass(eq=False)
@@ -139,13 +141,14 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
     """With `give_up`, None as soon as a required field has no place."""
     sample, examples = sample_of(spec, listing)
     columns = Columns(snapshot, sample)
-    # An example's own value is data, even if most records have it before another field.
+    # An example's own text is data. It is not the label of another field, nor a word that stands for one.
     shown = {plain(value) for given in examples.values() for value in given.values() if isinstance(value, str)}
     options = {}
     for wanted, given in sorted(examples.items(), key=lambda pair: pair[0].field.kind == "text"):
         least = 0.4 if wanted.field.required and not given else 0.0
         locations = list_locations(columns, wanted, listing.scopes, given, least)
         locations = [one for one in locations if not one.rule.label or plain(one.rule.label) not in shown] or locations
+        locations = [one for one in locations if not (given and _maps_any(one, shown))]
         options[wanted] = rate(snapshot, spec, wanted, sample, locations)
         if give_up and wanted.field.required and not any(given or one.score > 0 for one in options[wanted]):
             return None
@@ -161,6 +164,12 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
     crowded = max(_twinned(chosen, sample), crowding(snapshot, rules, sample) if len(rules) > 2 else 0.0)
     listing.signals["holds several"] = min(1.0, 2 * crowded)
     return ListingAttempt(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
+
+
+def _maps_any(location: ValueLocation, texts: set[str]) -> bool:
+    """Whether it reads one of the texts, and maps it to something else."""
+    meanings = location.rule.cut.map if location.rule.cut and location.rule.read == "text" else ()
+    return any(plain(text) in texts and plain(text) != plain(meaning) for text, meaning in meanings)
 
 
 def _twinned(locations: list[ValueLocation], sample: list[Scope]) -> float:
@@ -207,7 +216,8 @@ def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> 
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
         added = worth(won.signals, in_list=True)
-        return 4.0 + sum(
+        cut = won.location.rule.cut
+        return (4.0 + MAPPED * bool(cut and cut.map)) + sum(
             added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut", "from a heading")
         )
     return won.score

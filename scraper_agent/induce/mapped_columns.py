@@ -40,7 +40,9 @@ def example_words(
                 continue
             texts = [piece for text in reading.all_texts for piece in cut_texts([text], cut, False)]
             is_word = reading.read == "text" and all(_is_one_text(pairs[0][0]) for pairs, _ in found)
-            among_figures = is_numeric(wanted.field) and is_word and _are_figures(texts, meanings)
+            # Unless another example shows that these figures are the field, a word can only stand for zero.
+            is_vouched = len(odd) < len(shown) or all(meaning == "0" for _, meaning in meanings)
+            among_figures = is_numeric(wanted.field) and is_word and is_vouched and _are_figures(texts, meanings)
             series = counted_on(meanings) if is_numeric(wanted.field) else ()
             if (
                 series

@@ -278,3 +278,10 @@ def test_a_value_that_most_records_share_is_no_label():
     html = page("<ul>" + each('<li><h2>{}<br>{}</h2><a href="{}">Papers</a></li>', rows) + "</ul>")
     expected = records("body meeting", rows)
     assert learned(html, examples=expected[:2])[1] == expected
+
+
+def test_a_name_among_figures_does_not_stand_for_the_figure_beside_it():
+    rows = [("Klein", 19, 2), ("Mittel", 49, 10), ("Groß", 99, 25)]
+    markup = "<tr><td><span>{}</span></td><td><span><b>€</b><b>{}</b></span></td><td><span>{}</span></td></tr>"
+    expected = records("plan price seats", rows)
+    assert learned(page(f"<table>{each(markup, rows)}</table>", lang="de"), examples=expected)[1] == expected
