@@ -18,7 +18,7 @@ from scraper_agent.extract.scopes import Scope, row_title
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.locations import ValueLocation, could_hold, has_words_inside, reads_for
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, selector_parts
+from scraper_agent.induce.selector_parts import MEANING, POSITION, ROLE, TAG, escaped, position, quoted, selector_parts
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
@@ -35,6 +35,9 @@ ColumnKey = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
 UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]")
+COUNTED = re.compile(r":nth-(?:last-)?of-type\(\d+\)$")
+FOLDER = re.compile(r"((?:^|/)[^\W\d]+/|[?&][^\W\d]+=)[^/?&]+/?$")
+"""What comes before the last part of an address, such as `/tag/` or `?topic=`."""
 MAX_NODES = 250
 """Elements looked at in each record."""
 
@@ -48,6 +51,10 @@ class Column:
     finders: list[tuple[float, ColumnKey, int]]
     """The price, key and index of each rule that finds them, cheapest first."""
 
+    @property
+    def first(self) -> Node:
+        return next(node for nodes in self.nodes for node in nodes)
+
     def rules(self, read: str, cut: Cut | None, most: int = 5) -> list[FieldRule]:
         found = [node for nodes in self.nodes for node in nodes]
         hidden, struck = not all(map(is_shown, found)), found[0].struck
@@ -56,6 +63,9 @@ class Column:
             FieldRule.model_validate({**dict(anchor), "selector": selector, "index": index, **common})
             for _, (anchor, selector), index in self.finders[:most]
         ]
+
+    def location(self, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
+        return ValueLocation(self.rules(read, cut, 1)[0], found, self.finders[0][0], partial(self.rules, read, cut))
 
 
 class Columns:
@@ -106,7 +116,7 @@ class Columns:
                 yield from self._locations[key]
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
-                yield _location(column, "exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                yield column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field
@@ -143,7 +153,7 @@ class Columns:
                 for pairs in raw
             ]
             if any(found) and (cut is None or field.many or _is_general(cut, firsts)):
-                yield _location(column, read, cut, found)
+                yield column.location(read, cut, found)
 
     def _fixed_text(self, column: Column) -> str | None:
         """A text that every record has, and that the column gives only for those that lack its real value."""
@@ -162,23 +172,43 @@ class Columns:
         units = Counter(
             unit.casefold().removesuffix("s") for piece in counted for unit in sorted(set(UNIT.findall(piece)))
         )
-        first = next(node for nodes in column.nodes for node in nodes)
         for unit, count in units.most_common(3):
             if count >= 2 and (count < len(texts) or any(map(DIVIDER.search, texts))):
                 own = column.rules(read, None, 1)[0]
-                loose = re.sub(r":nth-(?:last-)?of-type\(\d+\)$", "", own.selector)
+                loose = COUNTED.sub("", own.selector)
                 anywhere = (
-                    {"sibling": 0, "selector": loose or escaped(first.tag)} if own.sibling else {"selector": loose}
+                    {"sibling": 0, "selector": loose or escaped(column.first.tag)}
+                    if own.sibling
+                    else {"selector": loose}
                 )
                 rule = own.model_copy(update={"containing": unit, "index": 0, **anywhere})
                 found = [found_texts(self.snapshot, rule, scope, False, is_numeric(field)) for scope in self.scopes]
                 if any(found):
                     yield ValueLocation(rule, found, ROLE, partial(list, [rule]))
 
+    def _item_sets(self) -> dict[ColumnKey, dict[int, list[Node]]]:
+        """The sets that only an array needs: a parent's children of one tag, and the links into one folder."""
+        keys: dict[ColumnKey, float] = {}
+        for (anchor, selector), by_record in self._found.items():
+            if (loose := COUNTED.sub("", selector)) != selector and ">" in loose:
+                keys[anchor, loose] = self._prices[anchor, selector]
+                keys[anchor, f"{loose}:not(:first-child)"] = self._prices[anchor, selector] + 1  # after a label
+            links = (node for nodes in by_record.values() for node in nodes) if selector == "a" and not anchor else ()
+            for folder in (FOLDER.search(link.attrs.get("href", "")) for link in links):
+                keys |= {((), f"a[href*={quoted(folder[1])}]"): ROLE} if folder else {}
+        sets = {}
+        for (anchor, selector), price in keys.items():
+            rule = FieldRule.model_validate({**dict(anchor), "selector": selector})
+            found = dict(enumerate(matches(self.snapshot, rule, scope) for scope in self.scopes))
+            if any(found.values()):
+                sets[anchor, selector] = found
+                self._prices.setdefault((anchor, selector), price)
+        return sets
+
     def of_kind(self, many: bool) -> list[Column]:
         if many not in self._columns:
             columns: dict[tuple[tuple[Node, ...], ...], Column] = {}
-            for column_key, by_record in self._found.items():
+            for column_key, by_record in (self._found | (self._item_sets() if many else {})).items():
                 for nodes, index, surcharge in _selections(
                     [by_record.get(n, []) for n in range(len(self.scopes))], many
                 ):
@@ -197,10 +227,6 @@ def _is_general(cut: Cut, texts: list[str]) -> bool:
     wordy = any(map(str.isalnum, "".join(marks)))
     applies = sum(all(mark in text for mark in marks) for text in texts)
     return applies > (0.7 if wordy else 0.3) * len(texts) and not re.search(r"\d", "".join(marks))
-
-
-def _location(column: Column, read: str, cut: Cut | None, found: list[Found]) -> ValueLocation:
-    return ValueLocation(column.rules(read, cut, 1)[0], found, column.finders[0][0], partial(column.rules, read, cut))
 
 
 def _selections(found: list[list[Node]], many: bool) -> Iterator[tuple[tuple[tuple[Node, ...], ...], int, float]]:

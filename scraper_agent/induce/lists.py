@@ -9,6 +9,7 @@ from typing import Any
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing, shortlist
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.rating import LocationGroup, rate
@@ -16,14 +17,14 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.template_builder import build_template
 from scraper_agent.induce.weights import worth
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import signature
+from scraper_agent.page.words import plain, signature
 from scraper_agent.verify.candidate import Choice, Option, RankedTemplate
 from scraper_agent.verify.checks.completeness import crowding, resembles
-from scraper_agent.verify.checks.examples import CLOSE, fit, is_given
-from scraper_agent.verify.checks.ranking import check_list_lead, check_one_record_each
+from scraper_agent.verify.checks.examples import is_given
+from scraper_agent.verify.checks.ranking import check_field_lead, check_list_lead, check_one_record_each
 from scraper_agent.verify.checks.substitutes import check_not_a_substitute
 from scraper_agent.verify.profile.appearance import spread_out
-from scraper_agent.verify.verdict import RECORDS
+from scraper_agent.verify.verdict import RECORDS, Doubt
 
 SAMPLE = 16
 """Records in which fields are looked for. The rules that win are then run on all."""
@@ -32,6 +33,8 @@ OUTRUN = 4.0
 """A listing that starts this far behind one with all its fields is not searched."""
 MISSING = -6.0
 """The score of a required field that was not found."""
+MAPPED = -4.0
+"""Records that show an example's value are likelier than records in which a word must stand for it."""
 
 
 @dataclass(eq=False)
@@ -90,7 +93,7 @@ def propose_lists(snapshot: Snapshot, spec: SearchSpec) -> Iterator[RankedTempla
         choice = Choice(RECORDS, attempt.option(), tuple(rival.option() for rival in rivals[:3]))
         doubts = attempt.found.doubts() + ([] if spec.examples else check_list_lead(attempt, rivals))
         doubts += check_not_a_substitute(spec.listing, attempt.listing.scopes, attempt, list(attempt.winners.values()))
-        doubts += check_one_record_each(attempt)
+        doubts += check_one_record_each(attempt) + list(_undecided(attempt.taught))
         yield RankedTemplate(
             template, attempt.score, [choice, *attempt.taught.choices(), *attempt.found.choices()], doubts
         )
@@ -109,7 +112,8 @@ def try_listings(snapshot: Snapshot, spec: SearchSpec) -> list[ListingAttempt]:
         attempt.listing.signals["holds several"] = 1.0
     attempts.sort(key=lambda attempt: -attempt.score)
     lists = [attempt for attempt in attempts if len(attempt.listing.scopes) > 1]
-    if any(attempt.gaps < 0.5 and (spec.examples or attempt.fit > attempts[0].fit - 2) for attempt in lists):
+    lists = [attempt for attempt in lists if attempt.gaps < 0.5 or attempt.listing.has_lead]
+    if any(spec.examples or attempt.fit > attempts[0].fit - 2 for attempt in lists):
         attempts = [
             attempt
             for attempt in attempts
@@ -118,11 +122,10 @@ def try_listings(snapshot: Snapshot, spec: SearchSpec) -> list[ListingAttempt]:
     return attempts
 
 
-def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) -> ListingAttempt | None:
-    """With `give_up`, None as soon as a required field has no place."""
+def sample_of(spec: SearchSpec, listing: Listing) -> tuple[list[Scope], dict[FieldSpec, dict[int, Any]]]:
+    """The records to search, and each field's examples by their record's number among those."""
     numbers = sorted({*spread_out(range(len(listing.scopes)), SAMPLE), *listing.taught.values()})
     sample = [listing.scopes[number] for number in numbers]
-    columns = Columns(snapshot, sample)
     examples = {
         wanted: {
             numbers.index(record): value
@@ -131,12 +134,22 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
         }
         for wanted in spec.flat
     }
+    return sample, examples
+
+
+def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) -> ListingAttempt | None:
+    """With `give_up`, None as soon as a required field has no place."""
+    sample, examples = sample_of(spec, listing)
+    columns = Columns(snapshot, sample)
+    # An example's own text is data. It is not the label of another field, nor a word that stands for one.
+    shown = {plain(value) for given in examples.values() for value in given.values() if isinstance(value, str)}
     options = {}
     for wanted, given in sorted(examples.items(), key=lambda pair: pair[0].field.kind == "text"):
-        locations = columns.locations(wanted, 0.4 if wanted.field.required and not given else 0.0, given)
-        options[wanted] = rate(
-            snapshot, spec, wanted, sample, _agreeing(snapshot, wanted, locations, given) if given else locations
-        )
+        least = 0.4 if wanted.field.required and not given else 0.0
+        locations = list_locations(columns, wanted, listing.scopes, given, least)
+        locations = [one for one in locations if not one.rule.label or plain(one.rule.label) not in shown] or locations
+        locations = [one for one in locations if not (given and _maps_any(one, shown))]
+        options[wanted] = rate(snapshot, spec, wanted, sample, locations)
         if give_up and wanted.field.required and not any(given or one.score > 0 for one in options[wanted]):
             return None
     taught = assign({wanted: options[wanted] for wanted in examples if examples[wanted]}, certain=True)
@@ -151,6 +164,12 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
     crowded = max(_twinned(chosen, sample), crowding(snapshot, rules, sample) if len(rules) > 2 else 0.0)
     listing.signals["holds several"] = min(1.0, 2 * crowded)
     return ListingAttempt(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
+
+
+def _maps_any(location: ValueLocation, texts: set[str]) -> bool:
+    """Whether it reads one of the texts, and maps it to something else."""
+    meanings = location.rule.cut.map if location.rule.cut and location.rule.read == "text" else ()
+    return any(plain(text) in texts and plain(text) != plain(meaning) for text, meaning in meanings)
 
 
 def _twinned(locations: list[ValueLocation], sample: list[Scope]) -> float:
@@ -176,17 +195,20 @@ def _reaches_on(location: ValueLocation, sample: list[Scope]) -> bool:
     )
 
 
-def _agreeing(
-    snapshot: Snapshot, wanted: FieldSpec, locations: Iterator[ValueLocation], given: dict[int, Any]
-) -> list[ValueLocation]:
-    """The locations that match the most examples and contradict none. One in an odd row may be left to mend."""
-    graded = []
-    for location in locations:
-        grades = [fit(snapshot, wanted.field, location.found[number], value) for number, value in given.items()]
-        if all(grade >= CLOSE or not location.found[number] for grade, number in zip(grades, given, strict=True)):
-            graded.append((sum(grades), location))
-    best = max((grade for grade, _ in graded), default=0)
-    return [location for grade, location in graded if grade == best > 0]
+def _undecided(taught: Assignment) -> Iterator[Doubt]:
+    """Where the examples fit two pieces that differ in other records, as 2 does in "2 beds, 2 baths"."""
+    for wanted, won in taught.winners.items():
+        cut = won.location.rule.cut if won else None
+        if won and cut and (cut.regex or cut.map):
+            taken = {other.key for other in taught.winners.values() if other and other.score > won.score + 1}
+            rivals = (option for option in taught.options[wanted] if option.key not in taken and _differ(won, option))
+            if rival := next(rivals, None):
+                lead = won.score - rival.score
+                yield from filter(None, [check_field_lead(wanted.field, won, rival, lead, is_figure=wanted.is_figure)])
+
+
+def _differ(one: LocationGroup, other: LocationGroup) -> bool:
+    return any(mine and theirs and mine != theirs for mine, theirs in zip(one.key, other.key, strict=True))
 
 
 def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> float:
@@ -194,7 +216,8 @@ def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> 
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
         added = worth(won.signals, in_list=True)
-        return 4.0 + sum(
+        cut = won.location.rule.cut
+        return (4.0 + MAPPED * bool(cut and cut.map)) + sum(
             added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut", "from a heading")
         )
     return won.score

@@ -6,24 +6,33 @@ A row that differs from the rest is included as it is, gets a fallback rule, or 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope, scopes_of
+from scraper_agent.induce.column_readings import readings
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing
 from scraper_agent.induce.locations import ValueLocation
+from scraper_agent.induce.mapped_columns import stand_in_words
 from scraper_agent.induce.notation import noted
 from scraper_agent.induce.rating import LocationGroup, rate
+from scraper_agent.induce.remembered_pieces import is_piece, remembered_pieces
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.selectors import record_rule
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import FieldRule, RecordRule, Template
+from scraper_agent.page.words import signature
+from scraper_agent.plan import Cut, FieldRule, RecordRule, Template
 from scraper_agent.verify.checks.completeness import build_overlap, look_alikes, resembles
+from scraper_agent.verify.checks.displaced_values import is_positional
 from scraper_agent.verify.checks.examples import fit
+from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.ranking import FIELD_LEAD
 from scraper_agent.verify.profile.appearance import Found, spread_out
 from scraper_agent.verify.profile.model import FieldProfile
@@ -42,27 +51,34 @@ def build_template(
     """None when no selector tells the records from the rest of the page."""
     taught = [listing.scopes[number] for number in listing.taught.values()]
     scopes = listing.scopes
-    columns = [_Column(snapshot, wanted, won, sample, examples[wanted]) for wanted, won in winners.items()]
+    lead = None if listing.has_lead or len(scopes) < 2 else lead_of(snapshot, scopes)
+    leads = [Scope((lead,))] if lead else []
+    columns = [_Column(snapshot, wanted, won, sample, examples[wanted], leads) for wanted, won in winners.items()]
     required = [column for column in columns if column.is_required]
     if scopes[0].layout == "runs" and (more := look_alikes(snapshot, scopes)):
         starts = sorted({*more, *(scope.nodes[0] for scope in scopes)}, key=lambda node: node.index)
         scopes = scopes_of(snapshot, starts, "page", "runs")
-    strays = _strays(snapshot, scopes)
+    strays = list(dict.fromkeys(leads + _strays(snapshot, scopes)))
     everything = sorted(scopes + strays, key=lambda scope: scope.nodes[0].index)
     odd = [scope for scope in everything if not all(column.found(scope) for column in required)]
     odd_ones = set(odd)
     models = spread_out([scope for scope in scopes if scope not in odd_ones], 8)
     likely = [s for s in odd if s in taught or s in strays or any(resembles(s.nodes[0], m.nodes[0]) for m in models)]
+    likely = odd if listing.has_lead else likely
     for column in columns:
-        column.mend(spec, list(dict.fromkeys(likely + taught)), everything, columns)
+        column.mend(spec, list(dict.fromkeys(likely + taught + leads)), everything, columns)
 
     def is_record(scope: Scope) -> bool:
         """A row that looks like the others stays even when it lacks a field, so that the verdict says so."""
         found = [bool(column.found(scope)) for column in required]
-        return all(found) or (scope not in strays and (not models or (any(found) and _same_make(scope, models))))
+        return all(found) or (
+            scope not in strays and (not models or listing.has_lead or (any(found) and _same_make(scope, models)))
+        )
 
     kept = [scope for scope in everything if scope not in odd_ones or is_record(scope)]
-    kept = _without_intruders(kept, required, taught)
+    leads = [scope for scope in (scopes[:1] if listing.has_lead else leads) if scope in kept]
+    kept = leads + _without_intruders([scope for scope in kept if scope not in leads], required, taught)
+    kept.sort(key=lambda scope: scope.nodes[0].index)
     rule = _record_rule(snapshot, spec, listing, kept) or _record_rule(snapshot, spec, listing, listing.scopes)
     fields = {column.wanted.field.name: column.finished(kept) for column in columns}
     return Template(records=rule, fields=fields) if rule else None
@@ -72,14 +88,23 @@ class _Column:
     """One field's rule, and its fallbacks."""
 
     def __init__(
-        self, snapshot: Snapshot, wanted: FieldSpec, won: LocationGroup, sample: list[Scope], examples: dict[int, Any]
+        self,
+        snapshot: Snapshot,
+        wanted: FieldSpec,
+        won: LocationGroup,
+        sample: list[Scope],
+        examples: dict[int, Any],
+        leads: list[Scope],
     ) -> None:
         self.snapshot, self.wanted, self.won = snapshot, wanted, won
         self.examples = {sample[number]: value for number, value in examples.items()}
-        locations = (member.location for member in won.members)
-        self.rules = [
-            next(filter(None, (self._faithful(location, sample) for location in locations)), won.location.rule)
-        ]
+        locations = sorted((member.location for member in won.members), key=partial(_reads_whole_record, sample))
+        faithful = (rule for location in locations for rule in self._faithful(location, sample))
+        self.rules = [next(faithful, won.location.rule)]
+        if leads and not self.found(leads[0]):
+            # A rule that gives every other record's value is better evidence than a likeness in the lead alone.
+            shared = (rule for rule in faithful if not is_positional(rule) and self._run(rule, leads[0]))
+            self.rules = [next(shared, self.rules[0])]
         self.is_required = wanted.field.required and not wanted.field.many and self.rules[0].read != "exists"
 
     def found(self, scope: Scope) -> Found:
@@ -99,7 +124,7 @@ class _Column:
             lacking = spread_out(lacking, 12)
             if not lacking:
                 return
-            locations = Columns(self.snapshot, lacking).locations(like_the_rest, 0.0, {})
+            locations = self._locations(like_the_rest, lacking)
             taken = {pair for column in columns for scope in lacking for pair in column.found(scope)}
             free = (
                 location
@@ -115,7 +140,7 @@ class _Column:
 
     def finished(self, scopes: list[Scope]) -> FieldRule:
         chained = None
-        for rule in reversed(self.rules):
+        for rule in reversed([self._with_old_map(self.rules[0]), *self.rules[1:]]):
             sample = list(dict.fromkeys([*self.examples, *spread_out(scopes, 300)]))
             location = ValueLocation(rule, [self._run(rule, scope) for scope in sample])
             rule = noted(self.snapshot, self.wanted, rule, location, dict(enumerate(self.examples.values())))
@@ -123,9 +148,28 @@ class _Column:
         assert chained is not None
         return chained
 
+    def _locations(self, wanted: FieldSpec, lacking: list[Scope]) -> Iterator[ValueLocation]:
+        """Where the odd rows may have the field: whole, cut as in the other rows, or as an example or a map shows."""
+        columns = Columns(self.snapshot, lacking)
+        yield from columns.locations(wanted, 0.0, {})
+        examples = {number: self.examples[scope] for number, scope in enumerate(lacking) if scope in self.examples}
+        earlier = [replace(wanted, rule=rule) for rule in (self.rules[0], *_chain(self.wanted.rule))]
+        for piece in filter(is_piece, earlier):
+            yield from remembered_pieces(piece, readings(columns, wanted.field, lacking))
+        if examples:
+            shown = list_locations(columns, wanted, lacking, examples, 0.0)
+            yield from shown or stand_in_words(wanted, readings(columns, wanted.field, lacking), examples)
+
     def _may_mend(self, scope: Scope, columns: list[_Column]) -> bool:
         """An optional field is looked for only in a row of another make, or where an example has it."""
         return scope in self.examples or any(len(c.rules) > 1 and not c._run(c.rules[0], scope) for c in columns)
+
+    def _with_old_map(self, rule: FieldRule) -> FieldRule:
+        """A repair keeps what "Free" means, even if nothing is free today."""
+        old = self.wanted.rule
+        if old is None or old.cut is None or not old.cut.map or old.read != rule.read or (rule.cut and rule.cut.map):
+            return rule
+        return rule.model_copy(update={"cut": (rule.cut or Cut()).model_copy(update={"map": old.cut.map})})
 
     def _fallback(self, option: LocationGroup, lacking: list[Scope], usual: list[Scope]) -> FieldRule | None:
         """A rule for the option that finds nothing else in ordinary rows: shipping is no stand-in for a price."""
@@ -137,6 +181,8 @@ class _Column:
         shown = [fit(self.snapshot, self.wanted.field, found, value) for found, value in pairs]
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
             return None
+        if not shown and self.wanted.field.kind == "link" and _is_one_of_several(option):
+            return None
         for member in option.members:
             for rule in member.location.alternatives():
                 same = [self._run(rule, scope) for scope in lacking] == member.location.found
@@ -144,16 +190,34 @@ class _Column:
                     return rule
         return None
 
-    def _faithful(self, location: ValueLocation, sample: list[Scope]) -> FieldRule | None:
-        """The most durable of a location's rules that the real engine runs to the same result."""
+    def _faithful(self, location: ValueLocation, sample: list[Scope]) -> Iterator[FieldRule]:
+        """A location's rules that the real engine runs to the same result, the most durable first."""
         wanted = [_texts(found) for found in location.found]
-        return next(
-            (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted), None
-        )
+        return (r for r in location.alternatives() if [_texts(self._run(r, scope)) for scope in sample] == wanted)
 
     def _run(self, rule: FieldRule, scope: Scope) -> Found:
         field = self.wanted.field
         return found_texts(self.snapshot, rule, scope, field.many, is_numeric(field))
+
+
+def _reads_whole_record(sample: list[Scope], location: ValueLocation) -> bool:
+    """A record of several parts gives the value only while its other parts are empty, or have no figures."""
+    node = location.nodes[0]
+    return location.rule.read == "text" and len(node.children) > 1 and any(scope.nodes == (node,) for scope in sample)
+
+
+def _is_one_of_several(link: LocationGroup) -> bool:
+    """Whether it is only by its position that a link was picked from others beside it, as one tag among several is."""
+    siblings = link.location.nodes[0].parent.children if link.location.nodes[0].parent else []
+    addresses = {node.attrs.get("href") for node in siblings if signature(node) == signature(link.location.nodes[0])}
+    return is_positional(link.location.rule) and len(addresses) > 1
+
+
+def _chain(rule: FieldRule | None) -> Iterator[FieldRule]:
+    """A rule and its fallbacks."""
+    while rule is not None:
+        yield rule
+        rule = rule.otherwise
 
 
 def _texts(found: Found) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.verdict import Finding
 
 VERBATIM, EXACT, CLOSE, OTHER = 3, 2, 1, 0
+SHORT_ITEM = 30
 
 
 def check_examples(
@@ -34,11 +36,18 @@ def unmatched(snapshot: Snapshot, fields: Sequence[Field], examples: Sequence[Re
             found = {
                 name: [(snapshot.tree(s.tree).nodes[s.node], s.raw) for s in of] for name, of in row.sources.items()
             }
-            if all(fit(snapshot, field, found.get(field.name, []), field.of(example)) for field in given):
+            if all(_gives_back(snapshot, field, found.get(field.name, []), field.of(example)) for field in given):
                 return True
         return False
 
     return [number for number, example in enumerate(examples) if not is_among_records(example)]
+
+
+def _gives_back(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> bool:
+    """Paragraphs may be split otherwise than the user did, but short items such as tags may not."""
+    grade = fit(snapshot, field, found, example)
+    is_short = isinstance(example, list) and all(len(str(item)) <= SHORT_ITEM for item in example)
+    return grade >= EXACT or grade == CLOSE if is_short else grade > OTHER
 
 
 def is_given(value: Any) -> bool:
@@ -71,6 +80,12 @@ def shows_value(snapshot: Snapshot, field: Field, node: Node, text: str, value: 
 
 
 def _edges(text: str) -> tuple[bool, bool]:
-    """Stray separators show at the ends of a text. Full stops and quotes are too often dropped in typing to count."""
-    text = text.strip()
-    return text[:1] in "-–—|·•,:;/@#", text[-1:] in "-–—|·•,:;/"
+    """Stray separators, brackets and currency signs show at the ends of a text.
+
+    Full stops and quotes are too often dropped in typing to count.
+    """
+    text = text.strip() or "-"
+    first, last = (
+        unicodedata.category(sign) in ("Sc", "Ps", "Pe") and sign not in "„‚" for sign in (text[0], text[-1])
+    )
+    return first or text[0] in "-–—|·•,:;/@#", last or text[-1] in "-–—|·•,:;/%"
