@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 
 from scraper_agent.induce.rating import LocationGroup
 from scraper_agent.induce.search_spec import FieldSpec
+from scraper_agent.induce.unaided import rescored
 from scraper_agent.page.node import Node
 from scraper_agent.verify.candidate import Choice
 from scraper_agent.verify.checks.misfits import check_fit
@@ -69,6 +70,7 @@ class Assignment:
 
 def assign(options: FieldOptions, certain: bool = False) -> Assignment:
     """`certain` is for options that match the user's examples: none of them can lose to "absent"."""
+    options = options if certain else rescored(options)
     options = {wanted: rated[: 3 * CONTENDERS] for wanted, rated in options.items()}
     if certain:
         return Assignment(options, _solve(options, absent=-1000.0))

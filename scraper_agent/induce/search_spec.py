@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from scraper_agent.induce.translations import translated
 from scraper_agent.induce.vocabulary import CONCEPTS, DISMISSAL, EXCLUSION, concepts_in, related
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule, Template
@@ -37,6 +38,8 @@ class FieldSpec:
     """Whether it is the first text in the schema, which is usually what names the record."""
     language: str | None = None
     """The page's, in that run."""
+    unaided: bool = False
+    """Whether the schema is all that is known: there is no example of it, no rule and no profile."""
 
     @property
     def appearance(self) -> Appearance | None:
@@ -45,13 +48,16 @@ class FieldSpec:
     @property
     def is_figure(self) -> bool:
         """Whether it is a number, or an amount of money that is kept as text."""
-        return self.field.kind in ("number", "integer") or bool(
-            self.appearance and self.appearance.form.has("currency") > 0.5
-        )
+        if self.field.kind in ("number", "integer") or (self.unaided and "price" in self.concepts):
+            return True
+        return bool(self.appearance and self.appearance.form.has("currency") > 0.5)
 
     @cached_property
     def concepts(self) -> frozenset[str]:
-        return concepts_in(self.name) or concepts_in(self.hints)
+        if not self.unaided:
+            return concepts_in(self.name) or concepts_in(self.hints)
+        named = concepts_in(self.name) or translated(" ".join(self.field.path))
+        return named or concepts_in(self.hints) or translated(asked_for(self.field.description))
 
     @cached_property
     def synonyms(self) -> frozenset[str]:
@@ -110,10 +116,12 @@ def search_spec_for(
 ) -> SearchSpec:
     field_profiles = profile.fields if profile else {}
     wanted = _wanted(target.shape.fields, field_profiles, template, profile.records if profile else [])
+    if template is None and profile is None:
+        wanted = tuple(replace(one, unaided=all(one.field.of(shown) is None for shown in examples)) for one in wanted)
     return SearchSpec(
         tuple(replace(one, language=profile.language if profile else None) for one in wanted),
         examples,
-        _asked_for(target.goal) | _asked_for(target.shape.description),
+        words(asked_for(target.goal)) | words(asked_for(target.shape.description)),
         template,
         profile.listing if profile else None,
         frozenset(profile.other_texts if profile else ()),
@@ -122,17 +130,17 @@ def search_spec_for(
     )
 
 
-def _asked_for(description: str) -> frozenset[str]:
-    """A description's words, without those that say what is not wanted."""
+def asked_for(description: str) -> str:
+    """A description, without the parts that say what is not wanted."""
     clauses = [clause for clause in re.split(r"[.;(]", description) if not DISMISSAL.search(clause)]
-    return words(" ".join(EXCLUSION.split(clause)[0] for clause in clauses))
+    return " ".join(EXCLUSION.split(clause)[0] for clause in clauses)
 
 
 def _wanted(
     fields: Sequence[Field], field_profiles: Mapping[str, FieldProfile], template: Template | None, before: list[Record]
 ) -> tuple[FieldSpec, ...]:
     names = [words(" ".join(one.path)) or frozenset({one.path[-1].casefold()}) for one in fields]
-    described = [_asked_for(one.description) for one in fields]
+    described = [words(asked_for(one.description)) for one in fields]
     uses = Counter(word for name, hints in zip(names, described, strict=True) for word in name | hints)
     return tuple(
         FieldSpec(

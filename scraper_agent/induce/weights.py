@@ -124,6 +124,42 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "mixed makes":         ( 0.0, -2.0),
     "list in use":         ( 0.0,  0.5),
 }
+
+UNAIDED_WEIGHTS: dict[str, float] = {
+    # These count only on a page that is one record, for a field of which the schema is all that is known.
+    # Any field
+    "declared":             4.0,
+    "declared twice":       0.6,
+    "in another card":     -4.5,
+    "label as in schema":   2.0,
+    "translated label":     3.0,
+    "label left on":       -2.0,
+    "the subject's name":   2.0,
+    "a control":           -3.0,
+    "nothing names it":    -1.5,
+    # The subject's price
+    "an amount":           -0.5,
+    "has a currency":       2.0,
+    "called a price":       1.6,
+    "called current":       0.6,
+    "far from subject":    -0.9,
+    "outside the box":     -1.0,
+    "first price":          1.0,
+    "large type":           1.6,
+    "bold":                 0.3,
+    "lower of two":         0.6,
+    "reduced":              1.2,
+    "echoed":               0.5,
+    "not shown":           -0.6,
+    "one of a series":     -1.5,
+    "among words":         -2.5,
+    "former price":        -4.0,
+    "other charge":        -4.5,
+    "conditional price":   -2.5,
+    "before tax":          -1.2,
+    "per unit":            -1.8,
+    "part of a figure":    -5.0,
+}
 # fmt: on
 
 REVIEW_INCUMBENT_WEIGHT = 2.0
@@ -136,4 +172,8 @@ OVERRULED_BY_EXAMPLES = ("misnamed", "qualified", "struck", "is a label", "other
 
 def worth(signals: Mapping[str, float], in_list: bool) -> dict[str, float]:
     """What each signal adds to a score."""
-    return {name: WEIGHTS[name][in_list] * strength for name, strength in signals.items() if strength}
+    return {
+        name: (WEIGHTS[name][in_list] if name in WEIGHTS else UNAIDED_WEIGHTS[name]) * strength
+        for name, strength in signals.items()
+        if strength
+    }

@@ -37,7 +37,7 @@ ADVERT_TEXT = re.compile(
 
 @per_snapshot
 def regions_of(snapshot: Snapshot) -> Regions:
-    return Regions(snapshot)
+    return Regions(snapshot.page.nodes)
 
 
 def is_advert(node: Node) -> bool:
@@ -49,9 +49,8 @@ def is_advert(node: Node) -> bool:
 class Regions:
     """Tells where a node lies in a page's layout. Get one from `regions_of`."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._nodes = snapshot.page.nodes
-        self._title = snapshot.title
+    def __init__(self, nodes: list[Node]) -> None:
+        self._nodes = nodes
         self._boilerplate: dict[int, bool] = {}
         self._cards: dict[Node, bool] = {}
 
@@ -78,6 +77,11 @@ class Regions:
         """The visible characters from the headline to a node; negative before it."""
         return self._offsets[node.index] - self._offsets[self.headline.index if self.headline else 0]
 
+    def gap(self, one: Node, other: Node) -> int:
+        """The visible characters between two nodes."""
+        first, second = sorted((one, other), key=lambda node: node.index)
+        return max(0, self._offsets[second.index] - self._offsets[first.end])
+
     def is_boilerplate(self, node: Node) -> bool:
         """Whether a node lies in navigation, a side bar, a footer or the like."""
         known, unknown = self._boilerplate, []
@@ -99,14 +103,19 @@ class Regions:
         )
 
     @cached_property
+    def titles(self) -> list[str]:
+        """The plain text of the document's title, and of those that it states for sharing."""
+        own = next((node.own_text for node in self._nodes if node.tag == "title"), "")
+        stated = [node.attrs.get("content", "") for node in self._nodes if node.attrs.get("property") == "og:title"]
+        return [plain(title) for title in (own, *stated)]
+
+    @cached_property
     def headline(self) -> Node | None:
         """The heading that names the page."""
-        stated = [node.attrs.get("content", "") for node in self._nodes if node.attrs.get("property") == "og:title"]
-        titles = [plain(title) for title in (self._title, *stated)]
 
         def fit(node: Node) -> float:
             text = plain(node.text)
-            similarity = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in titles)
+            similarity = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in self.titles)
             return similarity * (similarity > 0.5) + 0.8 * (node.tag == "h1") - 0.5 * node.hidden
 
         best = max((node for node in self._nodes if node.tag in HEADINGS[:3] and node.text), key=fit, default=None)

@@ -1,0 +1,182 @@
+"""Signals that tell the subject's price from the other amounts on its page."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from statistics import median
+
+from scraper_agent.induce.signals.amounts import Amount, has_currency, names_on, page_currencies
+from scraper_agent.induce.signals.declared import declaring_vocabulary
+from scraper_agent.induce.translations import price_kinds, translated
+from scraper_agent.induce.weights import Signals, worth
+from scraper_agent.page.subject import Subject
+from scraper_agent.verify.profile.context import is_ancillary
+
+NEIGHBOURHOOD = 60
+"""The most characters between two prices that are shown together."""
+DISQUALIFYING = ("in another card", "aside", "other charge", "part of a figure", "struck")
+
+
+class Prices:
+    """The signals for each value among a page's amounts."""
+
+    def __init__(self, subject: Subject, amounts: Sequence[Amount]) -> None:
+        self._subject = subject
+        self._currencies = page_currencies(amounts)
+        self._vocabularies: dict[float, set[str]] = defaultdict(set)
+        self._declaring: set[Amount] = set()
+        for amount in amounts:
+            if not amount.node.struck and (name := declaring_vocabulary(subject, amount.node, amount.read)):
+                self._vocabularies[amount.value].add(name)
+                self._declaring.add(amount)
+        self._echoed = {amount.value for amount in amounts if amount not in self._declaring and _echoes(amount)}
+        drawn = [one for one in amounts if one.is_drawn and self._is_money(one)]
+        self._drawn = {amount: self._alone(amount, drawn) for amount in drawn}
+        self._compare()
+
+    def ranked(self, alike: Sequence[Amount]) -> tuple[list[Amount], Signals]:
+        """For amounts of one value: those that a plan may read, best first, and the signals of the value."""
+        value = alike[0].value
+        drawn = sorted((one for one in alike if one in self._drawn), key=lambda one: -self._standing(one))
+        declaring = [one for one in alike if one in self._declaring]
+        vocabularies = self._vocabularies.get(value, set())
+        signals = {"declared": float(bool(vocabularies)), "declared twice": float(len(vocabularies) > 1)}
+        best = self._drawn[drawn[0]] if drawn else {}
+        if declaring and (not drawn or self._score(drawn[0]) < 0):
+            # A value that is declared, and drawn only as a former price or a charge, is not what the page asks.
+            against = {name: best[name] for name in ("former price", "other charge") if name in best}
+            against |= {"former price": 1.0} if best.get("struck") and not best.get("in another card") else {}
+            return declaring, signals | against | {"not shown": float(not drawn)}
+        signals |= {"drawn and stated": float(bool(declaring)), "echoed": float(value in self._echoed)}
+        return [*drawn, *declaring], best | signals if drawn else {}
+
+    def _is_money(self, amount: Amount) -> bool:
+        named = amount.naming or amount.value in self._vocabularies
+        return bool(named or has_currency(amount, self._currencies)) and not amount.sides[1].startswith("%")
+
+    def _score(self, amount: Amount) -> float:
+        return sum(worth(self._drawn[amount], in_list=False).values())
+
+    def _standing(self, amount: Amount) -> float:
+        """The score, and a little more for a place that will be easy to find on the next page."""
+        plain = amount.member.location.rule.cut is None and amount.read == "text"
+        return self._score(amount) + 1.0 * (amount in self._declaring) + 0.5 * plain - 0.02 * len(amount.affix)
+
+    def _alone(self, amount: Amount, drawn: Sequence[Amount]) -> Signals:
+        subject, node, kinds = self._subject, amount.node, amount.kinds
+        before, after = amount.sides
+        is_money = has_currency(amount, self._currencies)
+        sentence = max(f"{before}{after[:20]}", (node.parent or node).own_text, amount.affix, key=len)
+        is_in_card = subject.is_in_card(node)
+        around = " ".join(map(names_on, islice(amount.line[-1].ancestors(), 2)))
+        is_rate = "unit" in kinds or bool(re.match(r"[^/\d]{0,5}/ ?\w", after))
+        return {
+            "an amount": 1.0,
+            "has a currency": float(is_money),
+            "called a price": amount.naming,
+            "called current": float("current" in kinds and "former" not in kinds),
+            "far from subject": math.log1p(subject.distance(node) / 80),
+            "outside the box": float(subject.box is not None and not subject.box.contains(node)),
+            "bold": float(any(part.tag in ("b", "strong", "h1", "h2", "h3") for part in amount.line)),
+            "in another card": float(is_in_card),
+            "one of a series": float(not is_in_card and subject.is_in_series(node)),
+            "aside": float(not is_in_card and subject.is_aside(node)),
+            "struck": float(node.struck),
+            "among words": min(1.0, max(0, sum(map(str.isalpha, sentence)) - 14) / 20)
+            if is_money
+            else min(1.0, sum(map(str.isalpha, amount.affix)) / 4),
+            "other charge": 1.0
+            if "charge" in kinds or re.search(r"(?:^|\s)[+−-] ?\W?$", before)
+            else 0.5 * ("charge" in price_kinds(around)),
+            "conditional price": float("condition" in kinds),
+            "before tax": float("net" in kinds),
+            "per unit": float(is_rate),
+            "part of a figure": float(amount.is_run_together or amount.is_half or _is_inside_another(amount, drawn)),
+        }
+
+    def _compare(self) -> None:
+        """Adds the signals that come from comparing the subject's amounts with one another."""
+        own = [one for one, signals in self._drawn.items() if not signals["in another card"]]
+        own = [one for one in own if not self._drawn[one]["part of a figure"]]
+        for amount in own:
+            near = [one for one in own if self._subject.regions.gap(one.node, amount.node) <= NEIGHBOURHOOD]
+            self._add_arithmetic(amount, [one for one in near if one.value != amount.value], own)
+        live = [one for one in own if self._is_live(one)]
+        sizes = [size for one in own if (size := one.type_size)]
+        for amount in live:
+            if sizes and amount.type_size:
+                usual = min(16.0, median(sizes))
+                self._drawn[amount]["large type"] = max(-0.5, min(1.5, math.log2(amount.type_size / usual) * 1.5))
+        name = self._subject.name
+        near = [one for one in live if self._score(one) > 0.5]
+        following = [one for one in near if name is None or one.node.index >= name.index]
+        first = min(following or near, key=lambda one: (one.node.index, -self._score(one)), default=None)
+        for amount in near:
+            if first and amount.value == first.value and not self._subject.regions.gap(first.node, amount.node):
+                self._drawn[amount]["first price"] = 1.0
+
+    def _is_live(self, amount: Amount) -> bool:
+        signals = self._drawn[amount]
+        against = (*DISQUALIFYING, "former price", "conditional price")
+        return all(signals.get(name, 0) < 0.6 for name in against) and signals["among words"] < 0.8
+
+    def _add_arithmetic(self, amount: Amount, near: list[Amount], own: list[Amount]) -> None:
+        """What the figures around an amount say of it, in any language: a reduction, a saving or an instalment."""
+        signals, value = self._drawn[amount], amount.value
+        box = next((above for above in amount.node.ancestors() if any(above.contains(o.node) for o in near)), None)
+        percents = [float(p) for p in re.findall(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)? ?%", box.text[:300])] if box else []
+        plain = [one for one in near if not one.kinds & {"charge", "net", "unit", "condition"} and "/" not in one.affix]
+        lower = [one for one in plain if 0.2 * value < one.value < value and not one.node.struck]
+        higher = [one for one in plain if value < one.value < 5 * value]
+
+        def is_discount(low: float, high: float) -> bool:
+            stated = any(abs(100 * (1 - low / high) - percent) < 1 for percent in percents)
+            return stated or any(abs(high - low - one.value) < 0.011 for one in near if one.value not in (low, high))
+
+        is_former = "former" in amount.kinds and "current" not in amount.kinds
+        if any(is_discount(one.value, value) for one in lower) or (is_former and lower):
+            signals["former price"] = 1.0
+        elif is_former:
+            signals["former price"] = 0.2
+        signals["lower of two"] = float(any(one.value < 2 * value and not one.node.struck for one in higher))
+        signals["reduced"] = float(
+            not is_former and any(one.node.struck or "former" in one.kinds - {"current"} for one in higher)
+        )
+        # Of two amounts that add up to a former price, either may be the saving. A percentage tells which.
+        if any(abs(100 * value / one.value - percent) < 1 and percent != 50 for one in higher for percent in percents):
+            signals["other charge"] = 1.0
+        if _is_instalment(amount, own):
+            signals["conditional price"] = 1.6
+
+
+def _is_instalment(amount: Amount, others: Sequence[Amount]) -> bool:
+    """Whether a count on its line, times the amount, is about another of the page's amounts."""
+    above = amount.line[-1].parent
+    text = above.text.replace(amount.node.text, " ", 1) if above and len(above.text) < 120 else ""
+    counts = [int(count) for count in re.findall(r"(?<![\d.,])\d\d?(?![\d.,]?\d| ?%)", text) if int(count) > 1]
+    return any(0.98 < count * amount.value / other.value < 1.2 for count in counts for other in others)
+
+
+def _is_inside_another(amount: Amount, drawn: Sequence[Amount]) -> bool:
+    """Whether an element around it reads as another figure, as "19.99" does around "19"."""
+    around = set(islice(amount.node.ancestors(), 3))
+    return any(
+        other.node in around
+        and other.read == "text"
+        and other.member.location.rule.cut is None
+        and other.value != amount.value
+        and amount.node.text in other.node.text
+        and not amount.node.struck
+        and not other.is_run_together
+        for other in drawn
+    )
+
+
+def _echoes(amount: Amount) -> bool:
+    """Whether a script's data or an attribute calls it a price. That supports a drawn price, and proves nothing."""
+    key = amount.member.appearance.address.rpartition("/")[2] or (amount.read if amount.read[0] == "@" else "")
+    return "price" in translated(key) and not price_kinds(key) - {"current"} and not is_ancillary(amount.node)
