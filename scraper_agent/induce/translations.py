@@ -29,17 +29,20 @@ THINGS = {
     " 评分 評価 평점",
     "stock": "availability stock verfügbar* lager* disponib* voorraad beschikbaar* dostępność dostupnos* saatavuus"
     " stok estoque наличи* наявність διαθεσιμότητα التوفر 库存 庫存 在庫 재고",
-    "code": "sku artikelnummer artikelnr art_nr varenummer référence referencia referência código codice kod kód"
+    "code": "sku article_number item_number product_code"
+    " artikelnummer artikelnr art_nr varenummer référence referencia referência código codice kod kód"
     " kods cikkszám артикул код κωδικός 货号 貨號 型番 品番 商品コード 상품코드",
     "place": "location address adres* adresse standort ort lieu ubicación dirección indirizzo endereço osoite адрес"
     " διεύθυνση 地址 住所 所在地 주소 alamat",
     "company": "brand manufacturer marke hersteller marque fabricant* marca merk märke marka producent výrobc*"
     " proizvajalec gyártó бренд производитель виробник 品牌 ブランド メーカー 브랜드 merek",
-    "phone": "phone tel telephone telefon* téléphone teléfono telefoon puhelin телефон тел τηλέφωνο هاتف 电话 電話 전화",
+    "phone": "phone tel telephone telefon* téléphone teléfono telefoon puhelin телефон тел τηλέφωνο هاتف"
+    " 电话 電話 전화",
 }
 PRICE_KINDS = {
-    "former": "old* was original* former previous* before rrp msrp srp regular compare* list listprice retail"
-    " strike* crossed through normal* standard uvp statt vorher alter streich* ancien* avant barré antes anterior"
+    "former": "old* was original* former previous* before rrp msrp srp regular compare* list_price listprice retail"
+    " starting normal_price price_normal normalpr* precio_normal standard_price price_standard"
+    " strike* crossed through uvp statt vorher alter streich* ancien* avant barré antes anterior"
     " precedente listino adviesprijs ordinarie førpris původní pôvodná běžná bežná stara poprzednia eski старая"
     " стара 原价 原價 定价 定價 市價 市场价 通常価格 参考価格 정가 소비자가",
     "current": "now current* sale* special final actual our new reduced discounted selling jetzt aktuell* ahora"
@@ -50,8 +53,8 @@ PRICE_KINDS = {
     " save saving* sparen ersparnis économi* ahorr* risparmi* economize bespaar* ušetř* ušetr* oszczędz*"
     " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein",
     "condition": "member* club prime loyalty subscri* mitglied* adhérent* socio* soci medlem* klub* клуб* 会员 會員"
-    " 会員 회원 bundle* approx* converted estimate* starting instal* financ* finanz* mensualité* cuota* parcela*"
-    " splát* rata raty taksit рассрочк* кредит* 分期 trade_in",
+    " 会員 회원 bundle* approx* converted estimate* invoice wholesale instal* financ* finanz* mensualité*"
+    " cuota* parcela* splát* rata raty taksit рассрочк* кредит* 分期 trade_in",
     "net": "excl* exkl* ex_vat ex_tax exvat notax no_tax without_tax without_vat net netto ht hors_taxe* ohne_mwst"
     " zzgl_mwst sin_iva sem_iva iva_esclusa bez_dph bez_vat bez_pdv brez_ddv без_ндс 税抜 税別 未稅",
     "unit": "per unit unitprice grundpreis baseprice pro_kg le_kg au_kg monthly month mo monat* mois mes mês",

@@ -10,10 +10,10 @@ from collections import defaultdict
 
 from scraper_agent.extract.values.numbers import find_number
 from scraper_agent.induce.rating import LocationGroup, ScoredLocation
-from scraper_agent.induce.search_spec import FieldSpec, asked_for
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.amounts import Amount
 from scraper_agent.induce.signals.prices import Prices
-from scraper_agent.induce.signals.schema_words import schema_word_signals
+from scraper_agent.induce.signals.schema_words import kinds_asked, schema_word_signals
 from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.induce.vocabulary import CONCEPTS, QUALIFIERS
 from scraper_agent.induce.weights import worth
@@ -38,20 +38,25 @@ def rescored(options: dict[FieldSpec, list[LocationGroup]]) -> dict[FieldSpec, l
     if node is None:
         return options
     subject = Subject([node, *node.ancestors()][-1])
-    again = {one: (_prices if is_main_price(one) else _others)(subject, one, options[one]) for one in unaided}
+    again = {
+        wanted: (_prices if _is_main_price(wanted, options[wanted]) else _others)(subject, wanted, options[wanted])
+        for wanted in unaided
+    }
     return options | {wanted: sorted(rated, key=lambda option: -option.score) for wanted, rated in again.items()}
 
 
-def is_main_price(wanted: FieldSpec) -> bool:
+def _is_main_price(wanted: FieldSpec, options: list[LocationGroup]) -> bool:
     """Whether a field asks for what the subject costs now, and not for its old price, its shipping or the like."""
-    field = wanted.field
-    if "price" not in wanted.concepts or field.kind not in ("number", "integer", "text"):
+    if "price" not in wanted.concepts or wanted.field.kind not in ("number", "integer", "text"):
         return False
-    described = price_kinds(asked_for(field.description))
-    if wanted.name & QUALIFIERS or (price_kinds(field.name) | described) - {"current"}:
+    if wanted.name & QUALIFIERS or kinds_asked(wanted):
         return False
-    unexplained = {word for word in wanted.name - ANY_PRICE if not price_kinds(word) and translated(word) != {"price"}}
-    return not unexplained or (unexplained == wanted.name and field.kind != "text")
+    rest = {word for word in wanted.name - ANY_PRICE if not price_kinds(word) and translated(word) != {"price"}}
+    if rest != wanted.name:
+        return not rest
+    # Only the description calls it a price, so a value that has the field's own name comes first.
+    looks = (member.appearance for option in options for member in option.members)
+    return wanted.field.kind != "text" and not any(rest & (words(one.label) | set(one.words)) for one in looks)
 
 
 def _prices(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -> list[LocationGroup]:
@@ -71,7 +76,7 @@ def _prices(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
         if members:
             option = owners[members[0]]
             option.members, option.signals = [one for one in members if owners[one] is option], {}
-            option.add(signals)
+            option.add({"base": 1.0, "unprecedented": 1.0} | signals)
             kept.append(option)
     return kept
 
@@ -89,9 +94,8 @@ def _others(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
     for option in kept:
         each = {member: schema_word_signals(subject, wanted, member) for member in option.members}
         best = max(each, key=lambda member: member.score + sum(worth(each[member], in_list=False).values()))
-        if each[best].get("label as in schema") or each[best].get("translated label"):
+        if any(map(each[best].get, ("label as in schema", "translated label", "of the kind asked"))):
             option.members.sort(key=lambda member: member is not best)
             option.add(best.value | best.place)
-        drawn = (signals.get("the subject's name", 0.0) for signals in each.values())
-        option.add(each[best] | {"the subject's name": max(drawn)})
+        option.add(each[best])
     return kept

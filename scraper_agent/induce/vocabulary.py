@@ -29,6 +29,7 @@ CONCEPTS = {
         "stock": "stock availability available inventory quantity qty",
         "code": "sku code id identifier reference ref number no docket isbn mpn gtin",
         "place": "location city place address region town venue ort",
+        "phone": "phone telephone tel",
         "company": "company employer organization organisation brand manufacturer vendor seller maker publisher",
         "pay": "salary pay wage compensation",
         "shipping": "shipping delivery postage freight versand livraison envio",

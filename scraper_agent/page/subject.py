@@ -99,9 +99,7 @@ class Subject:
 
     def is_in_series(self, node: Node) -> bool:
         """Whether a node lies in one of three or more like rows that each have a figure in its place."""
-        return any(
-            sum(any(map(str.isdigit, twin.text)) for twin in _twins(box, node)) > 1 for box in self._boxes(node)[1:4]
-        )
+        return any(len(_twins(box, node)) > 1 for box in self._boxes(node)[1:4])
 
     def _boxes(self, node: Node) -> list[Node]:
         """The node and the small elements around it that do not hold the subject's name."""
@@ -115,7 +113,7 @@ def _orders(node: Node) -> bool:
         return False
     names = " ".join(value for name, value in node.attrs.items() if name not in ("href", "src", "style"))[:400]
     said = f"{names} {node.text}" if len(node.text) < 40 else ""
-    form = node.closest("form") if is_button and not node.attrs.get("type") == "button" else None
+    form = node.closest("form") if is_button and node.attrs.get("type") != "button" else None
     sends_to = form.attrs.get("action", "") if form else ""
     return bool(ORDERING.search(said) or (is_button and CART.search(f"{said} {sends_to}")))
 
@@ -144,10 +142,13 @@ def _twins(box: Node, node: Node) -> list[Node]:
         shared = set(other.classes) & set(box.classes)
         return other.tag == box.tag and 2 * len(shared) >= max(len(other.classes), len(box.classes))
 
+    def is_in_its_place(part: Node) -> bool:
+        is_alike = (part.tag, part.depth, part.classes[:1]) == (place.tag, place.depth, place.classes[:1])
+        return is_alike and _has_digits(part) == _has_digits(place)
+
     siblings = (other for other in box.parent.children[:40] if other is not box and is_like(other))
-    wanted = (place.tag, place.depth, place.classes[:1])
-    return [
-        other
-        for other in islice(siblings, 8)
-        if any((part.tag, part.depth, part.classes[:1]) == wanted for part in islice(other.walk(), 200))
-    ]
+    return [other for other in islice(siblings, 8) if any(map(is_in_its_place, islice(other.walk(), 200)))]
+
+
+def _has_digits(node: Node) -> bool:
+    return any(map(str.isdigit, node.text or node.attrs.get("content", "")))

@@ -123,3 +123,31 @@ def test_any_text_survives_the_file(tmp_path_factory, text):
         target_file_text({"url": URL, "schema": schema, "examples": escape_variables(examples)}, text), "utf-8"
     )
     assert load_target(file).examples == examples
+
+
+def test_a_product_gets_its_own_price_and_none_of_its_many_specifications():
+    details = "".join(f"<dt>Maß {letter}</dt><dd>{n + 10} mm</dd>" for n, letter in enumerate("ABCDEFGHI"))
+    body = (
+        '<h1>Sturmkessel</h1><p><i class="uvp">60,00 €</i> <b class="preis">48,00 €</b></p>'
+        f"<dl><dt>Hersteller</dt><dd>Nordlicht</dd><dt>Artikelnummer</dt><dd>K-204</dd>{details}"
+        "<dt>Gewicht</dt><dd>2 kg</dd></dl>"
+    )
+    assert best(body).records == [{"title": "Sturmkessel", "price": 48, "brand": "Nordlicht", "sku": "K-204"}]
+    assert best(body, goal="Preis und Gewicht").records[0]["gewicht"] == "2 kg"
+
+
+def test_a_crowded_card_gives_a_few_fields_under_their_usual_names():
+    tile = (
+        '<div class="tile"><a href="/shop/{0}"><img src="/{0}.jpg"></a><h3 class="clamp"><a href="/shop/{0}">{0} lamp</a>'
+        '</h3><p class="ribbon">Offer {1}</p><p class="zork">Batch {1}x</p><p class="brand">{0}son</p>'
+        '<p class="huge"><em>￥</em><i>{1}80</i></p><p class="nudge">{1} watching</p><a href="/seller/{2}">Seller {2}</a></div>'
+    )
+    tiles = "".join(tile.format(name, n + 1, n % 2) for n, name in enumerate(["Arc", "Bell", "Cone", "Dome", "Eave"]))
+    assert best(tiles).records[0] == {
+        "title": "Arc lamp",
+        "brand": "Arcson",
+        "price": 180,
+        "link": URL + "Arc",
+        "image": "http://127.0.0.1:8000/Arc.jpg",
+    }
+    assert "Batch 1x" in best(tiles, showing=["Batch 2x"]).records[0].values()

@@ -14,7 +14,7 @@ from scraper_agent.extract.values import SUPERSCRIPT_MARK
 from scraper_agent.induce.rating import ScoredLocation
 from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.page.node import Node
-from scraper_agent.page.words import NAMING_ATTRIBUTES, is_state, is_utility
+from scraper_agent.page.words import NAMING_ATTRIBUTES, is_utility
 from scraper_agent.verify.profile.units import units_in
 
 FIGURE = re.compile(rf"\d(?:[\d.,'’ {SUPERSCRIPT_MARK}]*\d)?(?:[.,][-–—]+)?")
@@ -76,6 +76,12 @@ class Amount:
         """What its own text holds besides the figure."""
         return "".join(FIGURE.sub("", self.text).split())
 
+    @property
+    def sentence(self) -> str:
+        """Its own words, and those that run on around it."""
+        outer = next(one for one in reversed(self.line) if len(one.text) <= len(self.node.text) + 4)
+        return self.affix + (outer.parent.own_text if outer.parent and not outer.block else "")
+
     @cached_property
     def markup(self) -> str:
         """The names on the elements of its line, and on those inside it that hold the same text."""
@@ -87,7 +93,8 @@ class Amount:
         """Which price its words and markup say that it is. Notes after a price often speak of other things."""
         before, after = self.sides
         is_brief = len(re.findall(r"[^\W\d]{3,}", after)) < 2
-        return price_kinds(f"{self.markup} {before} {after if is_brief else ''}")
+        opening = " ".join([word for word in before.split() if any(map(str.isalpha, word))][-4:])
+        return price_kinds(f"{self.markup} {opening} {after if is_brief else ''}")
 
     @cached_property
     def naming(self) -> float:
@@ -95,6 +102,15 @@ class Amount:
         if "price" in translated(f"{self.markup} {self.sides[0]}"):
             return 1.0
         return 0.6 * any("price" in translated(names_on(above)) for above in islice(self.line[-1].ancestors(), 2))
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Its place in reading order."""
+        return self.node.index, self.node.text.find(self.text)
+
+    @property
+    def is_piece(self) -> bool:
+        return self.member.location.rule.cut is not None
 
     @property
     def type_size(self) -> float:
@@ -105,7 +121,8 @@ class Amount:
     @property
     def is_run_together(self) -> bool:
         """Whether two elements with no mark between them give its digits, as `<b>19</b><i>99</i>` gives 1999."""
-        runs = re.findall(r"\d+", " ".join(_strings(self.node))) if self.read == "text" else []
+        is_whole = self.read == "text" and not self.is_piece
+        runs = re.findall(r"\d+", " ".join(_strings(self.node))) if is_whole else []
         return len(runs) > len(re.findall(r"\d+", self.text))
 
     @property
@@ -118,28 +135,31 @@ class Amount:
         at = siblings.index(part)
         before, after = siblings[at - 1].text if at else "", "".join(one.text for one in siblings[at + 1 : at + 2])
         has_cents = bool(re.fullmatch(r"[.,]?\d\d\W{0,3}", after)) and "%" not in after and not siblings[at + 1].struck
-        return has_cents or bool(CENTS.fullmatch(self.text) and re.fullmatch(r"\W{0,3}\d+[.,]?", before) and not self.affix)
+        return has_cents or bool(
+            CENTS.fullmatch(self.text) and re.fullmatch(r"\W{0,3}\d+[.,]?", before) and not self.affix
+        )
 
 
 def names_on(node: Node) -> str:
-    classes = (name for name in node.classes if not is_state(name) and (not is_utility(name) or "through" in name))
+    classes = (
+        name for name in node.classes if not name.startswith("has-") and (not is_utility(name) or "through" in name)
+    )
     named = (value for name, value in node.attrs.items() if name in NAMING_ATTRIBUTES and name not in ("type", "role"))
-    return re.sub(r"(?<![a-z])list(?![-_ ]?price)", "", " ".join((*classes, *named)), flags=re.I)
+    return " ".join((*classes, *named))
 
 
 def page_currencies(amounts: Sequence[Amount]) -> frozenset[str]:
     """The short affixes that the page puts on several prices. They are its currency, however it is spelled."""
     values = defaultdict(set)
     for amount in amounts:
-        if amount.is_drawn and 0 < len(amount.affix) < 6 and any(map(str.isalpha, amount.affix)):
-            if amount.naming or amount.node.struck:
-                values[amount.affix].add(amount.value)
-    return frozenset(affix for affix, seen in values.items() if len(seen) > 1)
+        if amount.is_drawn and 0 < len(amount.affix) < 6 and (amount.naming or amount.node.struck):
+            values[amount.affix].add(amount.value)
+    return frozenset(affix for affix, seen in values.items() if len(seen) > 1 and any(map(str.isalpha, affix)))
 
 
 def has_currency(amount: Amount, own_currencies: frozenset[str]) -> bool:
     before, after = amount.sides
-    beside = f"{before[-8:]} 1 {after[:8]}"
+    beside = amount.text if any(map(str.isalpha, amount.affix)) else f"{before[-6:]} 1 {after[:6]}"
     return (
         any(unicodedata.category(letter) == "Sc" for letter in beside)
         or any(unit.startswith("currency") and "percent" not in unit for unit in units_in([beside]))

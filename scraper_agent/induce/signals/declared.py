@@ -30,6 +30,8 @@ def declaring_vocabulary(subject: Subject, node: Node, read: str) -> str | None:
     is_value = read == "@content" or (read in ("text", "own") and marked.text == node.text)
     if not is_value or not _has_price_property(marked) or subject.is_in_card(node):
         return None
+    if _is_in_another_item(subject, marked):
+        return None
     path = {name.lower() for above in marked.ancestors() for name in above.attrs.get("itemprop", "").split()}
     return "microdata" if path <= PATH_TO_PRICE | {"mainentityofpage", "maincontentofpage", "itemoffered"} else None
 
@@ -37,6 +39,16 @@ def declaring_vocabulary(subject: Subject, node: Node, read: str) -> str | None:
 def _has_price_property(node: Node) -> bool:
     names = f"{node.attrs.get('itemprop', '')} {node.attrs.get('property', '')}".lower().split()
     return any(name.rpartition(":")[2] in PRICE_PROPERTIES for name in names)
+
+
+def _is_in_another_item(subject: Subject, node: Node) -> bool:
+    """Whether the product around a node does not hold the subject's name, and has an unlike name of its own."""
+    item = next((above for above in node.ancestors() if above.attrs.get("itemtype", "").endswith("/Product")), None)
+    if item is None or subject.name is None or item.contains(subject.name):
+        return False
+    names = [part.attrs.get("content") or part.text for part in item.walk() if part.attrs.get("itemprop") == "name"]
+    known = [*subject.regions.titles, plain(subject.name.text)]
+    return bool(names) and not any(fuzz.partial_ratio(plain(name), other) > 90 for name in names for other in known)
 
 
 def _is_offered_price(subject: Subject, node: Node) -> bool:
@@ -51,7 +63,9 @@ def _is_offered_price(subject: Subject, node: Node) -> bool:
 
 def _is_another(subject: Subject, above: list[Node]) -> bool:
     """Whether the page describes several things of this type, and another has more of the subject's name."""
-    thing = next((part for part in reversed(above) if _name_of(part) and "Page" not in part.attrs.get("type", "")), None)
+    thing = next(
+        (part for part in reversed(above) if _name_of(part) and "Page" not in part.attrs.get("type", "")), None
+    )
     if thing is None:
         return False
     names = [*subject.regions.titles, plain(subject.name.text) if subject.name else ""]

@@ -18,6 +18,9 @@ from scraper_agent.verify.profile.context import is_ancillary
 
 NEIGHBOURHOOD = 60
 """The most characters between two prices that are shown together."""
+REACH = 900
+"""How many characters from the subject a reduction still speaks for a price. Related items are reduced too."""
+OTHER_KINDS = frozenset({"charge", "net", "unit", "condition"})
 DISQUALIFYING = ("in another card", "aside", "other charge", "part of a figure", "struck")
 
 
@@ -35,6 +38,7 @@ class Prices:
                 self._declaring.add(amount)
         self._echoed = {amount.value for amount in amounts if amount not in self._declaring and _echoes(amount)}
         drawn = [one for one in amounts if one.is_drawn and self._is_money(one)]
+        drawn = [one for one in drawn if not _has_own_element(one, drawn)]
         self._drawn = {amount: self._alone(amount, drawn) for amount in drawn}
         self._compare()
 
@@ -47,12 +51,20 @@ class Prices:
         signals = {"declared": float(bool(vocabularies)), "declared twice": float(len(vocabularies) > 1)}
         best = self._drawn[drawn[0]] if drawn else {}
         if declaring and (not drawn or self._score(drawn[0]) < 0):
-            # A value that is declared, and drawn only as a former price or a charge, is not what the page asks.
-            against = {name: best[name] for name in ("former price", "other charge") if name in best}
-            against |= {"former price": 1.0} if best.get("struck") and not best.get("in another card") else {}
-            return declaring, signals | against | {"not shown": float(not drawn)}
+            return declaring, signals | self._against_declared(best)
         signals |= {"drawn and stated": float(bool(declaring)), "echoed": float(value in self._echoed)}
         return [*drawn, *declaring], best | signals if drawn else {}
+
+    def _against_declared(self, drawn: Signals) -> Signals:
+        """What tells against a declared value that is not drawn as a price. `drawn` is how it is drawn, if at all."""
+        is_former = not drawn.get("in another card") and (drawn.get("struck") or drawn.get("former price") == 1)
+        is_contradicted = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
+        return {
+            "former price": float(bool(is_former)),
+            "not shown": float(not drawn),
+            "another is shown": float(is_contradicted and not drawn.get("first price")),
+            "one of a series": float(len(self._vocabularies) > 1),
+        }
 
     def _is_money(self, amount: Amount) -> bool:
         named = amount.naming or amount.value in self._vocabularies
@@ -63,17 +75,16 @@ class Prices:
 
     def _standing(self, amount: Amount) -> float:
         """The score, and a little more for a place that will be easy to find on the next page."""
-        plain = amount.member.location.rule.cut is None and amount.read == "text"
+        plain = not amount.is_piece and amount.read == "text"
         return self._score(amount) + 1.0 * (amount in self._declaring) + 0.5 * plain - 0.02 * len(amount.affix)
 
     def _alone(self, amount: Amount, drawn: Sequence[Amount]) -> Signals:
         subject, node, kinds = self._subject, amount.node, amount.kinds
         before, after = amount.sides
         is_money = has_currency(amount, self._currencies)
-        sentence = max(f"{before}{after[:20]}", (node.parent or node).own_text, amount.affix, key=len)
         is_in_card = subject.is_in_card(node)
         around = " ".join(map(names_on, islice(amount.line[-1].ancestors(), 2)))
-        is_rate = "unit" in kinds or bool(re.match(r"[^/\d]{0,5}/ ?\w", after))
+        is_rate = "unit" in kinds or bool(re.match(r"[^/\d]{0,5}/ ?\w", after) or re.search(r"\w ?/ ?\w", before))
         return {
             "an amount": 1.0,
             "has a currency": float(is_money),
@@ -86,11 +97,11 @@ class Prices:
             "one of a series": float(not is_in_card and subject.is_in_series(node)),
             "aside": float(not is_in_card and subject.is_aside(node)),
             "struck": float(node.struck),
-            "among words": min(1.0, max(0, sum(map(str.isalpha, sentence)) - 14) / 20)
+            "among words": min(1.0, max(0, sum(map(str.isalpha, amount.sentence)) - 14) / 20)
             if is_money
             else min(1.0, sum(map(str.isalpha, amount.affix)) / 4),
             "other charge": 1.0
-            if "charge" in kinds or re.search(r"(?:^|\s)[+−-] ?\W?$", before)
+            if "charge" in kinds or re.search(r"(?:^|\s)(?:\+ ?|[−-])[^\w\s]?$", before)
             else 0.5 * ("charge" in price_kinds(around)),
             "conditional price": float("condition" in kinds),
             "before tax": float("net" in kinds),
@@ -114,10 +125,9 @@ class Prices:
         name = self._subject.name
         near = [one for one in live if self._score(one) > 0.5]
         following = [one for one in near if name is None or one.node.index >= name.index]
-        first = min(following or near, key=lambda one: (one.node.index, -self._score(one)), default=None)
-        for amount in near:
-            if first and amount.value == first.value and not self._subject.regions.gap(first.node, amount.node):
-                self._drawn[amount]["first price"] = 1.0
+        first = min(following or near, key=lambda one: one.position, default=None)
+        for amount, signals in self._drawn.items():
+            signals["first price" if first and amount.value == first.value else "later price"] = 1.0
 
     def _is_live(self, amount: Amount) -> bool:
         signals = self._drawn[amount]
@@ -129,7 +139,7 @@ class Prices:
         signals, value = self._drawn[amount], amount.value
         box = next((above for above in amount.node.ancestors() if any(above.contains(o.node) for o in near)), None)
         percents = [float(p) for p in re.findall(r"(?<![\d.,])(\d\d?)(?:[.,]\d+)? ?%", box.text[:300])] if box else []
-        plain = [one for one in near if not one.kinds & {"charge", "net", "unit", "condition"} and "/" not in one.affix]
+        plain = [one for one in near if not one.kinds & OTHER_KINDS and "/" not in one.affix]
         lower = [one for one in plain if 0.2 * value < one.value < value and not one.node.struck]
         higher = [one for one in plain if value < one.value < 5 * value]
 
@@ -142,7 +152,11 @@ class Prices:
             signals["former price"] = 1.0
         elif is_former:
             signals["former price"] = 0.2
-        signals["lower of two"] = float(any(one.value < 2 * value and not one.node.struck for one in higher))
+        higher = [] if amount.kinds & OTHER_KINDS or self._subject.distance(amount.node) > REACH else higher
+        unmarked = [one.value for one in higher if one.value < 2 * value and not one.node.struck]
+        rates = [rate for high in unmarked if (rate := _tax_rate(value, high))]
+        is_summand = any(abs(value + one.value - total.value) < 0.011 for one in near for total in higher)
+        signals["lower of two"] = float(bool(unmarked) and not (is_former or rates or is_summand))
         signals["reduced"] = float(
             not is_former and any(one.node.struck or "former" in one.kinds - {"current"} for one in higher)
         )
@@ -153,6 +167,11 @@ class Prices:
             signals["conditional price"] = 1.6
 
 
+def _tax_rate(low: float, high: float) -> int | None:
+    """The whole percentage that makes the higher amount of the lower, to the cent, if it could be a sales tax."""
+    return next((rate for rate in range(5, 28) if abs(low * (1 + rate / 100) - high) < 0.006), None)
+
+
 def _is_instalment(amount: Amount, others: Sequence[Amount]) -> bool:
     """Whether a count on its line, times the amount, is about another of the page's amounts."""
     above = amount.line[-1].parent
@@ -161,13 +180,21 @@ def _is_instalment(amount: Amount, others: Sequence[Amount]) -> bool:
     return any(0.98 < count * amount.value / other.value < 1.2 for count in counts for other in others)
 
 
+def _has_own_element(amount: Amount, drawn: Sequence[Amount]) -> bool:
+    """Whether it is cut from a longer text, and an element inside holds it alone. That element shows what it is."""
+    return amount.is_piece and any(
+        other.value == amount.value and other.node.depth > amount.node.depth and amount.node.contains(other.node)
+        for other in drawn
+    )
+
+
 def _is_inside_another(amount: Amount, drawn: Sequence[Amount]) -> bool:
     """Whether an element around it reads as another figure, as "19.99" does around "19"."""
     around = set(islice(amount.node.ancestors(), 3))
     return any(
         other.node in around
         and other.read == "text"
-        and other.member.location.rule.cut is None
+        and not other.is_piece
         and other.value != amount.value
         and amount.node.text in other.node.text
         and not amount.node.struck

@@ -4,39 +4,68 @@ from __future__ import annotations
 
 from scraper_agent.induce.rating import ScoredLocation
 from scraper_agent.induce.search_spec import FieldSpec, asked_for
-from scraper_agent.induce.translations import translated
-from scraper_agent.induce.vocabulary import CREDIT
+from scraper_agent.induce.signals.amounts import Amount
+from scraper_agent.induce.translations import price_kinds, translated
+from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.subject import Subject
-from scraper_agent.page.words import plain
+from scraper_agent.page.words import plain, words
 
-NAMING = ("named", "labelled", "named nearby", "named section", "keyed", "keyed nearby", "typical")
+NAMING = ("named", "labelled", "named nearby", "named section", "keyed", "keyed nearby")
+ANY_TITLE = CONCEPTS["title"] | words("product item article page job book recipe event listing full")
+IDENTIFYING = ("label as in schema", "translated label", "the subject's name", "of the kind asked")
+KNOWN_BY_LOOKS = frozenset({"title", "summary", "body", "image", "price", "pay"})
+"""Concepts that a value's looks can vouch for. Any capitalised words look like an author or a company."""
 
 
 def schema_word_signals(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signals:
-    appearance, node, text = member.appearance, member.location.nodes[0], member.location.texts[0]
     known = member.value | member.place
-    if appearance.address:
-        return {"nothing names it": float(not any(known.get(name, 0) > 0 for name in NAMING))}
+    signals = {} if member.appearance.address else _drawn(subject, wanted, member)
+    if wanted.field.kind == "text" and _is_title(wanted):
+        text = member.location.texts[0]
+        signals["the subject's name"] = float(subject.name is not None and plain(text) == plain(subject.name.text))
+        signals["in the page's title"] = float(subject.title_share(text) > 0.25 and not member.appearance.address)
+    by_looks = wanted.concepts & KNOWN_BY_LOOKS or wanted.leads or wanted.field.kind == "link"
+    naming = (*NAMING, "typical") if by_looks else NAMING
+    is_named = any(known.get(name, 0) > 0 for name in naming) or any(signals.get(name) for name in IDENTIFYING)
+    # "employment type" is not any "type".
+    is_half = len(wanted.name) > 1 and not wanted.concepts and 0.55 < max(known.get(name, 0) for name in NAMING) < 0.8
+    return signals | {"nothing names it": float(not is_named), "half its name": float(is_half)}
+
+
+def _drawn(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signals:
+    appearance, node, text = member.appearance, member.location.nodes[0], member.location.texts[0]
     label, is_text = appearance.label, wanted.field.kind == "text"
-    is_own_label = _is_in_schema(wanted, label)
-    credit = CREDIT.match(text) if is_text else None
+    is_credited = "author" in wanted.concepts and CREDIT.match(text) is not None
+    is_translated = not member.place.get("labelled") and bool(translated(label) & wanted.concepts)
     signals = {
-        "label as in schema": is_own_label * (1.0 if appearance.firm_label else 0.6),
-        "translated label": float(
-            appearance.firm_label and not known.get("labelled") and bool(translated(label) & wanted.concepts)
-        ),
-        "label left on": float(
-            is_text and ((bool(label) and text.startswith(label)) or bool(credit and "author" in wanted.concepts))
-        ),
-        "the subject's name": float(_names_the_record(wanted) and _is_name(subject, text)),
+        "label as in schema": _is_in_schema(wanted, label) * (1.0 if appearance.firm_label else 0.6),
+        "translated label": float(is_translated and appearance.firm_label),
+        "label left on": float(is_text and (is_credited or (bool(label) and text.startswith(label)))),
         "a control": float(is_text and node.closest("button", "label") is not None),
-        "in another card": 0.6 * ("teaser" not in appearance.traits and subject.is_in_card(node) and not label),
+        "in another card": 0.6 * ("teaser" not in appearance.traits and not label and subject.is_in_card(node)),
     }
-    is_named = any(known.get(name, 0) > 0 for name in NAMING) or any(
-        signals[name] for name in ("label as in schema", "translated label", "the subject's name")
-    )
-    return signals | {"nothing names it": float(not is_named)}
+    if appearance.firm_label and (signals["label as in schema"] or is_translated or member.place.get("labelled")):
+        # Tables of details are often far down the page.
+        signals["far from headline"] = 0.4 * member.place.get("far from headline", 0.0)
+    if asked := kinds_asked(wanted) - {"former"}:
+        is_asked = bool(asked & Amount(member, 0).kinds)
+        signals |= {
+            "of the kind asked": float(is_asked),
+            "of another kind": float(not is_asked and not _has_whole_name(member)),
+        }
+        signals |= {"qualified": 0.0} if is_asked else {}
+    return signals
+
+
+def kinds_asked(wanted: FieldSpec) -> frozenset[str]:
+    """Which other price than the current one a field asks for, as keys of `PRICE_KINDS`."""
+    field = wanted.field
+    if "price" not in wanted.concepts:
+        return frozenset()
+    whole = price_kinds(field.description)
+    net = whole & {"net"} if "charge" not in whole else frozenset()  # "excluding VAT", but not "excluding shipping"
+    return (price_kinds(field.name) | price_kinds(asked_for(field.description)) | net) - {"current"}
 
 
 def _is_in_schema(wanted: FieldSpec, label: str) -> bool:
@@ -46,10 +75,11 @@ def _is_in_schema(wanted: FieldSpec, label: str) -> bool:
     return bool(plain(label)) and plain(label) in map(plain, phrases)
 
 
-def _names_the_record(wanted: FieldSpec) -> bool:
-    is_title = wanted.concepts == {"title"} and (len(wanted.name) == 1 or wanted.leads)
-    return wanted.field.kind == "text" and (is_title or (wanted.leads and not wanted.concepts))
+def _has_whole_name(member: ScoredLocation) -> bool:
+    return max(member.place.get("named", 0), member.place.get("labelled", 0)) == 1
 
 
-def _is_name(subject: Subject, text: str) -> bool:
-    return subject.name is not None and plain(text) == plain(subject.name.text)
+def _is_title(wanted: FieldSpec) -> bool:
+    return wanted.concepts == {"title"} and wanted.name <= ANY_TITLE | {
+        word for word in wanted.name if translated(word)
+    }

@@ -20,7 +20,7 @@ def discover(
     Each guess contains all of the texts in `showing`.
     """
     guesses = [] if many is False else guess_lists(snapshot, goal, showing)
-    subject = None if many else guess_subject(snapshot, goal)
+    subject = None if many else guess_subject(snapshot, goal, showing)
     if subject and all(map(subject.shows, showing)):
         guesses.append(subject)
     return sorted(guesses, key=lambda guess: -guess.score)

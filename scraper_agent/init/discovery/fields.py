@@ -8,15 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
+from unicodedata import category
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import Unreadable, read_value
-from scraper_agent.init.discovery.guess import FieldGuess
+from scraper_agent.induce.translations import translated
+from scraper_agent.init.discovery.guess import FieldGuess, Role
 from scraper_agent.init.discovery.kinds import is_blank, is_money, typed, unit_of
 from scraper_agent.init.discovery.names import name_in_markup, snake, unique
 from scraper_agent.init.discovery.parts import Part, parts_of
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import is_cell
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 
@@ -103,7 +106,21 @@ def _guess_field(
         values, name = _addresses(snapshot, first, texts), _address_name(first, name, texts, known)
     rows = ([values[part.text] for part in parts if part.text in values] for parts in column)
     field = FieldGuess(unique(name, known), kind, tuple((row if many else row[0]) if row else None for row in rows))
-    return replace(field, origin=first.caption) if first.role == "text" else field
+    return replace(field, origin=first.caption if first.role == "text" else "", role=_role(first, kind, texts))
+
+
+def _role(part: Part, kind: Kind, texts: list[str]) -> Role | None:
+    if part.role != "text":
+        return "image" if part.role == "image" else None
+    if part.caption and is_cell(part.node):
+        return "column"
+    around = part.node.parent.text if part.node.parent else ""
+    if kind == "number" and (is_money(texts) or (len(around) < 25 and any(category(sign) == "Sc" for sign in around))):
+        return "money"
+    if kind == "text" and part.node.closest(*HEADINGS):
+        return "heading"
+    is_linked = part.node.closest("a") or any(n.tag == "a" and n.text == part.node.text for n in part.node.walk())
+    return "linked" if kind == "text" and is_linked else None
 
 
 def _name_from_markup(part: Part, scope: Scope) -> str:
@@ -120,7 +137,8 @@ def _guessed_name(part: Part, kind: Kind, texts: list[str], many: bool, known: d
         return "price" if is_money(texts) else snake(unit_of(texts) or "") or "number"
     if kind != "text":
         return "available" if kind == "boolean" else "date"
-    if "title" not in known and (part.node.closest(*HEADINGS, "a", "th", "dt", "summary") or not known):
+    has_title = any("title" in translated(name) for name in known)
+    if not has_title and (part.node.closest(*HEADINGS, "a", "th", "dt", "summary") or not known):
         return "title"
     return "description" if sum(map(len, texts)) > LONG_TEXT * len(texts) else "text"
 

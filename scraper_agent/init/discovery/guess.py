@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Kind, Record
 
 FORMATS = {"date": "date", "datetime": "date-time", "link": "uri"}
 MOST_EXAMPLES = 4
+Role = Literal["column", "heading", "linked", "money", "image"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class FieldGuess:
     values: tuple[Any, ...]
     origin: str = ""
     """The field's header or label on the page. It becomes the description in the schema."""
+    role: Role | None = None
+    """What it is in a card, as its place and its values show."""
+
+    def shows(self, text: str) -> bool:
+        return any(plain(text) in plain(str(value)) for value in self.values if value)
 
     @property
     def many(self) -> bool:
@@ -74,7 +80,7 @@ class RecordGuess:
         return chosen
 
     def shows(self, text: str) -> bool:
-        return any(plain(text) in plain(str(value)) for field in self.fields for value in field.values if value)
+        return any(field.shows(text) for field in self.fields)
 
     def without(self, names: Collection[str]) -> RecordGuess:
         return replace(self, fields=tuple(field for field in self.fields if field.name not in names))

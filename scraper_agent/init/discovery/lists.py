@@ -10,6 +10,7 @@ from statistics import median
 
 from scraper_agent.extract.scopes import Scope, scopes_of
 from scraper_agent.induce.groups import Group, groups_of
+from scraper_agent.init.discovery.few import few_of_list
 from scraper_agent.init.discovery.fields import guess_fields
 from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
 from scraper_agent.init.discovery.kinds import is_money
@@ -42,7 +43,7 @@ def guess_lists(snapshot: Snapshot, goal: str, showing: Sequence[str]) -> list[R
     for score, scopes in sorted(scored, key=lambda one: -one[0]):
         if score < LEAST_SCORE and not showing:
             break
-        guess = RecordGuess(True, guess_fields(snapshot, scopes), score)
+        guess = RecordGuess(True, few_of_list(guess_fields(snapshot, scopes), goal, showing), score)
         is_new = all(guess.records != other.records for other in guesses)
         if is_new and any(field.in_every_record for field in guess.fields):
             guesses.append(guess)

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.values import Unreadable, read_value
+from scraper_agent.induce.record import assign_record
+from scraper_agent.induce.search_spec import search_spec_for
+from scraper_agent.induce.translations import translated
+from scraper_agent.induce.vocabulary import concepts_in
+from scraper_agent.init.discovery.few import few_of_subject
 from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
-from scraper_agent.init.discovery.kinds import PRICE, is_blank, typed
+from scraper_agent.init.discovery.kinds import is_blank, typed
 from scraper_agent.init.discovery.names import name_in_markup, snake
 from scraper_agent.page.labels import FRAGMENT, labels_of
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.subject import Subject
 from scraper_agent.page.words import node_words, plain, words
 from scraper_agent.plan import Notation
+from scraper_agent.target.load import target_from
 
 SUBJECT_TYPES = re.compile(
     r"Product|Article|Posting|Recipe|Event|Book|Movie|Course|Application|Restaurant|Review\b", re.I
@@ -26,7 +33,7 @@ SUBJECT_TYPES = re.compile(
 SCHEMA_ORG_NAMES = {
     **{"name": "title", "headline": "title", "title": "title", "author": "author", "author.name": "author"},
     **{"datePublished": "published", "datePosted": "published", "startDate": "starts", "location.name": "location"},
-    **{"offers.price": "price", "price": "price", "offers.priceCurrency": "currency", "priceCurrency": "currency"},
+    **{"offers.priceCurrency": "currency", "priceCurrency": "currency"},
     **{"offers.availability": "in_stock", "availability": "in_stock", "sku": "sku", "isbn": "isbn"},
     **{"brand": "brand", "brand.name": "brand", "hiringOrganization.name": "employer", "recipeYield": "servings"},
     **{"aggregateRating.ratingValue": "rating", "ratingValue": "rating", "recipeIngredient": "ingredients"},
@@ -35,7 +42,7 @@ SCHEMA_ORG_NAMES = {
 }
 """Field names for the properties of schema.org."""
 META_NAMES = {
-    **{"author": "author", "article:published_time": "published", "product:price:amount": "price"},
+    **{"author": "author", "article:published_time": "published"},
     **{"og:description": "description", "description": "description", "og:image": "image"},
 }
 CLASS_NAMES = {
@@ -44,13 +51,19 @@ CLASS_NAMES = {
     **{"summary": "description", "standfirst": "description", "category": "category"},
 }
 """Field names for words in class names."""
-KINDS = {"in_stock": "boolean", "author": "text", "price": "number"}
-NOT_THE_PRICE = frozenset({"shipping", "delivery", "old", "was", "saving", "save", "rrp", "unit", "banner", "promo"})
+LABEL_NAMES = {"code": "sku", "company": "brand", "stock": "availability", "author": "author", "phone": "phone"}
+"""Field names for what a label means, in whatever language."""
+USUAL_NAMES = frozenset(
+    {"first_paragraph", *(name for names in (SCHEMA_ORG_NAMES, CLASS_NAMES, LABEL_NAMES) for name in names.values())}
+    | {"price"}
+)
+KINDS = {"in_stock": "boolean", "author": "text", "price": "number", "rating": "number"}
+PLAIN_PRICE = 2.5
+"""The score above which a price marks the page as a product's."""
 BYLINE = re.compile(r"^(?:by|von|par|por)\b:? ", re.I)
 NEAR = 1500
 """How many characters after the headline a value with no label may be."""
 LONGEST = 400
-MOST_FIELDS = 20
 
 
 class _Fact(NamedTuple):
@@ -60,21 +73,24 @@ class _Fact(NamedTuple):
     label: str = ""
 
 
-def guess_subject(snapshot: Snapshot, goal: str) -> RecordGuess | None:
+def guess_subject(snapshot: Snapshot, goal: str, showing: Sequence[str] = ()) -> RecordGuess | None:
     """A guess at the page as one record. None if the page says too little about itself."""
-    regions = regions_of(snapshot)
-    title = [_Fact("title", [regions.headline.text], regions.headline)] if regions.headline else []
+    regions, name = regions_of(snapshot), Subject(snapshot.page.root).name
+    title = [_Fact("title", [name.text], name)] if name else []
     stated = list(_json_ld(snapshot))
     fields: dict[str, FieldGuess] = {}
-    for fact in chain(
-        title, stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)
-    ):
+    for fact in title:
+        _add(fields, snapshot, fact)
+    price, is_plain_price = _price(snapshot)
+    fields |= {"price": price} if price else {}
+    for fact in chain(stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)):
         _add(fields, snapshot, fact)
     prose = sum(len(node.text) for node in regions.prose) / regions.content_size if len(regions.prose) > 1 else 0
     if len(fields) < 2 and prose < 0.3:
         return None
     for fact in _meta(snapshot):
-        _add(fields, snapshot, fact)
+        if not (price and fact.name == "author"):  # a shop names itself there
+            _add(fields, snapshot, fact)
     if prose >= 0.3 and not {"price", "ingredients"} & fields.keys():
         _add(fields, snapshot, _Fact("first_paragraph", [regions.prose[0].text], regions.prose[0]))
     declared = bool(stated) or any(
@@ -82,13 +98,25 @@ def guess_subject(snapshot: Snapshot, goal: str) -> RecordGuess | None:
     )
     score = (
         4.5
-        + 2.5 * declared
+        + 2.5 * (declared or is_plain_price)
         + 6 * math.sqrt(min(1.0, prose))
         + 2 * len({"price", "sku", "author", "ingredients"} & fields.keys()) ** 0.7
         + 0.3 * min(len(fields), 8)
         + 1.0 * min(3, len(words(goal) & words(" ".join(fields))))
     )
-    return RecordGuess(False, tuple(islice(fields.values(), MOST_FIELDS)), score)
+    return RecordGuess(False, few_of_subject(list(fields.values()), USUAL_NAMES, goal, showing), score)
+
+
+def _price(snapshot: Snapshot) -> tuple[FieldGuess | None, bool]:
+    """The price that a run would find from a schema alone, and whether the page plainly sells one thing."""
+    schema = {"type": "object", "required": ["price"], "properties": {"price": {"type": "number"}}}
+    spec = search_spec_for(target_from({"url": snapshot.url, "schema": schema}))
+    found = assign_record(snapshot, spec, spec.flat)
+    winner = found.winners[spec.flat[0]]
+    if winner is None or winner.signals.get("one of a series"):
+        return None, False
+    # Of two likely prices the better is offered, since the user sees it before relying on it.
+    return FieldGuess("price", "number", (winner.location.values[0][0],)), winner.score > PLAIN_PRICE
 
 
 def _add(fields: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None:
@@ -109,7 +137,8 @@ def _add(fields: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None
     texts = [text[:10] if re.match(r"\d{4}-\d\d-\d\dT", text) and fact.name == "published" else text for text in texts]
     kind, values = typed(fact.name, texts, "en" if for_machines else snapshot.language, snapshot.taken_at)
     value = [values[text] for text in texts] if len(texts) > 1 else values[texts[0]]
-    if KINDS.get(fact.name, kind) == kind and all(other.values != (value,) for other in fields.values()):
+    is_known = any(plain(str(other.values[0])) == plain(str(value)) for other in fields.values() if kind != "boolean")
+    if KINDS.get(fact.name, kind) == kind and not is_known:
         fields[fact.name] = FieldGuess(fact.name, kind, (value,), fact.label)
 
 
@@ -153,14 +182,23 @@ def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
         in_prose = (
             value.parent in regions.prose or regions.distance(value) <= 0 or value.closest("form", *NON_CONTENT_TAGS)
         )
-        is_teaser = value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
+        is_choice = any(part.tag in ("input", "select", "button") for part in value.walk())
+        is_teaser = (
+            is_choice or value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
+        )
         if (
             not in_prose
             and not is_teaser
             and len(labels.values(label, snapshot.page.root)) == 1
             and len(label.split()) < 5
         ):
-            yield _Fact(snake(label), [value.text], value, label)
+            yield _Fact(_label_name(label), [value.text], value, label)
+
+
+def _label_name(label: str) -> str:
+    """The usual name for a label of one word, such as `brand` for "Hersteller". Others name themselves."""
+    meanings = translated(label) if len(label.split()) == 1 and not concepts_in(words(label)) else frozenset()
+    return next((name for concept, name in LABEL_NAMES.items() if meanings == {concept}), snake(label))
 
 
 def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
@@ -170,19 +208,17 @@ def _near_headline(snapshot: Snapshot) -> Iterator[_Fact]:
     for node in snapshot.page.nodes:
         if node.hidden or node.struck or not -100 < regions.distance(node) < NEAR or regions.is_boilerplate(node):
             continue
-        if name := _field_name(node, after=regions.distance(node) > 0):
+        if name := _field_name(node):
             rivals = found.setdefault(name, [])
             if rivals and rivals[-1].contains(node):
-                if name == "price":
-                    continue
                 rivals.pop()
             rivals.append(node)
     for name, nodes in found.items():
-        if len({plain(" ".join(_texts_of(node))) for node in nodes}) <= 1 + (name in ("price", "published")):
-            yield _Fact(name, _texts_of(nodes[0]) if name != "price" else read_texts(nodes[0], "text", True), nodes[0])
+        if len({plain(" ".join(_texts_of(node))) for node in nodes}) <= 1 + (name == "published"):
+            yield _Fact(name, _texts_of(nodes[0]), nodes[0])
 
 
-def _field_name(node: Node, after: bool) -> str | None:
+def _field_name(node: Node) -> str | None:
     if node.tag == "time":
         return "published"
     if node.tag == "img":
@@ -190,8 +226,6 @@ def _field_name(node: Node, after: bool) -> str | None:
     if node.end - node.index > 8 or not node.text or node.tag in NON_CONTENT_TAGS:
         return None
     named = node_words(node)
-    if after and PRICE.fullmatch(node.text):
-        return None if (named | node_words(node.parent or node)) & NOT_THE_PRICE else "price"
     return next((name for word, name in CLASS_NAMES.items() if word in named), None)
 
 
