@@ -137,7 +137,7 @@ UNAIDED_WEIGHTS: dict[str, float] = {
     "the subject's name":   2.0,
     "in the page's title":  0.8,
     "of the kind asked":    3.0,
-    "of another kind":     -4.0,
+    "of another kind":     -7.0,
     "a control":           -3.0,
     "half its name":       -1.0,
     "nothing names it":    -1.5,
@@ -163,6 +163,7 @@ UNAIDED_WEIGHTS: dict[str, float] = {
     "other charge":        -4.5,
     "conditional price":   -2.5,
     "before tax":          -1.2,
+    "end of a range":      -1.5,
     "per unit":            -1.8,
     "part of a figure":    -5.0,
 }

@@ -138,9 +138,10 @@ def test_a_product_gets_its_own_price_and_none_of_its_many_specifications():
 
 def test_a_crowded_card_gives_a_few_fields_under_their_usual_names():
     tile = (
-        '<div class="tile"><a href="/shop/{0}"><img src="/{0}.jpg"></a><h3 class="clamp"><a href="/shop/{0}">{0} lamp</a>'
-        '</h3><p class="ribbon">Offer {1}</p><p class="zork">Batch {1}x</p><p class="brand">{0}son</p>'
-        '<p class="huge"><em>￥</em><i>{1}80</i></p><p class="nudge">{1} watching</p><a href="/seller/{2}">Seller {2}</a></div>'
+        '<div class="tile"><a href="/shop/{0}"><img src="/{0}.jpg"></a><h3 class="clamp"><a href="/shop/{0}">'
+        '{0} lamp</a></h3><p class="ribbon">Offer {1}</p><p class="zork">Batch {1}x</p><p class="brand">{0}son</p>'
+        '<p class="huge"><em>￥</em><i>{1}80</i></p><p class="nudge">{1} watching</p>'
+        '<a href="/seller/{2}">Seller {2}</a></div>'
     )
     tiles = "".join(tile.format(name, n + 1, n % 2) for n, name in enumerate(["Arc", "Bell", "Cone", "Dome", "Eave"]))
     assert best(tiles).records[0] == {

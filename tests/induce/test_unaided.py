@@ -49,6 +49,8 @@ RIVALS = {
     "a sentence": ("<p>Spend more than <b>€75</b> with us today and we will wrap it</p><p>€48.00</p>", "en"),
     "a currency that only the page knows": ('<p><s>60 сом</s> <b>48 сом</b></p><p class="price">9 упай алыңыз</p>'
                                             '<aside><p class="price">15 сом</p></aside>', "ky"),
+    "the end of its range": ("<p>48,00 – 55,00 €</p>", "lv"),
+    "nothing, when it is sold by the metre": ("<p>48,00 € / m</p>", "nl"),
     "no spaces": ("<p>通常価格<b>¥60</b></p><p>販売価格<b>¥48</b></p><p>送料<b>¥5</b></p>", "ja"),
 }  # fmt: skip
 

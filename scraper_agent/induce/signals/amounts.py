@@ -19,6 +19,7 @@ from scraper_agent.verify.profile.units import units_in
 
 FIGURE = re.compile(rf"\d(?:[\d.,'’ {SUPERSCRIPT_MARK}]*\d)?(?:[.,][-–—]+)?")
 CENTS = re.compile(r"\W{0,2}\d\d\W{0,3}")
+RANGE = r"[-–—~〜] ?"
 LINE = 70
 """The most characters in the line around an amount."""
 
@@ -109,6 +110,14 @@ class Amount:
         return self.node.index, self.node.text.find(self.text)
 
     @property
+    def ends_range(self) -> bool:
+        """Whether it is the second figure in "20 – 35 €"."""
+        above = self.line[-1].parent
+        text = above.text if above and len(above.text) < LINE else self.line[-1].text
+        opening = text[: max(0, text.rfind(self.text))]
+        return re.search(rf"\d ?[^\d\s%]{{0,4}} ?{RANGE}[^\d\s]{{0,4}} ?$", opening) is not None
+
+    @property
     def is_piece(self) -> bool:
         return self.member.location.rule.cut is not None
 
@@ -159,7 +168,9 @@ def page_currencies(amounts: Sequence[Amount]) -> frozenset[str]:
 
 def has_currency(amount: Amount, own_currencies: frozenset[str]) -> bool:
     before, after = amount.sides
-    beside = amount.text if any(map(str.isalpha, amount.affix)) else f"{before[-6:]} 1 {after[:6]}"
+    opening, closing = re.search(r"(?<!\d )[^\d\s()]*$", before), re.match(rf"(?:{RANGE}{FIGURE.pattern} ?)?\S*", after)
+    adjoining = f"{opening[0][-5:] if opening else ''} 1 {FIGURE.sub('', closing[0])[:8] if closing else ''}"
+    beside = amount.text if any(map(str.isalpha, amount.affix)) else adjoining
     return (
         any(unicodedata.category(letter) == "Sc" for letter in beside)
         or any(unit.startswith("currency") and "percent" not in unit for unit in units_in([beside]))

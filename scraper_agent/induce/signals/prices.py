@@ -19,7 +19,7 @@ from scraper_agent.verify.profile.context import is_ancillary
 NEIGHBOURHOOD = 60
 """The most characters between two prices that are shown together."""
 REACH = 900
-"""How many characters from the subject a reduction still speaks for a price. Related items are reduced too."""
+"""How many characters the subject's prices may be from it. Beyond that, a reduction is likely another item's."""
 OTHER_KINDS = frozenset({"charge", "net", "unit", "condition"})
 DISQUALIFYING = ("in another card", "aside", "other charge", "part of a figure", "struck")
 
@@ -106,6 +106,7 @@ class Prices:
             "conditional price": float("condition" in kinds),
             "before tax": float("net" in kinds),
             "per unit": float(is_rate),
+            "end of a range": float(amount.ends_range),
             "part of a figure": float(amount.is_run_together or amount.is_half or _is_inside_another(amount, drawn)),
         }
 
@@ -117,6 +118,15 @@ class Prices:
             near = [one for one in own if self._subject.regions.gap(one.node, amount.node) <= NEIGHBOURHOOD]
             self._add_arithmetic(amount, [one for one in near if one.value != amount.value], own)
         live = [one for one in own if self._is_live(one)]
+        whole = [one for one in live if not self._drawn[one]["per unit"]]
+        for amount in live:
+            # What is sold by the metre or by the month has no other price.
+            if not any(self._subject.regions.gap(one.node, amount.node) < REACH for one in whole):
+                self._drawn[amount]["per unit"] *= 0.3
+        self._add_salience(own, live)
+
+    def _add_salience(self, own: list[Amount], live: list[Amount]) -> None:
+        """Which of the prices that could be the subject's are in large type, and which comes first."""
         sizes = [size for one in own if (size := one.type_size)]
         for amount in live:
             if sizes and amount.type_size:

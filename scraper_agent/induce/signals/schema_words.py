@@ -21,6 +21,8 @@ KNOWN_BY_LOOKS = frozenset({"title", "summary", "body", "image", "price", "pay"}
 def schema_word_signals(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signals:
     known = member.value | member.place
     signals = {} if member.appearance.address else _drawn(subject, wanted, member)
+    if asked := kinds_asked(wanted):
+        signals |= _of_kind(wanted, member, asked)
     if wanted.field.kind == "text" and _is_title(wanted):
         text = member.location.texts[0]
         signals["the subject's name"] = float(subject.name is not None and plain(text) == plain(subject.name.text))
@@ -48,14 +50,17 @@ def _drawn(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signa
     if appearance.firm_label and (signals["label as in schema"] or is_translated or member.place.get("labelled")):
         # Tables of details are often far down the page.
         signals["far from headline"] = 0.4 * member.place.get("far from headline", 0.0)
-    if asked := kinds_asked(wanted) - {"former"}:
-        is_asked = bool(asked & Amount(member, 0).kinds)
-        signals |= {
-            "of the kind asked": float(is_asked),
-            "of another kind": float(not is_asked and not _has_whole_name(member)),
-        }
-        signals |= {"qualified": 0.0} if is_asked else {}
     return signals
+
+
+def _of_kind(wanted: FieldSpec, member: ScoredLocation, asked: frozenset[str]) -> Signals:
+    """Whether an amount is the kind of price that is asked for. A rate often goes without saying."""
+    amount = Amount(member, 0)
+    shown = price_kinds(member.appearance.address) if member.appearance.address else amount.kinds
+    if asked & shown or ("former" in asked and amount.node.struck):
+        return {"of the kind asked": 1.0, "qualified": 0.0} | ({"struck": 0.0} if "former" in asked else {})
+    has_name = len(wanted.name) > 1 and any(member.place.get(name) == 1 for name in NAMING)
+    return {"of another kind": float(asked != {"unit"} and not has_name)}
 
 
 def kinds_asked(wanted: FieldSpec) -> frozenset[str]:
@@ -73,10 +78,6 @@ def _is_in_schema(wanted: FieldSpec, label: str) -> bool:
     field = wanted.field
     phrases = (field.path[-1], field.description, asked_for(field.description), *field.description.split(". "))
     return bool(plain(label)) and plain(label) in map(plain, phrases)
-
-
-def _has_whole_name(member: ScoredLocation) -> bool:
-    return max(member.place.get("named", 0), member.place.get("labelled", 0)) == 1
 
 
 def _is_title(wanted: FieldSpec) -> bool:

@@ -103,7 +103,7 @@ def _is_known(field: FieldGuess) -> bool:
     if field.kind == "link":
         return field.name == "pdf"
     is_named = field.origin or _meanings(field) & WANTED_IN_CARD or field.kind in ("date", "datetime")
-    return bool(is_named) and field.name != "number" and not field.name[-1].isdigit() and _coverage(field) > 0.4
+    return bool(is_named) and not field.name[-1].isdigit() and _coverage(field) > 0.4
 
 
 def _is_asked_for(field: FieldGuess, goal: str, showing: Sequence[str]) -> bool:
@@ -111,7 +111,8 @@ def _is_asked_for(field: FieldGuess, goal: str, showing: Sequence[str]) -> bool:
 
 
 def _meanings(field: FieldGuess) -> frozenset[str]:
-    return concepts_in(words(field.name)) | translated(field.name)
+    """What its name says that it is. `number` is only the name of last resort for a figure."""
+    return concepts_in(words(field.name) - {"number"}) | translated(field.name)
 
 
 def _coverage(field: FieldGuess) -> float:

@@ -58,6 +58,7 @@ USUAL_NAMES = frozenset(
     | {"price"}
 )
 KINDS = {"in_stock": "boolean", "author": "text", "price": "number", "rating": "number"}
+LIKELY_PRICE = 1.2
 PLAIN_PRICE = 2.5
 """The score above which a price marks the page as a product's."""
 BYLINE = re.compile(r"^(?:by|von|par|por)\b:? ", re.I)
@@ -113,7 +114,7 @@ def _price(snapshot: Snapshot) -> tuple[FieldGuess | None, bool]:
     spec = search_spec_for(target_from({"url": snapshot.url, "schema": schema}))
     found = assign_record(snapshot, spec, spec.flat)
     winner = found.winners[spec.flat[0]]
-    if winner is None or winner.signals.get("one of a series"):
+    if winner is None or winner.signals.get("one of a series") or winner.score < LIKELY_PRICE:
         return None, False
     # Of two likely prices the better is offered, since the user sees it before relying on it.
     return FieldGuess("price", "number", (winner.location.values[0][0],)), winner.score > PLAIN_PRICE
@@ -138,7 +139,8 @@ def _add(fields: dict[str, FieldGuess], snapshot: Snapshot, fact: _Fact) -> None
     kind, values = typed(fact.name, texts, "en" if for_machines else snapshot.language, snapshot.taken_at)
     value = [values[text] for text in texts] if len(texts) > 1 else values[texts[0]]
     is_known = any(plain(str(other.values[0])) == plain(str(value)) for other in fields.values() if kind != "boolean")
-    if KINDS.get(fact.name, kind) == kind and not is_known:
+    is_odd = fact.name == "rating" and kind == "number" and not 0 < values[texts[0]] <= 10 and not fact.label
+    if KINDS.get(fact.name, kind) == kind and not (is_known or is_odd):
         fields[fact.name] = FieldGuess(fact.name, kind, (value,), fact.label)
 
 
@@ -183,12 +185,10 @@ def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
             value.parent in regions.prose or regions.distance(value) <= 0 or value.closest("form", *NON_CONTENT_TAGS)
         )
         is_choice = any(part.tag in ("input", "select", "button") for part in value.walk())
-        is_teaser = (
-            is_choice or value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
-        )
+        is_teaser = value.closest("a", *HEADINGS) or (value.tag == FRAGMENT and len(value.text.split()) > 3)
         if (
             not in_prose
-            and not is_teaser
+            and not (is_teaser or is_choice)
             and len(labels.values(label, snapshot.page.root)) == 1
             and len(label.split()) < 5
         ):
@@ -196,8 +196,9 @@ def _labelled(snapshot: Snapshot) -> Iterator[_Fact]:
 
 
 def _label_name(label: str) -> str:
-    """The usual name for a label of one word, such as `brand` for "Hersteller". Others name themselves."""
-    meanings = translated(label) if len(label.split()) == 1 and not concepts_in(words(label)) else frozenset()
+    """The usual name for a short label, such as `brand` for "Hersteller". Others name themselves."""
+    is_plain = len(label.split()) > 2 or concepts_in(words(label)) - {"code"}
+    meanings = frozenset() if is_plain else translated(label)
     return next((name for concept, name in LABEL_NAMES.items() if meanings == {concept}), snake(label))
 
 
