@@ -65,7 +65,7 @@ def _prices(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
     typed = {value for member in owners for value in member.location.values[0]}
     by_value: dict[float, list[Amount]] = defaultdict(list)
     for member in owners:
-        if (value := _amount_of(member, typed)) > 0:
+        if value := _amount_of(member, typed):
             by_value[value].append(Amount(member, value))
     prices = Prices(subject, [amount for alike in by_value.values() for amount in alike])
     kept = []

@@ -155,6 +155,7 @@ UNAIDED_WEIGHTS: dict[str, float] = {
     "lower of two":         0.6,
     "reduced":              1.2,
     "echoed":               0.5,
+    "only in an attribute": 1.0,
     "not shown":           -0.6,
     "another is shown":    -1.0,
     "one of a series":     -1.5,

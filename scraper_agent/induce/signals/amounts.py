@@ -129,10 +129,11 @@ class Amount:
 
     @property
     def is_run_together(self) -> bool:
-        """Whether two elements with no mark between them give its digits, as `<b>19</b><i>99</i>` gives 1999."""
+        """Whether it is two figures read as one: `<b>19</b><i>99</i>`, or two that each have a currency sign."""
         is_whole = self.read == "text" and not self.is_piece
         runs = re.findall(r"\d+", " ".join(_strings(self.node))) if is_whole else []
-        return len(runs) > len(re.findall(r"\d+", self.text))
+        signs = sum(unicodedata.category(letter) == "Sc" for letter in self.text)
+        return len(runs) > len(re.findall(r"\d+", self.text)) or min(signs, len(runs)) > 1
 
     @property
     def is_half(self) -> bool:

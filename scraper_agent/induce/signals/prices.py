@@ -41,6 +41,7 @@ class Prices:
         drawn = [one for one in drawn if not _has_own_element(one, drawn)]
         self._drawn = {amount: self._alone(amount, drawn) for amount in drawn}
         self._compare()
+        self._shows_a_price = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
 
     def ranked(self, alike: Sequence[Amount]) -> tuple[list[Amount], Signals]:
         """For amounts of one value: those that a plan may read, best first, and the signals of the value."""
@@ -52,17 +53,20 @@ class Prices:
         best = self._drawn[drawn[0]] if drawn else {}
         if declaring and (not drawn or self._score(drawn[0]) < 0):
             return declaring, signals | self._against_declared(best)
+        if not drawn and not self._shows_a_price:
+            marked = [one for one in alike if one.read == "@data-price" and not self._subject.is_in_card(one.node)]
+            near = [one for one in marked if self._subject.distance(one.node) < REACH]
+            return near, {"only in an attribute": 1.0}
         signals |= {"drawn and stated": float(bool(declaring)), "echoed": float(value in self._echoed)}
         return [*drawn, *declaring], best | signals if drawn else {}
 
     def _against_declared(self, drawn: Signals) -> Signals:
         """What tells against a declared value that is not drawn as a price. `drawn` is how it is drawn, if at all."""
         is_former = not drawn.get("in another card") and (drawn.get("struck") or drawn.get("former price") == 1)
-        is_contradicted = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
         return {
             "former price": float(bool(is_former)),
             "not shown": float(not drawn),
-            "another is shown": float(is_contradicted and not drawn.get("first price")),
+            "another is shown": float(self._shows_a_price and not drawn.get("first price")),
             "one of a series": float(len(self._vocabularies) > 1),
         }
 
@@ -84,6 +88,7 @@ class Prices:
         is_money = has_currency(amount, self._currencies)
         is_in_card = subject.is_in_card(node)
         around = " ".join(map(names_on, islice(amount.line[-1].ancestors(), 2)))
+        is_signed = amount.value < 0 or re.search(r"(?:^|\s)(?:\+ ?|[−-])[^\w\s]?$", before)
         is_rate = "unit" in kinds or bool(re.match(r"[^/\d]{0,5}/ ?\w", after) or re.search(r"\w ?/ ?\w", before))
         return {
             "an amount": 1.0,
@@ -101,7 +106,7 @@ class Prices:
             if is_money
             else min(1.0, sum(map(str.isalpha, amount.affix)) / 4),
             "other charge": 1.0
-            if "charge" in kinds or re.search(r"(?:^|\s)(?:\+ ?|[−-])[^\w\s]?$", before)
+            if "charge" in kinds or (is_signed and any(other.value != amount.value for other in drawn))
             else 0.5 * ("charge" in price_kinds(around)),
             "conditional price": float("condition" in kinds),
             "before tax": float("net" in kinds),
