@@ -101,6 +101,10 @@ class Subject:
         """Whether a node lies in one of three or more like rows that each have a figure in its place."""
         return any(len(_twins(box, node)) > 1 for box in self._boxes(node)[1:4])
 
+    def is_repeated(self, node: Node) -> bool:
+        """Whether any element around a node has a sibling made like it, even one around the subject's name."""
+        return any(_twins(box, node) for box in islice(node.ancestors(), 12))
+
     def _boxes(self, node: Node) -> list[Node]:
         """The node and the small elements around it that do not hold the subject's name."""
         around = islice((node, *node.ancestors()), 12)

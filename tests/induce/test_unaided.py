@@ -107,6 +107,7 @@ def test_a_declared_price_that_is_struck_through_is_not_the_price():
         shop(CARDS, offer("Ladle", price=7.5) + offer("Funnel", price=4.2)),
         shop('<p class="price"><b>€48</b><i>95</i></p>'),
         shop(TWO),
+        shop(each('<div class="size"><h3>{}</h3><p class="price">€{}</p></div>', [("S", 30), ("M", 40), ("L", 50)])),
         shop("<p>Ilman veroa <b>40,00 €</b></p><p>Verollinen <b>49,60 €</b></p>", lang="fi"),
         shop('<p class="price">€48.00</p>', offer(price=39)),
     ],

@@ -138,7 +138,7 @@ class Prices:
                 usual = min(16.0, median(sizes))
                 self._drawn[amount]["large type"] = max(-0.5, min(1.5, math.log2(amount.type_size / usual) * 1.5))
         name = self._subject.name
-        near = [one for one in live if self._score(one) > 0.5]
+        near = [one for one in live if self._score(one) > 0.5 and not self._drawn[one]["one of a series"]]
         following = [one for one in near if name is None or one.node.index >= name.index]
         first = min(following or near, key=lambda one: one.position, default=None)
         for amount, signals in self._drawn.items():

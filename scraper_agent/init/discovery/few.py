@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from statistics import mean
@@ -19,7 +20,21 @@ MOST_IN_SUBJECT = 10
 FEW_DETAILS = 3
 LONGEST_TITLE = 200
 WANTED_IN_CARD = frozenset(
-    {"summary", "author", "date", "topic", "rating", "reviews", "stock", "code", "place", "company", "pay", "phone"}
+    {
+        "title",
+        "summary",
+        "author",
+        "date",
+        "topic",
+        "rating",
+        "reviews",
+        "stock",
+        "code",
+        "place",
+        "company",
+        "pay",
+        "phone",
+    }
 )
 
 
@@ -64,11 +79,14 @@ def _title(fields: Sequence[FieldGuess]) -> FieldGuess | None:
     def likelihood(field: FieldGuess) -> float:
         length = mean(len(value) for value in field.values if value)
         says_so = (field.role == "heading") + 0.7 * (field.role == "linked") + 0.7 * ("title" in _meanings(field))
+        wordings = {re.sub(r"[\d.,]", "", value) for value in field.values if value}
+        if len(wordings) < 3 and len(set(field.values)) > 3 and field.role == "linked":
+            return 0  # a figure in fixed words, such as "4.5 out of 5 stars"
         return 2 * _distinctness(field) + says_so + min(length, 40) / 40 if says_so and length < LONGEST_TITLE else 0
 
     texts = [field for field in fields if field.kind == "text" and not field.many and _coverage(field) > 0.7]
     best = max(texts, key=likelihood, default=None)
-    return best if best and likelihood(best) and not any(field.role == "column" for field in fields) else None
+    return best if best and likelihood(best) else None
 
 
 def _price(fields: Sequence[FieldGuess]) -> FieldGuess | None:

@@ -76,13 +76,13 @@ class _Fact(NamedTuple):
 
 def guess_subject(snapshot: Snapshot, goal: str, showing: Sequence[str] = ()) -> RecordGuess | None:
     """A guess at the page as one record. None if the page says too little about itself."""
-    regions, name = regions_of(snapshot), Subject(snapshot.page.root).name
-    title = [_Fact("title", [name.text], name)] if name else []
+    regions, subject = regions_of(snapshot), Subject(snapshot.page.root)
+    title = [_Fact("title", [subject.name.text], subject.name)] if subject.name else []
     stated = list(_json_ld(snapshot))
     fields: dict[str, FieldGuess] = {}
     for fact in title:
         _add(fields, snapshot, fact)
-    price, is_plain_price = _price(snapshot)
+    price, is_plain_price = _price(snapshot, subject)
     fields |= {"price": price} if price else {}
     for fact in chain(stated, _microdata(snapshot), _labelled(snapshot), _near_headline(snapshot), _lists(snapshot)):
         _add(fields, snapshot, fact)
@@ -108,14 +108,16 @@ def guess_subject(snapshot: Snapshot, goal: str, showing: Sequence[str] = ()) ->
     return RecordGuess(False, few_of_subject(list(fields.values()), USUAL_NAMES, goal, showing), score)
 
 
-def _price(snapshot: Snapshot) -> tuple[FieldGuess | None, bool]:
+def _price(snapshot: Snapshot, subject: Subject) -> tuple[FieldGuess | None, bool]:
     """The price that a run would find from a schema alone, and whether the page plainly sells one thing."""
     schema = {"type": "object", "required": ["price"], "properties": {"price": {"type": "number"}}}
     spec = search_spec_for(target_from({"url": snapshot.url, "schema": schema}))
     found = assign_record(snapshot, spec, spec.flat)
     winner = found.winners[spec.flat[0]]
-    if winner is None or winner.signals.get("one of a series") or winner.score < LIKELY_PRICE:
+    if winner is None or winner.score < LIKELY_PRICE:
         return None, False
+    if not winner.signals.get("declared") and subject.is_repeated(winner.location.nodes[0]):
+        return None, False  # the first of a list's prices
     # Of two likely prices the better is offered, since the user sees it before relying on it.
     return FieldGuess("price", "number", (winner.location.values[0][0],)), winner.score > PLAIN_PRICE
 
