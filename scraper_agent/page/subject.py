@@ -99,10 +99,12 @@ class Subject:
 
     def is_in_series(self, node: Node) -> bool:
         """Whether a node lies in one of three or more like rows that each have a figure in its place."""
+        node = _innermost(node)
         return any(len(_twins(box, node)) > 1 for box in self._boxes(node)[1:4])
 
     def is_repeated(self, node: Node) -> bool:
         """Whether any element around a node has a sibling made like it, even one around the subject's name."""
+        node = _innermost(node)
         return any(_twins(box, node) for box in islice(node.ancestors(), 12))
 
     def _boxes(self, node: Node) -> list[Node]:
@@ -152,6 +154,15 @@ def _twins(box: Node, node: Node) -> list[Node]:
 
     siblings = (other for other in box.parent.children[:40] if other is not box and is_like(other))
     return [other for other in islice(siblings, 8) if any(map(is_in_its_place, islice(other.walk(), 200)))]
+
+
+def _innermost(node: Node) -> Node:
+    """The smallest element in a node that holds all of its figures."""
+    while len(inner := [child for child in node.children if not child.hidden and _has_digits(child)]) == 1:
+        if any(map(str.isdigit, node.own_text)):
+            break
+        node = inner[0]
+    return node
 
 
 def _has_digits(node: Node) -> bool:

@@ -20,21 +20,7 @@ MOST_IN_SUBJECT = 10
 FEW_DETAILS = 3
 LONGEST_TITLE = 200
 WANTED_IN_CARD = frozenset(
-    {
-        "title",
-        "summary",
-        "author",
-        "date",
-        "topic",
-        "rating",
-        "reviews",
-        "stock",
-        "code",
-        "place",
-        "company",
-        "pay",
-        "phone",
-    }
+    {"summary", "author", "date", "topic", "rating", "reviews", "stock", "code", "place", "company", "pay", "phone"}
 )
 
 
