@@ -18,6 +18,7 @@ from scraper_agent.fetch.http import Reply
 from scraper_agent.fetch.limits import MAX_DEPTH, MAX_NODES, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
 from scraper_agent.fetch.tab import Probe, Settled
 from scraper_agent.fetch.triage import triage
+from scraper_agent.fetch.xml_replies import has_document, is_xml, read_xml
 from scraper_agent.page.markup import TooLarge, parse_html
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -96,6 +97,9 @@ def _snapshot(reply: Reply, viewport: tuple[int, int]) -> Snapshot:
     if reply.status < 400 and (is_attachment or not DISPLAYED_TYPES.match(media)):
         raise Gone("download", f"{reply.url} is a download, not a page")
     telemetry = Telemetry(reply.status, public_headers(reply.headers), list(reply.redirects))
+    if has_document(reply.status, reply.headers) and is_xml(content_type, reply.body):
+        page = read_xml(reply.url, content_type, reply.body)
+        return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport)
     is_json = media.endswith("json")
     text = html_to_unicode(content_type + "; charset=utf-8" * is_json, reply.body, url=reply.url)[1]
     if is_json or media == "text/plain":

@@ -21,7 +21,7 @@ from scraper_agent.page.tree import Tree
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
 """The limit after decompression. Even a page at all of the fetch limits stays below it."""
-SAVED_FIELDS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url")
+SAVED_FIELDS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url", "xml")
 
 
 class BadSnapshot(ScraperError):

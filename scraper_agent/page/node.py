@@ -53,6 +53,8 @@ class Node:
     shadow: Literal["open", "closed"] | None = None
     url: str | None = None
     """On an `html` element: its document's address."""
+    xml: bool = False
+    """Whether it is an element of an XML document, or that document's root. Its tag then has no meaning from HTML."""
 
     # Set when the node joins a tree.
     parent: Node | None = None

@@ -10,10 +10,12 @@ from playwright.async_api import CDPSession, Error
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium.recorder import Recorder
+from scraper_agent.fetch.chromium.xml_viewer import XmlViewer
 from scraper_agent.fetch.errors import Blocked, FetchError
 from scraper_agent.fetch.traffic import is_background
 
 MEDIA_RESOURCES = ("Image", "Font", "Media")
+DOCUMENT_REPLIES = {"resourceType": "Document", "requestStage": "Response"}
 # A failed image would collapse its box, and set off handlers that swap its address for a placeholder's.
 GREY_IMAGE = b'<svg xmlns="http://www.w3.org/2000/svg" width="160" height="120" style="background:#e5e7eb"/>'
 PLACEHOLDER_REPLY = {
@@ -29,11 +31,13 @@ PLACEHOLDER_REPLY = {
 class Guard:
     """Intercepts a tab's requests. It blocks forbidden ones and adds the target's headers to its own site's.
 
-    With `is_lean`, it answers requests for images, fonts and media with a grey placeholder.
+    With `is_lean`, it answers requests for images, fonts and media with a grey placeholder. The reply for the top
+    document goes through `xml_viewer`.
     """
 
     def __init__(self, session: CDPSession, recorder: Recorder, top_frame: str, access: Access | None) -> None:
         self._session, self._recorder, self._top_frame, self._access = session, recorder, top_frame, access
+        self.xml_viewer = XmlViewer(session)
         self._intercepting = ""
         self._restricted = self.is_lean = False
         self._endpoints: frozenset[str] | None = None
@@ -51,6 +55,8 @@ class Guard:
             # Pausing a request costs a round trip, so only those that could be refused or amended are paused.
             intercept_all = self._access.connection.headers or await self._access.permissions.is_public()
             await self._intercept("everything" if intercept_all else "documents")
+        else:
+            await self._intercept("replies")
 
     async def before_action(self, *, may_send: bool) -> None:
         """Sets whether the action may send requests that could change something.
@@ -66,12 +72,13 @@ class Guard:
     async def _intercept(self, what: str) -> None:
         if what != self._intercepting:
             kinds = [{"resourceType": kind} for kind in ("Document", *MEDIA_RESOURCES * self.is_lean)]
-            await self._session.send(
-                "Fetch.enable", {"patterns": kinds if what == "documents" else [{"urlPattern": "*"}]}
-            )
+            requests = {"everything": [{"urlPattern": "*"}], "documents": kinds, "replies": []}[what]
+            await self._session.send("Fetch.enable", {"patterns": [*requests, DOCUMENT_REPLIES]})
             self._intercepting = what
 
     async def _decide(self, event: dict[str, Any]) -> None:
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            return await self._pass_reply(event)
         if self.is_lean and event["resourceType"] in MEDIA_RESOURCES:
             return await self._send("Fetch.fulfillRequest", {"requestId": event["requestId"], **PLACEHOLDER_REPLY})
         url, method = event["request"]["url"], event["request"]["method"]
@@ -90,6 +97,17 @@ class Guard:
             # An aborted navigation leaves the current page in place, where any other reason shows an error page.
             command, details = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
         return await self._send(command, details)
+
+    async def _pass_reply(self, event: dict[str, Any]) -> None:
+        paused = {"requestId": event["requestId"]}
+        try:
+            substitute = await self.xml_viewer.intercept(event) if event["frameId"] == self._top_frame else None
+        except FetchError as error:
+            self.stopped = error
+            return await self._send("Fetch.failRequest", paused | {"errorReason": "Aborted"})
+        if substitute is None:
+            return await self._send("Fetch.continueRequest", paused)
+        return await self._send("Fetch.fulfillRequest", paused | substitute)
 
     async def _send(self, command: str, details: dict[str, Any]) -> None:
         with suppress(Error):  # the tab has closed, or the page has withdrawn the request

@@ -48,6 +48,7 @@ class BrowserTab:
         self.page, self._channel, self._access = page, channel, access
         self._recorder = Recorder(page, session, top_frame, channel.abort)
         self._guard = Guard(session, self._recorder, top_frame, access)
+        self._xml_viewer = self._guard.xml_viewer
         self._monitor = ActivityMonitor(session, self._recorder, top_frame)
         self._slot, self._is_used, self._has_settled = AsyncExitStack(), False, False
         self.check_signed_in: Callable[[Snapshot], None] | None = None
@@ -122,6 +123,9 @@ class BrowserTab:
                 await self._recorder.wait_for_load(min(LOAD_WAIT, timeout))
             self._has_settled = True
             settled = await settle(self._read_activity, self.snapshot, checked, timeout)
+        if self._xml_viewer.needs_reload(settled.snapshot):
+            await self.open(settled.snapshot.url.partition("#")[0])
+            return await self.settle(probe, timeout)
         error = network_error(self._recorder.load_error, self.url) if self._recorder.load_error else None
         if self.stopped is not None and not settled.found and (not acted or isinstance(self.stopped, Transient)):
             error = self.stopped
@@ -142,11 +146,14 @@ class BrowserTab:
             tree = await self._channel.capture()
             url = tree.root.url if (tree.root.url or "").startswith("http") else None
             telemetry, requested = await self._recorder.telemetry(), frozenset(self._recorder.requested)
-            return Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
+            snapshot = Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
+            return self._xml_viewer.restore(snapshot)
 
-    async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes:
+    async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes | None:
         await self._channel.draw(whole=True)
         nodes = sensitive_nodes(await self.snapshot(), redact, secrets) if redact or secrets else []
+        if nodes and self._xml_viewer.is_showing:  # it is drawn as one text, whose parts cannot be masked
+            return None
         masked = [self._channel.element(part) for node in nodes for part in drawn_parts(node)]
         async with self._channel.time_limit("taking a screenshot"):
             return await take_screenshot(self._channel.session, self._channel.viewport, masked)
@@ -190,6 +197,8 @@ class BrowserTab:
                 raise ActionFailed(f"{element.name} {problem}")
 
     async def scroll(self, node: Node | None = None, screens: float | None = None) -> bool:
+        if self._xml_viewer.is_showing:
+            return False
         element = self._channel.element(node or (await self.snapshot()).page.root)
         async with self._acting(may_send=True):
             if node is not None and screens is None:
@@ -197,6 +206,8 @@ class BrowserTab:
             return bool(await element.call(elements.SCROLL, screens))
 
     async def scroll_to(self, node: Node) -> None:
+        if self._xml_viewer.is_showing:
+            return
         async with self._acting(may_send=True):
             await self._channel.element(node).call(elements.TO_TOP)
 

@@ -37,6 +37,8 @@ class AssetLoader:
 
     async def load(self, snapshot: Snapshot) -> PageAssets:
         """The page's inline, linked and imported assets. Raises FetchError if one cannot be fetched."""
+        if snapshot.page.root.xml:
+            return PageAssets((), (), frozenset())
         styles, scripts = snapshot.page.styles, _inline_scripts(snapshot)
         sheets = [*_links(snapshot, "link"), *(link for style in styles for link in _imports(snapshot.url, style))]
         sources = [url for url in _links(snapshot, "script") if not is_third_party_tracker(url, snapshot.url)]

@@ -62,6 +62,8 @@ def render_fingerprints(snapshot: Snapshot, assets: PageAssets, terms: str, url:
 
     `terms` describes the settings that the proof depends on. `url` is the page's address, with no secret in it.
     """
+    if snapshot.page.root.xml:  # the browser does not display XML, so no markup in it can behave differently
+        return {_hash(f"{terms}\0xml", 0)}
     analysis, nodes = analyse_assets(assets.styles, assets.scripts), snapshot.page.nodes
     headers = snapshot.telemetry.headers
     guessed_text = snapshot.page.root.text if snapshot.guessed_charset else ""
