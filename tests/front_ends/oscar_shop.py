@@ -15,6 +15,8 @@ from oscar import defaults
 # Oscar's base template asks a CDN for jQuery. This one uses the copy that Oscar ships.
 BASE = """{% extends "oscar/base.html" %}{% load static %}
 {% block cdn_scripts %}<script src="{% static "oscar/js/jquery/jquery.min.js" %}"></script>{% endblock %}"""
+REVIEWED = "2025-06-17T04:10Z"
+"""Its hour equals a rating, which a rule must not be misled by."""
 urlpatterns = []
 
 
@@ -30,13 +32,15 @@ def configure(folder):
     ]
     templates = {"DIRS": [folder], "APP_DIRS": True, "OPTIONS": {"context_processors": processors}}
     oscar_settings = {name: value for name, value in vars(defaults).items() if name.isupper()}
+    del oscar_settings["HAYSTACK_SIGNAL_PROCESSOR"]  # the products are indexed once, when all are there
     settings.configure(
-        **oscar_settings | {"OSCAR_SHOP_NAME": "Chandlery", "OSCAR_PRODUCTS_PER_PAGE": 8},
+        **oscar_settings | {"OSCAR_SHOP_NAME": "Chandlery", "OSCAR_PRODUCTS_PER_PAGE": 6},
         SECRET_KEY="test",
         DEBUG_PROPAGATE_EXCEPTIONS=True,
         ALLOWED_HOSTS=["127.0.0.1"],
         ROOT_URLCONF="__main__",
         SITE_ID=1,
+        TIME_ZONE="UTC",
         LANGUAGE_CODE="en-gb",
         LANGUAGES=[("en-gb", "English")],
         STATIC_URL="/static/",
@@ -51,7 +55,9 @@ def configure(folder):
             "django.contrib.messages.middleware.MessageMiddleware",
             "oscar.apps.basket.middleware.BasketMiddleware",
         ],
-        HAYSTACK_CONNECTIONS={"default": {"ENGINE": "haystack.backends.simple_backend.SimpleEngine"}},
+        HAYSTACK_CONNECTIONS={
+            "default": {"ENGINE": "haystack.backends.whoosh_backend.WhooshEngine", "PATH": str(folder / "index")}
+        },
         TEMPLATES=[{"BACKEND": "django.template.backends.django.DjangoTemplates", **templates}],
     )
     django.setup()
@@ -81,9 +87,11 @@ def fill(products):
         )
         for score in one["scores"]:
             product.reviews.create(score=score, title="As described", body="It came quickly.", name="Kim", status=1)
+        product.reviews.update(date_created=REVIEWED)
         for other in made[-2:]:
             product.primary_recommendations.create(recommendation=other)
         made.append(product)
+    call_command("update_index", verbosity=0)
 
 
 def serve():
