@@ -4,8 +4,12 @@ import pytest
 
 from benchmarks.offline import Job
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.extract.records import extract
 from scraper_agent.page.markup import parse_html
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target import regexes
+from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from tests.induce.pages import URL, each, learned, page, records, schema
 
 WINES = [
@@ -18,7 +22,8 @@ WINES = [
 STARS = {"Eins": 1, "Zwei": 2, "Drei": 3}
 BEFORE = """<div class="wein" data-nr="{2}"><h3><a href="/wein/{2}">{0}</a></h3><p class="preis">{1} € <small>je Flasche
 </small></p><i class="sterne {3}"></i><dl><dt>Traube</dt><dd>{4}</dd></dl><p class="nr">Artikel: W{2}</p></div>"""
-AFTER = """<li class="tile"><a class="tile-link" href="/wein/{2}"><h2>{0}</h2></a><div><span class="sku">Artikel: W{2}</span>
+AFTER = """<li class="tile"><a class="tile-link" href="/wein/{2}"><h2>{0}</h2></a><div>
+<span class="sku">Artikel: W{2}</span>
 <span class="grape">{4}</span><span class="rating sterne {3}"></span><b class="amount">{1} €</b></div></li>"""
 NAMES, PRICES = [wine[0] for wine in WINES], [float(wine[1].replace(",", ".")) for wine in WINES]
 NUMBERS, GRAPES = [wine[2] for wine in WINES], [wine[4] for wine in WINES]
@@ -101,6 +106,38 @@ def test_a_record_selector_heals(record):
     assert job.run(shop(AFTER)).records == records("name value", zip(NAMES, GRAPES, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("xpath", "path", "first"),
+    [
+        ('normalize-space(substring-after(h3/a/@href, "/wein/"))', "./h3/a/@href", "101"),
+        ('substring-before(.//h3, " ")', ".//h3", "Rioja"),
+        ('substring-before(substring-after(.//p, ","), "€")', ".//p", "50"),
+    ],
+)
+def test_a_substring_becomes_a_cut_that_a_repair_can_keep(xpath, path, first):
+    job, values = read(xpath)
+    assert (job.template.fields["value"].selector, values[0]) == (path, first)
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_doubted"),
+    [
+        ('concat(.//dd, "/", @data-nr)', True),
+        ('translate(.//dd, "aei", "AEI")', True),
+        ({"select": "dd", "regex": "^.{4}"}, True),
+        ({"select": "dd", "map": {"Riesling": "weiß", "Nebbiolo": "rot"}}, True),
+        ({"select": "dl", "regex": "Traube (.+)"}, False),
+        ("normalize-space(.//dd)", False),
+    ],
+)
+def test_a_repair_that_drops_the_users_reworking_must_give_the_old_values(selector, is_doubted):
+    job, _ = read(selector)
+    plain = Template(records=job.template.records, fields=job.template.fields | {"value": FieldRule(selector="dd")})
+    extraction = extract(job.target.shape, plain, Snapshot(URL, parse_html(shop())))
+    doubts = check_reworked_values(job.target, plain, extraction, job.profile)
+    assert [doubt.field for doubt in doubts] == ["value"] * is_doubted
+
+
 def test_a_page_that_is_one_record_reads_xpath_and_heals():
     before = "<h1>{}</h1><table><tr><th>Poids</th><td>{} kg</td></tr><tr><th>Stock</th><td>7</td></tr></table>"
     after = "<h1 class=titre>{}</h1><dl><dt>Stock</dt><dd>7</dd><dt>Poids</dt><dd>{} kg</dd></dl>"
@@ -155,10 +192,12 @@ def test_a_selector_may_ask_for_the_struck_price(selector):
     assert [one.get("value") for one in healed.records] == values, healed.why()
 
 
-def test_a_struck_price_is_read_when_the_first_sale_comes():
-    job, values = read(".alt", "number?", sale(reduced=()))
+@pytest.mark.parametrize("selector", ["s", ".alt"])
+def test_a_plan_made_before_the_first_sale_reads_the_struck_price(selector):
+    job, values = read(selector, "number?", sale(reduced=()))
     assert values == [None] * 5
-    assert [one.get("value") for one in job.run(sale()).records] == [None, 91, None, 93, None]
+    later = extract(job.target.shape, job.template, Snapshot(URL, parse_html(sale())))
+    assert [one.get("value") for one in later.records] == [None, 91, None, 93, None]
 
 
 def test_a_selector_for_both_prices_reads_the_current_one():
