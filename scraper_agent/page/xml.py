@@ -29,6 +29,9 @@ NOT_DATA = ("href", "rel", "xml:base", "xml:space")
 LINK_TAGS = ("link", "uri", "url", "icon", "logo")
 AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(?!#\d+;|#x[\da-fA-F]+;)(\w+;)?", re.S)
 """An `&` that starts no numeric reference. CDATA sections and comments match too, so that they can be skipped."""
+ENTITY = re.compile(r"&([^\s&;<]+);")
+LONGEST_BASE = 2000
+"""A base is copied into every link below it."""
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 ENDS_EARLY = frozenset(
     expat.errors.codes[message]
@@ -54,9 +57,10 @@ def parse_xml(text: str, url: str = "", *, most_nodes: int = sys.maxsize, most_l
     Slips that leave no doubt are accepted: space before the declaration, a bare `&`, HTML's names for characters,
     control characters and undeclared prefixes.
     """
+    used = set(ENTITY.findall(text)) if "<!ENTITY" in text else set()
 
     def refuse_if_used(name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
-        if f"&{name};" in text and (value is None or value != html5.get(f"{name};")):
+        if name in used and (value is None or value != html5.get(f"{name};")):
             raise BadXml(f"uses an entity of its own, &{name[:50]};, and entities are never expanded")
 
     builder, parser = _TreeBuilder(url, most_nodes, most_levels), expat.ParserCreate()
@@ -115,6 +119,8 @@ class _TreeBuilder:
             # RSS borrows Atom's link to name the next page, and pagers look for a `link`.
             node = Node("link" if (namespace, local) == (ATOM, "link") else name.lower(), attrs, block=True, xml=True)
         base = _join(parent.base or self._url, attrs["xml:base"]) if "xml:base" in attrs else parent.base
+        if len(base) > LONGEST_BASE:
+            raise TooLarge(f"the page has more than the limit of {LONGEST_BASE:,} characters in an xml:base")
         parent.node.content.append(node)
         self._open.append(_OpenElement(node, local, namespaces, namespace, base))
         self._count_nodes(1)

@@ -68,7 +68,13 @@ def test_an_entity_of_the_document_is_refused_only_if_it_is_used():
 
 
 @pytest.mark.parametrize(
-    "text", ["<a>" * 60, "<a>" + "<b/>" * 200, "<a>" + f"<b><![CDATA[{'<p>x</p>' * 60}]]></b>" * 2]
+    "text",
+    [
+        "<a>" * 60,
+        f"<a xml:base='{'x' * 3000}'/>",
+        "<a>" + "<b/>" * 200,
+        "<a>" + f"<b><![CDATA[{'<p>x</p>' * 60}]]></b>" * 2,
+    ],
 )
 def test_the_limits_on_a_page_apply(text):
     with pytest.raises(TooLarge):
