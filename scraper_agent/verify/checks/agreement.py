@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rapidfuzz import fuzz
+
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.fields import read_texts
-from scraper_agent.extract.records import read_rows
+from scraper_agent.extract.fields import matches, read_texts
+from scraper_agent.extract.records import is_numeric, read_rows
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import whole_page
 from scraper_agent.page.node import Node
@@ -27,8 +29,10 @@ from scraper_agent.verify.verdict import Doubt, Finding
 
 CLOSE_VOTE = 0.7
 """A rival with this share of the plan's weight calls for a second opinion."""
+TIED_VOTE = 0.85
+"""A rival figure or date with this share fails the page, as nobody would notice the wrong one."""
 CLEAR_VOTE = 1.25
-"""A rival with this many times the plan's weight fails the page."""
+"""A rival text with this many times the plan's weight fails the page, unless it is only another form of that text."""
 
 
 class Reading(NamedTuple):
@@ -77,16 +81,19 @@ class Vote:
         return support > 1.2 and self.rival(plan.value)[1] < CLOSE_VOTE * support
 
 
-def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, own: Any) -> Vote:
-    """`last` is the field's value in the last verified run, and `own` what the plan reads now, if anything.
+def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, plan: Reading | None) -> Vote:
+    """`last` is the field's value in the last verified run, and `plan` what the plan reads now, if anything.
 
     A rule that still gives the last value where the plan has a new one is reading something constant, and has no vote.
     """
+    own = plan.value if plan else None
     stale = comparable(last) if own is not None and comparable(own) != comparable(last) else None
     vote = Vote()
     for other in known.agreeing_rules or ():
         reading = read_with(snapshot, field, other.rule)
-        if reading and comparable(reading.value) != stale and not _has_strayed(snapshot, reading.node, known):
+        if reading is None or comparable(reading.value) == stale or (plan and _is_piece(field, reading, plan)):
+            continue
+        if reading.value == own or not _has_strayed(snapshot, field, other.rule, reading.node, known):
             vote.drawn.append(Ballot(other.rule, reading, other.weight))
     vote.stated = [value for value in stated_values(snapshot, field, known, own).values() if comparable(value) != stale]
     return vote
@@ -94,7 +101,7 @@ def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, ow
 
 def stated_values(snapshot: Snapshot, field: Field, known: FieldProfile, own: Any) -> dict[str, Any]:
     """What the field's meta tags and JSON say, by address. A text that holds `own` but is cut amiss says nothing."""
-    values = {}
+    values: dict[str, Any] = {}
     for address, rule in known.structured_sources.items():
         if reading := read_with(snapshot, field, rule):
             whole = plain(" ".join(read_texts(reading.node, rule.read)))
@@ -120,7 +127,10 @@ def check_agreement(shape: Shape, snapshot: Snapshot, extraction: Extraction, pr
         if share >= CLOSE_VOTE:
             said = (repr(value)[:60] for value in (plan.value, rival))
             observation = "{} reads {}, but other rules that used to agree with it read {}".format(one.name, *said)
-            yield Finding("discontinuity", observation, one.name, fatal=share >= CLEAR_VOTE)
+            is_text = one.kind == "text"
+            is_variant = is_text and fuzz.partial_ratio(str(comparable(plan.value)), str(comparable(rival))) > 85
+            fatal = share >= (CLEAR_VOTE if is_text else TIED_VOTE) and not is_variant
+            yield Finding("discontinuity", observation, one.name, fatal=fatal)
 
 
 def without_refuted(
@@ -158,14 +168,22 @@ def _votes(
         if known and (known.agreeing_rules or not drawn_only) and row.found.get(one.name) and one.name in row.sources:
             plan = Reading(one.of(row.record), row.found[one.name])
             last = one.of(profile.records[0]) if profile.records else None
-            yield one, plan, vote_on(snapshot, one, known, last, plan.value)
+            yield one, plan, vote_on(snapshot, one, known, last, plan)
 
 
-def _has_strayed(snapshot: Snapshot, node: Node, known: FieldProfile) -> bool:
-    """Whether a rule now finds something in a side bar or in another item's card."""
+def _is_piece(field: Field, reading: Reading, plan: Reading) -> bool:
+    """Whether a rule reads a part of the plan's number, such as an amount without its cents."""
+    return is_numeric(field) and plan.node.contains(reading.node) and reading.found[0][1] in plan.found[0][1]
+
+
+def _has_strayed(snapshot: Snapshot, field: Field, rule: FieldRule, node: Node, known: FieldProfile) -> bool:
+    """Whether a rule now finds something in a side bar, in another item's card, or in a row of several."""
     regions, traits = regions_of(snapshot), known.appearance.traits
-    return (regions.is_boilerplate(node) and "aside" not in traits) or (
-        regions.is_teaser(node) and "teaser" not in traits
+    is_bare = not (field.many or rule.label or rule.containing)
+    return (
+        (regions.is_boilerplate(node) and "aside" not in traits)
+        or (regions.is_teaser(node) and "teaser" not in traits)
+        or (is_bare and len({one.text for one in matches(snapshot, rule, whole_page(snapshot))}) > 1)
     )
 
 

@@ -40,7 +40,7 @@ class FieldProfile(ProfilePart):
     """By address: meta tags and JSON that stated the same value."""
     differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
     """The addresses that stated something else."""
-    agreeing_rules: tuple[AgreeingRule, ...] | None = None
+    agreeing_rules: Annotated[tuple[AgreeingRule, ...] | None, Field(exclude_if=lambda rules: rules is None)] = None
     """The rules that read the same value from what is drawn. None until they have been looked for."""
     had_rival: bool = False
     """For a number or a date in a list: whether the records also held one that no field wanted."""
