@@ -19,7 +19,7 @@ from scraper_agent.verify.profile.context import is_ancillary
 NEIGHBOURHOOD = 60
 """The most characters between two prices that are shown together."""
 REACH = 900
-"""How many characters from the subject a reduction still speaks for a price. Related items are reduced too."""
+"""How many characters the subject's prices may be from it. Beyond that, a reduction is likely another item's."""
 OTHER_KINDS = frozenset({"charge", "net", "unit", "condition"})
 DISQUALIFYING = ("in another card", "aside", "other charge", "part of a figure", "struck")
 
@@ -41,6 +41,7 @@ class Prices:
         drawn = [one for one in drawn if not _has_own_element(one, drawn)]
         self._drawn = {amount: self._alone(amount, drawn) for amount in drawn}
         self._compare()
+        self._shows_a_price = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
 
     def ranked(self, alike: Sequence[Amount]) -> tuple[list[Amount], Signals]:
         """For amounts of one value: those that a plan may read, best first, and the signals of the value."""
@@ -52,17 +53,20 @@ class Prices:
         best = self._drawn[drawn[0]] if drawn else {}
         if declaring and (not drawn or self._score(drawn[0]) < 0):
             return declaring, signals | self._against_declared(best)
+        if not drawn and not self._shows_a_price:
+            marked = [one for one in alike if one.read == "@data-price" and not self._subject.is_in_card(one.node)]
+            near = [one for one in marked if self._subject.distance(one.node) < REACH]
+            return near, {"only in an attribute": 1.0}
         signals |= {"drawn and stated": float(bool(declaring)), "echoed": float(value in self._echoed)}
         return [*drawn, *declaring], best | signals if drawn else {}
 
     def _against_declared(self, drawn: Signals) -> Signals:
         """What tells against a declared value that is not drawn as a price. `drawn` is how it is drawn, if at all."""
         is_former = not drawn.get("in another card") and (drawn.get("struck") or drawn.get("former price") == 1)
-        is_contradicted = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
         return {
             "former price": float(bool(is_former)),
             "not shown": float(not drawn),
-            "another is shown": float(is_contradicted and not drawn.get("first price")),
+            "another is shown": float(self._shows_a_price and not drawn.get("first price")),
             "one of a series": float(len(self._vocabularies) > 1),
         }
 
@@ -84,6 +88,7 @@ class Prices:
         is_money = has_currency(amount, self._currencies)
         is_in_card = subject.is_in_card(node)
         around = " ".join(map(names_on, islice(amount.line[-1].ancestors(), 2)))
+        is_signed = amount.value < 0 or re.search(r"(?:^|\s)(?:\+ ?|[−-])[^\w\s]?$", before)
         is_rate = "unit" in kinds or bool(re.match(r"[^/\d]{0,5}/ ?\w", after) or re.search(r"\w ?/ ?\w", before))
         return {
             "an amount": 1.0,
@@ -101,11 +106,12 @@ class Prices:
             if is_money
             else min(1.0, sum(map(str.isalpha, amount.affix)) / 4),
             "other charge": 1.0
-            if "charge" in kinds or re.search(r"(?:^|\s)(?:\+ ?|[−-])[^\w\s]?$", before)
+            if "charge" in kinds or (is_signed and any(other.value != amount.value for other in drawn))
             else 0.5 * ("charge" in price_kinds(around)),
             "conditional price": float("condition" in kinds),
             "before tax": float("net" in kinds),
             "per unit": float(is_rate),
+            "end of a range": float(amount.ends_range),
             "part of a figure": float(amount.is_run_together or amount.is_half or _is_inside_another(amount, drawn)),
         }
 
@@ -117,13 +123,22 @@ class Prices:
             near = [one for one in own if self._subject.regions.gap(one.node, amount.node) <= NEIGHBOURHOOD]
             self._add_arithmetic(amount, [one for one in near if one.value != amount.value], own)
         live = [one for one in own if self._is_live(one)]
+        whole = [one for one in live if not self._drawn[one]["per unit"]]
+        for amount in live:
+            # What is sold by the metre or by the month has no other price.
+            if not any(self._subject.regions.gap(one.node, amount.node) < REACH for one in whole):
+                self._drawn[amount]["per unit"] *= 0.3
+        self._add_salience(own, live)
+
+    def _add_salience(self, own: list[Amount], live: list[Amount]) -> None:
+        """Which of the prices that could be the subject's are in large type, and which comes first."""
         sizes = [size for one in own if (size := one.type_size)]
         for amount in live:
             if sizes and amount.type_size:
                 usual = min(16.0, median(sizes))
                 self._drawn[amount]["large type"] = max(-0.5, min(1.5, math.log2(amount.type_size / usual) * 1.5))
         name = self._subject.name
-        near = [one for one in live if self._score(one) > 0.5]
+        near = [one for one in live if self._score(one) > 0.5 and not self._drawn[one]["one of a series"]]
         following = [one for one in near if name is None or one.node.index >= name.index]
         first = min(following or near, key=lambda one: one.position, default=None)
         for amount, signals in self._drawn.items():
