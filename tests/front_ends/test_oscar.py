@@ -99,3 +99,7 @@ def read_product_pages(shop, run, *fields):
 
 def test_one_product_page_teaches_its_siblings(shop, run):
     read_product_pages(shop, run, "title", "price", "stock", "code")
+
+
+def test_a_rating_in_a_class_is_read_on_sibling_pages(shop, run):
+    read_product_pages(shop, run, "title", "rating")

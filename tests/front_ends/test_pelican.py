@@ -118,7 +118,7 @@ def test_the_index_is_read_across_its_pages_and_a_switch_of_theme(blog, run, the
     read_under(themes, blog, run, wanted, url=f"{blog.origin}/index.html", examples=wanted[:2], pages="all")
 
 
-@pytest.mark.parametrize("themes", [THEMES[::-1]], ids="-to-".join)
+@pytest.mark.parametrize("themes", [THEMES, THEMES[::-1]], ids="-to-".join)
 def test_one_article_teaches_the_others_across_a_switch_of_theme(blog, run, themes):
     wanted = records(blog, "title", "author", "date", "tags", "body", articles=ARTICLES[:3])
     urls = [one["link"] for one in records(blog, "link", articles=ARTICLES[:3])]
