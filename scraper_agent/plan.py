@@ -1,6 +1,7 @@
 """The plan: how to reach a target's data and read it. Data, never code.
 
 Selectors are CSS, matched on the snapshot's flattened tree. One that starts with `>` begins at its scope's children.
+A selector that a user gave may also be XPath, or use `:contains()`.
 """
 
 from __future__ import annotations
@@ -101,7 +102,10 @@ class FieldRule(PlanPart):
     index: int = 0
     """Which match holds a single value."""
     read: str = "text"
-    """`text`, `own` (without child elements), `lines`, `image` (its real address), `exists` or `@attribute`."""
+    """`text`, `own` (without child elements), `lines`, `image` (its real address), `exists` or `@attribute`.
+
+    `direct` is Scrapy's `::text`: the element's own text if that is a whole value, and otherwise all of its text.
+    """
     omit: str | None = None
     """Descendants whose text is left out."""
     hidden: bool = False

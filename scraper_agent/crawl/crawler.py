@@ -15,10 +15,9 @@ from loguru import logger
 from scraper_agent.crawl.checkpoint import Checkpoint
 from scraper_agent.crawl.details import DetailCrawler
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.healer import Healer
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.lists import ListCrawler
-from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.page_scraper import Healer, PageScraper
 from scraper_agent.crawl.progress import Phase, Progress
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.working_plan import WorkingPlan

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from typing import Protocol
 
 from scraper_agent.crawl.escalation import from_fetch_error
 from scraper_agent.crawl.fast_path import HttpFastPath
-from scraper_agent.crawl.healer import Healer
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.progress import Phase
 from scraper_agent.crawl.replay import Replay, WantsScreenshot, never
@@ -23,6 +23,7 @@ from scraper_agent.fetch.http_proof.assets import AssetLoader
 from scraper_agent.fetch.request import PageRequest, Transport
 from scraper_agent.induce.search import search_page
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.plan import Paging
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 from scraper_agent.verify.candidate import Candidate
@@ -30,6 +31,25 @@ from scraper_agent.verify.checks.redirects import has_moved
 from scraper_agent.verify.gate import verify_arrival
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding
+
+
+class Healer(Protocol):
+    """Learns and repairs plans. `heal.healer.PlanHealer` is the one that runs use.
+
+    A crawl cannot import `heal`. It is given a function that makes the healer, and calls it only when a page needs one.
+    """
+
+    async def heal_page(self, scraper: PageScraper, url: str, trials: list[Trial]) -> Trial:
+        """An accepted trial for a page. Raises Escalation or FetchError.
+
+        `trials` holds the failed replay, or nothing if there is no plan yet. Each new trial is added to it.
+        """
+
+    def heal_paging(self, scraper: PageScraper, rule: Paging, number: int, last: Trial, following: Trial) -> None:
+        """Adopts a new paging rule, which has just led from page `number` to the next. Raises Escalation."""
+
+    def confirm(self) -> None:
+        """Called once the whole run has verified."""
 
 
 @dataclass

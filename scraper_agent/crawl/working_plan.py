@@ -11,13 +11,16 @@ from pydantic import ValidationError
 
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.http_proof.trust import HttpTrust
-from scraper_agent.induce.profile_builder import build_profile, refresh_profile
+from scraper_agent.induce.profile_builder import build_profile, refine_profile, refresh_profile
 from scraper_agent.plan import Paging, Plan, Step, Template
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 from scraper_agent.verify.profile.model import Profile
+
+MAX_REFINEMENTS = 10
+"""How many further pages of a run test a profile's agreeing rules."""
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Layout:
     new_profile: Profile | None = None
     """The profile of the first page that the template read in this run. None until it has read one."""
     http_trust: HttpTrust = field(default_factory=HttpTrust)
+    refinements: int = 0
 
 
 class WorkingPlan:
@@ -109,7 +113,7 @@ class WorkingPlan:
         self.profile_page(trial)
 
     def profile_page(self, trial: Trial) -> None:
-        """Builds a profile from a verified page, if it is the first of its kind in this run."""
+        """Builds a profile from the first verified page of its kind in this run, and refines it on the next few."""
         best, snapshot = trial.reading, trial.page
         layout = self.layout_of(best.template)
         if layout is not None and layout.new_profile is None:
@@ -119,6 +123,9 @@ class WorkingPlan:
             layout.new_profile = (
                 refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
             )
+        elif layout is not None and layout.new_profile is not None and layout.refinements < MAX_REFINEMENTS:
+            layout.refinements += 1
+            layout.new_profile = refine_profile(self._target, snapshot, best.extraction, layout.new_profile)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store.

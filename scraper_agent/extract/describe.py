@@ -5,6 +5,7 @@ from __future__ import annotations
 from scraper_agent.plan import Cut, FieldRule, Locator, Paging
 from scraper_agent.target.xpath import is_xpath
 
+SHOWN_MEANINGS = 3
 READS = {
     "own": "own text",
     "direct": "direct text",
@@ -53,7 +54,8 @@ def _cut(cut: Cut) -> list[str]:
         f"{'from' if cut.piece > 0 else 'before'} {piece}" if cut.rest else piece,
         f'after "{cut.prefix}"' if cut.prefix else "",
         f'before "{cut.suffix}"' if cut.suffix else "",
-        *(f'"{text}" read as {meaning or "nothing"}' for text, meaning in cut.map),
+        *(f'"{text}" read as {meaning or "nothing"}' for text, meaning in cut.map[:SHOWN_MEANINGS]),
+        f"and {len(cut.map) - SHOWN_MEANINGS} more" if len(cut.map) > SHOWN_MEANINGS else "",
     ]
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
-from scraper_agent.extract.values import SUPERSCRIPT_MARK, image_address
+from scraper_agent.extract.values import image_address
+from scraper_agent.extract.values.pieces import number_text
 from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
@@ -102,10 +103,10 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
         text = "true"
     elif read.startswith("@"):
         text = squeeze(node.attrs.get(read[1:], ""))
-    elif omitted or (numeric and node.children):
-        text = squeeze(
-            node.render(omit=omitted.__contains__ if omitted else None, raised=SUPERSCRIPT_MARK if numeric else "")
-        )
+    elif numeric and node.children:
+        text = number_text(node, omitted.__contains__ if omitted else None)
+    elif omitted:
+        text = squeeze(node.render(omit=omitted.__contains__))
     else:
         text = node.text
     return [text] if text else []

@@ -11,7 +11,7 @@ from scraper_agent.extract.values import Unreadable
 from scraper_agent.extract.values.calendars import Direction
 from scraper_agent.extract.values.likeness import example_moments, is_same_moment
 from scraper_agent.extract.values.moments import DateContext, interval_in, lacks_direction, lacks_year, read_moment
-from scraper_agent.extract.values.page_dates import date_context, target_zone
+from scraper_agent.extract.values.page_dates import date_context
 from scraper_agent.extract.values.surroundings import headings_above
 from scraper_agent.extract.values.zones import TARGET_ZONE, learn_zones
 from scraper_agent.page.node import Node
@@ -51,7 +51,7 @@ class DateLearner:
         self.examples = [DateExample(node, text, moments.pop()) for node, text, moments in meant if len(moments) == 1]
 
     def completed(self, notation: Notation) -> Notation:
-        if self.timed or target_zone(self.field):
+        if self.timed or self.field.timezone:
             notation = notation.model_copy(update={"zones": (TARGET_ZONE,)})
         if self.yearless:
             notation = self._with_year(notation)
@@ -64,7 +64,7 @@ class DateLearner:
     def _zones(self, notation: Notation) -> tuple[str, ...]:
         clocks = ((self._read(node, text, notation), wanted) for node, text, wanted in self.examples if wanted.tzinfo)
         sightings = [(clock, wanted) for clock, wanted in clocks if clock and not clock.tzinfo]
-        return learn_zones(sightings, target_zone(self.field), self.language)
+        return learn_zones(sightings, self.field.timezone, self.language)
 
     def _direction(self, notation: Notation) -> Direction | None:
         """The one that gives the examples. If none of them is like "2d", the side of today that all dates are on."""
@@ -123,7 +123,7 @@ class DateLearner:
         return 2 * read > len(self.yearless) and not broken and self._gives_examples(notation, lacks_year)
 
     def _gives_examples(self, notation: Notation, is_chosen: Callable[[str, str | None], bool]) -> bool:
-        zone = target_zone(self.field)
+        zone = self.field.timezone
         return all(
             (seen := self._read(node, text, notation))
             and is_same_moment(text, seen, wanted, self.language, zone, self.timed)

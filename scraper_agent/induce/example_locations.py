@@ -15,6 +15,7 @@ from scraper_agent.induce.locations import ValueLocation, typed
 from scraper_agent.induce.omissions import omission_for
 from scraper_agent.induce.page_locations import page_locations
 from scraper_agent.induce.search_spec import FieldSpec
+from scraper_agent.induce.word_maps import counted_on, word_map
 from scraper_agent.page.labels import FRAGMENT, labels_of
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import regions_of
@@ -42,6 +43,7 @@ def example_locations(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> li
         }
         tokens = _token_locations(snapshot, field, example, whole if field.kind != "text" else set())
         found += (one for one in tokens if (one.nodes[0], one.rule.read, one.rule.cut) not in known)
+        found += _number_words(snapshot, field, example) if is_numeric(field) else ()
         found += _with_omissions(snapshot, example) if field.kind == "text" and isinstance(example, str) else ()
     graded = [(_fit(snapshot, field, location, example), location) for location in found]
     graded = [(grade, location) for grade, location in graded if grade and typed(snapshot, field, location)]
@@ -104,6 +106,19 @@ def _token_locations(
             yield _location(source, node, [node.text])
         for locations in by_read.values():
             yield from sorted(locations, key=lambda location: location.price)[:CUTS_PER_TEXT]
+
+
+def _number_words(snapshot: Snapshot, field: Field, example: Any) -> Iterator[ValueLocation]:
+    """Classes that spell the example as a word, as `star-rating Four` does."""
+    for node in snapshot.page.nodes:
+        classes = " ".join(node.classes)
+        for word in re.findall(r"[^\W\d_]+", classes) if len(node.classes) > 1 or "-" in classes else ():
+            series = counted_on(word_map(field, [(word, example)]), snapshot.language)
+            if series and not _is_layout(node, "@class", word):
+                cut = Cut(
+                    regex=rf"(?i)(?<!\p{{L}})({'|'.join(re.escape(name) for name, _ in series)})(?!\p{{L}})", map=series
+                )
+                yield _location("page", node, cut_texts([classes], cut, many=False), read="@class", cut=cut)
 
 
 def _is_layout(node: Node, read: str, text: str) -> bool:

@@ -43,7 +43,7 @@ def example_words(
             # Unless another example shows that these figures are the field, a word can only stand for zero.
             is_vouched = len(odd) < len(shown) or all(meaning == "0" for _, meaning in meanings)
             among_figures = is_numeric(wanted.field) and is_word and is_vouched and _are_figures(texts, meanings)
-            series = counted_on(meanings) if is_numeric(wanted.field) else ()
+            series = counted_on(meanings, reading.snapshot.language) if is_numeric(wanted.field) else ()
             if (
                 series
                 or among_figures

@@ -31,6 +31,7 @@ from scraper_agent.verify.profile.context import address_of
 from scraper_agent.verify.profile.value_pattern import MAX_SAMPLE
 
 MAX_ITEMS = 400
+SURROUNDS = ("header", "footer", "aside", "nav", "address")
 
 
 def page_locations(
@@ -57,6 +58,18 @@ def page_locations(
             yield from known[group, read]
     if example is None and not stated and wanted.rule and wanted.rule.cut and wanted.rule.cut.regex:
         yield from _cut_as_before(snapshot, field, wanted.rule.read, wanted.rule.cut)
+    if example is None and not stated and wanted.rule and wanted.rule.omit:
+        yield from _without_surrounds(snapshot, longest)
+
+
+def _without_surrounds(snapshot: Snapshot, longest: int) -> Iterator[ValueLocation]:
+    """A text that had to be parted from its byline may share an element with it again."""
+    for node in snapshot.page.nodes:
+        omitted = {child for child in node.children if child.tag in SURROUNDS}
+        if omitted and is_shown(node) and node.tag != "body" and regions_of(snapshot).size(node) <= longest:
+            omit = ", ".join(sorted({child.tag for child in omitted}))
+            if texts := read_texts(node, "text", omitted=set(snapshot.page.select(omit, node))):
+                yield ValueLocation(FieldRule(omit=omit), [[(node, texts[0])]])
 
 
 def _cut_as_before(snapshot: Snapshot, field: Field, read: str, cut: Cut) -> Iterator[ValueLocation]:

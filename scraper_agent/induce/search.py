@@ -18,8 +18,10 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
 from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
+from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.ranking import LIST_FLOOR, check_stand_in
 from scraper_agent.verify.gate import verify_candidate, verify_replay, verify_search
+from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.context import OPENING_LABEL
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.task import PageTask
@@ -132,8 +134,10 @@ def _succeeded(search: Search) -> bool:
 
 def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
     """Whether the one example is among several records, and is not what the page's headline names."""
-    if search.best is None or not search.best.accepted or len(search.best.extraction.rows) < 2:
+    if search.best is None or search.best.doubts or len(search.best.extraction.rows) < 2:
         return False
+    if any(finding.kind != "unreadable_value" for finding in search.best.verdict.failures):
+        return False  # a list with a value that cannot be read is still a list, and must not shrink to its example
     headline = regions_of(snapshot).headline
     rows = search.best.extraction.rows
     labels = [found[1] for row in rows if (found := OPENING_LABEL.match(row.nodes[0].text[:40]))]
@@ -143,4 +147,6 @@ def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
         {*map(str, rows[0].record.values())} & {*map(str, rows[-1].record.values())}
     ):
         return False  # what all the records share is more likely the page's own
-    return headline is None or headline.tag != "h1" or not any(n.contains(headline) for row in rows for n in row.nodes)
+    if headline is None or headline.tag != "h1" or not any(n.contains(headline) for row in rows for n in row.nodes):
+        return True
+    return lead_of(snapshot, scopes_in(search.best.template, search.best.extraction)[1:]) is rows[0].nodes[0]

@@ -91,6 +91,7 @@ def _places(snapshot: Snapshot, field: Field, text: str, example: Any) -> Iterat
             language=snapshot.language,
             base_url=snapshot.url,
             now=snapshot.taken_at,
+            timezone=field.timezone,
         )
 
     taken: list[Span] = []

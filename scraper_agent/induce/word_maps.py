@@ -9,6 +9,7 @@ from typing import Any
 
 from scraper_agent.extract.records import BLANKS, is_numeric
 from scraper_agent.extract.values.likeness import example_numbers
+from scraper_agent.extract.values.number_words import number_words
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
 
@@ -16,13 +17,6 @@ WordMap = tuple[tuple[str, str], ...]
 LONGEST_WORDS = 40
 LONGEST_SCALE = 10
 """Words stand for grades or counts up to this. A larger figure that is not on the page is a slip in typing."""
-NUMBER_WORDS = (
-    "zero one two three four five six seven eight nine ten",
-    "null eins zwei drei vier fünf sechs sieben acht neun zehn",
-    "zéro un deux trois quatre cinq six sept huit neuf dix",
-    "cero uno dos tres cuatro cinco seis siete ocho nueve diez",
-)
-"""Where the examples' words are in one of these series, the rest of it needs no example."""
 RATING_CODE = re.compile(r"\d+(?:[._-]\d\b)?%?")
 
 
@@ -43,10 +37,9 @@ def word_map(field: Field, pairs: Sequence[tuple[str, Any]]) -> WordMap:
     return tuple(meanings.values())
 
 
-def counted_on(shown: WordMap) -> WordMap:
+def counted_on(shown: WordMap, language: str | None) -> WordMap:
     """The series of number words that the map is a part of, if there is one."""
-    for series in NUMBER_WORDS:
-        whole = {word: str(number) for number, word in enumerate(series.split())}
+    for whole in map(number_words, ("en", language)):
         if shown and all(whole.get(text.casefold()) == meaning for text, meaning in shown):
             return tuple(whole.items())
     return ()

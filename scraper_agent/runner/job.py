@@ -9,7 +9,7 @@ from functools import partial
 
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.healer import Healer
+from scraper_agent.crawl.page_scraper import Healer
 from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.spool import Spool

@@ -85,6 +85,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         check_selectors_given(file.selectors, root)
     urls = _urls(file, root)
     shape = _shape(file, root, folder)
+    shape = replace(shape, fields=tuple(field.in_zone(file.timezone) for field in shape.fields))
     _check_field_names(file, root, shape)
     examples = fitted_examples(root, shape)
     selectors = with_fitted_maps(file.selectors, root, shape) if file.selectors else None

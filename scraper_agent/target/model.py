@@ -185,7 +185,7 @@ class Settings(Section):
     locale: Locale | None = None
     """The browser's language, such as de-DE."""
     timezone: Zone | None = None
-    """The time zone of the browser and of `schedule`, such as Europe/Berlin."""
+    """The time zone of the browser, of `schedule` and of the page's clocks, such as Europe/Berlin."""
     viewport: Annotated[Viewport, BeforeValidator(lambda v: v, json_schema_input_type=Viewport | str)] | None = None
     """The size of the browser's window, such as 1280x800."""
     browser: Endpoint | None = Field(None, repr=False)

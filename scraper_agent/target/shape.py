@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -27,6 +27,12 @@ class Field:
     """The schema's `enum` or `const`."""
     members: tuple[Field, ...] = ()
     """The fields of each item of an array of objects, with paths relative to the item."""
+    timezone: str | None = None
+    """The target's, for a date or a date-time."""
+
+    def in_zone(self, timezone: str | None) -> Field:
+        members = tuple(member.in_zone(timezone) for member in self.members)
+        return replace(self, members=members, timezone=timezone if self.kind in ("date", "datetime") else None)
 
     @cached_property
     def name(self) -> str:

@@ -28,6 +28,7 @@ from scraper_agent.verify.checks.continuity import check_optional_fields
 from scraper_agent.verify.checks.examples import check_examples
 from scraper_agent.verify.checks.page import check_page
 from scraper_agent.verify.checks.redirects import check_landing, check_not_moved
+from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
 from scraper_agent.verify.checks.structured_sources import check_structured_sources
 from scraper_agent.verify.checks.tabs import check_tab
@@ -79,6 +80,7 @@ def verify_candidate(
     changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
     verdict.findings = [finding for finding in verdict.findings if finding not in changes]
     doubts = ranked.doubts + [Doubt("changed_value", change.observation, change.field) for change in changes]
+    doubts += check_reworked_values(target, ranked.template, extraction, profile)
     return Candidate(ranked.template, extraction, verdict, ranked.score, ranked.choices, doubts)
 
 

@@ -146,3 +146,11 @@ def test_multiple_of_goes_by_the_decimals_as_written():
     weight = {"type": "object", "properties": {"kg": {"type": "number", "multipleOf": 0.05}}}
     target = target_from({"url": URL, "schema": weight})
     assert [bool(faults_in_record(target, {"kg": kg})) for kg in (0.15, 4.35, 7, 1e22, 4.36)] == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("price", ["<i>R$</i><b>{}</b><i>{}</i>", "R$ <span><b>{}</b><i>{}</i></span>"])
+def test_cents_that_run_on_from_the_units_are_learned(price):
+    rows = [("Martelo", 24, "90"), ("Furadeira", "1.299", "00"), ("Serra", 58, "05")]
+    html = page("<ul>" + each(f"<li><h3>{{}}</h3><p>{price}</p></li>", rows) + "</ul>", lang="pt-BR")
+    _, records = learned(html, examples=[{"name": "Martelo", "price": 24.9}])
+    assert [record["price"] for record in records] == [24.9, 1299, 58.05]

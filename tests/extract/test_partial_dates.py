@@ -162,3 +162,24 @@ def test_a_full_date_wins_over_a_partial_one():
     job = job_for("2026-12-01")
     run(job, rows(*texts))
     assert job.template.fields["date"].read == "@datetime"
+
+
+@pytest.mark.parametrize("examples", [(), ("2027-02-05T20:00:00-03:00",), ("2027-02-05T23:00:00Z",)])
+def test_the_targets_timezone_is_the_zone_of_the_clocks(examples):
+    listing = schema(name="text")
+    listing["items"]["properties"]["date"] = {"type": "string", "format": "date-time"}
+    job = job_for(*examples, schema=listing, timezone="America/Santiago")
+    assert run(job, SEASON, "es")[::2] == ["2027-02-05T20:00:00-03:00", "2027-07-02T21:00:00-04:00"]
+
+
+def test_a_timezone_that_is_added_later_settles_the_zone():
+    job = job_for("2027-02-05T20:00:00+01:00")
+    run(job, SEASON.replace("02.07", "12.03"), "fr")
+    assert "set `timezone`" in run(job, SEASON, "fr")
+    job.target = job_for("2027-02-05T20:00:00+01:00", timezone="Europe/Paris").target
+    assert run(job, SEASON, "fr")[2] == "2027-07-02T21:00:00+02:00"
+
+
+def test_a_date_that_is_cut_from_a_sentence_keeps_its_year():
+    main = rows(*(f"Booking opens {day} and closes 9 June 2027" for day in ("1 Dec 2026", "2 Dec 2025", "3 May 2024")))
+    assert run(job_for("2026-12-01"), main) == ["2026-12-01", "2025-12-02", "2024-05-03"]

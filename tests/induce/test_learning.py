@@ -161,3 +161,11 @@ def test_redacted_values_are_published_but_not_remembered():
     job, found = learned(CARDS, examples=records("name price", BOATS[:2]), redact=["h2"])
     assert found == records("name price", BOATS)
     assert "Petrel" not in job.profile.model_dump_json()
+
+
+def test_a_list_with_a_value_that_cannot_be_read_does_not_shrink_to_its_one_example():
+    rows = [("Oak desk", "$240"), ("Ash stool", "$35 to $45"), ("Elm shelf", "$80"), ("Pine box", "$12")]
+    html = page("<h1>Furniture</h1><ul>" + each("<li><h3>{}</h3><p>{}</p></li>", rows) + "</ul>")
+    outcome = Job({"url": URL, "examples": [{"name": "Oak desk", "price": 240}]}).run(html)
+    assert (outcome.status, outcome.records) == ("escalated", [])
+    assert "$35 to $45" in outcome.why()

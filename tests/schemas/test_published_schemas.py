@@ -12,7 +12,8 @@ from ruamel.yaml import YAML
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.plan import FieldRule, Plan, RecordRule, Template
 from scraper_agent.target.load import load_target, target_from
-from scraper_agent.target.model import Selectors, TargetFile
+from scraper_agent.target.model import TargetFile
+from scraper_agent.target.old_scraper import Selectors
 
 ROOT = Path(__file__).parents[2]
 SCHEMAS = ROOT / "schemas"

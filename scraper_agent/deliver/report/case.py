@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.page.archive import dump_snapshot
 from scraper_agent.plan import Plan
-from scraper_agent.target.model import Checks, Selectors, Target
+from scraper_agent.target.model import Checks, Target
+from scraper_agent.target.old_scraper import Selectors
 from scraper_agent.target.shape import Record, Shape
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.verdict import Finding

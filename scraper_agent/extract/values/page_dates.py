@@ -14,11 +14,6 @@ from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Field
 
 
-def target_zone(field: Field) -> str | None:
-    """The target's `timezone`."""
-    return getattr(field, "timezone", None)
-
-
 def read_page_date(snapshot: Snapshot, field: Field, node: Node, text: str, notation: Notation) -> str:
     """The value of a `date` or `datetime` field. Raises Unreadable."""
     if notation.tentative and (lacks_year(text, notation.language) or interval_in(text, notation.language)):
@@ -29,7 +24,7 @@ def read_page_date(snapshot: Snapshot, field: Field, node: Node, text: str, nota
 
 def date_context(snapshot: Snapshot, field: Field, node: Node, notation: Notation) -> DateContext:
     heading = next(headings_above(snapshot, node, notation.heading), None) if notation.year == "heading" else None
-    zones = zones_named(notation.zones, target_zone(field))
+    zones = zones_named(notation.zones, field.timezone)
     return DateContext(snapshot.taken_at, zones, heading.periods if heading else ())
 
 

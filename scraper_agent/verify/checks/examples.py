@@ -76,7 +76,15 @@ def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], exa
 
 def shows_value(snapshot: Snapshot, field: Field, node: Node, text: str, value: Any) -> bool:
     base = snapshot.base_url(node) if field.kind == "link" else snapshot.url
-    return same_value(text, value, field.kind, language=snapshot.language, base_url=base, now=snapshot.taken_at)
+    return same_value(
+        text,
+        value,
+        field.kind,
+        language=snapshot.language,
+        base_url=base,
+        now=snapshot.taken_at,
+        timezone=field.timezone,
+    )
 
 
 def _edges(text: str) -> tuple[bool, bool]:

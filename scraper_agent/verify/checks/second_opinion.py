@@ -39,8 +39,16 @@ def _disagreements(target: Target, template: Template, read: Extraction, fresh: 
     for field in target.shape.fields:
         pairs = [(field.of(one), field.of(other)) for one, other in zip(mine, theirs, strict=False)]
         differing = [(one, other) for one, other in pairs if comparable(one) != comparable(other)]
-        if differing:
+        if differing and not _is_struck_on_purpose(target, field, template, fresh.template):
             yield _disagreement(field, template, fresh.template, *differing[0])
+
+
+def _is_struck_on_purpose(target: Target, field: Field, old: Template, new: Template) -> bool:
+    """Whether the user's selector reads a struck-through value. A search passes over one that it has never seen."""
+    rule = old.fields.get(field.name)
+    is_users = target.selectors is not None and field.name in target.selectors.fields
+    is_struck = rule is not None and (rule.otherwise or rule).struck | rule.struck
+    return is_users and is_struck and not field.required and field.name not in new.fields
 
 
 def _open_doubts(verdict: Verdict, fresh: Candidate) -> list[Finding]:
