@@ -106,7 +106,7 @@ def _is_known(field: FieldGuess) -> bool:
     """Whether a field has a label, or a name that says what it is. A numbered name is a second of its kind."""
     if field.kind == "link":
         return field.name == "pdf"
-    is_named = field.origin or _meanings(field) & WANTED_IN_CARD or field.kind in ("date", "datetime")
+    is_named = field.origin or _meanings(field) & {"title", *WANTED_IN_CARD} or field.kind in ("date", "datetime")
     return bool(is_named) and not field.name[-1].isdigit() and _coverage(field) > 0.4
 
 

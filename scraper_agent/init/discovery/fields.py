@@ -137,7 +137,7 @@ def _guessed_name(part: Part, kind: Kind, texts: list[str], many: bool, known: d
         return "price" if is_money(texts) else snake(unit_of(texts) or "") or "number"
     if kind != "text":
         return "available" if kind == "boolean" else "date"
-    has_title = any("title" in translated(name) for name in known)
+    has_title = any("title" in translated(field.name) or field.role == "heading" for field in known.values())
     if not has_title and (part.node.closest(*HEADINGS, "a", "th", "dt", "summary") or not known):
         return "title"
     return "description" if sum(map(len, texts)) > LONG_TEXT * len(texts) else "text"
