@@ -48,7 +48,7 @@ def list_locations(
     agreeing = _agreeing(whole, examples)
     shows_no_split = field.many and all(not isinstance(value, list) or len(value) == 1 for value in examples.values())
     if not shows_no_split and _gives_all([pair for pair in agreeing if _is_convincing(wanted, pair[1])], examples):
-        return _best(agreeing)
+        return _without_guessed_cuts(_best(agreeing)) if is_numeric(field) and not field.many else _best(agreeing)
     sources = readings(columns, field, records)
     pieces = _agreeing(graded(example_pieces(wanted, sources, examples)), examples)
     if any(min(grades) >= EXACT for grades, _ in pieces):
@@ -76,6 +76,21 @@ def _agreeing(graded: Graded, examples: dict[int, Any]) -> Graded:
 def _best(graded: Graded) -> list[ValueLocation]:
     best = max((sum(grades) for grades, _ in graded), default=0)
     return [location for grades, location in graded if sum(grades) == best]
+
+
+def _without_guessed_cuts(locations: list[ValueLocation]) -> list[ValueLocation]:
+    """Where a whole element gives the examples, a cut of it would only pick a figure out of "$35 to $45", unasked."""
+    wholes = [one for one in locations if one.rule.cut is None and one.rule.read == "text" and not one.rule.containing]
+
+    def is_cut_of(location: ValueLocation, whole: ValueLocation) -> bool:
+        pairs = zip(location.found, whole.found, strict=True)
+        return all(theirs and mine[0][0].contains(theirs[0][0]) for mine, theirs in pairs if mine)
+
+    def is_guess(location: ValueLocation) -> bool:
+        splits = location.rule.read == "text" and location.rule.cut is not None and not location.rule.cut.map
+        return splits and any(is_cut_of(location, whole) for whole in wholes)
+
+    return [location for location in locations if not is_guess(location)]
 
 
 def _finest(locations: list[ValueLocation]) -> list[ValueLocation]:

@@ -136,8 +136,11 @@ def _is_plainly_a_list(snapshot: Snapshot, search: Search) -> bool:
     """Whether the one example is among several records, and is not what the page's headline names."""
     if search.best is None or search.best.doubts or len(search.best.extraction.rows) < 2:
         return False
-    if any(finding.kind != "unreadable_value" for finding in search.best.verdict.failures):
-        return False  # a list with a value that cannot be read is still a list, and must not shrink to its example
+    # A list with a few faulty records is still a list, and must not shrink to its example.
+    verdict = search.best.verdict
+    faulty_records = all(finding.kind in ("unreadable_value", "missing_field") for finding in verdict.failures)
+    if not verdict.passed and not (faulty_records and 0 < 2 * len(verdict.rejects) < len(search.best.extraction.rows)):
+        return False
     headline = regions_of(snapshot).headline
     rows = search.best.extraction.rows
     labels = [found[1] for row in rows if (found := OPENING_LABEL.match(row.nodes[0].text[:40]))]

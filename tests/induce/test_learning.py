@@ -163,9 +163,25 @@ def test_redacted_values_are_published_but_not_remembered():
     assert "Petrel" not in job.profile.model_dump_json()
 
 
-def test_a_list_with_a_value_that_cannot_be_read_does_not_shrink_to_its_one_example():
-    rows = [("Oak desk", "$240"), ("Ash stool", "$35 to $45"), ("Elm shelf", "$80"), ("Pine box", "$12")]
+@pytest.mark.parametrize("odd", ["$35 to $45", "£50 £60", "2 for $9"])
+def test_one_example_neither_picks_among_a_records_figures_nor_shrinks_the_list_to_itself(odd):
+    rows = [("Oak desk", "$240"), ("Ash stool", odd), ("Elm shelf", "$80"), ("Pine box", "$12")]
     html = page("<h1>Furniture</h1><ul>" + each("<li><h3>{}</h3><p>{}</p></li>", rows) + "</ul>")
     outcome = Job({"url": URL, "examples": [{"name": "Oak desk", "price": 240}]}).run(html)
     assert (outcome.status, outcome.records) == ("escalated", [])
-    assert "$35 to $45" in outcome.why()
+    assert "price" in outcome.why() and "1 of 4 records" in outcome.why()
+
+
+@pytest.mark.parametrize("odd", ["<b>50 €</b> <i>60 €</i>", "<b>€50</b><sup>€60</sup>"])
+def test_a_second_amount_is_not_read_as_cents(odd):
+    def shop(*prices):
+        return page(
+            "<ul>"
+            + each("<li><h3>{}</h3><p>{}</p></li>", zip(("Lampe", "Tapis", "Vase"), prices, strict=True))
+            + "</ul>"
+        )
+
+    prices = ["<b>19 €</b> <i>99</i>", "<b>24 €</b> <i>50</i>", "<b>8 €</b> <i>10</i>"]
+    job = Job({"url": URL, "examples": [{"name": "Lampe", "price": 19.99}, {"name": "Tapis", "price": 24.5}]})
+    assert [record["price"] for record in job.run(shop(*prices)).records] == [19.99, 24.5, 8.1]
+    assert 50.6 not in [record["price"] for record in job.run(shop(*prices[:2], odd)).records]

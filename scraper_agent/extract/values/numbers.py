@@ -32,6 +32,7 @@ _SPACED_CENTS = re.compile(
 )
 _SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
 """The form of most numbers on most pages, which `read_number` parses by a fast path."""
+_SIGN = re.compile(rf"(?!¢){_SYMBOL}")
 _DIGIT = re.compile(r"\d")
 _SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
 _FIGURE = re.compile(
@@ -179,13 +180,14 @@ def _parse_number(raw: str) -> FoundNumber | str:
         return "is not a plain number"
     if _SCIENTIFIC.fullmatch(text):
         return FoundNumber(dict.fromkeys(SEPARATORS, Decimal(text)))
+    has_two_signs = len(_SIGN.findall(text)) > 1
     text, cents = _split_superscripts(text)
     spaced = False
     if not cents and (parts := _SPACED_CENTS.fullmatch(text)):
         text, cents = f"{parts[1]}{parts[2].strip('., ')} {parts[4].strip()}".strip(), parts[3]
         spaced = not (parts[2].strip() in SEPARATORS and is_money(text))
     found = list(_FIGURE.finditer(text))
-    if len(found) != 1:
+    if len(found) != 1 or (cents and has_two_signs):  # in "£50 £60", the 60 is another amount
         return "holds several numbers" if found else "is not a number"
     before, after = text[: found[0].start()], text[found[0].end() :]
     if not _has_currency(before, after) and _currency_matters(before, after):
