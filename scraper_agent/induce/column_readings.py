@@ -34,7 +34,7 @@ WORD = Field(("word",), "text")
 
 
 @dataclass(eq=False)
-class Reading:
+class ColumnReading:
     """A column, read in one way and not yet cut."""
 
     snapshot: Snapshot
@@ -84,13 +84,13 @@ class Reading:
         return score * len(texts) / min(JUDGED, len(self.records)), cut
 
 
-def readings(columns: Columns, field: Field, records: Sequence[Scope]) -> list[Reading]:
+def readings(columns: Columns, field: Field, records: Sequence[Scope]) -> list[ColumnReading]:
     """Every column's text, and each of its attributes."""
     found = []
     for column in columns.of_kind(field.many):
         ends = spread_out([nodes[0] for nodes in column.nodes if nodes], 3)
         reads = dict.fromkeys(read for node in ends for read in _reads(node))
-        found += [Reading(columns.snapshot, field, column, read, records) for read in reads]
+        found += [ColumnReading(columns.snapshot, field, column, read, records) for read in reads]
     return found
 
 

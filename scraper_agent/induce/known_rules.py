@@ -9,7 +9,7 @@ from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.rating import LocationGroup, ScoredLocation, location_in_use, rate
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.verify.checks.agreement import Reading, Vote, comparable, read_with, vote_on
+from scraper_agent.verify.checks.agreement import RuleReading, Vote, comparable, read_with, vote_on
 from scraper_agent.verify.checks.same_place import is_vouched_for
 
 MOST_VOTES = 1.5
@@ -59,7 +59,7 @@ def _is_plainly_drawn(member: ScoredLocation) -> bool:
     return not member.appearance.address and not any(map(member.place.get, ("hidden", "struck", "aside", "teaser")))
 
 
-def _vote(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec) -> tuple[Reading | None, Vote]:
+def _vote(snapshot: Snapshot, spec: SearchSpec, wanted: FieldSpec) -> tuple[RuleReading | None, Vote]:
     if wanted.field_profile is None or spec.template is None or spec.template.records is not None:
         return None, Vote()
     plan = read_with(snapshot, wanted.field, wanted.rule) if wanted.rule else None

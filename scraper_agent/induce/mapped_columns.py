@@ -9,7 +9,7 @@ from typing import Any
 
 from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.records import is_numeric
-from scraper_agent.induce.column_readings import WORD, Reading
+from scraper_agent.induce.column_readings import WORD, ColumnReading
 from scraper_agent.induce.generality import generality
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec
@@ -21,7 +21,7 @@ from scraper_agent.plan import Cut
 
 
 def example_words(
-    wanted: FieldSpec, sources: Sequence[Reading], examples: dict[int, Any], *, scales: bool
+    wanted: FieldSpec, sources: Sequence[ColumnReading], examples: dict[int, Any], *, scales: bool
 ) -> Iterator[ValueLocation]:
     """The places that give the examples once their words are mapped to values.
 
@@ -52,7 +52,9 @@ def example_words(
                 yield reading.location((cut or Cut()).model_copy(update={"map": series or meanings}))
 
 
-def stand_in_words(wanted: FieldSpec, sources: Sequence[Reading], examples: dict[int, Any]) -> Iterator[ValueLocation]:
+def stand_in_words(
+    wanted: FieldSpec, sources: Sequence[ColumnReading], examples: dict[int, Any]
+) -> Iterator[ValueLocation]:
     """For records that lack the element with the figure: a word that they show instead, mapped to the example."""
     for reading in sources if is_numeric(wanted.field) and can_be_mapped(wanted.field) else ():
         shown = [(*reading.raw[record][0], value) for record, value in reading.shown(examples).items()]
@@ -61,7 +63,7 @@ def stand_in_words(wanted: FieldSpec, sources: Sequence[Reading], examples: dict
             yield reading.location(Cut(map=meanings))
 
 
-def _drawn_ratings(reading: Reading, examples: dict[int, Any]) -> Iterator[ValueLocation]:
+def _drawn_ratings(reading: ColumnReading, examples: dict[int, Any]) -> Iterator[ValueLocation]:
     """Stars that are drawn from a code, such as `stars-45`, `stars-4-5` or `width: 90%` for 4.5."""
     shown = reading.shown(examples)
     text = reading.raw[min(shown)][0][1] if shown else ""
@@ -77,7 +79,7 @@ def _drawn_ratings(reading: Reading, examples: dict[int, Any]) -> Iterator[Value
                 yield reading.location(mapped)
 
 
-def _word_cuts(reading: Reading, record: int) -> Iterator[Cut | None]:
+def _word_cuts(reading: ColumnReading, record: int) -> Iterator[Cut | None]:
     """The whole text or, in an attribute, each word that not every record has."""
     text = reading.raw[record][0][1]
     if reading.read != "@class":

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scraper_agent.extract.values.booleans import find_boolean
-from scraper_agent.induce.column_readings import Reading, is_named_by
+from scraper_agent.induce.column_readings import ColumnReading, is_named_by
 from scraper_agent.induce.cuts import item_cuts
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec
@@ -24,7 +24,9 @@ NEAR_BEST = 0.1
 """Places whose generality is this close to the best go on to be rated."""
 
 
-def example_pieces(wanted: FieldSpec, sources: Sequence[Reading], examples: dict[int, Any]) -> list[ValueLocation]:
+def example_pieces(
+    wanted: FieldSpec, sources: Sequence[ColumnReading], examples: dict[int, Any]
+) -> list[ValueLocation]:
     """The places that give the examples as runs of tokens, each with the cut that holds best in the other records."""
     if wanted.field.many:
         return [location for reading in sources for location in _items(reading, examples)]
@@ -58,7 +60,7 @@ class _Scored:
     length: int
 
 
-def _scored(wanted: FieldSpec, reading: Reading, examples: dict[int, Any]) -> Iterator[_Scored]:
+def _scored(wanted: FieldSpec, reading: ColumnReading, examples: dict[int, Any]) -> Iterator[_Scored]:
     shown = reading.shown(examples)
     if not shown:
         return
@@ -86,7 +88,7 @@ def _adds_nothing(location: ValueLocation, other: ValueLocation) -> bool:
     return all(not mine or (bool(theirs) and mine[0][1] == theirs[0][1]) for mine, theirs in pairs)
 
 
-def _items(reading: Reading, examples: dict[int, Any]) -> Iterator[ValueLocation]:
+def _items(reading: ColumnReading, examples: dict[int, Any]) -> Iterator[ValueLocation]:
     """For an array: its items in one text, as in "Tags: oak, ash", or one in each element, as in "oak (12)"."""
     shown = {record: value for record, value in reading.shown(examples).items() if isinstance(value, list)}
     if not shown:
@@ -103,7 +105,7 @@ def _items(reading: Reading, examples: dict[int, Any]) -> Iterator[ValueLocation
         yield max(locations, key=lambda location: sum(map(bool, location.found)))
 
 
-def _truth_classes(reading: Reading) -> Iterator[ValueLocation]:
+def _truth_classes(reading: ColumnReading) -> Iterator[ValueLocation]:
     """The classes that say yes or no, such as `instock` and `sold-out`, wherever among the others they stand."""
     names = sorted(
         {name for text in reading.all_texts for name in text.split() if len(name) > 3 and not is_state(name)}

@@ -20,6 +20,7 @@ from scraper_agent.induce.signals.values import value_signals
 from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain
 from scraper_agent.verify.candidate import Option
 from scraper_agent.verify.profile.appearance import Appearance, appearance_of
 from scraper_agent.verify.profile.value_pattern import log_length
@@ -179,7 +180,10 @@ def _is_another_item(snapshot: Snapshot, spec: SearchSpec) -> bool:
     """Whether a field used to be the page's headline, and the headline is now another."""
     headline = regions_of(snapshot).landmarks.get("headline")
     titles = [wanted for wanted in spec.wanted if wanted.appearance and "headline" in wanted.appearance.traits]
-    return bool(headline and titles) and headline not in titles[0].remembered
+    if not headline or not titles or headline in titles[0].remembered:
+        return False
+    # A design may give the main heading to the site's name. The page's title then still names the old subject.
+    return not any(old in plain(snapshot.title) and old not in headline for old in titles[0].remembered)
 
 
 def _best_alone(members: list[ScoredLocation]) -> LocationGroup:

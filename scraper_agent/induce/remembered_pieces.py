@@ -9,7 +9,7 @@ from statistics import median
 from rapidfuzz.distance import Levenshtein
 
 from scraper_agent.extract.cuts import cut_texts
-from scraper_agent.induce.column_readings import WORD, Reading, is_named_by
+from scraper_agent.induce.column_readings import WORD, ColumnReading, is_named_by
 from scraper_agent.induce.locations import ValueLocation, typed
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.token_cuts import cuts_at, places
@@ -23,7 +23,7 @@ def is_piece(wanted: FieldSpec) -> bool:
     return cut is not None and bool(cut.regex or cut.map)
 
 
-def remembered_pieces(wanted: FieldSpec, sources: Sequence[Reading]) -> Iterator[ValueLocation]:
+def remembered_pieces(wanted: FieldSpec, sources: Sequence[ColumnReading]) -> Iterator[ValueLocation]:
     """For a repair: the old cut wherever it still cuts, and new cuts that give mostly the values from before."""
     assert wanted.rule is not None and wanted.rule.cut is not None
     old, field = wanted.rule.cut, wanted.field
@@ -50,7 +50,7 @@ def _covers(location: ValueLocation, wanted: FieldSpec) -> bool:
     )
 
 
-def _recalls(wanted: FieldSpec, reading: Reading, cut: Cut | None) -> bool:
+def _recalls(wanted: FieldSpec, reading: ColumnReading, cut: Cut | None) -> bool:
     """Whether a cut gives mostly the values from before. Short ones recur by chance, so their order counts too."""
     found = [[(reading.column.first, one)] for text in reading.all_texts for one in cut_texts([text], cut, False)]
     location = ValueLocation(reading.rule, found)
@@ -63,7 +63,7 @@ def _recalls(wanted: FieldSpec, reading: Reading, cut: Cut | None) -> bool:
     return len(now) > 2 and Levenshtein.normalized_similarity(before, now) >= 0.7
 
 
-def _recalled_cuts(wanted: FieldSpec, reading: Reading, old: Cut) -> Iterator[tuple[Cut | None, bool]]:
+def _recalled_cuts(wanted: FieldSpec, reading: ColumnReading, old: Cut) -> Iterator[tuple[Cut | None, bool]]:
     """Cuts that take an old value or a mapped word out of one of the first texts, and whether a word names each."""
     field = WORD if old.map else wanted.field
     known = [text for text, _ in old.map] or list(dict.fromkeys(wanted.values))

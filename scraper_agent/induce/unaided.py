@@ -11,8 +11,8 @@ from collections import defaultdict
 from scraper_agent.extract.values.numbers import find_number
 from scraper_agent.induce.rating import LocationGroup, ScoredLocation
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.signals.amounts import Amount
-from scraper_agent.induce.signals.prices import Prices
+from scraper_agent.induce.signals.amounts import PageAmount
+from scraper_agent.induce.signals.prices import PriceSignals
 from scraper_agent.induce.signals.schema_words import kinds_asked, schema_word_signals
 from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.induce.vocabulary import CONCEPTS, QUALIFIERS
@@ -63,11 +63,11 @@ def _prices(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
     """One option for each amount that could be a price."""
     owners = {member: option for option in options for member in option.members}
     typed = {value for member in owners for value in member.location.values[0]}
-    by_value: dict[float, list[Amount]] = defaultdict(list)
+    by_value: dict[float, list[PageAmount]] = defaultdict(list)
     for member in owners:
         if value := _amount_of(member, typed):
-            by_value[value].append(Amount(member, value))
-    prices = Prices(subject, [amount for alike in by_value.values() for amount in alike])
+            by_value[value].append(PageAmount(member, value))
+    prices = PriceSignals(subject, [amount for alike in by_value.values() for amount in alike])
     kept = []
     for value, alike in by_value.items():
         amounts, signals = prices.ranked(alike)

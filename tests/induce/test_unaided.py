@@ -105,7 +105,6 @@ def test_a_declared_price_that_is_struck_through_is_not_the_price():
         shop('<p class="price"><s>€60.00</s></p>'),
         shop('<p class="price">€0.00</p>', offer(price=0)),
         shop(CARDS, offer("Ladle", price=7.5) + offer("Funnel", price=4.2)),
-        shop('<p class="price"><b>€48</b><i>95</i></p>'),
         shop(TWO),
         shop(each('<div class="size"><h3>{}</h3><p class="price">€{}</p></div>', [("S", 30), ("M", 40), ("L", 50)])),
         shop("<p>Ilman veroa <b>40,00 €</b></p><p>Verollinen <b>49,60 €</b></p>", lang="fi"),
@@ -114,6 +113,10 @@ def test_a_declared_price_that_is_struck_through_is_not_the_price():
 )
 def test_no_price_or_no_clear_price_escalates(html):
     assert read(html) is None
+
+
+def test_a_price_in_pieces_is_read_whole():
+    assert read(shop('<p class="price"><b>€48</b><i>95</i></p>')) == {"price": 48.95}
 
 
 def test_the_subject_need_not_have_a_heading():

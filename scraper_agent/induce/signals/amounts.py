@@ -25,7 +25,7 @@ LINE = 70
 
 
 @dataclass(eq=False)
-class Amount:
+class PageAmount:
     """One figure, as it is drawn or stated in one place."""
 
     member: ScoredLocation
@@ -158,7 +158,7 @@ def names_on(node: Node) -> str:
     return " ".join((*classes, *named))
 
 
-def page_currencies(amounts: Sequence[Amount]) -> frozenset[str]:
+def page_currencies(amounts: Sequence[PageAmount]) -> frozenset[str]:
     """The short affixes that the page puts on several prices. They are its currency, however it is spelled."""
     values = defaultdict(set)
     for amount in amounts:
@@ -167,7 +167,7 @@ def page_currencies(amounts: Sequence[Amount]) -> frozenset[str]:
     return frozenset(affix for affix, seen in values.items() if len(seen) > 1 and any(map(str.isalpha, affix)))
 
 
-def has_currency(amount: Amount, own_currencies: frozenset[str]) -> bool:
+def has_currency(amount: PageAmount, own_currencies: frozenset[str]) -> bool:
     before, after = amount.sides
     opening, closing = re.search(r"(?<!\d )[^\d\s()]*$", before), re.match(rf"(?:{RANGE}{FIGURE.pattern} ?)?\S*", after)
     adjoining = f"{opening[0][-5:] if opening else ''} 1 {FIGURE.sub('', closing[0])[:8] if closing else ''}"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import median
 
-from scraper_agent.induce.signals.amounts import Amount, has_currency, names_on, page_currencies
+from scraper_agent.induce.signals.amounts import PageAmount, has_currency, names_on, page_currencies
 from scraper_agent.induce.signals.declared import declaring_vocabulary
 from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.induce.weights import Signals, worth
@@ -24,14 +24,14 @@ OTHER_KINDS = frozenset({"charge", "net", "unit", "condition"})
 DISQUALIFYING = ("in another card", "aside", "other charge", "part of a figure", "struck")
 
 
-class Prices:
+class PriceSignals:
     """The signals for each value among a page's amounts."""
 
-    def __init__(self, subject: Subject, amounts: Sequence[Amount]) -> None:
+    def __init__(self, subject: Subject, amounts: Sequence[PageAmount]) -> None:
         self._subject = subject
         self._currencies = page_currencies(amounts)
         self._vocabularies: dict[float, set[str]] = defaultdict(set)
-        self._declaring: set[Amount] = set()
+        self._declaring: set[PageAmount] = set()
         for amount in amounts:
             if not amount.node.struck and (name := declaring_vocabulary(subject, amount.node, amount.read)):
                 self._vocabularies[amount.value].add(name)
@@ -43,7 +43,7 @@ class Prices:
         self._compare()
         self._shows_a_price = any(one.get("first price") and self._score(key) > 1 for key, one in self._drawn.items())
 
-    def ranked(self, alike: Sequence[Amount]) -> tuple[list[Amount], Signals]:
+    def ranked(self, alike: Sequence[PageAmount]) -> tuple[list[PageAmount], Signals]:
         """For amounts of one value: those that a plan may read, best first, and the signals of the value."""
         value = alike[0].value
         drawn = sorted((one for one in alike if one in self._drawn), key=lambda one: -self._standing(one))
@@ -70,19 +70,19 @@ class Prices:
             "one of a series": float(len(self._vocabularies) > 1),
         }
 
-    def _is_money(self, amount: Amount) -> bool:
+    def _is_money(self, amount: PageAmount) -> bool:
         named = amount.naming or amount.value in self._vocabularies
         return bool(named or has_currency(amount, self._currencies)) and not amount.sides[1].startswith("%")
 
-    def _score(self, amount: Amount) -> float:
+    def _score(self, amount: PageAmount) -> float:
         return sum(worth(self._drawn[amount], in_list=False).values())
 
-    def _standing(self, amount: Amount) -> float:
+    def _standing(self, amount: PageAmount) -> float:
         """The score, and a little more for a place that will be easy to find on the next page."""
         plain = not amount.is_piece and amount.read == "text"
         return self._score(amount) + 1.0 * (amount in self._declaring) + 0.5 * plain - 0.02 * len(amount.affix)
 
-    def _alone(self, amount: Amount, drawn: Sequence[Amount]) -> Signals:
+    def _alone(self, amount: PageAmount, drawn: Sequence[PageAmount]) -> Signals:
         subject, node, kinds = self._subject, amount.node, amount.kinds
         before, after = amount.sides
         is_money = has_currency(amount, self._currencies)
@@ -130,7 +130,7 @@ class Prices:
                 self._drawn[amount]["per unit"] *= 0.3
         self._add_salience(own, live)
 
-    def _add_salience(self, own: list[Amount], live: list[Amount]) -> None:
+    def _add_salience(self, own: list[PageAmount], live: list[PageAmount]) -> None:
         """Which of the prices that could be the subject's are in large type, and which comes first."""
         sizes = [size for one in own if (size := one.type_size)]
         for amount in live:
@@ -144,12 +144,12 @@ class Prices:
         for amount, signals in self._drawn.items():
             signals["first price" if first and amount.value == first.value else "later price"] = 1.0
 
-    def _is_live(self, amount: Amount) -> bool:
+    def _is_live(self, amount: PageAmount) -> bool:
         signals = self._drawn[amount]
         against = (*DISQUALIFYING, "former price", "conditional price")
         return all(signals.get(name, 0) < 0.6 for name in against) and signals["among words"] < 0.8
 
-    def _add_arithmetic(self, amount: Amount, near: list[Amount], own: list[Amount]) -> None:
+    def _add_arithmetic(self, amount: PageAmount, near: list[PageAmount], own: list[PageAmount]) -> None:
         """What the figures around an amount say of it, in any language: a reduction, a saving or an instalment."""
         signals, value = self._drawn[amount], amount.value
         box = next((above for above in amount.node.ancestors() if any(above.contains(o.node) for o in near)), None)
@@ -187,7 +187,7 @@ def _tax_rate(low: float, high: float) -> int | None:
     return next((rate for rate in range(5, 28) if abs(low * (1 + rate / 100) - high) < 0.006), None)
 
 
-def _is_instalment(amount: Amount, others: Sequence[Amount]) -> bool:
+def _is_instalment(amount: PageAmount, others: Sequence[PageAmount]) -> bool:
     """Whether a count on its line, times the amount, is about another of the page's amounts."""
     above = amount.line[-1].parent
     text = above.text.replace(amount.node.text, " ", 1) if above and len(above.text) < 120 else ""
@@ -195,7 +195,7 @@ def _is_instalment(amount: Amount, others: Sequence[Amount]) -> bool:
     return any(0.98 < count * amount.value / other.value < 1.2 for count in counts for other in others)
 
 
-def _has_own_element(amount: Amount, drawn: Sequence[Amount]) -> bool:
+def _has_own_element(amount: PageAmount, drawn: Sequence[PageAmount]) -> bool:
     """Whether it is cut from a longer text, and an element inside holds it alone. That element shows what it is."""
     return amount.is_piece and any(
         other.value == amount.value and other.node.depth > amount.node.depth and amount.node.contains(other.node)
@@ -203,7 +203,7 @@ def _has_own_element(amount: Amount, drawn: Sequence[Amount]) -> bool:
     )
 
 
-def _is_inside_another(amount: Amount, drawn: Sequence[Amount]) -> bool:
+def _is_inside_another(amount: PageAmount, drawn: Sequence[PageAmount]) -> bool:
     """Whether an element around it reads as another figure, as "19.99" does around "19"."""
     around = set(islice(amount.node.ancestors(), 3))
     return any(
@@ -218,7 +218,7 @@ def _is_inside_another(amount: Amount, drawn: Sequence[Amount]) -> bool:
     )
 
 
-def _echoes(amount: Amount) -> bool:
+def _echoes(amount: PageAmount) -> bool:
     """Whether a script's data or an attribute calls it a price. That supports a drawn price, and proves nothing."""
     key = amount.member.appearance.address.rpartition("/")[2] or (amount.read if amount.read[0] == "@" else "")
     return "price" in translated(key) and not price_kinds(key) - {"current"} and not is_ancillary(amount.node)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from scraper_agent.induce.rating import ScoredLocation
 from scraper_agent.induce.search_spec import FieldSpec, asked_for
-from scraper_agent.induce.signals.amounts import Amount
+from scraper_agent.induce.signals.amounts import PageAmount
 from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT
 from scraper_agent.induce.weights import Signals
@@ -55,7 +55,7 @@ def _drawn(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signa
 
 def _of_kind(wanted: FieldSpec, member: ScoredLocation, asked: frozenset[str]) -> Signals:
     """Whether an amount is the kind of price that is asked for. A rate often goes without saying."""
-    amount = Amount(member, 0)
+    amount = PageAmount(member, 0)
     shown = price_kinds(member.appearance.address) if member.appearance.address else amount.kinds
     if asked & shown or ("former" in asked and amount.node.struck):
         return {"of the kind asked": 1.0, "qualified": 0.0} | ({"struck": 0.0} if "former" in asked else {})

@@ -13,7 +13,7 @@ from unicodedata import category
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import Unreadable, read_value
 from scraper_agent.induce.translations import translated
-from scraper_agent.init.discovery.guess import FieldGuess, Role
+from scraper_agent.init.discovery.guess import FieldGuess, FieldRole
 from scraper_agent.init.discovery.kinds import is_blank, is_money, typed, unit_of
 from scraper_agent.init.discovery.names import name_in_markup, snake, unique
 from scraper_agent.init.discovery.parts import Part, parts_of
@@ -109,7 +109,7 @@ def _guess_field(
     return replace(field, origin=first.caption if first.role == "text" else "", role=_role(first, kind, texts))
 
 
-def _role(part: Part, kind: Kind, texts: list[str]) -> Role | None:
+def _role(part: Part, kind: Kind, texts: list[str]) -> FieldRole | None:
     if part.role != "text":
         return "image" if part.role == "image" else None
     if part.caption and is_cell(part.node):

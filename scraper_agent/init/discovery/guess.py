@@ -11,7 +11,7 @@ from scraper_agent.target.shape import Kind, Record
 
 FORMATS = {"date": "date", "datetime": "date-time", "link": "uri"}
 MOST_EXAMPLES = 4
-Role = Literal["column", "heading", "linked", "money", "image"]
+FieldRole = Literal["column", "heading", "linked", "money", "image"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class FieldGuess:
     values: tuple[Any, ...]
     origin: str = ""
     """The field's header or label on the page. It becomes the description in the schema."""
-    role: Role | None = None
+    role: FieldRole | None = None
     """What it is in a card, as its place and its values show."""
 
     def shows(self, text: str) -> bool:

@@ -35,7 +35,7 @@ CLEAR_VOTE = 1.25
 """A rival text with this many times the plan's weight fails the page, unless it is only another form of that text."""
 
 
-class Reading(NamedTuple):
+class RuleReading(NamedTuple):
     """What one rule reads on the page."""
 
     value: Any
@@ -50,7 +50,7 @@ class Ballot(NamedTuple):
     """One rule's reading, and how much it counts."""
 
     rule: FieldRule
-    reading: Reading
+    reading: RuleReading
     weight: float
 
 
@@ -75,13 +75,13 @@ class Vote:
         others = (one.reading.value for one in self.drawn if comparable(one.reading.value) != comparable(value))
         return max(((other, self.weight_of(other)) for other in others), key=lambda pair: pair[1], default=(None, 0.0))
 
-    def confirms(self, plan: Reading) -> bool:
+    def confirms(self, plan: RuleReading) -> bool:
         """Whether another place gives the plan's value too, and no rival comes close."""
         support = self.weight_of(plan.value, plan.node)
         return support > 1.2 and self.rival(plan.value)[1] < CLOSE_VOTE * support
 
 
-def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, plan: Reading | None) -> Vote:
+def vote_on(snapshot: Snapshot, field: Field, known: FieldProfile, last: Any, plan: RuleReading | None) -> Vote:
     """`last` is the field's value in the last verified run, and `plan` what the plan reads now, if anything.
 
     A rule that still gives the last value where the plan has a new one is reading something constant, and has no vote.
@@ -112,11 +112,11 @@ def stated_values(snapshot: Snapshot, field: Field, known: FieldProfile, own: An
     return values
 
 
-def read_with(snapshot: Snapshot, field: Field, rule: FieldRule) -> Reading | None:
+def read_with(snapshot: Snapshot, field: Field, rule: FieldRule) -> RuleReading | None:
     rows = read_rows(snapshot, [field], Template(fields={field.name: rule}), [whole_page(snapshot)])
     if not rows or not rows[0].found.get(field.name) or field.name not in rows[0].sources:
         return None
-    return Reading(field.of(rows[0].record), rows[0].found[field.name])
+    return RuleReading(field.of(rows[0].record), rows[0].found[field.name])
 
 
 def check_agreement(shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: Profile) -> Iterator[Finding]:
@@ -162,16 +162,16 @@ def comparable(value: Any) -> Any:
 
 def _votes(
     fields: Sequence[Field], snapshot: Snapshot, extraction: Extraction, profile: Profile, drawn_only: bool = False
-) -> Iterator[tuple[Field, Reading, Vote]]:
+) -> Iterator[tuple[Field, RuleReading, Vote]]:
     for one in fields if extraction.rows and profile.listing is None else ():
         row, known = extraction.rows[0], profile.fields.get(one.name)
         if known and (known.agreeing_rules or not drawn_only) and row.found.get(one.name) and one.name in row.sources:
-            plan = Reading(one.of(row.record), row.found[one.name])
+            plan = RuleReading(one.of(row.record), row.found[one.name])
             last = one.of(profile.records[0]) if profile.records else None
             yield one, plan, vote_on(snapshot, one, known, last, plan)
 
 
-def _is_piece(field: Field, reading: Reading, plan: Reading) -> bool:
+def _is_piece(field: Field, reading: RuleReading, plan: RuleReading) -> bool:
     """Whether a rule reads a part of the plan's number, such as an amount without its cents."""
     return is_numeric(field) and plan.node.contains(reading.node) and reading.found[0][1] in plan.found[0][1]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from scraper_agent.page.table import heading_key
 from scraper_agent.plan import FieldRule
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.checks.agreement import CLOSE_VOTE, Reading, Vote, comparable
+from scraper_agent.verify.checks.agreement import CLOSE_VOTE, RuleReading, Vote, comparable
 from scraper_agent.verify.checks.continuity import check_field
 from scraper_agent.verify.profile.appearance import Appearance
 
@@ -13,7 +13,7 @@ TELLING_TRAITS = frozenset({"aside", "teaser", "hidden", "struck", "label", "hea
 
 
 def is_vouched_for(
-    field: Field, rule: FieldRule, old: Appearance, new: Appearance, plan: Reading, vote: Vote, is_figure: bool
+    field: Field, rule: FieldRule, old: Appearance, new: Appearance, plan: RuleReading, vote: Vote, is_figure: bool
 ) -> bool:
     """Its wording must be as before, and its label, its place or another source must speak for it.
 
@@ -40,7 +40,7 @@ def is_vouched_for(
     )
 
 
-def _is_disputed(plan: Reading, vote: Vote) -> bool:
+def _is_disputed(plan: RuleReading, vote: Vote) -> bool:
     """Whether a rival comes close, or all stated values differ. A stated text may be padded or shortened."""
     mine, stated = comparable(plan.value), list(map(comparable, vote.stated))
     alike = (one == mine or (isinstance(mine, str) and (mine in str(one) or str(one) in mine)) for one in stated)
