@@ -21,7 +21,6 @@ from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.http_proof.assets import AssetLoader
 from scraper_agent.fetch.request import PageRequest, Transport
-from scraper_agent.induce.search import search_page
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Paging
 from scraper_agent.target.model import Target
@@ -136,6 +135,8 @@ class PageScraper:
 
     async def search(self, url: str, snapshot: Snapshot, layout: Layout | None = None) -> Candidate | None:
         """The best reading that a search of the snapshot finds. It changes no plan."""
+        from scraper_agent.induce.search import search_page  # a healthy page needs no search
+
         return (await asyncio.to_thread(search_page, self.task_for(url, layout), snapshot)).best
 
     async def _up_to_date_replay(

@@ -17,10 +17,10 @@ from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.waiting import ACTION_TIMEOUT, text_fingerprint
-from scraper_agent.induce.search import second_opinion
 from scraper_agent.page.controls import is_open_or_selected
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import Plan, Step
+from scraper_agent.plan import Plan, Step, Template
+from scraper_agent.target.model import Target
 from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.gate import read_and_check, verify_replay
@@ -187,10 +187,18 @@ class Replay:
         pairs = list(zip(self.plan.templates, self.profiles, strict=True))
         if len(pairs) > 1:
             pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
-        search = second_opinion if self.wants_second_opinion else None
+        search = _second_opinion if self.wants_second_opinion else None
         for template, profile in pairs:
             reading = verify_replay(self.task, template, profile, snapshot, search)
             if reading.accepted:
                 return [reading]
             readings.append(reading)
         return readings
+
+
+def _second_opinion(
+    target: Target, template: Template, snapshot: Snapshot, profile: Profile | None
+) -> Candidate | None:
+    from scraper_agent.induce.search import second_opinion  # only a page that has changed needs the search
+
+    return second_opinion(target, template, snapshot, profile)
