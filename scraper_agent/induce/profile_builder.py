@@ -1,4 +1,7 @@
-"""Building the profile of a verified page."""
+"""Building the profile of a verified page.
+
+The rest of `induce` is imported where it is used, because a healthy run over plain HTTP needs none of it for a list.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +13,6 @@ from typing import Any
 from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope, scopes_of
-from scraper_agent.induce.agreeing_rules import agreeing_rules, merged, still_agreeing
-from scraper_agent.induce.listings import describe
-from scraper_agent.induce.search_spec import search_spec_for
-from scraper_agent.induce.structured_sources import with_structured_sources
-from scraper_agent.induce.unwanted import unwanted
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain, signature
@@ -35,6 +33,8 @@ def build_profile(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, previous: Profile | None
 ) -> Profile:
     """`previous` is the profile that the template had, or that of the template which it repairs."""
+    from scraper_agent.induce.unwanted import unwanted
+
     if not extraction.rows:
         return previous or Profile()
     same = previous if previous and previous.template == template_fingerprint(template) else None
@@ -135,6 +135,9 @@ def _partner(snapshot: Snapshot, link: Field, template: Template, scope: Scope) 
 def _with_structured_sources(
     target: Target, template: Template, snapshot: Snapshot, fields: dict[str, FieldProfile], unchanged: Profile | None
 ) -> dict[str, FieldProfile]:
+    from scraper_agent.induce.search_spec import search_spec_for
+    from scraper_agent.induce.structured_sources import with_structured_sources
+
     spec = search_spec_for(target, template)
     field_profiles = {}
     for wanted in spec.flat:
@@ -160,6 +163,9 @@ def _with_agreeing_rules(
     is_repair: bool,
 ) -> dict[str, FieldProfile]:
     """Rules are looked for once for each template. Later pages only confirm or refute them."""
+    from scraper_agent.induce.agreeing_rules import agreeing_rules, merged, still_agreeing
+    from scraper_agent.induce.search_spec import search_spec_for
+
     record = extraction.records[0]
     spec = search_spec_for(target, examples=[record])
     updated = {}
@@ -181,6 +187,8 @@ def _with_agreeing_rules(
 
 
 def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
+    from scraper_agent.induce.listings import describe
+
     ignored = tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)}))
     return describe(snapshot, scopes).model_copy(update={"ignored": ignored})
 
