@@ -7,7 +7,7 @@ from datetime import date
 from html import escape
 from typing import Any
 
-from fixtures_sites.mutator.model import Column, Dataset, Design
+from fixtures_sites.mutator.model import EDIT, Column, Dataset, Design, Edit
 from fixtures_sites.site import ORIGIN, Record
 
 DATE_STYLES = {
@@ -29,6 +29,18 @@ class Cell:
     html: str
     """Inline content; empty if the record lacks the value."""
     attributes: str
+    edit: Edit
+
+    def element(self, tag: str, attributes: str) -> str:
+        """The value in an element of its own, with what stands beside it."""
+        first = f"<{tag}{attributes}>{self.edit.first}</{tag}> " if self.edit.first else ""
+        return f"{self.edit.before}{first}<{tag}{attributes}>{self.html}</{tag}>{self.edit.after}"
+
+    @property
+    def inline(self) -> str:
+        """The value with what stands beside it, for a table cell."""
+        first = f"<div>{self.edit.first}</div> " if self.edit.first else ""
+        return f"{self.edit.before}{first}{self.html}{self.edit.after}"
 
 
 def shown_columns(dataset: Dataset, design: Design) -> list[Column]:
@@ -46,11 +58,17 @@ def cells_of(dataset: Dataset, design: Design, record: Record, *, units: bool = 
         if design.merged and dataset.pair and column.name == dataset.pair[0]:
             parts += [other for other in dataset.columns if other.name == dataset.pair[1]]
         html = " - ".join(content(dataset, design, part, record) for part in parts)
-        if html and units and column.unit:
+        edit = _edit_of(record, column)
+        if html and units and column.unit and edit.keeps_unit:
             html += f" {column.unit}"
-        label = " / ".join(label_of(design, part) for part in parts)
-        cells.append(Cell(column, label, html, design.class_of(column.labels, dataset.nouns)))
+        label = edit.label or " / ".join(label_of(design, part) for part in parts)
+        cells.append(Cell(column, label, html, design.class_of(column.labels, dataset.nouns), edit))
     return cells
+
+
+def _edit_of(record: Record, column: Column) -> Edit:
+    edit: Edit | None = record.get(EDIT)
+    return edit if edit and edit.column is column else Edit(column, "")
 
 
 def label_of(design: Design, column: Column) -> str:
@@ -58,22 +76,25 @@ def label_of(design: Design, column: Column) -> str:
 
 
 def content(dataset: Dataset, design: Design, column: Column, record: Record) -> str:
-    value = record.get(column.name)
-    if value is None:
+    value, edit = record.get(column.name), _edit_of(record, column)
+    if value is None and not edit.html:
         return ""
-    html = _spelled(dataset, design, column, value)
+    html = edit.html or spelled(dataset, design, column, value)
+    tooltip = f' title="{escape(edit.tooltip)}"' if edit.tooltip else ""
     if design.structured == "microdata" and column.property:
         html = f'<span itemprop="{column.property}">{html}</span>'
     link = dataset.column("link")
-    if column.kind == "title" and link and not design.link_apart:
-        return f'<a href="{record[link.name].removeprefix(ORIGIN)}">{html}</a>'
+    if column.kind == "title" and link and link.name in record and not design.link_apart:
+        return f'<a href="{record[link.name].removeprefix(ORIGIN)}"{tooltip}>{html}</a>'
+    if edit.html or value is None:
+        return f"<span{tooltip}>{html}</span>" if tooltip else html
     on_sale = not dataset.many or len(record[dataset.columns[0].name]) % 3
     if design.struck and column is dataset.column("money") and on_sale:
         return f"<del>{_money(dataset, design, round(value * 1.2) + 1)}</del> {html}"
     return html
 
 
-def _spelled(dataset: Dataset, design: Design, column: Column, value: Any) -> str:
+def spelled(dataset: Dataset, design: Design, column: Column, value: Any) -> str:
     match column.kind:
         case "money":
             return _money(dataset, design, value)

@@ -7,7 +7,7 @@ from html import escape
 from random import Random
 
 from fixtures_sites.mutator.layouts import render_records
-from fixtures_sites.mutator.model import Copy, Dataset, Design, Draft, slug
+from fixtures_sites.mutator.model import CUT, Copy, Dataset, Design, Draft, slug
 from fixtures_sites.pages import json_ld
 from fixtures_sites.site import Record
 
@@ -76,7 +76,7 @@ def render(draft: Draft) -> str:
     landmarks = rng.random() < 0.7
     side_first = rng.random() < 0.35
     intro = f"<h1>{title}</h1><p>{rng.choice(words['intro'])}</p>" if dataset.many else ""
-    main = _region("main", intro + _data(draft, words["gone"][0]), landmarks)
+    main = _region("main", intro + draft.notice + _data(draft, words["gone"][0]), landmarks)
     side = _region("aside", _side_list(dataset, draft.side_list) + _widgets(design, words, rng), landmarks)
     banner = f'<div class="notice">{words["banner"][design.banner - 1]}</div>' if design.banner else ""
     return (
@@ -84,7 +84,7 @@ def render(draft: Draft) -> str:
         f"<title>{escape(title)} | {SITE_NAME}</title>{_structured(draft)}{STYLE}</head><body>"
         f"{banner}{_region('header', header, landmarks)}{side + main if side_first else main + side}"
         f"{_region('footer', f'<p>{legal}</p><p>© 2026 {SITE_NAME}</p>', landmarks)}</body></html>"
-    )
+    ).partition(CUT)[0]
 
 
 def _region(tag: str, html: str, landmark: bool) -> str:
@@ -139,7 +139,8 @@ def _structured(draft: Draft) -> str:
     columns = [
         column for column in (*dataset.columns, dataset.lookalike) if column.property and column.name in design.order
     ]
-    values: Record = {column.property: draft.records[0][column.name] for column in columns}
+    record = draft.records[0]
+    values: Record = {column.property: record[column.name] for column in columns if column.name in record}
     if design.structured == "meta":
         return "".join(
             f'<meta {"property" if ":" in name else "name"}="{name}" content="{escape(str(values[key]))}">'

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from fixtures_sites.mutator.cells import Cell, cells_of, content, shown_columns
-from fixtures_sites.mutator.model import Dataset, Design
+from fixtures_sites.mutator.model import HEADING, NOTE, Column, Dataset, Design
 from fixtures_sites.site import Record
 
 CARDS = ("cards", "runs", "definitions")
@@ -49,7 +49,9 @@ def _sequence(
         yield (
             title,
             "".join(
-                item(record, place) + (aside(ADVERT) if design.adverts and place % 6 == 1 else "")
+                (aside(record[HEADING]) if HEADING in record else "")
+                + item(record, place)
+                + (aside(ADVERT) if design.adverts and place % 6 == 1 else "")
                 for place, record in members
             ),
         )
@@ -81,7 +83,7 @@ def _card(dataset: Dataset, design: Design, record: Record, place: int) -> str:
     cells = [cell for cell in cells_of(dataset, design, record, units=not _labels_all(design)) if cell.html]
     # A card leads with its title, or a reader could not tell where a run of siblings starts.
     title = next(cell for cell in cells if cell.column.kind == "title" or _holds_title(dataset, design, cell))
-    body = _values(design, [cell for cell in cells if cell is not title])
+    body = _values(design, [cell for cell in cells if cell is not title]) + str(record.get(NOTE, ""))
     head = f"<{design.title_tag}{title.attributes}>{title.html}</{design.title_tag}>"
     if design.layout == "runs":
         return head + body
@@ -110,19 +112,29 @@ def _labels_all(design: Design) -> bool:
 
 def _values(design: Design, cells: list[Cell]) -> str:
     if design.layout == "definitions":
-        return f"<dl>{''.join(f'<dt>{cell.label}</dt><dd{cell.attributes}>{cell.html}</dd>' for cell in cells)}</dl>"
+        return f"<dl>{''.join(map(_definition, cells))}</dl>"
     if design.layout == "facts":
-        rows = "".join(f"<tr><th>{cell.label}</th><td{cell.attributes}>{cell.html}</td></tr>" for cell in cells)
+        rows = "".join(f"<tr><th>{cell.label}</th><td{cell.attributes}>{cell.inline}</td></tr>" for cell in cells)
         return f"<table>{rows}</table>"
     values = [_value(design, cell) for cell in cells]
     return f"<p>{' · '.join(values)}</p>" if design.value_tag == "span" else "".join(values)
 
 
+def _definition(cell: Cell) -> str:
+    before, after = (f"<dd>{html}</dd>" if html else "" for html in (cell.edit.before, cell.edit.after))
+    cell = replace(cell, edit=replace(cell.edit, before=before, after=after))
+    return f"<dt>{cell.label}</dt>{cell.element('dd', cell.attributes)}"
+
+
+def shows_label(design: Design, column: Column) -> bool:
+    return design.layout not in CARDS or _labels_all(design) or column.labelled
+
+
 def _value(design: Design, cell: Cell) -> str:
     tag = design.value_tag
     if (design.labels or cell.column.labelled) and cell.column.kind not in ("link", "image"):
-        return f"<{tag}><b>{cell.label}:</b> <span{cell.attributes}>{cell.html}</span></{tag}>"
-    return f"<{tag}{cell.attributes}>{cell.html}</{tag}>"
+        return f"<{tag}><b>{cell.label}:</b> {cell.element('span', cell.attributes)}</{tag}>"
+    return cell.element(tag, cell.attributes)
 
 
 def _table(dataset: Dataset, design: Design, records: Records) -> str:
@@ -160,13 +172,18 @@ def _rows(dataset: Dataset, design: Design, record: Record, place: int, width: i
         attributes = design.class_of(("featured", "highlight", "spotlight"))
     row = ""
     for number, cell in enumerate(cells[:width]):
-        html = f"<strong>{cell.html}</strong>" if featured and cell.html else cell.html
+        if featured and cell.html:
+            cell = replace(cell, html=f"<strong>{cell.html}</strong>")
+        html = cell.inline
         if design.layout == "aspnet":
-            html = f'<span id="{_grid_id(design)}_ctl{place + 2:02}_Label{number + 1}">{html or "&nbsp;"}</span>'
+            name = f' id="{_grid_id(design)}_ctl{place + 2:02}_Label{number + 1}"'
+            html = replace(cell, html=cell.html or "&nbsp;").element("span", name)
         elif design.layout == "layout-table":
-            html = f'<font size="2">{html}</font>'
+            html = cell.element("font", ' size="2"')
         tag = "th" if number == 0 and design.title_tag == "h4" and design.layout == "table" else "td"
         row += f"<{tag}{cell.attributes if design.layout == 'table' else ''}>{html}</{tag}>"
+    if NOTE in record:
+        row += f"<td>{record[NOTE]}</td>"
     if design.layout != "two-rows":
         return f"<tr{attributes}>{row}</tr>"
     inline = replace(design, value_tag="span", labels=True)
@@ -198,10 +215,11 @@ def _div_table(dataset: Dataset, design: Design, records: Records) -> str:
     rows = [cells_of(dataset, design, record) for record in records]
     head = "".join(f'<div role="columnheader" style="flex:1">{cell.label}</div>' for cell in rows[0])
     body = "".join(
-        f'<div role="row" style="display:flex"{design.class_of(dataset.nouns)}>'
-        + "".join(f'<div role="cell" style="flex:1"{cell.attributes}>{cell.html}</div>' for cell in row)
+        record.get(HEADING, "")
+        + f'<div role="row" style="display:flex"{design.class_of(dataset.nouns)}>'
+        + "".join(f'<div role="cell" style="flex:1"{cell.attributes}>{cell.inline}</div>' for cell in row)
         + "</div>"
-        for row in rows
+        for record, row in zip(records, rows, strict=True)
     )
     return f'<div role="table"{design.class_of(LISTS)}><div role="row" style="display:flex">{head}</div>{body}</div>'
 
@@ -211,5 +229,5 @@ def _columns(dataset: Dataset, design: Design, records: Records) -> str:
     rows = ""
     for line in sorted(lines, key=lambda line: line[0].column.kind != "title"):
         tag = "th" if line[0].column.kind == "title" else "td"
-        rows += f"<tr><th>{line[0].label}</th>{''.join(f'<{tag}>{cell.html}</{tag}>' for cell in line)}</tr>"
+        rows += f"<tr><th>{line[0].label}</th>{''.join(f'<{tag}>{cell.inline}</{tag}>' for cell in line)}</tr>"
     return f"<table{design.class_of(LISTS)}>{rows}</table>"

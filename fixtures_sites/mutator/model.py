@@ -6,11 +6,23 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import Literal
+from typing import Any, Literal
 
 from fixtures_sites.site import Record
 
 Kind = Literal["title", "text", "money", "rate", "count", "date", "flag", "link", "image"]
+
+# Keys that a draft's record may have beside its values.
+EDIT = "_edit"
+NOTE = "_note"
+"""HTML at the end of the record, outside every value's element."""
+HEADING = "_heading"
+"""HTML before the record, in the same list."""
+UNWANTED = "_unwanted"
+"""The record is shown, and is no part of the truth."""
+
+CUT = "\0"
+"""A page ends where this character stands."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +118,24 @@ class Design:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """What one record shows in the place of one value."""
+
+    column: Column
+    html: str
+    truth: Any = None
+    """The record's right value, or None if the page no longer gives it."""
+    label: str = ""
+    keeps_unit: bool = True
+    before: str = ""
+    after: str = ""
+    """Beside the value's element; in a plain table cell, inside it."""
+    first: str = ""
+    """The content of an element like the value's own, which precedes it."""
+    tooltip: str = ""
+
+
+@dataclass(frozen=True)
 class Copy:
     """Records as one design shows them."""
 
@@ -122,6 +152,8 @@ class Draft:
     records: tuple[Record, ...]
     side_list: Copy | None = None
     stale_copy: Copy | None = None
+    notice: str = ""
+    """HTML just above the records."""
 
 
 def slug(text: str) -> str:

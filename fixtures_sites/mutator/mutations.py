@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -55,7 +56,7 @@ def first_design(dataset: Dataset, rng: Random) -> Design:
 
 
 def in_page_order(dataset: Dataset, records: Sequence[Record]) -> tuple[Record, ...]:
-    return tuple(sorted(records, key=lambda record: record[dataset.group]) if dataset.group else records)
+    return tuple(sorted(records, key=itemgetter(dataset.group)) if dataset.group else records)
 
 
 def _transposed(dataset: Dataset) -> tuple[str, ...]:
