@@ -33,7 +33,11 @@ class Outcome:
         best = self.search.best if self.search else None
         reasons = [finding.observation for one in (self.replay, best) if one for finding in one.verdict.findings]
         return "; ".join(
-            [*reasons, *map(str, best.doubts if best else []), *(self.search.notes if self.search else [])]
+            [
+                *reasons,
+                *map(str, best.doubts if best else self.replay.doubts if self.replay else []),
+                *(self.search.notes if self.search else []),
+            ]
         )
 
 
@@ -47,7 +51,7 @@ class Job:
         snapshot = Snapshot(self.target.urls[0], parse_html(page), styled=False) if isinstance(page, str) else page
         task = PageTask(self.target, snapshot.url, snapshot.url, self.template, self.profile)
         replay = verify_replay(task, self.template, self.profile, snapshot, second_opinion) if self.template else None
-        if replay and replay.verdict.passed:
+        if replay and replay.accepted:
             return self._publish(snapshot, replay, Outcome("ok", replay=replay))
         if replay and replay.verdict.fails_as_empty:
             return Outcome("escalated", replay=replay)

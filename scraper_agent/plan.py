@@ -131,6 +131,8 @@ class RecordRule(Locator):
     """
     hidden: bool = False
     """Whether hidden matches count."""
+    skip: Annotated[tuple[str, ...], _ONLY_IF_SET] = ()
+    """A match whose first text is one of these is not a record, such as the row "Total"."""
 
 
 class Template(PlanPart):

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from scraper_agent.deliver.incident import LastGood
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import pick_fields
@@ -59,19 +60,20 @@ class LastRun:
             hints=hints,
             last_count=self.count,
             landing=landing,
+            subject=sample.subjects.get(key) if sample else None,
             has_last_run=sample is not None,
             last_tab=last_tab,
         )
 
     def for_report(self) -> LastGood | None:
         """The last run with its snapshot, which is slow to load. None if the target has had no verified run."""
-        if self.sample is None:
-            return None
+        return LastGood(self.sample, self.snapshot(), self.files.get(SCREENSHOT_FILE)) if self.sample else None
+
+    def snapshot(self) -> Snapshot | None:
         try:
-            snapshot = load_snapshot(self.files.get(SNAPSHOT_FILE, b""))
+            return load_snapshot(self.files.get(SNAPSHOT_FILE, b""))
         except BadSnapshot:
-            snapshot = None
-        return LastGood(self.sample, snapshot, self.files.get(SCREENSHOT_FILE))
+            return None
 
     @property
     def has_recent_screenshot(self) -> bool:

@@ -109,14 +109,17 @@ class PageScraper:
         plan, task = self.working_plan.plan, self.task_for(url)
         assert plan is not None
         request, checks = self.request_for(url, pooled=pooled), partial(self._verify_arrival, task)
-        return Replay(self.fetcher, request, task, plan, self.working_plan.profiles, verify_arrival=checks)
+        profiles = [self.working_plan.profile_for(layout, url) for layout in self.working_plan.layouts]
+        return Replay(self.fetcher, request, task, plan, profiles, verify_arrival=checks)
 
     def task_for(self, url: str, layout: Layout | None = None) -> PageTask:
         """The task for a page that is assumed to be of this `layout`. The default is the plan's first."""
         plan = self.working_plan
         layout = layout or next(iter(plan.layouts), None)
-        template, profile = (layout.template, layout.profile) if layout else (None, None)
-        task = PageTask(self.target, url, plan.address_of(url), template, profile, plan.steps)
+        template, profile = (layout.template, plan.profile_for(layout, url)) if layout else (None, None)
+        task = PageTask(
+            self.target, url, plan.address_of(url), template, profile, plan.steps, is_first_run=self.learning
+        )
         return self.last_run.add_history(task, self.stats.redactor)
 
     def request_for(self, url: str, *, pooled: bool = False) -> PageRequest:

@@ -9,9 +9,11 @@ from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import pick_fields
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.redirects import redirected_to_section
+from scraper_agent.verify.checks.redirects import page_subject, redirected_to_section
 from scraper_agent.verify.checks.tabs import selected, tabs_around, wording_of
 from scraper_agent.verify.list_length import PagingSummary
+from scraper_agent.verify.task import PageSubject
+from scraper_agent.verify.verdict import SupportKind
 
 
 class Sampler:
@@ -25,6 +27,8 @@ class Sampler:
         self._rows: dict[int, SampleRow] = {}
         self._tabs: dict[str, str] = {}
         self._landings: dict[str, str] = {}
+        self._subjects: dict[str, PageSubject] = {}
+        self._support: dict[str, list[SupportKind]] = {}
 
     @property
     def has_first(self) -> bool:
@@ -42,12 +46,16 @@ class Sampler:
             self._tabs[url] = selected(tabs) or ""
         if trial.url in self._urls and redirected_to_section(trial.url, snapshot):
             self._landings[url] = snapshot.url
+        if trial.url in self._urls and url not in self._subjects:
+            self._subjects[url] = page_subject(self._target.goal, trial.url, snapshot)
+        self._support = best.support | self._support
         for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
             row = self._redactor.row(best.extraction.rows[position], snapshot)
             self._rows[number] = SampleRow(record=row.record, sources=row.sources)
 
     def add_detail(self, number: int, trial: Trial) -> None:
         assert trial.best is not None and trial.snapshot is not None
+        self._support = trial.best.support | self._support
         if (listed := self._rows.get(number)) is not None:
             row = self._redactor.row(trial.best.extraction.rows[0], trial.snapshot)
             record = pick_fields(self._target.shape.fields, listed.record, row.record)
@@ -67,6 +75,8 @@ class Sampler:
             tabs=self._redactor.value(self._tabs),
             wording=sorted(self._redactor.public_words(wording_of(first.snapshot, first.best.extraction))),
             landings=self._redactor.value(self._landings),
+            subjects=self._subjects,
+            support=self._support,
             endings=self.endings,
             redacted=list(self._target.redact),
         )

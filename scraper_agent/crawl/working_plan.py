@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from scraper_agent.errors import MachineError
+from scraper_agent.extract.records import extract
 from scraper_agent.fetch.http_proof.trust import HttpTrust
-from scraper_agent.induce.profile_builder import build_profile, refine_profile, refresh_profile
+from scraper_agent.induce.profile_builder import (
+    build_profile,
+    page_evidence,
+    refine_profile,
+    refresh_profile,
+    with_evidence,
+)
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Paging, Plan, Step, Template
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import StoredPlan
@@ -34,6 +42,8 @@ class Layout:
     """The profile of the first page that the template read in this run. None until it has read one."""
     http_trust: HttpTrust = field(default_factory=HttpTrust)
     refinements: int = 0
+    upgraded: Profile | None = None
+    """A profile that had no evidence, with that of the last good snapshot. It holds only for the first address."""
 
 
 class WorkingPlan:
@@ -71,9 +81,17 @@ class WorkingPlan:
         templates = tuple(layout.template for layout in self.layouts)
         return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
 
-    @property
-    def profiles(self) -> list[Profile | None]:
-        return [layout.profile for layout in self.layouts]
+    def profile_for(self, layout: Layout, url: str) -> Profile | None:
+        return layout.upgraded if layout.upgraded and url == self._target.urls[0] else layout.profile
+
+    def upgrade(self, last_good: Callable[[], Snapshot | None]) -> None:
+        """Gives evidence to the profiles of version 0.1.0. The other pages add theirs as this run verifies them."""
+        old = [layout for layout in self.layouts if layout.profile and layout.profile.evidence is None]
+        snapshot = last_good() if old else None
+        for layout in old:
+            if layout.profile and snapshot and (read := extract(self._target.shape, layout.template, snapshot)).rows:
+                seen = page_evidence(self._target, layout.template, snapshot, read)
+                layout.upgraded = with_evidence(layout.profile, seen, is_first_page=True)
 
     @property
     def changed(self) -> bool:
@@ -106,7 +124,7 @@ class WorkingPlan:
         others_read = any(layout.new_profile for layout in self.layouts)
         self.steps = _merged_steps(self.steps, trial.plan.steps) if others_read else trial.plan.steps
         if self.layout_of(trial.best.template) is None:
-            layout = Layout(trial.best.template, repaired.profile if repaired else None)
+            layout = Layout(trial.best.template, repaired.upgraded or repaired.profile if repaired else None)
             self.layouts.insert(0, layout)
             self.profile_page(trial)
             layout.profile = layout.new_profile
@@ -116,16 +134,20 @@ class WorkingPlan:
         """Builds a profile from the first verified page of its kind in this run, and refines it on the next few."""
         best, snapshot = trial.reading, trial.page
         layout = self.layout_of(best.template)
-        if layout is not None and layout.new_profile is None:
+        if layout is None:
+            return
+        is_first_page = layout.new_profile is None
+        if layout.new_profile is None:
             self._redactor.note_redacted_text(snapshot)
-            page, known = (self._target, best.template, snapshot, best.extraction), layout.profile
+            page, known = (self._target, best.template, snapshot, best.extraction), layout.upgraded or layout.profile
             by_fast_path = not snapshot.styled and self._target.fetch == "auto"
             layout.new_profile = (
                 refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
             )
-        elif layout is not None and layout.new_profile is not None and layout.refinements < MAX_REFINEMENTS:
+        elif layout.refinements < MAX_REFINEMENTS:
             layout.refinements += 1
             layout.new_profile = refine_profile(self._target, snapshot, best.extraction, layout.new_profile)
+        layout.new_profile = with_evidence(layout.new_profile, best.seen, is_first_page=is_first_page)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store.

@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from scraper_agent.extract.result import Source
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.list_length import PagingSummary
+from scraper_agent.verify.task import PageSubject
+from scraper_agent.verify.verdict import SupportKind
 
 SAMPLE_FILE = "sample.json"
 SNAPSHOT_FILE = "snapshot.json.gz"
@@ -43,5 +45,9 @@ class Sample(BaseModel):
     """The words common to the records of the first page, such as "per month", and those of their heading."""
     landings: dict[str, str] = {}
     """For each URL that redirected to a front or section page, that page's URL."""
+    subjects: dict[str, PageSubject] = {}
+    """For each of the target's URLs, what its page was about."""
+    support: dict[str, list[SupportKind]] = {}
+    """For each field, what vouched for its values on the first page that had it."""
     endings: list[PagingSummary] = []
     """For each paginated list: how much was read, and why paging stopped."""

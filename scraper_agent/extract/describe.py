@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scraper_agent.plan import Cut, FieldRule, Locator, Paging
+from scraper_agent.plan import Cut, FieldRule, Locator, Paging, RecordRule
 from scraper_agent.target.xpath import is_xpath
 
 SHOWN_MEANINGS = 3
@@ -17,7 +17,8 @@ READS = {
 
 def describe_locator(locator: Locator) -> str:
     named = f' "{locator.text}"' if locator.text else ""
-    return _place(locator.source, locator.within) + locator.selector + named
+    skipped = "".join(f' except "{text}"' for text in locator.skip) if isinstance(locator, RecordRule) else ""
+    return _place(locator.source, locator.within) + locator.selector + named + skipped
 
 
 def describe_rule(rule: FieldRule) -> str:

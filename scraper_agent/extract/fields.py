@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from scraper_agent.extract.cuts import cut_texts
 from scraper_agent.extract.locate import enclosed, is_shown
@@ -15,6 +15,7 @@ from scraper_agent.page.labels import DIVIDER, labels_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
+from scraper_agent.page.words import is_marked_as_note
 from scraper_agent.plan import FieldRule
 from scraper_agent.target.regexes import find_all
 from scraper_agent.target.xpath import is_xpath
@@ -69,7 +70,10 @@ def found_texts(snapshot: Snapshot, rule: FieldRule, scope: Scope, many: bool, n
     found: list[tuple[Node, str]] = []
     skip = rule.index
     omitted = set(tree_of(snapshot, rule, scope).select(rule.omit)) if rule.omit else None
-    for node, given in _results(snapshot, rule, scope):
+    results: Iterable[tuple[Node, str | None]] = _results(snapshot, rule, scope)
+    if numeric and rule.label and not (many or rule.index or rule.cut or rule.selector):
+        results = sorted(results, key=lambda one: is_marked_as_note(one[0]) and not any(map(str.isdigit, one[0].text)))
+    for node, given in results:
         if given is None and many and found and found[-1][0].contains(node):
             continue
         texts = read_texts(node, rule.read, numeric, omitted) if given is None else [given]

@@ -44,7 +44,12 @@ def whole_page(snapshot: Snapshot) -> Scope:
 
 
 def record_scopes(snapshot: Snapshot, rule: RecordRule) -> list[Scope]:
-    return scopes_of(snapshot, find(snapshot, rule, hidden=rule.hidden), rule.source, rule.layout)
+    scopes = scopes_of(snapshot, find(snapshot, rule, hidden=rule.hidden), rule.source, rule.layout)
+    return [scope for scope in scopes if first_text(scope.nodes[0]) not in rule.skip] if rule.skip else scopes
+
+
+def first_text(node: Node) -> str:
+    return next((text for part in node.walk() if not part.hidden and (text := part.own_text)), "")
 
 
 def scopes_of(snapshot: Snapshot, matches: list[Node], source: str, layout: str) -> list[Scope]:

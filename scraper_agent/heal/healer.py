@@ -18,7 +18,6 @@ from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Paging
 from scraper_agent.store import Store
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.redirects import redirected_to_section
 from scraper_agent.verify.verdict import no_records
 
 
@@ -52,6 +51,9 @@ class PlanHealer:
         if failed.verdict.fails_as_empty:
             raise escalation_for(target, trials, learning=False)  # there is nothing to repair
         if target.heal == "off" and not scraper.learning:
+            if failed.passes_checks:  # the plan still works, and a person may approve what is new
+                _adopt(scraper, failed, None, for_approval=True)
+                raise escalation_for(target, trials, learning=False)
             raise Escalation(
                 "heal_off", f"The plan fails on {url}, and `heal` is off. {describe_failure(failed)}", url, trials
             )
@@ -98,6 +100,7 @@ def _announce(scraper: PageScraper, trials: list[Trial], trial: Trial) -> None:
 def _adopt(scraper: PageScraper, trial: Trial, layout: Layout | None, *, for_approval: bool = False) -> None:
     """Puts a trial's plan into the working plan. A proposal may include a redirect that only a person can accept."""
     scraper.working_plan.adopt(trial, layout)
-    approvable = for_approval and redirected_to_section(trial.url, trial.page) and scraper.has_public_addresses(trial)
+    is_doubted = for_approval and any(doubt.kind == "redirect" for doubt in trial.reading.doubts)
+    approvable = is_doubted and scraper.has_public_addresses(trial)
     if scraper.has_moved(trial) or approvable:
         scraper.working_plan.moved[trial.url] = trial.page.url

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from scraper_agent.induce.vocabulary import CREDIT
+from scraper_agent.page.vocabulary import CREDIT
 from scraper_agent.plan import Cut
 
 SEPARATORS = (" | ", " - ", " – ", " — ", " · ", " • ", " / ", ": ", "; ", ", ", " @ ")

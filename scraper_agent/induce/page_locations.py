@@ -100,6 +100,7 @@ def _is_remote(snapshot: Snapshot, wanted: FieldSpec, node: Node) -> bool:
     if (wanted.appearance and "aside" in wanted.appearance.traits) or node in labels_of(snapshot).marked:
         return False
     named = any(node_words(part) & wanted.known for part in islice((node, *node.ancestors()), 4))
+    named = named or (node.tag == "a" and wanted.field.kind == "link" and bool(words(node.text[:30]) & wanted.name))
     return not named and plain(node.own_text) not in wanted.remembered
 
 

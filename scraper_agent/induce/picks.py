@@ -20,7 +20,7 @@ from scraper_agent.target.model import Target
 from scraper_agent.verify.candidate import Candidate, Choice, Option, RankedTemplate
 from scraper_agent.verify.checks.picks import is_disqualified, is_supported
 from scraper_agent.verify.checks.ranking import FIELD_LEAD, LIST_FLOOR, LIST_LEAD
-from scraper_agent.verify.gate import verify_candidate
+from scraper_agent.verify.gate import verify_reading
 from scraper_agent.verify.profile.appearance import spread_out
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.verdict import RECORDS, Doubt
@@ -114,7 +114,7 @@ class Picks:
         return with_notation(snapshot, field, rule, ValueLocation(rule, found), {})
 
     def _judge(self, ranked: RankedTemplate) -> Candidate:
-        return verify_candidate(self.target, ranked, self.snapshot, self.profile, self.spec.examples)
+        return verify_reading(self.target, ranked, self.snapshot, self.profile, self.spec.examples)
 
 
 def _tie(candidate: Candidate, subject: str) -> Doubt | None:

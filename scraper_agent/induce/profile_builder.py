@@ -19,11 +19,13 @@ from scraper_agent.page.words import plain, signature
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.checks.completeness import look_alikes
+from scraper_agent.verify.checks.completeness import left_out
 from scraper_agent.verify.checks.examples import is_given
 from scraper_agent.verify.checks.page import template_fingerprint
 from scraper_agent.verify.profile.appearance import appearance_of_rule, scopes_in, spread_out
-from scraper_agent.verify.profile.model import FieldProfile, ListProfile, Profile, fingerprint
+from scraper_agent.verify.profile.evidence import evidence_of, merged_evidence
+from scraper_agent.verify.profile.model import EvidenceProfile, FieldProfile, ListProfile, Profile, fingerprint
+from scraper_agent.verify.profile.observed_values import observe
 from scraper_agent.verify.profile.skeleton import MAX_PRINTS, new_markup, outline_of, skeleton_of
 
 RECORDS = 40
@@ -60,12 +62,31 @@ def build_profile(
     return Profile(
         template=template_fingerprint(template),
         language=snapshot.language,
-        listing=_listing(snapshot, scopes) if template.records else None,
+        listing=_listing(snapshot, template, scopes) if template.records else None,
         skeleton=_merged(skeleton_of(snapshot, extraction), same.skeleton if same else ()),
         outline=_merged(outline_of(snapshot), same.outline if same else ()),
         others=others,
+        evidence=merged_evidence(
+            page_evidence(target, template, snapshot, extraction),
+            previous.evidence if previous else None,
+            same_template=same is not None,
+        ),
         **_contents(target, snapshot, extraction, fields),
     )
+
+
+def page_evidence(target: Target, template: Template, snapshot: Snapshot, extraction: Extraction) -> EvidenceProfile:
+    columns = observe(target.shape, template, snapshot, extraction)
+    return evidence_of(snapshot, extraction, scopes_in(template, extraction), columns)
+
+
+def with_evidence(profile: Profile, seen: EvidenceProfile | None, *, is_first_page: bool) -> Profile:
+    """The profile with what another verified page showed. It stays a profile of the run's first page."""
+    if seen is None:
+        return profile
+    if profile.evidence and not is_first_page:
+        seen = seen.model_copy(update={"subject": profile.evidence.subject})
+    return profile.model_copy(update={"evidence": merged_evidence(seen, profile.evidence, same_template=True)})
 
 
 def refine_profile(target: Target, snapshot: Snapshot, extraction: Extraction, profile: Profile) -> Profile:
@@ -186,10 +207,10 @@ def _with_agreeing_rules(
     return updated
 
 
-def _listing(snapshot: Snapshot, scopes: list[Scope]) -> ListProfile:
+def _listing(snapshot: Snapshot, template: Template, scopes: list[Scope]) -> ListProfile:
     from scraper_agent.induce.listings import describe
 
-    ignored = tuple(sorted({signature(node) for node in look_alikes(snapshot, scopes)}))
+    ignored = tuple(sorted({signature(node) for node in left_out(snapshot, template, scopes)}))
     return describe(snapshot, scopes).model_copy(update={"ignored": ignored})
 
 

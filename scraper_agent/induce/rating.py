@@ -161,6 +161,8 @@ def scored_location(
         place |= array_signals(location)
     if in_list and any(wanted.field.of(example) is not None for example in spec.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
+    if not in_list and _is_another_item(snapshot, spec):
+        value["x other item"] = 1.0
     if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
         value["remembered"] *= 0.3  # what two items share is as likely to be the site's own name
     if value.get("remembered", 0) + value.get("remembered number", 0) > 0.5:
@@ -218,6 +220,11 @@ def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
         "only stated": float(drawn is None and not was_drawn),
         "no longer drawn": float(drawn is None and was_drawn),
         "stated twice": float(len(named) > 1),
+        "x repeated": min(
+            1.0, (len({member.location.nodes[0].index for member in members if not member.appearance.address}) - 1) / 2
+        )
+        if drawn
+        else 0.0,
     }
     # People check what is drawn, so the plan reads that; but a date that is drawn is often rounded or relative.
     trusty_date = wanted.field.kind in ("date", "datetime") and bool(named)

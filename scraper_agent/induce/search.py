@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
+from scraper_agent.induce.amendments import amended
 from scraper_agent.induce.examples import missing_notes, unread_notes
 from scraper_agent.induce.lists import propose_lists
 from scraper_agent.induce.record import assign_record, propose_record
@@ -20,7 +21,7 @@ from scraper_agent.target.model import Target
 from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
 from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.ranking import LIST_FLOOR, check_stand_in
-from scraper_agent.verify.gate import verify_candidate, verify_replay, verify_search
+from scraper_agent.verify.gate import inherited_doubts, verify_reading, verify_replay, verify_search
 from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.context import OPENING_LABEL
 from scraper_agent.verify.profile.model import Profile
@@ -50,7 +51,7 @@ def learn(target: Target, snapshot: Snapshot) -> Search:
     given = []
     if target.selectors:
         template = template_from(target.selectors, target.shape, snapshot)
-        given = [verify_candidate(target, RankedTemplate(template, 0.0), snapshot, None, spec.examples)]
+        given = [verify_reading(target, RankedTemplate(template, 0.0), snapshot, None, spec.examples)]
         if given[0].accepted:
             return Search(given)
         spec = spec if target.examples else search_spec_for(target, template)
@@ -75,9 +76,12 @@ def learn(target: Target, snapshot: Snapshot) -> Search:
 
 def repair(target: Target, snapshot: Snapshot, template: Template, profile: Profile | None) -> Search:
     """Looks anywhere in the snapshot for what `template` used to read."""
-    return run_search(
-        target, snapshot, search_spec_for(target, template, profile), profile, template.records is not None
-    )
+    spec = search_spec_for(target, template, profile)
+    search = run_search(target, snapshot, spec, profile, template.records is not None)
+    replayed = verify_reading(target, template, snapshot, profile)
+    for candidate in search.candidates:
+        candidate.doubts += inherited_doubts(target, replayed, candidate)
+    return search
 
 
 def hidden_data(target: Target, snapshot: Snapshot, template: Template | None, profile: Profile | None) -> Node | None:
@@ -99,7 +103,7 @@ def run_search(target: Target, snapshot: Snapshot, spec: SearchSpec, profile: Pr
     for ranked in _ranked_templates(snapshot, spec, many):
         if any(ranked.template == other.template for other in candidates):
             continue
-        candidate = verify_candidate(target, ranked, snapshot, profile, spec.examples)
+        candidate = _verified(target, ranked, snapshot, profile, spec)
         doubts = check_stand_in(candidate, candidates, has_examples=bool(spec.examples))
         if candidate.verdict.passed and not doubts:
             return Search([candidate, *candidates])
@@ -108,6 +112,17 @@ def run_search(target: Target, snapshot: Snapshot, spec: SearchSpec, profile: Pr
     absent = [choice.field for one in candidates[:1] for choice in one.choices if choice.winner is None]
     notes = [f"Nothing on the page looks like {name}" for name in absent]
     return Search(candidates, notes if candidates else ["No list on the page looks like the records"])
+
+
+def _verified(
+    target: Target, ranked: RankedTemplate, snapshot: Snapshot, profile: Profile | None, spec: SearchSpec
+) -> Candidate:
+    """The gate's judgement of a template, or of an amended one if that leaves fewer doubts."""
+    candidate = verify_reading(target, ranked, snapshot, profile, spec.examples)
+    if template := amended(target.shape, candidate, snapshot, profile):
+        better = verify_reading(target, replace(ranked, template=template), snapshot, profile, spec.examples)
+        return better if better.verdict.passed and len(better.doubts) < len(candidate.doubts) else candidate
+    return candidate
 
 
 def _ranked_templates(snapshot: Snapshot, spec: SearchSpec, many: bool) -> Iterator[RankedTemplate]:

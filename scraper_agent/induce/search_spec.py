@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from scraper_agent.induce.translations import translated
-from scraper_agent.induce.vocabulary import CONCEPTS, DISMISSAL, EXCLUSION, concepts_in, related
+from scraper_agent.page.translations import translated
+from scraper_agent.page.vocabulary import CONCEPTS, asked_for, concepts_in, related
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.model import Target
@@ -128,12 +127,6 @@ def search_spec_for(
         field_profiles,
         frozenset(profile.others if profile else ()),
     )
-
-
-def asked_for(description: str) -> str:
-    """A description, without the parts that say what is not wanted."""
-    clauses = [clause for clause in re.split(r"[.;(]", description) if not DISMISSAL.search(clause)]
-    return " ".join(EXCLUSION.split(clause)[0] for clause in clauses)
 
 
 def _wanted(

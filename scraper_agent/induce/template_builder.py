@@ -181,6 +181,8 @@ class _Column:
         shown = [fit(self.snapshot, self.wanted.field, found, value) for found, value in pairs]
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
             return None
+        if not shown and option.location.rule.struck and not self.rules[0].struck:
+            return None
         if not shown and self.wanted.field.kind == "link" and _is_one_of_several(option):
             return None
         for member in option.members:

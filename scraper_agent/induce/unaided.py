@@ -14,10 +14,10 @@ from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.amounts import PageAmount
 from scraper_agent.induce.signals.prices import PriceSignals
 from scraper_agent.induce.signals.schema_words import kinds_asked, schema_word_signals
-from scraper_agent.induce.translations import price_kinds, translated
-from scraper_agent.induce.vocabulary import CONCEPTS, QUALIFIERS
 from scraper_agent.induce.weights import worth
 from scraper_agent.page.subject import Subject
+from scraper_agent.page.translations import price_kinds, translated
+from scraper_agent.page.vocabulary import CONCEPTS, QUALIFIERS
 from scraper_agent.page.words import words
 
 RESCORED = 60

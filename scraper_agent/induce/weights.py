@@ -10,7 +10,7 @@ Signals = dict[str, float]
 # fmt: off
 WEIGHTS: dict[str, tuple[float, float]] = {
     # signal:              (one record, list)
-    # What the values say
+    **dict.fromkeys(["x large","x later","x first","x strange name","x far","x twin","x control","x repeated","x other item"], (0.0, 0.0)),
     "base":                (-0.3,  2.2),
     "typed":               (-0.3, -0.7),
     "unprecedented":       ( 0.3, -2.2),

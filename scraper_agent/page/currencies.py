@@ -34,6 +34,8 @@ COMMON = {
 ABBREVIATIONS = ("R", "Kr", "Fr", "SFr", "RMB", "Rp", "RM", "Ft")
 """More spellings that count when a number is parsed. CLDR lacks some, and the others spare a run from loading it."""
 
+NOT_IN_CLDR = {"円": "JPY", "元": "CNY", "TL": "TRY"}
+
 _COMMON = [spelling for spellings in COMMON.values() for spelling in spellings]
 
 SIGNS = "".join(spelling for spelling in _COMMON if not spelling.isalpha())
@@ -55,8 +57,13 @@ ALL_SIGNS = "円元" + "".join(
 
 def is_currency(spelling: str) -> bool:
     """Whether a word is a currency's code, symbol or name, such as `UAH`, `лв.` or `pesos`."""
+    return is_currency_symbol(spelling) or _bare(spelling).casefold() in _names()
+
+
+def is_currency_symbol(spelling: str) -> bool:
+    """Whether a word is a currency's code or symbol."""
     bare = _bare(spelling)
-    return bare in WORDS or bare in ABBREVIATIONS or bool(codes_for(bare)) or bare.casefold() in _names()
+    return bare in WORDS or bare in ABBREVIATIONS or bare in NOT_IN_CLDR or bool(codes_for(bare))
 
 
 def is_code(word: str) -> bool:
@@ -68,6 +75,16 @@ def codes_for(symbol: str) -> frozenset[str]:
     """The ISO codes of the currencies in use that a code or a symbol can stand for. Case matters: `Ft` is not `ft`."""
     bare = _bare(symbol)
     return frozenset({bare}) if is_code(bare) else frozenset(_symbols().get(bare, ()))
+
+
+def meant_by(spelling: str, language: str | None) -> frozenset[str]:
+    """The ISO codes that a spelling stands for on a page in this language: `$` is CAD in `en-CA`, and otherwise USD."""
+    from babel import Locale
+
+    codes, territory = codes_for(spelling), (language or "").rpartition("-")[2]
+    local = {code for code in codes if territory in _territories()[code]}
+    usual = {code for code in codes if Locale("en").currency_symbols.get(code) == _bare(spelling)}
+    return frozenset(local or usual or codes or NOT_IN_CLDR.get(spelling, "").split())
 
 
 def _bare(spelling: str) -> str:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
+from scraper_agent.page.words import is_marked_as_note
 
 FRAGMENT = "#text"
 """The tag of a node that stands for part of an element's text."""
@@ -89,6 +90,10 @@ class Labels:
                 label = part.text if part.end - part.index <= 4 and part.tag not in NON_CONTENT_TAGS else ""
             if _may_be_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
                 self._add(label, value, marked=_is_explicit_label(part, label, value))
+                if value in self.marked and (
+                    figure := _figure_after(parent, value, parts[position + 2 : position + 9])
+                ):
+                    self._add(label, figure, marked=True)
                 if isinstance(part, Node) and value in self.marked and not (part.tag == "td" and label[-1] != ":"):
                     self.labelling.add(part)
 
@@ -127,6 +132,13 @@ def _value_after(parent: Node, following: list[Node | str]) -> Node | None:
     if isinstance(following[0], Node):
         return following[0]
     return _fragment(parent, _line([following[0].lstrip().lstrip(":："), *following[1:]]))
+
+
+def _figure_after(parent: Node, value: Node, following: list[Node | str]) -> Node | None:
+    """A label also covers the figure that follows a former price or a badge."""
+    is_badge = is_marked_as_note(value) and not any(map(str.isdigit, value.text))
+    figure = _value_after(parent, following) if (value.struck > parent.struck or is_badge) and not value.block else None
+    return figure if figure and not figure.block and any(map(str.isdigit, figure.text)) else None
 
 
 def _line(parts: list[Node | str]) -> list[Node | str]:

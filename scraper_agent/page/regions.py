@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import accumulate, islice
 
@@ -179,6 +179,18 @@ class Regions:
                 return True
         return False
 
+    def series(self, node: Node) -> list[int]:
+        """The indexes of the visible texts that are made like a node's, such as the prices of several offers."""
+        return self._series.get(_make(self._nodes[node.index]), [])
+
+    @cached_property
+    def _series(self) -> dict[tuple[object, ...], list[int]]:
+        found = defaultdict(list)
+        for node in self._nodes:
+            if self.size(node):
+                found[_make(node)].append(node.index)
+        return found
+
     def heading_before(self, node: Node) -> str:
         """The title of the section that a node is in, unless that is the page's headline."""
         place = bisect_left(self._headings, node.index, key=lambda heading: heading.end - 1)
@@ -236,3 +248,7 @@ def _is_paragraph(node: Node) -> bool:
 def _container_key(node: Node) -> tuple[object, ...]:
     """A key that is equal for paragraphs with the same tag and depth, and the same parent or class of parent."""
     return node.tag, node.depth, node.parent.attrs.get("class") or node.parent if node.parent else None
+
+
+def _make(node: Node) -> tuple[object, ...]:
+    return node.depth, *map(signature, (node, *islice(node.ancestors(), 2)))

@@ -32,6 +32,8 @@ STYLING = frozenset(
     mobile desktop print hover focus dark light gray grey black white inline relative js sm md lg xl xs lbl ctl cell
     value field""".split()  # noqa: SIM905
 )
+NOTE_NAMES = frozenset({"badge", "flag", "ribbon", "sticker", "tag", "pill", "chip", "stock", "availability", "status"})
+"""What markup calls a remark about a whole item. Markup is in English on pages in any language."""
 PIECES = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 
 
@@ -55,6 +57,10 @@ def node_words(node: Node) -> frozenset[str]:
         names = [value for name, value in node.attrs.items() if name in NAMING_ATTRIBUTES]
         node.words = _element_words(node.tag, node.attrs.get("class", ""), *names)
     return node.words
+
+
+def is_marked_as_note(node: Node) -> bool:
+    return any(not NOTE_NAMES.isdisjoint(node_words(part)) for part in (node, *node.children[:2]))
 
 
 @lru_cache(maxsize=10_000)

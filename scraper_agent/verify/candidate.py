@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.plan import FieldRule, Template
-from scraper_agent.verify.verdict import Doubt, Verdict
+from scraper_agent.verify.profile.model import EvidenceProfile
+from scraper_agent.verify.verdict import Doubt, SupportKind, Verdict
+
+SUPPORTING: dict[SupportKind, tuple[str, ...]] = {
+    "name": ("named", "labelled", "keyed"),
+    "wording": ("same label",),
+    "place": ("in use", "still headline", "same words"),
+    "agreement": ("drawn and stated",),
+    "history": ("remembered", "remembered number"),
+}
+"""The signals of a search that are evidence of each kind. A likeness in type or shape is none."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,11 @@ class Option:
     signals: dict[str, float]
     """What each named signal added to the score."""
     rule: FieldRule | None = None
+
+    @property
+    def support(self) -> frozenset[SupportKind]:
+        kinds = (kind for kind, names in SUPPORTING.items() if any(self.signals.get(name, 0) > 0.5 for name in names))
+        return frozenset(kinds)
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,11 @@ class RankedTemplate:
     choices: list[Choice] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
 
+    @property
+    def support(self) -> dict[str, frozenset[SupportKind]]:
+        """What the search found for each field's winner."""
+        return {choice.field: choice.winner.support for choice in self.choices if choice.winner}
+
 
 @dataclass
 class Candidate:
@@ -53,6 +73,10 @@ class Candidate:
     choices: list[Choice] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     """A candidate with any doubt needs a person's approval."""
+    support: dict[str, list[SupportKind]] = field(default_factory=dict)
+    """For each field, what vouches for its values."""
+    seen: EvidenceProfile | None = None
+    """What its page adds to the profile, once it is verified or approved."""
 
     @property
     def accepted(self) -> bool:

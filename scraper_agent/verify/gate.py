@@ -1,7 +1,7 @@
-"""The gate: every reading of a page passes through here, and may be published only if `Candidate.accepted` is true.
+"""The gate: every reading of a page passes through `verify_reading`, and may be published only if it is accepted.
 
-A reading comes from the stored plan (`verify_replay`, then `verify_arrival`), or from a search while learning or
-repairing (`verify_candidate`, then `verify_search`). Both kinds face `check_page`, where a new check usually belongs.
+A replay, a first plan, a repair and a model's pick are all judged there, in two steps. The checks of `check_page` fail
+a reading that is broken. The `Weighing` of the evidence then doubts whatever is new and unexplained.
 
 A few checks need what only their caller knows, and so are called from outside:
 - `induce` calls `ranking`, `misfits` and `substitutes` on the scores of a search;
@@ -25,9 +25,10 @@ from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
 from scraper_agent.verify.checks.agreement import check_agreement, without_refuted
 from scraper_agent.verify.checks.consent import check_not_in_consent_notice
 from scraper_agent.verify.checks.continuity import check_optional_fields
+from scraper_agent.verify.checks.evidence import Weighing
 from scraper_agent.verify.checks.examples import check_examples
 from scraper_agent.verify.checks.page import check_page
-from scraper_agent.verify.checks.redirects import check_landing, check_not_moved
+from scraper_agent.verify.checks.redirects import check_landing, check_not_moved, check_same_subject
 from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
 from scraper_agent.verify.checks.structured_sources import check_structured_sources
@@ -36,52 +37,79 @@ from scraper_agent.verify.checks.totals import check_as_whole_run
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.skeleton import new_markup
 from scraper_agent.verify.task import PageTask
-from scraper_agent.verify.verdict import Doubt, Finding, Verdict
+from scraper_agent.verify.verdict import RECORDS, Doubt, Finding, Verdict
 
 FreshSearch = Callable[[Target, Template, Snapshot, Profile | None], Candidate | None]
 """Searches a page afresh for the data that a template reads, and returns the best candidate."""
 
 
+def verify_reading(
+    target: Target,
+    reading: Template | RankedTemplate,
+    snapshot: Snapshot,
+    profile: Profile | None,
+    examples: Sequence[Record] = (),
+    *,
+    is_first_run: bool = False,
+) -> Candidate:
+    """Judges what a stored template reads, or one that a search proposes."""
+    ranked = reading if isinstance(reading, RankedTemplate) else None
+    template = reading.template if isinstance(reading, RankedTemplate) else reading
+    candidate = read_and_check(target, template, snapshot, profile)
+    shape, extraction, verdict = target.shape, candidate.extraction, candidate.verdict
+    verdict.findings += check_examples(snapshot, shape.fields, examples, extraction)
+    if profile is not None:
+        verdict.findings = without_refuted(verdict.findings, shape, snapshot, extraction, profile)
+        verdict.findings += (f for f in check_agreement(shape, snapshot, extraction, profile) if f.fatal or not ranked)
+    if ranked is not None:
+        # What fails a replay may be the truth, if a search finds nothing better. That is for a person to say.
+        changes = [finding for finding in verdict.failures if finding.kind == "discontinuity"]
+        verdict.findings = [finding for finding in verdict.findings if finding not in changes]
+        doubts = [*ranked.doubts, *(Doubt("changed_value", change.observation, change.field) for change in changes)]
+        doubts += check_reworked_values(target, template, extraction, profile)
+        candidate = Candidate(template, extraction, verdict, ranked.score, ranked.choices, doubts)
+    elif verdict.passed and profile is not None:
+        verdict.findings += check_optional_fields(target, extraction, profile)
+        verdict.findings += check_structured_sources(shape, snapshot, extraction, profile)
+    if verdict.passed and extraction.rows:
+        found_by = ranked.support if ranked else None
+        weighing = Weighing(target, template, snapshot, extraction, profile, examples, found_by, is_first_run)
+        candidate.doubts += weighing.doubts()
+        candidate.support, candidate.seen = weighing.support(), weighing.seen
+    return candidate
+
+
 def verify_replay(
     task: PageTask, template: Template, profile: Profile | None, snapshot: Snapshot, search: FreshSearch | None
 ) -> Candidate:
-    """Judges what a stored template reads. With `search`, a page that has changed also gets a second opinion."""
+    """Judges a stored template for a task. With `search`, a page that has changed also gets a second opinion."""
     target = task.target
-    candidate = read_and_check(target, template, snapshot, profile)
-    extraction, verdict = candidate.extraction, candidate.verdict
-    if profile is not None:
-        verdict.findings = without_refuted(verdict.findings, target.shape, snapshot, extraction, profile)
-    if verdict.passed and profile is not None and profile.fields:
-        verdict.findings += check_agreement(target.shape, snapshot, extraction, profile)
-        verdict.findings += check_optional_fields(target, extraction, profile)
-        verdict.findings += check_structured_sources(target.shape, snapshot, extraction, profile)
-        if search is not None and (verdict.warnings or new_markup(snapshot, extraction, profile)):
-            verdict.findings += check_second_opinion(target, candidate, search(target, template, snapshot, profile))
+    candidate = verify_reading(target, template, snapshot, profile, is_first_run=task.is_first_run)
+    verdict = candidate.verdict
+    may_ask = search is not None and candidate.accepted and profile is not None and bool(profile.fields)
+    if may_ask and search and profile and (verdict.warnings or new_markup(snapshot, candidate.extraction, profile)):
+        verdict.findings += check_second_opinion(target, candidate, search(target, template, snapshot, profile))
     return verify_against_task(task, candidate, snapshot)
+
+
+def inherited_doubts(target: Target, replayed: Candidate, repair: Candidate) -> list[Doubt]:
+    """A doubt is about values. Another rule that reads the same ones does not remove it, unless a source agrees."""
+    before, now, inherited = replayed.extraction.records, repair.extraction.records, []
+    for doubt in replayed.doubts:
+        fields = [field for field in target.shape.fields if doubt.field in (field.name, RECORDS)]
+        is_same = all(list(map(field.of, before)) == list(map(field.of, now)) for field in fields)
+        is_confirmed = "agreement" in set(repair.support.get(doubt.field or "", ())) - set(
+            replayed.support.get(doubt.field or "", ())
+        )
+        if is_same and not is_confirmed and all(other.field != doubt.field for other in repair.doubts):
+            inherited.append(doubt)
+    return inherited
 
 
 def verify_arrival(task: PageTask, candidate: Candidate, snapshot: Snapshot, *, repair_moves: bool) -> list[Finding]:
     """What fails an accepted replay because of where it arrived: on another of the page's tabs, or at a new address."""
     findings = check_tab(task, snapshot, candidate.extraction)
     return findings + (check_not_moved(task.address, snapshot) if repair_moves else [])
-
-
-def verify_candidate(
-    target: Target, ranked: RankedTemplate, snapshot: Snapshot, profile: Profile | None, examples: Sequence[Record]
-) -> Candidate:
-    """Judges a template that a search proposes."""
-    extraction = extract(target.shape, ranked.template, snapshot)
-    verdict = check_page(target, ranked.template, snapshot, extraction, profile)
-    verdict.findings += check_examples(snapshot, target.shape.fields, examples, extraction)
-    if profile is not None:
-        verdict.findings = without_refuted(verdict.findings, target.shape, snapshot, extraction, profile)
-        verdict.findings += (one for one in check_agreement(target.shape, snapshot, extraction, profile) if one.fatal)
-    # A new unit, or figures far from the last ones, may be the truth. That is for a person to say.
-    changes = [f for f in verdict.findings if f.kind == "shifted" or (f.kind == "discontinuity" and f.fatal)]
-    verdict.findings = [finding for finding in verdict.findings if finding not in changes]
-    doubts = ranked.doubts + [Doubt("changed_value", change.observation, change.field) for change in changes]
-    doubts += check_reworked_values(target, ranked.template, extraction, profile)
-    return Candidate(ranked.template, extraction, verdict, ranked.score, ranked.choices, doubts)
 
 
 def verify_search(task: PageTask, search: Search, snapshot: Snapshot) -> Search:
@@ -97,7 +125,7 @@ def verify_against_task(task: PageTask, candidate: Candidate, snapshot: Snapshot
     """Adds the checks that need the task: the whole run's checks if this is its only page, and redirects."""
     if candidate.verdict.passed and len(task.target.urls) == 1:
         candidate.verdict.findings += check_as_whole_run(task.target, candidate, task.last_count)
-    candidate.doubts += check_landing(task, candidate, snapshot)
+    candidate.doubts += check_landing(task, candidate, snapshot) or check_same_subject(task, candidate, snapshot)
     return candidate
 
 

@@ -25,6 +25,18 @@ class TabHints:
     """The words that all of those records had in common."""
 
 
+@dataclass(frozen=True)
+class PageSubject:
+    """What one address showed."""
+
+    headline: int
+    """A fingerprint."""
+    in_goal: tuple[str, ...] = ()
+    """The headline's words, if the target's goal names the subject by them."""
+    redirected: bool = False
+    """Whether the address led elsewhere for the time being, as `/latest` does."""
+
+
 @dataclass(frozen=True, eq=False)
 class PageTask:
     """What a reading of one page is checked against."""
@@ -44,6 +56,10 @@ class PageTask:
     """How many records the last verified run published."""
     landing: str | None = None
     """The front page or section page to which verified runs were redirected."""
+    subject: PageSubject | None = None
+    """What the page at this address was about in the last verified run."""
+    is_first_run: bool = False
+    """Whether the profile is only that of an earlier page of this run."""
     has_last_run: bool = False
     """Whether the last verified run used the plan that is in force."""
     last_tab: str | None = None

@@ -21,13 +21,13 @@ FindingKind = Literal[
     "placeholder",  # skeleton rows or zeros stand where values belong
     "not_found",  # the page says that it is an error page
     "second_opinion",  # a fresh search of the changed page disagrees with the plan
-    "shifted",  # only a warning: the same records' figures are far from what they were
+    "shifted",  # only in reports from version 0.1.0
     "odd_values",  # only a warning: values moved unusually
 ]
 """Some kinds change what happens next:
 
 - `no_records`, `missing_field`, `unreadable_value` and `placeholder` make a replay wait longer for the page;
-- `shifted`, and a fatal `discontinuity`, become doubts in a repair, which a person may approve;
+- a fatal `discontinuity` becomes a doubt in a repair, which a person may approve;
 - `check` alone escalates as a failure of the target's checks;
 - `not_found` makes one address among several a dead link, which is not repaired.
 """
@@ -41,6 +41,18 @@ DoubtKind = Literal[
     "other_list",  # the list may be a side list
     "wrong_records",  # the list is a substitute for one that has gone, or each match holds several records
     "changed_value",  # a unit changed, or the figures moved far
+    "new_wording",  # a word, unit or label is new beside a value
+    "new_currency",
+    "second_figure",  # a like figure is new beside a value
+    "new_part",  # a text has gained an element, such as a badge
+    "displaced",  # a rule that counts positions finds another kind of element
+    "clipped_text",  # a text ends in an ellipsis, and the page has the whole of it
+    "sources_part",  # two sources that used to agree no longer do
+    "other_item",  # the value stands in another item's card, or the page is about another subject
+    "cut_off",  # the page ends sooner than verified pages did
+    "miscount",  # the page states another number of records than it shows
+    "divided_list",  # a heading or a line of text is new between the records
+    "sum_row",  # a row holds the sum of others
     "consent_notice",  # the records lie inside one
     "redirect",  # the address now leads to a front page or a section page
     "tab",  # nothing says which of the page's tabs is meant, or the one that is meant has no data
@@ -48,6 +60,18 @@ DoubtKind = Literal[
     "pick",  # the page does not support a model's pick
     "critic",  # the model, as a critic, objects
 ]
+SupportKind = Literal["user", "wording", "name", "place", "agreement", "history", "no_rival", "reader"]
+SUPPORT: dict[SupportKind, str] = {
+    "user": "the target's examples or selectors show it",
+    "wording": "the words beside it are those of verified runs",
+    "name": "its label or markup says what the field is",
+    "place": "it is in the same place as in verified runs",
+    "agreement": "another source on the page agrees",
+    "history": "records that were seen before have the same value",
+    "no_rival": "nothing else comes close to being it",
+    "reader": "a model chose it",
+}
+"""The kinds of evidence that a value is what its field asks for, each in plain words."""
 RECORDS = "the records"
 """Stands in place of a field's name for a doubt or a choice that is about the list itself."""
 

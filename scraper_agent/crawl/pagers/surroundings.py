@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from scraper_agent.extract.result import Row
-from scraper_agent.page.node import NON_CONTENT_TAGS, Node
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import node_words, words
 
@@ -47,7 +47,11 @@ class Surroundings:
         """The short lines that hold a digit, each with its element, the nearest to the records first."""
         small = (node for node in self.nodes if node.end - node.index <= 12 and not self.holds_rows(node))
         lines = [(node, node.text) for node in small]
-        lines += [(node, node.own_text) for node in self.nodes if self.holds_rows(node)]
+        # A count may share its element with a menu, or with the records.
+        large = (node for node in self.nodes if node.own_text and (node.end - node.index > 12 or self.holds_rows(node)))
+        lines += [
+            (node, squeeze(node.render(omit=lambda part: part.block or part.end - part.index > 2))) for node in large
+        ]
         lines = [(node, text) for node, text in lines if len(text) < 120 and re.search(r"\d", text)]
         return sorted(lines, key=lambda line: (self.distance(line[0]), len(line[1])))
 

@@ -20,6 +20,11 @@ def number_text(node: Node, omit: Callable[[Node], bool] | None = None) -> str:
     before them, which leaves it to an example.
     """
     text = squeeze(node.render(omit=omit, raised=SUPERSCRIPT_MARK))
+    if "%" in text:  # a discount in an element of its own is no part of an amount
+        rest = squeeze(
+            node.render(omit=lambda part: "%" in part.text or bool(omit and omit(part)), raised=SUPERSCRIPT_MARK)
+        )
+        text = rest if "%" not in rest and is_money(rest) else text
     parts = _UNITS_AND_CENTS.fullmatch(text) if len(text) < 60 and node.end - node.index <= MOST_ELEMENTS else None
     if parts is None or re.search(f"[.,{SUPERSCRIPT_MARK}]", parts[2]):
         return text

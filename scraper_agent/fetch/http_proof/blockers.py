@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from scraper_agent.fetch.http_proof.assets import is_third_party_tracker
 from scraper_agent.fetch.http_proof.render_fingerprint import PageAssets
@@ -14,6 +15,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 
 SETS_COOKIE = re.compile(r"\.cookie\s*=[^=]|cookieStore")
+NUMBER = re.compile(r"-?\d[\d.,]*")
 
 
 def needs_browser(
@@ -28,6 +30,23 @@ def needs_browser(
     if any(not is_third_party_tracker(url, rendered.url) for url in rendered.requested - assets.addresses):
         return True  # the reply agrees with the HTML today, but could change the page tomorrow
     return carries_cookies and any(map(SETS_COOKIE.search, assets.scripts))
+
+
+def scripts_read_attributes(nodes: Sequence[Node], scripts: Sequence[str]) -> bool:
+    """Whether a script names a numeric `data-` attribute of the values' elements. It may draw the values from that."""
+    around = (part for node in nodes for part in islice((node, *node.ancestors()), 4))
+    names = {
+        name[5:]
+        for part in around
+        for name, text in part.attrs.items()
+        if name.startswith("data-") and NUMBER.fullmatch(text)
+    }
+    spellings = (
+        rf"data-{re.escape(name)}\b|dataset\.{re.escape(re.sub('-(.)', lambda m: m[1].upper(), name))}\b|data\(.{re.escape(name)}.\)"
+        for name in names
+        if not name.endswith("id")
+    )
+    return any(re.search(spelling, script) for spelling in spellings for script in scripts)
 
 
 def _has_other_documents(snapshot: Snapshot) -> bool:

@@ -12,8 +12,8 @@ from itertools import islice
 
 from scraper_agent.extract.values import SUPERSCRIPT_MARK
 from scraper_agent.induce.rating import ScoredLocation
-from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.page.node import Node
+from scraper_agent.page.translations import price_kinds, translated
 from scraper_agent.page.words import NAMING_ATTRIBUTES, is_utility
 from scraper_agent.verify.profile.units import units_in
 

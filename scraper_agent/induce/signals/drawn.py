@@ -8,19 +8,20 @@ from dataclasses import replace
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
-from scraper_agent.induce.vocabulary import QUALIFIERS
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.table import heading_key
+from scraper_agent.page.vocabulary import QUALIFIERS
 from scraper_agent.page.words import plain, words
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.units import clash
+from scraper_agent.verify.profile.value_pattern import without_figures
 
 
 def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
     old, new = wanted.appearance, _with_own_label(location.rule, new)
-    labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, new)}")
+    labelled = words(f"{new.label} {new.cue} {_unit_words(wanted, location, new)}")
     own = frozenset(new.words) | (labelled if new.firm_label or wanted.is_figure else words(new.cue))
     label = words(new.label)
     signals = {
@@ -44,6 +45,15 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         if old and new.firm_label and label
         else 0.0,
         "attribute": _is_out_of_sight(wanted, location.rule.read),
+        "x large": float("large" in new.traits and wanted.is_figure),
+        "x later": float("later" in new.traits and not (old and "later" in old.traits)),
+        "x first": float("first" in new.traits and bool(old and "first" in old.traits)),
+        "x strange name": sum(not akin(word, wanted.known) for word in new.words) / max(2, len(new.words)),
+        "x far": abs(new.place) if len(location.found) == 1 else 0.0,
+        "x twin": _has_twin(location),
+        "x control": float(
+            wanted.field.kind != "link" and location.nodes[0].closest("button", "label", "select") is not None
+        ),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
     # A link has no column of its own: it may hang on any cell, so that cell's label does not count against it.
@@ -131,6 +141,16 @@ def _label_likeness(old: Appearance, new: Appearance) -> float:
     return max((1.0 if plain(a) == plain(b) else 0.6 * overlap(words(a), words(b)) for a, b in pairs), default=0.0)
 
 
-def _unit_words(wanted: FieldSpec, new: Appearance) -> str:
-    """The words inside a typed value's own text, as in "12 reviews" or "Updated 3 May"."""
-    return "" if wanted.field.kind in ("text", "link") else " ".join(re.findall(r"[^\W\d]+", new.samples[0]))
+def _unit_words(wanted: FieldSpec, location: ValueLocation, new: Appearance) -> str:
+    """The words inside a typed value's own text, as in "12 reviews" or "Updated 3 May", or the text of a link."""
+    if wanted.field.kind == "link":
+        return location.nodes[0].text if len(location.nodes[0].text) < 30 else ""
+    return "" if wanted.field.kind == "text" else " ".join(re.findall(r"[^\W\d]+", new.samples[0]))
+
+
+def _has_twin(location: ValueLocation) -> float:
+    """Whether a piece with figures was cut from a text that has another like it, as "5 PM" from "4 PM - 5 PM"."""
+    node, text = location.nodes[0], without_figures(location.texts[0])
+    return float(
+        location.rule.cut is not None and "0" in text and len(text) > 3 and without_figures(node.text).count(text) > 1
+    )

@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection
 
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.vocabulary import CONCEPTS, DISTINCT
+from scraper_agent.page.vocabulary import CONCEPTS, DISTINCT
 
 
 def naming(wanted: FieldSpec, found: Collection[str]) -> float:

@@ -11,9 +11,9 @@ from statistics import median
 
 from scraper_agent.induce.signals.amounts import PageAmount, has_currency, names_on, page_currencies
 from scraper_agent.induce.signals.declared import declaring_vocabulary
-from scraper_agent.induce.translations import price_kinds, translated
 from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.subject import Subject
+from scraper_agent.page.translations import price_kinds, translated
 from scraper_agent.verify.profile.context import is_ancillary
 
 NEIGHBOURHOOD = 60

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from scraper_agent.induce.rating import ScoredLocation
-from scraper_agent.induce.search_spec import FieldSpec, asked_for
+from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.amounts import PageAmount
-from scraper_agent.induce.translations import price_kinds, translated
-from scraper_agent.induce.vocabulary import CONCEPTS, CREDIT
 from scraper_agent.induce.weights import Signals
 from scraper_agent.page.subject import Subject
+from scraper_agent.page.translations import price_kinds, translated
+from scraper_agent.page.vocabulary import CONCEPTS, CREDIT, asked_for
 from scraper_agent.page.words import plain, words
 
 NAMING = ("named", "labelled", "named nearby", "named section", "keyed", "keyed nearby")

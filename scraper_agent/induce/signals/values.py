@@ -11,8 +11,8 @@ from rapidfuzz import fuzz
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
-from scraper_agent.induce.vocabulary import CREDIT, concepts_in
 from scraper_agent.induce.weights import Signals
+from scraper_agent.page.vocabulary import CREDIT, concepts_in
 from scraper_agent.page.words import plain
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
@@ -47,7 +47,7 @@ def value_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
     if wanted.field.many:
         signals["long array"] = math.log(min(new.items, old.items, 8))
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
-    had = {*old.traits, "lead", "plain lead"} - {"body"} if _is_first_paragraph(wanted) else set(old.traits)
+    had = set(old.traits)
     for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
         signals[f"still {trait}"] = float(trait in had and trait in new.traits)
         signals[f"no longer {trait}"] = float(trait in had and trait not in new.traits)
@@ -80,8 +80,6 @@ def _expected(wanted: FieldSpec, new: Appearance) -> float:
         return 0.0
     if "title" in concepts and len(wanted.name) == 1:
         return (1.0 if "headline" in traits or "heading" in traits else 0.7 * ("link" in traits)) - odd
-    if _is_first_paragraph(wanted):
-        return 1.0 if "lead" in traits or "plain lead" in traits else -0.5
     if concepts & {"summary", "body"}:
         return min(1.0, form.length - 3.5) - odd if form.length > 2.5 else -1.0
     if wanted.leads and wanted.field.required and not concepts & {"code", "author"}:
@@ -89,10 +87,6 @@ def _expected(wanted: FieldSpec, new: Appearance) -> float:
             0.8 if "headline" in traits or "heading" in traits else 0.65 * (len(new.samples) > 1 and new.place < 0.55)
         ) - odd
     return form.has("capitalised") - odd - (form.length > 4) if concepts & {"author", "company"} else 0.0
-
-
-def _is_first_paragraph(wanted: FieldSpec) -> bool:
-    return "first" in wanted.name and "body" in wanted.concepts
 
 
 def _remembered(wanted: FieldSpec, location: ValueLocation, texts: list[str]) -> float:

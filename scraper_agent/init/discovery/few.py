@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from statistics import mean
 
-from scraper_agent.induce.translations import price_kinds, translated
-from scraper_agent.induce.vocabulary import concepts_in
 from scraper_agent.init.discovery.guess import FieldGuess
 from scraper_agent.init.discovery.names import unique
+from scraper_agent.page.translations import price_kinds, translated
+from scraper_agent.page.vocabulary import concepts_in
 from scraper_agent.page.words import words
 
 FEW = 6

@@ -12,7 +12,6 @@ from unicodedata import category
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import Unreadable, read_value
-from scraper_agent.induce.translations import translated
 from scraper_agent.init.discovery.guess import FieldGuess, FieldRole
 from scraper_agent.init.discovery.kinds import is_blank, is_money, typed, unit_of
 from scraper_agent.init.discovery.names import name_in_markup, snake, unique
@@ -20,6 +19,7 @@ from scraper_agent.init.discovery.parts import Part, parts_of
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import is_cell
+from scraper_agent.page.translations import translated
 from scraper_agent.plan import Notation
 from scraper_agent.target.shape import Kind
 

@@ -12,8 +12,6 @@ from scraper_agent.extract.fields import read_texts
 from scraper_agent.extract.values import Unreadable, read_value
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search_spec import search_spec_for
-from scraper_agent.induce.translations import translated
-from scraper_agent.induce.vocabulary import concepts_in
 from scraper_agent.init.discovery.few import few_of_subject
 from scraper_agent.init.discovery.guess import FieldGuess, RecordGuess
 from scraper_agent.init.discovery.kinds import is_blank, typed
@@ -23,6 +21,8 @@ from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.subject import Subject
+from scraper_agent.page.translations import translated
+from scraper_agent.page.vocabulary import concepts_in
 from scraper_agent.page.words import node_words, plain, words
 from scraper_agent.plan import Notation
 from scraper_agent.target.load import target_from

@@ -24,6 +24,7 @@ from scraper_agent.page.words import plain
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.context import address_of
 from scraper_agent.verify.profile.model import FieldProfile, Profile
 from scraper_agent.verify.verdict import Doubt, Finding
 
@@ -140,6 +141,21 @@ def without_refuted(
     odd = [one for one in shape.fields if any(f.by_looks and f.field == one.name for f in findings)]
     confirmed = {one.name for one, plan, vote in _votes(odd, snapshot, extraction, profile) if vote.confirms(plan)}
     return [finding for finding in findings if not (finding.by_looks and finding.field in confirmed)]
+
+
+def confirmed_fields(fields: Sequence[Field], snapshot: Snapshot, extraction: Extraction, profile: Profile) -> set[str]:
+    """The fields whose drawn value a meta tag or JSON gives too, as in verified runs."""
+    confirmed = set()
+    for one in fields if profile.listing is None else ():
+        known, value = profile.fields.get(one.name), one.of(extraction.records[0])
+        is_drawn = not any(address_of(node) for node, _ in extraction.rows[0].found.get(one.name, ()))
+        if (
+            known
+            and is_drawn
+            and comparable(value) in map(comparable, stated_values(snapshot, one, known, value).values())
+        ):
+            confirmed.add(one.name)
+    return confirmed
 
 
 def check_not_by_chance(field: Field, rule: FieldRule, found: Appearance, places: int) -> Iterator[Doubt]:

@@ -7,13 +7,13 @@ from collections import Counter
 from itertools import islice
 
 from scraper_agent.extract.fields import matches, read_texts
-from scraper_agent.extract.scopes import Scope
+from scraper_agent.extract.scopes import Scope, first_text
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import is_advert, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_row
 from scraper_agent.page.words import signature
-from scraper_agent.plan import FieldRule
+from scraper_agent.plan import FieldRule, Template
 from scraper_agent.verify.profile.appearance import spread_out
 from scraper_agent.verify.profile.value_pattern import pattern_of
 
@@ -36,6 +36,12 @@ def look_alikes(snapshot: Snapshot, scopes: list[Scope]) -> list[Node]:
         return []
     models = [scope.nodes[0] for scope in spread_out(scopes, 8)]
     return [node for node in strays if any(resembles(node, model) for model in models)]
+
+
+def left_out(snapshot: Snapshot, template: Template, scopes: list[Scope]) -> list[Node]:
+    """The look-alikes that a template does not skip on purpose."""
+    skipped = template.records.skip if template.records else ()
+    return [node for node in look_alikes(snapshot, scopes) if first_text(node) not in skipped]
 
 
 def crowding(snapshot: Snapshot, rules: list[FieldRule], scopes: list[Scope]) -> float:

@@ -2,58 +2,36 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import permutations
-from statistics import median
 
-from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.values import learn_notation
 from scraper_agent.page.table import heading_key
-from scraper_agent.page.words import words
 from scraper_agent.plan import Notation
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record, Shape
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.units import clash
-from scraper_agent.verify.profile.value_pattern import without_figures
 from scraper_agent.verify.verdict import Finding
 
 ENOUGH = 3
 """Fewer values than this say nothing about a column."""
 
 
-def check_field(
-    field: Field, old: Appearance, new: Appearance, same_template: bool, values: frozenset[str] = frozenset()
-) -> Iterator[Finding]:
-    """A repair is judged on its values alone, as it may rightly stand under another label.
-
-    `values` are the words of the record's other fields, which may stand beside this one and change with it.
-    """
+def check_field(field: Field, old: Appearance, new: Appearance, same_template: bool) -> Iterator[Finding]:
+    """Whether a field's values, taken together, are of another kind than before."""
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
     changes = [_unit_change(old, new)]
     if same_template and (form := _form_change(field, old, new)):
         yield Finding("discontinuity", f"{field.name} {form}", field.name, evidence, by_looks=True)
-    if same_template and new.firm_label and heading_key(old.label) != heading_key(new.label):
-        # Labels do get reworded, so it is for the second opinion to say whether this is still the field.
-        observation = f'{field.name} now stands under "{new.label}"' + f', not "{old.label}"' * old.firm_label
-        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
-    if same_template and is_numeric(field) and (gained := _wording(new) - _wording(old, anywhere=True) - values):
-        observation = f'{field.name} now comes with the word "{min(gained)}"'
-        yield Finding("discontinuity", observation, field.name, evidence, fatal=False)
     if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
         yield Finding("discontinuity", f"{field.name} now lies in a side bar or the like", field.name, evidence, False)
     if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
         changes.append("differed in each record and is now the same in all")
     for change in filter(None, changes):
         yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
-    if same_template and field.kind == "text" and old.form.length_gap(new.form) > 3:
-        length = "longer" if new.form.length > old.form.length else "shorter"
-        yield Finding(
-            "odd_values", f"{field.name} is much {length} than before", field.name, evidence, False, by_looks=True
-        )
 
 
 def check_notation(field: Field, stored: Notation, new: Appearance, language: str | None) -> Iterator[Finding]:
@@ -75,11 +53,6 @@ def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iter
             old, new = crossed[0]
             evidence = (f"before: {old}"[:300], f"now: {new}"[:300])
             yield Finding("discontinuity", f"{one.name} now holds what {other.name} held", one.name, evidence)
-    for field in filter(is_numeric, shape.fields):
-        ratio = _moved(field, pairs)
-        if ratio is not None and not 0.3 < ratio < 3:
-            observation = f"{field.name} is about {ratio:.3g} times what it was for the same records"
-            yield Finding("shifted", observation, field.name, fatal=False)
 
 
 def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[Record, Record]]:
@@ -92,19 +65,6 @@ def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[
                 pairs = [(known[field.of(record)], record) for record in now if field.of(record) in known]
                 best = max(best, pairs, key=len)
     return best
-
-
-def _moved(field: Field, pairs: list[tuple[Record, Record]]) -> float | None:
-    values = [(field.of(old), field.of(new)) for old, new in pairs if not field.many]
-    ratios = [new / old for old, new in values if old and new is not None]
-    return float(median(ratios)) if ratios else None
-
-
-def _wording(appearance: Appearance, anywhere: bool = False) -> frozenset[str]:
-    """The words beside or within every one of a field's figures; with `anywhere`, any one."""
-    samples = set(map(without_figures, appearance.samples))
-    each = [words(re.sub(r"[\d\W]+", " ", f"{appearance.cue} {sample}")) for sample in samples]
-    return frozenset.union(*each) if anywhere else frozenset.intersection(*each)
 
 
 def _unit_change(old: Appearance, new: Appearance) -> str | None:

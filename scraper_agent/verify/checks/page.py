@@ -9,18 +9,20 @@ from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.locate import find
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import signature, words
+from scraper_agent.page.words import signature
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
-from scraper_agent.verify.checks.completeness import crowding, look_alikes
+from scraper_agent.verify.checks.completeness import crowding, left_out
 from scraper_agent.verify.checks.continuity import check_field, check_history, check_notation
 from scraper_agent.verify.checks.displaced_values import displaced_value, is_positional
 from scraper_agent.verify.checks.emptiness import check_error_page, check_placeholders, is_merely_empty, says_no_results
 from scraper_agent.verify.checks.leads import lead_of
 from scraper_agent.verify.checks.schema import check_grounding, check_records
 from scraper_agent.verify.profile.appearance import appearance_of, scopes_in, spread_out
+from scraper_agent.verify.profile.list_context import heading_above
 from scraper_agent.verify.profile.model import ListProfile, Profile, fingerprint
 from scraper_agent.verify.verdict import Finding, Verdict
 
@@ -77,13 +79,12 @@ def _check_continuity(
     rows = spread_out(extraction.rows)
     scopes = scopes_in(template, Extraction(rows))
     same_template = profile.template == template_fingerprint(template)
-    values = words(" ".join(value for value in extraction.rows[0].record.values() if isinstance(value, str)))
     for field in target.shape.fields:
         rule, field_profile = template.fields.get(field.name), profile.fields.get(field.name)
         found = [row.found.get(field.name, []) for row in rows]
         if rule and field_profile and any(found):
             now = appearance_of(snapshot, field, rule.read, scopes, found, rough=True)
-            yield from check_field(field, field_profile.appearance, now, same_template, values)
+            yield from check_field(field, field_profile.appearance, now, same_template)
             if same_template and profile.language != snapshot.language:
                 yield from check_notation(field, rule.notation, now, snapshot.language)
 
@@ -130,6 +131,14 @@ def _check_complete(
         )
     if profile and profile.listing and _has_swallowed(snapshot, scopes, profile.listing):
         yield Finding("incomplete", "There are far fewer records than before, and each is far longer", fatal=False)
+    if (
+        profile
+        and profile.listing
+        and _joins_rows(scopes)
+        and scopes[0].nodes[0].tag == "tr"
+        and 3 * len(scopes) < 2 * profile.listing.count
+    ):
+        yield Finding("incomplete", "Each record takes in the next row, which is made like it")
     if any(a.nodes[0].contains(b.nodes[0]) and a.record == b.record for a, b in pairwise(extraction.rows)):
         yield Finding("discontinuity", "The same record is matched twice, one match inside the other")
     # Only a list of several makes has shown that it takes in a lead.
@@ -138,7 +147,10 @@ def _check_complete(
             "incomplete", "What stands before the list looks like its first record", None, (lead.text[:80],), False
         )
     ignored = profile.listing.ignored if profile and profile.listing else ()
-    strays = [node for node in look_alikes(snapshot, scopes) if signature(node) not in ignored]
+    strays = [node for node in left_out(snapshot, template, scopes) if signature(node) not in ignored]
+    if strays and profile and (own := heading_above(scopes[-1].nodes[0])) and own.tag != "h1":
+        is_grouped = profile.evidence is None or "heading" in profile.evidence.dividers
+        strays = [node for node in strays if is_grouped or heading_above(node) in (own, None)]
     if strays:
         rows = "1 row looks" if len(strays) == 1 else f"{len(strays)} rows look"
         evidence = tuple(f"{node!r}: {node.text[:80]}" for node in strays[:3])
@@ -153,3 +165,19 @@ def _has_swallowed(snapshot: Snapshot, scopes: list[Scope], before: ListProfile)
     return sum(regions_of(snapshot).size(node) for scope in scopes for node in scope.nodes) > 3 * before.size * len(
         scopes
     )
+
+
+def _joins_rows(scopes: list[Scope]) -> bool:
+    """Whether a record is a run of rows that are made alike, so that each may be a record itself."""
+    first, second = [*scopes[0].nodes, None][:2]
+    if first is None or second is None or scopes[0].layout != "runs" or len(first.children) < 2:
+        return False
+    return (
+        len(first.children) == len(second.children)
+        and signature(first) == signature(second)
+        and _figures(first) == _figures(second)
+    )
+
+
+def _figures(row: Node) -> list[bool]:
+    return [any(map(str.isdigit, cell.text)) for cell in row.children]

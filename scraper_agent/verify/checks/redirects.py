@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.routes import has_route, unfolded
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.task import PageTask
+from scraper_agent.verify.profile.evidence import subject_of
+from scraper_agent.verify.task import PageSubject, PageTask
 from scraper_agent.verify.verdict import Doubt, Finding, Verdict
 
 PERMANENT = (301, 308)
@@ -28,6 +30,45 @@ def check_landing(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> l
         is_same_data = bool(old) and sum(record in new for record in old) >= 0.9 * len(old)
     message = f"{task.url} now leads to {snapshot.url}, which may not show the same data"
     return [] if is_same_data else [Doubt("redirect", message)]
+
+
+def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> list[Doubt]:
+    """Doubts a page with another headline, if a new redirect led to it or the goal names the old one."""
+    old = task.subject
+    if old is None or not candidate.verdict.passed or old.headline == subject_of(snapshot):
+        return []
+    evidence = task.profile.evidence if task.profile else None
+    is_approved = evidence is not None and evidence.subject == subject_of(snapshot)
+    if len(task.target.urls) == 1 and not is_approved and not set(old.in_goal) <= set(_headline_words(snapshot)):
+        return [
+            Doubt("other_item", f"the goal names {' '.join(old.in_goal)!r}, but the page's headline is now another")
+        ]
+    ids = re.findall(r"\d{4,}", _place(task.address)[1])
+    is_same_id = bool(ids) and set(ids) <= set(re.findall(r"\d+", snapshot.url))
+    before, now = task.hints.records, candidate.extraction.records
+    is_same_list = len(before) > 1 and 2 * sum(record in now for record in before) >= len(before)
+    if old.redirected or is_same_id or is_same_list or not is_redirected(task.address, snapshot):
+        return []
+    return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
+
+
+def page_subject(goal: str, asked: str, snapshot: Snapshot) -> PageSubject:
+    own, wanted = _headline_words(snapshot), set(normalise_words(goal).split())
+    named = tuple(word for word in own if word in wanted)
+    is_named = len(named) > 1 and len(named) >= 0.75 * len(own)
+    is_pointer = is_redirected(asked, snapshot) and not has_moved(asked, snapshot)
+    return PageSubject(subject_of(snapshot), named if is_named else (), is_pointer)
+
+
+def is_redirected(asked: str, snapshot: Snapshot) -> bool:
+    """Whether the address itself led to another, and not a link that a step followed."""
+    hops = snapshot.telemetry.redirects
+    return bool(hops) and _place(hops[0].url) == _place(asked) != _place(snapshot.url)
+
+
+def _headline_words(snapshot: Snapshot) -> list[str]:
+    headline = regions_of(snapshot).headline
+    return normalise_words(headline.text if headline else snapshot.title).split()
 
 
 def check_not_moved(address: str, snapshot: Snapshot) -> list[Finding]:
@@ -55,9 +96,7 @@ def is_about(record: Record, snapshot: Snapshot) -> bool:
 
 def has_moved(asked: str, snapshot: Snapshot) -> bool:
     """Whether the site says that the page now lives at another address, not merely another spelling of it."""
-    hops = snapshot.telemetry.redirects
-    direct = bool(hops) and _place(hops[0].url) == _place(asked)  # and not by way of a link that a step followed
-    return direct and all(hop.status in PERMANENT for hop in hops) and _place(asked) != _place(snapshot.url)
+    return is_redirected(asked, snapshot) and all(hop.status in PERMANENT for hop in snapshot.telemetry.redirects)
 
 
 def redirected_to_section(asked: str, snapshot: Snapshot) -> bool:

@@ -23,6 +23,8 @@ def is_vouched_for(
     changes = (one for one in check_field(field, old, new, same_template=True) if one.kind == "discontinuity")
     if any(not (confirmed and change.by_looks) for change in changes):
         return False
+    if new.firm_label and heading_key(old.label) != heading_key(new.label):
+        return False
     if new.address or TELLING_TRAITS & (set(old.traits) ^ set(new.traits)) or _is_disputed(plan, vote):
         return False
     same_label = heading_key(old.label) == heading_key(new.label) != ""

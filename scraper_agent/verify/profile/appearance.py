@@ -30,6 +30,7 @@ Found = list[tuple[Node, str]]
 """One record's texts for a field, each with its element."""
 MODELS = 4
 """In how many records the markup around a value is studied."""
+LARGE_TYPE = 20
 SAMPLE = 60
 """How many records an appearance is built from."""
 
@@ -152,9 +153,13 @@ def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[s
         "label": drawn and node in labels_beside(snapshot, node).labelling,
     }
     if scope.layout == "page":
+        like = regions.series(node) if drawn and len(found) == 1 else []
         holds |= {name: plain(text) == landmark for name, landmark in regions.landmarks.items()}
         holds |= {
             "body": bool(regions.prose_places.get(plain(text))) and not holds.get("plain lead"),
+            "first": drawn and len(like) > 1 and like[0] == node.index,
+            "later": drawn and node.index in like[1:],
+            "large": drawn and max(part.font_size for part in (node, *node.children[:3])) >= LARGE_TYPE,
             "teaser": drawn and len(found) == 1 and regions.is_teaser(node),
             "aside": regions.is_boilerplate(node) if drawn else is_ancillary(node),
         }

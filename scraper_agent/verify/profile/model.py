@@ -65,6 +65,51 @@ class ListProfile(ProfilePart):
     """The signatures of look-alike rows that were not records."""
 
 
+class WordingProfile(ProfilePart):
+    """What stood in and beside a field's values in verified runs. Words are kept as fingerprints."""
+
+    values: int
+    """The most values that one page had."""
+    words: tuple[int, ...] = ()
+    """Those that are read together with a value: its label, unit, currency and the like."""
+    notes: tuple[int, ...] = ()
+    """The other phrases beside it, such as badges."""
+    constant: tuple[int, ...] = ()
+    """The words that every value had."""
+    signs: tuple[str, ...] = ()
+    """The shortest words beside a figure, as they are written. Its currency is among them."""
+    second_figures: tuple[int, ...] = ()
+    """The markup and words of like figures near it."""
+    echoes: tuple[str, ...] = ()
+    """The attributes that stated the same figure in every record."""
+    markup: tuple[int, ...] = ()
+    """The tags and classes of the values' elements."""
+    parts: tuple[int, ...] = ()
+    """The elements that began or ended a text."""
+    second_match: bool = False
+    """Whether a text's rule also found a sibling of it."""
+    clipped: bool = False
+    """Whether a text ended in an ellipsis."""
+    controls: tuple[int, ...] = ()
+    """For a yes or no from metadata: each answer with the button that the page showed for it."""
+
+
+class EvidenceProfile(ProfilePart):
+    """What verified and approved pages have shown. Anything else on a later page needs an explanation."""
+
+    fields: dict[str, WordingProfile] = {}
+    subject: int = 0
+    """A fingerprint of the headline of the page that `Profile.records` are from."""
+    goes_on: bool = False
+    """Whether every page had something after its data."""
+    headings: tuple[int, ...] = ()
+    """Fingerprints of the headings that a list has stood under."""
+    dividers: tuple[str, ...] = ()
+    """What a list has had between its records: `heading`, `line` of text, or both."""
+    counts: tuple[int, ...] | None = None
+    """Fingerprints of the markup of texts that stated the number of records. None while no list was long enough."""
+
+
 class HttpProof(ProfilePart):
     """Whether plain HTTP gives the records that the browser does."""
 
@@ -96,4 +141,6 @@ class Profile(ProfilePart):
     """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
     other_texts: Annotated[tuple[int, ...], Field(alias="bystanders")] = ()
     """Fingerprints of the page's other texts."""
+    evidence: Annotated[EvidenceProfile | None, Field(exclude_if=lambda evidence: evidence is None)] = None
+    """None in a profile from version 0.1.0."""
     http_proof: Annotated[HttpProof | None, Field(alias="plain")] = None

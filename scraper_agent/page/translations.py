@@ -1,4 +1,4 @@
-"""What common things are called in other languages, for a field of which only the schema is known.
+"""What common things are called in other languages. These lists add evidence, and are never the only guard.
 
 A word that ends in `*` is a stem, and one that starts with `*` may end a compound. Words of scripts that are written
 without spaces match anywhere.
@@ -7,6 +7,7 @@ without spaces match anywhere.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from scraper_agent.page.words import PIECES
@@ -57,9 +58,16 @@ PRICE_KINDS = {
     " cuota* parcela* splát* rata raty taksit рассрочк* кредит* 分期 trade_in",
     "net": "excl* exkl* ex_vat ex_tax exvat notax no_tax without_tax without_vat net netto ht hors_taxe* ohne_mwst"
     " zzgl_mwst sin_iva sem_iva iva_esclusa bez_dph bez_vat bez_pdv brez_ddv без_ндс 税抜 税別 未稅",
+    "lowest": "from starting ab dès à_partir desde a_partire vanaf fra från alkaen od от від から 起",
+    "sum": "total* subtotal* sum summe *summe gesamt* insgesamt somme suma soma somma totaal subtotaal totalt summa"
+    " yhteensä razem łącznie ogółem celkem összesen toplam итого всего разом σύνολο المجموع الإجمالي 合計 小計 総計"
+    " 合计 小计 总计 합계 소계 jumlah",
+    "remark": "new sale hot popular bestseller best_seller featured recommended sold_out neu beliebt ausverkauft"
+    " nouveau nouveauté soldes promo* épuisé nuevo novedad agotado novità nuovo esaurito novo nieuw uitverkocht nyhet"
+    " uutuus nowość polecamy hit novinka yeni tükendi новинка хит جديد 新着 新品 人気 人气 热卖 売り切れ 完売 신상 인기",
     "unit": "per unit unitprice grundpreis baseprice pro_kg le_kg au_kg monthly month mo monat* mois mes mês",
 }
-"""Words that say which of a thing's prices an amount is, or that it is some other charge."""
+"""Words that say which of a thing's prices an amount is, that it is some other sum, or only remark on the thing."""
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -71,6 +79,13 @@ def translated(text: str) -> frozenset[str]:
 def price_kinds(text: str) -> frozenset[str]:
     """The keys of `PRICE_KINDS` that a text mentions."""
     return _mentioned(text).intersection(PRICE_KINDS)
+
+
+def without_mentions(text: str, concepts: Iterable[str]) -> str:
+    """The text without the words for those concepts. What a compound adds to one of them is left."""
+    for concept in sorted(_patterns().keys() & concepts):
+        text = re.sub(_patterns()[concept].pattern, " ", text, flags=re.I)
+    return text
 
 
 @lru_cache(maxsize=4096)

@@ -74,3 +74,9 @@ def related(terms: frozenset[str]) -> frozenset[str]:
 
 def concepts_in(terms: frozenset[str]) -> frozenset[str]:
     return frozenset(concept for concept, names in CONCEPTS.items() if names & terms)
+
+
+def asked_for(description: str) -> str:
+    """A description, without the parts that say what is not wanted."""
+    clauses = [clause for clause in re.split(r"[.;(]", description) if not DISMISSAL.search(clause)]
+    return " ".join(EXCLUSION.split(clause)[0] for clause in clauses)

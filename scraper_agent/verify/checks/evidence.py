@@ -1,0 +1,165 @@
+"""Weighing the evidence for a reading that passes the checks: for each of its values, and for its page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import signature
+from scraper_agent.plan import Template
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Field, Record
+from scraper_agent.verify.checks.agreement import confirmed_fields
+from scraper_agent.verify.checks.continuity import paired
+from scraper_agent.verify.checks.first_reading import check_first_reading
+from scraper_agent.verify.checks.list_place import check_list_place
+from scraper_agent.verify.checks.own_box import check_own_box
+from scraper_agent.verify.checks.page import template_fingerprint
+from scraper_agent.verify.checks.sum_rows import check_sum_rows
+from scraper_agent.verify.checks.values import ValueCheck
+from scraper_agent.verify.profile.appearance import scopes_in
+from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of
+from scraper_agent.verify.profile.list_context import is_drawn_list
+from scraper_agent.verify.profile.model import EvidenceProfile, Profile
+from scraper_agent.verify.profile.observed_values import Columns, observe
+from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
+
+FAR, FAR_FOR_ONE = 3, 8
+"""By what factor the same records' figures may move unasked: those of a list, and that of a single record."""
+
+
+@dataclass
+class Weighing:
+    """A reading, and all that it is compared with."""
+
+    target: Target
+    template: Template
+    snapshot: Snapshot
+    extraction: Extraction
+    profile: Profile | None
+    examples: Sequence[Record] = ()
+    found_by: Mapping[str, frozenset[SupportKind]] | None = None
+    """What a search found for each field. None for a replay."""
+    is_first_run: bool = False
+
+    def doubts(self) -> Iterator[Doubt]:
+        shape, profile = self.target.shape, self.profile
+        if profile is None or (self.is_first_run and profile.evidence):
+            yield from check_first_reading(self.target, self.columns, self.examples, profile)
+            shown = [any(example.items() <= record.items() for example in self.examples) for record in self._records]
+            yield from check_sum_rows(shape, self.extraction, shown)
+            return
+        yield from self._shifts()
+        if profile.evidence is None:
+            return
+        if profile.evidence.goes_on and not goes_on(self.snapshot, self.extraction):
+            yield Doubt("cut_off", "the page ends with its data, and may be cut off; before, more followed", RECORDS)
+        for check in self._checks.values():
+            yield from check.doubts()
+        known = [id(record) in self._last for record in self._records]
+        yield from check_sum_rows(shape, self.extraction, known)
+        if is_drawn_list(self._scopes):
+            is_grouped = any(rule.heading for rule in self.template.fields.values())
+            place = check_list_place(self.snapshot, self._scopes, profile, known, one_page=self.target.pages == 1)
+            yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
+        elif self.template.records is None:
+            yield from check_own_box(self.snapshot, self.extraction, self.columns, profile, self._confirmed)
+
+    def support(self) -> dict[str, list[SupportKind]]:
+        """What shows, for each field, that its values are the same thing as before."""
+        read = (
+            field for field in self.target.shape.fields if any(field.name in r.sources for r in self.extraction.rows)
+        )
+        return {field.name: sorted(self._support(field)) for field in read}
+
+    @cached_property
+    def columns(self) -> Columns:
+        return observe(self.target.shape, self.template, self.snapshot, self.extraction)
+
+    @cached_property
+    def seen(self) -> EvidenceProfile:
+        """What this page adds to the profile, once it is verified or approved."""
+        return evidence_of(self.snapshot, self.extraction, self._scopes, self.columns)
+
+    def _support(self, field: Field) -> set[SupportKind]:
+        kinds: set[SupportKind] = set((self.found_by or {}).get(field.name, ()))
+        if self.profile is None:
+            is_given = self.target.selectors is not None and field.name in self.target.selectors.fields
+            return kinds | ({"user"} if is_given or any(field.of(one) is not None for one in self.examples) else set())
+        check = self._checks.get(field.name)
+        holds: dict[SupportKind, object] = {
+            "place": self._same_template,
+            "wording": check and check.known.words and not check.has_new_wording,
+            "agreement": field.name in self._confirmed or (check and check.known.echoes and self._same_template),
+            "history": check and any(map(check.is_as_before, check.values)),
+            "no_rival": check and check.values[0].is_figure and not any(one.second_figures for one in check.values),
+        }
+        return kinds | {kind for kind, held in holds.items() if held}
+
+    @cached_property
+    def _checks(self) -> dict[str, ValueCheck]:
+        checks, profile = {}, self.profile
+        for name, values in self.columns.items():
+            if profile and profile.evidence and values and name in profile.evidence.fields:
+                field, old = values[0].field, profile.fields.get(name)
+                is_named = bool(values[0].node.classes)
+                checks[name] = ValueCheck(
+                    field,
+                    values,
+                    profile.evidence.fields[name],
+                    earlier=[one for record in profile.records if (one := field.of(record)) is not None],
+                    last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
+                    same_markup=self._same_template
+                    or (is_named and old is not None and old.appearance.signature == signature(values[0].node)),
+                    is_confirmed=name in self._confirmed,
+                )
+        return checks
+
+    @cached_property
+    def _confirmed(self) -> set[str]:
+        """The fields whose value another source on the page gives too."""
+        found = {name for name, kinds in (self.found_by or {}).items() if "agreement" in kinds}
+        if self.profile is None:
+            return found
+        return found | confirmed_fields(self.target.shape.fields, self.snapshot, self.extraction, self.profile)
+
+    @cached_property
+    def _last(self) -> dict[int, Record]:
+        """Each record as the last verified run had it, by the `id` of today's."""
+        if self.profile is None:
+            return {}
+        before, evidence = self.profile.records, self.profile.evidence
+        pairs = paired(self.target.shape, before, self._records)
+        if self.template.records is None and evidence is not None:
+            is_named = any(field.kind in ("text", "link") and not field.many for field in self.target.shape.fields)
+            pairs = pairs if is_named else list(zip(before, self._records, strict=False))
+            pairs = pairs if evidence.subject == subject_of(self.snapshot) else []
+        return {id(new): old for old, new in pairs}
+
+    def _shifts(self) -> Iterator[Doubt]:
+        for field in self.target.shape.fields:
+            pairs = [(field.of(self._last[id(new)]), field.of(new)) for new in self._records if id(new) in self._last]
+            is_number = field.kind in ("number", "integer") and not field.many
+            ratios = [new / old for old, new in pairs if is_number and old and new]
+            far = FAR_FOR_ONE if self._same_template and len(ratios) < FEW else FAR
+            is_count = field.kind == "integer" and self._same_template
+            if ratios and not is_count and not 1 / far <= (ratio := abs(median(ratios))) <= far:
+                message = f"{field.name} is about {ratio:.3g} times what it was for the same records"
+                yield Doubt("changed_value", message, field.name)
+
+    @cached_property
+    def _same_template(self) -> bool:
+        return self.profile is not None and self.profile.template == template_fingerprint(self.template)
+
+    @cached_property
+    def _scopes(self) -> list[Scope]:
+        return scopes_in(self.template, self.extraction)
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        return self.extraction.records

@@ -1,0 +1,47 @@
+"""The values of a first run. Little is known yet, so only a clear difference from the examples is a doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
+from scraper_agent.verify.checks.new_words import qualifies, unexplained_words
+from scraper_agent.verify.checks.text_parts import whole_text
+from scraper_agent.verify.checks.wording import WordingCheck, quoted
+from scraper_agent.verify.profile.evidence import wording_of
+from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
+from scraper_agent.verify.profile.surroundings import SIGN
+from scraper_agent.verify.verdict import Doubt
+
+
+def check_first_reading(
+    target: Target, columns: Columns, examples: Sequence[Record], first_page: Profile | None
+) -> Iterator[Doubt]:
+    """Doubts amounts in another currency or unit than those of the examples, or of the run's first page."""
+    for name, values in columns.items():
+        shown = [one for one in values if any(example.items() <= one.row.record.items() for example in examples)]
+        known = first_page.evidence.fields.get(name) if first_page and first_page.evidence else None
+        known = known or (wording_of(shown) if shown else None)
+        if known is None or not values:
+            continue
+        if target.selectors is None and not known.clipped and any(map(whole_text, values)):
+            yield Doubt("clipped_text", f"{name}: the page has longer texts than some of the values", name)
+        if is_numeric(values[0].field) and any(map(SIGN.fullmatch, known.signs)):
+            check = WordingCheck(known, values, (), same_markup=True)
+            odd = [what for value in values if (what := _other_currency_or_unit(check, value))]
+            if odd:
+                message = f"{name}: {odd[0]!r} stands beside {len(odd)} of {len(values)} values, but beside no example"
+                yield Doubt("new_wording", message, name)
+
+
+def _other_currency_or_unit(check: WordingCheck, value: ObservedValue) -> str | None:
+    for phrase in check.new_phrases(value):
+        if phrase.side == "inside" and unexplained_words(value, phrase, frozenset(check.known.words), synonyms=True):
+            if spelling := check.new_currency(value, phrase):
+                return spelling
+            if qualifies(phrase, value.snapshot.language) or "/" in phrase.text:
+                return quoted(phrase)
+    return None

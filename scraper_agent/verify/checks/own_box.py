@@ -1,0 +1,30 @@
+"""On a page that is one record: whether each value is still the subject's own."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from scraper_agent.extract.result import Extraction
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.subject import Subject
+from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.observed_values import Columns
+from scraper_agent.verify.profile.skeleton import skeleton_of
+from scraper_agent.verify.verdict import Doubt
+
+
+def check_own_box(
+    snapshot: Snapshot, extraction: Extraction, columns: Columns, profile: Profile, confirmed: Collection[str]
+) -> Iterator[Doubt]:
+    """`confirmed` are the fields that another source vouches for."""
+    if skeleton_of(snapshot, extraction) <= set(profile.skeleton):
+        return
+    subject, regions = Subject(snapshot.page.root), regions_of(snapshot)
+    for value in (value for name, values in columns.items() if name not in confirmed for value in values):
+        name, old = value.field.name, profile.fields.get(value.field.name)
+        if old is None or value.is_stated or (value.field.kind == "text" and not value.is_figure):
+            continue
+        was_apart = bool({"aside", "teaser", "first", "later"}.intersection(old.appearance.traits))
+        if not was_apart and (subject.is_in_card(value.node) or regions.is_teaser(value.node)):
+            yield Doubt("other_item", f"{name}: {value.text[:60]!r} now stands in the card of another item", name)

@@ -1,0 +1,45 @@
+"""A second like figure, where verified runs had none, may be the value that the first one used to be."""
+
+from __future__ import annotations
+
+from itertools import islice
+from math import isclose
+
+from scraper_agent.extract.values import Unreadable
+from scraper_agent.extract.values.numbers import read_number
+from scraper_agent.page.translations import price_kinds
+from scraper_agent.plan import Notation
+from scraper_agent.verify.profile.evidence import figure_mark
+from scraper_agent.verify.profile.model import WordingProfile
+from scraper_agent.verify.profile.observed_values import ObservedValue, SecondFigure
+from scraper_agent.verify.profile.surroundings import words_in
+
+MINOR = 0.3
+"""A figure with words of its own that is below this share of the value is a fee or the like."""
+
+
+def new_second_figure(value: ObservedValue, known: WordingProfile, *, is_as_before: bool) -> SecondFigure | None:
+    """`is_as_before` says that the value is the one which its record had. A reduced price may still stand beside it."""
+    new = (one for one in value.second_figures if figure_mark(one) not in known.second_figures)
+    return next((one for one in new if not _is_explained(value, one, is_as_before)), None)
+
+
+def _is_explained(value: ObservedValue, other: SecondFigure, is_as_before: bool) -> bool:
+    mine, theirs = _amount(value.text, value.rule.notation), _amount(other.text, value.rule.notation)
+    around = [part for part in islice((other.holder, *other.holder.ancestors()), 2) if not part.contains(value.node)]
+    said = around[-1].text if around and len(around[-1].text) < 80 else other.holder.own_text
+    kinds = price_kinds(" ".join([said, *(part.attrs.get("class", "") for part in around)]))
+    if kinds & {"charge", "condition", "net", "unit"} or "/" in said or not mine or theirs is None:
+        return True
+    if theirs > mine:
+        return is_as_before or "former" in kinds
+    struck = (node for box in islice(value.node.ancestors(), 3) for node in islice(box.walk(), 60) if node.struck)
+    is_saving = any(isclose(_amount(node.text, value.rule.notation) or 0, mine + theirs) for node in struck)
+    return is_saving or (theirs < MINOR * mine and len(words_in(said)) > len(words_in(other.text)))
+
+
+def _amount(text: str, notation: Notation) -> float | None:
+    try:
+        return abs(read_number(text, notation))
+    except Unreadable:
+        return None

@@ -1,0 +1,124 @@
+"""Judging each value of one field: what shows that it is the same thing as before, and what is unexplained."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isclose
+from typing import Any
+
+from scraper_agent.page.words import plain
+from scraper_agent.target.shape import Field
+from scraper_agent.verify.checks.agreement import comparable
+from scraper_agent.verify.checks.displaced_values import is_positional
+from scraper_agent.verify.checks.second_figures import new_second_figure
+from scraper_agent.verify.checks.text_parts import new_part, whole_text
+from scraper_agent.verify.checks.wording import WordingCheck, quoted
+from scraper_agent.verify.profile.evidence import control_mark, markup_marks
+from scraper_agent.verify.profile.model import WordingProfile
+from scraper_agent.verify.profile.observed_values import ObservedValue
+from scraper_agent.verify.verdict import Doubt, DoubtKind
+
+NEAR = 0.02
+"""A figure within this share of its record's last one counts as the same."""
+MOST_DOUBTS = 2
+
+
+@dataclass
+class ValueCheck:
+    """One field's values on one page, and what verified runs knew of the field."""
+
+    field: Field
+    values: Sequence[ObservedValue]
+    known: WordingProfile
+    earlier: Sequence[Any]
+    """The field's values in the last verified run."""
+    last: Mapping[int, Any]
+    """The last value of each record that was in that run, by the `id` of today's record."""
+    same_markup: bool
+    is_confirmed: bool
+    """Whether another source on the page gives the same value."""
+
+    def doubts(self) -> list[Doubt]:
+        """One for each thing that is unexplained, with the number of values that it touches."""
+        touched: dict[tuple[DoubtKind, str], list[ObservedValue]] = defaultdict(list)
+        for value in self.values:
+            if found := next(self._novelties(value), None):
+                touched[found].append(value)
+        return [
+            Doubt(kind, f"{self.field.name}: {what} {self._share(values)}", self.field.name)
+            for (kind, what), values in touched.items()
+            if kind != "new_wording" or not self._are_as_before(values)
+        ][:MOST_DOUBTS]
+
+    def is_as_before(self, value: ObservedValue) -> bool:
+        last, now = self.last.get(id(value.row.record)), value.value
+        if isinstance(last, int | float) and isinstance(now, int | float):
+            return isclose(last, now, rel_tol=NEAR)
+        return last is not None and comparable(last) == comparable(now)
+
+    def is_displaced(self, value: ObservedValue) -> bool:
+        """Whether a rule that counts positions finds an unknown kind of element in a record of a list."""
+        if not is_positional(value.rule) or not markup_marks(value.node).isdisjoint(self.known.markup):
+            return False
+        is_known = plain(value.text) in self.earlier_texts or self.is_as_before(value)
+        is_cell = value.node.tag in ("td", "th")
+        return (
+            self.same_markup and not (is_known or is_cell) and bool(value.node.classes) and value.scope.layout != "page"
+        )
+
+    @cached_property
+    def has_new_wording(self) -> bool:
+        return any(map(self._wording.new_phrases, self.values))
+
+    @cached_property
+    def earlier_texts(self) -> set[str]:
+        return {plain(one) for one in self.earlier if isinstance(one, str)}
+
+    def _novelties(self, value: ObservedValue) -> Iterator[tuple[DoubtKind, str]]:
+        known, new = self.known, self._wording.new_phrases(value)
+        for spelling in filter(None, (self._wording.new_currency(value, phrase) for phrase in new)):
+            yield "new_currency", f"{spelling!r} is new beside"
+        if not known.clipped and whole_text(value):
+            yield "clipped_text", "the page has a longer text than"
+        if known.controls and control_mark(value) not in known.controls and value.value in self.earlier:
+            yield "sources_part", "the page's button has changed, but its metadata still gives"
+        echoes = [value.echoes[name] for name in known.echoes if name in value.echoes]
+        if echoes and not any(echoes) and not any(node.struck for part in value.scope.nodes for node in part.walk()):
+            yield "sources_part", f"its `{known.echoes[0]}` used to agree, and now differs from"
+        if self.is_confirmed or any(echoes):
+            return
+        if self.is_displaced(value):
+            yield "displaced", "another kind of element has taken the place of"
+        if part := new_part(value, known, self.earlier_texts, same_markup=self.same_markup):
+            yield "new_part", f"{part.text!r} is new in"
+        if (
+            self.same_markup
+            and not known.second_match
+            and value.second_match
+            and plain(value.text) not in self.earlier_texts
+        ):
+            yield "new_part", "its rule now finds a second text beside"
+        is_as_before = self.is_as_before(value)
+        if self.same_markup and new_second_figure(value, known, is_as_before=is_as_before):
+            yield "second_figure", "a second like figure is new beside"
+        for phrase in new:
+            if self._wording.is_unexplained(value, phrase):
+                yield "new_wording", f"{quoted(phrase)!r} is new beside"
+
+    @cached_property
+    def _wording(self) -> WordingCheck:
+        figures = [one for one in self.earlier if isinstance(one, int | float)]
+        return WordingCheck(self.known, self.values, figures, self.same_markup)
+
+    def _are_as_before(self, values: Sequence[ObservedValue]) -> bool:
+        """Whether most of those that the last run had are unchanged. A yes or no is often so by chance."""
+        kept = [self.is_as_before(value) for value in values if id(value.row.record) in self.last]
+        return self.field.kind != "boolean" and sum(kept) > len(kept) / 2
+
+    def _share(self, values: Sequence[ObservedValue]) -> str:
+        if len(self.values) == 1:
+            return repr(values[0].text[:60])
+        return f"{len(values)} of {len(self.values)} values"

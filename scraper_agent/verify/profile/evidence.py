@@ -1,0 +1,165 @@
+"""Turning a verified page into the evidence that later pages are judged by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from scraper_agent.extract.result import Extraction, value_nodes
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.words import plain, signature
+from scraper_agent.verify.profile.list_context import (
+    divider_kind,
+    dividers,
+    heading_above,
+    heading_mark,
+    is_drawn_list,
+    stated_counts,
+)
+from scraper_agent.verify.profile.model import EvidenceProfile, WordingProfile, fingerprint
+from scraper_agent.verify.profile.observed_values import Columns, ObservedValue, SecondFigure
+from scraper_agent.verify.profile.surroundings import Phrase, words_in
+
+MOST_MARKS = 600
+FEW = 3
+"""Fewer values or records than this may agree by chance."""
+ELLIPSES = ("…", "...")
+
+
+def evidence_of(
+    snapshot: Snapshot, extraction: Extraction, scopes: Sequence[Scope], columns: Columns
+) -> EvidenceProfile:
+    drawn = is_drawn_list(scopes)
+    counts = stated_counts(snapshot, scopes) if drawn and len(scopes) >= FEW else None
+    return EvidenceProfile.model_construct(
+        fields={name: wording_of(values) for name, values in columns.items() if values},
+        subject=subject_of(snapshot),
+        goes_on=goes_on(snapshot, extraction),
+        headings=(heading_mark(heading_above(scopes[0].nodes[0])),) if drawn else (),
+        dividers=tuple(sorted({divider_kind(node) for _, node in dividers(scopes)})) if drawn else (),
+        counts=None if counts is None else tuple(mark for mark, (count, _) in counts.items() if count == len(scopes)),
+    )
+
+
+def wording_of(values: Sequence[ObservedValue]) -> WordingProfile:
+    phrases = {(one.words, one.is_bound): one for value in values for one in value.phrases}
+    bound = {word for said, is_bound in phrases if is_bound for word in said}
+    near = {word for one in phrases.values() if one.near for word in one.words}
+    echoes = ({name for name, agrees in value.echoes.items() if agrees} for value in values)
+    return WordingProfile.model_construct(
+        values=len(values),
+        words=_sorted(mark for word in bound for mark in word_marks(word)),
+        notes=_sorted(phrase_mark(one) for (_, is_bound), one in phrases.items() if not is_bound),
+        constant=_sorted(set.intersection(*map(lasting_marks, values))),
+        signs=tuple(sorted(word for word in near if len(word) < 4 and values[0].is_figure))[:20],
+        second_figures=_sorted(figure_mark(other) for value in values for other in value.second_figures),
+        echoes=tuple(sorted(set.intersection(*echoes))) if len({str(v.value) for v in values}) >= FEW else (),
+        markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
+        parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
+        second_match=any(value.second_match for value in values),
+        clipped=any(value.text.endswith(ELLIPSES) for value in values),
+        controls=_sorted(filter(None, map(control_mark, values[:1]))),
+    )
+
+
+def merged_evidence(new: EvidenceProfile, old: EvidenceProfile | None, *, same_template: bool) -> EvidenceProfile:
+    """Wording, once verified, stays known. What every page had is counted afresh after a repair."""
+    if old is None:
+        return new
+    fields = old.fields | {
+        name: _merged_wording(one, old.fields[name], same_template) if name in old.fields else one
+        for name, one in new.fields.items()
+    }
+    kept = {
+        "goes_on": new.goes_on and old.goes_on,
+        "counts": old.counts if new.counts is None else new.counts,
+    }
+    update = {
+        "fields": fields,
+        "headings": _union(new.headings, old.headings),
+        "dividers": _union(new.dividers, old.dividers),
+    }
+    return new.model_copy(update=update | (kept if same_template else {}))
+
+
+@lru_cache(maxsize=4096)
+def word_marks(word: str) -> frozenset[int]:
+    """Fingerprints of a word and its stems. Two forms of a word, such as its singular and plural, share one."""
+    word = word.casefold()
+    stems = (word[:-cut] for cut in (1, 2) if word.isalpha() and len(word) - cut >= 2 + cut)
+    return frozenset(map(fingerprint, (word, *stems)))
+
+
+def phrase_mark(phrase: Phrase) -> int:
+    return fingerprint(" ".join(phrase.words).casefold())
+
+
+def lasting_marks(value: ObservedValue) -> set[int]:
+    """The words around a value that a site is likely to repeat for every value."""
+    lasting = (one for one in value.phrases if (one.near or one.side == "before") and not one.is_marked_as_note)
+    return {_start_mark(word) for one in lasting for word in one.words}
+
+
+def figure_mark(figure: SecondFigure) -> int:
+    return fingerprint(f"{signature(figure.holder)} {words_in(figure.holder.own_text)[:2]}")
+
+
+def markup_marks(node: Node) -> set[int]:
+    """Two elements share one of these if they have the same tag and a class in common, or the same tag and no class."""
+    return {fingerprint(f"{node.tag}.{name}") for name in signature(node).split(".")[1:] or [""]}
+
+
+def part_mark(value: ObservedValue, part: Node) -> int:
+    return fingerprint(f"{signature(part)} {value.text.startswith(part.text)}")
+
+
+def control_mark(value: ObservedValue) -> int | None:
+    """For a yes or no that only metadata states: that answer, with what the first button after the headline says."""
+    if value.field.kind != "boolean" or not value.is_stated or value.scope.layout != "page":
+        return None
+    regions = regions_of(value.snapshot)
+    after = value.snapshot.page.nodes[regions.headline.end :][:400] if regions.headline else []
+    button = next((node for node in after if node.tag == "button" and node.text and not node.hidden), None)
+    return fingerprint(f"{value.value} {button and (words_in(button.text), 'disabled' in button.attrs)}")
+
+
+def subject_of(snapshot: Snapshot) -> int:
+    """A fingerprint of the page's headline, or else of its title."""
+    headline = regions_of(snapshot).headline
+    return fingerprint(plain(headline.text if headline else snapshot.title))
+
+
+def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
+    """Whether the document has anything after its data. Further records, whole or not, do not count."""
+    nodes, last = snapshot.page.nodes, extraction.rows[-1].nodes[-1]
+    if last.tag == "item" or last.xml:
+        return False
+    if last.parent is not None:
+        like = (other for other in last.parent.children if signature(other) == signature(last))
+        return max(other.end for other in (last, *like)) < len(nodes)
+    return any(node.end < len(nodes) for node in sorted(value_nodes(snapshot, extraction), key=lambda n: -n.end)[:1])
+
+
+def _merged_wording(new: WordingProfile, old: WordingProfile, same_template: bool) -> WordingProfile:
+    growing = ("words", "notes", "signs", "second_figures", "markup", "parts", "controls")
+    update: dict[str, object] = {name: _union(getattr(new, name), getattr(old, name)) for name in growing}
+    update |= {name: getattr(new, name) or getattr(old, name) for name in ("second_match", "clipped")}
+    if same_template:
+        update |= {"constant": _sorted(set(new.constant) & set(old.constant)), "values": max(new.values, old.values)}
+    return new.model_copy(update=update)
+
+
+@lru_cache(maxsize=4096)
+def _start_mark(word: str) -> int:
+    return fingerprint(word.casefold()[:4])
+
+
+def _sorted(marks: Iterable[int]) -> tuple[int, ...]:
+    return tuple(sorted(set(marks)))[:MOST_MARKS]
+
+
+def _union(new: Sequence[object], old: Sequence[object]) -> tuple[object, ...]:
+    return tuple(dict.fromkeys([*new, *old]))[:MOST_MARKS]

@@ -1,0 +1,256 @@
+"""Each value of a reading, with what stands around it. The gate judges these, and the profile remembers them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from scraper_agent.extract.fields import matches
+from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.result import Extraction, Row
+from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.labels import FRAGMENT
+from scraper_agent.page.node import NON_CONTENT_TAGS, Node
+from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.table import is_cell
+from scraper_agent.page.words import signature
+from scraper_agent.plan import FieldRule, Template
+from scraper_agent.target.shape import Field, Shape
+from scraper_agent.verify.profile.appearance import scopes_in
+from scraper_agent.verify.profile.context import address_of, label_of
+from scraper_agent.verify.profile.surroundings import (
+    SIGN,
+    Phrase,
+    footnote,
+    phrases_beside,
+    stated_units,
+    words_in,
+)
+
+FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
+LONGEST_VALUE = 200
+"""A longer text says by itself what it is."""
+BOX = 200
+"""On a page that is one record, the most characters in the box around a figure."""
+
+
+class SecondFigure(NamedTuple):
+    """Another figure with the same currency or unit as a value."""
+
+    text: str
+    holder: Node
+
+
+@dataclass(eq=False)
+class ObservedValue:
+    """One field's value in one record."""
+
+    snapshot: Snapshot
+    field: Field
+    rule: FieldRule
+    scope: Scope
+    row: Row
+    node: Node
+    text: str
+
+    @property
+    def value(self) -> Any:
+        return self.field.of(self.row.record)
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is a number, or an amount of money that is kept as text."""
+        return is_numeric(self.field) or (self.field.kind == "text" and _is_amount(self.text))
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it is written for machines, in JSON or a meta tag."""
+        return self.node.tag in ("item", "meta") or self.node.xml or bool(address_of(self.node))
+
+    @property
+    def is_whole_text(self) -> bool:
+        return self.rule.read in ("text", "direct", "own") and self.rule.cut is None and not self.rule.containing
+
+    @cached_property
+    def others(self) -> list[Node]:
+        """The elements of the record's other values, where they lie apart from this one."""
+        nodes = (found[0][0] for found in self.row.found.values() if found)
+        return [node for node in nodes if node.tag != "item" and not node.contains(self.node)]
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        if self.is_stated:
+            return list(stated_units(self.snapshot, self.node)) if self.is_figure else []
+        found = [Phrase(self.text, "inside")] if self.field.kind not in ("text", "boolean") else []
+        label, is_firm = label_of(self.snapshot, self.node, self.text, self.scope)
+        found += [Phrase(label, "label")] if is_firm else []
+        if not self.is_figure:
+            return found + ([] if is_firm else [one._replace(near=False) for one in self._beside("before", 1)])
+        is_cut = self.rule.cut is not None or self.rule.containing is not None
+        if is_cut and self.text in self.node.text and self.node.text != self.text:
+            return found + self._around_cut()
+        found += self._left_out()
+        beside = [*self._beside("before", 1 - is_firm), *self._beside("after", 2), *footnote(self.snapshot, self.node)]
+        return found + beside
+
+    @cached_property
+    def second_figures(self) -> list[SecondFigure]:
+        """The like figures in its record, cell or box that are not struck through, and belong to no field."""
+        marks = [word for phrase in self.phrases if phrase.near for word in phrase.words if SIGN.fullmatch(word)]
+        marks = marks or [word for word in words_in(self.text)[-1:] if len(word) <= 3]
+        if self.is_stated or not self.is_figure or not marks:
+            return []
+        pattern, found = _like_figures(marks[0]), []
+        for box in self._boxes():
+            if box.text.count(marks[0]) <= box.contains(self.node):
+                continue
+            text = box.text
+            for taken in sorted({node.text for node in (self.node, *self.others)} - {""}, key=len, reverse=True):
+                text = text.replace(taken, " | ", 1) if any(map(str.isdigit, taken)) else text
+            found += [SecondFigure(match[0], _holder(box, match[0])) for match in islice(pattern.finditer(text), 8)]
+        return [one for one in found if _digits(one.text) != _digits(self.text)]
+
+    @cached_property
+    def echoes(self) -> dict[str, bool]:
+        """For each numeric attribute of a figure's element and its wrappers, whether it states the same figure."""
+        if self.is_stated or not is_numeric(self.field) or not self.is_whole_text:
+            return {}
+        parts = (part for part in islice((self.node, *self.node.ancestors()), 3) if self.scope.contains(part))
+        return {
+            name: float(stated) == self.value
+            for part in parts
+            for name, stated in part.attrs.items()
+            if (name == "content" or name.startswith("data-")) and re.fullmatch(r"-?\d+(?:\.\d+)?", stated)
+        }
+
+    @cached_property
+    def parts(self) -> list[Node]:
+        """The elements that begin or end a text that has more in it, as a badge does in a name."""
+        node = self.node
+        if self.field.kind != "text" or self.rule.read != "text" or not node.children:
+            return []
+        while len(shown := _shown_parts(node)) == 1 and isinstance(shown[0], Node):
+            node = shown[0]
+        ends = (shown[0], shown[-1]) if shown else ()
+        return [part for part in ends if isinstance(part, Node) and part.text in self.text and part.text != self.text]
+
+    @cached_property
+    def second_match(self) -> Node | None:
+        """In a list, a sibling with another text that the rule finds too. Only their order tells the two apart."""
+        node = self.node
+        if self.field.kind != "text" or self.scope.layout != "elements" or node in self.scope.nodes or not node.parent:
+            return None
+        later = (other for other in node.parent.children if other.index > node.index and other.tag == node.tag)
+        twins = [other for other in later if signature(other) == signature(node) and other.text not in ("", node.text)]
+        found = matches(self.snapshot, self.rule, self.scope) if twins else []
+        return next((twin for twin in twins if twin in found), None)
+
+    def _left_out(self) -> list[Phrase]:
+        """What its element shows besides the text that was read, as when that is an attribute or its own text."""
+        if self.rule.read.startswith("@"):
+            is_amount = _has_amount(self.node.text) and len(self.node.text) < 30
+            return [Phrase(self.node.text, "inside")] if is_amount else []
+        unread = (
+            child for child in self.node.children if not (child.hidden or child.struck or child.text in self.text)
+        )
+        return [Phrase(one.text, "after", one) for one in unread if words_in(one.text) and not _has_amount(one.text)][
+            :2
+        ]
+
+    def _around_cut(self) -> list[Phrase]:
+        """The rest of a cut text may be other data. It is bound to the value only around a lone amount."""
+        before, _, after = self.node.text.partition(self.text)
+        rest = f"{before} {after}"
+        if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, rest)):
+            return [Phrase(rest.strip(), "inside")] if words_in(rest) else []
+        signs = [Phrase(word, "inside") for word in words_in(before)[-1:] if SIGN.fullmatch(word)]
+        return signs + [Phrase(" ".join(words_in(after)[:2]), "after", near=False)] * bool(words_in(after))
+
+    def _beside(self, side: Any, most: int) -> list[Phrase]:
+        """The words of a second amount belong to that amount."""
+        found = []
+        for phrase in islice(phrases_beside(self.snapshot, self.scope, self.node, self.others, side), most):
+            if _has_amount(phrase.text):
+                break
+            found.append(phrase)
+        return found
+
+    def _boxes(self) -> Sequence[Node]:
+        above = list(islice(self.node.ancestors(), 4))
+        if cell := next((part for part in (self.node, *above) if is_cell(part) and self.scope.contains(part)), None):
+            return [cell]
+        if self.scope.layout != "page":
+            return self.scope.nodes
+        small = [
+            part for part in above if regions_of(self.snapshot).size(part) <= BOX and part.tag not in ("body", "html")
+        ]
+        return [part for part in small if not any(inner.tag in HEADINGS[1:] for inner in part.walk())][-1:]
+
+
+Columns = dict[str, list[ObservedValue]]
+
+
+def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> Columns:
+    """By field name. Links, arrays and long texts are left out, as nothing beside them changes what they are."""
+    columns: Columns = {}
+    scopes = scopes_in(template, extraction)
+    for field in shape.fields:
+        rule = template.fields.get(field.name)
+        if rule is not None and field.kind not in ("link", "object") and not field.many:
+            columns[field.name] = [
+                ObservedValue(snapshot, field, rule, scope, row, *found)
+                for scope, row in zip(scopes, extraction.rows, strict=True)
+                for found in _found(snapshot, field, row)
+                if len(found[1]) <= LONGEST_VALUE
+            ]
+    return columns
+
+
+def _found(snapshot: Snapshot, field: Field, row: Row) -> Iterator[tuple[Node, str]]:
+    """A value that a fallback rule read is only among the sources."""
+    for source in row.sources.get(field.name, ()):
+        yield next(iter(row.found.get(field.name, ())), None) or (
+            snapshot.tree(source.tree).nodes[source.node],
+            source.raw,
+        )
+
+
+def _shown_parts(node: Node) -> list[Node | str]:
+    return [
+        part
+        for part in node.content
+        if (
+            part.strip()
+            if isinstance(part, str)
+            else part.text and not part.hidden and part.tag not in NON_CONTENT_TAGS
+        )
+    ]
+
+
+def _is_amount(text: str) -> bool:
+    return len(text) < 20 and _has_amount(text) and len(words_in(text)) < 3
+
+
+def _has_amount(text: str) -> bool:
+    return SIGN.search(text) is not None and any(map(str.isdigit, text))
+
+
+@lru_cache(maxsize=64)
+def _like_figures(mark: str) -> re.Pattern[str]:
+    sign = rf"(?<![^\W\d]){re.escape(mark)}(?![a-z])"
+    return re.compile(rf"{sign} ?{FIGURE}|{FIGURE} ?{sign}")
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).strip("0")
+
+
+def _holder(box: Node, text: str) -> Node:
+    """The smallest element that shows a text."""
+    inner = (child for child in box.children if not (child.hidden or child.struck) and text in child.text)
+    return _holder(child, text) if box.tag != FRAGMENT and (child := next(inner, None)) else box
