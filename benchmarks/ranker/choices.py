@@ -19,6 +19,7 @@ from benchmarks.corpus import Corpus
 from benchmarks.offline import Job
 from benchmarks.ranker.pairs import Page, Pair, labelled_sites, real_redesigns, seeded_pages
 from benchmarks.ranker.table import RIGHT, ROUGH, WRONG, TableChoice, TableOption, write_table
+from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.induce.lists import SAMPLE, ListingAttempt, try_listings
 from scraper_agent.induce.rating import LocationGroup
 from scraper_agent.induce.record import assign_record
@@ -31,7 +32,7 @@ Truth = Sequence[dict[str, list[Any]]]
 
 
 def choices_of(folder: Path, pair: Pair) -> list[TableChoice]:
-    grade, job = _grader(folder), Job(pair.target)
+    grade, job = Corpus(folder).grade_value, Job(pair.target)
     found = []
     if pair.unaided:
         found += _choices(pair, pair.taught, search_spec_for(job.target), job, grade)
@@ -46,23 +47,18 @@ def _choices(pair: Pair, page: Page, spec: SearchSpec, job: Job, grade: Grade) -
     snapshot, rules = page.snapshot(), job.target.shape.record_schema["properties"]
 
     def fields(options: dict[FieldSpec, list[LocationGroup]], truth: Truth) -> Iterator[TableChoice]:
+        judged = {}
         for wanted, rated in options.items():
-            name = wanted.field.path[0]
-            accepted = [record.get(name, []) for record in truth]
-            if len(wanted.field.path) == 1 and (any(accepted) or pair.source != "pagesets"):
-                marked = [
-                    TableOption(one.signals, _verdict(one, wanted, accepted, rules[name], grade)) for one in rated
-                ]
-                yield TableChoice(
-                    pair.site,
-                    pair.source,
-                    "field",
-                    wanted.is_figure,
-                    any(accepted),
-                    marked,
-                    name,
-                    [o.texts[0][:50] for o in rated],
-                )
+            accepted = [record.get(wanted.field.path[0], []) for record in truth]
+            is_fitted = bool(rated) and rated[0].weights is WEIGHTS and len(wanted.field.path) == 1
+            if is_fitted and (any(accepted) or pair.source != "pagesets"):
+                rule = rules[wanted.field.path[0]]
+                judged[any(accepted), wanted] = {one: _verdict(one, wanted, accepted, rule, grade) for one in rated}
+        # No field can take what is right for another, as all are assigned together.
+        taken = {one.texts[0] for verdicts in judged.values() for one, verdict in verdicts.items() if verdict == RIGHT}
+        for (is_there, _), verdicts in judged.items():
+            free = {one: verdict for one, verdict in verdicts.items() if verdict == RIGHT or one.texts[0] not in taken}
+            yield TableChoice(pair.site, pair.source, is_there, _marked(list(free), list(free.values())))
 
     if not job.target.shape.many:
         yield from fields(assign_record(snapshot, spec, spec.flat).options, page.records) if page.records else ()
@@ -76,11 +72,20 @@ def _choices(pair: Pair, page: Page, spec: SearchSpec, job: Job, grade: Grade) -
         yield from own if is_right and not any(one.verdict == RIGHT for one in listed) else ()
         listed.append(TableOption(_list_features(attempt), RIGHT if is_right else _overlap(attempt, page.records)))
     if page.records:
-        yield TableChoice(pair.site, pair.source, "list", False, True, listed, "", [a.option().where for a in attempts])
+        yield TableChoice(pair.site, pair.source, True, listed)
+
+
+def _marked(rated: list[LocationGroup], verdicts: list[int]) -> list[TableOption]:
+    """An option that is a piece of a right one, or holds it, is ROUGH."""
+    texts = [plain(option.texts[0][:50]) for option in rated]
+    right = [text for text, verdict in zip(texts, verdicts, strict=True) if verdict == RIGHT and text][:3]
+    return [
+        TableOption(option.signals, max(verdict, ROUGH * any(text and (text in one or one in text) for one in right)))
+        for option, verdict, text in zip(rated, verdicts, texts, strict=True)
+    ]
 
 
 def _verdict(option: LocationGroup, wanted: FieldSpec, accepted: list[list[Any]], rule: Any, grade: Grade) -> int:
-    """ROUGH is the right place read untidily. It is no example of a right value, nor of a wrong one."""
     grades = []
     for values, allowed in zip(option.location.values, accepted, strict=True):
         value = values if wanted.field.many else values[0] if values else None
@@ -111,11 +116,7 @@ def _list_features(attempt: ListingAttempt) -> dict[str, float]:
     for wanted, won in winners.items():
         for name, strength in (won.signals if won else {"missing field": float(wanted.field.required)}).items():
             features[name] += strength / len(winners)
-    return {**features, **attempt.listing.signals, "a list": 1.0}
-
-
-def _grader(folder: Path) -> Grade:
-    return Corpus(folder).grade_value
+    return {**features, **attempt.listing.signals}
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from munkres import Munkres
 from rapidfuzz import fuzz
 
+from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.induce.rating import LocationGroup
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.unaided import rescored
@@ -76,7 +77,7 @@ def assign(options: FieldOptions, certain: bool = False) -> Assignment:
         return Assignment(options, _solve(options, absent=-1000.0))
     first = _solve(options)
     for wanted, rated in options.items():
-        for option in rated:
+        for option in (option for option in rated if option.weights is WEIGHTS):
             option.add(_joint_signals(wanted, option, first, rated))
         rated.sort(key=lambda option: -option.score)
     return Assignment(options, _solve(options))

@@ -14,11 +14,11 @@ from statistics import median
 
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of
 from scraper_agent.induce.examples import hits
+from scraper_agent.induce.features import Signals, worth
 from scraper_agent.induce.groups import Group, groups_of
 from scraper_agent.induce.search_spec import SearchSpec
 from scraper_agent.induce.selector_parts import selector_parts
 from scraper_agent.induce.signals.naming import overlap
-from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import ADVERT_WORDS, HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -50,7 +50,7 @@ class Listing:
 
     @property
     def score(self) -> float:
-        return sum(worth(self.signals, in_list=True).values())
+        return sum(worth(self.signals).values())
 
 
 def shortlist(snapshot: Snapshot, spec: SearchSpec) -> list[Listing]:
@@ -61,7 +61,6 @@ def shortlist(snapshot: Snapshot, spec: SearchSpec) -> list[Listing]:
     needs_link = any(wanted.field.kind == "link" and wanted.field.required for wanted in spec.wanted)
     for listing in listings:
         listing.signals = _signals(snapshot, spec, listing)
-        listing.promise -= 0.7 * listing.signals.get("other record size", 0.0)
         listing.promise += listing.score + _regularity(snapshot, listing, needs_link)
     chosen: dict[tuple[object, ...], Listing] = {}
     for listing in sorted(listings, key=lambda listing: -listing.promise):
@@ -239,14 +238,13 @@ def _alone(snapshot: Snapshot, found: list[list[list[Node]]]) -> Iterator[Listin
 def _signals(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> Signals:
     new, old = describe(snapshot, listing.scopes), spec.listing
     starts = [scope.nodes[0] for scope in spread_out(listing.scopes, 20)]
-    rule = spec.template.records if spec.template else None
     stated = listing.scopes[0].source == "data"
     beside_page = stated and regions_of(snapshot).content_size > 100  # and not all that the address gives
     signals = {
+        "a list": 1.0,
         "share of page": math.sqrt(new.share) * (0.5 if beside_page else 1.0),
         "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
         "list aside": float(new.aside and not (old and old.aside)),
-        "list in JSON": float(beside_page and not (rule and rule.source == "data")),
         "goal": min(1.0, len(spec.goal & (words(new.title) | frozenset(new.words))) / 2),
         "mixed makes": _mixture(starts),
     }

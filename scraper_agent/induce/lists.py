@@ -9,13 +9,13 @@ from typing import Any
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.assignment import Assignment, assign
 from scraper_agent.induce.columns import Columns
+from scraper_agent.induce.features import WEIGHTS, worth
 from scraper_agent.induce.list_locations import list_locations
 from scraper_agent.induce.listings import Listing, shortlist
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.rating import LocationGroup, rate
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.template_builder import build_template
-from scraper_agent.induce.weights import worth
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain, signature
 from scraper_agent.verify.candidate import Choice, Option, RankedTemplate
@@ -31,7 +31,7 @@ SAMPLE = 16
 PROPOSALS = 4
 OUTRUN = 4.0
 """A listing that starts this far behind one with all its fields is not searched."""
-MISSING = -6.0
+MISSING = WEIGHTS["missing field"]
 """The score of a required field that was not found."""
 MAPPED = -4.0
 """Records that show an example's value are likelier than records in which a word must stand for it."""
@@ -74,7 +74,7 @@ class ListingAttempt:
         return max((winners[w].signals.get("gaps", 0.0) if w in winners else 1.0 for w in required), default=0.0)
 
     def option(self) -> Option:
-        signals = {name: round(value, 2) for name, value in worth(self.listing.signals, in_list=True).items()}
+        signals = {name: round(value, 2) for name, value in worth(self.listing.signals).items()}
         signals["its fields"] = round(self.fit, 2)
         first = self.sample[0].nodes[0]
         what = f'entries of "{first.attrs["key"]}"' if self.sample[0].source == "data" else f"{first!r} elements"
@@ -215,7 +215,7 @@ def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> 
     if won is None:
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
-        added = worth(won.signals, in_list=True)
+        added = worth(won.signals)
         cut = won.location.rule.cut
         return (4.0 + MAPPED * bool(cut and cut.map)) + sum(
             added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut", "from a heading")

@@ -49,16 +49,7 @@ def build_profile(
     if template.records is None:
         fields |= _with_structured_sources(target, template, snapshot, fields, unchanged)
         fields |= _with_agreeing_rules(target, snapshot, extraction, fields, previous, is_repair=same is None)
-    if unchanged:
-        others, rivalled = (
-            unchanged.others,
-            {name for name, field_profile in unchanged.fields.items() if field_profile.had_rival},
-        )
-    else:
-        others, rivalled = unwanted(snapshot, target.shape, template, scopes, fields)
-    fields = {
-        name: field_profile.model_copy(update={"had_rival": name in rivalled}) for name, field_profile in fields.items()
-    }
+    others = unchanged.others if unchanged else unwanted(snapshot, target.shape, template, scopes, fields)
     return Profile(
         template=template_fingerprint(template),
         language=snapshot.language,

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.induce.features import OVERRULED_BY_EXAMPLES, WEIGHTS, Signals, worth
 from scraper_agent.induce.locations import ValueLocation, typed
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.drawn import drawn_signals
 from scraper_agent.induce.signals.sets import array_signals, column_signals
 from scraper_agent.induce.signals.stated import stated_signals
 from scraper_agent.induce.signals.values import value_signals
-from scraper_agent.induce.weights import OVERRULED_BY_EXAMPLES, Signals, worth
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
@@ -50,13 +50,14 @@ class LocationGroup:
     signals: Signals
     in_list: bool
     score: float = 0.0
+    weights: Mapping[str, float] = field(default_factory=lambda: WEIGHTS)
 
     def __post_init__(self) -> None:
         self.add({})
 
     def add(self, signals: Signals) -> None:
         self.signals |= signals
-        self.score = sum(worth(self.signals, self.in_list).values())
+        self.score = sum(worth(self.signals, self.weights).values())
 
     @property
     def location(self) -> ValueLocation:
@@ -78,7 +79,7 @@ class LocationGroup:
         rule, appearance = self.location.rule, self.appearance
         written = bool(rule.selector or rule.column or rule.label or self.in_list)
         where = describe_rule(rule) if written else appearance.address or repr(self.location.nodes[0])
-        signals = {name: round(value, 2) for name, value in worth(self.signals, self.in_list).items()}
+        signals = {name: round(value, 2) for name, value in worth(self.signals, self.weights).items()}
         sample = " | ".join(appearance.samples[:3])[:200]
         return Option(where, sample, round(self.score, 2), signals, rule if written else None)
 
@@ -147,7 +148,10 @@ def scored_location(
     appearance = location.appearance = location.appearance or appearance_of(
         snapshot, wanted.field, location.rule.read, scopes, location.found
     )
-    value = {"base": 1.0, **value_signals(spec, wanted, location, appearance)}
+    value = {
+        "a column" if in_list else "one record": 1.0,
+        **value_signals(spec, wanted, location, appearance, in_list=in_list),
+    }
     place = (
         stated_signals(wanted, location, appearance)
         if appearance.address
@@ -161,14 +165,10 @@ def scored_location(
         place |= array_signals(location)
     if in_list and any(wanted.field.of(example) is not None for example in spec.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
-    if not in_list and _is_another_item(snapshot, spec):
-        value["x other item"] = 1.0
     if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
         value["remembered"] *= 0.3  # what two items share is as likely to be the site's own name
-    if value.get("remembered", 0) + value.get("remembered number", 0) > 0.5:
-        place.pop("one of several", None)
-    standing = sum(worth(place, in_list).values())
-    return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value, in_list).values()))
+    standing = sum(worth(place).values())
+    return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value).values()))
 
 
 def _is_cut_as_before(wanted: FieldSpec, location: ValueLocation) -> bool:
@@ -215,16 +215,13 @@ def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
     # Stated text is often shortened or padded for search engines. Stated figures are not.
     was_drawn = wanted.appearance is not None and not wanted.appearance.address and wanted.field.kind == "text"
     named = {member.appearance.address.partition(":")[0] for member in stated if member.standing > 0}
+    places = {member.location.nodes[0].index for member in members if not member.appearance.address}
     signals |= {
         "drawn and stated": float(drawn is not None and bool(named)),
         "only stated": float(drawn is None and not was_drawn),
         "no longer drawn": float(drawn is None and was_drawn),
         "stated twice": float(len(named) > 1),
-        "x repeated": min(
-            1.0, (len({member.location.nodes[0].index for member in members if not member.appearance.address}) - 1) / 2
-        )
-        if drawn
-        else 0.0,
+        "drawn twice": min(1.0, max(0, len(places) - 1) / 2),
     }
     # People check what is drawn, so the plan reads that; but a date that is drawn is often rounded or relative.
     trusty_date = wanted.field.kind in ("date", "datetime") and bool(named)

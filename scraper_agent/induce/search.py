@@ -8,11 +8,11 @@ from dataclasses import replace
 from scraper_agent.extract.locate import find
 from scraper_agent.induce.amendments import amended
 from scraper_agent.induce.examples import missing_notes, unread_notes
+from scraper_agent.induce.features import REVIEW_INCUMBENT_WEIGHT
 from scraper_agent.induce.lists import propose_lists
 from scraper_agent.induce.record import assign_record, propose_record
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec, search_spec_for
 from scraper_agent.induce.user_selectors import template_from
-from scraper_agent.induce.weights import REVIEW_INCUMBENT_WEIGHT
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot

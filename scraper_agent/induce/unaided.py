@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections import defaultdict
 
 from scraper_agent.extract.values.numbers import find_number
+from scraper_agent.induce.features import worth
+from scraper_agent.induce.price_weights import PRICE_WEIGHTS
 from scraper_agent.induce.rating import LocationGroup, ScoredLocation
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.amounts import PageAmount
 from scraper_agent.induce.signals.prices import PriceSignals
 from scraper_agent.induce.signals.schema_words import kinds_asked, schema_word_signals
-from scraper_agent.induce.weights import worth
 from scraper_agent.page.subject import Subject
 from scraper_agent.page.translations import price_kinds, translated
 from scraper_agent.page.vocabulary import CONCEPTS, QUALIFIERS
@@ -76,7 +77,8 @@ def _prices(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
         if members:
             option = owners[members[0]]
             option.members, option.signals = [one for one in members if owners[one] is option], {}
-            option.add({"base": 1.0, "unprecedented": 1.0} | signals)
+            option.weights = PRICE_WEIGHTS
+            option.add(signals)
             kept.append(option)
     return kept
 
@@ -93,7 +95,7 @@ def _others(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -
     kept = [*options[:RESCORED], *labelled]
     for option in kept:
         each = {member: schema_word_signals(subject, wanted, member) for member in option.members}
-        best = max(each, key=lambda member: member.score + sum(worth(each[member], in_list=False).values()))
+        best = max(each, key=lambda member: member.score + sum(worth(each[member]).values()))
         if any(map(each[best].get, ("label as in schema", "translated label", "of the kind asked"))):
             option.members.sort(key=lambda member: member is not best)
             option.add(best.value | best.place)

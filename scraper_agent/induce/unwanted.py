@@ -7,11 +7,10 @@ from collections.abc import Iterator, Mapping
 from scraper_agent.extract.fields import found_texts
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.induce.columns import Columns
-from scraper_agent.induce.locations import ValueLocation, could_hold, typed
-from scraper_agent.induce.signals.drawn import label_mark, name_marks
+from scraper_agent.induce.signals.drawn import label_mark
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import FieldRule, Template
+from scraper_agent.plan import Template
 from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import Found, appearance_of, spread_out
 from scraper_agent.verify.profile.model import FieldProfile
@@ -25,8 +24,8 @@ def unwanted(
     template: Template,
     scopes: list[Scope],
     field_profiles: Mapping[str, FieldProfile],
-) -> tuple[tuple[int, ...], set[str]]:
-    """Fingerprints of their labels and names, and the typed fields that had a rival among them."""
+) -> tuple[int, ...]:
+    """Fingerprints of their labels."""
     sample = spread_out(scopes, 8)
     rules = [(field, rule) for field in shape.fields if (rule := template.fields.get(field.name))]
     rules += [(field, rule.otherwise) for field, rule in rules if rule.otherwise]
@@ -35,19 +34,13 @@ def unwanted(
         for scope in sample
     ]
     marks: set[int] = set()
-    rivalled: set[str] = set()
     for found in _values(snapshot, sample):
         pairs = [(text, mine) for texts, mine in zip(found, read, strict=True) for _, text in texts]
         if not pairs or 2 * sum(any(_overlaps(text, own) for own in mine) for text, mine in pairs) > len(pairs):
             continue
         appearance = appearance_of(snapshot, ANYTHING, "text", sample, found)
-        marks |= {*name_marks(appearance).values(), *([label_mark(appearance.label)] if appearance.firm_label else [])}
-        for field, _ in rules:
-            if field.kind not in ("text", "link", "object") and could_hold(field, pairs[0][0]):
-                rivalled |= {field.name} if typed(snapshot, field, ValueLocation(FieldRule(), found)) else set()
-    for field_profile in field_profiles.values():
-        marks -= {*name_marks(field_profile.appearance).values(), label_mark(field_profile.appearance.label)}
-    return tuple(sorted(marks)), rivalled if template.records else set()
+        marks |= {label_mark(appearance.label)} if appearance.firm_label else set()
+    return tuple(sorted(marks - {label_mark(one.appearance.label) for one in field_profiles.values()}))
 
 
 def _values(snapshot: Snapshot, sample: list[Scope]) -> Iterator[list[Found]]:

@@ -60,8 +60,8 @@ PRICE_KINDS = {
     " zzgl_mwst sin_iva sem_iva iva_esclusa bez_dph bez_vat bez_pdv brez_ddv без_ндс 税抜 税別 未稅",
     "lowest": "from starting ab dès à_partir desde a_partire vanaf fra från alkaen od от від から 起",
     "sum": "total* subtotal* sum summe *summe gesamt* insgesamt somme suma soma somma totaal subtotaal totalt summa"
-    " yhteensä razem łącznie ogółem celkem összesen toplam итого всего разом σύνολο المجموع الإجمالي 合計 小計 総計"
-    " 合计 小计 总计 합계 소계 jumlah",
+    " yhteensä razem łącznie ogółem celkem összesen toplam итого всего разом σύνολο المجموع الإجمالي 合計 小計"
+    " 総計 合计 小计 总计 합계 소계 jumlah",
     "remark": "new sale hot popular bestseller best_seller featured recommended sold_out neu beliebt ausverkauft"
     " nouveau nouveauté soldes promo* épuisé nuevo novedad agotado novità nuovo esaurito novo nieuw uitverkocht nyhet"
     " uutuus nowość polecamy hit novinka yeni tükendi новинка хит جديد 新着 新品 人気 人气 热卖 売り切れ 完売 신상 인기",

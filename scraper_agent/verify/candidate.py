@@ -12,7 +12,7 @@ from scraper_agent.verify.verdict import Doubt, SupportKind, Verdict
 SUPPORTING: dict[SupportKind, tuple[str, ...]] = {
     "name": ("named", "labelled", "keyed"),
     "wording": ("same label",),
-    "place": ("in use", "still headline", "same words"),
+    "place": ("in use", "same role"),
     "agreement": ("drawn and stated",),
     "history": ("remembered", "remembered number"),
 }

@@ -6,10 +6,10 @@ from functools import cache
 
 import pytest
 
+from scraper_agent.induce.features import WEIGHTS, worth
 from scraper_agent.induce.lists import try_listings
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search_spec import search_spec_for
-from scraper_agent.induce.weights import WEIGHTS, worth
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from tests.induce.pages import URL, each, learned, page, records, schema, table
@@ -137,14 +137,14 @@ def options_on(addition, blind=False):
 
 
 def shows(options, signal, text):
-    return any(signal in worth(one.signals, one.in_list) for one in options if text in one.location.texts[:1])
+    return any(signal in worth(one.signals) for one in options if text in one.location.texts[:1])
 
 
 @pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_ONE_RECORD)
 def test_on_a_page_that_is_one_record(signal, field, text, addition):
     assert shows(options_on(addition)[field], signal, text)
     if WEIGHTS[signal][0] < 0 and signal not in ("base", "typed"):
-        assert signal not in worth(options_on("")[field][0].signals, in_list=False)
+        assert signal not in worth(options_on("")[field][0].signals)
 
 
 WITH_NO_MEMORY = [
@@ -242,7 +242,7 @@ def test_on_a_column(signal, field, text, addition):
     best = trials_on(gear(addition))[0].found
     options = next(options for wanted, options in best.options.items() if wanted.field.name == field)
     assert shows(options, signal, text)
-    assert (WEIGHTS[signal][1] > 0) == (signal in worth(options[0].signals, in_list=True))
+    assert (WEIGHTS[signal][1] > 0) == (signal in worth(options[0].signals))
 
 
 @pytest.mark.parametrize(("signal", "html"), ON_A_LIST)

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from benchmarks.offline import Job
+from scraper_agent.induce.features import WEIGHTS
+from scraper_agent.induce.price_weights import PRICE_WEIGHTS
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search_spec import search_spec_for
-from scraper_agent.induce.weights import UNAIDED_WEIGHTS
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from tests.induce.pages import URL, each, learned, page
@@ -178,7 +179,9 @@ def test_none_of_this_counts_with_an_example_or_a_profile():
 
     def signals(spec):
         options = assign_record(snapshot, spec, spec.flat).options.values()
-        return {name for rated in options for option in rated for name in option.signals} & UNAIDED_WEIGHTS.keys()
+        return {name for rated in options for option in rated for name in option.signals} & (
+            PRICE_WEIGHTS.keys() - WEIGHTS.keys()
+        )
 
     assert signals(search_spec_for(job.target))
     assert not signals(search_spec_for(job.target, examples=job.target.examples))

@@ -7,7 +7,7 @@ from fixtures_sites.detours import OLD, OTHER, cards, page
 from scraper_agent.heal.policy import Observation
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.heal.tie_break import break_ties
-from scraper_agent.induce.weights import WEIGHTS
+from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.verify.checks import picks

@@ -41,11 +41,8 @@ def scripts_read_attributes(nodes: Sequence[Node], scripts: Sequence[str]) -> bo
         for name, text in part.attrs.items()
         if name.startswith("data-") and NUMBER.fullmatch(text)
     }
-    spellings = (
-        rf"data-{re.escape(name)}\b|dataset\.{re.escape(re.sub('-(.)', lambda m: m[1].upper(), name))}\b|data\(.{re.escape(name)}.\)"
-        for name in names
-        if not name.endswith("id")
-    )
+    named = ("-?".join(map(re.escape, name.split("-"))) for name in names if not name.endswith("id"))
+    spellings = (rf"(?i)data(?:-|set\.|\(.){name}\b" for name in named)
     return any(re.search(spelling, script) for spelling in spellings for script in scripts)
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import replace
 
+from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
-from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
-from scraper_agent.induce.weights import Signals
+from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap, strangeness
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.vocabulary import QUALIFIERS
 from scraper_agent.page.words import plain, words
@@ -40,19 +41,16 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         + 0.2 * bool(new.label and new.samples[0].startswith(new.label)),
         "is a label": float("label" in new.traits and not (old and "label" in old.traits)),
         "unwanted label": float(old is not None and new.firm_label and label_mark(new.label) in spec.others),
-        "unwanted name": _unwanted_share(spec, wanted, new) if old else 0.0,
         "strange label": sum(not akin(word, wanted.known) for word in label) / len(label)
         if old and new.firm_label and label
         else 0.0,
         "attribute": _is_out_of_sight(wanted, location.rule.read),
-        "x large": float("large" in new.traits and wanted.is_figure),
-        "x later": float("later" in new.traits and not (old and "later" in old.traits)),
-        "x first": float("first" in new.traits and bool(old and "first" in old.traits)),
-        "x strange name": sum(not akin(word, wanted.known) for word in new.words) / max(2, len(new.words)),
-        "x far": abs(new.place) if len(location.found) == 1 else 0.0,
-        "x twin": _has_twin(location),
-        "x control": float(
-            wanted.field.kind != "link" and location.nodes[0].closest("button", "label", "select") is not None
+        "large type": float("large" in new.traits and wanted.is_figure),
+        "strange name": strangeness(wanted, new.words),
+        "far from headline": abs(new.place) if len(location.found) == 1 else 0.0,
+        "one of two pieces": float(_is_one_of_two_pieces(location)),
+        "a control": float(
+            wanted.field.kind != "link" and bool(location.nodes[0].closest("button", "label", "select"))
         ),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
@@ -64,24 +62,19 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
     if borrowed:
         signals |= {"misnamed": 0.3 * signals["misnamed"], "strange label": 0.0}
     if old is None or old.address:
-        return signals | {"far from headline": abs(new.place) if len(location.found) == 1 else 0.0}
+        return signals
     same_label = _label_likeness(old, new)
-    vouched = max(signals["named"], signals["labelled"], same_label, overlap(old.words, new.words))
+    moved = min(4.0, abs(old.place - new.place)) / max(1.0, abs(old.place), min(old.items, 2.5))
     return signals | {
         "same words": overlap(old.words, new.words),
         "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
         "same label" if old.firm_label and new.firm_label else "same text before": same_label,
-        "one of several": float(wanted.field_profile is not None and wanted.field_profile.had_rival and not vouched),
-        "other label": float(old.firm_label and new.firm_label and not (same_label or signals["labelled"] or borrowed)),
         "same unit": float(bool(old.units) and old.units == new.units),
         "unit lost": float(bool(old.units) != bool(new.units)),
         "other unit": float(clash(old.units, new.units) is not None),
-        "other role": float(
-            sum((role in old.traits) != (role in new.traits) for role in ("heading", "link", "bullet"))
-        ),
         "same section": float(bool(old.section) and overlap(words(old.section), words(new.section)) > 0.5),
-        "moved": min(4.0, abs(old.place - new.place)) / max(1.0, abs(old.place), min(old.items, 2.5)),
+        "moved": moved if len(location.found) > 1 else math.log1p(moved),
     }
 
 
@@ -89,26 +82,10 @@ def label_mark(label: str) -> int:
     return fingerprint(f"label {heading_key(label)}")
 
 
-def name_marks(appearance: Appearance) -> dict[str, int]:
-    """Fingerprints by which a value is known again: the words of its classes, its label and its cue."""
-    names = {*appearance.words, *words(f"{appearance.cue} {appearance.label if appearance.firm_label else ''}")}
-    return {name: fingerprint(name) for name in names}
-
-
 def _is_out_of_sight(wanted: FieldSpec, read: str) -> float:
     """Whether a value comes from an attribute that was not made to hold it."""
     meant = read in ("@content", "@datetime") or (read == "@href" and wanted.field.kind == "link")
     return float(read.startswith("@") and not meant and not (read.startswith("@data-") and words(read) & wanted.name))
-
-
-def _unwanted_share(spec: SearchSpec, wanted: FieldSpec, new: Appearance) -> float:
-    """How much of what a value is called was the name of something that no field wanted."""
-    marks = name_marks(new)
-    near = wanted.appearance.near if wanted.appearance else ()
-    unwanted = sum(
-        mark in spec.others and name not in wanted.known and name not in near for name, mark in marks.items()
-    )
-    return min(1.0, 2 * unwanted / len(marks)) if marks else 0.0
 
 
 def _cutting(rule: FieldRule, kind: str) -> float:
@@ -148,9 +125,8 @@ def _unit_words(wanted: FieldSpec, location: ValueLocation, new: Appearance) -> 
     return "" if wanted.field.kind == "text" else " ".join(re.findall(r"[^\W\d]+", new.samples[0]))
 
 
-def _has_twin(location: ValueLocation) -> float:
+def _is_one_of_two_pieces(location: ValueLocation) -> bool:
     """Whether a piece with figures was cut from a text that has another like it, as "5 PM" from "4 PM - 5 PM"."""
     node, text = location.nodes[0], without_figures(location.texts[0])
-    return float(
-        location.rule.cut is not None and "0" in text and len(text) > 3 and without_figures(node.text).count(text) > 1
-    )
+    is_piece = location.rule.cut is not None and "0" in text and len(text) > 3
+    return is_piece and without_figures(node.text).count(text) > 1

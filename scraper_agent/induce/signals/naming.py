@@ -40,3 +40,8 @@ def misnaming(wanted: FieldSpec, found: frozenset[str]) -> float:
 
 def overlap(one: Collection[str], other: Collection[str]) -> float:
     return len(set(one).intersection(other)) / math.sqrt(len(one) * len(other)) if one and other else 0.0
+
+
+def strangeness(wanted: FieldSpec, names: Collection[str]) -> float:
+    """The share of a value's names that have never been used for the field, as "best" in `bestRating`."""
+    return sum(not akin(word, wanted.known) for word in names) / max(2, len(names))

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from itertools import islice
 from statistics import median
 
+from scraper_agent.induce.features import Signals, worth
+from scraper_agent.induce.price_weights import PRICE_WEIGHTS
 from scraper_agent.induce.signals.amounts import PageAmount, has_currency, names_on, page_currencies
 from scraper_agent.induce.signals.declared import declaring_vocabulary
-from scraper_agent.induce.weights import Signals, worth
 from scraper_agent.page.subject import Subject
 from scraper_agent.page.translations import price_kinds, translated
 from scraper_agent.verify.profile.context import is_ancillary
@@ -75,7 +76,7 @@ class PriceSignals:
         return bool(named or has_currency(amount, self._currencies)) and not amount.sides[1].startswith("%")
 
     def _score(self, amount: PageAmount) -> float:
-        return sum(worth(self._drawn[amount], in_list=False).values())
+        return sum(worth(self._drawn[amount], PRICE_WEIGHTS).values())
 
     def _standing(self, amount: PageAmount) -> float:
         """The score, and a little more for a place that will be easy to find on the next page."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from scraper_agent.induce.features import Signals
 from scraper_agent.induce.rating import ScoredLocation
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.signals.amounts import PageAmount
-from scraper_agent.induce.weights import Signals
 from scraper_agent.page.subject import Subject
 from scraper_agent.page.translations import price_kinds, translated
 from scraper_agent.page.vocabulary import CONCEPTS, CREDIT, asked_for
@@ -28,7 +28,7 @@ def schema_word_signals(subject: Subject, wanted: FieldSpec, member: ScoredLocat
         signals["the subject's name"] = float(subject.name is not None and plain(text) == plain(subject.name.text))
         signals["in the page's title"] = float(subject.title_share(text) > 0.25 and not member.appearance.address)
     by_looks = wanted.concepts & KNOWN_BY_LOOKS or wanted.leads or wanted.field.kind == "link"
-    naming = (*NAMING, "typical") if by_looks else NAMING
+    naming = (*NAMING, "expected") if by_looks else NAMING
     is_named = any(known.get(name, 0) > 0 for name in naming) or any(signals.get(name) for name in IDENTIFYING)
     # "employment type" is not any "type".
     is_half = len(wanted.name) > 1 and not wanted.concepts and 0.55 < max(known.get(name, 0) for name in NAMING) < 0.8
@@ -44,7 +44,6 @@ def _drawn(subject: Subject, wanted: FieldSpec, member: ScoredLocation) -> Signa
         "label as in schema": _is_in_schema(wanted, label) * (1.0 if appearance.firm_label else 0.6),
         "translated label": float(is_translated and appearance.firm_label),
         "label left on": float(is_text and (is_credited or (bool(label) and text.startswith(label)))),
-        "a control": float(is_text and node.closest("button", "label") is not None),
         "in another card": 0.6 * ("teaser" not in appearance.traits and not label and subject.is_in_card(node)),
     }
     if appearance.firm_label and (signals["label as in schema"] or is_translated or member.place.get("labelled")):

@@ -8,9 +8,9 @@ from itertools import islice
 
 from scraper_agent.extract.records import BLANKS
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.weights import Signals
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec
-from scraper_agent.induce.signals.naming import akin, misnaming, naming
-from scraper_agent.induce.weights import Signals
+from scraper_agent.induce.signals.naming import misnaming, naming, strangeness
 from scraper_agent.page.vocabulary import QUALIFIERS
 from scraper_agent.page.words import words
 from scraper_agent.verify.profile.appearance import Appearance
@@ -24,7 +24,7 @@ def stated_signals(wanted: FieldSpec, location: ValueLocation, new: Appearance) 
         "keyed": naming(wanted, telling),
         "keyed nearby": naming(wanted, keys - telling),
         "miskeyed": max(misnaming(wanted, telling), float(bool(keys & QUALIFIERS - wanted.known))),
-        "x strange name": sum(not akin(word, wanted.known) for word in telling) / max(2, len(telling)),
+        "strange name": strangeness(wanted, telling),
         "ancillary": float("aside" in new.traits),
         "document title": float(new.tag == "title"),
         "embedded": float(not new.address.startswith(("ld:", "meta:"))),

@@ -9,20 +9,24 @@ from statistics import median
 from rapidfuzz import fuzz
 
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
-from scraper_agent.induce.weights import Signals
 from scraper_agent.page.vocabulary import CREDIT, concepts_in
 from scraper_agent.page.words import plain
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.value_pattern import wording_overlap
 
+LANDMARKS = ("headline", "standfirst", "plain lead")
 
-def value_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
+
+def value_signals(
+    spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance, *, in_list: bool
+) -> Signals:
     old = wanted.appearance
     if old is None:
-        return {"typical": _expected(wanted, new), "unprecedented": 1.0}
+        return {"expected": _expected(wanted, new), "unprecedented list" if in_list else "unprecedented": 1.0}
     signals = {"expected": _expected(wanted, new)}
     texts = [plain(text) for text in new.samples]
     if wanted.field.kind in ("text", "link"):
@@ -30,7 +34,6 @@ def value_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
             "other length": min(4.0, old.form.length_gap(new.form)) * (0.4 if wanted.field.kind == "link" else 1.0),
             "other marks": min(4.0, old.form.mark_gap(new.form)),
             "other pattern": _pattern_gap(wanted, old, new),
-            "same pattern": old.form.pattern_overlap(new.form) * min(old.form.has("numeric"), new.form.has("numeric")),
             "same wording": wording_overlap(old.samples, new.samples)
             if len(old.samples) > 2 < len(new.samples)
             else 0.0,
@@ -38,20 +41,18 @@ def value_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         }
     else:
         signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
-    # Many things read as a number, but a column of dates is seldom there by chance.
-    signals["is a date"] = float(
-        wanted.field.kind in ("date", "datetime") and not (wanted.field_profile and wanted.field_profile.had_rival)
-    )
+    # Many things read as a number, but a date is seldom there by chance.
+    signals["is a date"] = float(wanted.field.kind in ("date", "datetime"))
     if is_numeric(wanted.field):
         signals["other size"] = _magnitude_gap(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
-        signals["long array"] = math.log(min(new.items, old.items, 8))
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
-    had = set(old.traits)
-    for trait in ("headline", "standfirst", "lead", "plain lead", "body"):
-        signals[f"still {trait}"] = float(trait in had and trait in new.traits)
-        signals[f"no longer {trait}"] = float(trait in had and trait not in new.traits)
-        signals[f"now {trait}"] = float(trait in new.traits and trait not in had)
+    had, has = set(old.traits), set(new.traits)
+    signals["same role"] = len(had & has & {*LANDMARKS, "lead", "first"})
+    signals["new role"] = len((has - had) & {*LANDMARKS, "body"})
+    signals["lost role"] = len((had - has) & {*LANDMARKS, "body"}) + ("later" in has - had)
+    if not (old.address or new.address):
+        signals["lost role"] += len((had ^ has) & {"heading", "link", "bullet"})
     fresh = [text for text in texts if text not in wanted.remembered]
     # A hidden or struck copy of the old value is the very thing not to go back to.
     stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)

@@ -20,7 +20,11 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
     name, shows = field.name, defaultdict(float, winner.signals)
     if shows["hidden"] and "hidden" in winner.appearance.traits:
         return f"{name} was found only in a hidden part of the page"
-    borrowed = shows["teaser"] or field.kind != "text" or shows["no longer headline"]
+    borrowed = (
+        shows["teaser"]
+        or field.kind != "text"
+        or (old and "headline" in set(old.traits) - set(winner.appearance.traits))
+    )
     if shows["aside"] and borrowed and not shows["drawn and stated"]:
         return f"{name} was found only in a side bar or the like"
     if shows["unwanted label"] or (shows["qualified"] and is_figure):

@@ -11,10 +11,10 @@ from scraper_agent.verify.verdict import Doubt
 
 SUPPORT = 2 * FIELD_LEAD
 """The least score of an option that may be published on a tie-break."""
-IDENTIFYING = ("named", "labelled", "same label", "same words", "remembered", "keyed", "witness", "still headline")
+IDENTIFYING = ("named", "labelled", "same label", "remembered", "keyed", "same role")
 """Signals that say what a value is. That it looks like a price does not: so does the cost of shipping."""
-DISQUALIFYING = ("qualified", "unwanted label", "unwanted name", "struck", "other unit", "is a label")
-WEAKENING = ("aside", "hidden", "misnamed", "miskeyed", "bystander", "dissenter", "one of several", "other label")
+DISQUALIFYING = ("qualified", "unwanted label", "struck", "other unit", "is a label")
+WEAKENING = ("aside", "hidden", "misnamed", "miskeyed", "bystander", "dissenter", "strange label")
 
 
 def is_disqualified(option: Option) -> bool:

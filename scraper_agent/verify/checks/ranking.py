@@ -22,7 +22,7 @@ ABSENT_LEAD = 2.0
 """How far below 0 the best option must score for an optional field to be taken for gone."""
 LIST_LEAD = 1.0
 """How far the best list must be ahead of any list of other records."""
-LIST_FLOOR = 3.0
+LIST_FLOOR = 0.7
 """The score below which a list is taken for a substitute."""
 
 

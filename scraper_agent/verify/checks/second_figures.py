@@ -9,6 +9,7 @@ from scraper_agent.extract.values import Unreadable
 from scraper_agent.extract.values.numbers import read_number
 from scraper_agent.page.translations import price_kinds
 from scraper_agent.plan import Notation
+from scraper_agent.verify.profile.context import label_of
 from scraper_agent.verify.profile.evidence import figure_mark
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import ObservedValue, SecondFigure
@@ -20,7 +21,11 @@ MINOR = 0.3
 
 def new_second_figure(value: ObservedValue, known: WordingProfile, *, is_as_before: bool) -> SecondFigure | None:
     """`is_as_before` says that the value is the one which its record had. A reduced price may still stand beside it."""
-    new = (one for one in value.second_figures if figure_mark(one) not in known.second_figures)
+    new = (
+        one
+        for one in value.second_figures
+        if figure_mark(one) not in known.second_figures and _digits(one.text) != _digits(value.text)
+    )
     return next((one for one in new if not _is_explained(value, one, is_as_before)), None)
 
 
@@ -28,7 +33,8 @@ def _is_explained(value: ObservedValue, other: SecondFigure, is_as_before: bool)
     mine, theirs = _amount(value.text, value.rule.notation), _amount(other.text, value.rule.notation)
     around = [part for part in islice((other.holder, *other.holder.ancestors()), 2) if not part.contains(value.node)]
     said = around[-1].text if around and len(around[-1].text) < 80 else other.holder.own_text
-    kinds = price_kinds(" ".join([said, *(part.attrs.get("class", "") for part in around)]))
+    label, _ = label_of(value.snapshot, other.holder, other.text, value.scope)
+    kinds = price_kinds(" ".join([said, label if around else "", *(part.attrs.get("class", "") for part in around)]))
     if kinds & {"charge", "condition", "net", "unit"} or "/" in said or not mine or theirs is None:
         return True
     if theirs > mine:
@@ -43,3 +49,7 @@ def _amount(text: str, notation: Notation) -> float | None:
         return abs(read_number(text, notation))
     except Unreadable:
         return None
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).strip("0")

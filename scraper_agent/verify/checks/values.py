@@ -110,8 +110,7 @@ class ValueCheck:
 
     @cached_property
     def _wording(self) -> WordingCheck:
-        figures = [one for one in self.earlier if isinstance(one, int | float)]
-        return WordingCheck(self.known, self.values, figures, self.same_markup)
+        return WordingCheck(self.known, self.values, self.earlier, self.same_markup)
 
     def _are_as_before(self, values: Sequence[ObservedValue]) -> bool:
         """Whether most of those that the last run had are unchanged. A yes or no is often so by chance."""

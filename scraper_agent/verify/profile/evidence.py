@@ -136,11 +136,11 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
     """Whether the document has anything after its data. Further records, whole or not, do not count."""
     nodes, last = snapshot.page.nodes, extraction.rows[-1].nodes[-1]
     if last.tag == "item" or last.xml:
-        return False
+        return True
     if last.parent is not None:
         like = (other for other in last.parent.children if signature(other) == signature(last))
         return max(other.end for other in (last, *like)) < len(nodes)
-    return any(node.end < len(nodes) for node in sorted(value_nodes(snapshot, extraction), key=lambda n: -n.end)[:1])
+    return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
 
 
 def _merged_wording(new: WordingProfile, old: WordingProfile, same_template: bool) -> WordingProfile:

@@ -43,7 +43,7 @@ class FieldProfile(ProfilePart):
     agreeing_rules: Annotated[tuple[AgreeingRule, ...] | None, Field(exclude_if=lambda rules: rules is None)] = None
     """The rules that read the same value from what is drawn. None until they have been looked for."""
     had_rival: bool = False
-    """For a number or a date in a list: whether the records also held one that no field wanted."""
+    """Written by version 0.1.0, and no longer used."""
     partner: str | None = None
     """For a link: the field whose text it wraps."""
 
@@ -138,7 +138,7 @@ class Profile(ProfilePart):
     outline: tuple[int, ...] = ()
     """Fingerprints of the kinds of element on the whole page."""
     others: tuple[int, ...] = ()
-    """Fingerprints of the labels and names of the values beside the fields, which no field wanted."""
+    """Fingerprints of the labels of the values beside the fields, which no field wanted."""
     other_texts: Annotated[tuple[int, ...], Field(alias="bystanders")] = ()
     """Fingerprints of the page's other texts."""
     evidence: Annotated[EvidenceProfile | None, Field(exclude_if=lambda evidence: evidence is None)] = None

@@ -113,7 +113,7 @@ class ObservedValue:
             for taken in sorted({node.text for node in (self.node, *self.others)} - {""}, key=len, reverse=True):
                 text = text.replace(taken, " | ", 1) if any(map(str.isdigit, taken)) else text
             found += [SecondFigure(match[0], _holder(box, match[0])) for match in islice(pattern.finditer(text), 8)]
-        return [one for one in found if _digits(one.text) != _digits(self.text)]
+        return found
 
     @cached_property
     def echoes(self) -> dict[str, bool]:
@@ -244,10 +244,6 @@ def _has_amount(text: str) -> bool:
 def _like_figures(mark: str) -> re.Pattern[str]:
     sign = rf"(?<![^\W\d]){re.escape(mark)}(?![a-z])"
     return re.compile(rf"{sign} ?{FIGURE}|{FIGURE} ?{sign}")
-
-
-def _digits(text: str) -> str:
-    return "".join(filter(str.isdigit, text)).strip("0")
 
 
 def _holder(box: Node, text: str) -> Node:
