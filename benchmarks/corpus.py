@@ -36,6 +36,11 @@ def site_of(case: str) -> str:
     return site.removesuffix("com")
 
 
+def is_shop(case: str) -> bool:
+    """Whether a case is a shop, a table or a listing, and not news, a recipe or search results."""
+    return not re.match(r"(?:steady-)?(?:news|recipe|serp)-", case)
+
+
 def cached_snapshot(key: str) -> Snapshot:
     snapshot = load_snapshot((CACHE / key).read_bytes())
     snapshot.page.root.url = ADDRESS

@@ -12,11 +12,12 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from benchmarks.corpus import Corpus, is_held_out, site_of
+from benchmarks.corpus import Corpus, is_held_out, is_shop, site_of
 from benchmarks.cutting import without
 from benchmarks.offline import Job, Outcome
 from scraper_agent.extract.records import extract
 
+REDESIGNS = ("news", "shops")
 Result = tuple[str, str, str, float]
 """The measure, the verdict, why, and the seconds that a repair took to find."""
 
@@ -28,11 +29,11 @@ def measure(options: argparse.Namespace, name: str) -> list[Result]:
 
     def judged(what: str, outcome: Outcome, version: str) -> Result:
         verdict = "escalated" if outcome.status == "escalated" else corpus.grade(outcome.records, case, version)
-        return what, verdict, outcome.why(), outcome.seconds if what == "redesigns" else 0.0
+        return what, verdict, outcome.why(), outcome.seconds if what in REDESIGNS else 0.0
 
     job = Job(corpus.target(case, old))
     results = [judged("learned", job.run(corpus.snapshot(name, old)), old)]
-    what = "steady" if name.startswith("steady-") else "redesigns"
+    what = "steady" if name.startswith("steady-") else REDESIGNS[is_shop(name)]
     if job.template is None:
         return [*results, (what, "skipped", "", 0.0)]
     results.append(judged(what, copy.copy(job).run(corpus.snapshot(name, new)), new))

@@ -10,7 +10,8 @@ from random import Random
 from typing import Any
 
 from benchmarks import pagesets
-from benchmarks.corpus import Corpus, is_held_out, site_of
+from benchmarks.corpus import Corpus, is_held_out, is_shop, site_of
+from fixtures_sites import dockets
 from fixtures_sites.mutator import Case, meaning_change, ordinary_change, redesign
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
@@ -61,6 +62,26 @@ def real_redesigns(folder: Path) -> Iterator[Pair]:
             )
 
 
+def two_sites(folder: Path) -> Iterator[Pair]:
+    """Shops and listings have few real redesigns. Two sites that share some fields stand in for one."""
+    corpus = Corpus(folder)
+    cases = {name: corpus.case(name) for name in corpus.names if not is_held_out(site_of(name)) and is_shop(name)}
+    for name, case in cases.items():
+        shared = {other: _shared_fields(case, cases[other]) for other in cases if site_of(other) != site_of(name)}
+        others = [other for other, fields in shared.items() if len(fields) > 1]
+        for other in Random(name).sample(others, min(2, len(others))):
+            fields = shared[other]
+            schema = {"type": "object", "properties": fields, "required": list(fields)}
+            old, new = (
+                [{key: record.get(key) for key in fields} for record in records]
+                for records in (case["before"], cases[other]["after"])
+            )
+            taught = Page(partial(_case_page, folder, name, "before"), _accepted(old))
+            later = Page(partial(_case_page, folder, other, "after"), _accepted(new))
+            target = corpus.target({**case, "schema": schema, "before": old}, "before")
+            yield Pair(site_of(other), "pagesets", target, taught, [later])
+
+
 def labelled_sites(folder: Path) -> Iterator[Pair]:
     """A site's page, then a disguised page of the same site, and pages of other sites of its kind."""
     cases = [case for case in pagesets.cases(folder) if not case.is_held_out]
@@ -88,6 +109,17 @@ def seeded_pages() -> Iterator[Pair]:
         yield Pair(case.url, "mutator", case.target, taught, [later], unaided=number % 4 == 0)
 
 
+def bare_layouts() -> Iterator[Pair]:
+    """Lists that change their layout and all their records, and that mostly have no labels."""
+
+    def page(layout: str, cases: list[dockets.Case]) -> Page:
+        return Page(partial(_parsed, dockets.URL, dockets.docket_page(layout, cases)), _accepted(dockets.truth(cases)))
+
+    for old in dockets.LAYOUTS:
+        later = [page(new, dockets.NEW) for new in dockets.LAYOUTS if new != old]
+        yield Pair(old, "mutator", dockets.TARGET, page(old, dockets.OLD), later)
+
+
 def disguised(snapshot_of: Callable[[], Snapshot]) -> Snapshot:
     """The page with meaningless names in its markup, and with no structured data."""
     snapshot = snapshot_of()
@@ -99,6 +131,13 @@ def disguised(snapshot_of: Callable[[], Snapshot]) -> Snapshot:
         if node.tag in ("script", "meta"):
             node.attrs, node.content = {}, []
     return Snapshot(snapshot.url, Tree(snapshot.page.root), taken_at=snapshot.taken_at)
+
+
+def _shared_fields(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    mine, theirs = one["schema"], other["schema"]
+    names = [name for name in mine["required"] if name in theirs["required"] and one["shape"] == other["shape"]]
+    rules = ((name, mine["properties"][name]) for name in names)
+    return {name: rule for name, rule in rules if rule["type"] == theirs["properties"][name]["type"]}
 
 
 def _case_page(folder: Path, name: str, version: str) -> Snapshot:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 COUNT = click.IntRange(min=1)
 VALUE_SHOWN = 200
-EXPLAINED = {"format_version", "run_id", "taken_at", "plan_version", "count", "rows"}
+EXPLAINED = {"format_version", "run_id", "taken_at", "plan_version", "count", "rows", "support"}
 """The keys of a sample that `explain --json` prints. The others are internal, and may change."""
 
 
@@ -62,12 +62,15 @@ def _history_row(run: Summary) -> list[object]:
 @click.option("--limit", type=COUNT, default=5, metavar="N", help="How many records. Default: 5.")
 @json_option
 def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> None:
-    """Show where each value of the last verified run came from."""
+    """Show where each value of the last verified run came from, and what vouched for it."""
     from scraper_agent.cli.lookup import open_for_reading
     from scraper_agent.deliver.sample import SAMPLE_FILE, Sample
+    from scraper_agent.deliver.summary import Summary
+    from scraper_agent.verify.verdict import support_in_words
 
     with open_for_reading(args) as (store, name):
         saved = store.runs.last_good_files(name).get(SAMPLE_FILE)
+        latest = [Summary.model_validate(run.summary) for run in store.runs.history(name, 1)]
     if saved is None:
         raise InvalidTarget(f"{name!r} has no verified run in the state {store.label}. Run it, or check --state.")
     sample = Sample.model_validate_json(saved)
@@ -75,8 +78,11 @@ def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> N
     if field and field not in known:
         raise InvalidTarget(f"--field {field!r} is not in that run's records. They have: {', '.join(known)}.")
     rows = [_narrowed(row, field) for row in sample.rows[:limit]]
+    support = {key: kinds for key, kinds in sample.support.items() if field in (None, key)}
     if as_json:
-        return say_json(sample.model_copy(update={"rows": rows}).model_dump(mode="json", include=EXPLAINED))
+        return say_json(
+            sample.model_copy(update={"rows": rows, "support": support}).model_dump(mode="json", include=EXPLAINED)
+        )
     say(
         f"{name}: {counted(sample.count, 'record')} at {format_time(sample.taken_at)}, plan {sample.plan_version}",
         bold=True,
@@ -84,6 +90,12 @@ def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> N
     _say_sources(rows)
     if len(rows) < sample.count:
         say(f"\nShowing {len(rows)} of {sample.count:,} records. --limit N shows up to {len(sample.rows)}.")
+    if support:
+        say("\nWhat vouched for the values", bold=True)
+    for key, kinds in support.items():
+        say(f"{one_line(key)}: {support_in_words(kinds)}")
+    for failure in (run.failure for run in latest if run.failure):
+        say(f"\nThe latest run published nothing. {one_line(failure.message)}", "yellow")
     return None
 
 

@@ -166,7 +166,8 @@ def scored_location(
     if in_list and any(wanted.field.of(example) is not None for example in spec.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
     if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
-        value["remembered"] *= 0.3  # what two items share is as likely to be the site's own name
+        # What two items share is as likely to be the site's own name.
+        value |= {"remembered": 0.3 * value["remembered"], "remembered at length": 0.0}
     standing = sum(worth(place).values())
     return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value).values()))
 
@@ -220,6 +221,7 @@ def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
         "drawn and stated": float(drawn is not None and bool(named)),
         "only stated": float(drawn is None and not was_drawn),
         "no longer drawn": float(drawn is None and was_drawn),
+        "document title": signals.get("document title", 0.0) * (drawn is None),
         "stated twice": float(len(named) > 1),
         "drawn twice": min(1.0, max(0, len(places) - 1) / 2),
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -148,3 +148,9 @@ class Verdict:
 def no_records(observation: str, evidence: Iterable[str] = ()) -> Finding:
     """The finding for an attempt that failed before any records were read."""
     return Finding("no_records", observation, evidence=tuple(evidence))
+
+
+def support_in_words(kinds: Collection[SupportKind]) -> str:
+    """One sentence that says what vouches for a field's values."""
+    said = "; ".join(words for kind, words in SUPPORT.items() if kind in kinds) or "only its type and shape fit"
+    return f"{said[0].upper()}{said[1:]}."

@@ -68,6 +68,8 @@ def test_explain_gives_each_value_its_text_and_page(story, site, ask):
     assert f"From {site.url}" in told and "Starter" not in told
     rows = [line.split()[:4] for line in told.splitlines() if line[:1].isdigit()]
     assert rows == [["1", "price", "29", "$29"], ["2", "price", "79", "$79"], ["3", "price", "199", "$199"]]
+    assert "What vouched for the values\nprice: " in told and "plan: " not in told
+    assert "The latest run published nothing." in told
     (row,) = json.loads(ask("explain", story[0], "--json", "--limit", 1).stdout)["rows"]
     assert row["sources"]["plan"][0]["raw"] == "Starter"
     assert "plan, price" in ask("explain", story[0], "--field", "cost").stderr

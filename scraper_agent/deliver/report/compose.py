@@ -23,6 +23,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Plan
 from scraper_agent.trial import Trial
 from scraper_agent.verify.candidate import Candidate, Choice, Option
+from scraper_agent.verify.verdict import support_in_words
 
 RECORDS_SHOWN = 10
 REJECTED_RECORDS_SHOWN = 3
@@ -113,6 +114,7 @@ def _outcome(trial: Trial) -> Literal["passed", "doubtful", "failed"]:
 
 
 def _candidate(candidate: Candidate, records: int) -> ReportCandidate:
+    doubted = {doubt.field for doubt in candidate.doubts}
     return ReportCandidate(
         rules=outline(Plan(templates=(candidate.template,))),
         score=round(candidate.score, 2),
@@ -121,6 +123,7 @@ def _candidate(candidate: Candidate, records: int) -> ReportCandidate:
         findings=candidate.verdict.findings,
         doubts=[doubt.message for doubt in candidate.doubts],
         choices=[_choice(choice) for choice in candidate.choices],
+        support={name: support_in_words(kinds) for name, kinds in candidate.support.items() if name not in doubted},
     )
 
 

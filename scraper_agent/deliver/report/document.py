@@ -44,6 +44,8 @@ class ReportCandidate(BaseModel):
     findings: list[Finding]
     doubts: list[str]
     choices: list[FieldChoice]
+    support: dict[str, str] = {}
+    """For each field that is not in doubt, what vouches for its values."""
 
 
 class ReportStep(BaseModel):

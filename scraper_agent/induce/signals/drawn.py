@@ -52,6 +52,9 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         "a control": float(
             wanted.field.kind != "link" and bool(location.nodes[0].closest("button", "label", "select"))
         ),
+        "holds a label": float(
+            _holds_a_label(location) and not (old and old.label and old.samples[0].startswith(old.label))
+        ),
         "compound": float("compound" in new.traits and not (old and "compound" in old.traits)),
     }
     # A link has no column of its own: it may hang on any cell, so that cell's label does not count against it.
@@ -61,6 +64,8 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
     )
     if borrowed:
         signals |= {"misnamed": 0.3 * signals["misnamed"], "strange label": 0.0}
+    if wanted.rule and _is_read_alike(wanted.rule, location.rule):
+        signals |= {"attribute": 0.0, "cut": 0.0}
     if old is None or old.address:
         return signals
     same_label = _label_likeness(old, new)
@@ -74,12 +79,19 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         "unit lost": float(bool(old.units) != bool(new.units)),
         "other unit": float(clash(old.units, new.units) is not None),
         "same section": float(bool(old.section) and overlap(words(old.section), words(new.section)) > 0.5),
-        "moved": moved if len(location.found) > 1 else math.log1p(moved),
+        "moved": moved * (len(location.found) > 1),
+        "moved on the page": math.log1p(moved) * (len(location.found) == 1),
     }
 
 
 def label_mark(label: str) -> int:
     return fingerprint(f"label {heading_key(label)}")
+
+
+def _is_read_alike(old: FieldRule, new: FieldRule) -> bool:
+    """Whether a value is in the same attribute as before, or was and is a pattern's match in a longer text."""
+    is_matched = bool(old.cut and new.cut and (old.cut.regex or old.cut.map) and (new.cut.regex or new.cut.map))
+    return old.read == new.read and (is_matched or (old.read.startswith("@") and new.cut == old.cut))
 
 
 def _is_out_of_sight(wanted: FieldSpec, read: str) -> float:
@@ -130,3 +142,11 @@ def _is_one_of_two_pieces(location: ValueLocation) -> bool:
     node, text = location.nodes[0], without_figures(location.texts[0])
     is_piece = location.rule.cut is not None and "0" in text and len(text) > 3
     return is_piece and without_figures(node.text).count(text) > 1
+
+
+def _holds_a_label(location: ValueLocation) -> bool:
+    """Whether a text begins with an element that is marked as a label, as `<b>Town</b> Soria` does."""
+    node, text = location.nodes[0], location.texts[0]
+    first = next(iter(node.children), None)
+    is_marked = first is not None and (first.tag in ("b", "strong", "th", "dt", "label") or first.text.endswith(":"))
+    return is_marked and first is not None and 0 < len(first.text) < min(30, len(text)) and text.startswith(first.text)

@@ -24,10 +24,15 @@ LANDMARKS = ("headline", "standfirst", "plain lead")
 def value_signals(
     spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance, *, in_list: bool
 ) -> Signals:
-    old = wanted.appearance
+    # Many things read as a number, but a date is seldom there by chance.
+    old, is_date = wanted.appearance, float(wanted.field.kind in ("date", "datetime"))
     if old is None:
-        return {"expected": _expected(wanted, new), "unprecedented list" if in_list else "unprecedented": 1.0}
-    signals = {"expected": _expected(wanted, new)}
+        return {
+            "expected": _expected(wanted, new),
+            "is a date": is_date,
+            "unprecedented list" if in_list else "unprecedented": 1.0,
+        }
+    signals = {"expected": _expected(wanted, new), "is a date": is_date}
     texts = [plain(text) for text in new.samples]
     if wanted.field.kind in ("text", "link"):
         signals |= {
@@ -41,18 +46,17 @@ def value_signals(
         }
     else:
         signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
-    # Many things read as a number, but a date is seldom there by chance.
-    signals["is a date"] = float(wanted.field.kind in ("date", "datetime"))
     if is_numeric(wanted.field):
         signals["other size"] = _magnitude_gap(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
     had, has = set(old.traits), set(new.traits)
-    signals["same role"] = len(had & has & {*LANDMARKS, "lead", "first"})
+    signals["same role"] = len(had & has & {*LANDMARKS, "lead"})
     signals["new role"] = len((has - had) & {*LANDMARKS, "body"})
-    signals["lost role"] = len((had - has) & {*LANDMARKS, "body"}) + ("later" in has - had)
+    signals["lost role"] = len((had - has) & {*LANDMARKS, "body"})
+    signals["still first"], signals["now later"] = "first" in had & has, "later" in has - had
     if not (old.address or new.address):
-        signals["lost role"] += len((had ^ has) & {"heading", "link", "bullet"})
+        signals["other element"] = len((had ^ has) & {"heading", "link", "bullet"})
     fresh = [text for text in texts if text not in wanted.remembered]
     # A hidden or struck copy of the old value is the very thing not to go back to.
     stale = {"hidden", "struck"}.intersection(new.traits).difference(old.traits)
@@ -61,6 +65,9 @@ def value_signals(
         0.0
         if stale or new.form.has("address") > old.form.has("address") + 0.5
         else _remembered(wanted, location, texts)
+    )
+    signals["remembered at length"] = (
+        signals[recalled] * min(1.0, max(0, len(texts[0]) - 8) / 16) * (wanted.field.kind == "text")
     )
     # A short text or two can recur by chance.
     telling = [text for text in fresh if len(text) > 3 or len(set(texts)) > 2]
