@@ -27,6 +27,7 @@ class Raw:
 @dataclass(frozen=True)
 class Call:
     body: dict[str, Any]
+    path: str
 
     @property
     def name(self) -> str:
@@ -34,7 +35,19 @@ class Call:
 
     @property
     def prompt(self) -> str:
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+    @property
+    def images(self) -> list[str]:
+        """The address of each image."""
+        content = self.body["messages"][-1]["content"]
+        return [] if isinstance(content, str) else [part["image_url"]["url"] for part in content if "image_url" in part]
+
+    @property
+    def cap(self) -> int:
+        """The most tokens that the reply may take."""
+        return self.body.get("max_tokens") or self.body["max_completion_tokens"]
 
     def number_of(self, text: str) -> int | None:
         """Of the first element or option whose line has this text."""
@@ -46,7 +59,7 @@ Script = Callable[[Call], Raw | dict[str, Any] | str]
 """Gives a whole HTTP reply, or only the answer."""
 
 
-def completion(content: str | None, finish: str = "stop", usage: Any = USAGE, refusal: str | None = None) -> Raw:
+def completion(content: Any, finish: str = "stop", usage: Any = USAGE, refusal: str | None = None) -> Raw:
     message = {"role": "assistant", "content": content, "refusal": refusal}
     return Raw({"choices": [{"index": 0, "finish_reason": finish, "message": message}], "usage": usage})
 
@@ -78,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: ModelServer
 
     def do_POST(self) -> None:
-        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path)
         self.server.calls.append(call)
         reply = self.server.script(call)
         if not isinstance(reply, Raw):

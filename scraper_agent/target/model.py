@@ -144,7 +144,9 @@ class ModelSettings(Section):
     max_cost: Amount | None = None
     """The most that one run may cost. Needs `prices`."""
     context_tokens: Positive | None = None
-    """The size of the model's context window. Prompts are kept within it."""
+    """The size of the model's context window. Prompts and replies are kept within it."""
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    """How long a reasoning model thinks. Each model takes only some of the values. Default: the server's."""
     timeout: Seconds = 120
     """Seconds to wait for one reply."""
 

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sized
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from scraper_agent.heal.model.errors import BadReply
+
+END_OF_THINKING = re.compile(r"</think(?:ing)?>|\[/THINK\]")
+"""The opening tag is often missing, because the chat template puts it at the end of the prompt."""
+FENCE = re.compile(r"\A```(?:json)?|```\Z", re.I)
 
 
 class ModelAnswer(BaseModel):
@@ -25,6 +33,15 @@ class ModelAnswer(BaseModel):
             part = schema["properties"][name]
             part.get("items", part)["enum"] = list(range(1, max(1, len(offered)) + 1))
         return schema
+
+    @classmethod
+    def from_reply(cls, text: str) -> Self:
+        """The answer in a reply, which may think first and may use a code fence. Raises BadReply."""
+        ends = [found.end() for found in END_OF_THINKING.finditer(text)]
+        for start in (0, *ends[:1], *ends[-1:]):  # the thinking or the answer may itself quote the tag
+            with suppress(ValidationError):
+                return cls.model_validate_json(FENCE.sub("", text[start:].strip()))
+        raise BadReply("it is not JSON of the wanted shape")
 
 
 class NextAction(ModelAnswer):

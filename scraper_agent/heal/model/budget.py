@@ -8,15 +8,20 @@ from scraper_agent.deliver.stats import ModelUsage
 from scraper_agent.heal.model.errors import OverBudget
 from scraper_agent.target.model import ModelSettings
 
-LONGEST_REPLY = 4000
-"""Replies are a few sentences, but a reasoning model's thinking counts too."""
-SHORTEST_REPLY = 150
 MILLION = 1_000_000
+PIXELS_A_TOKEN = 750
+FEWEST_IMAGE_TOKENS = 300
 
 
 def estimate_tokens(text: str) -> int:
     """A high estimate of the text's tokens. No single tokeniser is right for every server."""
     return len(text.encode(errors="replace")) // 3 + 1
+
+
+def estimate_image_tokens(png: bytes) -> int:
+    """A high estimate of a PNG's tokens. Vision models take about one for each square of 28 or 32 pixels."""
+    width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
+    return max(FEWEST_IMAGE_TOKENS, width * height // PIXELS_A_TOKEN)
 
 
 @dataclass(frozen=True)
@@ -27,22 +32,20 @@ class Budget:
     settings: ModelSettings
     tokens: int
 
-    def room_for_reply(self, prompt: int) -> int:
-        """The most tokens that a reply to a prompt of this size may take. Raises OverBudget."""
+    def room_for_reply(self, prompt: int, shortest: int) -> int:
+        """The most tokens that a reply to a prompt of this size may take. Raises OverBudget below `shortest`."""
         usage, settings = self.usage, self.settings
         if usage.calls >= settings.max_calls:
             raise OverBudget(f"model.max_calls ({settings.max_calls})")
         room = self.tokens - usage.tokens - prompt
-        if room < SHORTEST_REPLY:
+        if room < shortest:
             raise OverBudget(f"limits.tokens ({self.tokens})")
         if settings.prices and settings.max_cost is not None:
             left = (settings.max_cost - (usage.cost or 0.0)) * MILLION - prompt * settings.prices.input
-            if left < SHORTEST_REPLY * settings.prices.output:
+            if left < shortest * settings.prices.output:
                 raise OverBudget(f"model.max_cost ({settings.max_cost:g})")
             room = min(room, int(left / settings.prices.output)) if settings.prices.output else room
-        if settings.context_tokens:
-            room = min(room, max(SHORTEST_REPLY, settings.context_tokens - prompt))
-        return min(room, LONGEST_REPLY)
+        return room
 
     def spend(self, read: int, written: int) -> None:
         self.usage.tokens += read + written

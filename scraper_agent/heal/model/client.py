@@ -1,176 +1,173 @@
-"""Chat Completions through the openai SDK, against any compatible server."""
+"""Getting a reply from any compatible server, by retrying and by adjusting the request to what the server takes."""
 
 from __future__ import annotations
 
-import asyncio
-import json
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NoReturn
 
-import httpx2
 from loguru import logger
 
-from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
+from scraper_agent.fetch.backoff import with_backoff
 from scraper_agent.fetch.errors import Transient
-from scraper_agent.fetch.urls import host_of
-from scraper_agent.heal.model.budget import Budget, estimate_tokens
-from scraper_agent.heal.model.errors import BadReply, ModelDown, Truncated
+from scraper_agent.heal.model.budget import Budget, estimate_image_tokens, estimate_tokens
+from scraper_agent.heal.model.completion import Completion, was_truncated
+from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Resend
+from scraper_agent.heal.model.parameters import RequestParameters
+from scraper_agent.heal.model.question import ChatQuestion
+from scraper_agent.heal.model.rejection import Rejection
+from scraper_agent.heal.model.transport import ChatTransport
+from scraper_agent.heal.model.window import SHORTEST_REPLY, ContextWindow
 from scraper_agent.page.redaction import scrub
 from scraper_agent.printable import excerpt
-
-if TYPE_CHECKING:
-    import openai
 
 ATTEMPTS = 3
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 20.0
-NO_CREDIT = frozenset(
-    {
-        "insufficient_quota",
-        "credit_balance_exhausted",
-        "billing_not_active",
-        "organization_spend_limit_exceeded",
-        "project_spend_limit_exceeded",
-        "api_key_spend_limit_exceeded",
-        "organization_usage_limit_exceeded",
-    }
-)
-SMALLEST_WINDOW = 256
-MOST_TOKENS = 10**9
-MOST_CHARACTERS_A_TOKEN = 6
 
-Messages = list[dict[str, str]]
+QuestionWriter = Callable[[int], ChatQuestion]
+"""Returns the question, in about this many tokens of text."""
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    """A question with its reply cap, and the parameters that carry the cap and the settings."""
+
+    question: ChatQuestion
+    cap: int
+    parameters: dict[str, Any]
 
 
 class Client:
-    """One model on one server. The SDK's own retries are off, so that every request is counted in the budget."""
+    """One model on one server. What the server shows of its limits holds for the rest of the run."""
 
     def __init__(
         self, name: str, base_url: str | None, timeout: float, budget: Budget, warn: Callable[[str], None]
     ) -> None:
-        self.name, self._timeout, self._budget, self._warn = name, timeout, budget, warn
+        self.name, self._budget, self._warn = name, budget, warn
         self.base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None
-        self._key = os.environ.get("OPENAI_API_KEY", "")
-        self._is_openai = self.base_url is None or host_of(self.base_url).endswith(".openai.com")
-        # Ollama ignores `max_completion_tokens`. OpenAI's reasoning models refuse `max_tokens` and `temperature`.
-        self._limit_parameter = "max_completion_tokens" if self._is_openai else "max_tokens"
-        self._options: dict[str, Any] = {"store": False} if self._is_openai else {"temperature": 0}
+        self._transport = ChatTransport(self.base_url, timeout, budget.usage)
+        self._parameters = RequestParameters(self._transport.is_openai, budget.settings.reasoning_effort, warn)
+        self._takes_images = True
+        self._cut_offs_in_a_row = 0
 
-    async def complete(self, messages: Messages, name: str, schema: dict[str, Any]) -> str:
+    async def complete(self, write: QuestionWriter, window: ContextWindow, image: bytes | None = None) -> str:
         """The reply's text. Raises ModelDown, OverBudget or BadReply."""
-        if self._is_openai and not self._key:
-            raise ModelDown("neither OPENAI_API_KEY nor OPENAI_BASE_URL is set")
-        response_format = {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+        request = self._request(write, window, image, SHORTEST_REPLY)
+        while True:
+            attempt = partial(self._attempt, request, window)
+            try:
+                return await with_backoff(
+                    attempt, ATTEMPTS, patience=LONGEST_WAIT, first_wait=FIRST_WAIT, log=logger.debug
+                )
+            except Transient as error:
+                raise ModelDown(error.message) from None
+            except Resend as resend:
+                logger.debug("Adjusting the request to the model: {}", resend)
+                failed, request = request, self._request(write, window, image, resend.shortest_reply or SHORTEST_REPLY)
+                if request == failed:
+                    raise BadReply(str(resend)) from None
 
-        async def attempt() -> str:
-            return self._read(await self._send(messages, response_format), messages)
-
+    def _request(
+        self, write: QuestionWriter, window: ContextWindow, image: bytes | None, shortest_reply: int
+    ) -> ChatRequest:
+        """A request that fits the window and the budget, with the image if that fits too."""
+        image = image if self._takes_images else None
+        image_tokens = estimate_image_tokens(image) if image else 0
+        if image and not window.has_room_for_image(image_tokens):
+            self._warn("An image was not sent to the model, because its context is too small.")
+            return self._request(write, window, None, shortest_reply)
+        question = replace(write(window.room_for_text(image_tokens)), image=image)
         try:
-            return await with_backoff(attempt, ATTEMPTS, patience=LONGEST_WAIT, first_wait=FIRST_WAIT, log=logger.debug)
-        except Transient as error:
-            raise ModelDown(error.message) from None
+            cap = min(window.reply_cap(question.tokens), self._budget.room_for_reply(question.tokens, shortest_reply))
+        except OverBudget:
+            if not image:
+                raise
+            return self._request(write, window, None, shortest_reply)
+        return ChatRequest(question, cap, self._parameters.body(cap))
 
-    async def _send(self, messages: Messages, response_format: dict[str, Any]) -> object:
-        import openai
-
-        max_reply = self._budget.room_for_reply(_size(messages))
-        body = {
-            "model": self.name,
-            "messages": messages,
-            "response_format": response_format,
-            self._limit_parameter: max_reply,
-            **self._options,
-        }
-        self._budget.usage.calls += 1
-        try:
-            # The SDK's timeout applies to each read, so a server that sends slowly would never trigger it.
-            async with asyncio.timeout(self._timeout), self._sdk() as sdk:
-                return json.loads((await sdk.chat.completions.with_raw_response.create(**body)).content)
-        except TimeoutError:
-            raise ModelDown(f"it gave no reply in {self._timeout:g} s") from None
-        except openai.APIConnectionError as error:
-            self._budget.usage.calls -= isinstance(error.__cause__, httpx2.ConnectError | httpx2.UnsupportedProtocol)
-            raise Transient("network", "its server cannot be reached") from None
-        except openai.APIStatusError as error:
-            raise self._exception_for(error) from None
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-            raise BadReply("the server's reply is not JSON") from None
-        except (openai.OpenAIError, httpx2.InvalidURL, ValueError) as error:
-            self._budget.usage.calls -= 1
-            raise ModelDown(f"its address or key is unusable ({type(error).__name__})") from None
-
-    def _sdk(self) -> openai.AsyncOpenAI:
-        import openai
-
-        return openai.AsyncOpenAI(api_key=self._key or "none", base_url=self.base_url, max_retries=0, timeout=None)
-
-    def _exception_for(self, error: openai.APIStatusError) -> Exception:
-        """The exception to raise for an HTTP error from the server."""
-        detail = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        why = f"its server answered {error.status_code}: {excerpt(scrub(encodable(str(detail)), [self._key]), 160)}"
-        if NO_CREDIT & {str(error.code), str(error.type)}:
-            return ModelDown("the account is out of credit")
-        if error.status_code in (408, 409, 429) or error.status_code >= 500:
-            return Transient(
-                "server_error", why, retry_after=parse_retry_after(error.response.headers.get("retry-after"))
-            )
-        if error.status_code == 400:
-            complaint = f"{error.param} {error.code} {detail}".lower()
-            if "context" in complaint:
-                return Truncated("the prompt is larger than the model's context")
-            if self._adapt(complaint):
-                return Transient("server_error", why)
-        return ModelDown(why)
-
-    def _adapt(self, complaint: str) -> bool:
-        """Drops or renames the parameter that a server refused. Returns whether anything changed."""
-        if self._limit_parameter in complaint:
-            self._limit_parameter = "max_tokens" if self._limit_parameter != "max_tokens" else "max_completion_tokens"
-            return True
-        refused = [name for name in self._options if name in complaint]
-        self._options = {name: value for name, value in self._options.items() if name not in refused}
-        return bool(refused)
-
-    def _read(self, reply: object, messages: Messages) -> str:
-        """The reply's text. A 200 response may hold anything, and its tokens are counted even if it is unusable."""
-        choice = _at(reply, "choices", 0)
-        text = _at(choice, "message", "content")
-        read, written = _at(reply, "usage", "prompt_tokens"), _at(reply, "usage", "completion_tokens")
-        if _is_count(read) and _is_count(written):
-            total = _at(reply, "usage", "total_tokens")  # some servers count reasoning only here
-            self._budget.spend(read, max(written, total - read) if _is_count(total) else written)
-            if SMALLEST_WINDOW <= read < sum(len(m["content"]) for m in messages) / MOST_CHARACTERS_A_TOKEN:
-                raise Truncated(f"the server read only {read} tokens of the prompt")
-        elif choice is not None:
-            self._budget.spend(_size(messages), estimate_tokens(str(text or "")))
-            self._warn("The model's server does not report its usage, so tokens are estimated.")
-        if _at(choice, "message", "refusal") or _at(choice, "finish_reason") == "content_filter":
+    async def _attempt(self, request: ChatRequest, window: ContextWindow) -> str:
+        self._budget.room_for_reply(request.question.tokens, request.cap)  # an earlier attempt may have used it up
+        reply, rejection = await self._transport.send(
+            {"model": self.name, **request.question.body(), **request.parameters}
+        )
+        self._count(reply, request.question)
+        if rejection:
+            self._raise_for(rejection, request, window)
+        if reply.usage and was_truncated(request.question, read := reply.usage[0], window.tokens):
+            window.limit_prompt(min(read, request.question.tokens) * 3 // 4)
+            self._warn(f"The model's server read only {read} tokens of a prompt, so prompts are shortened.")
+            raise Resend("the prompt is larger than the model's context")
+        if reply.is_refusal:
             raise BadReply("it refused to answer")
-        if _at(choice, "finish_reason") == "length":
-            raise BadReply("the reply was cut off")
-        if not isinstance(text, str) or not text.strip():
+        if reply.is_cut_off:
+            self._raise_for_cut_off(reply, request, window)
+        self._cut_offs_in_a_row = 0
+        if not reply.text.strip():
             raise BadReply("the reply is empty")
-        return text
+        return reply.text
+
+    def _count(self, reply: Completion, question: ChatQuestion) -> None:
+        if reply.usage:
+            self._budget.spend(*reply.usage)
+        elif reply.choice is not None:
+            self._budget.spend(question.tokens, estimate_tokens(reply.text))
+            self._warn("The model's server does not report its usage, so tokens are estimated.")
+
+    def _raise_for_cut_off(self, reply: Completion, request: ChatRequest, window: ContextWindow) -> NoReturn:
+        """Makes room for a longer reply: with a higher cap, or else with a shorter prompt. Raises in any case."""
+        prompt, written = request.question.tokens, reply.usage[1] if reply.usage else request.cap
+        reached_cap = written >= request.cap * 0.9
+        self._cut_offs_in_a_row += 1
+        window.raise_reply_cap()
+        if reached_cap and window.reply_cap(prompt) > request.cap:
+            raise Resend("the reply was cut off", shortest_reply=request.cap + 1)
+        if self._cut_offs_in_a_row > 1:
+            raise ModelDown(
+                f"its replies are cut off at {written} tokens. Lower model.reasoning_effort, or give it more context"
+            )
+        if not reached_cap or prompt + request.cap >= window.tokens:
+            window.limit_prompt(max(prompt, window.room_for_text(0)) // 2)
+        raise BadReply("the reply was cut off")
+
+    def _raise_for(self, rejection: Rejection, request: ChatRequest, window: ContextWindow) -> NoReturn:
+        said = excerpt(scrub(encodable(rejection.message), [self._transport.key]), 160)
+        why = f"its server answered {rejection.status}: {said}"
+        if rejection.is_out_of_credit:
+            raise ModelDown("the account is out of credit")
+        if rejection.is_filtered:
+            raise BadReply("the server's content filter refused the prompt")
+        names_image = request.question.image and rejection.blames_image
+        if rejection.blames_request and not names_image and self._adjust(rejection, request, window):
+            raise Resend(why)
+        # A server without images may say only that `content` must be a string.
+        if names_image or (request.question.image and rejection.blames_request):
+            self._takes_images = False
+            self._warn(f"No more images are sent to the model: {why.rstrip('.')}.")
+            raise Resend(why)
+        if rejection.is_transient:
+            raise Transient("server_error", why, retry_after=rejection.retry_after)
+        raise ModelDown(why)
+
+    def _adjust(self, rejection: Rejection, request: ChatRequest, window: ContextWindow) -> bool:
+        """Changes the size or the parameter that the server refused. Returns whether the error names one."""
+        prompt, cap = request.question.tokens, request.cap
+        if stated := rejection.window:
+            # If the request should have fitted, this text has more tokens than estimated.
+            window.limit_to(stated if stated < prompt + cap else (prompt + cap) * 3 // 4)
+        elif rejection.is_overflow:
+            window.limit_prompt(prompt // 2)
+            if "token" in rejection.text:  # a limit in tokens may count the cap, and a limit in bytes does not
+                window.limit_reply(cap // 2)
+        elif lower := rejection.lower_cap(self._parameters.cap_name, cap):
+            window.limit_reply(lower)
+        else:
+            return self._parameters.drop_refused(rejection)
+        return True
 
 
 def encodable(text: str) -> str:
     """The text with lone surrogates replaced. JSON can contain them, but they cannot be encoded."""
     return text.encode(errors="replace").decode()
-
-
-def _size(messages: Messages) -> int:
-    return sum(estimate_tokens(message["content"]) + 8 for message in messages)
-
-
-def _is_count(value: object) -> bool:
-    return type(value) is int and 0 <= value < MOST_TOKENS
-
-
-def _at(value: Any, *path: str | int) -> Any:
-    try:
-        for key in path:
-            value = value[key]
-    except (LookupError, TypeError):
-        return None
-    return value

@@ -17,5 +17,10 @@ class BadReply(ScraperError):
     """This reply is of no use, though the next may be."""
 
 
-class Truncated(BadReply):
-    """The prompt did not fit the model's context."""
+class Resend(ScraperError):
+    """The request did not suit the server, and the next one will be adjusted. It uses up no retry."""
+
+    def __init__(self, why: str, shortest_reply: int | None = None) -> None:
+        super().__init__(why)
+        self.shortest_reply = shortest_reply
+        """The lowest reply cap with which sending again is worth its cost."""

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sized
+from functools import partial
 from importlib.resources import files
 from string import Template
 from typing import TypeVar
 
 from loguru import logger
-from pydantic import ValidationError
 
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.model.answers import ModelAnswer
 from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.client import Client, encodable
-from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget, Truncated
+from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget
+from scraper_agent.heal.model.question import ChatQuestion
+from scraper_agent.heal.model.window import ContextWindow
 
 A = TypeVar("A", bound=ModelAnswer)
 T = TypeVar("T")
 Parts = Callable[[int], Mapping[str, str]]
 """Returns the values for a prompt's placeholders, in about this many tokens."""
 
-PROMPT_TOKENS = 3000
-"""With a reply, this fits the 4k context that local servers start with."""
 MOST_BAD_REPLIES = 4
-WRAPPING = re.compile(r"\A\s*(?:<think>.*?</think>)?\s*(?:```(?:json)?)?|```\s*\Z", re.S)
 
 
 def prompt(name: str) -> Template:
@@ -41,7 +39,7 @@ class ModelSession:
         """True while repairing a page that the model has recently failed on. See `ModelCooldown`."""
         self.is_down = False
         self.replies = 0
-        self._prompt_tokens = min(context_tokens * 3 // 4, 2 * PROMPT_TOKENS) if context_tokens else PROMPT_TOKENS
+        self._window = ContextWindow(context_tokens)
         self._bad_replies = 0
 
     @property
@@ -50,21 +48,31 @@ class ModelSession:
             self.is_down or self.cooling_down or self.stats.usage.exhausted or self._bad_replies >= MOST_BAD_REPLIES
         )
 
-    async def ask(self, name: str, parts: Parts, shape: type[A], accept: Callable[[A], T], **offers: Sized) -> T | None:
+    async def ask(
+        self,
+        name: str,
+        parts: Parts,
+        shape: type[A],
+        accept: Callable[[A], T],
+        *,
+        image: bytes | None = None,
+        **offers: Sized,
+    ) -> T | None:
         """Sends the prompt `name`, and returns what `accept` makes of the answer, or None on any failure.
 
         After a BadReply, the model is told why and asked once more. `offers` maps a property of the answer to the
-        numbered list that it picks from, which `parts` fills.
+        numbered list that it picks from, which `parts` fills. `image` is a PNG, which is sent as it is, unredacted. It
+        is left out if the server refuses images, or if the context or the budget has no room for it.
         """
         complaint = ""
         for _ in range(2):
             if not self.available:
                 break
             try:
-                return accept(await self._answer(name, parts, shape, complaint, offers))
+                write = partial(self._question, name, parts, shape, complaint, offers)
+                return accept(self._answer(name, shape, await self.client.complete(write, self._window, image)))
             except BadReply as bad:
                 self._bad_replies += 1
-                self._prompt_tokens //= 2 if isinstance(bad, Truncated) else 1
                 complaint = f"\nYour last reply was rejected: {bad}."
                 self.stats.warn(f"A reply of the model was rejected: {bad}.")
                 if self._bad_replies == MOST_BAD_REPLIES:
@@ -77,18 +85,18 @@ class ModelSession:
                 self._warn_of_fallback(f"has reached {limit}")
         return None
 
-    async def _answer(self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized]) -> A:
-        rules, question = prompt("system").template, prompt(name)
-        tokens = max(100, self._prompt_tokens - estimate_tokens(rules + question.template))
-        asked = self.stats.redactor.text(question.substitute(parts(tokens)) + complaint)
-        messages = [{"role": "system", "content": rules}, {"role": "user", "content": encodable(asked)}]
-        text = await self.client.complete(messages, name, shape.schema_for(offers))
+    def _question(
+        self, name: str, parts: Parts, shape: type[A], complaint: str, offers: Mapping[str, Sized], tokens: int
+    ) -> ChatQuestion:
+        rules, template = prompt("system").template, prompt(name)
+        room = max(100, tokens - estimate_tokens(rules + template.template))
+        text = self.stats.redactor.text(template.substitute(parts(room)) + complaint)
+        return ChatQuestion(name, rules, encodable(text), shape.schema_for(offers))
+
+    def _answer(self, name: str, shape: type[A], text: str) -> A:
         self.replies += 1
         logger.debug("The model's reply to {}: {}", name, self.stats.redactor.text(ascii(text[:1000])))
-        try:
-            return shape.model_validate_json(encodable(WRAPPING.sub("", text)))
-        except ValidationError:
-            raise BadReply("it is not JSON of the wanted shape") from None
+        return shape.from_reply(encodable(text))
 
     def _warn_of_fallback(self, why: str) -> None:
         self.stats.warn(f"The model {self.client.name} {why}. The built-in policy goes on alone.")
