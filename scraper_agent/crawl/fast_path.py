@@ -12,7 +12,7 @@ from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.extract.result import value_nodes
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
 from scraper_agent.fetch.http_proof.assets import AssetLoader
-from scraper_agent.fetch.http_proof.blockers import needs_browser, scripts_read_attributes
+from scraper_agent.fetch.http_proof.blockers import needs_browser, scripts_read_attributes, scripts_read_inputs
 from scraper_agent.fetch.http_proof.render_fingerprint import PageAssets, render_fingerprints
 from scraper_agent.fetch.http_proof.trust import HttpTrust, proof_settings
 from scraper_agent.page.redaction import scrub
@@ -123,7 +123,10 @@ def _http_matches_browser(replay: Replay, by_browser: Trial, by_http: _HttpReadi
     target, carries_cookies = replay.task.target, replay.fetcher.carries_cookies
     if needs_browser(target, by_browser.page, by_http.trial.page, by_http.assets, carries_cookies=carries_cookies):
         return False
-    if scripts_read_attributes(value_nodes(by_browser.page, by_browser.reading.extraction), by_http.assets.scripts):
+    scripts = by_http.assets.scripts
+    if scripts_read_attributes(value_nodes(by_browser.page, by_browser.reading.extraction), scripts):
+        return False
+    if scripts and scripts_read_inputs(value_nodes(by_http.trial.page, by_http.trial.reading.extraction), scripts):
         return False
     paged = target.pages != 1 and target.shape.many
     return _what_was_read(by_browser, paged, target.next_selector) == _what_was_read(

@@ -198,6 +198,8 @@ class ListCrawler:
         # The repeats had displaced real rows, so they cannot explain a count below the stated total.
         if paginator.tally.records > found:
             paginator.tally.rows = paginator.tally.records
+        else:  # a list with no stable order shows a row again in place of one that it never shows
+            paginator.tally.rows -= paginator.repeats
 
     def _paginator(
         self,

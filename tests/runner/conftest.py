@@ -1,3 +1,4 @@
+import json
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,15 @@ import pytest
 import scraper_agent
 from fixtures_sites import Reply, Server, Site, Version, serve
 from scraper_agent.fetch import backoff, waiting
+from tests.cli.conftest import ask
+from tests.paging.warm import warm
 
+__all__ = ["ask", "warm"]
+
+ORIGIN = "http://127.0.0.1:8000"
+"""Stands for the server's address in a target."""
+ONE_TRIAL = {"trials": 1}
+"""Limits for a run that is to escalate, which further trials would only delay."""
 PLANS = """\
 url: http://127.0.0.1:8000/page
 schema:
@@ -37,6 +46,11 @@ class Job:
     def show(self, body, routes=None):
         """Serves this page from now on."""
         self.site.version = page_version(body, routes)
+
+    def show_pages(self, pages):
+        """Serves these whole documents, by path, from now on."""
+        replies = {path: Reply(page) if isinstance(page, str) else page for path, page in pages.items()}
+        self.show(replies.pop("/page", Reply(status=404)), replies)
 
     def edit(self, old, new):
         text = self.target.read_text()
@@ -81,5 +95,19 @@ def page_job(job):
 
     def start(body, extra="", routes=None, target=PLANS):
         return job(Site("acme", "/page", target, {"original": page_version(body, routes)}), extra)
+
+    return start
+
+
+@pytest.fixture
+def served(page_job, warm):
+    """Starts a site of whole documents, for runs that share a browser. The target reads /page, unless it has `urls`."""
+
+    def start(documents, **target):
+        address = {} if "urls" in target else {"url": f"{ORIGIN}/page"}
+        job = page_job("", target=json.dumps(address | target, ensure_ascii=False))
+        job.run = lambda: warm(job.target)
+        job.show_pages(documents)
+        return job
 
     return start

@@ -48,12 +48,15 @@ class Paginator:
         self._scraper, self._target = source.first, source.target
         self.tally = Tally()
         self.seen: set[int] = set()
+        self.repeats = 0
+        """How many counted rows an earlier page had too, equal in every field."""
         self.stop: Stop = "end"
         self.promised = False
         """Whether the list ended at a next page that was expected to work."""
         self._used: set[Paging] = set()
         self._visited: set[int] = set()
         self._repeat_pages = 0
+        self._earlier_rows: set[int] = set()
 
     async def run(self, first: Trial, bookmark: ResumePoint | None = None, seen: Iterable[int] = ()) -> Trial:
         """Reads from the first page, or from the bookmark, to the end. Returns the last page read."""
@@ -227,7 +230,11 @@ class Paginator:
             tally.page_size, tally.first = len(indexes), next(iter(page.identities), None)
         if turned:
             tally.pages, tally.last_size = tally.pages + 1, len(indexes)
-        tally.rows += len(indexes) if new else 0
+        if new:
+            tally.rows += len(indexes)
+            rows = [digest(records[index]) for index in indexes] if self._target.key else []
+            self.repeats += sum(row in self._earlier_rows for row in rows)
+            self._earlier_rows.update(rows)
         tally.records += len(new)
         tally.update(page.pager_info, page.identities)
         self._keep(page.trial, new)

@@ -16,6 +16,7 @@ from scraper_agent.target.model import Target
 
 SETS_COOKIE = re.compile(r"\.cookie\s*=[^=]|cookieStore")
 NUMBER = re.compile(r"-?\d[\d.,]*")
+READS_INPUT = re.compile(r"\.value\b|\.val\(\)")
 
 
 def needs_browser(
@@ -44,6 +45,25 @@ def scripts_read_attributes(nodes: Sequence[Node], scripts: Sequence[str]) -> bo
     named = ("-?".join(map(re.escape, name.split("-"))) for name in names if not name.endswith("id"))
     spellings = (rf"(?i)data(?:-|set\.|\(.){name}\b" for name in named)
     return any(re.search(spelling, script) for spelling in spellings for script in scripts)
+
+
+def scripts_read_inputs(nodes: Sequence[Node], scripts: Sequence[str]) -> bool:
+    """Whether a hidden input near a value holds the same figure, and a script may draw the value from it."""
+    return any(map(_has_hidden_copy, nodes)) and any(map(READS_INPUT.search, scripts))
+
+
+def _has_hidden_copy(node: Node) -> bool:
+    digits = _significant_digits(node.text)
+    if len(digits) < 2:  # one digit may well be that of a quantity
+        return False
+    near = (part for box in islice(node.ancestors(), 2) for part in islice(box.walk(), 40))
+    inputs = (part for part in near if part.tag == "input" and part.attrs.get("type") == "hidden")
+    return any(_significant_digits(part.attrs.get("value", "")) == digits for part in inputs)
+
+
+def _significant_digits(text: str) -> str:
+    """Equal for a sum in whole units and in cents."""
+    return re.sub(r"\D", "", text).strip("0")
 
 
 def _has_other_documents(snapshot: Snapshot) -> bool:
