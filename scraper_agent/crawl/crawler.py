@@ -62,7 +62,8 @@ class Crawler:
         self.working_plan = WorkingPlan(self._list_target, replayed, stats.redactor, detail_page_target(target))
         files = store.runs.last_good_files(target.name)
         self.last_run = LastRun(files, target.redact, replayed.version if replayed else None)
-        self.working_plan.upgrade(self.last_run.snapshot)
+        last_rows = self.last_run.sample.rows if self.last_run.sample else []
+        self.working_plan.upgrade(self.last_run.snapshot, [row.record for row in last_rows])
         self.sampler = Sampler(target, stats.redactor, self.last_run)
         self.totals = RunTotals(target)
         self._checkpoint = Checkpoint(target, store, stats.redactor, stats.plan_version)

@@ -25,7 +25,7 @@ from scraper_agent.redactor import Redactor
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
-from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.model import Borrowed, Profile
 
 MAX_REFINEMENTS = 10
 """How many further pages of a run test a profile's agreeing rules."""
@@ -44,6 +44,8 @@ class Layout:
     refinements: int = 0
     upgraded: Profile | None = None
     """A profile that had no evidence, with that of the last good snapshot. It holds only for the first address."""
+    borrowing: Profile | None = None
+    """That profile for the other addresses, which are compared loosely with the first."""
 
 
 class WorkingPlan:
@@ -82,9 +84,11 @@ class WorkingPlan:
         return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
 
     def profile_for(self, layout: Layout, url: str) -> Profile | None:
-        return layout.upgraded if layout.upgraded and url == self._target.urls[0] else layout.profile
+        return (
+            layout.upgraded if layout.upgraded and url == self._target.urls[0] else layout.borrowing or layout.profile
+        )
 
-    def upgrade(self, last_good: Callable[[], Snapshot | None]) -> None:
+    def upgrade(self, last_good: Callable[[], Snapshot | None], last_records: list[dict[str, Any]]) -> None:
         """Gives evidence to the profiles of version 0.1.0. The other pages add theirs as this run verifies them."""
         old = [layout for layout in self.layouts if layout.profile and layout.profile.evidence is None]
         snapshot = last_good() if old else None
@@ -92,6 +96,7 @@ class WorkingPlan:
             if layout.profile and snapshot and (read := extract(self._target.shape, layout.template, snapshot)).rows:
                 seen = page_evidence(self._target, layout.template, snapshot, read)
                 layout.upgraded = with_evidence(layout.profile, seen, is_first_page=True)
+                layout.borrowing = layout.profile.model_copy(update={"borrowed": Borrowed(seen, last_records)})
 
     @property
     def changed(self) -> bool:

@@ -31,7 +31,7 @@ class Scope(NamedTuple):
             return next((cell for cell in self.nodes if heading_key(row_title(cell)) == heading_key(header)), None)
         row = self.row
         grid = grid_around(snapshot, row) if row else None
-        return grid.cell(row, header) if row and grid else None
+        return grid.cell(row, header, snapshot.language) if row and grid else None
 
     @property
     def row(self) -> Node | None:

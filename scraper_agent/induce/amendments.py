@@ -49,13 +49,14 @@ def amended(shape: Shape, candidate: Candidate, snapshot: Snapshot, profile: Pro
 def _from_attribute(rule: FieldRule, values: Sequence[ObservedValue]) -> FieldRule:
     """Reads the attribute that holds the whole text. Records that lack it keep the old rule."""
     value, (node, name) = next((one, whole) for one in values if (whole := whole_text(one)))
-    says = (plain(text) for one in values for text in [one.node.attrs.get(name)] if text and not whole_text(one))
-    if rule.cut or not set(says) <= {plain(one.text) for one in values}:
-        return rule
     own = f"{escaped(node.tag)}[{escaped(name)}]"
     inner = f"{rule.selector} {own}".strip() if value.node.contains(node) else own
     selector = rule.selector if node is value.node else inner
-    return rule.model_copy(update={"selector": selector, "read": f"@{name}", "omit": None, "otherwise": rule})
+    whole_rule = rule.model_copy(update={"selector": selector, "read": f"@{name}", "omit": None, "otherwise": rule})
+    unclipped = (one for one in values if not whole_text(one))
+    says = ((one, found) for one in unclipped for found in matches(one.snapshot, whole_rule, one.scope)[:1])
+    agrees = all(plain(found.attrs.get(name) or one.text) == plain(one.text) for one, found in says)
+    return whole_rule if agrees and not rule.cut else rule
 
 
 def _without_badges(rule: FieldRule, values: Sequence[ObservedValue], profile: Profile | None) -> FieldRule:

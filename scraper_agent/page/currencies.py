@@ -80,8 +80,10 @@ def codes_for(symbol: str) -> frozenset[str]:
 def meant_by(spelling: str, language: str | None) -> frozenset[str]:
     """The ISO codes that a spelling stands for on a page in this language: `$` is CAD in `en-CA`, and otherwise USD."""
     from babel import Locale
+    from babel.core import get_global
 
-    codes, territory = codes_for(spelling), (language or "").rpartition("-")[2]
+    likely = get_global("likely_subtags").get(language or "", "").replace("_", "-")
+    codes, territory = codes_for(spelling), (likely or language or "").rpartition("-")[2]
     local = {code for code in codes if territory in _territories()[code]}
     usual = {code for code in codes if Locale("en").currency_symbols.get(code) == _bare(spelling)}
     return frozenset(local or usual or codes or NOT_IN_CLDR.get(spelling, "").split())

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scraper_agent.page.currencies import SIGNS
+from scraper_agent.page.locale_words import LETTERS, calendar_words
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import plain
@@ -31,6 +32,15 @@ def is_cell(node: Node) -> bool:
 def heading_key(text: str) -> str:
     """A header or label without what varies harmlessly, such as case, colons and sort arrows."""
     return plain(text) + "".join(re.findall(f"[{SIGNS}%#]", text))
+
+
+@lru_cache(maxsize=256)
+def _undated_key(header: str, language: str | None) -> str:
+    """The key of a header without its date. Empty unless it has a figure, and the name of a month or a day."""
+    if not any(map(str.isdigit, header)):
+        return ""
+    rest = LETTERS.sub(lambda word: "" if word[0].casefold() in calendar_words(language) else word[0], header)
+    return heading_key(re.sub(r"\d", "", rest)) if rest != header else ""
 
 
 def grid_around(snapshot: Snapshot, node: Node) -> Grid | None:
@@ -59,8 +69,12 @@ class Grid:
             self.cells[row], carried = _lay_out(row, carried)
         self.width = max(map(len, self.cells.values()), default=0)
 
-    def cell(self, row: Node, header: str) -> Node | None:
+    def cell(self, row: Node, header: str, language: str | None = None) -> Node | None:
+        """A header that names a month also finds the only one that differs from it in nothing but its date."""
         cells, column = self.cells.get(row, []), self._columns.get(heading_key(header))
+        if column is None and (undated := _undated_key(header, language)):
+            like = [place for place, other in enumerate(self.headers) if _undated_key(other, language) == undated]
+            column = like[0] if len(like) == 1 else None
         return cells[column] if column is not None and column < len(cells) and not self.is_banner(row) else None
 
     def header_of(self, cell: Node) -> str:

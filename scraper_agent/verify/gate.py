@@ -31,7 +31,6 @@ from scraper_agent.verify.checks.page import check_page
 from scraper_agent.verify.checks.redirects import check_landing, check_not_moved, check_same_subject
 from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
-from scraper_agent.verify.checks.structured_sources import check_structured_sources
 from scraper_agent.verify.checks.tabs import check_tab
 from scraper_agent.verify.checks.totals import check_as_whole_run
 from scraper_agent.verify.profile.model import Profile
@@ -70,7 +69,6 @@ def verify_reading(
         candidate = Candidate(template, extraction, verdict, ranked.score, ranked.choices, doubts)
     elif verdict.passed and profile is not None:
         verdict.findings += check_optional_fields(target, extraction, profile)
-        verdict.findings += check_structured_sources(shape, snapshot, extraction, profile)
     if verdict.passed and extraction.rows:
         found_by = ranked.support if ranked else None
         weighing = Weighing(target, template, snapshot, extraction, profile, examples, found_by, is_first_run)

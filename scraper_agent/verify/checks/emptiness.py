@@ -33,9 +33,18 @@ NO_RESULTS = re.compile(
     r"|\b(?:did not|didn.t) match\b|\bis empty\b"
     r"|\bkeine (?:\w+ )?(?:ergebnisse|treffer|einträge|\w+ gefunden)|\baucune? (?:résultat|offre|produit)"
     r"|\b(?:sin|no hay) resultados|\bno se (?:han )?encontra|\bnessun risultato|\bgeen resultaten|\bnenhum resultado"
-    r"|ничего не найдено|見つかりませんでした|没有找到",
+    r"|\b(?:inga|ingen) (?:träffar|treff|resultat\w*|produkter)|\bei (?:haku)?tuloksia|\bbrak (?:wyników|produktów)"
+    r"|\bžádné (?:výsledky|produkty)|\bnincs találat|\bniciun rezultat|\bsonuç bulunamadı|\btidak ada hasil"
+    r"|ничего не найдено|нічого не знайдено|δεν βρέθηκαν|لا توجد نتائج|לא נמצאו תוצאות|कोई परिणाम नहीं|ไม่พบ(?:ผล|สินค้า)"
+    r"|見つかりませんでした|(?:結果|商品)[はが]ありません|没有找到|沒有找到|(?:결과|상품)[가이] 없습니다",
     re.I,
 )
+EMPTY_MARKUP = re.compile(
+    r"(?<![a-z])(?:(?:no|zero)[-_]?(?:results?|hits|matches|products)|(?:search|results?)[-_]*empty"
+    r"|empty[-_]?(?:search|results?))",
+    re.I,
+)
+"""What markup calls the message of an empty list. Markup is in English on pages in any language."""
 NONE = re.compile(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
 WAITING = re.compile(
     r"\W*(?:loading|please wait|lorem ipsum.*|undefined|null|NaN|\[object Object\]|\{\{.*\}\})\W*", re.I
@@ -57,9 +66,15 @@ def says_no_results(snapshot: Snapshot, profile: Profile | None = None) -> str |
     """The words with which the page says that its list is empty. What it said when full does not count."""
     for node in _new_content(snapshot, profile):
         terse = profile is not None and len(node.text) < 60 and NONE.match(node.text)
-        if len(node.text) < 160 and (terse or NO_RESULTS.search(node.text)):
+        if terse or is_empty_message(node):
             return node.text
     return None
+
+
+def is_empty_message(node: Node) -> bool:
+    """Whether its words or its markup say that a list is empty."""
+    names = (part.attrs.get(name, "") for part in (node, node.parent or node) for name in ("class", "id"))
+    return len(node.text) < 160 and bool(NO_RESULTS.search(node.text) or EMPTY_MARKUP.search(" ".join(names)))
 
 
 def is_familiar(snapshot: Snapshot, profile: Profile | None) -> bool:

@@ -15,17 +15,27 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.agreement import confirmed_fields
+from scraper_agent.verify.checks.columns import check_dated_header, check_swapped
 from scraper_agent.verify.checks.continuity import paired
-from scraper_agent.verify.checks.first_reading import check_first_reading
+from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.list_place import check_list_place
+from scraper_agent.verify.checks.new_words import concepts_of, currencies_in
+from scraper_agent.verify.checks.notices import (
+    check_figures_under,
+    check_stated_currency,
+    check_suggestions,
+    new_notices,
+)
 from scraper_agent.verify.checks.own_box import check_own_box
 from scraper_agent.verify.checks.page import template_fingerprint
+from scraper_agent.verify.checks.structured_sources import check_structured_sources
 from scraper_agent.verify.checks.sum_rows import check_sum_rows
 from scraper_agent.verify.checks.values import ValueCheck
 from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of
 from scraper_agent.verify.profile.list_context import is_drawn_list
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile
+from scraper_agent.verify.profile.notices import notices
 from scraper_agent.verify.profile.observed_values import Columns, observe
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
 
@@ -55,18 +65,24 @@ class Weighing:
             yield from check_sum_rows(shape, self.extraction, shown)
             return
         yield from self._shifts()
+        yield from self._differing_sources
+        yield from check_swapped(self.columns, profile.records, self._records)
         if profile.evidence is None:
+            yield from check_borrowed(self.columns, profile.borrowed)
             return
         if profile.evidence.goes_on and not goes_on(self.snapshot, self.extraction):
             yield Doubt("cut_off", "the page ends with its data, and may be cut off; before, more followed", RECORDS)
         for check in self._checks.values():
             yield from check.doubts()
+            yield from check_dated_header(check.values[0])
+            yield from check_stated_currency(self.snapshot, check, profile.evidence) if self._same_template else ()
         known = [id(record) in self._last for record in self._records]
         yield from check_sum_rows(shape, self.extraction, known)
         if is_drawn_list(self._scopes):
             is_grouped = any(rule.heading for rule in self.template.fields.values())
             place = check_list_place(self.snapshot, self._scopes, profile, known, one_page=self.target.pages == 1)
             yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
+            yield from self._notices(profile.evidence)
         elif self.template.records is None:
             yield from check_own_box(self.snapshot, self.extraction, self.columns, profile, self._confirmed)
 
@@ -84,7 +100,33 @@ class Weighing:
     @cached_property
     def seen(self) -> EvidenceProfile:
         """What this page adds to the profile, once it is verified or approved."""
-        return evidence_of(self.snapshot, self.extraction, self._scopes, self.columns)
+        seen = evidence_of(self.snapshot, self.extraction, self._scopes, self.columns)
+        return seen.model_copy(update={"differing": tuple(doubt.field for doubt in self._differing_sources)})
+
+    @cached_property
+    def _differing_sources(self) -> list[Doubt]:
+        profile = self.profile
+        if profile is None or self.template.records is not None or not self._same_template:
+            return []
+        allowed, last = profile.evidence.differing if profile.evidence else (), next(iter(self._last.values()), {})
+        return [
+            doubt
+            for name, values in self.columns.items()
+            if values and name in profile.fields and name not in allowed
+            for doubt in check_structured_sources(values[0], profile.fields[name], values[0].field.of(last))
+        ]
+
+    def _notices(self, evidence: EvidenceProfile) -> Iterator[Doubt]:
+        new = new_notices(self.snapshot, notices(self.snapshot, self._scopes), evidence) if self._same_template else []
+        same_subject = evidence.subject == subject_of(self.snapshot)
+        if (
+            not self._last
+            and self.profile
+            and any(isinstance(v, str) for r in self.profile.records for v in r.values())
+        ):
+            yield from check_suggestions(new, evidence, same_subject=same_subject)
+        for check in self._checks.values() if same_subject else ():
+            yield from check_figures_under(new, check, evidence)
 
     def _support(self, field: Field) -> set[SupportKind]:
         kinds: set[SupportKind] = set((self.found_by or {}).get(field.name, ()))
@@ -147,10 +189,15 @@ class Weighing:
             is_number = field.kind in ("number", "integer") and not field.many
             ratios = [new / old for old, new in pairs if is_number and old and new]
             far = FAR_FOR_ONE if self._same_template and len(ratios) < FEW else FAR
-            is_count = field.kind == "integer" and self._same_template
+            is_whole = len(ratios) < FEW and all(isinstance(one, int) for pair in pairs for one in pair)
+            is_count = self._same_template and (field.kind == "integer" or (is_whole and not self._is_money(field)))
             if ratios and not is_count and not 1 / far <= (ratio := abs(median(ratios))) <= far:
                 message = f"{field.name} is about {ratio:.3g} times what it was for the same records"
                 yield Doubt("changed_value", message, field.name)
+
+    def _is_money(self, field: Field) -> bool:
+        phrases = (phrase for value in self.columns.get(field.name, ()) for phrase in value.phrases)
+        return bool(concepts_of(field) & {"price", "pay"}) or any(map(currencies_in, phrases))
 
     @cached_property
     def _same_template(self) -> bool:

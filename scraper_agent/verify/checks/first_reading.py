@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.target.model import Target
@@ -10,8 +11,8 @@ from scraper_agent.target.shape import Record
 from scraper_agent.verify.checks.new_words import qualifies, unexplained_words
 from scraper_agent.verify.checks.text_parts import whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
-from scraper_agent.verify.profile.evidence import wording_of
-from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.evidence import lasting_marks, wording_of
+from scraper_agent.verify.profile.model import Borrowed, Profile
 from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN
 from scraper_agent.verify.verdict import Doubt
@@ -35,6 +36,24 @@ def check_first_reading(
             if odd:
                 message = f"{name}: {odd[0]!r} stands beside {len(odd)} of {len(values)} values, but beside no example"
                 yield Doubt("new_wording", message, name)
+
+
+def check_borrowed(columns: Columns, borrowed: Borrowed | None) -> Iterator[Doubt]:
+    """Doubts a changed figure that has a known condition or currency in place of the first address's wording."""
+    for name, values in columns.items():
+        if borrowed is None or (known := borrowed.evidence.fields.get(name)) is None:
+            continue
+        check = WordingCheck(known, values, (), same_markup=True)
+        odd = (
+            (value, phrase)
+            for value in values
+            if value.is_figure and not set(known.constant) <= lasting_marks(value)
+            if not any(value.row.record.items() <= record.items() for record in borrowed.records)
+            for phrase in check.new_phrases(value)
+            if check.new_currency(value, phrase) or (phrase.near and qualifies(phrase, value.snapshot.language))
+        )
+        for value, phrase in islice(odd, 1):
+            yield Doubt("new_wording", f"{name}: {quoted(phrase)!r} is new beside {value.text[:60]!r}", name)
 
 
 def _other_currency_or_unit(check: WordingCheck, value: ObservedValue) -> str | None:

@@ -26,7 +26,7 @@ def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int
     known = known.union(*(word_marks(word) for text in said for word in (*words_in(text), *words(text))))
     rest = without_mentions(phrase.text, concepts | ({"current"} if "price" in concepts else set()))
     new = [word for word in words_in(rest) if known.isdisjoint(word_marks(word))]
-    if new and any(map(str.isdigit, phrase.text)):
+    if new and phrase.has_figure:
         new = [word for word in new if word.casefold() not in calendar_words(value.snapshot.language)]
     return [word for word in new if phrase.side != "inside" or not _is_part_of_value(value, word)]
 
@@ -60,7 +60,7 @@ def qualifies(phrase: Phrase, language: str | None) -> bool:
     said = [word.casefold() for word in phrase.words]
     if any(word[0] == "/" for word in said) or phrase.text[0] == "/":
         return True
-    if any(map(str.isdigit, phrase.text)) and not phrase.near:
+    if phrase.has_figure and not phrase.near:
         return False
     is_unit = len(said) <= 3 and not phrase.is_marked_as_note and not unit_words(language).isdisjoint(said)
     return is_unit or bool(price_kinds(phrase.text) & {"condition", "net", "unit", "lowest"})
@@ -68,9 +68,14 @@ def qualifies(phrase: Phrase, language: str | None) -> bool:
 
 def is_note(phrase: Phrase) -> bool:
     """Whether it is known to be a remark about the item, such as a badge, a discount or its stock."""
-    is_saving = "%" in phrase.text or (phrase.node is not None and any(map(str.isdigit, phrase.text)))
+    is_saving = "%" in phrase.text
     is_said = bool(price_kinds(phrase.text) & {"remark"} or "stock" in translated(phrase.text))
     return phrase.is_marked_as_note or is_saving or (is_said and "charge" not in price_kinds(phrase.text))
+
+
+def names_a_day(phrase: Phrase, language: str | None) -> bool:
+    """Whether it has the full name of a weekday or a month, as a promise of delivery does."""
+    return any(len(word) > 3 and word.casefold() in calendar_words(language) for word in phrase.words)
 
 
 def _is_part_of_value(value: ObservedValue, word: str) -> bool:

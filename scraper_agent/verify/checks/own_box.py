@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
+from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.subject import Subject
+from scraper_agent.verify.profile.evidence import section_mark
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.profile.observed_values import Columns
+from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
 from scraper_agent.verify.profile.skeleton import skeleton_of
 from scraper_agent.verify.verdict import Doubt
 
@@ -18,6 +20,11 @@ def check_own_box(
     snapshot: Snapshot, extraction: Extraction, columns: Columns, profile: Profile, confirmed: Collection[str]
 ) -> Iterator[Doubt]:
     """`confirmed` are the fields that another source vouches for."""
+    for name, values in columns.items():
+        known = profile.evidence.fields.get(name) if profile.evidence else None
+        if known and values and name not in confirmed and _is_pushed_aside(values[0], known.sections):
+            message = f"{name}: {values[0].text[:60]!r} stands under a new heading, and another is in the usual place"
+            yield Doubt("other_item", message, name)
     if skeleton_of(snapshot, extraction) <= set(profile.skeleton):
         return
     subject, regions = Subject(snapshot.page.root), regions_of(snapshot)
@@ -28,3 +35,15 @@ def check_own_box(
         was_apart = bool({"aside", "teaser", "first", "later"}.intersection(old.appearance.traits))
         if not was_apart and (subject.is_in_card(value.node) or regions.is_teaser(value.node)):
             yield Doubt("other_item", f"{name}: {value.text[:60]!r} now stands in the card of another item", name)
+
+
+def _is_pushed_aside(value: ObservedValue, sections: Collection[int]) -> bool:
+    """Whether a figure is under an unknown heading, while its rule finds another under a known one."""
+    if value.is_stated or not value.is_figure or section_mark(value, value.node) in sections:
+        return False
+    regions = regions_of(value.snapshot)
+    return any(
+        node.text != value.node.text and section_mark(value, node) in sections
+        for node in matches(value.snapshot, value.rule, value.scope)
+        if not regions.is_teaser(node) and not regions.is_boilerplate(node)
+    )

@@ -37,10 +37,16 @@ def _is_explained(value: ObservedValue, other: SecondFigure, is_as_before: bool)
     kinds = price_kinds(" ".join([said, label if around else "", *(part.attrs.get("class", "") for part in around)]))
     if kinds & {"charge", "condition", "net", "unit"} or "/" in said or not mine or theirs is None:
         return True
+    boxes = (box for box in islice(value.node.ancestors(), 3) if value.scope.contains(box))
+    struck = (node for box in boxes for node in islice(box.walk(), 60) if node.struck)
+    former = [_amount(node.text, value.rule.notation) or 0 for node in struck]
+    # A reduced price comes with its history: the former price again, or a lower one with its period or date.
+    is_dated = other.holder.index > value.node.index and any(map(str.isdigit, said.replace(other.text, "")))
+    if any(mine < one and (theirs == one or (is_dated and theirs < one)) for one in former):
+        return True
     if theirs > mine:
         return is_as_before or "former" in kinds
-    struck = (node for box in islice(value.node.ancestors(), 3) for node in islice(box.walk(), 60) if node.struck)
-    is_saving = any(isclose(_amount(node.text, value.rule.notation) or 0, mine + theirs) for node in struck)
+    is_saving = any(isclose(one, mine + theirs) for one in former)
     return is_saving or (theirs < MINOR * mine and len(words_in(said)) > len(words_in(other.text)))
 
 

@@ -1,42 +1,66 @@
-"""Comparing a field's value with the meta tags and JSON that stated the same value in verified runs."""
+"""Comparing a field's value with the meta tags and JSON that stated the same value in verified runs.
+
+A difference is a doubt, or else it is noise and is not reported. It is noise when the metadata is merely out of date,
+gives the former price, is in another time zone, or words a text in another way.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from datetime import date
+from typing import Any
 
-from scraper_agent.extract.result import Extraction
-from scraper_agent.page.regions import HEADINGS
-from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.target.shape import Shape
+from scraper_agent.extract.records import is_numeric, value_of
+from scraper_agent.extract.values import Unreadable
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.words import signature
 from scraper_agent.verify.checks.agreement import comparable, stated_values
-from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.verdict import Finding
+from scraper_agent.verify.profile.model import FieldProfile
+from scraper_agent.verify.profile.observed_values import FIGURE, ObservedValue
+from scraper_agent.verify.verdict import Doubt
+
+REACH = 60
+"""How many elements before and after a figure are searched for the one that the metadata gives."""
 
 
-def check_structured_sources(
-    shape: Shape, snapshot: Snapshot, extraction: Extraction, profile: Profile
-) -> Iterator[Finding]:
-    """A warning for each field that all of its structured sources now contradict.
+def check_structured_sources(value: ObservedValue, known: FieldProfile, last: Any) -> Iterator[Doubt]:
+    """Doubts a value that all of its sources contradict. `last` is its record's last value, if that is known."""
+    name, own = value.field.name, value.value
+    stated = stated_values(value.snapshot, value.field, known, own) if own is not None else {}
+    if stated and all(_contradicts(value, known, other, last) for other in stated.values()):
+        address, other = next(iter(stated.items()))
+        message = f"{name} reads {repr(own)[:60]}, but {address} says {repr(other)[:60]}; they used to agree"
+        yield Doubt("sources_part", message, name)
 
-    If it was the main heading, and is now read from a lesser one, the record is another item's, and that is a failure.
-    """
-    for field in shape.fields:
-        field_profile = profile.fields.get(field.name)
-        value = (
-            field.of(extraction.records[0])
-            if field_profile and field_profile.structured_sources and extraction.rows
-            else None
-        )
-        if field_profile is None or value is None:
-            continue
-        stated = stated_values(snapshot, field, field_profile, value)
-        if stated and comparable(value) not in map(comparable, stated.values()):
-            address, other = next(iter(stated.items()))
-            observation = (
-                f"{field.name} reads {repr(value)[:60]}, but {address} says {repr(other)[:60]}; they used to agree"
-            )
-            node = next((node for node, _ in extraction.rows[0].found.get(field.name, ())), None)
-            demoted = (
-                field_profile.appearance.tag == "h1" and node is not None and node.closest(*HEADINGS[1:]) is not None
-            )
-            yield Finding("discontinuity" if demoted else "odd_values", observation, field.name, fatal=demoted)
+
+def _contradicts(value: ObservedValue, known: FieldProfile, other: Any, last: Any) -> bool:
+    if comparable(other) == comparable(value.value):
+        return False
+    if is_numeric(value.field):
+        shown = list(_showing(value, other))
+        is_former = bool(shown) and all(node.struck for node in shown)
+        is_rounded = isinstance(other, float) and value.value in (round(other), round(other, 1))
+        return not (is_former or is_rounded) and (bool(shown) or other != last or value.is_stated)
+    if value.field.kind in ("date", "datetime"):
+        return other != last and abs((date.fromisoformat(other[:10]) - date.fromisoformat(value.value[:10])).days) > 1
+    if known.appearance.tag == "h1":
+        return value.node.closest(*HEADINGS[1:]) is not None
+    twins = (node for node in value.snapshot.page.nodes if node.tag == value.node.tag and not node.hidden)
+    return any(signature(one) == signature(value.node) and comparable(one.text) == comparable(other) for one in twins)
+
+
+def _showing(value: ObservedValue, figure: Any) -> Iterator[Node]:
+    """The elements near a drawn value that show another figure."""
+    start, regions = value.node.index, regions_of(value.snapshot)
+    for node in () if value.is_stated else value.snapshot.page.nodes[max(0, start - REACH) : start + REACH]:
+        if node.own_text and len(node.text) < 80 and not node.hidden and not regions.is_teaser(node):
+            yield from (node for text in re.findall(FIGURE, node.text) if _number(value, node, text) == figure)
+
+
+def _number(value: ObservedValue, node: Node, text: str) -> Any:
+    try:
+        return value_of(value.snapshot, value.field, node, text, value.rule.notation)
+    except Unreadable:
+        return None

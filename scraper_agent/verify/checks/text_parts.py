@@ -41,7 +41,8 @@ def whole_text(value: ObservedValue) -> tuple[Node, str] | None:
         return None
     start = value.text.rstrip(".… ")
     nodes: Sequence[Node] = [*islice(value.node.walk(), 4), *islice(value.node.ancestors(), 2)]
-    for node in filter(value.scope.contains, nodes):
+    rest = [node for part in value.scope.nodes if value.scope.layout != "page" for node in islice(part.walk(), 60)]
+    for node in filter(value.scope.contains, [*nodes, *rest]):
         for name, text in node.attrs.items():
             if start and (whole := squeeze(text)).startswith(start) and len(whole.rstrip(".… ")) > len(start):
                 return node, name

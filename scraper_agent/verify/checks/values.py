@@ -9,6 +9,7 @@ from functools import cached_property
 from math import isclose
 from typing import Any
 
+from scraper_agent.extract.records import is_numeric
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable
@@ -50,7 +51,7 @@ class ValueCheck:
         return [
             Doubt(kind, f"{self.field.name}: {what} {self._share(values)}", self.field.name)
             for (kind, what), values in touched.items()
-            if kind != "new_wording" or not self._are_as_before(values)
+            if kind != "new_wording" or not self.are_as_before(values)
         ][:MOST_DOUBTS]
 
     def is_as_before(self, value: ObservedValue) -> bool:
@@ -58,6 +59,11 @@ class ValueCheck:
         if isinstance(last, int | float) and isinstance(now, int | float):
             return isclose(last, now, rel_tol=NEAR)
         return last is not None and comparable(last) == comparable(now)
+
+    def are_as_before(self, values: Sequence[ObservedValue]) -> bool:
+        """Whether most of those that the last run had are unchanged. A yes or no is often so by chance."""
+        kept = [self.is_as_before(value) for value in values if id(value.row.record) in self.last]
+        return self.field.kind != "boolean" and sum(kept) > len(kept) / 2
 
     def is_displaced(self, value: ObservedValue) -> bool:
         """Whether a rule that counts positions finds an unknown kind of element in a record of a list."""
@@ -74,6 +80,12 @@ class ValueCheck:
         return any(map(self._wording.new_phrases, self.values))
 
     @cached_property
+    def moves(self) -> dict[ObservedValue, float]:
+        """By what share each number has moved since the last run, if that run had its record."""
+        pairs = ((value, self.last.get(id(value.row.record))) for value in self.values if is_numeric(self.field))
+        return {value: abs(value.value / last - 1) for value, last in pairs if last and value.value is not None}
+
+    @cached_property
     def earlier_texts(self) -> set[str]:
         return {plain(one) for one in self.earlier if isinstance(one, str)}
 
@@ -86,7 +98,7 @@ class ValueCheck:
         if known.controls and control_mark(value) not in known.controls and value.value in self.earlier:
             yield "sources_part", "the page's button has changed, but its metadata still gives"
         echoes = [value.echoes[name] for name in known.echoes if name in value.echoes]
-        if echoes and not any(echoes) and not any(node.struck for part in value.scope.nodes for node in part.walk()):
+        if echoes and not any(echoes) and not value.has_struck_figure:
             yield "sources_part", f"its `{known.echoes[0]}` used to agree, and now differs from"
         if self.is_confirmed or any(echoes):
             return
@@ -107,15 +119,14 @@ class ValueCheck:
         for phrase in new:
             if self._wording.is_unexplained(value, phrase):
                 yield "new_wording", f"{quoted(phrase)!r} is new beside"
+        if self.same_markup and (reference := self._wording.new_reference(value)):
+            yield "new_wording", f"{reference!r} is new beside"
+        if self._wording.has_lost_wording(value):
+            yield "new_wording", "the figure has jumped, and the usual wording is missing from"
 
     @cached_property
     def _wording(self) -> WordingCheck:
-        return WordingCheck(self.known, self.values, self.earlier, self.same_markup)
-
-    def _are_as_before(self, values: Sequence[ObservedValue]) -> bool:
-        """Whether most of those that the last run had are unchanged. A yes or no is often so by chance."""
-        kept = [self.is_as_before(value) for value in values if id(value.row.record) in self.last]
-        return self.field.kind != "boolean" and sum(kept) > len(kept) / 2
+        return WordingCheck(self.known, self.values, self.earlier, self.same_markup, self.moves)
 
     def _share(self, values: Sequence[ObservedValue]) -> str:
         if len(self.values) == 1:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median
 from typing import Any
@@ -16,6 +16,7 @@ from scraper_agent.verify.checks.new_words import (
     currencies_in,
     is_note,
     is_same_currency,
+    names_a_day,
     qualifies,
     unexplained_words,
 )
@@ -26,6 +27,8 @@ from scraper_agent.verify.profile.surroundings import SIGN, Phrase
 from scraper_agent.verify.profile.value_pattern import pattern_of
 
 LONG_TEXT = 25
+STEADY, JUMP = 0.05, 0.12
+"""A figure that moves by less than the first share is steady. One that moves by more than the second has jumped."""
 
 
 @dataclass
@@ -37,6 +40,8 @@ class WordingCheck:
     earlier: Sequence[Any]
     """The field's values in the last verified run."""
     same_markup: bool
+    moves: Mapping[ObservedValue, float] = field(default_factory=dict)
+    """By what share each figure has moved since the last run, if that run had its record."""
 
     def new_phrases(self, value: ObservedValue) -> list[Phrase]:
         return [
@@ -62,7 +67,7 @@ class WordingCheck:
         currencies = currencies_in(phrase) if value.is_figure else []
         new = unexplained_words(value, phrase, self._words, synonyms=not self.same_markup)
         inner = (Phrase(child.text, "after", child) for child in value.node.children if phrase.side == "inside")
-        notes = [one for one in inner if one.words and not any(map(str.isdigit, one.text)) and is_note(one)]
+        notes = [one for one in inner if one.words and not one.has_figure and is_note(one)]
         if set(new) <= {*currencies, *(word for one in notes if not qualifies(one, None) for word in one.words)}:
             return False
         replaces = not set(self.known.constant) <= lasting_marks(value)
@@ -74,13 +79,43 @@ class WordingCheck:
             return replaces and self.same_markup and (self.known.values >= FEW or phrase.side == "inside")
         if phrase.side == "inside" or qualifies(phrase, value.snapshot.language):
             return True
-        if is_note(phrase):
+        return self._changes_figure(value, phrase, replaces)
+
+    def has_jumped(self, value: ObservedValue) -> bool:
+        """Whether a figure is far from its record's last one, and no former price shows that it was reduced."""
+        return self.moves.get(value, 0) > JUMP and not value.has_struck_figure
+
+    def has_lost_wording(self, value: ObservedValue) -> bool:
+        """Whether a figure has jumped, and lacks a word that every figure of the list had, such as its unit."""
+        if not (self.same_markup and self.known.values >= FEW and value.value and self.has_jumped(value)):
             return False
-        if phrase.is_bound:
-            return True
+        return not self.new_phrases(value) and not set(self.known.constant) <= lasting_marks(value)
+
+    def new_reference(self, value: ObservedValue) -> str | None:
+        """A scale or a quantity, such as "out of 10", that always had one other round figure."""
+        for mark, figure, text in value.references:
+            before = [old for known, old in self.known.references if known == mark]
+            if len(before) == 1 and before[0] != figure and _is_round(figure) and _is_round(before[0]):
+                return text
+        return None
+
+    def _changes_figure(self, value: ObservedValue, phrase: Phrase, replaces: bool) -> bool:
+        """For a phrase that no word list knows as a condition. `replaces` says that the usual wording has gone."""
         if not phrase.near:
-            return replaces and self.same_markup and phrase.side == "before" and self.known.values >= FEW
-        return self.same_markup and (replaces or not self._may_be_badge(value, phrase))
+            is_label = replaces and self.same_markup and phrase.side == "before" and self.known.values >= FEW
+            return is_label and not is_note(phrase) and not (phrase.node and phrase.has_figure)
+        is_reworded = replaces and any(not self._words.isdisjoint(word_marks(w)) for w in phrase.words if len(w) > 2)
+        if is_note(phrase):
+            return is_reworded and self.same_markup and "%" in phrase.text and not phrase.is_marked_as_note
+        if phrase.is_bound:
+            return self.same_markup or not (phrase.node and phrase.has_figure)
+        if not self.same_markup or names_a_day(phrase, value.snapshot.language):
+            return False
+        if phrase.has_figure:
+            return self.has_jumped(value) and not phrase.is_own_line
+        if phrase.is_own_line and len(phrase.words) > 1 and self.moves.get(value, 1) < STEADY:
+            return False
+        return replaces or self.has_jumped(value) or not self._may_be_badge(value, phrase)
 
     @cached_property
     def _words(self) -> frozenset[int]:
@@ -119,6 +154,10 @@ def quoted(phrase: Phrase) -> str:
     if phrase.side != "inside":
         return phrase.text
     return " ".join(SIGN.sub(" ", re.sub(FIGURE, " ", phrase.text, count=1)).split()) or phrase.text
+
+
+def _is_round(figure: int) -> bool:
+    return figure in (1, 5, 6, 10, 12, 20, 25) or figure % 50 == 0
 
 
 def _usual_pieces(texts: Sequence[str]) -> set[str]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from scraper_agent.extract.result import Extraction, value_nodes
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.node import Node
-from scraper_agent.page.regions import regions_of
-from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.words import plain, signature
+from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
+from scraper_agent.page.subject import CART
+from scraper_agent.page.words import node_words, plain, signature
 from scraper_agent.verify.profile.list_context import (
     divider_kind,
     dividers,
@@ -20,6 +23,7 @@ from scraper_agent.verify.profile.list_context import (
     stated_counts,
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, WordingProfile, fingerprint
+from scraper_agent.verify.profile.notices import notices
 from scraper_agent.verify.profile.observed_values import Columns, ObservedValue, SecondFigure
 from scraper_agent.verify.profile.surroundings import Phrase, words_in
 
@@ -27,6 +31,7 @@ MOST_MARKS = 600
 FEW = 3
 """Fewer values or records than this may agree by chance."""
 ELLIPSES = ("…", "...")
+CURRENCY = re.compile(r'"(?:priceCurrency|currency)"\s*:\s*"([A-Z]{3})"')
 
 
 def evidence_of(
@@ -41,6 +46,8 @@ def evidence_of(
         headings=(heading_mark(heading_above(scopes[0].nodes[0])),) if drawn else (),
         dividers=tuple(sorted({divider_kind(node) for _, node in dividers(scopes)})) if drawn else (),
         counts=None if counts is None else tuple(mark for mark, (count, _) in counts.items() if count == len(scopes)),
+        notices=_sorted(mark for one in notices(snapshot, scopes) for mark in one.marks) if drawn else None,
+        currencies=stated_currencies(snapshot),
     )
 
 
@@ -56,6 +63,8 @@ def wording_of(values: Sequence[ObservedValue]) -> WordingProfile:
         constant=_sorted(set.intersection(*map(lasting_marks, values))),
         signs=tuple(sorted(word for word in near if len(word) < 4 and values[0].is_figure))[:20],
         second_figures=_sorted(figure_mark(other) for value in values for other in value.second_figures),
+        references=tuple(sorted({(one.mark, one.figure) for value in values for one in value.references}))[:40],
+        sections=_sorted(section_mark(value, value.node) for value in values[:1] if value.scope.layout == "page"),
         echoes=tuple(sorted(set.intersection(*echoes))) if len({str(v.value) for v in values}) >= FEW else (),
         markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
         parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
@@ -81,6 +90,9 @@ def merged_evidence(new: EvidenceProfile, old: EvidenceProfile | None, *, same_t
         "fields": fields,
         "headings": _union(new.headings, old.headings),
         "dividers": _union(new.dividers, old.dividers),
+        "notices": old.notices if new.notices is None else _union(new.notices, old.notices or ()),
+        "currencies": _union(new.currencies, old.currencies),
+        "differing": _union(new.differing, old.differing),
     }
     return new.model_copy(update=update | (kept if same_template else {}))
 
@@ -122,8 +134,29 @@ def control_mark(value: ObservedValue) -> int | None:
         return None
     regions = regions_of(value.snapshot)
     after = value.snapshot.page.nodes[regions.headline.end :][:400] if regions.headline else []
-    button = next((node for node in after if node.tag == "button" and node.text and not node.hidden), None)
-    return fingerprint(f"{value.value} {button and (words_in(button.text), 'disabled' in button.attrs)}")
+    button = next(filter(_is_button, after), None)
+    said = button and (words_in(button.text or button.attrs["value"]), "disabled" in button.attrs)
+    return fingerprint(f"{value.value} {said}")
+
+
+def section_mark(value: ObservedValue, node: Node) -> int:
+    """The heading of the small box that an element is in. All that have none, or the page's own, share one mark."""
+    headline = regions_of(value.snapshot).headline
+    boxes = (box for box in islice(node.ancestors(), 3) if not (headline and box.contains(headline)))
+    above = (child for box in boxes for child in box.children[:3] if child.end <= node.index and not child.hidden)
+    return heading_mark(next((child for child in above if child.tag in HEADINGS), None))
+
+
+@per_snapshot
+def stated_currencies(snapshot: Snapshot) -> tuple[str, ...]:
+    """The codes in the page's JSON-LD and meta tags. Other JSON is not searched, as it is slow to parse."""
+    codes: set[str] = set()
+    for node in snapshot.page.nodes:
+        if node.tag == "script" and node.attrs.get("type") == "application/ld+json":
+            codes.update(code for part in node.content if isinstance(part, str) for code in CURRENCY.findall(part))
+        elif node.tag == "meta" and "currency" in node_words(node):
+            codes.update(re.findall(r"^[A-Z]{3}$", node.attrs.get("content", "")))
+    return tuple(sorted(codes))
 
 
 def subject_of(snapshot: Snapshot) -> int:
@@ -143,8 +176,17 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
 
 
+def _is_button(node: Node) -> bool:
+    if node.hidden or node.tag not in ("button", "input", "a"):
+        return False
+    if node.tag == "input":
+        return node.attrs.get("type") == "submit" and bool(node.attrs.get("value"))
+    is_styled = node.attrs.get("role") == "button" or bool(node_words(node) & {"btn", "button"})
+    return bool(node.text) and (node.tag == "button" or is_styled or bool(CART.search(node.attrs.get("href", ""))))
+
+
 def _merged_wording(new: WordingProfile, old: WordingProfile, same_template: bool) -> WordingProfile:
-    growing = ("words", "notes", "signs", "second_figures", "markup", "parts", "controls")
+    growing = ("words", "notes", "signs", "second_figures", "references", "sections", "markup", "parts", "controls")
     update: dict[str, object] = {name: _union(getattr(new, name), getattr(old, name)) for name in growing}
     update |= {name: getattr(new, name) or getattr(old, name) for name in ("second_match", "clipped")}
     if same_template:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import zlib
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
@@ -80,6 +81,10 @@ class WordingProfile(ProfilePart):
     """The shortest words beside a figure, as they are written. Its currency is among them."""
     second_figures: tuple[int, ...] = ()
     """The markup and words of like figures near it."""
+    references: tuple[tuple[int, int], ...] = ()
+    """The scales and quantities in its wording, such as "out of 5": the words, and the figure."""
+    sections: tuple[int, ...] = ()
+    """On a page that is one record: the headings that a figure has stood under."""
     echoes: tuple[str, ...] = ()
     """The attributes that stated the same figure in every record."""
     markup: tuple[int, ...] = ()
@@ -108,6 +113,21 @@ class EvidenceProfile(ProfilePart):
     """What a list has had between its records: `heading`, `line` of text, or both."""
     counts: tuple[int, ...] | None = None
     """Fingerprints of the markup of texts that stated the number of records. None while no list was long enough."""
+    notices: tuple[int, ...] | None = None
+    """Fingerprints of the words and the markup of the lines around a list. None if the page is one record."""
+    currencies: tuple[str, ...] = ()
+    """The codes that the page's metadata has given."""
+    differing: tuple[str, ...] = ()
+    """The fields whose metadata may differ from what is shown: it did in the first run, or a person approved it."""
+
+
+class Borrowed(NamedTuple):
+    """What stands in for evidence at the later addresses of a first run after an upgrade from version 0.1.0."""
+
+    evidence: EvidenceProfile
+    """That of the first address."""
+    records: list[dict[str, Any]]
+    """Those of the last verified run, from all addresses."""
 
 
 class HttpProof(ProfilePart):
@@ -143,4 +163,5 @@ class Profile(ProfilePart):
     """Fingerprints of the page's other texts."""
     evidence: Annotated[EvidenceProfile | None, Field(exclude_if=lambda evidence: evidence is None)] = None
     """None in a profile from version 0.1.0."""
+    borrowed: Annotated[SkipJsonSchema[Borrowed | None], Field(exclude=True)] = None
     http_proof: Annotated[HttpProof | None, Field(alias="plain")] = None

@@ -23,6 +23,7 @@ from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.context import address_of, label_of
+from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.surroundings import (
     SIGN,
     Phrase,
@@ -33,6 +34,7 @@ from scraper_agent.verify.profile.surroundings import (
 )
 
 FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
+REFERENCE = re.compile(r"\D*(\d{1,4})(?![.,]?\d) ?[^\W\d]*")
 LONGEST_VALUE = 200
 """A longer text says by itself what it is."""
 BOX = 200
@@ -44,6 +46,15 @@ class SecondFigure(NamedTuple):
 
     text: str
     holder: Node
+
+
+class Reference(NamedTuple):
+    """A whole number in a figure's own wording, such as the 5 in "out of 5" or the 100 in "per 100 g"."""
+
+    mark: int
+    """A fingerprint of the words around it."""
+    figure: int
+    text: str
 
 
 @dataclass(eq=False)
@@ -97,6 +108,21 @@ class ObservedValue:
         found += self._left_out()
         beside = [*self._beside("before", 1 - is_firm), *self._beside("after", 2), *footnote(self.snapshot, self.node)]
         return found + beside
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        if self.is_stated or not self.is_figure:
+            return []
+        texts = [one.text for one in self.phrases if one.side != "inside" and one.has_figure and one.is_bound]
+        texts += [self.node.text.partition(self.text)[2][:20].strip()] if self.rule.cut else []
+        found = (match for text in texts if (match := REFERENCE.match(text)) and words_in(match[0]))
+        return [Reference(fingerprint(" ".join(words_in(one[0]))), int(one[1]), one[0]) for one in found]
+
+    @cached_property
+    def has_struck_figure(self) -> bool:
+        """Whether a former price stands in its record, or near it on a page that is one record."""
+        boxes = self.scope.nodes if self.scope.layout != "page" else list(islice(self.node.ancestors(), 3))[-1:]
+        return any(node.struck for box in boxes for node in box.walk())
 
     @cached_property
     def second_figures(self) -> list[SecondFigure]:

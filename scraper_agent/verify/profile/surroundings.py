@@ -21,9 +21,11 @@ from scraper_agent.verify.profile.value_pattern import without_figures
 Side = Literal["inside", "label", "before", "after"]
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 SIGN = re.compile(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
-WORD = re.compile(rf"{SIGN.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|[^\W\d_{UNSPACED}]+[²³]?")
-"""Each Chinese or Japanese character is a word. So are a currency's sign, and a scale such as `/10`."""
-CONTINUES = re.compile(r"[/+×'’]|[(（\[]\D")
+OPERATOR = re.compile(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
+"""The symbols that make a figure a bound, an estimate or a factor."""
+WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|[^\W\d_{UNSPACED}]+[²³]?")
+"""Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale such as `/10`."""
+CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
 STOPS = frozenset({*HEADINGS, "a", "button", "select", "input", "form", "table", "ul", "ol"})
 LONGEST_PHRASE = 48
 SMALL_BOX = 80
@@ -48,6 +50,14 @@ class Phrase(NamedTuple):
         return self.node is not None and is_marked_as_note(self.node)
 
     @property
+    def has_figure(self) -> bool:
+        return any(map(str.isdigit, self.text))
+
+    @property
+    def is_own_line(self) -> bool:
+        return self.node is not None and self.node.block
+
+    @property
     def is_bound(self) -> bool:
         """Whether it is read together with the value, as a unit or a label is and a badge is not."""
         if self.side in ("inside", "label"):
@@ -55,7 +65,7 @@ class Phrase(NamedTuple):
         if not self.near or "%" in self.text or self.is_marked_as_note:
             return False
         continues = self.text[0].islower() or CONTINUES.match(self.text) is not None
-        if self.node is not None and not continues and any(map(str.isdigit, self.text)):
+        if self.node is not None and not continues and self.has_figure:
             return False  # it has a figure of its own
         return continues or self.side == "before" or self.node is None or self.node.tag in ("small", "sup", "sub")
 

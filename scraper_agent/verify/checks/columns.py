@@ -1,0 +1,49 @@
+"""Whole columns that have become other ones: two have changed places, or one is now about another period."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from scraper_agent.page.words import signature
+from scraper_agent.target.shape import Record
+from scraper_agent.verify.profile.evidence import FEW
+from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
+from scraper_agent.verify.verdict import Doubt
+
+
+def check_swapped(columns: Columns, before: Sequence[Record], now: Sequence[Record]) -> Iterator[Doubt]:
+    """Two texts that only their order tells apart. No field is then left by which to know the records again."""
+    texts = [values[0] for values in columns.values() if len(values) >= FEW and values[0].field.kind == "text"]
+    fields = [values[0].field for values in columns.values() if values and not values[0].is_figure]
+    for one, other in combinations(texts, 2):
+        if signature(one.node) != signature(other.node) or _has_label(one):
+            continue
+        swapped = [{one.field.name: other.field, other.field.name: one.field}.get(f.name, f) for f in fields]
+        old = {tuple(field.of(record) for field in fields) for record in before}
+        new = [record for record in now if tuple(field.of(record) for field in fields) not in old]
+        crossed = sum(tuple(field.of(record) for field in swapped) in old for record in new)
+        if crossed >= FEW and crossed > len(now) - len(new):
+            for name in (one.field.name, other.field.name):
+                yield Doubt("displaced", f"{one.field.name} and {other.field.name} have changed places", name)
+
+
+def check_dated_header(value: ObservedValue) -> Iterator[Doubt]:
+    """A column is followed when the month in its header moves on, unless the field asks for the old period."""
+    if value.rule.column is None:
+        return
+    header = next((phrase.text for phrase in value.phrases if phrase.side == "label"), value.rule.column)
+    asked = _pieces(" ".join([*value.field.path, value.field.description]))
+    if header != value.rule.column and (_pieces(value.rule.column) - _pieces(header)) & asked:
+        name = value.field.name
+        yield Doubt("new_wording", f"{name}: the column {value.rule.column!r} is now {header!r}", name)
+
+
+def _has_label(value: ObservedValue) -> bool:
+    return any(phrase.side == "label" for phrase in value.phrases)
+
+
+def _pieces(text: str) -> set[str]:
+    """Its numbers, and the first three letters of its words, so that `mar` is `March`."""
+    return {piece if piece.isdigit() else piece[:3] for piece in re.findall(r"\d+|[^\W\d_]+", text.casefold())}
