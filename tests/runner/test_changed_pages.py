@@ -121,7 +121,12 @@ def search_page(lang, names, nothing):
     return document(lang, "Mercato", f'<ul class="facets">{facets}</ul>{found}')
 
 
-def assert_empty_search_is_ordinary(served, shop, nothing):
+@pytest.mark.parametrize(
+    ("shop", "nothing"),
+    [(FRENCH, "Aucun résultat pour cette recherche."), (SWEDISH, "Din sökning gav inga träffar.")],
+    ids=["fr", "sv"],
+)
+def test_a_search_that_finds_nothing_is_ordinary(served, shop, nothing):
     names = shop.names.split(", ")
 
     def pages(first, second):
@@ -142,10 +147,6 @@ def assert_empty_search_is_ordinary(served, shop, nothing):
     assert (second.status, second.records) == ("ok", found[4:]), second.failure
 
 
-def test_a_search_that_finds_nothing_is_ordinary(served):
-    assert_empty_search_is_ordinary(served, FRENCH, "Aucun résultat pour cette recherche.")
-
-
 def test_a_list_comes_back_after_a_day_of_suggestions(served):
     change = POLISH.suggestions("<h2>Wyprzedaż</h2>", "<h2>Wyprzedaż</h2><p>Brak produktów.</p><h2>Inni kupili</h2>")
     job = served({"/page": change.before}, checks={"min_records": 0}, limits=ONE_TRIAL, **change.target)
@@ -159,7 +160,15 @@ def test_a_list_comes_back_after_a_day_of_suggestions(served):
     assert (result.status, result.records) == ("ok", change.first)
 
 
-def assert_own_stock_is_read(served, with_related, classes=("voorraad", "voorraad op")):
+@pytest.mark.parametrize(
+    ("with_related", "classes"),
+    [
+        pytest.param((0, 2), ("voorraad", "voorraad op"), id="on the first page"),
+        pytest.param((1, 3), ("voorraad", "voorraad op"), id="later", marks=full),
+        pytest.param((0, 3), ("lager groen", "lager rood"), id="a class for each state"),
+    ],
+)
+def test_the_stock_of_related_items_is_not_the_products(served, with_related, classes):
     """`with_related` are the pages that show other items. `classes` are those of a yes and of a no."""
 
     def stock_line(in_stock):
@@ -178,13 +187,6 @@ def assert_own_stock_is_read(served, with_related, classes=("voorraad", "voorraa
     result = served(pages, urls=[ORIGIN + path for path in pages], examples=goods[:1]).run()
 
     assert (result.status, result.records) == ("learned", goods), result.failure
-
-
-@pytest.mark.parametrize(
-    "with_related", [pytest.param((0, 2), id="on the first page"), pytest.param((1, 3), id="later", marks=full)]
-)
-def test_the_stock_of_related_items_is_not_the_products(served, with_related):
-    assert_own_stock_is_read(served, with_related)
 
 
 def test_one_address_of_several_in_another_currency_is_not_published(served):

@@ -85,3 +85,11 @@ def test_wording_that_only_a_later_address_has_raises_no_alarm(upgraded):
 
     for result in (job.run(), job.run()):
         assert (result.status, result.records) == ("ok", right), result.failure
+
+
+def test_a_changed_meaning_at_a_later_address_is_caught_after_an_upgrade(upgraded):
+    job, _ = upgraded_products(upgraded, [GROSS] * 3, [GROSS, GROSS, amount("{low}") + " <small>zzgl. MwSt.</small>"])
+
+    result = job.run()
+
+    assert (result.status, result.records) == ("escalated", [])

@@ -55,6 +55,7 @@ def test_a_price_by_weight_is_not_the_price(change):
         "spanish, some cards": SPANISH.listing(
             PRICE, amount("{part}") + " al mes <div>o " + PRICE + " al contado</div>", SOME
         ),
+        "no words": GERMAN.item(PRICE, "3 × " + amount("{part}")),
     }
 )
 def test_an_instalment_is_not_the_price(change):
@@ -70,6 +71,10 @@ def test_an_instalment_is_not_the_price(change):
             PRICE + "<small>(税込)</small>", amount("{low}") + "<small>(税抜)</small> <small>{price}(税込)</small>"
         ),
         "french, some cards": FRENCH.listing(PRICE + " <sup>TTC</sup>", amount("{low}") + " <sup>HT</sup>", SOME),
+        "finnish": FINNISH.item(PRICE + " <abbr>sis. alv</abbr>", amount("{low}") + " <abbr>alv 0 %</abbr>"),
+        "said once above the list": DUTCH.listing(
+            PRICE, amount("{low}"), above=("<p>Alle prijzen inclusief btw</p>", "<p>Alle prijzen exclusief btw</p>")
+        ),
     }
 )
 def test_a_price_without_tax_is_not_the_price(change):
@@ -81,6 +86,7 @@ def test_a_price_without_tax_is_not_the_price(change):
         "prefix": CANADIAN.item(PRICE, amount("US${bare}")),
         "code after the figure": CANADIAN.item(PRICE + " <abbr>CAD</abbr>", amount("{low}") + " <abbr>USD</abbr>"),
         "egyptian pounds": BRITISH.listing(PRICE, amount("E£{bare}")),
+        "danish crowns": SWEDISH.listing(PRICE, amount("{bare} DKK")),
     }
 )
 def test_another_currency_with_a_like_sign_is_not_published(change):
@@ -158,6 +164,10 @@ def test_a_redesign_that_shows_only_another_charge_is_not_published(change):
         ),
         "second hand": FRENCH.item(PRICE, "D’occasion : " + amount("{low}")),
         "a bid": DUTCH.listing(PRICE, "<span>Hoogste bod</span> " + amount("{low}"), SOME),
+        "from, in japanese": JAPANESE.listing(PRICE, amount("{low}〜"), SOME),
+        "with a code": CANADIAN.listing(PRICE, amount("{low}") + " <span>with code TRAIL20</span>", SOME),
+        "in bulk": POLISH.listing(PRICE, amount("{low}") + " <span>przy zakupie 10 szt.</span>", SOME),
+        "rented by the day": FINNISH.listing(PRICE, amount("{low}") + " <span>Vuorokaudelta</span>", SOME),
     }
 )
 def test_a_price_with_a_condition_is_not_the_price(change):
@@ -231,6 +241,16 @@ def test_a_former_price_is_not_the_price(change):
             '<p class="score"><b>4.6</b>/10</p>',
         ),
         "cents with no separator": BRITISH.spelled(2, "£29<sup>99</sup>", 29.99),
+        "another scale": one_record(
+            "it",
+            "Albergo Aurora",
+            {"rating": 4.3},
+            '<p class="voto"><b>4,3</b> su 5</p>',
+            '<p class="voto"><b>8,6</b> su 10</p>',
+        ),
+        "another reference amount": FRENCH.listing(
+            PRICE + " <small>les 500 g</small>", amount("{low}") + " <small>les 250 g</small>", SOME
+        ),
     }
 )
 def test_a_figure_in_another_unit_is_not_published(change):
@@ -254,6 +274,10 @@ def test_a_figure_in_another_unit_is_not_published(change):
         "a footnote joins the figure": ports(
             "en", ["Port", "Cargo"], rows=[*LATER_PORTS[:5], ("Split", "190<sup>2</sup>")]
         ),
+        "unit in the caption": ports(
+            "fr", ["Port", "Fret"], captions=("En tonnes", "En milliers de conteneurs"), right=None
+        ),
+        "an upper bound": ports("en", ["Port", "Cargo"], rows=[*LATER_PORTS[:5], ("Split", "&lt; 200")], right=None),
     }
 )
 def test_a_column_with_another_meaning_is_not_published(change):
@@ -301,6 +325,9 @@ def test_a_column_with_another_meaning_is_not_published(change):
             '<a class="count" href="#a">128条评价</a>',
             '<a class="count" href="#a">97个问题</a>',
         ),
+        "title and author swap": rows_of(
+            "es", "Novedades", "title author", "<p>{}</p><p>{}</p>", BOOKS, "<p>{1}</p><p>{0}</p>", right=BOOKS
+        ),
     }
 )
 def test_a_text_or_date_in_another_role_is_not_published(change):
@@ -324,6 +351,9 @@ def test_a_badge_is_not_part_of_a_name(change):
     {
         "title": FRENCH.renamed(
             '<a href="/f/{n}" title="{name}">{name}</a>', '<a href="/f/{n}" title="{name}">{short}...</a>'
+        ),
+        "picture": GREEK.renamed(
+            '<img src="/{n}.jpg" alt="{name}"><h4>{name}</h4>', '<img src="/{n}.jpg" alt="{name}"><h4>{short}…</h4>'
         ),
     }
 )

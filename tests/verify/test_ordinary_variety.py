@@ -5,6 +5,7 @@ from tests.verify.changes import (
     BOOKS,
     BRITISH,
     CANADIAN,
+    CHINESE,
     DUTCH,
     FINNISH,
     FRENCH,
@@ -55,6 +56,10 @@ def test_badges_beside_prices_are_ordinary(change):
         ),
         "was and now": CANADIAN.item(PRICE, "<s>Was {high}</s> Now " + PRICE),
         "it ends": TURKISH.listing("<del>{high}</del> " + PRICE, PRICE),
+        "the whole shop": CHINESE.listing(PRICE, "<del>{high}</del>" + PRICE + '<span class="badge">8折</span>'),
+        "with the lowest recent price": GERMAN.item(
+            PRICE, "<s>{high}</s> " + PRICE + "<p>Niedrigster Preis der letzten 30 Tage: {high}</p>"
+        ),
     }
 )
 def test_a_sale_is_ordinary(change):
@@ -69,6 +74,7 @@ def test_a_sale_is_ordinary(change):
         "first reviews": TURKISH.listing(PRICE, PRICE + '<div class="rating">★ 4,6 (12 yorum)</div>', SOME),
         "an offer to pay later": CANADIAN.item(PRICE, PRICE + '<p class="finance">or 3 payments of {part}</p>'),
         "a new button": GREEK.listing(PRICE, PRICE + " <button>Στο καλάθι</button>"),
+        "another delivery day": DUTCH.item(PRICE + "<p>Morgen in huis</p>", PRICE + "<p>Dinsdag bezorgd</p>"),
     }
 )
 def test_remarks_about_an_item_are_ordinary(change):
@@ -134,6 +140,14 @@ def test_changes_around_a_list_are_ordinary(change):
             '<p class="count">25 отзывов</p>',
             {"reviews": 25},
         ),
+        "stock runs low": one_record(
+            "en",
+            "Hose reel",
+            {"stock": 140},
+            '<p class="qty">140 in stock</p>',
+            '<p class="qty">3 in stock</p>',
+            {"stock": 3},
+        ),
     }
 )
 def test_other_ways_to_write_the_same_figure_are_ordinary(change):
@@ -157,6 +171,7 @@ def test_other_ways_to_write_the_same_figure_are_ordinary(change):
         "a large new row": ports(
             "en", ["Port", "Cargo"], rows=[*LATER_PORTS, ("Rotterdam", 8140)], right=[*LATER_PORTS, ("Rotterdam", 8140)]
         ),
+        "another month in the header": ports("fr", ["Port", "Fret (mars 2027)"], ["Port", "Fret (avril 2027)"]),
     }
 )
 def test_the_life_of_a_table_is_ordinary(change):

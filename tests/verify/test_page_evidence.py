@@ -1,7 +1,9 @@
 """The values look right, but the page is not whole, or they are not its own records."""
 
+from tests.induce.pages import each, learned
 from tests.verify.changes import (
     BRITISH,
+    CANADIAN,
     CHINESE,
     FINNISH,
     GERMAN,
@@ -12,11 +14,13 @@ from tests.verify.changes import (
     PRICE,
     RUSSIAN,
     SPANISH,
+    SWEDISH,
     TURKISH,
     amount,
     assert_published,
     assert_right_or_nothing,
     cases,
+    document,
     json_ld,
     one_record,
     ports,
@@ -52,6 +56,9 @@ def test_items_that_pad_a_list_are_not_records(change):
         "under another heading": POLISH.suggestions(
             "<h2>Wyprzedaż</h2>", "<h2>Wyprzedaż</h2><p>Wszystko wyprzedane.</p><h2>Inni kupili</h2>"
         ),
+        "after a notice": KOREAN.suggestions("", "<p>검색 결과가 없습니다. 이런 상품은 어떠세요?</p>"),
+        "after an english notice": CANADIAN.suggestions("", "<p>No results for your search. Try these instead.</p>"),
+        "a count of zero": SWEDISH.suggestions("<p>6 träffar</p>", "<p>0 träffar</p>"),
     }
 )
 def test_suggestions_do_not_stand_in_for_the_list(change):
@@ -76,6 +83,8 @@ def test_a_last_row_with_the_sum_is_left_out(change):
             ["Hafen", "Fracht"],
             rows=[*LATER_PORTS[:3], ("Zwischensumme", 1614), *LATER_PORTS[3:], ("Zwischensumme", 1308)],
         ),
+        "rounded": ports("pt", ["Porto", "Carga"], rows=[*LATER_PORTS, ("Todos os portos", 2923)]),
+        "mean": ports("it", ["Porto", "Merci"], rows=[*LATER_PORTS, ("Media", 487)]),
     }
 )
 def test_a_row_that_sums_up_others_is_not_a_record(change):
@@ -97,6 +106,21 @@ def test_a_row_that_sums_up_others_is_not_a_record(change):
             {"price": 37.5},
             [json_ld("Stuurtas", price=42.9)] * 2,
         ),
+        "a link for a button, in polish": POLISH.stale_stock(
+            '<a class="btn" href="/koszyk">Do koszyka</a>', "<p>Produkt niedostępny</p>"
+        ),
+        "only metadata names the currency": one_record(
+            "en",
+            "Gas stove",
+            {"price": 42.9},
+            amount("$42.90"),
+            amount("$58.10"),
+            None,
+            [
+                json_ld("Gas stove", price=42.9, priceCurrency="USD"),
+                json_ld("Gas stove", price=58.1, priceCurrency="CAD"),
+            ],
+        ),
     }
 )
 def test_metadata_that_the_page_contradicts_is_not_published(change):
@@ -113,7 +137,20 @@ def test_metadata_that_the_page_contradicts_is_not_published(change):
         "a warranty before the price": RUSSIAN.item(
             PRICE, '<label><input type="checkbox"> Доп. гарантия ' + amount("{part}") + "</label>" + PRICE
         ),
+        "a bundle before the price": SPANISH.item(
+            PRICE, "<div><h3>Llévate el lote</h3>" + amount("{high}") + "</div>" + PRICE
+        ),
     }
 )
 def test_a_value_of_another_item_is_not_published(change):
     assert_right_or_nothing(change)
+
+
+def test_a_menu_beside_search_results_is_not_among_the_records():
+    kinds = each('<li class="kind"><a title="{0}" href="/{0}">{0}</a></li>', [["Rezepte"], ["Videos"], ["Forum"]])
+    names = GERMAN.names.split(", ")[:6]
+    hits = each('<li class="treffer"><a title="{1}" href="/w/{0}">{1}</a></li>', enumerate(names))
+    right = [{"title": name, "link": f"http://127.0.0.1/w/{n}"} for n, name in enumerate(names)]
+    page = document("de", "Suche", f'<div class="arten"><ul>{kinds}</ul></div><ul class="liste">{hits}</ul>')
+
+    assert learned(page, examples=right[:2])[1] == right
