@@ -17,7 +17,16 @@ from typing import Any
 
 from benchmarks.corpus import Corpus
 from benchmarks.offline import Job
-from benchmarks.ranker.pairs import Page, Pair, bare_layouts, labelled_sites, real_redesigns, seeded_pages, two_sites
+from benchmarks.ranker.pairs import (
+    Page,
+    Pair,
+    bare_layouts,
+    labelled_sites,
+    real_redesigns,
+    seeded_pages,
+    small_pages,
+    two_sites,
+)
 from benchmarks.ranker.table import RIGHT, ROUGH, WRONG, TableChoice, TableOption, write_table
 from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.induce.lists import SAMPLE, ListingAttempt, try_listings
@@ -126,7 +135,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     pairs = [*real_redesigns(options.redesigns), *two_sites(options.redesigns), *labelled_sites(options.pagesets)]
-    pairs += [*seeded_pages(), *bare_layouts()]
+    pairs += [*seeded_pages(), *bare_layouts(), *small_pages()]
     with ProcessPoolExecutor(options.jobs, initializer=gc.disable) as pool:
         write_table([one for found in pool.map(partial(choices_of, options.redesigns), pairs) for one in found])
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from benchmarks import pagesets
 from benchmarks.corpus import Corpus, is_held_out, is_shop, site_of
+from benchmarks.ranker.fact_sheets import URL, changing_sheets, unaided_sheet
 from fixtures_sites import dockets
 from fixtures_sites.mutator import Case, meaning_change, ordinary_change, redesign
 from scraper_agent.page.markup import parse_html
@@ -118,6 +119,14 @@ def bare_layouts() -> Iterator[Pair]:
     for old in dockets.LAYOUTS:
         later = [page(new, dockets.NEW) for new in dockets.LAYOUTS if new != old]
         yield Pair(old, "mutator", dockets.TARGET, page(old, dockets.OLD), later)
+
+
+def small_pages() -> Iterator[Pair]:
+    for seed, sheets in enumerate([*map(changing_sheets, range(90)), *map(unaided_sheet, range(120))]):
+        taught, *later = (
+            Page(partial(_parsed, URL, one.html), _accepted([one.record])) for one in (sheets.taught, *sheets.later)
+        )
+        yield Pair(f"sheet {seed}", "mutator", sheets.target, taught, later, unaided=not later)
 
 
 def disguised(snapshot_of: Callable[[], Snapshot]) -> Snapshot:
