@@ -34,10 +34,10 @@ def rescored(options: dict[FieldSpec, list[LocationGroup]]) -> dict[FieldSpec, l
         for wanted, rated in options.items()
         if wanted.unaided and not wanted.field.many and rated and not rated[0].in_list
     ]
-    locations = (member.location for wanted in unaided for option in options[wanted] for member in option.members)
-    node = next((location.nodes[0] for location in locations if location.rule.source == "page"), None)
-    if node is None:
+    if not unaided:
         return options
+    locations = [member.location for wanted in unaided for option in options[wanted] for member in option.members]
+    node = min(locations, key=lambda location: location.rule.source != "page").nodes[0]
     subject = Subject([node, *node.ancestors()][-1])
     again = {
         wanted: (_prices if _is_main_price(wanted, options[wanted]) else _others)(subject, wanted, options[wanted])

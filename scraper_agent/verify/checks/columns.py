@@ -9,11 +9,11 @@ from itertools import combinations
 from scraper_agent.page.words import signature
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.profile.evidence import FEW
-from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.verdict import Doubt
 
 
-def check_swapped(columns: Columns, before: Sequence[Record], now: Sequence[Record]) -> Iterator[Doubt]:
+def check_swapped(columns: ObservedFields, before: Sequence[Record], now: Sequence[Record]) -> Iterator[Doubt]:
     """Two texts that only their order tells apart. No field is then left by which to know the records again."""
     texts = [values[0] for values in columns.values() if len(values) >= FEW and values[0].field.kind == "text"]
     fields = [values[0].field for values in columns.values() if values and not values[0].is_figure]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from statistics import median
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import signature
 from scraper_agent.plan import Template
@@ -31,12 +33,12 @@ from scraper_agent.verify.checks.page import template_fingerprint
 from scraper_agent.verify.checks.structured_sources import check_structured_sources
 from scraper_agent.verify.checks.sum_rows import check_sum_rows
 from scraper_agent.verify.checks.values import ValueCheck
-from scraper_agent.verify.profile.appearance import scopes_in
+from scraper_agent.verify.profile.appearance import Appearance, scopes_in
 from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of
 from scraper_agent.verify.profile.list_context import is_drawn_list
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile
 from scraper_agent.verify.profile.notices import notices
-from scraper_agent.verify.profile.observed_values import Columns, observe
+from scraper_agent.verify.profile.observed_values import ObservedFields, observe
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
 
 FAR, FAR_FOR_ONE = 3, 8
@@ -94,7 +96,7 @@ class Weighing:
         return {field.name: sorted(self._support(field)) for field in read}
 
     @cached_property
-    def columns(self) -> Columns:
+    def columns(self) -> ObservedFields:
         return observe(self.target.shape, self.template, self.snapshot, self.extraction)
 
     @cached_property
@@ -149,15 +151,13 @@ class Weighing:
         for name, values in self.columns.items():
             if profile and profile.evidence and values and name in profile.evidence.fields:
                 field, old = values[0].field, profile.fields.get(name)
-                is_named = bool(values[0].node.classes)
                 checks[name] = ValueCheck(
                     field,
                     values,
                     profile.evidence.fields[name],
                     earlier=[one for record in profile.records if (one := field.of(record)) is not None],
                     last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
-                    same_markup=self._same_template
-                    or (is_named and old is not None and old.appearance.signature == signature(values[0].node)),
+                    same_markup=self._same_template or (old is not None and _is_in(values[0].node, old.appearance)),
                     is_confirmed=name in self._confirmed,
                 )
         return checks
@@ -210,3 +210,8 @@ class Weighing:
     @cached_property
     def _records(self) -> list[Record]:
         return self.extraction.records
+
+
+def _is_in(node: Node, before: Appearance) -> bool:
+    """Whether a value is still in the element that held it, known by its class, or in a part of that element."""
+    return any(one.classes and signature(one) == before.signature for one in (node, *islice(node.ancestors(), 1)))

@@ -13,13 +13,13 @@ from scraper_agent.verify.checks.text_parts import whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
 from scraper_agent.verify.profile.evidence import lasting_marks, wording_of
 from scraper_agent.verify.profile.model import Borrowed, Profile
-from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN
 from scraper_agent.verify.verdict import Doubt
 
 
 def check_first_reading(
-    target: Target, columns: Columns, examples: Sequence[Record], first_page: Profile | None
+    target: Target, columns: ObservedFields, examples: Sequence[Record], first_page: Profile | None
 ) -> Iterator[Doubt]:
     """Doubts amounts in another currency or unit than those of the examples, or of the run's first page."""
     for name, values in columns.items():
@@ -38,7 +38,7 @@ def check_first_reading(
                 yield Doubt("new_wording", message, name)
 
 
-def check_borrowed(columns: Columns, borrowed: Borrowed | None) -> Iterator[Doubt]:
+def check_borrowed(columns: ObservedFields, borrowed: Borrowed | None) -> Iterator[Doubt]:
     """Doubts a changed figure that has a known condition or currency in place of the first address's wording."""
     for name, values in columns.items():
         if borrowed is None or (known := borrowed.evidence.fields.get(name)) is None:

@@ -11,13 +11,13 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.subject import Subject
 from scraper_agent.verify.profile.evidence import section_mark
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.profile.observed_values import Columns, ObservedValue
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.profile.skeleton import skeleton_of
 from scraper_agent.verify.verdict import Doubt
 
 
 def check_own_box(
-    snapshot: Snapshot, extraction: Extraction, columns: Columns, profile: Profile, confirmed: Collection[str]
+    snapshot: Snapshot, extraction: Extraction, columns: ObservedFields, profile: Profile, confirmed: Collection[str]
 ) -> Iterator[Doubt]:
     """`confirmed` are the fields that another source vouches for."""
     for name, values in columns.items():

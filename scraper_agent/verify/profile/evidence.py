@@ -24,7 +24,7 @@ from scraper_agent.verify.profile.list_context import (
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, WordingProfile, fingerprint
 from scraper_agent.verify.profile.notices import notices
-from scraper_agent.verify.profile.observed_values import Columns, ObservedValue, SecondFigure
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue, SecondFigure
 from scraper_agent.verify.profile.surroundings import Phrase, words_in
 
 MOST_MARKS = 600
@@ -35,7 +35,7 @@ CURRENCY = re.compile(r'"(?:priceCurrency|currency)"\s*:\s*"([A-Z]{3})"')
 
 
 def evidence_of(
-    snapshot: Snapshot, extraction: Extraction, scopes: Sequence[Scope], columns: Columns
+    snapshot: Snapshot, extraction: Extraction, scopes: Sequence[Scope], columns: ObservedFields
 ) -> EvidenceProfile:
     drawn = is_drawn_list(scopes)
     counts = stated_counts(snapshot, scopes) if drawn and len(scopes) >= FEW else None

@@ -218,12 +218,12 @@ class ObservedValue:
         return [part for part in small if not any(inner.tag in HEADINGS[1:] for inner in part.walk())][-1:]
 
 
-Columns = dict[str, list[ObservedValue]]
+ObservedFields = dict[str, list[ObservedValue]]
 
 
-def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> Columns:
+def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> ObservedFields:
     """By field name. Links, arrays and long texts are left out, as nothing beside them changes what they are."""
-    columns: Columns = {}
+    columns: ObservedFields = {}
     scopes = scopes_in(template, extraction)
     for field in shape.fields:
         rule = template.fields.get(field.name)
