@@ -219,7 +219,6 @@ def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
     places = {member.location.nodes[0].index for member in members if not member.appearance.address}
     signals |= {
         "drawn and stated": float(drawn is not None and bool(named)),
-        "only stated": float(drawn is None and not was_drawn),
         "no longer drawn": float(drawn is None and was_drawn),
         "document title": signals.get("document title", 0.0) * (drawn is None),
         "stated twice": float(len(named) > 1),

@@ -77,10 +77,10 @@ def test_restyled_rows_fail_the_replay():
     assert outcome.records == records("name price", ITEMS)
 
 
-def test_figures_that_move_oddly_are_published_with_a_warning():
+def test_figures_that_move_a_hundredfold_are_doubted():
     job, _ = learned(page(each(CARD, ITEMS)), examples=records("name price", ITEMS[:2]))
     outcome = job.run(page(each(CARD, [(name, 100 * price) for name, price in ITEMS])))
-    assert (outcome.status, [finding.kind for finding in outcome.replay.verdict.warnings]) == ("ok", ["shifted"])
+    assert (outcome.status, [doubt.kind for doubt in outcome.replay.doubts]) == ("escalated", ["changed_value"])
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def value_signals(
             "credit left on": float(_is_credited(new) and not _is_credited(old)),
         }
     else:
-        signals |= {"typed": 1.0, "buried": max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))}
+        signals["buried"] = max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))
     if is_numeric(wanted.field):
         signals["other size"] = _magnitude_gap(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
