@@ -60,14 +60,14 @@ AGAINST = {
     "aside": ("aside", "ancillary", "teaser", "in another card"),
     "list aside": ("list aside",),
     "hidden": ("hidden", "struck"),
-    "cut": ("cut", "compound"),
-    "ambiguous piece": ("stated cut", "one of two pieces", "holds another field"),
+    "cut": ("cut", "compound", "from a heading"),
+    "ambiguous piece": ("stated cut", "one of two pieces", "two figures as one", "holds another field"),
     "fragile": ("fragile",),
     "gaps": ("gaps", "missing field"),
     "incomplete": ("part of a set", "abridged", "holds several"),
     "uneven": ("uneven", "mixed items", "scattered", "intruder", "mixed labels", "unreadable", "mixed makes"),
     "constant": ("constant",),
-    "other variety": ("other variety", "from a heading"),
+    "other variety": ("other variety",),
     "other list size": ("smaller share", "other record size"),
 }
 FEATURES = BASES | FOR | AGAINST

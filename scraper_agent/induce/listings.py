@@ -97,6 +97,8 @@ def _listings(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
             continue
         scopes = scopes_of(snapshot, list(group), "page", "elements")
         group = tuple(scope.nodes[0] for scope in scopes)
+        if len(group) == 1 and group[0].tag in ("table", "tbody", "ul", "ol"):
+            continue  # it holds one row today, and would hide the next
         if (group and group not in seen and group[0].tag not in ("td", "th", "meta", "body")) or _is_layout_cell(group):
             seen.add(group)
             if not _is_every_other(group):

@@ -102,7 +102,7 @@ def rate(
         members = [scored_location(snapshot, spec, wanted, scopes, location) for location in tried]
         option = _best_alone(members) if in_list else _pooled(wanted, members)
         if incumbent and key == incumbent.key:
-            option.add({"in use": spec.incumbent_weight})
+            option.add({"in use": 0.0 if option.signals.get("intruder") else spec.incumbent_weight})
             # Keeping the rule that works spares the plan a needless change.
             option.members.sort(key=lambda member: not (member.location is incumbent and member.standing > -1))
         options.append(option)

@@ -84,9 +84,11 @@ def verify_replay(
     target = task.target
     candidate = verify_reading(target, template, snapshot, profile, is_first_run=task.is_first_run)
     verdict = candidate.verdict
-    may_ask = search is not None and candidate.accepted and profile is not None and bool(profile.fields)
-    if may_ask and search and profile and (verdict.warnings or new_markup(snapshot, candidate.extraction, profile)):
-        verdict.findings += check_second_opinion(target, candidate, search(target, template, snapshot, profile))
+    if search and candidate.accepted and profile and profile.fields:
+        is_new = bool(new_markup(snapshot, candidate.extraction, profile))
+        if is_new or verdict.warnings:
+            fresh = search(target, template, snapshot, profile)
+            verdict.findings += check_second_opinion(target, candidate, fresh, has_new_markup=is_new)
     return verify_against_task(task, candidate, snapshot)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
@@ -46,9 +47,10 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         else 0.0,
         "attribute": _is_out_of_sight(wanted, location.rule.read),
         "large type": float("large" in new.traits and wanted.is_figure),
-        "strange name": strangeness(wanted, new.words),
+        "strange name": 0.0 if old and new.firm_label else strangeness(wanted, new.words),
         "far from headline": abs(new.place) if len(location.found) == 1 else 0.0,
         "one of two pieces": float(_is_one_of_two_pieces(location)),
+        "two figures as one": float(wanted.is_figure and _joins_two_figures(location)),
         "a control": float(
             wanted.field.kind != "link" and bool(location.nodes[0].closest("button", "label", "select"))
         ),
@@ -142,6 +144,15 @@ def _is_one_of_two_pieces(location: ValueLocation) -> bool:
     node, text = location.nodes[0], without_figures(location.texts[0])
     is_piece = location.rule.cut is not None and "0" in text and len(text) > 3
     return is_piece and without_figures(node.text).count(text) > 1
+
+
+def _joins_two_figures(location: ValueLocation) -> bool:
+    """Whether a figure with decimals runs on into the digits of the next element, as in `<b>4.50</b><i>3 left</i>`."""
+    parts = [child.text for child in location.nodes[0].children if child.text]
+    return any(
+        re.search(r"\d[.,]\d\d$", one) and other[0].isdigit() and one + other in location.texts[0]
+        for one, other in pairwise(parts)
+    )
 
 
 def _holds_a_label(location: ValueLocation) -> bool:

@@ -25,7 +25,8 @@ def schema_word_signals(subject: Subject, wanted: FieldSpec, member: ScoredLocat
         signals |= _of_kind(wanted, member, asked)
     if wanted.field.kind == "text" and _is_title(wanted):
         text = member.location.texts[0]
-        signals["the subject's name"] = float(subject.name is not None and plain(text) == plain(subject.name.text))
+        is_declared = member.appearance.address in ("meta:og:title", "ld:name")
+        signals["the subject's name"] = float(plain(text) == plain(subject.name.text) if subject.name else is_declared)
         signals["in the page's title"] = float(subject.title_share(text) > 0.25 and not member.appearance.address)
     by_looks = wanted.concepts & KNOWN_BY_LOOKS or wanted.leads or wanted.field.kind == "link"
     naming = (*NAMING, "expected") if by_looks else NAMING

@@ -37,7 +37,7 @@ def array_signals(location: ValueLocation) -> Signals:
         kin = sum(
             make == (n.depth, signature(n), signature(n.parent or n)) and n.hidden == first.hidden for n in others
         )
-    titles = sum(node.tag in HEADINGS or text.endswith(":") for node, text in location.found[0])
+    titles = sum(_is_subheading(node, text, first) for node, text in location.found[0])
     return {
         "part of a set": max(0.0, 1 - len(nodes) / kin) if kin else 0.0,
         "mixed items": float(len({node.tag for node in nodes}) > 1 or 0 < titles < len(nodes)),
@@ -45,6 +45,10 @@ def array_signals(location: ValueLocation) -> Signals:
             len(nodes) > 1 and sum(node.end - node.index for node in nodes) < 0.15 * (last.end - first.index)
         ),
     }
+
+
+def _is_subheading(node: Node, text: str, first: Node) -> bool:
+    return node.tag in HEADINGS or text.endswith(":") or (text.isupper() and node.classes[:1] != first.classes[:1])
 
 
 def column_signals(
@@ -58,7 +62,8 @@ def column_signals(
     unread = [
         texts[0][1] for texts, values in zip(location.found, location.values, strict=True) if len(values) < len(texts)
     ]
-    varied = old.variety if old and len(old.samples) > 2 else 1.0 if wanted.field.kind in ("text", "link") else 0.5
+    usual_variety = {"text": 1.0, "link": 1.0, "boolean": 0.3}.get(wanted.field.kind, 0.5)
+    varied = old.variety if old and len(old.samples) > 2 else usual_variety
     # A price that was struck through and still is may well be called "old".
     expected = {"qualified": 0.0} if old and "struck" in old.traits and "struck" in new.traits else {}
     return expected | {

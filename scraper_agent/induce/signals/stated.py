@@ -27,6 +27,11 @@ def stated_signals(wanted: FieldSpec, location: ValueLocation, new: Appearance) 
         "strange name": strangeness(wanted, telling),
         "ancillary": float("aside" in new.traits),
         "document title": float(new.tag == "title"),
-        "embedded": float(not new.address.startswith(("ld:", "meta:"))),
+        "embedded": float(len(location.found) == 1 and _is_embedded(new) and not _is_embedded(wanted.appearance)),
         "stated cut": float(location.rule.cut is not None and not wanted.field.many),
     }
+
+
+def _is_embedded(appearance: Appearance | None) -> bool:
+    """Whether it is from JSON that is meant for the page's own scripts."""
+    return appearance is not None and bool(appearance.address) and not appearance.address.startswith(("ld:", "meta:"))

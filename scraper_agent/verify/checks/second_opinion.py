@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scraper_agent.extract.describe import describe_locator, describe_rule
 from scraper_agent.extract.result import Extraction
@@ -14,11 +15,19 @@ from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.verdict import Finding, Verdict
 
 
-def check_second_opinion(target: Target, replayed: Candidate, fresh: Candidate | None) -> list[Finding]:
+def check_second_opinion(
+    target: Target, replayed: Candidate, fresh: Candidate | None, *, has_new_markup: bool
+) -> list[Finding]:
     """A plan that still passes its checks may be reading the wrong thing. It fails if the search reads another."""
     if fresh is None:
         return []
     findings = list(_disagreements(target, replayed.template, replayed.extraction, fresh))
+    if not has_new_markup:
+        # A field that moved would bring new markup. A weak guess in the old markup is one of its neighbours.
+        guessed = {doubt.field for doubt in fresh.doubts if doubt.kind == "weak_evidence"}
+        absent = {field.name for field in target.shape.fields if field.name not in replayed.support}
+        findings = [finding for finding in findings if finding.field not in guessed & absent]
+        fresh = replace(fresh, doubts=[doubt for doubt in fresh.doubts if doubt.field not in guessed & absent])
     if findings or not replayed.verdict.passed or not replayed.extraction.rows:
         return findings
     return _open_doubts(replayed.verdict, fresh)

@@ -24,9 +24,11 @@ from scraper_agent.verify.profile.evidence import FEW, lasting_marks, phrase_mar
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import FIGURE, ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase
-from scraper_agent.verify.profile.value_pattern import pattern_of
+from scraper_agent.verify.profile.value_pattern import pattern_of, wording_overlap
 
 LONG_TEXT = 25
+ALIKE = 0.5
+"""Two sets of texts with more than this much of their wording in common are about the same things."""
 STEADY, JUMP = 0.05, 0.12
 """A figure that moves by less than the first share is steady. One that moves by more than the second has jumped."""
 
@@ -128,7 +130,8 @@ class WordingCheck:
         if self.same_markup or min(len(before), len(now)) < FEW:
             return False
         is_long = min(median(map(len, before)), median(map(len, now))) > LONG_TEXT
-        return is_long or bool(_usual_pieces(before) & _usual_pieces(now))
+        is_alike = wording_overlap(tuple(before[:50]), tuple(now[:50])) > ALIKE
+        return is_long or is_alike or bool(_usual_pieces(before) & _usual_pieces(now))
 
     def _is_longer_name(self, value: ObservedValue, label: Phrase) -> bool:
         """Whether a redesign spells out an abbreviation, as "Retail price (MSRP)" does, and adds no condition."""

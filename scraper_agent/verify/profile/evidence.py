@@ -101,7 +101,8 @@ def merged_evidence(new: EvidenceProfile, old: EvidenceProfile | None, *, same_t
 def word_marks(word: str) -> frozenset[int]:
     """Fingerprints of a word and its stems. Two forms of a word, such as its singular and plural, share one."""
     word = word.casefold()
-    stems = (word[:-cut] for cut in (1, 2) if word.isalpha() and len(word) - cut >= 2 + cut)
+    stems = [word[:-cut] for cut in (1, 2) if word.isalpha() and len(word) - cut >= 2 + cut]
+    stems += [f"{word[:-3]}ed"] if len(word) > 5 and word.endswith("ing") else []
     return frozenset(map(fingerprint, (word, *stems)))
 
 
@@ -172,8 +173,15 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
         return True
     if last.parent is not None:
         like = (other for other in last.parent.children if signature(other) == signature(last))
-        return max(other.end for other in (last, *like)) < len(nodes)
+        return max(other.end for other in (last, *like)) < len(nodes) or _has_moved_footer(nodes, last)
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
+
+
+def _has_moved_footer(nodes: Sequence[Node], last: Node) -> bool:
+    """A browser moves what follows a table that is never closed to before it."""
+    return last.closest("table") is not None and any(
+        node.tag == "footer" and not node.closest("article", "section", "li", "td") for node in nodes
+    )
 
 
 def _is_button(node: Node) -> bool:

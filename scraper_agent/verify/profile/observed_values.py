@@ -137,7 +137,7 @@ class ObservedValue:
                 continue
             text = box.text
             for taken in sorted({node.text for node in (self.node, *self.others)} - {""}, key=len, reverse=True):
-                text = text.replace(taken, " | ", 1) if any(map(str.isdigit, taken)) else text
+                text = _without(text, taken) if any(map(str.isdigit, taken)) else text
             found += [SecondFigure(match[0], _holder(box, match[0])) for match in islice(pattern.finditer(text), 8)]
         return found
 
@@ -272,7 +272,20 @@ def _like_figures(mark: str) -> re.Pattern[str]:
     return re.compile(rf"{sign} ?{FIGURE}|{FIGURE} ?{sign}")
 
 
+def _whole_figure(text: str) -> re.Pattern[str]:
+    """Finds `£2`, but not in `£26.95`."""
+    return re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)")
+
+
+def _without(text: str, part: str) -> str:
+    rest, count = _whole_figure(part).subn(" | ", text, 1) if text.count(part) > 1 else (text, 0)
+    return rest if count else text.replace(part, " | ", 1)
+
+
 def _holder(box: Node, text: str) -> Node:
     """The smallest element that shows a text."""
-    inner = (child for child in box.children if not (child.hidden or child.struck) and text in child.text)
-    return _holder(child, text) if box.tag != FRAGMENT and (child := next(inner, None)) else box
+    shown = (child for child in box.children if not (child.hidden or child.struck) and text in child.text)
+    inner = list(shown) if box.tag != FRAGMENT else []
+    if len(inner) > 1:
+        inner.sort(key=lambda child: not _whole_figure(text).search(child.text))
+    return _holder(inner[0], text) if inner else box
