@@ -35,6 +35,8 @@ MISSING = WEIGHTS["missing field"]
 """The score of a required field that was not found."""
 MAPPED = -4.0
 """Records that show an example's value are likelier than records in which a word must stand for it."""
+OUTSIDE = -3.0
+"""They are also likelier than records that only stand under it."""
 
 
 @dataclass(eq=False)
@@ -77,7 +79,8 @@ class ListingAttempt:
         signals = {name: round(value, 2) for name, value in worth(self.listing.signals).items()}
         signals["its fields"] = round(self.fit, 2)
         first = self.sample[0].nodes[0]
-        what = f'entries of "{first.attrs["key"]}"' if self.sample[0].source == "data" else f"{first!r} elements"
+        entries = f'entries of "{first.attrs["key"]}"' if "key" in first.attrs else "JSON documents"
+        what = entries if self.sample[0].source == "data" else f"{first!r} elements"
         where = f"{len(self.listing.scopes)} {what}"
         return Option(where, self.sample[0].nodes[0].text[:120], round(self.score, 2), signals)
 
@@ -215,11 +218,9 @@ def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> 
     if won is None:
         return 3 * MISSING if taught else MISSING if wanted.field.required else 0.0
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
-        added = worth(won.signals)
-        cut = won.location.rule.cut
-        return (4.0 + MAPPED * bool(cut and cut.map)) + sum(
-            added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut", "from a heading")
-        )
+        added, rule = worth(won.signals), won.location.rule
+        flaws = sum(added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut"))
+        return 4.0 + flaws + MAPPED * bool(rule.cut and rule.cut.map) + OUTSIDE * rule.heading
     return won.score
 
 

@@ -173,12 +173,21 @@ def test_a_value_that_the_other_rules_outvote_is_not_published():
 
 
 def test_a_rule_that_stays_constant_while_the_value_changes_is_dropped():
-    job = taught(offer("20,00", "20,00", "20,00"), {"amount": 20}, amount="number")
-    assert reads(job, offer("35,00", "20,00", "20,00")) == {"amount": 35}
+    def with_terms(price, least):
+        terms = f'<h2>Ehdot</h2><div><em class="summa">{least} €</em></div><div><u class="palkki">{least} €</u></div>'
+        return offer(price).replace("</main>", f"<section>{terms}</section></main>")
+
+    job = taught(with_terms("20,00", "20,00"), {"amount": 20}, amount="number")
+    assert reads(job, with_terms("35,00", "20,00")) == {"amount": 35}
     assert all(
         ".hinta" in one.rule.selector or "b" in one.rule.selector for one in job.profile.fields["amount"].agreeing_rules
     )
-    assert reads(job, offer("41,00", "22,00", "22,00")) == {"amount": 41}
+    assert reads(job, with_terms("41,00", "22,00")) == {"amount": 41}
+
+
+def test_a_figure_that_parts_from_its_twin_right_beside_it_is_a_doubt():
+    job = taught(offer("20,00", "20,00"), {"amount": 20}, amount="number")
+    assert [doubt.kind for doubt in job.run(offer("35,00", "20,00")).replay.doubts] == ["second_figure"]
 
 
 def test_two_equally_good_rules_that_part_on_a_figure_are_a_doubt():

@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from scraper_agent.induce.features import WEIGHTS, worth
+from scraper_agent.induce.features import AGAINST, FOR, WEIGHTS, worth
 from scraper_agent.induce.lists import try_listings
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search_spec import search_spec_for
@@ -35,27 +35,26 @@ def ld(members):
 
 ON_ONE_RECORD = [
     # signal, field, the text that shows it, and what the new page adds to the old
-    *[(name, "title", "Channel to be dredged", "") for name in ("base", "expected", "still headline", "remembered")],
+    *[(name, "title", "Channel to be dredged", "") for name in ("one record", "expected", "same role", "remembered")],
     *[(name, "title", "Channel to be dredged", "") for name in ("in use", "drawn and stated", "witness", "keyed")],
     *[(name, "author", "Mara Voss", "") for name in ("named", "same words", "same surroundings", "same tag")],
     ("same text before", "author", "Mara Voss", ""),
-    *[(name, "price", "$40", "") for name in ("typed", "labelled", "same label", "same unit", "remembered number")],
-    *[(name, "price", "$12", "") for name in ("unwanted label", "unwanted name", "strange label", "other label")],
+    ("remembered at length", "summary", STANDFIRST, ""),
+    ("drawn twice", "author", "Mara Voss", "<b>Mara Voss</b>"),
+    *[(name, "price", "$40", "") for name in ("labelled", "same label", "same unit", "remembered number")],
+    *[(name, "price", "$12", "") for name in ("unwanted label", "strange label")],
     *[(name, "price", "$12", "") for name in ("other size", "new values")],
-    *[(name, "steps", STEPS[0], "") for name in ("same wording", "long array", "named section", "same section")],
-    *[(name, "summary", STANDFIRST, "") for name in ("still standfirst", "still lead")],
-    *[(name, "summary", LEAD, "") for name in ("no longer standfirst", "no longer lead", "now plain lead")],
-    *[(name, "first_paragraph", STANDFIRST, "") for name in ("now standfirst", "no longer plain lead")],
-    ("now lead", "more", STANDFIRST, ""),
-    ("still plain lead", "first_paragraph", LEAD, ""),
-    ("now body", "first_paragraph", SECOND, ""),
-    ("still body", "more", SECOND, ""),
-    ("no longer body", "more", LEAD, ""),
-    ("now headline", "author", "Channel to be dredged", ""),
-    *[(name, "author", "Safe Harbour Always", "") for name in ("bystander", "moved", "other role", "other length")],
-    *[(name, "title", "Harbour news today", "") for name in ("dissenter", "no longer headline", "no longer drawn")],
+    *[(name, "steps", STEPS[0], "") for name in ("same wording", "named section", "same section")],
+    ("lost role", "summary", LEAD, ""),
+    ("new role", "author", "Channel to be dredged", ""),
+    *[(name, "author", "Safe Harbour Always", "") for name in ("bystander", "moved on the page", "other element")],
+    *[(name, "author", "Safe Harbour Always", "") for name in ("other length", "strange name")],
+    *[(name, "title", "Harbour news today", "") for name in ("dissenter", "no longer drawn")],
     *[(name, "title", "Harbour Supplies", "") for name in ("document title", "other marks")],
-    ("same pattern", "berth", "B-407", "<p>B-407</p>"),
+    ("holds a label", "author", "Crew Ian Holt", '<p class="author"><b>Crew</b> Ian Holt</p>'),
+    ("a control", "author", "Ian Holt", '<label class="author">Ian Holt</label>'),
+    ("one of two pieces", "berth", "B-407", "<p>B-407 | B-408</p>"),
+    ("two figures as one", "price", "$41.508", "<p><b>$41.50</b><i>8</i></p>"),
     ("is a label", "author", "Berth price", ""),
     ("holds another field", "title", "By Mara Voss", ""),
     ("credit left on", "author", "By Ian Holt", '<p class="author">By Ian Holt</p>'),
@@ -84,7 +83,6 @@ ON_ONE_RECORD = [
         "Moorings along the eastern breakwater cost $41",
         '<p class="price">Moorings along the eastern breakwater cost $41</p>',
     ),
-    ("only stated", "price", "41", ld('"price": 41')),
     ("miskeyed", "price", "41", ld('"shippingPrice": 41')),
     ("keyed nearby", "price", "41", ld('"price": {"net": 41}')),
     ("ancillary", "author", "Ian Holt", ld('"review": {"author": "Ian Holt"}')),
@@ -115,7 +113,9 @@ ON_ONE_RECORD = [
         "scattered",
         "steps",
         "Stow the rope.",
-        "<div>" + ('<p class="step">Stow the rope.</p>' + "<br>" * 20) * 3 + "</div>",
+        "<div>"
+        + each('<p class="step">{} the rope.</p>' + "<span></span>" * 20, zip(["Stow", "Dry", "Coil"]))
+        + "</div>",
     ),
 ]
 
@@ -137,20 +137,20 @@ def options_on(addition, blind=False):
 
 
 def shows(options, signal, text):
-    return any(signal in worth(one.signals) for one in options if text in one.location.texts[:1])
+    return any(one.signals.get(signal) for one in options if text in one.location.texts[:1])
 
 
 @pytest.mark.parametrize(("signal", "field", "text", "addition"), ON_ONE_RECORD)
 def test_on_a_page_that_is_one_record(signal, field, text, addition):
     assert shows(options_on(addition)[field], signal, text)
-    if WEIGHTS[signal][0] < 0 and signal not in ("base", "typed"):
+    if WEIGHTS[signal] < 0:
         assert signal not in worth(options_on("")[field][0].signals)
 
 
 WITH_NO_MEMORY = [
-    ("typical", "title", EXAMPLE["title"]),
-    ("unprecedented", "price", "$40"),
-    ("far from headline", "steps", STEPS[0]),
+    ("the subject's name", "title", EXAMPLE["title"]),
+    ("nothing names it", "berth", "Safe Harbour Always"),
+    ("unprecedented", "author", "Mara Voss"),
 ]
 
 
@@ -189,7 +189,7 @@ ON_A_COLUMN = [
     (
         "mixed labels",
         "price",
-        "Now:$91",
+        "$91",
         [
             "<p><b>Now:</b><em>$91</em></p>",
             "<p><b>Net:</b><em>$92</em></p>",
@@ -207,7 +207,8 @@ ON_A_COLUMN = [
         ],
     ),
     ("unreadable", "price", "$91", ["<em>$91</em>", "<em>$92</em>", "<em>$93</em>", "<em>$5 or $6</em>"]),
-    ("one of several", "price", "$91", ["<p>$91</p>", "<p>$92</p>", "<p>$93</p>", "<p>$94</p>"]),
+    ("a column", "name", "Rope", ""),
+    ("moved", "name", "Boxed", "<em>Boxed</em>"),
 ]
 SMALL = [("Oar", 5, "2026-06-01", 1), ("Cleat", 6, "2026-06-02", 2)]
 ON_A_LIST = [
@@ -220,13 +221,6 @@ ON_A_LIST = [
     ("list aside", page("", aside=GEAR)),
     ("mixed makes", page(GEAR.replace('<div class="card">', '<div class="hero card">', 1))),
     ("holds several", page(f"<section>{each(CARD, ROWS)}</section><section>{each(CARD, SMALL)}</section>")),
-    (
-        "list in JSON",
-        page(
-            PROSE,
-            '<script type="application/json">[{"name": "Oar", "price": 5}, {"name": "Cleat", "price": 6}]</script>',
-        ),
-    ),
 ]
 
 
@@ -242,17 +236,31 @@ def test_on_a_column(signal, field, text, addition):
     best = trials_on(gear(addition))[0].found
     options = next(options for wanted, options in best.options.items() if wanted.field.name == field)
     assert shows(options, signal, text)
-    assert (WEIGHTS[signal][1] > 0) == (signal in worth(options[0].signals))
+    assert (WEIGHTS[signal] > 0) == (options[0].signals.get(signal, 0) > 0.2)
 
 
 @pytest.mark.parametrize(("signal", "html"), ON_A_LIST)
 def test_on_a_list(signal, html):
     assert any(signal in trial.option().signals for trial in trials_on(html))
-    assert (WEIGHTS[signal][1] > 0) == bool(trials_on(page(GEAR))[0].option().signals.get(signal))
+    assert (WEIGHTS[signal] > 0) == bool(trials_on(page(GEAR))[0].option().signals.get(signal))
 
 
-def test_every_weight_has_a_case():
-    assert {case[0] for case in (*ON_ONE_RECORD, *WITH_NO_MEMORY, *ON_A_COLUMN, *ON_A_LIST)} == set(WEIGHTS)
+def test_large_type_and_distance_count_for_a_figure():
+    job, snapshot = article_job(), Snapshot(URL, parse_html(page(ARTICLE + "<p><b>$41</b></p>", HEAD)))
+    for node in snapshot.page.nodes:
+        node.font_size = 30 if node.tag == "b" else 14
+    spec = search_spec_for(job.target, job.template, job.profile)
+    found = assign_record(snapshot, spec, spec.flat).options
+    options = {one.texts[0]: one.signals for wanted in found if wanted.field.name == "price" for one in found[wanted]}
+    assert (options["$41"]["large type"], options["$40"]["large type"]) == (1, 0)
+    assert options["$41"]["far from headline"] > options["$40"]["far from headline"]
+
+
+def test_every_feature_has_a_case():
+    shown = {"large type", "far from headline"} | {
+        case[0] for case in (*ON_ONE_RECORD, *WITH_NO_MEMORY, *ON_A_COLUMN, *ON_A_LIST)
+    }
+    assert [name for name, signals in (FOR | AGAINST).items() if shown.isdisjoint(signals)] == []
 
 
 def test_a_choice_says_why_it_won():

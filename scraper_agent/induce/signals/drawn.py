@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
@@ -148,11 +148,12 @@ def _is_one_of_two_pieces(location: ValueLocation) -> bool:
 
 def _joins_two_figures(location: ValueLocation) -> bool:
     """Whether a figure with decimals runs on into the digits of the next element, as in `<b>4.50</b><i>3 left</i>`."""
-    parts = [child.text for child in location.nodes[0].children if child.text]
-    return any(
-        re.search(r"\d[.,]\d\d$", one) and other[0].isdigit() and one + other in location.texts[0]
-        for one, other in pairwise(parts)
-    )
+    text = location.texts[0]
+    if not re.search(r"\d[.,]\d{3}", text):
+        return False
+    boxes = ([child.text for child in box.children if child.text] for box in islice(location.nodes[0].walk(), 30))
+    pairs = (pair for parts in boxes for pair in pairwise(parts))
+    return any(re.search(r"\d[.,]\d\d$", one) and other[0].isdigit() and one + other in text for one, other in pairs)
 
 
 def _holds_a_label(location: ValueLocation) -> bool:

@@ -125,7 +125,7 @@ class WordingCheck:
 
     @cached_property
     def _texts_tell(self) -> bool:
-        """Whether the texts show what they are under any label. One person's name looks like another's, and does not."""
+        """Whether the texts show what they are under any label. Names of people look alike, and do not."""
         before, now = [one for one in self.earlier if isinstance(one, str)], [value.text for value in self.values]
         if self.same_markup or min(len(before), len(now)) < FEW:
             return False

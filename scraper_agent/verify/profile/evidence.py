@@ -180,7 +180,7 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
 def _has_moved_footer(nodes: Sequence[Node], last: Node) -> bool:
     """A browser moves what follows a table that is never closed to before it."""
     return last.closest("table") is not None and any(
-        node.tag == "footer" and not node.closest("article", "section", "li", "td") for node in nodes
+        node.tag == "footer" and not node.closest("article", "section", "li") for node in nodes
     )
 
 
