@@ -20,6 +20,7 @@ from scraper_agent.verify.checks.ranking import (
     FIELD_LEAD,
     check_absence,
     check_field_lead,
+    check_support,
 )
 from scraper_agent.verify.verdict import Doubt
 
@@ -66,7 +67,8 @@ class Assignment:
         if misfit := check_fit(field, wanted.appearance, winner, is_figure=wanted.is_figure):
             return misfit
         lead, rival = self.lead(wanted)
-        return check_field_lead(field, winner, rival, lead, is_figure=wanted.is_figure)
+        close = check_field_lead(field, winner, rival, lead, is_figure=wanted.is_figure)
+        return close or check_support(field, wanted.appearance, winner)
 
 
 def assign(options: FieldOptions, certain: bool = False) -> Assignment:
@@ -126,7 +128,20 @@ def _joint_signals(
     signals = _signals_from_winners(wanted, option, winners)
     if option.signals.get("no longer drawn") and wanted.field.many:
         signals["abridged"] = float(any(_abridges(option, other) for other in rivals))
+    if wanted.appearance and wanted.field.kind == "text" and not (wanted.field.many or option.in_list):
+        signals["other trimming"] = float(any(_is_worse_trimming(option, other) for other in rivals[:4]))
     return signals
+
+
+def _is_worse_trimming(option: LocationGroup, other: LocationGroup) -> bool:
+    """Whether a near rival is the same text with more or less around it, and is more like the last good value."""
+
+    def unlikeness(one: LocationGroup) -> float:
+        return one.signals.get("other length", 0.0) + one.signals.get("other marks", 0.0)
+
+    short, long = sorted((option.key[0], other.key[0]), key=len)
+    is_nested = short in long and 3 * len(short) > len(long)
+    return is_nested and other.score > option.score - 1 and unlikeness(other) < unlikeness(option) - 1
 
 
 def _signals_from_winners(wanted: FieldSpec, option: LocationGroup, winners: Winners) -> dict[str, float]:

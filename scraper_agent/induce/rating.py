@@ -168,6 +168,8 @@ def scored_location(
     if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
         # What two items share is as likely to be the site's own name.
         value |= {"remembered": 0.3 * value["remembered"], "remembered at length": 0.0}
+    if not in_list and wanted.appearance and wanted.field.kind == "text" and not value.get("remembered"):
+        value["the site's name"] = float(plain(location.texts[0]) in regions_of(snapshot).site_names)
     standing = sum(worth(place).values())
     return ScoredLocation(location, appearance, value, place, standing, standing + sum(worth(value).values()))
 
@@ -217,12 +219,18 @@ def _pooled(wanted: FieldSpec, members: list[ScoredLocation]) -> LocationGroup:
     was_drawn = wanted.appearance is not None and not wanted.appearance.address and wanted.field.kind == "text"
     named = {member.appearance.address.partition(":")[0] for member in stated if member.standing > 0}
     places = {member.location.nodes[0].index for member in members if not member.appearance.address}
+    # A small number, or one item of an array, is often in two places by chance.
+    texts = members[0].location.texts
+    is_slight = (
+        len(texts) == 1 if wanted.field.many else is_numeric(wanted.field) and len(members[0].location.key[0]) < 4
+    )
+    telling = 0.4 if is_slight else 1.0
     signals |= {
-        "drawn and stated": float(drawn is not None and bool(named)),
+        "drawn and stated": telling * (drawn is not None and bool(named)),
         "no longer drawn": float(drawn is None and was_drawn),
         "document title": signals.get("document title", 0.0) * (drawn is None),
-        "stated twice": float(len(named) > 1),
-        "drawn twice": min(1.0, max(0, len(places) - 1) / 2),
+        "stated twice": telling * (len(named) > 1),
+        "drawn twice": telling * min(1.0, max(0, len(places) - 1) / 2) * (not wanted.field.many),
     }
     # People check what is drawn, so the plan reads that; but a date that is drawn is often rounded or relative.
     trusty_date = wanted.field.kind in ("date", "datetime") and bool(named)

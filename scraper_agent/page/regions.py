@@ -103,6 +103,13 @@ class Regions:
         )
 
     @cached_property
+    def site_names(self) -> set[str]:
+        """What the page's meta tags call the site, as plain text."""
+        metas = (node.attrs for node in self._nodes if node.tag == "meta")
+        said = (one for one in metas if one.get("property", one.get("name")) in ("og:site_name", "application-name"))
+        return {plain(one.get("content", "")) for one in said} - {""}
+
+    @cached_property
     def titles(self) -> list[str]:
         """The plain text of the document's title, and of those that it states for sharing."""
         own = next((node.own_text for node in self._nodes if node.tag == "title"), "")

@@ -29,7 +29,9 @@ def check_list_place(
         # A longer list may go on on a second page, but only if this one is full.
         if number < count or (one_page and profile.listing.count > count and number != profile.listing.count):
             yield Doubt("miscount", f"the page says {text!r}, but shows {counted(count, 'record')}", RECORDS)
-    for before, divider in dividers(scopes):
+    parting = list(dividers(scopes))
+    # What stands before nearly every record is a part of each, such as its brand.
+    for before, divider in parting if len(parting) < max(3, 0.8 * (count - 1)) else ():
         if divider_kind(divider) not in evidence.dividers and 2 * sum(known[before:]) < count - before:
             message = f"{divider.text[:60]!r} is new in the list, and {counted(count - before, 'record')} follow it"
             yield Doubt("divided_list", message, RECORDS)
@@ -43,8 +45,8 @@ def _other_heading(snapshot: Snapshot, scopes: Sequence[Scope], profile: Profile
     heading = heading_above(scopes[0].nodes[0])
     if heading is None or heading_mark(heading) in evidence.headings or "heading" in evidence.dividers:
         return ""
-    others = (node for node in snapshot.page.nodes if node.tag in HEADINGS[1:] and node.text and not node.hidden)
-    is_left = any(heading_mark(node) in evidence.headings for node in others)
+    others = (node for node in snapshot.page.nodes if node.tag in HEADINGS[1:] and not node.hidden)
+    is_left = any(heading_mark(node) in evidence.headings for node in others if any(map(str.isalpha, node.text)))
     above = snapshot.page.nodes[max(0, heading.index - 12) : heading.index]
     # A message between the page's own heading and a new one says, in any language, why other records follow.
     tops = [node for node in above if node.tag == "h1" and heading_mark(node) in evidence.headings]

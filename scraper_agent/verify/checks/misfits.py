@@ -37,7 +37,7 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
     shortened = ("...", "…")
     if not winner.in_list and old and winner.texts[0].endswith(shortened) and not old.samples[0].endswith(shortened):
         return f"what would be read for {name} is cut short"
-    if winner.in_list or shows["keyed"] >= 0.7:
+    if winner.in_list or (shows["keyed"] >= 0.7 and shows["other count"] < 1.5):
         return None
     vouched = max(shows["labelled"], shows["same label"]) >= 0.7 and winner.score > SLENDER
     if shows["bystander"] > 0.5 and not vouched:

@@ -18,6 +18,8 @@ TRIM_LEAD = 0.2
 """The same, for a rival that is the winner's text with a little more or less around it."""
 SLENDER = 2.0
 """A winner that scores less is doubted for any one oddity."""
+RECORD_FLOOR = 1.0
+"""The least score of a repaired field on a page that is one record. If nothing vouches for it, that is `SLENDER`."""
 ABSENT_LEAD = 2.0
 """How far below 0 the best option must score for an optional field to be taken for gone."""
 LIST_LEAD = 1.0
@@ -62,12 +64,20 @@ def check_field_lead(
     trimming = rival is not None and field.kind == "text" and not is_figure and _is_trimming(winner, rival)
     if lead >= (TRIM_LEAD if trimming else FIGURE_LEAD if rival is not None and is_figure else FIELD_LEAD):
         return None
-    name, mine = field.name, winner.option()
     if rival is None:
-        return Doubt("weak_evidence", f"little says that {mine.sample[:60]!r} ({mine.where}) is {name}", name)
-    theirs = rival.option()
+        return _weak_evidence(field, winner.option())
+    name, mine, theirs = field.name, winner.option(), rival.option()
     message = f"{name} could be {mine.sample[:60]!r} ({mine.where}) or {theirs.sample[:60]!r} ({theirs.where})"
     return Doubt("tie", message, name)
+
+
+def check_support(field: Field, before: Appearance | None, winner: RankedField) -> Doubt | None:
+    """When a page's one value has gone, something else on it nearly always looks alike. So looks are not enough."""
+    if before is None or winner.in_list or winner.score >= SLENDER:
+        return None
+    option = winner.option()
+    is_drawn = not winner.signals.get("no longer drawn")
+    return None if option.support and is_drawn and winner.score >= RECORD_FLOOR else _weak_evidence(field, option)
 
 
 def check_absence(field: Field, before: Appearance | None, best: RankedField | None) -> Doubt | None:
@@ -102,6 +112,11 @@ def check_stand_in(candidate: Candidate, better: Sequence[Candidate], *, has_exa
     if candidate.verdict.passed and is_close and not _loses_rows(candidate, better[0]):
         return []
     return [Doubt("wrong_records", "a likelier list on the page does not pass the checks", RECORDS)]
+
+
+def _weak_evidence(field: Field, option: Option) -> Doubt:
+    message = f"little says that {option.sample[:60]!r} ({option.where}) is {field.name}"
+    return Doubt("weak_evidence", message, field.name)
 
 
 def _loses_rows(candidate: Candidate, better: Candidate) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from itertools import islice
 from math import isclose
 
@@ -10,8 +12,7 @@ from scraper_agent.extract.values.numbers import read_number
 from scraper_agent.page.translations import price_kinds
 from scraper_agent.plan import Notation
 from scraper_agent.verify.profile.context import label_of
-from scraper_agent.verify.profile.evidence import figure_mark
-from scraper_agent.verify.profile.model import WordingProfile
+from scraper_agent.verify.profile.evidence import FEW, figure_mark
 from scraper_agent.verify.profile.observed_values import ObservedValue, SecondFigure
 from scraper_agent.verify.profile.surroundings import words_in
 
@@ -19,12 +20,22 @@ MINOR = 0.3
 """A figure with words of its own that is below this share of the value is a fee or the like."""
 
 
-def new_second_figure(value: ObservedValue, known: WordingProfile, *, is_as_before: bool) -> SecondFigure | None:
+def fee_marks(values: Sequence[ObservedValue]) -> set[int]:
+    """The markup of the second figures that are minor in most of the records that have them."""
+    minor: dict[int, list[bool]] = defaultdict(list)
+    for value in values:
+        for other in value.second_figures:
+            mine, theirs = (_amount(text, value.rule.notation) for text in (value.text, other.text))
+            minor[figure_mark(other)].append(bool(mine and theirs is not None and theirs < MINOR * mine))
+    return {mark for mark, each in minor.items() if sum(each) >= max(FEW, 0.7 * len(each))}
+
+
+def new_second_figure(value: ObservedValue, known: Collection[int], *, is_as_before: bool) -> SecondFigure | None:
     """`is_as_before` says that the value is the one which its record had. A reduced price may still stand beside it."""
     new = (
         one
         for one in value.second_figures
-        if figure_mark(one) not in known.second_figures and _digits(one.text) != _digits(value.text)
+        if figure_mark(one) not in known and _digits(one.text) != _digits(value.text)
     )
     return next((one for one in new if not _is_explained(value, one, is_as_before)), None)
 

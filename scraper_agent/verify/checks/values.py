@@ -14,7 +14,7 @@ from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.checks.displaced_values import is_positional
-from scraper_agent.verify.checks.second_figures import new_second_figure
+from scraper_agent.verify.checks.second_figures import fee_marks, new_second_figure
 from scraper_agent.verify.checks.text_parts import new_part, whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
 from scraper_agent.verify.profile.evidence import control_mark, markup_marks
@@ -114,7 +114,8 @@ class ValueCheck:
         ):
             yield "new_part", "its rule now finds a second text beside"
         is_as_before = self.is_as_before(value)
-        if self.same_markup and new_second_figure(value, known, is_as_before=is_as_before):
+        has_second = self.same_markup and new_second_figure(value, known.second_figures, is_as_before=is_as_before)
+        if has_second and new_second_figure(value, self._known_figures, is_as_before=is_as_before):
             yield "second_figure", "a second like figure is new beside"
         for phrase in new:
             if self._wording.is_unexplained(value, phrase):
@@ -123,6 +124,10 @@ class ValueCheck:
             yield "new_wording", f"{reference!r} is new beside"
         if self._wording.has_lost_wording(value):
             yield "new_wording", "the figure has jumped, and the usual wording is missing from"
+
+    @cached_property
+    def _known_figures(self) -> set[int]:
+        return {*self.known.second_figures, *fee_marks(self.values)}
 
     @cached_property
     def _wording(self) -> WordingCheck:

@@ -54,6 +54,7 @@ def evidence_of(
 def wording_of(values: Sequence[ObservedValue]) -> WordingProfile:
     phrases = {(one.words, one.is_bound): one for value in values for one in value.phrases}
     bound = {word for said, is_bound in phrases if is_bound for word in said}
+    bound |= {"".join(one.words) for one in phrases.values() if one.side == "label" and 1 < len(one.words) < 4}
     near = {word for one in phrases.values() if one.near for word in one.words}
     echoes = ({name for name, agrees in value.echoes.items() if agrees} for value in values)
     return WordingProfile.model_construct(
