@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
+from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.words import signature
-from scraper_agent.target.shape import Record
+from scraper_agent.plan import FieldRule
+from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.profile.evidence import FEW
 from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.verdict import Doubt
@@ -47,3 +49,15 @@ def _has_label(value: ObservedValue) -> bool:
 def _pieces(text: str) -> set[str]:
     """Its numbers, and the first three letters of its words, so that `mar` is `March`."""
     return {piece if piece.isdigit() else piece[:3] for piece in re.findall(r"\d+|[^\W\d_]+", text.casefold())}
+
+
+def check_relabelled(
+    field: Field, rule: FieldRule, scopes: Sequence[Scope], records: Sequence[Record]
+) -> Iterator[Doubt]:
+    """A record seems to lack an optional value, but has its label with more words, as in "Pay (thousands)"."""
+    label = (rule.label or "").casefold()
+    lacking = [scope for scope, record in zip(scopes, records, strict=True) if label and field.of(record) is None]
+    texts = (node.own_text for scope in lacking for part in scope.nodes for node in islice(part.walk(), 200))
+    longer = re.compile(rf"{re.escape(label)} ?[(（,] ?\w[^:]{{0,24}}:?")
+    if text := next((text for text in texts if longer.fullmatch(text.casefold())), None):
+        yield Doubt("new_wording", f"{field.name}: a record has {text!r} in place of {rule.label!r}", field.name)

@@ -17,7 +17,7 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.agreement import confirmed_fields
-from scraper_agent.verify.checks.columns import check_dated_header, check_swapped
+from scraper_agent.verify.checks.columns import check_dated_header, check_relabelled, check_swapped
 from scraper_agent.verify.checks.continuity import paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.list_place import check_list_place
@@ -77,6 +77,7 @@ class Weighing:
         for check in self._checks.values():
             yield from check.doubts()
             yield from check_dated_header(check.values[0])
+            yield from check_relabelled(check.field, check.values[0].rule, self._scopes, self._records)
             yield from check_stated_currency(self.snapshot, check, profile.evidence) if self._same_template else ()
         known = [id(record) in self._last for record in self._records]
         yield from check_sum_rows(shape, self.extraction, known)

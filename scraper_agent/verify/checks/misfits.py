@@ -27,8 +27,9 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
     )
     if shows["aside"] and borrowed and not shows["drawn and stated"]:
         return f"{name} was found only in a side bar or the like"
-    if shows["unwanted label"] or (shows["qualified"] and is_figure):
-        label = winner.appearance.label or winner.texts[0]
+    is_qualified = max(shows["qualified"], shows["miskeyed"]) >= 1 and (is_figure or field.kind in ("date", "datetime"))
+    if shows["unwanted label"] or is_qualified:
+        label = winner.appearance.label or winner.appearance.address or winner.texts[0]
         return f"what would be read for {name} is labelled as something else: {label!r}"
     if shows["new values"]:
         return f"what would be read for {name} has a new label, and none of the values that these records had"

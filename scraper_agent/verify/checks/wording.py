@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from statistics import median
 from typing import Any
 
@@ -68,7 +69,8 @@ class WordingCheck:
     def is_unexplained(self, value: ObservedValue, phrase: Phrase) -> bool:
         currencies = currencies_in(phrase) if value.is_figure else []
         new = unexplained_words(value, phrase, self._words, synonyms=not self.same_markup)
-        inner = (Phrase(child.text, "after", child) for child in value.node.children if phrase.side == "inside")
+        parts = islice(value.node.walk(), 1, 20) if phrase.side == "inside" else ()
+        inner = (Phrase(part.text, "after", part) for part in parts)
         notes = [one for one in inner if one.words and not one.has_figure and is_note(one)]
         if set(new) <= {*currencies, *(word for one in notes if not qualifies(one, None) for word in one.words)}:
             return False

@@ -18,7 +18,7 @@ from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import is_cell
-from scraper_agent.page.words import signature
+from scraper_agent.page.words import is_marked_as_note, signature
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import scopes_in
@@ -99,6 +99,8 @@ class ObservedValue:
             return list(stated_units(self.snapshot, self.node)) if self.is_figure else []
         found = [Phrase(self.text, "inside")] if self.field.kind not in ("text", "boolean") else []
         label, is_firm = label_of(self.snapshot, self.node, self.text, self.scope)
+        beside = self.node.parent.children[:6] if is_firm and self.node.parent else []
+        is_firm = is_firm and not any(other.text == label and is_marked_as_note(other) for other in beside)
         found += [Phrase(label, "label")] if is_firm else []
         if not self.is_figure:
             return found + ([] if is_firm else [one._replace(near=False) for one in self._beside("before", 1)])
@@ -106,8 +108,8 @@ class ObservedValue:
         if is_cut and self.text in self.node.text and self.node.text != self.text:
             return found + self._around_cut()
         found += self._left_out()
-        beside = [*self._beside("before", 1 - is_firm), *self._beside("after", 2), *footnote(self.snapshot, self.node)]
-        return found + beside
+        found += [*self._beside("before", 1 - is_firm), *self._beside("after", 2)]
+        return found + list(footnote(self.snapshot, self.node))
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -156,13 +158,13 @@ class ObservedValue:
 
     @cached_property
     def parts(self) -> list[Node]:
-        """The elements that begin or end a text that has more in it, as a badge does in a name."""
+        """The elements that begin or end a text that has more in it, and the badges anywhere in it."""
         node = self.node
         if self.field.kind != "text" or self.rule.read != "text" or not node.children:
             return []
         while len(shown := _shown_parts(node)) == 1 and isinstance(shown[0], Node):
             node = shown[0]
-        ends = (shown[0], shown[-1]) if shown else ()
+        ends = dict.fromkeys([*shown[:1], *shown[-1:], *filter(is_marked_as_note, node.children[:6])])
         return [part for part in ends if isinstance(part, Node) and part.text in self.text and part.text != self.text]
 
     @cached_property
