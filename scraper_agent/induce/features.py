@@ -57,7 +57,7 @@ AGAINST = {
     "is a label": ("is a label", "credit left on", "label left on", "holds a label", "a control"),
     "not drawn": ("no longer drawn", "document title"),
     "not for readers": ("attribute", "embedded"),
-    "aside": ("aside", "ancillary", "teaser", "in another card"),
+    "aside": ("aside", "ancillary", "teaser", "in another card", "list in JSON"),
     "list aside": ("list aside",),
     "hidden": ("hidden", "struck"),
     "cut": ("cut", "compound", "from a heading", "other trimming"),

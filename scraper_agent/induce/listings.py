@@ -250,6 +250,7 @@ def _signals(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> Signals:
     beside_page = stated and regions_of(snapshot).content_size > 100  # and not all that the address gives
     signals = {
         "a list": 1.0,
+        "list in JSON": float(beside_page),
         "share of page": math.sqrt(new.share) * (0.5 if beside_page else 1.0),
         "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
         "list aside": float(new.aside and not (old and old.aside)),

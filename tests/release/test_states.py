@@ -39,7 +39,7 @@ def store(folder):
 def told(ask):
     def run(*arguments):
         ended = ask(*arguments)
-        assert ended.returncode == 0, ended
+        assert ended.returncode == 0, ended.stdout + ended.stderr
         return json.loads(ended.stdout) if "--json" in arguments else ended.stdout
 
     return run

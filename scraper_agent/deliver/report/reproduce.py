@@ -34,8 +34,12 @@ class Reproduction:
     def same(self) -> bool:
         """Whether the result agrees with the report: both pass, or every failure found now is in the report.
 
-        The report may have more failures, because a live run sees more than one page.
+        The report may have more failures, because a live run sees more than one page. A search that finds no list
+        agrees with one whose best list lacked a field.
         """
+        kinds = [{finding.kind for finding in findings} for findings in (self.failures, self.reported)]
+        if self.trial and kinds == [{"no_records"}, {"missing_field"}]:
+            return True
         return bool(self.failures) == bool(self.reported) and _reasons(self.failures) <= _reasons(self.reported)
 
     @property

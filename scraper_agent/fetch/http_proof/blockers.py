@@ -34,13 +34,14 @@ def needs_browser(
 
 
 def scripts_read_attributes(nodes: Sequence[Node], scripts: Sequence[str]) -> bool:
-    """Whether a script names a numeric `data-` attribute of the values' elements. It may draw the values from that."""
-    around = (part for node in nodes for part in islice((node, *node.ancestors()), 4))
+    """Whether a script names a `data-` attribute that holds a value's figure. It may draw the value from that."""
     names = {
         name[5:]
-        for part in around
+        for node in nodes
+        for part in islice((node, *node.ancestors()), 4)
         for name, text in part.attrs.items()
         if name.startswith("data-") and NUMBER.fullmatch(text)
+        if _significant_digits(text) == _significant_digits(node.text)
     }
     named = ("-?".join(map(re.escape, name.split("-"))) for name in names if not name.endswith("id"))
     spellings = (rf"(?i)data(?:-|set\.|\(.){name}\b" for name in named)

@@ -28,7 +28,7 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
     label = words(new.label)
     signals = {
         "named": naming(wanted, new.words),
-        "labelled": naming(wanted, labelled),
+        "labelled": max(naming(wanted, labelled), 0.7 * _states_stock(wanted, location)),
         "own label": float(new.firm_label and label in (wanted.name, words(wanted.field.path[-1]) or wanted.name)),
         "named nearby": naming(wanted, new.near),
         "named section": naming(wanted, words(new.section)),
@@ -146,6 +146,12 @@ def _is_one_of_two_pieces(location: ValueLocation) -> bool:
     return is_piece and without_figures(node.text).count(text) > 1
 
 
+def _states_stock(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """A phrase that reads as in or out of stock says what it is, in any language. A bare "Yes" does not."""
+    is_stock = wanted.field.kind == "boolean" and "stock" in wanted.concepts
+    return is_stock and location.rule.read == "text" and 4 < len(location.texts[0]) < 30
+
+
 def _joins_two_figures(location: ValueLocation) -> bool:
     """Whether a figure with decimals runs on into the digits of the next element, as in `<b>4.50</b><i>3 left</i>`."""
     text = location.texts[0]
@@ -160,5 +166,7 @@ def _holds_a_label(location: ValueLocation) -> bool:
     """Whether a text begins with an element that is marked as a label, as `<b>Town</b> Soria` does."""
     node, text = location.nodes[0], location.texts[0]
     first = next(iter(node.children), None)
-    is_marked = first is not None and (first.tag in ("b", "strong", "th", "dt", "label") or first.text.endswith(":"))
-    return is_marked and first is not None and 0 < len(first.text) < min(30, len(text)) and text.startswith(first.text)
+    if first is None or not any(map(str.isalpha, first.text)):
+        return False
+    is_marked = first.tag in ("b", "strong", "th", "dt", "label") or first.text.endswith(":")
+    return is_marked and 0 < len(first.text) < min(30, len(text)) and text.startswith(first.text)

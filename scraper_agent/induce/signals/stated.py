@@ -26,7 +26,7 @@ def stated_signals(wanted: FieldSpec, location: ValueLocation, new: Appearance) 
         "miskeyed": max(misnaming(wanted, telling), float(bool(keys & QUALIFIERS - wanted.known))),
         "strange name": strangeness(wanted, telling),
         "ancillary": float("aside" in new.traits),
-        "document title": float(new.tag == "title"),
+        "document title": float(new.tag == "title" and len(location.found) == 1),
         "embedded": float(len(location.found) == 1 and _is_embedded(new) and not _is_embedded(wanted.appearance)),
         "stated cut": float(location.rule.cut is not None and not wanted.field.many),
     }

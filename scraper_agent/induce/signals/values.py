@@ -71,6 +71,7 @@ def value_signals(
     )
     # A short text or two can recur by chance.
     telling = [text for text in fresh if len(text) > 3 or len(set(texts)) > 2]
+    telling = [] if wanted.field.kind == "boolean" else telling
     signals["bystander"] = sum(fingerprint(text) in spec.other_texts for text in telling) / len(texts)
     return signals
 

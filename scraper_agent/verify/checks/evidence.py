@@ -12,6 +12,7 @@ from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.vocabulary import asked_for
 from scraper_agent.page.words import signature
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
@@ -34,11 +35,12 @@ from scraper_agent.verify.checks.structured_sources import check_structured_sour
 from scraper_agent.verify.checks.sum_rows import check_sum_rows
 from scraper_agent.verify.checks.values import ValueCheck
 from scraper_agent.verify.profile.appearance import Appearance, scopes_in
-from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of
+from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of, word_marks
 from scraper_agent.verify.profile.list_context import is_drawn_list
-from scraper_agent.verify.profile.model import EvidenceProfile, Profile
+from scraper_agent.verify.profile.model import EvidenceProfile, Profile, WordingProfile
 from scraper_agent.verify.profile.notices import notices
 from scraper_agent.verify.profile.observed_values import ObservedFields, observe
+from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
 
 FAR, FAR_FOR_ONE = 3, 8
@@ -155,13 +157,19 @@ class Weighing:
                 checks[name] = ValueCheck(
                     field,
                     values,
-                    profile.evidence.fields[name],
+                    self._with_goal(profile.evidence.fields[name]),
                     earlier=[one for record in profile.records if (one := field.of(record)) is not None],
                     last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
                     same_markup=self._same_template or (old is not None and _is_in(values[0].node, old.appearance)),
                     is_confirmed=name in self._confirmed,
                 )
         return checks
+
+    def _with_goal(self, known: WordingProfile) -> WordingProfile:
+        """A redesign may spell out what the goal asks for, as "Price in Germany" does."""
+        said = () if self._same_template else words_in(asked_for(self.target.goal or ""))
+        marks = [mark for word in said for mark in word_marks(word)]
+        return known.model_copy(update={"words": (*known.words, *marks)}) if marks else known
 
     @cached_property
     def _confirmed(self) -> set[str]:

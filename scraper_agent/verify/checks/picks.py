@@ -14,7 +14,7 @@ SUPPORT = 2 * FIELD_LEAD
 IDENTIFYING = ("named", "labelled", "same label", "remembered", "keyed", "same role")
 """Signals that say what a value is. That it looks like a price does not: so does the cost of shipping."""
 DISQUALIFYING = ("qualified", "unwanted label", "struck", "other unit", "is a label")
-WEAKENING = ("aside", "hidden", "misnamed", "miskeyed", "bystander", "dissenter", "strange label")
+WEAKENING = ("aside", "hidden", "misnamed", "miskeyed", "bystander", "dissenter")
 
 
 def is_disqualified(option: Option) -> bool:

@@ -112,7 +112,7 @@ class WordingCheck:
         if is_note(phrase):
             return is_reworded and self.same_markup and "%" in phrase.text and not phrase.is_marked_as_note
         if phrase.is_bound:
-            return self.same_markup or not (phrase.node and phrase.has_figure)
+            return self.same_markup or not ((phrase.node and phrase.has_figure) or self._is_own_data(phrase))
         if not self.same_markup or names_a_day(phrase, value.snapshot.language):
             return False
         if phrase.has_figure:
@@ -134,6 +134,14 @@ class WordingCheck:
         is_long = min(median(map(len, before)), median(map(len, now))) > LONG_TEXT
         is_alike = wording_overlap(tuple(before[:50]), tuple(now[:50])) > ALIKE
         return is_long or is_alike or bool(_usual_pieces(before) & _usual_pieces(now))
+
+    def _is_own_data(self, phrase: Phrase) -> bool:
+        """Whether each record has a line of its own there, with another text, as a description is."""
+        lines = [
+            next((one.text for one in value.phrases if one.side == phrase.side and one.is_own_line), None)
+            for value in self.values[:20]
+        ]
+        return phrase.is_own_line and len(lines) >= FEW and None not in lines and len(set(lines)) == len(lines)
 
     def _is_longer_name(self, value: ObservedValue, label: Phrase) -> bool:
         """Whether a redesign spells out an abbreviation, as "Retail price (MSRP)" does, and adds no condition."""

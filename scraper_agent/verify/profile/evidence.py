@@ -42,7 +42,7 @@ def evidence_of(
     return EvidenceProfile.model_construct(
         fields={name: wording_of(values) for name, values in columns.items() if values},
         subject=subject_of(snapshot),
-        goes_on=goes_on(snapshot, extraction),
+        goes_on=goes_on(snapshot, extraction) and _ends_with_more_than_a_pager(snapshot, extraction),
         headings=(heading_mark(heading_above(scopes[0].nodes[0])),) if drawn else (),
         dividers=tuple(sorted({divider_kind(node) for _, node in dividers(scopes)})) if drawn else (),
         counts=None if counts is None else tuple(mark for mark, (count, _) in counts.items() if count == len(scopes)),
@@ -176,6 +176,15 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
         like = (other for other in last.parent.children if signature(other) == signature(last))
         return max(other.end for other in (last, *like)) < len(nodes) or _has_moved_footer(nodes, last)
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
+
+
+def _ends_with_more_than_a_pager(snapshot: Snapshot, extraction: Extraction) -> bool:
+    """The last page of a list may have no pager, and is whole all the same."""
+    last = extraction.rows[-1].nodes[-1]
+    later = reversed(snapshot.page.nodes[last.end :]) if last.tag != "item" else iter(())
+    return last.parent is None or any(
+        node.tag in ("footer", "script") or (node.own_text and not node.closest("a", "button", "nav")) for node in later
+    )
 
 
 def _has_moved_footer(nodes: Sequence[Node], last: Node) -> bool:
