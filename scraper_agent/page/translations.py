@@ -52,7 +52,7 @@ PRICE_KINDS = {
     " consegna verzend* bezorg* frakt fragt toimitus dostaw* wysyłk* doprav* szállítás livrare kargo доставк* شحن"
     " 运费 運費 送料 배송 ongkir deposit pfand warranty garantie protection insurance subtotal minicart"
     " save saving* sparen ersparnis économi* ahorr* risparmi* economize bespaar* ušetř* ušetr* oszczędz*"
-    " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein",
+    " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein fee fees *gebühr*",
     "condition": "member* club prime loyalty subscri* mitglied* adhérent* socio* soci medlem* klub* клуб* 会员 會員"
     " 会員 회원 bundle* approx* converted estimate* invoice wholesale instal* financ* finanz* mensualité*"
     " cuota* parcela* splát* rata raty taksit рассрочк* кредит* 分期 trade_in",
@@ -92,7 +92,9 @@ def without_mentions(text: str, concepts: Iterable[str]) -> str:
 def _mentioned(text: str) -> frozenset[str]:
     parts = re.split(r"[\s\d_\-:.,/()+*]+", text)
     spaced = " ".join(piece for part in parts for piece in (PIECES.findall(part) if part.isascii() else [part])).lower()
-    return frozenset(concept for concept, pattern in _patterns().items() if pattern.search(spaced))
+    # Capitals part the words of a class name, but not those of an abbreviation such as "MwSt".
+    both = f"{spaced} | {' '.join(parts).lower()}"
+    return frozenset(concept for concept, pattern in _patterns().items() if pattern.search(both))
 
 
 @cache
