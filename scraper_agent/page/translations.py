@@ -52,7 +52,8 @@ PRICE_KINDS = {
     " consegna verzend* bezorg* frakt fragt toimitus dostaw* wysyłk* doprav* szállítás livrare kargo доставк* شحن"
     " 运费 運費 送料 배송 ongkir deposit pfand warranty garantie protection insurance subtotal minicart"
     " save saving* sparen ersparnis économi* ahorr* risparmi* economize bespaar* ušetř* ušetr* oszczędz*"
-    " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein fee fees *gebühr*",
+    " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein"
+    " fee fees *gebühr*",
     "condition": "member* club prime loyalty subscri* mitglied* adhérent* socio* soci medlem* klub* клуб* 会员 會員"
     " 会員 회원 bundle* approx* converted estimate* invoice wholesale instal* financ* finanz* mensualité*"
     " cuota* parcela* splát* rata raty taksit рассрочк* кредит* 分期 trade_in",
@@ -64,7 +65,8 @@ PRICE_KINDS = {
     " 総計 合计 小计 总计 합계 소계 jumlah",
     "remark": "new sale hot popular bestseller best_seller featured recommended sold_out neu beliebt ausverkauft"
     " nouveau nouveauté soldes promo* épuisé nuevo novedad agotado novità nuovo esaurito novo nieuw uitverkocht nyhet"
-    " uutuus nowość polecamy hit novinka yeni tükendi новинка хит جديد 新着 新品 人気 人气 热卖 売り切れ 完売 신상 인기",
+    " uutuus nowość polecamy hit novinka yeni tükendi новинка хит جديد 新着 新品 人気 人气 热卖"
+    " 売り切れ 完売 신상 인기",
     "unit": "per unit unitprice grundpreis baseprice pro_kg le_kg au_kg monthly month mo monat* mois mes mês",
 }
 """Words that say which of a thing's prices an amount is, that it is some other sum, or only remark on the thing."""
