@@ -18,6 +18,7 @@ from scraper_agent.verify.candidate import Choice
 from scraper_agent.verify.checks.misfits import check_fit
 from scraper_agent.verify.checks.ranking import (
     FIELD_LEAD,
+    FIGURE_LEAD,
     check_absence,
     check_field_lead,
     check_support,
@@ -58,15 +59,21 @@ class Assignment:
         second = _solve({**self.options, wanted: others})
         return _total(self.winners) - _total(second), second[wanted]
 
+    def _best_free(self, wanted: FieldSpec) -> LocationGroup | None:
+        """The field's best option that no field took."""
+        taken = {won.key for won in self.winners.values() if won}
+        return next((option for option in self.options[wanted] if option.key not in taken), None)
+
     def _doubt(self, wanted: FieldSpec) -> Doubt | None:
         field, winner = wanted.field, self.winners[wanted]
         if winner is None:
-            taken = {won.key for won in self.winners.values() if won}
-            best = next((option for option in self.options[wanted] if option.key not in taken), None)
-            return check_absence(field, wanted.appearance, best)
+            return check_absence(field, wanted.appearance, self._best_free(wanted))
         if misfit := check_fit(field, wanted.appearance, winner, is_figure=wanted.is_figure):
             return misfit
         lead, rival = self.lead(wanted)
+        runner_up = self._best_free(wanted) if rival is None and wanted.is_figure else None
+        if runner_up is not None and winner.score - runner_up.score < FIGURE_LEAD:
+            lead, rival = winner.score - runner_up.score, runner_up  # though it loses to "absent"
         close = check_field_lead(field, winner, rival, lead, is_figure=wanted.is_figure)
         return close or check_support(field, wanted.appearance, winner)
 

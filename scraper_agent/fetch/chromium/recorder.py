@@ -77,6 +77,8 @@ class Recorder:
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()
         self.document_url = ""
+        self.was_clicked = False
+        """Whether a step clicked in this document. Leaving it is then no redirect."""
         self._telemetry = Telemetry()
         self._previous_page: tuple[Telemetry, str] | None = None
         """The previous page's telemetry and URL, to restore if the latest reply turns out to be a download."""
@@ -114,7 +116,7 @@ class Recorder:
     def reset(self) -> None:
         """Forget the previous page."""
         self._telemetry, self.document_url, self.load_error = Telemetry(), "", ""
-        self._previous_page, self._has_loaded = None, False
+        self._previous_page, self._has_loaded, self.was_clicked = None, False, False
         self._old_loaders, self._loaders, self.in_flight = self._old_loaders | self._loaders, set(), {}
         self.endpoints.clear()
         self.requested.clear()
@@ -181,10 +183,10 @@ class Recorder:
             self.requested.add(url)
 
     def _leave_document(self) -> None:
-        if self.document_url:
+        if self.document_url and not self.was_clicked:
             redirects = [*self._telemetry.redirects, Redirect(self.document_url, 0)][-MAX_ENTRIES:]
             self._telemetry = replace(self._telemetry, redirects=redirects)
-            self.document_url = ""
+        self.document_url, self.was_clicked = "", False
 
     def _navigated(self, event: Event) -> None:
         """Drops the old top document's requests, because Chromium does not always report that they ended."""

@@ -174,6 +174,7 @@ class BrowserTab:
                 await self._channel.element(link).call(elements.SAME_TAB)
             if before is not None:
                 before()
+            self._recorder.was_clicked |= purpose == "reveal"
             await self.page.mouse.click(*point)
 
     async def fill(self, node: Node, text: str) -> None:
