@@ -37,6 +37,8 @@ MAPPED = -4.0
 """Records that show an example's value are likelier than records in which a word must stand for it."""
 OUTSIDE = -3.0
 """They are also likelier than records that only stand under it."""
+STRANGERS = -6.0
+"""For the share of a listing that is made otherwise than the examples, and stands in another kind of box."""
 
 
 @dataclass(eq=False)
@@ -166,7 +168,18 @@ def _try(snapshot: Snapshot, spec: SearchSpec, listing: Listing, give_up: bool) 
     rules = [location.rule for location in chosen]
     crowded = max(_twinned(chosen, sample), crowding(snapshot, rules, sample) if len(rules) > 2 else 0.0)
     listing.signals["holds several"] = min(1.0, 2 * crowded)
-    return ListingAttempt(listing, sample, examples, taught, found, sum(scores) / max(1, len(scores)))
+    fit = sum(scores) / max(1, len(scores)) + STRANGERS * _unlike_examples(listing, sample)
+    return ListingAttempt(listing, sample, examples, taught, found, fit)
+
+
+def _unlike_examples(listing: Listing, sample: list[Scope]) -> float:
+    def marks(scope: Scope) -> set[str]:
+        node = scope.nodes[0]
+        return {*node.classes, *(f"in {name}" for name in (node.parent.classes if node.parent else ()))}
+
+    shown = set().union(*(marks(listing.scopes[number]) for number in listing.taught.values()))
+    named = (scope for scope in sample if scope.nodes[0].classes)
+    return sum(shown.isdisjoint(marks(scope)) for scope in named) / len(sample) if shown else 0.0
 
 
 def _maps_any(location: ValueLocation, texts: set[str]) -> bool:
