@@ -37,6 +37,8 @@ MAPPED = -4.0
 """Records that show an example's value are likelier than records in which a word must stand for it."""
 OUTSIDE = -3.0
 """They are also likelier than records that only stand under it."""
+FLAWS = 2.0
+"""The examples are records of the kind that is wanted, so records that are unlike them count double against a list."""
 STRANGERS = -6.0
 """For the share of a listing that is made otherwise than the examples, and stands in another kind of box."""
 
@@ -233,7 +235,7 @@ def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> 
     if taught:  # the examples vouch for the field, so what is left to judge is whether the other records have it
         added, rule = worth(won.signals), won.location.rule
         flaws = sum(added.get(name, 0.0) for name in ("gaps", "uneven", "mixed labels", "unreadable", "cut"))
-        return 4.0 + flaws + MAPPED * bool(rule.cut and rule.cut.map) + OUTSIDE * rule.heading
+        return 4.0 + FLAWS * flaws + MAPPED * bool(rule.cut and rule.cut.map) + OUTSIDE * rule.heading
     return won.score
 
 

@@ -9,7 +9,14 @@ from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.printable import counted
 from scraper_agent.verify.checks.emptiness import says_no_results
-from scraper_agent.verify.profile.list_context import divider_kind, dividers, heading_above, heading_mark, stated_counts
+from scraper_agent.verify.profile.list_context import (
+    REACH,
+    divider_kind,
+    dividers,
+    heading_above,
+    heading_mark,
+    stated_counts,
+)
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile
 from scraper_agent.verify.verdict import RECORDS, Doubt
 
@@ -51,4 +58,8 @@ def _other_heading(snapshot: Snapshot, scopes: Sequence[Scope], profile: Profile
     # A message between the page's own heading and a new one says, in any language, why other records follow.
     tops = [node for node in above if node.tag == "h1" and heading_mark(node) in evidence.headings]
     is_pushed_down = any(node.own_text and not node.hidden and node.index >= top.end for top in tops for node in above)
-    return heading.text if is_left or is_pushed_down or says_no_results(snapshot, profile) else ""
+    if is_left or is_pushed_down:
+        return heading.text
+    message = says_no_results(snapshot, profile)
+    near = snapshot.page.nodes[max(0, heading.index - REACH) : scopes[0].nodes[0].index]
+    return heading.text if message and any(node.text == message for node in near) else ""
