@@ -73,9 +73,11 @@ def check_field_lead(
 
 def check_support(field: Field, before: Appearance | None, winner: RankedField) -> Doubt | None:
     """When a page's one value has gone, something else on it nearly always looks alike. So looks are not enough."""
-    if before is None or winner.in_list or winner.score >= SLENDER:
+    if before is None or winner.in_list:
         return None
     option = winner.option()
+    if winner.score >= SLENDER and (option.support or field.kind != "link"):  # all links look alike
+        return None
     is_drawn = not winner.signals.get("no longer drawn")
     return None if option.support and is_drawn and winner.score >= RECORD_FLOOR else _weak_evidence(field, option)
 
