@@ -67,7 +67,7 @@ def _long_titles(draft: Draft, context: Context, column: Column) -> Draft:
 
 def _short_titles(draft: Draft, context: Context, column: Column) -> Draft:
     titles = context.rng.sample(SHORT_TITLES[draft.dataset.name], 5)
-    return changed(draft, context.rng, lambda record: record | {column.name: titles.pop()}, 0)
+    return changed(draft, context.rng, lambda record: record | ({column.name: titles.pop()} if titles else {}), 0)
 
 
 def _short_list(draft: Draft, context: Context) -> Draft | None:

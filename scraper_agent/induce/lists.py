@@ -179,8 +179,9 @@ def _unlike_examples(listing: Listing, sample: list[Scope]) -> float:
         node = scope.nodes[0]
         return {*node.classes, *(f"in {name}" for name in (node.parent.classes if node.parent else ()))}
 
-    shown = set().union(*(marks(listing.scopes[number]) for number in listing.taught.values()))
-    named = (scope for scope in sample if scope.nodes[0].classes)
+    taught = [listing.scopes[number] for number in listing.taught.values()]
+    shown, boxes = set().union(*map(marks, taught)), {scope.nodes[0].parent for scope in taught}
+    named = (scope for scope in sample if scope.nodes[0].classes and scope.nodes[0].parent not in boxes)
     return sum(shown.isdisjoint(marks(scope)) for scope in named) / len(sample) if shown else 0.0
 
 
