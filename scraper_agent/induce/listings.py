@@ -97,7 +97,7 @@ def _listings(snapshot: Snapshot, spec: SearchSpec) -> Iterator[Listing]:
             continue
         scopes = scopes_of(snapshot, list(group), "page", "elements")
         group = tuple(scope.nodes[0] for scope in scopes)
-        if _is_frame(group):
+        if _is_container(group):
             continue
         if (group and group not in seen and group[0].tag not in ("td", "th", "meta", "body")) or _is_layout_cell(group):
             seen.add(group)
@@ -135,7 +135,7 @@ def _without_asides(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> L
     return kept
 
 
-def _is_frame(group: Group) -> bool:
+def _is_container(group: Group) -> bool:
     """Whether these are the parts of one table or list. They hold one row today, and would hide the next."""
     is_one = len(group) == 1 and group[0].tag in ("table", "tbody", "ul", "ol")
     return is_one or any(node.tag in ("thead", "tfoot") for node in group[:1] + group[-1:])

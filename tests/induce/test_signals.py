@@ -221,6 +221,13 @@ ON_A_LIST = [
     ("list aside", page("", aside=GEAR)),
     ("mixed makes", page(GEAR.replace('<div class="card">', '<div class="hero card">', 1))),
     ("holds several", page(f"<section>{each(CARD, ROWS)}</section><section>{each(CARD, SMALL)}</section>")),
+    (
+        "list in JSON",
+        page(
+            PROSE,
+            '<script type="application/json">[{"name": "Oar", "price": 5}, {"name": "Cleat", "price": 6}]</script>',
+        ),
+    ),
 ]
 
 

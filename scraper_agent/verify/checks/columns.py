@@ -55,8 +55,10 @@ def check_relabelled(
     field: Field, rule: FieldRule, scopes: Sequence[Scope], records: Sequence[Record]
 ) -> Iterator[Doubt]:
     """A record seems to lack an optional value, but has its label with more words, as in "Pay (thousands)"."""
-    label = (rule.label or "").casefold()
-    lacking = [scope for scope, record in zip(scopes, records, strict=True) if label and field.of(record) is None]
+    if not rule.label:
+        return
+    label = rule.label.casefold()
+    lacking = [scope for scope, record in zip(scopes, records, strict=True) if field.of(record) is None]
     texts = (node.own_text for scope in lacking for part in scope.nodes for node in islice(part.walk(), 200))
     longer = re.compile(rf"{re.escape(label)} ?[(（,] ?\w[^:]{{0,24}}:?")
     if text := next((text for text in texts if longer.fullmatch(text.casefold())), None):

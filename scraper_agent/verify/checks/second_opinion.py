@@ -24,10 +24,10 @@ def check_second_opinion(
     findings = list(_disagreements(target, replayed.template, replayed.extraction, fresh))
     if not has_new_markup:
         # A field that moved would bring new markup. A weak guess in the old markup is one of its neighbours.
-        guessed = {doubt.field for doubt in fresh.doubts if doubt.kind == "weak_evidence"}
         absent = {field.name for field in target.shape.fields if field.name not in replayed.support}
-        findings = [finding for finding in findings if finding.field not in guessed & absent]
-        fresh = replace(fresh, doubts=[doubt for doubt in fresh.doubts if doubt.field not in guessed & absent])
+        guessed = {doubt.field for doubt in fresh.doubts if doubt.kind == "weak_evidence"} & absent
+        findings = [finding for finding in findings if finding.field not in guessed]
+        fresh = replace(fresh, doubts=[doubt for doubt in fresh.doubts if doubt.field not in guessed])
     if findings or not replayed.verdict.passed or not replayed.extraction.rows:
         return findings
     return _open_doubts(replayed.verdict, fresh)

@@ -137,11 +137,13 @@ class WordingCheck:
 
     def _is_own_data(self, phrase: Phrase) -> bool:
         """Whether each record has a line of its own there, with another text, as a description is."""
+        if not phrase.is_own_line:
+            return False
         lines = [
             next((one.text for one in value.phrases if one.side == phrase.side and one.is_own_line), None)
             for value in self.values[:20]
         ]
-        return phrase.is_own_line and len(lines) >= FEW and None not in lines and len(set(lines)) == len(lines)
+        return len(lines) >= FEW and None not in lines and len(set(lines)) == len(lines)
 
     def _is_longer_name(self, value: ObservedValue, label: Phrase) -> bool:
         """Whether a redesign spells out an abbreviation, as "Retail price (MSRP)" does, and adds no condition."""
