@@ -9,17 +9,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from scraper_agent.plan import Locator, Step
 
 CorrectionKind = Literal[
-    "relocate",  # the data is on the page: search for it and write new selectors
-    "enter",  # it is inside a frame or a shadow root
+    "relocate",  # the data is elsewhere on the page: wait for that place, and read it with new selectors
+    "enter",  # it is inside a frame or a shadow root: bring that into view, and read it there
     "decline",  # refuse the consent that a wall asks for
     "dismiss",  # close the overlay that holds it back
     "reveal",  # open the tab or disclosure that hides it
     "wait",  # it is rendered late
     "scroll",  # it loads when it comes into view
-    "follow",  # the page has a new address
+    "follow",  # it is at another address, which a redirect or a link gives
     "fill",  # type words of the target into a box
     "select",  # choose what the target names in a drop-down
     "page",  # the list is paginated differently
+    "step",  # an element that one of the target's own steps names has changed
+    "login",  # the sign-in form has moved
 ]
 EvidenceKind = Literal["finding", "selector", "frame", "shadow", "overlay", "control", "console", "network", "redirect"]
 
@@ -42,9 +44,13 @@ class Correction(_Part):
     instruction: str
     """The correction in words."""
     element: Locator | None = None
-    """The control, frame or shadow host to act on."""
+    """The control, frame or shadow host to act on. For `relocate`, where the records should be."""
     text: str = ""
-    """What to type or select."""
+    """What to type or select. For `follow`, the label of the link; a redirect has none."""
+    address: str = ""
+    """For `follow`, the address to open."""
+    rivals: tuple[tuple[str, str], ...] = Field(default=(), exclude=True)
+    """For `follow`, the label and address of each other link that is as likely."""
     then: tuple[Step, ...] = ()
     """The steps that follow, if the correction comes from a lesson with several steps."""
     advised: bool = Field(default=False, exclude=True)
@@ -53,7 +59,11 @@ class Correction(_Part):
     @property
     def identity(self) -> tuple[str, Locator | None, str]:
         """Equal for two corrections that would do the same."""
-        return self.kind, self.element, self.text
+        return self.kind, self.element, self.address or self.text
+
+    @property
+    def follows_link(self) -> bool:
+        return self.kind == "follow" and bool(self.text)
 
     def __str__(self) -> str:
         return self.instruction
@@ -68,13 +78,20 @@ class Reflection(_Part):
     """Why it happened. It starts with "Hypothesis:" unless the evidence proves it."""
     correction: Correction
     validation: str
-    """What must hold for the correction to count as right."""
+    """The test that the trial runs to see whether the correction was right."""
     scope: Literal["target", "site", "general"]
     """Where the lesson may apply."""
     evidence: tuple[Evidence, ...] = ()
     author: Literal["builtin", "model"] = "builtin"
     lesson: str | None = None
     """The id of the lesson that it uses, if any."""
+    held: bool | None = None
+    """Whether the validation held. None if the trial was cut short."""
+    result: str = ""
+    """What the validation found."""
+
+    def with_result(self, held: bool, result: str) -> Reflection:
+        return self.model_copy(update={"held": held, "result": result})
 
 
 def correction_for(verb: str, element: Locator | None, text: str = "", purpose: str = "reveal") -> Correction:

@@ -11,7 +11,7 @@ from scraper_agent.reflection import Reflection
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.verdict import Verdict
 
-Verb = Literal["inspect", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
+Verb = Literal["open", "click", "fill", "select", "scroll", "wait", "enter", "try_plan", "finish", "give_up"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Action:
     verb: Verb
     element: Locator | None = None
     text: str = ""
-    """What to type or select; or "briefly", for a short wait."""
+    """What to type or select; the address to open; or "briefly", for a short wait."""
     purpose: StepPurpose = "reveal"
     advised: bool = field(default=False, compare=False)
     """Whether a model chose it."""
@@ -69,6 +69,10 @@ class Trial:
     """An image of the same moment, from the top left of the page, one pixel for each CSS pixel."""
     dead_ends: list[Locator] = field(default_factory=list)
     """Controls that did nothing, or led to another page without the data."""
+    taken: list[Action] = field(default_factory=list)
+    """The actions that were carried out. Repeating one is no new correction."""
+    address: str | None = None
+    """The address that it opened in place of the page's own."""
     conclusive: bool = False
     """Whether it has a doubt that no further trial can remove, so that the repair stops."""
 

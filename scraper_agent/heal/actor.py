@@ -19,19 +19,21 @@ from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.waiting import settled_page, wait_for_change
+from scraper_agent.heal.corrections import action_for
 from scraper_agent.heal.policy import ActorState, Move, Observation, Policy
-from scraper_agent.heal.proof import prove
+from scraper_agent.heal.proof import prove, prove_link
 from scraper_agent.heal.route import taken_steps
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.heal.validation import validate
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import BadSelector
-from scraper_agent.plan import Locator
+from scraper_agent.plan import Locator, Step
 from scraper_agent.printable import counted
 from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Action, Trial, Turn
-from scraper_agent.verify.candidate import Search
+from scraper_agent.verify.candidate import Candidate, Search
 from scraper_agent.verify.checks.route import check_route
-from scraper_agent.verify.verdict import Verdict, no_records
+from scraper_agent.verify.verdict import Doubt, Verdict, no_records
 
 SHORTEST_WAIT = 1.0
 
@@ -40,9 +42,13 @@ async def act(fetcher: Fetcher, task: RepairTask, policy: Policy, trial: Trial, 
     """Runs the trial in a fresh context, in at most `limits.steps` steps, and fills it in. Raises FetchError."""
     reflections: list[Reflection] = [each.reflection for each in (*earlier, trial) if each.reflection]
     dead_ends = [control for each in earlier for control in each.dead_ends]
+    failed = [action for each in earlier if each.address is None for action in each.taken]
     trial.turns, trial.dead_ends, trial.plan = [], [], None
+    trial.address = (trial.reflection.correction.address if trial.reflection else "") or None
+    task = task.at(trial.address) if trial.address else task
     async with fetcher.open(task.request) as tab:
-        await _Actor(fetcher, tab, ActorState(task, reflections, dead_ends, turns=trial.turns), trial).run(policy)
+        state = ActorState(task, reflections, dead_ends, failed, turns=trial.turns)
+        await _Actor(fetcher, tab, state, trial).run(policy)
 
 
 class _Actor:
@@ -53,7 +59,10 @@ class _Actor:
         self._hit_dead_end = False
 
     async def run(self, policy: Policy) -> None:
-        await self._observe(None, await settled_page(self.tab))
+        first = await self._observe(None, await settled_page(self.tab))
+        if (reflection := self.trial.reflection) and self.trial.address:
+            thought = f"The reflection says: {reflection.correction}"
+            self.state.turns.append(Turn(thought, action_for(reflection.correction), _describe_search(first.search)))
         while self.state.steps_left and not self._hit_dead_end:
             move = await policy.decide(self.state)
             observation = await self._carry_out(move)
@@ -62,6 +71,9 @@ class _Actor:
             if move.action.verb in ("finish", "give_up"):
                 break
         await self._finish_trial()
+        self.trial.taken = [seen.action for seen in self.state.observations if seen.action and seen.worked]
+        if reflection:
+            self.trial.reflection = reflection.with_result(*validate(self.trial, self.state.observations))
 
     async def _carry_out(self, move: Move) -> str:
         action = move.action
@@ -87,15 +99,14 @@ class _Actor:
         tab, before = self.tab, self.state.now.snapshot
         if action.verb == "wait":
             return await self._wait(before, waiting.SETTLE_TIMEOUT if action.text else waiting.LONG_SETTLE_TIMEOUT)
-        if action.verb != "inspect":
-            before = await tab.snapshot()  # the search took a while, and the page may have been redrawn
+        before = await tab.snapshot()  # the search took a while, and the page may have been redrawn
         node = next(iter(find(before, action.element)), None) if action.element else None
-        if node is None and (action.element or action.verb not in ("inspect", "scroll")):
+        if node is None and (action.element or action.verb != "scroll"):
             raise ActionFailed(f"{describe_locator(action.element) if action.element else 'no element'} is not there")
-        if action.verb in ("inspect", "enter"):  # a snapshot already holds every frame and shadow root
-            return self.state.now.snapshot
         if action.verb == "scroll" or node is None:
             await scroll_through(tab, node)
+        elif action.verb == "enter":  # a frame may load, and a component draw, only once it is in view
+            await tab.scroll_to(node)
         elif action.verb == "click":
             await press(tab, node, action.purpose)
         elif not self.task.may_type(action.text):
@@ -132,15 +143,22 @@ class _Actor:
         trial.plan, trial.verdict, doubts = await prove(
             self.fetcher, self.task, self.state.observations, chosen, bool(move.doubt)
         )
-        steps, task = trial.plan.steps, self.task
-        taken = taken_steps(self.state.observations, steps)
-        doubts = doubts + check_route(task, steps, taken, chosen.extraction.records, task.synonyms)
+        doubts = doubts + await self._route_doubts(trial.plan.steps, chosen)
         chosen.doubts += [doubt for doubt in doubts if doubt not in chosen.doubts]
         trial.candidates = [chosen, *(other for other in candidates if other.template != chosen.template)]
         trial.conclusive, self._tried = bool(move.doubt), self.state.now
         if not trial.verdict.passed:
             return f"Replayed in a fresh context, it fails: {trial.verdict.failures[0].observation}."
         return "Replayed in a fresh context, it passes" + (f", but: {chosen.doubts[0]}." if chosen.doubts else ".")
+
+    async def _route_doubts(self, steps: Sequence[Step], chosen: Candidate) -> list[Doubt]:
+        task, snapshot = self.task, self.state.now.snapshot
+        taken = taken_steps(self.state.observations, steps)
+        doubts = check_route(task, steps, taken, chosen, snapshot, task.list_names, task.synonyms)
+        correction = self.trial.reflection.correction if self.trial.reflection else None
+        if correction and correction.follows_link and self.trial.verdict.passed:
+            doubts += await prove_link(self.fetcher, task, correction, snapshot, chosen)
+        return doubts
 
     async def _finish_trial(self) -> None:
         trial, now = self.trial, self.state.now

@@ -7,31 +7,20 @@ from dataclasses import replace
 
 from scraper_agent.extract.locate import find
 from scraper_agent.heal.controls import matching_control, was_open
-from scraper_agent.heal.diagnosis import Diagnosis, diagnoses, looks_busy
+from scraper_agent.heal.corrections import PURPOSES, action_for
+from scraper_agent.heal.diagnosis import Diagnosis, diagnoses
+from scraper_agent.heal.loading_signs import looks_busy
 from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.tab_survey import next_tab_move
 from scraper_agent.induce.selectors import locator_for
 from scraper_agent.page.controls import is_open_or_selected
-from scraper_agent.plan import StepPurpose
+from scraper_agent.plan import Locator
 from scraper_agent.printable import counted
-from scraper_agent.reflection import Correction, correction_for_step
-from scraper_agent.trial import Action, Verb
+from scraper_agent.reflection import correction_for_step
+from scraper_agent.trial import Action
 
-VERBS: dict[str, Verb] = {
-    "relocate": "inspect",
-    "follow": "inspect",
-    "enter": "enter",
-    "decline": "click",
-    "dismiss": "click",
-    "reveal": "click",
-    "wait": "wait",
-    "scroll": "scroll",
-    "fill": "fill",
-    "select": "select",
-}
-PURPOSES: dict[str, StepPurpose] = {"decline": "consent", "dismiss": "dismiss"}
 OPENERS_IN_A_TRIAL = 5
-"""After this many clicks in a trial, no control is clicked on a mere guess."""
+"""After this many clicks in a trial, no control is clicked unless something points to the data behind it."""
 
 
 class BuiltinPolicy:
@@ -44,6 +33,8 @@ class BuiltinPolicy:
 def _decide(state: ActorState) -> Move:
     if state.turns and state.turns[-1].action.verb == "try_plan":
         return Move("The plan has been judged, and the page offers no better one.", Action("finish"))
+    if not state.task.can_act:
+        return _conclude(state)
     return (
         _apply_correction(state)
         or _repeat_old_steps(state)
@@ -60,7 +51,9 @@ def _apply_correction(state: ActorState) -> Move | None:
         return None
     correction = state.reflections[-1].correction
     for part in (correction, *map(correction_for_step, correction.then)):
-        action = replace(_action(part), advised=correction.advised)
+        if part.kind == "relocate":
+            return _wait_for_place(state, part.element)
+        action = replace(action_for(part), advised=correction.advised)
         if _is_done(state, action):
             continue
         if part.element and not find(state.now.snapshot, part.element):
@@ -69,6 +62,13 @@ def _apply_correction(state: ActorState) -> Move | None:
             return overlay_move
         return Move(f"The reflection says: {part.instruction}", action)
     return None
+
+
+def _wait_for_place(state: ActorState, place: Locator | None) -> Move | None:
+    """On this visit the records may come later than something else that would pass for them."""
+    if state.turns or place is None or find(state.now.snapshot, place):
+        return None
+    return Move("The place that the reflection names is not there yet.", Action("wait", text="briefly"))
 
 
 def _repeat_old_steps(state: ActorState) -> Move | None:
@@ -105,13 +105,13 @@ def _compare_tabs(state: ActorState) -> Move | None:
 
 def _overlay_move(state: ActorState) -> Move | None:
     for found in diagnoses(state.now.snapshot, state.task):
-        if found.correction.kind in PURPOSES and not _is_done(state, _action(found.correction)):
-            return Move(found.cause, _action(found.correction))
+        if found.correction.kind in PURPOSES and not _is_done(state, action_for(found.correction)):
+            return Move(found.cause, action_for(found.correction))
     return None
 
 
 def _handle_obstacle(state: ActorState) -> Move | None:
-    """Deals with the next obstacle that the page shows a sign of. A blind wait or scroll needs its own trial."""
+    """Deals with the next obstacle that the page shows a sign of. A link needs its own trial."""
     if state.now.accepted:
         return None
     last_click = max(index for index, observation in enumerate(state.observations) if not index or observation.pressed)
@@ -120,11 +120,14 @@ def _handle_obstacle(state: ActorState) -> Move | None:
         should_wait = "wait" not in recent and not state.now.passes_checks
         return Move("The data is not here yet.", Action("wait", text="briefly")) if should_wait else None
     for found in diagnoses(state.now.snapshot, state.task):
-        action = _action(found.correction)
-        if action.verb == "wait":
-            due = "wait" not in recent and found.indicated
-        elif action.verb == "scroll":
-            due = "scroll" not in recent and found.indicated
+        action = action_for(found.correction)
+        if not found.indicated and state.reflections[-1].correction.follows_link:
+            continue  # the page may be the wrong one altogether
+        if action.verb in ("wait", "scroll"):
+            is_new = action not in state.failed and not _is_done(state, action) and not state.now.passes_checks
+            due = action.verb not in recent if found.indicated else is_new
+        elif action.verb == "enter":
+            due = not state.now.passes_checks and not _is_done(state, action)
         else:
             due = action.verb == "click" and not _is_done(state, action) and _worth_pressing(state, found)
         if due:
@@ -145,7 +148,8 @@ def _worth_pressing(state: ActorState, found: Diagnosis) -> bool:
         was_open(observation.snapshot, found.correction.element) for observation in state.observations
     ):
         return False
-    return found.indicated or sum(turn.action.verb == "click" for turn in state.turns) < OPENERS_IN_A_TRIAL
+    clicks = sum(turn.action.verb == "click" for turn in state.turns)
+    return found.indicated or (clicks < OPENERS_IN_A_TRIAL and action_for(found.correction) not in state.failed)
 
 
 def _conclude(state: ActorState) -> Move:
@@ -156,16 +160,12 @@ def _conclude(state: ActorState) -> Move:
     return Move(f"The best candidate reads {found}{', but is unproven' * bool(best.doubts)}.", Action("try_plan"))
 
 
-def _action(correction: Correction) -> Action:
-    return Action(VERBS[correction.kind], correction.element, correction.text, PURPOSES.get(correction.kind, "reveal"))
-
-
 def _is_done(state: ActorState, action: Action) -> bool:
     """Whether the action was already taken, or its control is a dead end.
 
     Elements are compared as well as locators: two locators may find one control, and a second click would close it.
     """
-    if action.enters:
+    if action.enters or action.verb == "open":
         return any(turn.action == action for turn in state.turns)
     snapshot = state.now.snapshot
     earlier = [turn.action.element for turn in state.turns if turn.action.verb == action.verb and not turn.action.text]

@@ -8,7 +8,7 @@ from scraper_agent.extract.locate import find
 from scraper_agent.page.controls import controls_of, is_open_or_selected, name_of, panel_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, words
 from scraper_agent.plan import Locator
 
@@ -58,6 +58,16 @@ def matching_control(snapshot: Snapshot, old: Locator) -> Node | None:
 def was_open(snapshot: Snapshot, control: Locator | None) -> bool:
     """Whether the control is already open or selected in this snapshot."""
     return control is not None and any(map(is_open_or_selected, find(snapshot, control)))
+
+
+def is_unchanged(control: Node, last_good: Snapshot | None) -> bool:
+    """Whether the last good page had a closed control of the same name."""
+    return last_good is not None and name_of(control) in _closed_names(last_good)
+
+
+@per_snapshot
+def _closed_names(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(name_of(node) for node in controls_of(snapshot) if not is_open_or_selected(node))
 
 
 def _is_page_action(node: Node) -> bool:

@@ -1,31 +1,31 @@
-"""Why a page may not be showing its data, and the correction for each possible cause. Pure."""
+"""Why a page may not be showing its data, and the correction for each cause that the page gives evidence of. Pure."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.result import value_nodes
 from scraper_agent.fetch.unsafe_controls import unsafe_label
-from scraper_agent.heal.controls import openers
+from scraper_agent.heal.controls import is_unchanged, openers
+from scraper_agent.heal.links import Link, links_to_data
+from scraper_agent.heal.loading_signs import late_sign, scroll_sign, unloaded_frame
+from scraper_agent.heal.remains import is_teaser, records_remain
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.selectors import locator_for
-from scraper_agent.page.controls import name_of, panel_of
+from scraper_agent.page.controls import is_tab, name_of, panel_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.overlay import Overlay, find_overlays
-from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
-from scraper_agent.page.words import node_words, words
+from scraper_agent.page.words import words
+from scraper_agent.plan import Locator
 from scraper_agent.printable import counted, excerpt
 from scraper_agent.reflection import Correction, Evidence
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.checks.redirects import has_moved
 from scraper_agent.verify.checks.tabs import named_tab, selected, tabs_around
 
-BUSY_TEXT = re.compile(r"\W*(?:loading|fetching|please wait|wird geladen|chargement|cargando)\b.{0,40}", re.I)
-BUSY_WORDS = frozenset({"skeleton", "shimmer", "spinner"})
-LAZY_WORDS = frozenset({"lazy", "lazyload", "sentinel", "deferred"})
 MOST_OPENERS = 8
 
 
@@ -35,70 +35,100 @@ class Diagnosis:
 
     cause: str
     correction: Correction
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Evidence, ...]
+    """What on the page called for it."""
     indicated: bool = False
-    """Whether the page shows a sign of this cause. Otherwise it is a guess."""
+    """Whether the evidence points to the wanted data, and not merely to something that is closed or empty."""
     proven: bool = False
     """Whether the evidence proves it. Otherwise the reflection calls it a hypothesis."""
 
 
 @per_snapshot
 def diagnoses(snapshot: Snapshot, task: RepairTask) -> list[Diagnosis]:
-    """The possible causes, likeliest first. Those that the page shows a sign of come before the guesses."""
-    best, overlays = task.search(snapshot).best, find_overlays(snapshot)
+    """The possible causes, likeliest first. It is empty if nothing on the page points to a next move."""
+    best = task.search(snapshot).best
+    links = [by_link(link) for link in links_to_data(snapshot, task)]
     found = [
         *_moved(task, snapshot, best),
+        *(link for link in links if link.indicated and is_teaser(task, snapshot)),
         *_elsewhere_on_page(task, snapshot, best),
-        *(diagnosis for overlay in overlays for diagnosis in _overlay(snapshot, overlay)),
-        *_behind_controls(task, snapshot, overlays),
-        _loads_late(snapshot),
-        _loads_on_scroll(snapshot),
+        *(_obstacles(task, snapshot) if task.can_act else ()),
+        *links,
     ]
-    return sorted(found, key=lambda diagnosis: not diagnosis.indicated)
+    return sorted(dict.fromkeys(found), key=lambda diagnosis: not diagnosis.indicated)
 
 
-def looks_busy(snapshot: Snapshot) -> Node | None:
-    """An element that shows that the page is still loading, such as a spinner, or None."""
+def by_link(link: Link) -> Diagnosis:
+    instruction = f'Open the link "{link.label}", and see whether it shows the same list.'
+    correction = Correction(
+        kind="follow", instruction=instruction, text=link.label, address=link.address, rivals=link.rivals
+    )
+    fact = Evidence(kind="control", detail=f'The link "{link.label}" to {link.address} {link.reason}')
+    return Diagnosis(f'The data moved behind the link "{link.label}".', correction, (fact,), link.is_clear)
 
-    def is_busy(node: Node) -> bool:
-        marked = node.attrs.get("aria-busy") == "true" or node_words(node) & BUSY_WORDS
-        return bool(marked or BUSY_TEXT.fullmatch(node.own_text)) and not regions_of(snapshot).is_boilerplate(node)
 
-    return next((node for node in snapshot.page.nodes if not node.hidden and is_busy(node)), None)
+def _obstacles(task: RepairTask, snapshot: Snapshot) -> Iterator[Diagnosis]:
+    overlays = find_overlays(snapshot)
+    for overlay in overlays:
+        yield from _overlay(snapshot, overlay)
+    yield from _behind_controls(task, snapshot, overlays)
+    if (frame := unloaded_frame(snapshot)) is not None and not records_remain(snapshot, task):
+        fact = Evidence(kind="frame", detail=f"{frame!r} is empty, and loads only when it is in view")
+        yield Diagnosis(f"The data moved into the iframe {frame!r}.", _enter(snapshot, frame), (fact,))
+    if sign := scroll_sign(snapshot, task):
+        correction = Correction(
+            kind="scroll", instruction="Scroll through the page, so that what loads on sight loads."
+        )
+        yield Diagnosis("The data loads only when it is scrolled into view.", correction, (sign.fact,), sign.is_clear)
+    if sign := late_sign(snapshot, task):
+        correction = Correction(kind="wait", instruction="Wait for the data itself, however busy the page stays.")
+        yield Diagnosis("The data is drawn late, after the page was read.", correction, (sign.fact,), sign.is_clear)
 
 
 def _moved(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
-    if has_moved(task.address, snapshot) and best is not None and best.verdict.passed:
-        correction = Correction(kind="follow", instruction=f"Follow the redirect, and read the data at {snapshot.url}.")
+    """Only for an accepted reading: a doubt about a redirect would not be raised again at the new address."""
+    if has_moved(task.address, snapshot) and best is not None and best.accepted:
+        instruction = f"Open {snapshot.url} directly, and read the data there."
+        correction = Correction(kind="follow", instruction=instruction, address=snapshot.url)
+        fact = Evidence(kind="redirect", detail=f"{task.address} redirects permanently to {snapshot.url}")
         cause = f"The page has moved for good, from {task.address} to {snapshot.url}."
-        yield Diagnosis(cause, correction, indicated=best.accepted, proven=True)
+        yield Diagnosis(cause, correction, (fact,), indicated=True, proven=True)
 
 
 def _elsewhere_on_page(task: RepairTask, snapshot: Snapshot, best: Candidate | None) -> Iterator[Diagnosis]:
     """Diagnoses from a search of the failed page, which shows whether the data is only somewhere else on it."""
-    relocate = Correction(kind="relocate", instruction="Search the whole page for the data, and write new selectors.")
     if best is None or not best.verdict.passed:
-        yield Diagnosis("The markup changed, and a fresh load may show the data under other names.", relocate)
         return
     records = counted(len(best.extraction.rows), "record")
     tabs = tabs_around(snapshot, best.extraction)
     wanted = named_tab(tabs, task.hints)
-    if wanted is not None and name_of(wanted) != selected(tabs):
+    if wanted is not None and name_of(wanted) != selected(tabs) and task.can_act:
         yield _opener(snapshot, wanted, f'The records in sight are not those of the tab "{name_of(wanted)}".', True)
     if (host := _host(snapshot, best)) is not None and not _was_in_frame_or_shadow(task):
-        kind = "iframe" if host.is_frame else "shadow root of"
-        correction = Correction(
-            kind="enter",
-            instruction=f"Enter the {kind} {host!r}, and read the data there.",
-            element=locator_for(snapshot, host),
-        )
         fact = Evidence(kind="frame" if host.is_frame else "shadow", detail=f"{host!r} holds {records} that fit")
-        yield Diagnosis(f"The data moved into the {kind} {host!r}.", correction, (fact,), best.accepted, best.accepted)
+        cause = f"The data moved into the {_host_name(host)}."
+        yield Diagnosis(cause, _enter(snapshot, host), (fact,), best.accepted, best.accepted)
+    rule = best.template.records
+    place = Locator(selector=rule.selector, source=rule.source, within=rule.within) if rule else None
+    where = f"`{describe_locator(place)}`" if place else "the page"
+    relocate = Correction(
+        kind="relocate", instruction=f"Read the data from {where}, with new selectors.", element=place
+    )
+    fact = Evidence(kind="selector", detail=f"A search finds {records} in {where}")
     if best.template == task.template:
-        yield Diagnosis("The selectors still match, but perhaps not the wanted list.", relocate, (), best.accepted)
+        yield Diagnosis("The selectors still match, but perhaps not the wanted list.", relocate, (fact,), best.accepted)
     else:
         cause = f"The markup changed: other selectors read {records} from the same page."
-        yield Diagnosis(cause, relocate, (), best.accepted, best.accepted)
+        yield Diagnosis(cause, relocate, (fact,), best.accepted, best.accepted)
+
+
+def _enter(snapshot: Snapshot, host: Node) -> Correction:
+    instruction = f"Bring the {_host_name(host)} into view, and read the data inside it."
+    return Correction(kind="enter", instruction=instruction, element=locator_for(snapshot, host))
+
+
+def _host_name(host: Node) -> str:
+    return f"{'iframe' if host.is_frame else 'shadow root of'} {host!r}"
 
 
 def _host(snapshot: Snapshot, best: Candidate) -> Node | None:
@@ -142,8 +172,20 @@ def _behind_controls(task: RepairTask, snapshot: Snapshot, overlays: list[Overla
     for rank, node in enumerate(free[:MOST_OPENERS]):
         panel = panel_of(snapshot, node)
         holds = hidden is not None and (panel.contains(hidden) or hidden.contains(panel) if panel else not rank)
-        where = f"The data is hidden in {hidden!r}, behind" if holds else "The data is behind"
-        yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', holds or _has_target_words(task, node))
+        indicated = holds or _has_target_words(task, node)
+        if indicated or _may_hide_the_rest(task, snapshot, node):
+            where = f"The data is hidden in {hidden!r}, behind" if holds else "The data is behind"
+            yield _opener(snapshot, node, f'{where} the control "{name_of(node)}".', indicated)
+
+
+def _may_hide_the_rest(task: RepairTask, snapshot: Snapshot, control: Node) -> bool:
+    """While the records are in sight, a control that was closed beside them before does not explain a lost field."""
+    if not records_remain(snapshot, task):
+        return True
+    best = task.search(snapshot).best
+    if best is not None and best.verdict.passed:
+        return False
+    return not is_unchanged(control, task.last_good) or (not task.target.shape.many and is_tab(control))
 
 
 def _has_target_words(task: RepairTask, node: Node) -> bool:
@@ -156,24 +198,3 @@ def _opener(snapshot: Snapshot, node: Node, cause: str, indicated: bool) -> Diag
         kind="reveal", instruction=f'Click "{name}", then read what it shows.', element=locator_for(snapshot, node)
     )
     return Diagnosis(cause, correction, (Evidence(kind="control", detail=f'{node!r} "{name}" is not open'),), indicated)
-
-
-def _loads_late(snapshot: Snapshot) -> Diagnosis:
-    correction = Correction(kind="wait", instruction="Wait for the data itself, however busy the page stays.")
-    sign = looks_busy(snapshot)
-    facts = (
-        (Evidence(kind="finding", detail=f'{sign!r} says that it is loading: "{excerpt(sign.text)}"'),) if sign else ()
-    )
-    return Diagnosis("The data is drawn late, after the page was read.", correction, facts, sign is not None)
-
-
-def _loads_on_scroll(snapshot: Snapshot) -> Diagnosis:
-    correction = Correction(kind="scroll", instruction="Scroll through the page, so that what loads on sight loads.")
-    lazy = any(
-        node.tag != "img" and (node_words(node) & LAZY_WORDS or node.attrs.get("loading") == "lazy")
-        for node in snapshot.page.nodes
-        if not node.hidden and node.box and node.box.y > snapshot.viewport[1]
-    )
-    sign = looks_busy(snapshot)
-    waiting = sign is not None and sign.box is not None and sign.box.y > snapshot.viewport[1]
-    return Diagnosis("The data loads only when it is scrolled into view.", correction, (), lazy or waiting)

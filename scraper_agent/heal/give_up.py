@@ -8,12 +8,12 @@ from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 
 
-def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Escalation:
-    """The escalation for trials that gave no accepted plan."""
+def escalation_for(target: Target, trials: list[Trial], *, learning: bool, missing: str = "") -> Escalation:
+    """The escalation for trials that gave no accepted plan. `missing` says what the page lacks."""
     url, spent = trials[0].url, len(trials) - 1
     passing = [trial for trial in trials if trial.passes_checks]
     if passing:
-        proposal = max(reversed(passing), key=lambda trial: (trial.conclusive, trial.candidates[0].score))
+        proposal = max(reversed(passing), key=_merit)
         doubts = "; ".join(doubt.message.rstrip(".") for doubt in proposal.candidates[0].doubts)
         return Escalation(
             "doubt", f"A plan for {url} passes the checks but is unproven: {doubts}.", url, trials, proposal
@@ -28,8 +28,16 @@ def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Es
     if spent and (latest := describe_failure(trials[-1])) and latest.rstrip(".") not in what:
         what = f"{what} The last trial: {latest}"
     if spent >= target.limits.trials:
-        return Escalation("trial_cap", sentences([f"No verified plan for {url} after {tried}", what]), url, trials)
-    return Escalation("no_correction", sentences([f"Nothing is left to try on {url} after {tried}", what]), url, trials)
+        return Escalation(
+            "trial_cap", sentences([f"No verified plan for {url} after {tried}", missing, what]), url, trials
+        )
+    stuck = f"Nothing on {url} points to another correction after {tried}"
+    return Escalation("no_correction", sentences([stuck, missing, what]), url, trials)
+
+
+def _merit(trial: Trial) -> tuple[bool, bool, float]:
+    """Which unproven plan to propose. One that reads the target's own page goes before one behind a link."""
+    return trial.conclusive, trial.address is None, trial.reading.score
 
 
 def describe_failure(trial: Trial) -> str:

@@ -14,6 +14,7 @@ from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop
 from scraper_agent.heal.give_up import describe_failure, escalation_for
 from scraper_agent.heal.paging import repair_paging
+from scraper_agent.heal.remains import what_is_missing
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Paging
 from scraper_agent.store import Store
@@ -58,7 +59,9 @@ class PlanHealer:
                 "heal_off", f"The plan fails on {url}, and `heal` is off. {describe_failure(failed)}", url, trials
             )
         layout = scraper.working_plan.layout_of(failed.reading.template)
-        task = RepairTask.of(scraper.task_for(url, layout), scraper.request_for(url))
+        is_first_page = url == target.urls[0] and not scraper.linked
+        last_good = await asyncio.to_thread(scraper.last_run.snapshot) if is_first_page else None
+        task = RepairTask.of(scraper.task_for(url, layout), scraper.request_for(url), last_good)
         trial = await self._run_loop(scraper, task, trials, layout)
         _adopt(scraper, trial, layout)
         if target.heal == "approve" and not scraper.learning and scraper.working_plan.changed:
@@ -82,7 +85,8 @@ class PlanHealer:
                 raise Escalation("budget", message, task.url, trials) from None
         finally:
             self._seconds_spent += time.monotonic() - started
-        escalation = escalation_for(task.target, trials, learning=task.template is None)
+        missing = await asyncio.to_thread(what_is_missing, task, trials[0])
+        escalation = escalation_for(task.target, trials, learning=task.template is None, missing=missing)
         if escalation.kind in ("trial_cap", "no_correction") and (spent := self._stats.usage.exhausted):
             escalation.kind, escalation.message = "budget", f"The model used up {spent}. {escalation.message}"
         if escalation.proposal is not None:
@@ -104,3 +108,7 @@ def _adopt(scraper: PageScraper, trial: Trial, layout: Layout | None, *, for_app
     approvable = is_doubted and scraper.has_public_addresses(trial)
     if scraper.has_moved(trial) or approvable:
         scraper.working_plan.moved[trial.url] = trial.page.url
+    elif trial.address and not scraper.linked and scraper.has_public_addresses(trial):
+        scraper.working_plan.moved[trial.url] = trial.address
+        if trial.reflection and trial.reflection.correction.follows_link and not for_approval:
+            scraper.stats.warn(f"The data of {trial.url} is now read from {trial.address}. Update the target.")

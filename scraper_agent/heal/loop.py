@@ -17,8 +17,12 @@ from scraper_agent.heal.model.critic import Critic
 from scraper_agent.heal.policy import Policy
 from scraper_agent.heal.reflector import BuiltinReflector, Reflector
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.printable import sentences
 from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Trial
+from scraper_agent.verify.verdict import Verdict, no_records
+
+STOPS_EVERY_PAGE = frozenset({"challenge", "rate_limited", "browser_crash", "sign_in"})
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,15 @@ class ReflexionLoop:
 
     async def attempt(self, task: RepairTask, trial: Trial, earlier: Sequence[Trial]) -> None:
         """Has the ReAct actor fill in the trial."""
-        await self.fetcher.retry(partial(act, self.fetcher, task, self.policy, trial, earlier))
+        try:
+            await self.fetcher.retry(partial(act, self.fetcher, task, self.policy, trial, earlier))
+        except FetchError as error:
+            if trial.reflection is None or trial.address is None or error.kind in STOPS_EVERY_PAGE:
+                raise
+            # The target's own page loaded, so only this address is at fault.
+            trial.plan, trial.verdict = None, Verdict([no_records(error.message)])
+            trial.reflection = trial.reflection.with_result(False, sentences([error.message]))
+            return
         # A plan that was learned from examples needs no critic.
         if self.critic and not (task.template is None and task.target.examples):
             await self.critic.review(task, trial)

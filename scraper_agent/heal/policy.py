@@ -48,6 +48,8 @@ class ActorState:
     """Oldest first. The last is this trial's; the corrections of the others failed."""
     dead_ends: Sequence[Locator] = ()
     """Controls that did nothing in earlier trials, or led away from the data."""
+    failed: Sequence[Action] = ()
+    """The actions that earlier trials took."""
     observations: list[Observation] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
 

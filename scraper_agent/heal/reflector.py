@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from scraper_agent.heal.controls import was_open
-from scraper_agent.heal.diagnosis import Diagnosis, diagnoses
+from scraper_agent.heal.corrections import action_for
+from scraper_agent.heal.diagnosis import Diagnosis, by_link, diagnoses
 from scraper_agent.heal.evidence import findings, old_selectors, surroundings
+from scraper_agent.heal.links import links_to_data
+from scraper_agent.heal.remains import what_is_missing
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.heal.validation import describe_validation
 from scraper_agent.printable import sentences
-from scraper_agent.reflection import Evidence, Reflection
+from scraper_agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.trial import Trial
 
 
@@ -29,19 +33,45 @@ class BuiltinReflector:
         return await asyncio.to_thread(self._reflect, task, trials)
 
     def _reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
-        last = trials[-1]
-        if last.snapshot is None:
+        # After a link has failed, the next move starts from the target's own page again.
+        last = next((trial for trial in reversed(trials) if trial.snapshot and trial.address is None), None)
+        if last is None:
             return None
-        failed = {trial.reflection.correction.identity for trial in trials if trial.reflection}
-        pressed = {turn.action.element for trial in trials for turn in trial.turns if turn.action.verb == "click"}
-        untried = [found for found in diagnoses(last.snapshot, task) if found.correction.identity not in failed]
-        if (first := trials[0].snapshot) and len(trials) > 1:  # reopening the tab that failed cannot help
-            untried = [found for found in untried if not was_open(first, found.correction.element)]
-        dead_ends = [control for trial in trials for control in trial.dead_ends]
-        untried = [found for found in untried if found.correction.element not in dead_ends]
-        # A control that an earlier trial happened to press goes last, even if it has not had its own trial.
-        untried.sort(key=lambda found: found.correction.element in pressed)
-        return _reflection(task, last, untried[0]) if untried else None
+        possible = [*diagnoses(last.page, task), *_further_links(task, trials[-1])]
+        untried = [found for found in possible if not _was_tried(found.correction, trials)]
+        untried.sort(key=lambda found: not found.indicated)
+        if len(trials) == 1:
+            return _reflection(task, last, untried[0] if untried else _fresh_load(task, last), trials)
+        return _reflection(task, last, untried[0], trials) if untried else None
+
+
+def _was_tried(correction: Correction, trials: Sequence[Trial]) -> bool:
+    if any(trial.reflection and trial.reflection.correction.identity == correction.identity for trial in trials):
+        return True
+    if len(trials) == 1 or correction.kind == "follow":
+        return False
+    here = [trial for trial in trials[1:] if trial.address is None]
+    if correction.kind in ("relocate", "enter") and any(trial.passes_checks for trial in here):
+        return True  # the same reading would raise the same doubt
+    if trials[0].snapshot and was_open(trials[0].snapshot, correction.element):
+        return True  # reopening the tab that failed cannot help
+    return any(action_for(correction) in trial.taken or correction.element in trial.dead_ends for trial in here)
+
+
+def _further_links(task: RepairTask, trial: Trial) -> list[Diagnosis]:
+    """The links that name the data on a page that a link led to, if that page has no such data itself."""
+    followed = trial.reflection.correction if trial.reflection else None
+    if followed is None or not followed.follows_link or trial.snapshot is None or trial.passes_checks:
+        return []
+    onward = (link for link in links_to_data(trial.snapshot, task) if link.is_clear)
+    return [by_link(link.after(followed.text)) for link in onward]
+
+
+def _fresh_load(task: RepairTask, failed: Trial) -> Diagnosis:
+    """For a page with no sign of any cause. A replay may have had a reused tab, or another variant of the page."""
+    correction = Correction(kind="relocate", instruction="Load the page afresh, and search all of it for the data.")
+    missing = Evidence(kind="finding", detail=what_is_missing(task, failed))
+    return Diagnosis("The data is gone, unless a fresh load shows it.", correction, (missing,))
 
 
 def facts(task: RepairTask, trial: Trial) -> list[Evidence]:
@@ -54,19 +84,19 @@ def facts(task: RepairTask, trial: Trial) -> list[Evidence]:
     return [*findings(trial.verdict), *unproven, *selectors, *surroundings(trial.snapshot)]
 
 
-def _reflection(task: RepairTask, trial: Trial, diagnosis: Diagnosis) -> Reflection:
+def _reflection(task: RepairTask, trial: Trial, diagnosis: Diagnosis, trials: Sequence[Trial]) -> Reflection:
     assert trial.snapshot is not None
     selectors = old_selectors(task.target.shape, task.template, trial.snapshot) if task.template else []
     seen = [fact.detail for fact in findings(trial.verdict)]
     seen += [fact.detail for fact in selectors[:1] if not _is_already_reported(task, trial)]
     doubts = [f"Unproven: {doubt}" for doubt in trial.best.doubts[:1]] if trial.best and trial.verdict.passed else []
-    required = ", ".join(field.name for field in task.target.shape.fields if field.required) or "the fields"
+    before = trials[-1].reflection
+    refuted = [f"The last correction failed: {before.result}"] if before and before.result else []
     return Reflection(
-        observation=sentences([*doubts, *seen]),
+        observation=sentences([*refuted, *doubts, *seen]),
         cause=diagnosis.cause if diagnosis.proven else f"Hypothesis: {diagnosis.cause[0].lower()}{diagnosis.cause[1:]}",
         correction=diagnosis.correction,
-        validation=f"Records with {required} pass the schema and the checks, each value is traced to the page, "
-        "and the new plan passes again on a fresh visit.",
+        validation=describe_validation(diagnosis.correction),
         scope="target" if diagnosis.correction.kind == "follow" else "site",
         evidence=tuple(dict.fromkeys([*diagnosis.evidence, *facts(task, trial)])),
     )

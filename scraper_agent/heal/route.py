@@ -50,7 +50,7 @@ def _step(observation: Observation) -> Step | None:
         return Step(action="click", element=action.element, purpose=action.purpose, optional=action.purpose != "reveal")
     if action.verb == "fill" or action.verb == "select":
         return Step(action=action.verb, element=action.element, text=action.text)
-    if action.verb == "scroll":
+    if action.verb in ("scroll", "enter"):
         return Step(action="scroll", element=action.element, purpose="load")
     return Step(action="wait", purpose="load") if action.verb == "wait" else None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
-from scraper_agent.heal.diagnosis import looks_busy
+from scraper_agent.heal.loading_signs import looks_busy
 from scraper_agent.heal.policy import ActorState, Move, Observation
 from scraper_agent.heal.tab_choice import TabContent, choose_tab
 from scraper_agent.induce.selectors import locator_for

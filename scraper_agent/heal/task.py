@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 from scraper_agent.fetch.request import PageRequest
@@ -12,6 +12,7 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import words
 from scraper_agent.verify.candidate import Search
+from scraper_agent.verify.checks.link_wording import ListNames
 from scraper_agent.verify.checks.route import explains
 from scraper_agent.verify.task import PageTask
 
@@ -21,13 +22,28 @@ class RepairTask(PageTask):
     """A page's task during learning or repair. Searches are slow, so each distinct snapshot is searched once."""
 
     request: PageRequest
+    last_good: Snapshot | None = None
+    """This page as the last verified run saw it."""
     _snapshots: dict[int, Snapshot] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, task: PageTask, request: PageRequest | None = None) -> RepairTask:
+    def of(cls, task: PageTask, request: PageRequest | None = None, last_good: Snapshot | None = None) -> RepairTask:
         """With no `request`, the task's address is opened in the browser."""
         given = {part.name: getattr(task, part.name) for part in fields(PageTask)}
-        return cls(**given, request=request or PageRequest(task.address))
+        return cls(**given, request=request or PageRequest(task.address), last_good=last_good)
+
+    def at(self, address: str) -> RepairTask:
+        """The same task, for a trial that opens another address."""
+        return replace(self, request=replace(self.request, address=address))
+
+    @property
+    def can_act(self) -> bool:
+        """Whether there is a browser to click, scroll and wait in."""
+        return self.target.fetch != "http"
+
+    @cached_property
+    def list_names(self) -> ListNames:
+        return ListNames.of(self, self.last_good, self.synonyms)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

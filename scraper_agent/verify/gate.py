@@ -5,7 +5,7 @@ a reading that is broken. The `Weighing` of the evidence then doubts whatever is
 
 A few checks need what only their caller knows, and so are called from outside:
 - `induce` calls `ranking`, `misfits` and `substitutes` on the scores of a search;
-- `heal` calls `route`, `tabs` and `picks` on what a trial did;
+- `heal` calls `route`, `same_list`, `tabs` and `picks` on what a trial did;
 - `crawl` calls `paging` on a whole list, and `totals` on the whole run.
 """
 

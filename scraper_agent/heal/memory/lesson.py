@@ -24,7 +24,7 @@ LIFETIMES: dict[LessonState, timedelta] = {
 }
 ADVICE_WITHOUT_STEPS: dict[str, str] = {
     "enter": "Look for the data inside a frame or a shadow root.",
-    "follow": "Follow the permanent redirect.",
+    "follow": "The data is at another address: follow the redirect, or the link that names it.",
 }
 """The advice for corrections that need no steps."""
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
 from scraper_agent.heal.diagnosis import diagnoses
 from scraper_agent.heal.memory.from_trial import symptoms
 from scraper_agent.heal.memory.lesson import Lesson
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.heal.validation import describe_validation
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.reflection import Reflection, correction_for_step
+from scraper_agent.reflection import Evidence, Reflection, correction_for_step
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.tabs import terms
 
@@ -50,10 +52,18 @@ def reflection_from_lesson(lesson: Lesson, task: RepairTask, failed: Trial, defa
         return default.model_copy(update={"lesson": lesson.id})
     first, *rest = lesson.route
     changes = {"instruction": lesson.advice, "then": tuple(rest), "advised": lesson.advised}
+    correction = correction_for_step(first).model_copy(update=changes)
+    fact = (
+        Evidence(kind="control", detail=f"`{describe_locator(first.element)}` is on the page")
+        if first.element
+        else None
+    )
     return default.model_copy(
         update={
             "cause": f"Hypothesis: this is the obstacle that {lesson.sources[0].target} met before.",
-            "correction": correction_for_step(first).model_copy(update=changes),
+            "correction": correction,
+            "validation": describe_validation(correction),
+            "evidence": (*filter(None, [fact]), *default.evidence),
             "scope": lesson.scope,
             "lesson": lesson.id,
         }
@@ -64,6 +74,10 @@ def _fits(lesson: Lesson, task: RepairTask, snapshot: Snapshot, default: Reflect
     if _data_is_visible(task, snapshot):  # a remembered route could only lead away from the data
         same_control = not lesson.route or lesson.route[0].element == default.correction.element
         return lesson.kind == default.correction.kind and same_control
+    if lesson.kind == "follow" and not lesson.route:
+        return default.correction.kind == "follow"
+    if lesson.route and not task.can_act:
+        return False
     if not lesson.route:
         best = task.search(snapshot).best
         return bool(lesson.moves) and best is not None and best.verdict.passed

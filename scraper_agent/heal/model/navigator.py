@@ -17,6 +17,7 @@ from scraper_agent.heal.policy import ActorState, Move
 from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.heal.reflector import facts
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.heal.validation import describe_validation
 from scraper_agent.induce.selectors import boundaries_of, locator_for, path_to, selectors_for
 from scraper_agent.page.controls import is_text_box
 from scraper_agent.page.node import Node, squeeze
@@ -40,7 +41,7 @@ class Navigator:
     async def step(self, state: ActorState) -> Move | None:
         """The model's next move, or None if it has none."""
         task, snapshot = state.task, state.now.snapshot
-        if not self._may_ask(snapshot):
+        if not self._may_ask(task, snapshot):
             return None
         outline = Outline(task, snapshot, self._session.stats.redactor)
         done = [turn.action for turn in state.turns] + [Action("click", end) for end in state.dead_ends]
@@ -60,7 +61,7 @@ class Navigator:
     async def reflect(self, task: RepairTask, trials: Sequence[Trial]) -> Reflection | None:
         """The model's reflection on the page as it first loads, or None. It must cite evidence that exists."""
         first = trials[0]
-        if first.snapshot is None or not self._may_ask(snapshot := first.snapshot):
+        if first.snapshot is None or not self._may_ask(task, snapshot := first.snapshot):
             return None
         outline = Outline(task, snapshot, self._session.stats.redactor)
         earlier = [trial.reflection for trial in trials if trial.reflection]
@@ -87,8 +88,8 @@ class Navigator:
 
         return await self._session.ask("reflect", parts, Thoughts, accept, action=outline.actions, evidence=shown)
 
-    def _may_ask(self, snapshot: Snapshot) -> bool:
-        return self._session.available and snapshot not in self._given_up
+    def _may_ask(self, task: RepairTask, snapshot: Snapshot) -> bool:
+        return task.can_act and self._session.available and snapshot not in self._given_up
 
     def _action(
         self,
@@ -142,7 +143,7 @@ def _reflection(answer: Thoughts, correction: Correction, cited: list[Evidence])
         observation=observation,
         cause=f"Hypothesis: {cause.removeprefix('Hypothesis:').strip()}",
         correction=correction,
-        validation=validation,
+        validation=f"{describe_validation(correction)} The model expects: {validation}",
         scope=answer.scope,
         evidence=tuple(cited),
         author="model",

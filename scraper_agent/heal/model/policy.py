@@ -13,9 +13,7 @@ from scraper_agent.heal.policy import ActorState, Move, Policy
 from scraper_agent.heal.reflector import Reflector
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.reflection import Reflection
-from scraper_agent.trial import Action, Trial, Verb
-
-GUESSES: tuple[Verb, ...] = ("scroll", "wait")
+from scraper_agent.trial import Action, Trial
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class ModelPolicy:
         if settled is not None and settled.accepted:
             return Move("The model broke a near tie between readings.", Action("try_plan"), settled)
         if (model_led or last) and state.steps_left > 1:
-            if move := (_untried_guess(state) if last and not model_led else None) or await self.navigator.step(state):
+            if move := await self.navigator.step(state):
                 return move
             if verb == "give_up":
                 settled = await self.judge.settle(state.task, now)
@@ -59,19 +57,6 @@ class ModelPolicy:
         return replace(
             default, doubt=replace(default.doubt, message=f'{default.doubt}. The model would take "{label}"')
         )
-
-
-def _untried_guess(state: ActorState) -> Move | None:
-    """An untried scroll or wait, for the last trial.
-
-    The model used the trials that would have tried them. Trying them here means that a poor model costs no repair.
-    """
-    tried = {reflection.correction.kind for reflection in state.reflections}
-    made = [turn.action for turn in state.turns]
-    if state.now.passes_checks or all(reflection.author != "model" for reflection in state.reflections):
-        return None
-    untried = (Action(verb) for verb in GUESSES if verb not in tried and Action(verb) not in made)
-    return next((Move("This is the last trial, and this has not been tried.", action) for action in untried), None)
 
 
 @dataclass(frozen=True)

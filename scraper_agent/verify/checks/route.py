@@ -5,12 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from scraper_agent.page.controls import is_text_box, name_of
 from scraper_agent.page.currencies import SIGNS
 from scraper_agent.page.node import Node
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Step
 from scraper_agent.target.shape import Record
+from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.checks.link_wording import ListNames
+from scraper_agent.verify.checks.same_list import check_same_list, recurrence
 from scraper_agent.verify.checks.tabs import contradicts, terms
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Doubt
@@ -37,19 +42,27 @@ class TakenStep:
 
 
 def check_route(
-    task: PageTask, steps: Sequence[Step], taken: Sequence[TakenStep], records: list[Record], synonyms: Iterable[str]
+    task: PageTask,
+    steps: Sequence[Step],
+    taken: Sequence[TakenStep],
+    candidate: Candidate,
+    snapshot: Snapshot,
+    names: ListNames,
+    synonyms: Iterable[str],
 ) -> list[Doubt]:
     """Why a person must confirm these steps. Those that a model advised count only as far as the target backs them."""
     if task.template is None and task.target.examples:
         return []  # the examples were found where the steps lead
-    reasons = list(_dropped_entries(task, steps))
+    reasons, records = list(_dropped_entries(task, steps)), candidate.extraction.records
     types_nothing = not any(step.text for step in steps)
     for one in taken:
         if one.left_page and one.step.purpose == "reveal" and _submits_a_query(one.node) and types_nothing:
             reasons.append(f'"{name_of(one.node)}" submits a form that nothing has filled in')
         elif one.advised and (reason := _why_unbacked(task, one, records, synonyms, last=one.step is steps[-1])):
             reasons.append(reason)
-    return [Doubt("route", reason) for reason in reasons]
+    doubts = [Doubt("route", reason) for reason in reasons]
+    links = [name_of(one.node) for one in taken if _is_new_link(task, one, snapshot)]
+    return doubts or (check_same_list(names, " > ".join(links), snapshot, candidate) if links else [])
 
 
 def explains(task: PageTask, label: str, synonyms: Iterable[str]) -> bool:
@@ -83,11 +96,17 @@ def _why_unbacked(
         return None
     if not explains(task, label, synonyms):
         return f'only the model says that "{label}" leads to the wanted data. If it does, name it in `goal`'
-    # That the last run's records are there proves nothing by itself: an archive is where they go.
     followed = taken.left_page and node.closest("a") is not None
-    if followed and not _names_recur(task, records) and (is_neutral(label) or not task.target.shape.many):
+    if followed and not recurrence(task, records).holds and (is_neutral(label) or not task.target.shape.many):
         return f'"{label}" opens another page, and nothing shows that its records are the wanted ones'
     return None
+
+
+def _is_new_link(task: PageTask, taken: TakenStep, snapshot: Snapshot) -> bool:
+    """Whether a click that the old plan did not have led from the page to another, other than by sending a query."""
+    is_click = taken.step.action == "click" and taken.step.purpose == "reveal" and not _submits_a_query(taken.node)
+    is_elsewhere = taken.left_page and urlsplit(snapshot.url).path != urlsplit(task.address).path
+    return is_click and is_elsewhere and task.template is not None and name_of(taken.node) not in task.hints.labels
 
 
 def _dropped_entries(task: PageTask, steps: Sequence[Step]) -> Iterator[str]:
@@ -112,14 +131,6 @@ def _is_a_query(task: PageTask, text: str, records: list[Record]) -> bool:
         return True
     holding = sum(text.casefold() in " ".join(map(str, record.values())).casefold() for record in records)
     return bool(terms(text) - NEUTRAL) and holding == len(records) > 0
-
-
-def _names_recur(task: PageTask, records: list[Record]) -> bool:
-    field = next((field for field in task.target.shape.fields if field.kind == "text" and not field.many), None)
-    if field is None or task.profile is None or not task.profile.records:
-        return False
-    now = {field.of(record) for record in records} - {None}
-    return 2 * sum(field.of(record) in now for record in task.profile.records) >= len(task.profile.records)
 
 
 def _stem(word: str) -> str:
