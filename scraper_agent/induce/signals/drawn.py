@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import replace
+from itertools import islice, pairwise
 
 from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
@@ -27,7 +28,7 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
     label = words(new.label)
     signals = {
         "named": naming(wanted, new.words),
-        "labelled": naming(wanted, labelled),
+        "labelled": max(naming(wanted, labelled), 0.7 * _states_stock(wanted, location)),
         "own label": float(new.firm_label and label in (wanted.name, words(wanted.field.path[-1]) or wanted.name)),
         "named nearby": naming(wanted, new.near),
         "named section": naming(wanted, words(new.section)),
@@ -46,9 +47,10 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         else 0.0,
         "attribute": _is_out_of_sight(wanted, location.rule.read),
         "large type": float("large" in new.traits and wanted.is_figure),
-        "strange name": strangeness(wanted, new.words),
+        "strange name": 0.0 if old and new.firm_label else strangeness(wanted, new.words),
         "far from headline": abs(new.place) if len(location.found) == 1 else 0.0,
         "one of two pieces": float(_is_one_of_two_pieces(location)),
+        "two figures as one": float(wanted.is_figure and _joins_two_figures(location)),
         "a control": float(
             wanted.field.kind != "link" and bool(location.nodes[0].closest("button", "label", "select"))
         ),
@@ -144,9 +146,27 @@ def _is_one_of_two_pieces(location: ValueLocation) -> bool:
     return is_piece and without_figures(node.text).count(text) > 1
 
 
+def _states_stock(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """A phrase that reads as in or out of stock says what it is, in any language. A bare "Yes" does not."""
+    is_stock = wanted.field.kind == "boolean" and "stock" in wanted.concepts
+    return is_stock and location.rule.read == "text" and 4 < len(location.texts[0]) < 30
+
+
+def _joins_two_figures(location: ValueLocation) -> bool:
+    """Whether a figure with decimals runs on into the digits of the next element, as in `<b>4.50</b><i>3 left</i>`."""
+    text = location.texts[0]
+    if not re.search(r"\d[.,]\d{3}", text):
+        return False
+    boxes = ([child.text for child in box.children if child.text] for box in islice(location.nodes[0].walk(), 30))
+    pairs = (pair for parts in boxes for pair in pairwise(parts))
+    return any(re.search(r"\d[.,]\d\d$", one) and other[0].isdigit() and one + other in text for one, other in pairs)
+
+
 def _holds_a_label(location: ValueLocation) -> bool:
     """Whether a text begins with an element that is marked as a label, as `<b>Town</b> Soria` does."""
     node, text = location.nodes[0], location.texts[0]
     first = next(iter(node.children), None)
-    is_marked = first is not None and (first.tag in ("b", "strong", "th", "dt", "label") or first.text.endswith(":"))
-    return is_marked and first is not None and 0 < len(first.text) < min(30, len(text)) and text.startswith(first.text)
+    if first is None or not any(map(str.isalpha, first.text)):
+        return False
+    is_marked = first.tag in ("b", "strong", "th", "dt", "label") or first.text.endswith(":")
+    return is_marked and 0 < len(first.text) < min(30, len(text)) and text.startswith(first.text)

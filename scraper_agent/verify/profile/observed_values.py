@@ -18,11 +18,12 @@ from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import is_cell
-from scraper_agent.page.words import signature
+from scraper_agent.page.words import is_marked_as_note, signature
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.context import address_of, label_of
+from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.surroundings import (
     SIGN,
     Phrase,
@@ -33,6 +34,7 @@ from scraper_agent.verify.profile.surroundings import (
 )
 
 FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
+REFERENCE = re.compile(r"\D*(\d{1,4})(?![.,]?\d) ?[^\W\d]*")
 LONGEST_VALUE = 200
 """A longer text says by itself what it is."""
 BOX = 200
@@ -44,6 +46,15 @@ class SecondFigure(NamedTuple):
 
     text: str
     holder: Node
+
+
+class Reference(NamedTuple):
+    """A whole number in a figure's own wording, such as the 5 in "out of 5" or the 100 in "per 100 g"."""
+
+    mark: int
+    """A fingerprint of the words around it."""
+    figure: int
+    text: str
 
 
 @dataclass(eq=False)
@@ -88,6 +99,8 @@ class ObservedValue:
             return list(stated_units(self.snapshot, self.node)) if self.is_figure else []
         found = [Phrase(self.text, "inside")] if self.field.kind not in ("text", "boolean") else []
         label, is_firm = label_of(self.snapshot, self.node, self.text, self.scope)
+        beside = self.node.parent.children[:6] if is_firm and self.node.parent else []
+        is_firm = is_firm and not any(other.text == label and is_marked_as_note(other) for other in beside)
         found += [Phrase(label, "label")] if is_firm else []
         if not self.is_figure:
             return found + ([] if is_firm else [one._replace(near=False) for one in self._beside("before", 1)])
@@ -95,8 +108,23 @@ class ObservedValue:
         if is_cut and self.text in self.node.text and self.node.text != self.text:
             return found + self._around_cut()
         found += self._left_out()
-        beside = [*self._beside("before", 1 - is_firm), *self._beside("after", 2), *footnote(self.snapshot, self.node)]
-        return found + beside
+        found += [*self._beside("before", 1 - is_firm), *self._beside("after", 2)]
+        return found + list(footnote(self.snapshot, self.node))
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        if self.is_stated or not self.is_figure:
+            return []
+        texts = [one.text for one in self.phrases if one.side != "inside" and one.has_figure and one.is_bound]
+        texts += [self.node.text.partition(self.text)[2][:20].strip()] if self.rule.cut else []
+        found = (match for text in texts if (match := REFERENCE.match(text)) and words_in(match[0]))
+        return [Reference(fingerprint(" ".join(words_in(one[0]))), int(one[1]), one[0]) for one in found]
+
+    @cached_property
+    def has_struck_figure(self) -> bool:
+        """Whether a former price stands in its record, or near it on a page that is one record."""
+        boxes = self.scope.nodes if self.scope.layout != "page" else list(islice(self.node.ancestors(), 3))[-1:]
+        return any(node.struck for box in boxes for node in box.walk())
 
     @cached_property
     def second_figures(self) -> list[SecondFigure]:
@@ -111,7 +139,7 @@ class ObservedValue:
                 continue
             text = box.text
             for taken in sorted({node.text for node in (self.node, *self.others)} - {""}, key=len, reverse=True):
-                text = text.replace(taken, " | ", 1) if any(map(str.isdigit, taken)) else text
+                text = _without(text, taken) if any(map(str.isdigit, taken)) else text
             found += [SecondFigure(match[0], _holder(box, match[0])) for match in islice(pattern.finditer(text), 8)]
         return found
 
@@ -130,13 +158,13 @@ class ObservedValue:
 
     @cached_property
     def parts(self) -> list[Node]:
-        """The elements that begin or end a text that has more in it, as a badge does in a name."""
+        """The elements that begin or end a text that has more in it, and the badges anywhere in it."""
         node = self.node
         if self.field.kind != "text" or self.rule.read != "text" or not node.children:
             return []
         while len(shown := _shown_parts(node)) == 1 and isinstance(shown[0], Node):
             node = shown[0]
-        ends = (shown[0], shown[-1]) if shown else ()
+        ends = dict.fromkeys([*shown[:1], *shown[-1:], *filter(is_marked_as_note, node.children[:6])])
         return [part for part in ends if isinstance(part, Node) and part.text in self.text and part.text != self.text]
 
     @cached_property
@@ -192,12 +220,12 @@ class ObservedValue:
         return [part for part in small if not any(inner.tag in HEADINGS[1:] for inner in part.walk())][-1:]
 
 
-Columns = dict[str, list[ObservedValue]]
+ObservedFields = dict[str, list[ObservedValue]]
 
 
-def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> Columns:
+def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> ObservedFields:
     """By field name. Links, arrays and long texts are left out, as nothing beside them changes what they are."""
-    columns: Columns = {}
+    columns: ObservedFields = {}
     scopes = scopes_in(template, extraction)
     for field in shape.fields:
         rule = template.fields.get(field.name)
@@ -246,7 +274,20 @@ def _like_figures(mark: str) -> re.Pattern[str]:
     return re.compile(rf"{sign} ?{FIGURE}|{FIGURE} ?{sign}")
 
 
+def _whole_figure(text: str) -> re.Pattern[str]:
+    """Finds `£2`, but not in `£26.95`."""
+    return re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)")
+
+
+def _without(text: str, part: str) -> str:
+    rest, count = _whole_figure(part).subn(" | ", text, 1) if text.count(part) > 1 else (text, 0)
+    return rest if count else text.replace(part, " | ", 1)
+
+
 def _holder(box: Node, text: str) -> Node:
     """The smallest element that shows a text."""
-    inner = (child for child in box.children if not (child.hidden or child.struck) and text in child.text)
-    return _holder(child, text) if box.tag != FRAGMENT and (child := next(inner, None)) else box
+    shown = (child for child in box.children if not (child.hidden or child.struck) and text in child.text)
+    inner = list(shown) if box.tag != FRAGMENT else []
+    if len(inner) > 1:
+        inner.sort(key=lambda child: not _whole_figure(text).search(child.text))
+    return _holder(inner[0], text) if inner else box
