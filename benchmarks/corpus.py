@@ -11,6 +11,7 @@ import re
 import runpy
 import tempfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -82,10 +83,17 @@ class Corpus:
     def snapshot(self, name: str, version: str) -> Snapshot:
         return cached_snapshot(f"{name}.{version}")
 
+    def page(self, name: str, version: str) -> bytes:
+        return self._scorer["page_of"](self.folder / "cases" / name, version)
+
+    def serve(self, current: list[bytes]) -> AbstractContextManager[str]:
+        """Serves `current[0]` at the address that it gives, with scripts and subresources off."""
+        return self._scorer["serve"](current)
+
     async def capture(self) -> None:
         pages = {
-            f"{name}.{version}": partial(self._scorer["page_of"], self.folder / "cases" / name, version)
+            f"{name}.{version}": partial(self.page, name, version)
             for name in self.names
             for version in ("before", "after")
         }
-        await capture(self._scorer["serve"], pages)
+        await capture(self.serve, pages)

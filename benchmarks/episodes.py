@@ -1,11 +1,16 @@
-"""Seeded failures for the ablation: a list of products, and the ways in which its page changes."""
+"""The ablation's episodes: a seeded list of products and the ways in which its page changes, or a real redesign."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
+from typing import Any
 
+from benchmarks.corpus import Corpus, is_held_out, site_of
+from fixtures_sites import serve
 from fixtures_sites.obstacles import behind_consent, behind_disclosure, behind_tab, in_frame, in_shadow
 from fixtures_sites.pages import Brand, Part, script_value, table
 from fixtures_sites.site import ESCALATED, HEALED, OK, Record, Site
@@ -25,6 +30,19 @@ SCHEMA = {
     },
 }
 LATE_MS = (2500, 4000)
+GOAL = "Every product with its price"
+OTHER_LISTS = ("Outlet", "Trade prices", "Gift ideas", "Garden", "Members' corner", "Last year's range")
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A site that is being served, with a target for it."""
+
+    target: dict[str, Any]
+    change: Callable[[], None]
+    """Puts the changed page in place of the original."""
+    grade: Callable[[list[Record]], str]
+    is_solvable: bool = True
 
 
 @dataclass(frozen=True)
@@ -92,6 +110,18 @@ def _linked(draw: Draw) -> Part:
     return Part(f'<p><a href="/range">{draw.label}</a></p>', routes={"/range": BRAND.page(draw.cards.html)})
 
 
+def _look_alikes(draw: Draw, *, with_the_list: bool) -> Part:
+    """Links to lists that have the same products at other prices, and perhaps one to the list itself."""
+    pages = [(draw.label, draw.cards.html)] * with_the_list
+    for label in draw.random.sample(OTHER_LISTS, 3):
+        others = [one | {"price": round(one["price"] * draw.random.uniform(0.6, 0.95), 2)} for one in draw.records]
+        heading = draw.random.choice((f"<h2>{label}</h2>", ""))
+        pages.append((label, heading + replace(draw, records=others).cards.html))
+    draw.random.shuffle(pages)
+    links = "".join(f'<p><a href="/c/{number}">{label}</a></p>' for number, (label, _) in enumerate(pages))
+    return Part(links, routes={f"/c/{number}": BRAND.page(html) for number, (_, html) in enumerate(pages)})
+
+
 def _tab(draw: Draw, part: Part) -> Part:
     return behind_tab(part, draw.label, "Made to last, in small workshops.")
 
@@ -112,13 +142,43 @@ FAMILIES: dict[str, Callable[[Draw], Part]] = {
     "button among decoys": _among_decoys,
     "consent, tab and iframe": lambda draw: behind_consent(_tab(draw, in_frame(draw.cards, "/embed", "Range"))),
     "moved behind a link": _linked,
+    "link among look-alikes": partial(_look_alikes, with_the_list=True),
+    "only look-alikes left": partial(_look_alikes, with_the_list=False),
     "prices removed": lambda draw: _cards(draw.records, "product", "name", "delivery", "Delivery $4.95"),
 }
-HOPELESS = ("prices removed",)
+HOPELESS = ("only look-alikes left", "prices removed")
 """The right outcome is an escalation."""
 
 
-def episode(family: str, seed: int) -> Site:
+@contextmanager
+def seeded_episode(family: str, seed: int) -> Iterator[Episode]:
+    site = _site(family, seed)
+    truth = site.versions["changed"].records
+    with serve(site) as server:
+        target = {"url": server.url, "goal": GOAL, "schema": SCHEMA, "examples": server.records[:2]}
+        change = partial(server.switch, "changed")
+        yield Episode(target, change, lambda records: "right" if records == truth else "wrong", bool(truth))
+
+
+def real_cases(corpus: Corpus, count: int) -> list[str]:
+    """A fixed sample of the redesigns, without the sites that are set aside."""
+    names = [name for name in corpus.names if not name.startswith("steady-") and not is_held_out(site_of(name))]
+    return Random(0).sample(names, len(names))[:count]
+
+
+@contextmanager
+def real_episode(corpus: Corpus, name: str) -> Iterator[Episode]:
+    case, current = corpus.case(name), [corpus.page(name, "before")]
+
+    def change() -> None:
+        current[0] = corpus.page(name, "after")
+
+    with corpus.serve(current) as url:
+        target = corpus.target(case, "before") | {"url": url}
+        yield Episode(target, change, lambda records: corpus.grade(records, case, "after"))
+
+
+def _site(family: str, seed: int) -> Site:
     """A site with the versions "original" and "changed". Half of the products change too, and every price."""
     random = Random(f"{family} {seed}")
     names = random.sample([f"{adjective} {noun}" for adjective in ADJECTIVES for noun in NOUNS], 12)

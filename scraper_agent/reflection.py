@@ -21,7 +21,7 @@ CorrectionKind = Literal[
     "select",  # choose what the target names in a drop-down
     "page",  # the list is paginated differently
     "step",  # an element that one of the target's own steps names has changed
-    "login",  # the sign-in form has moved
+    "login",  # the sign-in form has moved, or was rebuilt
 ]
 EvidenceKind = Literal["finding", "selector", "frame", "shadow", "overlay", "control", "console", "network", "redirect"]
 

@@ -58,6 +58,8 @@ class Crawler:
         teaching_changed = stored and stored.teaching != target.teaching and is_taught
         replayed = None if teaching_changed else stored
         self.learning = replayed is None
+        self.repaired_access = False
+        """Whether the run repaired the login or one of the target's steps, which are no part of the plan."""
         self._list_target = list_page_target(target)
         self.working_plan = WorkingPlan(self._list_target, replayed, stats.redactor, detail_page_target(target))
         files = store.runs.last_good_files(target.name)
@@ -74,11 +76,16 @@ class Crawler:
     async def crawl(self, browser: Browser) -> None:
         """Returns when the whole run has verified, with its records in the spool. Raises Escalation or Transient."""
         fetcher = Fetcher(self.target, browser, self._stats.redactor, self._store, self._stats.warn)
-        with closing(self._checkpoint):
-            with self._resumable():
-                async with aclosing(fetcher), self._time_limit():
-                    await self._scrape_pages(fetcher)
-            self._check_run(self._fill_spool())
+        try:
+            with closing(self._checkpoint):
+                with self._resumable():
+                    async with aclosing(fetcher), self._time_limit():
+                        await self._scrape_pages(fetcher)
+                self._check_run(self._fill_spool())
+            fetcher.repairs.confirm()
+        finally:
+            self._stats.reflections[:0] = fetcher.repairs.reflections
+        self.repaired_access = bool(fetcher.repairs.reflections)
         if self._healer is not None:
             self._healer.confirm()
 

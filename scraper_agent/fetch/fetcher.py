@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from loguru import logger
 
+from scraper_agent.fetch.access_repairs import AccessRepairs
 from scraper_agent.fetch.backoff import with_backoff
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.connection import Cookie, merge_cookies
@@ -54,6 +55,7 @@ class Fetcher:
         self.tabs = Tabs(target, browser, self._redactor)
         self.carries_cookies = target.pages != 1 or target.detail is not None
         """Whether one page's cookies go on to the next."""
+        self.repairs = AccessRepairs(target, store)
         self._step_memory = StepMemory(target, store)
         self._last_visit, self._repeating_steps = _LastVisit(), asyncio.Lock()
         self._session = None
@@ -61,9 +63,8 @@ class Fetcher:
             from scraper_agent.fetch.login.session import Session
             from scraper_agent.fetch.login.session_store import SessionStore
 
-            self._session = Session(
-                target, login, SessionStore(target, login, store), self.tabs.new, self._redactor.add_secrets
-            )
+            sessions = SessionStore(target, login, store)
+            self._session = Session(target, login, sessions, self.tabs.new, self._redactor.add_secrets, self.repairs)
 
     async def aclose(self) -> None:
         await self.tabs.aclose()
@@ -83,7 +84,7 @@ class Fetcher:
             tab.check_signed_in = check_signed_in
             await tab.open(address)
             if self.target.steps and not request.linked:
-                await UserSteps(self.target, tab, self._step_memory, self._warn).take()
+                await UserSteps(self.target, tab, self._step_memory, self.repairs, self._warn).take()
                 last.steps_address = address
                 await self._keep_cookies(tab, generation)
             if request.prepare is not None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import cast
 
+from scraper_agent.fetch.access_repairs import VALIDATION, AccessRepairs
 from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked
 from scraper_agent.fetch.forms import accessible_names
@@ -28,6 +29,7 @@ from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub, sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words, seen_text
+from scraper_agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
@@ -65,11 +67,12 @@ class StepMemory:
 
 @dataclass
 class UserSteps:
-    """Takes the target's steps in one tab. Under `heal: auto`, it follows a changed element and warns about it."""
+    """Takes the target's steps in one tab. Under `heal: auto`, following a changed element is a repair."""
 
     target: Target
     tab: Tab
     memory: StepMemory
+    repairs: AccessRepairs
     warn: Callable[[str], None]
     _before: frozenset[str] | None = field(default=None, init=False)
     """The texts on the page before the latest action."""
@@ -106,7 +109,8 @@ class UserSteps:
             raise ActionFailed(many if match.nodes else "no visible element fits it. Correct the step in the target")
         node = match.nodes[0]
         if match.moved:
-            self._accept_substitute(step, f"{node!r} {next(iter(accessible_names(snapshot, node)), '')[:60]!r}")
+            label = next(iter(accessible_names(snapshot, node)), "")[:60]
+            self._accept_substitute(step, f"{node!r} {label!r}", label)
         self._before = frozenset(part.own_text for part in snapshot.page.nodes if not part.hidden)
         if verb == "click":
             renamed = match.moved and known is not None and describe_element(snapshot, verb, node).label != known.label
@@ -152,7 +156,7 @@ class UserSteps:
         substitute = self._new_content(settled.snapshot, known) if known and looks_like_css(name) else None
         if substitute is None:
             raise ActionFailed("it did not appear")
-        self._accept_substitute(step, repr(substitute))
+        self._accept_substitute(step, repr(substitute), substitute.tag)
 
     def _new_content(self, snapshot: Snapshot, known: KnownElement) -> Node | None:
         """A substitute for a `wait` selector: a new element that is worded like the old one, or else a new list."""
@@ -173,11 +177,24 @@ class UserSteps:
                 return node
         return None
 
-    def _accept_substitute(self, step: str, found: str) -> None:
-        """Warns that another element is used for the step. Raises ActionFailed unless `heal` is `auto`."""
-        if self.target.heal != "auto":
-            raise ActionFailed(f"it now seems to be {found}, but `heal` is {self.target.heal}. Correct the step")
+    def _accept_substitute(self, step: str, found: str, name: str) -> None:
+        """Uses another element for the step, known by `name` from then on. Raises ActionFailed if repairs are off."""
+        if not self.repairs.are_allowed:
+            why = "limits.trials is 0" if self.target.heal == "auto" else f"`heal` is {self.target.heal}"
+            raise ActionFailed(f"it now seems to be {found}, but {why}. Correct the step")
+        self.repairs.note(step, name, _reflection(step, found))
         self.warn(f"The step `{step}` no longer fits the page, so {found} was used. Update the target.")
+
+
+def _reflection(step: str, found: str) -> Reflection:
+    return Reflection(
+        observation=f"The step `{step}` no longer fits the page.",
+        cause="Hypothesis: its element was renamed or moved.",
+        correction=Correction(kind="step", instruction=f"Take the step `{step}` with {found}."),
+        validation=VALIDATION,
+        scope="target",
+        evidence=(Evidence(kind="control", detail=f"{found} is like the element that the step last used"),),
+    )
 
 
 def _shows(snapshot: Snapshot, name: str) -> bool:

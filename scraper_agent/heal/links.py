@@ -64,7 +64,7 @@ def links_to_data(snapshot: Snapshot, task: RepairTask) -> list[Link]:
 
 def _pointed_to(snapshot: Snapshot, task: RepairTask) -> Iterator[Link]:
     names, links = task.list_names, _possible_links(snapshot, task)
-    old = {name_of(node) for node, _ in _links(task.last_good)} if task.last_good else set()
+    old = {name_of(node) for node, _ in named_links(task.last_good)} if task.last_good else set()
     main = [node for node, _ in links if not regions_of(snapshot).is_boilerplate(node) and not node.closest("header")]
     new = [node for node, _ in links if task.last_good and name_of(node) not in old]
     general = [node for node, _ in links if (node in main or node in new) and not telling_words(name_of(node))]
@@ -88,7 +88,7 @@ def _possible_links(snapshot: Snapshot, task: RepairTask) -> list[tuple[Node, st
     here = {resolved(url, "") for url in (snapshot.url, task.address)}
     return [
         (node, address)
-        for node, address in _links(snapshot)
+        for node, address in named_links(snapshot)
         if address not in here
         and same_site(host_of(address), host_of(snapshot.url))
         and not FILE.search(urlsplit(address).path)
@@ -99,7 +99,7 @@ def _possible_links(snapshot: Snapshot, task: RepairTask) -> list[tuple[Node, st
 
 
 @per_snapshot
-def _links(snapshot: Snapshot) -> list[tuple[Node, str]]:
+def named_links(snapshot: Snapshot) -> list[tuple[Node, str]]:
     """The links that a reader can reach, which includes those in a closed menu."""
     anchors = (node for node in snapshot.page.nodes if node.tag == "a" and "download" not in node.attrs)
     shown = (node for node in anchors if (not node.hidden or node.closest("nav")) and "href" in node.attrs)

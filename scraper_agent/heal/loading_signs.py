@@ -24,6 +24,8 @@ SETS_TIMER = re.compile(r"setTimeout|setInterval|WebSocket|EventSource")
 
 
 class Sign(NamedTuple):
+    """A fact which suggests that the page is not complete."""
+
     fact: Evidence
     is_clear: bool
     """Whether the page itself says that something is to come."""

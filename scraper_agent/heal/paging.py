@@ -37,11 +37,12 @@ def repair_paging(scraper: PageScraper, rule: Paging, number: int, last: Trial, 
 
 
 def _reflection(seen: str, how: str, records: int) -> Reflection:
-    return Reflection(
+    reflection = Reflection(
         observation=f"{seen}.",
         cause="The site pages this list in another way.",
         correction=Correction(kind="page", instruction=f"To get more of the list, {how}.", advised=False),
-        validation="It brings records that were not read before, they pass every check, and the list reaches its end.",
+        validation="It brings records that were not read before, and they pass every check.",
         scope="target",
         evidence=(Evidence(kind="control", detail=f"{records} records show after we {how}"),),
     )
+    return reflection.with_result(True, reflection.validation)  # the paginator offers only a rule that passed this test

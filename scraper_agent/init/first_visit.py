@@ -14,7 +14,7 @@ from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.fetch.waiting import SETTLE_TIMEOUT, settled_page, wait_for_change
 from scraper_agent.heal.controls import openers
-from scraper_agent.heal.diagnosis import looks_busy
+from scraper_agent.heal.loading_signs import looks_busy
 from scraper_agent.init.discovery import RecordGuess
 from scraper_agent.page.controls import is_open_or_selected, name_of
 from scraper_agent.page.node import Node

@@ -38,7 +38,8 @@ def publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
 
 def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
     target, stats, count = run.target, run.stats, len(crawler.spool)
-    status: Status = "learned" if crawler.learning else "healed" if crawler.working_plan.changed else "ok"
+    is_repaired = crawler.working_plan.changed or crawler.repaired_access
+    status: Status = "learned" if crawler.learning else "healed" if is_repaired else "ok"
     plan, profiles = crawler.working_plan.final()
     stored = run.store.plans.save(
         target.name,

@@ -16,9 +16,11 @@ from typing import TypeVar
 
 from loguru import logger
 
+from scraper_agent.fetch.access_repairs import AccessRepairs
 from scraper_agent.fetch.connection import Cookie, StorageState, cookie_id, secrets_in
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, SignedOut, Transient
 from scraper_agent.fetch.login.form import LoginState, login_state_of
+from scraper_agent.fetch.login.form_change import note_form
 from scraper_agent.fetch.login.session_store import PasswordAttempts, SavedSession, SessionStore
 from scraper_agent.fetch.login.sign_in import SIGN_IN_TIMEOUT, SignIn
 from scraper_agent.fetch.tab import Tab
@@ -54,6 +56,7 @@ class Session:
         session_store: SessionStore,
         open_tab: TabOpener,
         hide: Callable[[Iterable[str]], None],
+        repairs: AccessRepairs,
     ) -> None:
         self._target, self._login, self._session_store, self._open, self._hide = (
             target,
@@ -62,6 +65,7 @@ class Session:
             open_tab,
             hide,
         )
+        self._repairs = repairs
         self._saved = SavedSession()
         self._loaded = False
         self._failure: Blocked | None = None
@@ -225,8 +229,9 @@ class Session:
             attempts.unanswered += 1
             self._session_store.record(attempts)
 
+        sign_in = SignIn(tab, self._login, count_attempt)
         try:
-            rejection = await SignIn(tab, self._login, count_attempt).run(self._target.urls[0])
+            rejection = await sign_in.run(self._target.urls[0])
         except (Blocked, Refused) as error:
             if attempts.unanswered == before:
                 raise
@@ -241,6 +246,7 @@ class Session:
                 reply,
             )
         self._session_store.record(PasswordAttempts(worked=True))
+        note_form(self._repairs, sign_in.seen)
 
     async def _sign_in_worked(self, tab: Tab, reply: Snapshot, rejection: str | None) -> bool:
         """Whether signing in worked. If the reply to the form leaves that unclear, the target's first page decides."""

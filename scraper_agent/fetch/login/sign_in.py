@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scraper_agent.fetch.actions import despite_overlays
 from scraper_agent.fetch.errors import ActionFailed, Blocked, Gone, Refused, Transient
 from scraper_agent.fetch.login.form import LoginForm, find_login_form, login_state_of, rejection_on, sign_in_control
+from scraper_agent.fetch.login.form_change import describe_form
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.triage import triage
 from scraper_agent.page.snapshot import Snapshot
@@ -24,6 +25,8 @@ class SignIn:
     login: Login
     before_submit: Callable[[], None]
     """Called just before the password is submitted."""
+    seen: list[str] = field(default_factory=list, init=False)
+    """What it met on its way to the password."""
 
     async def run(self, fallback: str) -> str | None:
         """Signs in. Returns the evidence that the site rejected the password, or None if there is none.
@@ -35,6 +38,7 @@ class SignIn:
         try:
             await self.tab.open(self.login.url)
         except Gone:
+            self.seen.append("The address in `login` is gone")
             await self.tab.open(fallback)
         form = await despite_overlays(self.tab, self._reach_form)
         if form.password is None:
@@ -49,6 +53,7 @@ class SignIn:
             await self.tab.click(control, "tab")
             snapshot = (await self.tab.settle(lambda seen: find_login_form(seen) and True, SIGN_IN_TIMEOUT)).snapshot
         if form := find_login_form(snapshot):
+            self.seen.append(f"The form has: {describe_form(snapshot, form)}")
             return form
         if isinstance(error := triage(snapshot, has_data=False), Transient):
             raise error
@@ -80,8 +85,8 @@ class SignIn:
             now = await form()
             if now.submit is not None:
                 await self.tab.click(now.submit, "user", before=self.before_submit if with_password else None)
-            elif field := now.password or now.user:
-                await self.tab.enter(field, before=self.before_submit if with_password else None)
+            elif box := now.password or now.user:
+                await self.tab.enter(box, before=self.before_submit if with_password else None)
 
         await despite_overlays(self.tab, fill)
         await despite_overlays(self.tab, submit)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from os.path import commonprefix
 from urllib.parse import unquote, urlsplit
 
 from scraper_agent.page.regions import regions_of
@@ -19,9 +18,9 @@ NEUTRAL_WORDS = frozenset(
         for all every each list listing overview full complete whole entire compare here now current shop store range
         catalog catalogue selection collection assortment products items page moved has have
         alle allen alles unser unsere die der das den zum zur zu und mit mehr hier jetzt anzeigen ansehen zeigen
-        entdecken durchsuchen weiter liste übersicht gesamte gesamten ganze komplette aktuelle sortiment katalog produkte
-        tous toutes tout toute nos notre le la les des du de et avec voir afficher découvrir parcourir consulter ici
-        complet complète gamme boutique produits
+        entdecken durchsuchen weiter liste übersicht gesamte gesamten ganze komplette aktuelle sortiment katalog
+        produkte tous toutes tout toute nos notre le la les des du de et avec voir afficher découvrir parcourir consulter
+        ici complet complète gamme boutique produits
         todo toda todos todas nuestro nuestra nuestros nuestras el los las con ver mostrar explorar aquí lista completo
         completa catálogo tienda productos nossos nossas os as com veja loja produtos
         tutto tutti tutte nostri nostre il gli vedi mostra scopri sfoglia guarda elenco negozio prodotti
@@ -137,5 +136,5 @@ def _is_covered(word: str, known: frozenset[str]) -> bool:
 def _is_form_of(one: str, other: str) -> bool:
     """Whether two words differ only in a short ending, as "price" and "pricing" do."""
     short, long = sorted((one, other), key=len)
-    stem = len(commonprefix([one, other]))
+    stem = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
     return long in (short, f"{short}s") or (stem >= max(4, len(short) - 1) and len(long) - stem <= LONGEST_ENDING)

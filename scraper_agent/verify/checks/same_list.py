@@ -89,8 +89,10 @@ def _why_unproven(names: ListNames, label: str, snapshot: Snapshot, candidate: C
         is_restocked = is_named and is_old_heading and task.target.shape.many
         return None if is_restocked else f"it has only {len(again.pairs)} of the {again.old} last good records"
     if new := names.unexplained(f"{label} {heading}"):
-        is_backed = is_named or (bool(telling_words(heading)) and not names.unexplained(heading))
-        if not is_backed or not _is_unchanged(task, again):
+        # An archive has the last good records too, so they excuse a new word only if the label names the list.
+        is_known_heading = bool(telling_words(heading)) and not names.unexplained(heading)
+        is_backed = is_named or (is_known_heading and names.names_list(label))
+        if not (is_backed and task.target.shape.many and _is_unchanged(task, again)):
             return f'nothing explains "{excerpt(" ".join(new), 60)}"'
     elif not is_named and (field := _moved_together(task, again)):
         return f"every {field} there is far from its last value"
