@@ -36,7 +36,8 @@ def tables(rows: list[Row]) -> str:
         if pairs
     ]
     hopeless = {arm: [row["trials"] for row in _of(rows, arm) if not row["solvable"]] for arm in arms}
-    repeats += [f"Trials where the data is gone, {arm}: {mean(used):.1f}." for arm, used in hopeless.items() if used]
+    if spent := ", ".join(f"{arm} {mean(used):.1f}" for arm, used in hopeless.items() if used):
+        repeats.append(f"Trials where the data is gone: {spent}.")
     return "\n\n".join(
         [totals, _table(["Family", *arms], lines), f"Never succeeds: {', '.join(never) or 'none'}.", *repeats]
     )

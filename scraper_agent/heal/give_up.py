@@ -15,8 +15,9 @@ def escalation_for(target: Target, trials: list[Trial], *, learning: bool, missi
     if passing:
         proposal = max(reversed(passing), key=_merit)
         doubts = "; ".join(doubt.message.rstrip(".") for doubt in proposal.candidates[0].doubts)
+        message = f"A plan for {url} passes the checks but is unproven: {doubts}."
         return Escalation(
-            "doubt", f"A plan for {url} passes the checks but is unproven: {doubts}.", url, trials, proposal
+            "doubt", f"{missing} {message}".lstrip() if proposal.address else message, url, trials, proposal
         )
     what = describe_failure(trials[0])
     if learning and target.examples:

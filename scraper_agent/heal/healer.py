@@ -19,6 +19,7 @@ from scraper_agent.heal.task import RepairTask
 from scraper_agent.plan import Paging
 from scraper_agent.store import Store
 from scraper_agent.trial import Trial
+from scraper_agent.verify.checks.redirects import has_moved
 from scraper_agent.verify.verdict import no_records
 
 
@@ -109,6 +110,6 @@ def _adopt(scraper: PageScraper, trial: Trial, layout: Layout | None, *, for_app
     if scraper.has_moved(trial) or approvable:
         scraper.working_plan.moved[trial.url] = trial.page.url
     elif trial.address and not scraper.linked and scraper.has_public_addresses(trial):
-        scraper.working_plan.moved[trial.url] = trial.address
-        if trial.reflection and trial.reflection.correction.follows_link and not for_approval:
-            scraper.stats.warn(f"The data of {trial.url} is now read from {trial.address}. Update the target.")
+        scraper.working_plan.moved[trial.url] = (
+            trial.page.url if has_moved(trial.address, trial.page) else trial.address
+        )

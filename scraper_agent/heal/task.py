@@ -34,7 +34,7 @@ class RepairTask(PageTask):
 
     def at(self, address: str) -> RepairTask:
         """The same task, for a trial that opens another address."""
-        return replace(self, request=replace(self.request, address=address))
+        return replace(self, address=address, request=replace(self.request, address=address))
 
     @property
     def can_act(self) -> bool:

@@ -59,7 +59,7 @@ def test_a_move_into_a_frame_is_explained_and_healed(job):
 
     assert (result.status, result.trials, result.records) == ("healed", 1, records(OLD))
     (reflection,) = result.reflections
-    assert reflection.correction.kind == "enter"
+    assert (reflection.correction.kind, reflection.held) == ("enter", True)
     assert "iframe" in reflection.cause
     assert "matches 0 visible elements (3 across a frame or shadow boundary)" in reflection.observation
     assert any(fact.kind == "frame" and "/embed/plans" in fact.detail for fact in reflection.evidence)
@@ -107,7 +107,7 @@ def test_steps_that_are_no_longer_needed_are_dropped(job):
     assert plan_of(job).steps == ()
 
 
-def test_a_hopeless_page_uses_up_the_cap_on_different_corrections(job, tmp_path):
+def test_a_hopeless_page_escalates_after_one_trial_and_says_what_is_missing(job, tmp_path):
     job = job("pricing", "output: out.jsonl\n")
     job.learn()
     published = (tmp_path / "out.jsonl").read_bytes()
@@ -115,9 +115,11 @@ def test_a_hopeless_page_uses_up_the_cap_on_different_corrections(job, tmp_path)
 
     result = job.run()
 
-    assert (result.status, result.failure.kind, result.trials, result.records) == ("escalated", "trial_cap", 3, [])
-    assert len({reflection.correction.identity for reflection in result.reflections}) == 3
-    assert all(reflection.cause.startswith("Hypothesis:") for reflection in result.reflections)
+    assert (result.status, result.failure.kind, result.trials, result.records) == ("escalated", "no_correction", 1, [])
+    assert "their price is missing" in result.failure.message
+    (reflection,) = result.reflections
+    assert reflection.cause.startswith("Hypothesis:") and reflection.held is False
+    assert "<dt>Result</dt>" in Path(result.report).read_text()
     assert Path(result.report).read_text().count("data:image/") >= 2
     assert (tmp_path / "out.jsonl").read_bytes() == published
     job.site.switch("original")
@@ -127,7 +129,7 @@ def test_a_hopeless_page_uses_up_the_cap_on_different_corrections(job, tmp_path)
 
 @pytest.mark.parametrize(
     ("limits", "kind", "trials"),
-    [("{trials: 9}", "no_correction", 3), ("{trials: 0}", "trial_cap", 0), ("{seconds: 0.001}", "budget", 0)],
+    [("{trials: 9}", "no_correction", 1), ("{trials: 0}", "trial_cap", 0), ("{seconds: 0.001}", "budget", 0)],
 )
 @pytest.mark.full
 def test_limits_end_a_repair(page_job, limits, kind, trials):

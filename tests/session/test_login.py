@@ -59,9 +59,12 @@ def test_a_session_is_kept_privately_and_renewed_through_a_rebuilt_form(member, 
     club.sessions.clear()
     club.form = TWO_STEPS
     result = member()
-    assert (result.status, result.records, club.passwords_sent) == ("ok", RECORDS, [PASSWORD] * 2)
+    assert (result.status, result.records, club.passwords_sent) == ("healed", RECORDS, [PASSWORD] * 2)
+    assert [(one.correction.kind, one.held) for one in result.reflections] == [("login", True)]
     assert member().status == "ok"
     assert len(club.passwords_sent) == 2
+    club.sessions.clear()
+    assert (member().status, len(club.passwords_sent)) == ("ok", 3)
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,11 @@ def test_elements_are_found_again_when_they_move(shop):
     assert (first.records, first.warnings) == (RECORDS, [])
     new_ids = calculator([("b7", "Delivery postcode"), ("b8", "Billing postcode")], "See the prices", "done")
     swapped_ids = calculator([("to", "Billing postcode"), ("from", "Delivery postcode")])
-    for page in (new_ids, swapped_ids):
+    # The second page needs the substitute that the first has verified.
+    for page, status, repairs in [(new_ids, "healed", {("step", True)}), (swapped_ids, "ok", set())]:
         result = shop(page)
-        assert (result.failure, result.records) == (None, RECORDS)
+        assert (result.status, result.records) == (status, RECORDS)
+        assert {(one.correction.kind, one.held) for one in result.reflections} == repairs
         assert any("fill: #to" in warning and "Delivery postcode" in warning for warning in result.warnings)
     assert shop(new_ids, heal="off").failure.kind == "step"
 

@@ -19,8 +19,8 @@ NEUTRAL_WORDS = frozenset(
         catalog catalogue selection collection assortment products items page moved has have
         alle allen alles unser unsere die der das den zum zur zu und mit mehr hier jetzt anzeigen ansehen zeigen
         entdecken durchsuchen weiter liste übersicht gesamte gesamten ganze komplette aktuelle sortiment katalog
-        produkte tous toutes tout toute nos notre le la les des du de et avec voir afficher découvrir parcourir consulter
-        ici complet complète gamme boutique produits
+        produkte tous toutes tout toute nos notre le la les des du de et avec voir afficher découvrir parcourir
+        consulter ici complet complète gamme boutique produits
         todo toda todos todas nuestro nuestra nuestros nuestras el los las con ver mostrar explorar aquí lista completo
         completa catálogo tienda productos nossos nossas os as com veja loja produtos
         tutto tutti tutte nostri nostre il gli vedi mostra scopri sfoglia guarda elenco negozio prodotti
@@ -28,7 +28,7 @@ NEUTRAL_WORDS = frozenset(
         alla våra vores våre och og se visa vis hela hele produkter kaikki katso näytä selaa tuotteet
         wszystkie wszystko nasze zobacz pokaż przeglądaj pełna oferta produkty všechny vše zobrazit
         tüm tümü tümünü bütün gör göster ürünler összes toate vezi semua lihat xem tất cả όλα όλες δείτε
-        все вся весь всі наши наш смотреть посмотреть показать перейти дивитися каталог список товары
+        все вся всю всех весь всі наши наш смотреть посмотреть показать перейти дивитися каталог список товары
         عرض كل جميع الكل 전체 모든 모두 보기 전체보기 목록"""
     ).split()
 )
