@@ -1,4 +1,4 @@
-"""A price list, and redesigns of it that the built-in policy cannot heal: they need a guide, or a tie broken."""
+"""A price list, and redesigns of it that need a link followed, a guide, or a tie broken."""
 
 from __future__ import annotations
 

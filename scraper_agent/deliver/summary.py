@@ -25,7 +25,7 @@ EXIT_CODES: dict[Status, int] = {
 
 FailureKind = Literal[
     "trial_cap",  # escalated: every trial failed
-    "no_correction",  # escalated: nothing untried remained before the cap
+    "no_correction",  # escalated: nothing pointed to another correction before the cap
     "budget",  # escalated: limits.seconds, limits.run_seconds or one of the model's limits ran out
     "examples",  # escalated: the target's examples are not on the page
     "check",  # escalated: the pages were read, but the run as a whole fails one of the target's checks

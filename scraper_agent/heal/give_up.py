@@ -37,8 +37,9 @@ def escalation_for(target: Target, trials: list[Trial], *, learning: bool, missi
 
 
 def _merit(trial: Trial) -> tuple[bool, bool, float]:
-    """Which unproven plan to propose. One that reads the target's own page goes before one behind a link."""
-    return trial.conclusive, trial.address is None, trial.reading.score
+    """Which unproven plan to propose. One that reads the target's own page goes before one that leads elsewhere."""
+    is_elsewhere = trial.address is not None or any(doubt.kind == "route" for doubt in trial.reading.doubts)
+    return trial.conclusive, not is_elsewhere, trial.reading.score
 
 
 def describe_failure(trial: Trial) -> str:

@@ -75,6 +75,8 @@ def _pointed_to(snapshot: Snapshot, task: RepairTask) -> Iterator[Link]:
             yield Link(label, address, "names the wanted data", 2, node in main or node in new)
         elif node in general and len(general) <= FEW:
             yield Link(label, address, "offers a whole list", 1, False)
+        elif label in old and names.unexplained(label):
+            continue  # it stood beside the list, so it leads to something else
         elif names.names_list(label) or names.names_list(path_words(address).rpartition(" ")[2]):
             yield Link(label, address, "has a word for the wanted data", int(node in prominent), False)
         elif node in prominent and len(prominent) <= FEW:

@@ -1,11 +1,14 @@
 """Which links are followed, and when the page behind one counts as the same list."""
 
+from dataclasses import replace
+
 import pytest
 
 from scraper_agent.heal.links import links_to_data
 from scraper_agent.verify.checks.same_list import check_same_list
 from tests.heal.failures import CHEAPER, OTHERS, REPRICED, STOCK, cards, snapshot, task_for
 
+GARDEN = '<a href="/c/0">Garden furniture</a>'
 LANGUAGES = [
     ("Furniture", "Browse all furniture", "Outlet: damaged seconds"),
     ("Möbel", "Alle Möbel ansehen", "Möbel mit kleinen Fehlern"),
@@ -60,6 +63,12 @@ def test_the_goal_can_name_the_list():
 )
 def test_links_that_are_never_opened(link):
     assert links_to_data(snapshot(f"<h1>Welcome</h1><p>{link}</p>"), task_for()) == []
+
+
+def test_a_narrower_link_is_tried_only_if_it_did_not_stand_beside_the_list():
+    task, seen = task_for(), landing("Garden furniture")
+    assert len(links_to_data(seen, task)) == 1
+    assert links_to_data(seen, replace(task, last_good=snapshot(f"<h1>Furniture</h1>{GARDEN}"))) == []
 
 
 def test_no_link_is_followed_while_the_list_is_on_the_page():

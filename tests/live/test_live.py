@@ -14,7 +14,7 @@ EXTRA = "examples: [{plan: Starter, price: 29}]\nmodel: {timeout: 600, max_calls
 pytestmark = [pytest.mark.live, pytest.mark.skipif(not MODEL, reason="SCRAPER_LIVE_MODEL is not set")]
 
 
-@pytest.mark.parametrize("version", ["link", "picker", "search", "tie", "shipping"])
+@pytest.mark.parametrize("version", ["picker", "search", "tie", "shipping"])
 def test_a_real_model_heals_or_escalates(tmp_path, monkeypatch, version):
     monkeypatch.delenv("SCRAPER_MODEL", raising=False)
     with serve(DETOURS) as site:

@@ -45,7 +45,6 @@ def junk(number):
 @pytest.mark.parametrize(
     ("version", "route"),
     [
-        ("link", [("click", "Plans and pricing", None)]),
         ("picker", [("select", "Region", "Germany")]),
         pytest.param(
             "search", [("fill", "Your country", "Germany"), ("click", "Search", None)], marks=pytest.mark.full
@@ -64,6 +63,12 @@ def test_a_model_finds_a_route_that_is_then_replayed_without_it(scripted, learne
     assert (healed.reflections[-1].author, healed.reflections[-1].cause) == ("model", "Hypothesis: It moved.")
     again = job.run()
     assert (again.status, again.records, again.model_calls, len(server.calls)) == ("ok", NEW, 0, healed.model_calls)
+
+
+def test_a_link_that_names_the_data_needs_no_model(scripted, learned):
+    server = scripted(guide(("click", "Education plans", None)))
+    result = learned().run("link")
+    assert (result.status, result.records, server.calls) == ("healed", NEW, [])
 
 
 def test_a_tie_broken_once_serves_the_next_target_with_no_call(scripted, learned):
@@ -94,7 +99,7 @@ def test_a_doubt_that_junk_cannot_lift_goes_through_approve(scripted, learned):
     ("version", "script"),
     [
         ("shipping", guide(pick="$19")),
-        ("link", guide(("click", "Education plans", None))),
+        ("picker", guide(("click", "Education plans", None))),
         pytest.param("no-prices", junk(2), marks=pytest.mark.full),
         pytest.param("picker", guide(*[("select", "Region", "France")] * 9), marks=pytest.mark.full),
     ],
@@ -115,8 +120,8 @@ def test_a_looping_model_is_stopped_and_not_paid_again_for_the_same_page(scripte
     assert (first.status, second.status, second.model_calls) == ("escalated", "escalated", 0)
     assert 0 < first.model_calls == len(server.calls) <= 8
     assert any("not asked again" in warning for warning in second.warnings)
-    server.script = guide(("click", "Plans and pricing", None))
-    assert job.run("link").status == "healed"
+    server.script = guide(("select", "Region", "Germany"))
+    assert job.run("picker").status == "healed"
 
 
 def test_invented_evidence_orders_and_private_text_go_nowhere(scripted, learned):
@@ -157,7 +162,7 @@ def test_a_broken_model_leaves_the_repair_to_the_built_in_policy(scripted, learn
 
 
 def test_the_cap_quotes_the_first_failure_and_the_last(learned):
-    result = learned(EXAMPLE + "limits: {trials: 1}\n").run("link")
+    result = learned(EXAMPLE + "limits: {trials: 1}\n").run("picker")
     first, _, last = result.failure.message.partition(" The last trial: ")
     assert result.failure.kind == "trial_cap" and ".card" in first and last and last not in first
 
@@ -165,5 +170,5 @@ def test_the_cap_quotes_the_first_failure_and_the_last(learned):
 @pytest.mark.full
 def test_a_spent_budget_is_named(scripted, learned):
     server = scripted(guide())
-    result = learned(EXAMPLE + "limits: {tokens: 10}\n").run("link")
+    result = learned(EXAMPLE + "limits: {tokens: 10}\n").run("picker")
     assert (result.failure.kind, server.calls) == ("budget", []) and "limits.tokens" in result.failure.message

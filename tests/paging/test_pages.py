@@ -26,7 +26,8 @@ def test_one_list_heals_into_other_kinds_of_paging(crawl):
 
     for version, job.shop.pager in enumerate(["scroll", "more"], 2):
         healed = job.expect("healed")
-        assert (healed.plan_version, [r.correction.kind for r in healed.reflections]) == (version, ["page"])
+        assert healed.plan_version == version
+        assert [(one.correction.kind, one.held) for one in healed.reflections] == [("page", True)]
 
 
 @full
