@@ -8,15 +8,16 @@ from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 
 
-def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Escalation:
-    """The escalation for trials that gave no accepted plan."""
+def escalation_for(target: Target, trials: list[Trial], *, learning: bool, missing: str = "") -> Escalation:
+    """The escalation for trials that gave no accepted plan. `missing` says what the page lacks."""
     url, spent = trials[0].url, len(trials) - 1
     passing = [trial for trial in trials if trial.passes_checks]
     if passing:
-        proposal = max(reversed(passing), key=lambda trial: (trial.conclusive, trial.candidates[0].score))
+        proposal = max(reversed(passing), key=_merit)
         doubts = "; ".join(doubt.message.rstrip(".") for doubt in proposal.candidates[0].doubts)
+        message = f"A plan for {url} passes the checks but is unproven: {doubts}."
         return Escalation(
-            "doubt", f"A plan for {url} passes the checks but is unproven: {doubts}.", url, trials, proposal
+            "doubt", f"{missing} {message}".lstrip() if proposal.address else message, url, trials, proposal
         )
     what = describe_failure(trials[0])
     if learning and target.examples:
@@ -28,8 +29,17 @@ def escalation_for(target: Target, trials: list[Trial], *, learning: bool) -> Es
     if spent and (latest := describe_failure(trials[-1])) and latest.rstrip(".") not in what:
         what = f"{what} The last trial: {latest}"
     if spent >= target.limits.trials:
-        return Escalation("trial_cap", sentences([f"No verified plan for {url} after {tried}", what]), url, trials)
-    return Escalation("no_correction", sentences([f"Nothing is left to try on {url} after {tried}", what]), url, trials)
+        return Escalation(
+            "trial_cap", sentences([f"No verified plan for {url} after {tried}", missing, what]), url, trials
+        )
+    stuck = f"Nothing on {url} points to another correction after {tried}"
+    return Escalation("no_correction", sentences([stuck, missing, what]), url, trials)
+
+
+def _merit(trial: Trial) -> tuple[bool, bool, float]:
+    """Which unproven plan to propose. One that reads the target's own page goes before one that leads elsewhere."""
+    is_elsewhere = trial.address is not None or any(doubt.kind == "route" for doubt in trial.reading.doubts)
+    return trial.conclusive, not is_elsewhere, trial.reading.score
 
 
 def describe_failure(trial: Trial) -> str:
