@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -49,6 +50,7 @@ class _Actor:
     def __init__(self, fetcher: Fetcher, tab: Tab, state: ActorState, trial: Trial) -> None:
         self.fetcher, self.tab, self.state, self.trial = fetcher, tab, state, trial
         self.task = state.task
+        state.screenshot = partial(fetcher.tabs.screenshot, tab)
         self._tried: Observation | None = None
         self._hit_dead_end = False
 

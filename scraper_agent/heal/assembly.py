@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.builtin_policy import BuiltinPolicy
@@ -32,7 +33,8 @@ def build_loop(fetcher: Fetcher, store: Store, stats: RunStats, model_name: str 
     if (session := model_session_for(target, stats, model_name)) is None:
         return ReflexionLoop(fetcher, memory, memory, memory)
     navigator = Navigator(session)
-    policy, reflector = ModelPolicy(memory, navigator, ModelJudge(session)), ModelReflector(memory, navigator)
+    judge = ModelJudge(session, lambda: LastRun(store.runs.last_good_files(target.name)).snapshot())
+    policy, reflector = ModelPolicy(memory, navigator, judge), ModelReflector(memory, navigator)
     critic = Critic(session) if target.model and target.model.critic else None
     return ReflexionLoop(fetcher, policy, reflector, memory, ModelCooldown(session, store.notes, critic), critic)
 

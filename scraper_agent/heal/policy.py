@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -13,6 +13,9 @@ from scraper_agent.reflection import Reflection
 from scraper_agent.trial import Action, Turn
 from scraper_agent.verify.candidate import Candidate, Search
 from scraper_agent.verify.verdict import Doubt
+
+TakeScreenshot = Callable[[], Awaitable[bytes | None]]
+"""Takes a redacted screenshot of the page as it is now."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class ActorState:
     """Controls that did nothing in earlier trials, or led away from the data."""
     observations: list[Observation] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
+    screenshot: TakeScreenshot | None = None
 
     @property
     def now(self) -> Observation:

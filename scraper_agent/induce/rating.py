@@ -163,7 +163,7 @@ def scored_location(
         place |= column_signals(snapshot, wanted, location, appearance, scopes)
     elif wanted.field.many and not appearance.address:
         place |= array_signals(location)
-    if in_list and any(wanted.field.of(example) is not None for example in spec.examples):
+    if in_list and not spec.are_quotes and any(wanted.field.of(example) is not None for example in spec.examples):
         value, place = ({n: s for n, s in one.items() if n not in OVERRULED_BY_EXAMPLES} for one in (value, place))
     if not in_list and "remembered" in value and _is_another_item(snapshot, spec):
         # What two items share is as likely to be the site's own name.

@@ -92,6 +92,8 @@ class SearchSpec:
     """How much it counts that the template in use reads a value."""
     hidden: bool = False
     """Whether to look in hidden parts of the page as if they were shown."""
+    are_quotes: bool = False
+    """Whether the examples come from a model, and so do not overrule what the page says of a value."""
 
     @property
     def flat(self) -> list[FieldSpec]:

@@ -137,6 +137,8 @@ class ModelSettings(Section):
     """An OpenAI-compatible server. Default: OPENAI_BASE_URL, or else OpenAI."""
     critic: bool = False
     """Whether the model also reviews repairs. It can add doubt, never remove it."""
+    screenshot: bool = False
+    """Whether a model that takes images is also shown a redacted screenshot when it reads a page."""
     max_calls: Count = 30
     """Calls in one run."""
     prices: Prices | None = None

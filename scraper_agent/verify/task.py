@@ -70,6 +70,10 @@ class PageTask:
         """Whether the page is being learned from the user's examples or selectors."""
         return self.template is None and bool(self.target.examples or self.target.selectors)
 
+    @property
+    def is_list(self) -> bool:
+        return self.template.records is not None if self.template else self.target.shape.many
+
     def may_type(self, text: str) -> bool:
         """Whether the text appears, as whole words, in the target's goal or examples."""
         said = " | ".join([self.target.goal, *(str(value) for one in self.target.examples for value in one.values())])

@@ -69,7 +69,7 @@ SUPPORT: dict[SupportKind, str] = {
     "agreement": "another source on the page agrees",
     "history": "records that were seen before have the same value",
     "no_rival": "nothing else comes close to being it",
-    "reader": "a model chose it",
+    "reader": "a model read the same on the page",
 }
 """The kinds of evidence that a value is what its field asks for, each in plain words."""
 RECORDS = "the records"

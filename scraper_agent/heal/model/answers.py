@@ -29,6 +29,8 @@ class ModelAnswer(BaseModel):
         """
         schema = cls.model_json_schema()
         schema.pop("description", None)  # pydantic copies the docstring here, and it is not meant for the model
+        for inner in schema.get("$defs", {}).values():
+            inner.pop("description", None)
         for name, offered in offers.items():
             part = schema["properties"][name]
             part.get("items", part)["enum"] = list(range(1, max(1, len(offered)) + 1))
@@ -77,3 +79,41 @@ class Criticism(ModelAnswer):
 
     thought: str
     wrong_field: str | None
+
+
+class Pointer(ModelAnswer):
+    """Where one value stands: its line, its words, and the last line if it has several."""
+
+    field: str
+    line: int
+    quote: str
+    last_line: int | None
+
+
+class Reading(ModelAnswer):
+    """The reply to the `read` prompt. A field with no pointer is absent. `last` is for a list's last record."""
+
+    thought: str
+    first: list[Pointer]
+    last: list[Pointer]
+
+
+class Review(ModelAnswer):
+    """The reply to the `review` prompt."""
+
+    thought: str
+    verdict: Literal["accept", "keep", "reject", "absent"]
+
+
+class DraftPointer(Pointer):
+    """A pointer for a field that the model has named, with the field's type."""
+
+    type: Literal["text", "number", "integer", "date", "link"]
+
+
+class Draft(ModelAnswer):
+    """The reply to the `draft` prompt: the fields that a goal asks for. `last` is empty unless it asks for a list."""
+
+    thought: str
+    first: list[DraftPointer]
+    last: list[Pointer]

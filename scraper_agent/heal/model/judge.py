@@ -1,17 +1,20 @@
-"""The model as a judge: it may break a near tie between candidates."""
+"""The model as a judge of what a search could not decide: it reads the page, or else picks among numbered options."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
 from scraper_agent.heal.model import prompt_parts as prompt_parts
 from scraper_agent.heal.model.answers import Pick
 from scraper_agent.heal.model.errors import BadReply
+from scraper_agent.heal.model.exam import Exam
 from scraper_agent.heal.model.outline import quoted
+from scraper_agent.heal.model.reader import ModelReader, ReaderResult
 from scraper_agent.heal.model.session import ModelSession
-from scraper_agent.heal.policy import Observation
+from scraper_agent.heal.policy import Observation, TakeScreenshot
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.heal.tie_break import break_ties
 from scraper_agent.induce.picks import PickOption, Question
@@ -23,19 +26,27 @@ from scraper_agent.verify.verdict import RECORDS
 
 
 class ModelJudge:
-    """Asks the model to choose between a few candidates or tabs."""
+    """Asks the model about a page, or to choose between a few candidates or tabs."""
 
-    def __init__(self, session: ModelSession) -> None:
+    def __init__(self, session: ModelSession, last_good: Callable[[], Snapshot | None] = lambda: None) -> None:
         self._session, self._stats = session, session.stats
-        self._settled = WeakKeyDictionary[Snapshot, Candidate | None]()
+        self._reader = ModelReader(session, Exam(session, last_good))
+        self._settled = WeakKeyDictionary[Snapshot, ReaderResult]()
 
-    async def settle(self, task: RepairTask, observation: Observation) -> Candidate | None:
-        """The best candidate with the model's picks, or None. The model is asked only once about each snapshot."""
-        snapshot = observation.snapshot
+    async def settle(
+        self, task: RepairTask, observation: Observation, screenshot: TakeScreenshot | None = None
+    ) -> ReaderResult:
+        """The model is asked once about each snapshot. One that cannot point at lines may still break a near tie."""
+        snapshot, settings = observation.snapshot, task.target.model
         if snapshot not in self._settled and self._session.available:
-            self._stats.redactor.note_redacted_text(snapshot)
-            self._settled[snapshot] = await break_ties(task, observation, partial(self._choose, task, snapshot))
-        return self._settled.get(snapshot)
+            image = await screenshot() if screenshot and settings and settings.screenshot else None
+            result = await self._reader.read(task, observation, image)
+            if not result.has_answered:
+                self._stats.redactor.note_redacted_text(snapshot)
+                picked = await break_ties(task, observation, partial(self._choose, task, snapshot))
+                result = replace(result, candidate=picked)
+            self._settled[snapshot] = result
+        return self._settled.get(snapshot, ReaderResult(has_answered=False))
 
     async def choose_label(self, task: RepairTask, labels: Sequence[str]) -> str | None:
         """The tab that the model takes the goal to mean."""

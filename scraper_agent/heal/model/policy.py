@@ -41,15 +41,17 @@ class ModelPolicy:
         unsure = verb == "try_plan" and not now.accepted and default.reading is None and not default.doubt
         if not (unsure or verb == "give_up" or (model_led and default.is_guess)):
             return default
-        settled = await self.judge.settle(state.task, now) if unsure else None
-        if settled is not None and settled.accepted:
-            return Move("The model broke a near tie between readings.", Action("try_plan"), settled)
+        read = await self.judge.settle(state.task, now, state.screenshot)
+        if read.candidate is not None and read.candidate.accepted:
+            return Move("The model has read the page, and the checks agree.", Action("try_plan"), read.candidate)
         if (model_led or last) and state.steps_left > 1:
-            if move := (_untried_guess(state) if last and not model_led else None) or await self.navigator.step(state):
+            move = (_untried_guess(state) if last and not model_led else None) or await self.navigator.step(state)
+            if move:
                 return move
-            if verb == "give_up":
-                settled = await self.judge.settle(state.task, now)
-        return Move("The model picked among the readings.", Action("try_plan"), settled) if settled else default
+        if read.candidate is not None:
+            return Move("The model has read the page, but doubts remain.", Action("try_plan"), read.candidate)
+        absent = f" The model does not see {', '.join(read.absent)} on the page." if read.absent else ""
+        return replace(default, thought=default.thought + absent)
 
     async def _with_opinion(self, state: ActorState, default: Move) -> Move:
         """Adds the model's choice of tab to the doubt, for the report. Only the target can say which tab it means."""

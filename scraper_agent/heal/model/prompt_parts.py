@@ -7,26 +7,29 @@ from collections.abc import Iterator, Sequence
 from scraper_agent.extract.result import Row
 from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.outline import lines_within, quoted
-from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.printable import excerpt
 from scraper_agent.redactor import Redactor
 from scraper_agent.reflection import Reflection
+from scraper_agent.target.shape import Field
 from scraper_agent.trial import Action, Turn
+from scraper_agent.verify.task import PageTask
 
 MOST_IN_FULL = 2
 """How many of the latest reflections are given in full."""
 CONTEXT_LENGTH = 90
 
 
-def wanted(task: RepairTask, tokens: int) -> str:
+def wanted(task: PageTask, tokens: int, asked: Sequence[Field] | None = None) -> str:
+    """The goal and the fields: all of the target's, unless only some are `asked`."""
     target = task.target
     fields = [
-        f"{f.name} ({f.kind}{': ' + excerpt(f.description, 100) if f.description else ''})" for f in target.shape.fields
+        f"{f.name} ({'list of ' * f.many}{f.kind}{': ' + excerpt(f.description, 160) if f.description else ''})"
+        for f in (target.shape.fields if asked is None else asked)
     ]
-    what = "a list of records" if target.shape.many else "one record"
+    what = "a list of records" if task.is_list else "one record"
     lines = [
         f"Goal: {excerpt(target.goal or target.shape.description or 'Read the fields below', 400)}",
         f"Wanted: {what} with {', '.join(lines_within(fields, tokens))}",
@@ -34,6 +37,23 @@ def wanted(task: RepairTask, tokens: int) -> str:
     if task.template is None and target.examples:
         lines.append(f"Example: {excerpt(str(target.examples[0]), 200)}")
     return "\n".join(lines)
+
+
+def last_good_record(task: PageTask, fields: Sequence[Field]) -> str:
+    """One record of the last verified run, with the label that each value had. Empty if there was none."""
+    profile, lines = task.profile, []
+    for field in fields:
+        value = (
+            next((v for record in profile.records if (v := field.of(record)) is not None), None) if profile else None
+        )
+        if profile and value is not None and field.name in profile.fields:
+            old = profile.fields[field.name].appearance
+            text = quoted(str(value[0] if isinstance(value, list) and value else value), 80)
+            count = f", the first of {len(value)}" if isinstance(value, list) else ""
+            spelt = f', written "{quoted(old.samples[0], 40)}"' if field.kind not in ("text", "link") else ""
+            label = f', labelled "{quoted(old.label or old.cue, 40)}"' if old.label or old.cue else ""
+            lines.append(f'- {field.name}: "{text}"{count}{spelt}{label}\n')
+    return f"In the last good run, perhaps of another item:\n<page>\n{''.join(lines)}</page>\n" if lines else ""
 
 
 def summarise_reflections(reflections: Sequence[Reflection], tokens: int) -> str:

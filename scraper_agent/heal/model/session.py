@@ -27,7 +27,11 @@ MOST_BAD_REPLIES = 4
 
 
 def prompt(name: str) -> Template:
-    return Template((files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8"))
+    return Template(prompt_file(f"{name}.md"))
+
+
+def prompt_file(name: str) -> str:
+    return (files(__package__) / "prompts" / name).read_text(encoding="utf-8")
 
 
 class ModelSession:
