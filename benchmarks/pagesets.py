@@ -83,13 +83,13 @@ def measure(corpus: Path, case: Case) -> list[Result]:
             results.append((task, "skipped", f"{case.kind}/{page['file']}"))
             continue
         outcome = job.run(case.snapshot(page))
-        verdict = _grade(corpus, case, outcome.records[0], page) if outcome.records else "escalated"
+        verdict = grade_record(corpus, case, outcome.records[0], page) if outcome.records else "escalated"
         wanted = {name: page["values"].get(name) for name in case.fields}
         results.append((task, verdict, f"{case.kind}/{page['file']} {outcome.records} for {wanted}: {outcome.why()}"))
     return results[1:] if case.taught and case.task != "sibling" else results
 
 
-def _grade(corpus: Path, case: Case, record: dict[str, Any], page: Page) -> str:
+def grade_record(corpus: Path, case: Case, record: dict[str, Any], page: Page) -> str:
     grade = scorer(corpus)["grade_value"]
     grades = (
         max((grade(record.get(name), wanted, rule) for wanted in page["values"].get(name, [])), default=0)

@@ -16,6 +16,8 @@ from benchmarks.corpus import Corpus, is_held_out, is_shop, site_of
 from benchmarks.cutting import without
 from benchmarks.offline import Job, Outcome
 from scraper_agent.extract.records import extract
+from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.target.shape import Field
 
 REDESIGNS = ("news", "shops")
 Result = tuple[str, str, str, float]
@@ -40,21 +42,25 @@ def measure(options: argparse.Namespace, name: str) -> list[Result]:
     return results + (cut_out(corpus, name, job, old) + cut_out(corpus, name, job, new) if options.cut else [])
 
 
-def cut_out(corpus: Corpus, name: str, job: Job, version: str) -> list[Result]:
-    """Runs the job on a page without its list, or without one required field, drawn by the case's name."""
-    case, many = corpus.case(name), job.target.shape.many
-    required = [field for field in job.target.shape.fields if field.required]
-    fields = required if many else [Random(name + version).choice(required)]
-    snapshot, records = corpus.snapshot(name, version), []
-    if many:
-        finder = Job(corpus.target(case, version))
+def cut_page(corpus: Corpus, name: str, version: str) -> tuple[Snapshot, list[Field]]:
+    """A page without its list, or without one required field, drawn by the case's name. And the fields cut out."""
+    case, snapshot, records = corpus.case(name), corpus.snapshot(name, version), []
+    finder = Job(corpus.target(case, version))
+    shape = finder.target.shape
+    required = [field for field in shape.fields if field.required]
+    fields = required if shape.many else [Random(name + version).choice(required)]
+    if shape.many:
         finder.run(snapshot)
         if finder.template and finder.template.records.source == "page":
-            records = [
-                node for row in extract(finder.target.shape, finder.template, snapshot).rows for node in row.nodes
-            ]
+            records = [node for row in extract(shape, finder.template, snapshot).rows for node in row.nodes]
     cuts = [(field, field.of(record)) for field in fields for record in case[version] if field.kind != "integer"]
-    outcome = copy.copy(job).run(without(snapshot, cuts, records))
+    return without(snapshot, cuts, records), fields
+
+
+def cut_out(corpus: Corpus, name: str, job: Job, version: str) -> list[Result]:
+    case, many = corpus.case(name), job.target.shape.many
+    snapshot, fields = cut_page(corpus, name, version)
+    outcome = copy.copy(job).run(snapshot)
     if outcome.records and corpus.grade(outcome.records, case, version) == "right":
         return []  # the page gives the value in yet another way, so it was not cut out
     published = [{field.name: field.of(record) for field in fields} for record in outcome.records[:2]]

@@ -1,65 +1,137 @@
-"""A real model on the real redesigns that escalate without one: `python -m benchmarks.with_model CORPUS MODEL`.
+"""A model on the real pages that escalate without one: `python -m benchmarks.with_model REDESIGNS PAGESETS MODEL`.
 
-The pages are saved snapshots, so the model can pick among readings but has nothing to click.
+The pages are saved snapshots, so the model can read but has nothing to click. Pages with the data cut out, and pages
+whose currency has changed, must still escalate.
 """
 
 from __future__ import annotations
 
 import argparse
 import asyncio
-import random
-import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
 
-from benchmarks.corpus import Corpus
+from benchmarks import pagesets
+from benchmarks.corpus import Corpus, is_held_out, site_of
 from benchmarks.offline import Job
-from scraper_agent.deliver.stats import ModelUsage, RunStats
+from benchmarks.redesigns import cut_page
+from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.assembly import model_session_for
 from scraper_agent.heal.model.judge import ModelJudge
 from scraper_agent.heal.policy import Observation
 from scraper_agent.heal.task import RepairTask
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.verify.task import PageTask
 
 PATIENT = {"model": {"timeout": 900}, "limits": {"seconds": 2700}}
+GROUPS = ("real", "two sites", "cut out")
 
 
-async def measure(corpus: Corpus, name: str, model: str) -> tuple[str, ModelUsage] | None:
-    """None for a case that needs no model."""
-    case = corpus.case(name)
-    job, after = Job(corpus.target(case, "before") | PATIENT), corpus.snapshot(name, "after")
-    job.run(corpus.snapshot(name, "before"))
+@dataclass(frozen=True)
+class ModelCase:
+    """A page to learn from, and a later one."""
+
+    name: str
+    group: str
+    is_held_out: bool
+    target: dict[str, Any]
+    before: Callable[[], Snapshot]
+    after: Callable[[], Snapshot]
+    grade: Callable[[list[dict[str, Any]]], str]
+
+
+def cases(redesigns: Path, sets: Path, cut: int) -> Iterator[ModelCase]:
+    corpus = Corpus(redesigns)
+    asyncio.run(corpus.capture())
+    cut_names = Random(0).sample(corpus.names, cut)
+    for name in corpus.names:
+        target, is_aside = corpus.target(corpus.case(name), "before"), is_held_out(site_of(name))
+        before, after = (partial(_page, redesigns, name, version) for version in ("before", "after"))
+        yield ModelCase(name, "real", is_aside, target, before, after, partial(_grade, redesigns, name))
+        if name in cut_names:
+            without = partial(_cut, redesigns, name)
+            yield ModelCase(
+                f"{name}-cut", "cut out", is_aside, target, before, without, partial(_grade, redesigns, name)
+            )
+    for case in pagesets.cases(sets):
+        if case.taught and case.task in ("redesign", "absent"):
+            page, group = case.then[0], "two sites" if case.task == "redesign" else "cut out"
+            before, after = partial(case.snapshot, case.taught), partial(case.snapshot, page)
+            grade = partial(_grade_one, sets, case, page)
+            yield ModelCase(
+                f"{case.taught['file']}>{page['file']}", group, case.is_held_out, case.target(), before, after, grade
+            )
+
+
+def measure(model: str, case: ModelCase) -> tuple[str, int, str] | None:
+    """The verdict, the requests and an account. None for a case that needs no model."""
+    job, before, after = Job(case.target | PATIENT), case.before(), case.after()
+    job.run(before)
     if job.template is None or (alone := job.run(after)).status != "escalated" or alone.search is None:
         return None
-    stats, url = RunStats(name), job.target.urls[0]
-    usage = stats.usage
+    if any(doubt.kind == "new_currency" for one in alone.search.candidates[:1] for doubt in one.doubts):
+        return None
+    stats, url = RunStats(case.name), job.target.urls[0]
     task = RepairTask.of(PageTask(job.target, url, url, job.template, job.profile))
-    settled = await ModelJudge(model_session_for(job.target, stats, model)).settle(
-        task, Observation(after, alone.search)
-    )
-    if settled is None:
-        return "escalated, no pick" if usage.calls else "escalated, nothing to ask", usage
-    grade = corpus.grade(settled.extraction.records, case, "after")
-    return f"{'published' if settled.accepted else 'proposed for approval'}, {grade}", usage
+    session = model_session_for(job.target, stats, model)
+    read = asyncio.run(ModelJudge(session, lambda: before).settle(task, Observation(after, alone.search)))
+    if session.is_down or read.candidate is None:
+        verdict = "no reply" if session.is_down else "absent" if read.absent else "escalated"
+        return verdict, stats.usage.calls, f"{read.absent} {stats.warnings} {alone.why()}"
+    records = read.candidate.extraction.records
+    verdict = f"{'published' if read.candidate.accepted else 'proposed'} {case.grade(records)}"
+    return verdict, stats.usage.calls, f"{list(map(str, read.candidate.doubts))} {records[:1]}"
+
+
+def _page(folder: Path, name: str, version: str) -> Snapshot:
+    return Corpus(folder).snapshot(name, version)
+
+
+def _cut(folder: Path, name: str) -> Snapshot:
+    return cut_page(Corpus(folder), name, "after")[0]
+
+
+def _grade(folder: Path, name: str, records: list[dict[str, Any]]) -> str:
+    corpus = Corpus(folder)
+    return corpus.grade(records, corpus.case(name), "after")
+
+
+def _grade_one(folder: Path, case: pagesets.Case, page: pagesets.Page, records: list[dict[str, Any]]) -> str:
+    return pagesets.grade_record(folder, case, records[0], page)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("redesigns", type=Path)
+    parser.add_argument("pagesets", type=Path)
     parser.add_argument("model")
-    parser.add_argument("--sample", type=int, default=10, help="how many escalated cases, in a seeded order")
+    parser.add_argument("--held-out", action="store_true", help="only the sites set aside, as totals")
+    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--cut", type=int, default=40, help="how many cases, of all sites, get their data cut out")
+    parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    corpus, tally = Corpus(options.corpus), Counter[str]()
-    asyncio.run(corpus.capture())
-    names = [name for name in corpus.names if not name.startswith("steady-")]
-    for name in random.Random(0).sample(names, len(names)):
-        started = time.monotonic()
-        if tally.total() < options.sample and (result := asyncio.run(measure(corpus, name, options.model))):
-            verdict, usage = result
-            tally[verdict] += 1
-            seconds = time.monotonic() - started
-            print(f"{name:32} {verdict:34} {usage.calls} calls, {usage.tokens} tokens, {seconds:.0f} s", flush=True)
-    print(dict(tally.most_common()))
+    found = cases(options.redesigns, options.pagesets, options.cut)
+    chosen = [case for case in found if case.is_held_out == options.held_out and case.group in options.groups]
+    tally, requests = defaultdict[str, Counter[str]](Counter), []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for case, result in zip(chosen, pool.map(partial(measure, options.model), chosen), strict=True):
+            if result is not None:
+                verdict, calls, account = result
+                tally[case.group][verdict] += 1
+                requests += [calls] * (verdict == "published right")
+                if not case.is_held_out:
+                    print(f"{case.name:40} {verdict:18} {calls} {account[:300]}", flush=True)
+    for group, verdicts in tally.items():
+        print(f"{group:10} of {verdicts.total():3}: {dict(verdicts.most_common())}")
+    if requests:
+        print(f"requests for a rescue: median {median(requests):g}, most {max(requests)}")
 
 
 if __name__ == "__main__":
