@@ -31,7 +31,6 @@ from scraper_agent.verify.checks.page import check_page
 from scraper_agent.verify.checks.redirects import check_landing, check_not_moved, check_same_subject
 from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
-from scraper_agent.verify.checks.structured_sources import check_structured_sources
 from scraper_agent.verify.checks.tabs import check_tab
 from scraper_agent.verify.checks.totals import check_as_whole_run
 from scraper_agent.verify.profile.model import Profile
@@ -70,7 +69,6 @@ def verify_reading(
         candidate = Candidate(template, extraction, verdict, ranked.score, ranked.choices, doubts)
     elif verdict.passed and profile is not None:
         verdict.findings += check_optional_fields(target, extraction, profile)
-        verdict.findings += check_structured_sources(shape, snapshot, extraction, profile)
     if verdict.passed and extraction.rows:
         found_by = ranked.support if ranked else None
         weighing = Weighing(target, template, snapshot, extraction, profile, examples, found_by, is_first_run)
@@ -86,9 +84,11 @@ def verify_replay(
     target = task.target
     candidate = verify_reading(target, template, snapshot, profile, is_first_run=task.is_first_run)
     verdict = candidate.verdict
-    may_ask = search is not None and candidate.accepted and profile is not None and bool(profile.fields)
-    if may_ask and search and profile and (verdict.warnings or new_markup(snapshot, candidate.extraction, profile)):
-        verdict.findings += check_second_opinion(target, candidate, search(target, template, snapshot, profile))
+    if search and candidate.accepted and profile and profile.fields:
+        is_new = bool(new_markup(snapshot, candidate.extraction, profile))
+        if is_new or verdict.warnings:
+            fresh = search(target, template, snapshot, profile)
+            verdict.findings += check_second_opinion(target, candidate, fresh, has_new_markup=is_new)
     return verify_against_task(task, candidate, snapshot)
 
 

@@ -27,8 +27,9 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
     )
     if shows["aside"] and borrowed and not shows["drawn and stated"]:
         return f"{name} was found only in a side bar or the like"
-    if shows["unwanted label"] or (shows["qualified"] and is_figure):
-        label = winner.appearance.label or winner.texts[0]
+    is_qualified = max(shows["qualified"], shows["miskeyed"]) >= 1 and (is_figure or field.kind in ("date", "datetime"))
+    if shows["unwanted label"] or is_qualified:
+        label = winner.appearance.label or winner.appearance.address or winner.texts[0]
         return f"what would be read for {name} is labelled as something else: {label!r}"
     if shows["new values"]:
         return f"what would be read for {name} has a new label, and none of the values that these records had"
@@ -37,7 +38,7 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
     shortened = ("...", "…")
     if not winner.in_list and old and winner.texts[0].endswith(shortened) and not old.samples[0].endswith(shortened):
         return f"what would be read for {name} is cut short"
-    if winner.in_list or shows["keyed"] >= 0.7:
+    if winner.in_list or (shows["keyed"] >= 0.7 and shows["other count"] < 1.5):
         return None
     vouched = max(shows["labelled"], shows["same label"]) >= 0.7 and winner.score > SLENDER
     if shows["bystander"] > 0.5 and not vouched:
