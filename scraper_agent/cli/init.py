@@ -35,7 +35,12 @@ NAMED = re.compile(r"([^\W\d][\w -]{0,40})=(.+)", re.S)
 @click.argument("url")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, readable=False))
 @click.option("--target", type=click.Path(dir_okay=False), metavar="FILE", help="The same as giving FILE.")
-@click.option("--goal", default="", metavar="TEXT", help="What you are after. It chooses among lists and tabs.")
+@click.option(
+    "--goal",
+    default="",
+    metavar="TEXT",
+    help="What you are after. It chooses among lists and tabs, and with a model the fields.",
+)
 @click.option(
     "--example",
     "examples",

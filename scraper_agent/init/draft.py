@@ -9,22 +9,29 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from loguru import logger
+
 from scraper_agent.crawl.progress import Progress
+from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Failure, Summary
 from scraper_agent.errors import ScraperError
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import FetchError, Transient
 from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.heal.assembly import model_session_for
 from scraper_agent.init.discovery import RecordGuess, discover
 from scraper_agent.init.discovery.learnable import escape_variables, first_learnable
 from scraper_agent.init.first_visit import first_visit
+from scraper_agent.init.model_examples import model_examples
 from scraper_agent.init.target_file import target_file_text
+from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.runner.entry import execute_with_error
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.target.inference import inferred_schema
 from scraper_agent.target.load import target_from
+from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate
 
@@ -86,7 +93,16 @@ class _Drafter:
     progress: Callable[[Progress], None] | None
 
     async def from_page(self) -> DraftTarget:
-        guess = await self._guess()
+        guess, snapshot, likely = await self._visit()
+        if read := await self._from_model(snapshot, likely):
+            return read
+        if guess is None:
+            showing = self.options.showing
+            holding = f" that shows {', '.join(map(repr, showing))}" if showing else ""
+            raise InitFailed(
+                f"Found no list, table, article or product{holding} on the page. "
+                "Copy a record from it, as in: --example name=Starter --example price=29"
+            )
         schema, examples = guess.schema(), guess.examples()
         draft = await self._dry_run(schema, examples)
         if isinstance(draft, Summary) and draft.failure and draft.failure.kind == "examples":
@@ -112,14 +128,34 @@ class _Drafter:
         many = len(records) > 1 if options.many is None else options.many
         return _draft_or_raise(await self._dry_run(_schema(record | {"required": required}, many), options.examples))
 
-    async def _guess(self) -> RecordGuess:
+    async def _from_model(self, snapshot: Snapshot, likely: list[list[Node]]) -> DraftTarget | None:
+        """With a goal and a model, the model names the fields and quotes the examples. None if that does not work."""
         options = self.options
-        target = target_from(options.keys | {"examples": [{"any": "thing"}]})
+        session = model_session_for(self._blank_target, RunStats(options.name), options.model)
+        if session is None or not options.goal or options.showing:
+            return None
+        read = await model_examples(session, options.goal, snapshot, likely)
+        if read is None:
+            return None
+        taught = replace(options, examples=read.records, many=read.many if options.many is None else options.many)
+        try:
+            return await replace(self, options=taught).from_examples()
+        except InitFailed:
+            logger.warning("No plan reads what the model pointed at, so the fields are guessed without it.")
+            return None
+
+    async def _visit(self) -> tuple[RecordGuess | None, Snapshot, list[list[Node]]]:
+        """The built-in guess, the page as it was last seen, and the elements of the guess's first and last records."""
+        options, target = self.options, self._blank_target
+        seen: list[tuple[Snapshot, list[list[Node]]]] = []
 
         def find_records(snapshot: Snapshot) -> tuple[RecordGuess, Candidate] | None:
-            return first_learnable(
-                snapshot, discover(snapshot, options.goal, options.showing, options.many), options.keys
-            )
+            guesses = discover(snapshot, options.goal, options.showing, options.many)
+            found = first_learnable(snapshot, guesses, options.keys)
+            rows = found[1].extraction.rows if found else []
+            ends = [[texts[0][0] for texts in row.found.values() if texts] for row in (*rows[:1], *rows[-1:])]
+            seen[:] = [(snapshot, ends)]
+            return found
 
         if self.progress:
             self.progress(Progress("reading", scrub(options.url, target.secrets), 0, 1, 0))
@@ -129,13 +165,11 @@ class _Drafter:
                 guess = await fetcher.retry(lambda: first_visit(fetcher, find_records))
         except FetchError as error:
             raise InitFailed(scrub(error.message, target.secrets), 4 if isinstance(error, Transient) else 3) from None
-        if guess is None:
-            holding = f" that shows {', '.join(map(repr, options.showing))}" if options.showing else ""
-            raise InitFailed(
-                f"Found no list, table, article or product{holding} on the page. "
-                "Copy a record from it, as in: --example name=Starter --example price=29"
-            )
-        return guess
+        return guess, *seen[0]
+
+    @property
+    def _blank_target(self) -> Target:
+        return target_from(self.options.keys | {"examples": [{"any": "thing"}]})
 
     async def _dry_run(self, schema: dict[str, Any] | None, examples: list[Record]) -> DraftTarget | Summary:
         """Makes a dry run of the exact text that would be written. Returns its summary instead if the run fails."""

@@ -20,7 +20,7 @@ from scraper_agent.printable import counted
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.checks.examples import is_given
-from scraper_agent.verify.checks.reader import reader_doubt
+from scraper_agent.verify.checks.picks import critic_doubt
 from scraper_agent.verify.task import PageTask
 
 REVIEW_TOKENS = 1500
@@ -64,7 +64,7 @@ class ModelReader:
                 session.stats.warn("The model's reading was not used: it misread a page whose answer is known.")
             return ReaderResult()
         objection = await self._objection(question, candidate, snapshot)
-        return ReaderResult(replace(candidate, doubts=[reader_doubt(objection)]) if objection else candidate)
+        return ReaderResult(replace(candidate, doubts=[critic_doubt(objection)]) if objection else candidate)
 
     async def _objection(self, question: PageQuestion, candidate: Candidate, snapshot: Snapshot) -> str | None:
         """A plan may read more, or other records, than were quoted. So the model sees what it does read."""

@@ -37,7 +37,3 @@ def _objections(candidate: Candidate, read: Collection[str], figures: Collection
             yield Doubt("pick", f"the model reads {won.sample[:60]!r} as {name}, but the page marks it otherwise", name)
         elif won.score < (FLOOR_FOR_FIGURES if name in figures else FLOOR):
             yield Doubt("pick", f"only the model says that {won.sample[:60]!r} is {name}", name)
-
-
-def reader_doubt(objection: str) -> Doubt:
-    return Doubt("critic", objection)
