@@ -39,7 +39,7 @@ NAMED = re.compile(r"([^\W\d][\w -]{0,40})=(.+)", re.S)
     "--goal",
     default="",
     metavar="TEXT",
-    help="What you are after. It chooses among lists and tabs, and with a model the fields.",
+    help="What you are after. It chooses lists, tabs and fields.",
 )
 @click.option(
     "--example",

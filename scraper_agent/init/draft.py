@@ -27,6 +27,7 @@ from scraper_agent.init.target_file import target_file_text
 from scraper_agent.page.node import Node
 from scraper_agent.page.redaction import scrub
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.redactor import Redactor
 from scraper_agent.runner.entry import execute_with_error
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.target.inference import inferred_schema
@@ -131,7 +132,9 @@ class _Drafter:
     async def _from_model(self, snapshot: Snapshot, likely: list[list[Node]]) -> DraftTarget | None:
         """With a goal and a model, the model names the fields and quotes the examples. None if that does not work."""
         options = self.options
-        session = model_session_for(self._blank_target, RunStats(options.name), options.model)
+        target, stats = self._blank_target, RunStats(options.name)
+        stats.redactor = Redactor(target.redact, target.secrets)
+        session = model_session_for(target, stats, options.model)
         if session is None or not options.goal or options.showing:
             return None
         read = await model_examples(session, options.goal, snapshot, likely)
