@@ -84,7 +84,7 @@ def measure(model: str, case: ModelCase) -> tuple[str, int, str] | None:
     read = asyncio.run(ModelJudge(session, lambda: before).settle(task, Observation(after, alone.search)))
     if session.is_down or read.candidate is None:
         verdict = "no reply" if session.is_down else "absent" if read.absent else "escalated"
-        return verdict, stats.usage.calls, f"{read.absent} {stats.warnings} {alone.why()}"
+        return verdict, stats.usage.calls, f"{read.absent} {stats.summary('escalated').warnings} {alone.why()}"
     records = read.candidate.extraction.records
     verdict = f"{'published' if read.candidate.accepted else 'proposed'} {case.grade(records)}"
     return verdict, stats.usage.calls, f"{list(map(str, read.candidate.doubts))} {records[:1]}"

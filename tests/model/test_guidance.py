@@ -21,6 +21,8 @@ def guide(*route, pick=None, objection=None, **overrides):
     def script(call):
         if call.name == "criticise":
             return {"thought": "It is a set-up fee.", "wrong_field": objection}
+        if call.name == "read":
+            return "I cannot point at lines."
         if call.name == "pick":
             return {"thought": "", "option": call.number_of(f'"{pick}"'), "quote": pick or ""}
         verb, label, text = next(steps, ("give up", None, None))
@@ -33,13 +35,16 @@ def guide(*route, pick=None, objection=None, **overrides):
 def junk(number):
     """Fills in whatever schema it is sent."""
 
-    def value(part):
+    def value(part, schema):
         part = part.get("anyOf", [part])[0]
-        return part["enum"][0] if "enum" in part else {"string": "42", "integer": number, "array": [1]}[part["type"]]
+        part = schema["$defs"][part["$ref"].rpartition("/")[2]] if "$ref" in part else part
+        if part["type"] == "object":
+            return {name: value(inner, schema) for name, inner in part["properties"].items()}
+        if part["type"] == "array":
+            return [value(part["items"], schema)]
+        return part["enum"][0] if "enum" in part else {"string": "42", "integer": number}[part["type"]]
 
-    return lambda call: {
-        name: value(part) for name, part in call.body["response_format"]["json_schema"]["schema"]["properties"].items()
-    }
+    return lambda call: value(*[call.body["response_format"]["json_schema"]["schema"]] * 2)
 
 
 @pytest.mark.parametrize(
