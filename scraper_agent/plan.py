@@ -181,6 +181,15 @@ class Paging(PlanPart):
     """The query parameter that takes the cursor or the count."""
 
 
+class Alternate(PlanPart):
+    """A page layout with steps of its own. It is tried when none of the plan's `templates` reads a page."""
+
+    steps: tuple[Step, ...] = ()
+    template: Template
+    retired: bool = False
+    """Whether a repair has replaced it. It is kept in case the site goes back to it."""
+
+
 class Plan(PlanPart):
     """Everything needed to replay a target with no search."""
 
@@ -189,11 +198,20 @@ class Plan(PlanPart):
     """The new address for each address in the target that has moved."""
     steps: tuple[Step, ...] = ()
     templates: tuple[Template, ...]
-    """One for each kind of page among the target's addresses."""
+    """One for each kind of page that `steps` lead to."""
+    alternates: tuple[Alternate, ...] = ()
+    """The kinds of page that need other steps, and the site's earlier layouts."""
     paging: tuple[Paging, ...] = ()
     """The paging methods that have worked on this list."""
+    retired_paging: tuple[Paging, ...] = ()
+    """Those that a repair has replaced. If the site goes back to one, that is no repair."""
     detail: Plan | None = None
     """How to read the page that each record links to."""
+
+    @property
+    def layouts(self) -> list[Alternate]:
+        """Every template with its steps, in the order of their stored profiles."""
+        return [*(Alternate(steps=self.steps, template=template) for template in self.templates), *self.alternates]
 
     def as_json(self) -> dict[str, Any]:
         """The stored form: defaults are left out, so changing one needs a new format version."""

@@ -20,6 +20,7 @@ from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
 from scraper_agent.crawl.progress import Phase, Progress
 from scraper_agent.crawl.sampler import Sampler
+from scraper_agent.crawl.site_repairs import SiteRepairs
 from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.stats import RunStats
@@ -63,6 +64,7 @@ class Crawler:
         files = store.runs.last_good_files(target.name)
         self.last_run = LastRun(files, target.redact, replayed.version if replayed else None)
         self.working_plan.upgrade(self.last_run.snapshot)
+        self.site_repairs = SiteRepairs(store, target, self.last_run.snapshot)
         self.sampler = Sampler(target, stats.redactor, self.last_run)
         self.totals = RunTotals(target)
         self._checkpoint = Checkpoint(target, store, stats.redactor, stats.plan_version)
@@ -115,6 +117,7 @@ class Crawler:
             self._list_target,
             self.working_plan,
             self.last_run,
+            self.site_repairs,
             fetcher,
             AssetLoader(fetcher.tabs.access),
             self._stats,
@@ -176,7 +179,7 @@ class Crawler:
         """Counts a verified page, and passes its warnings on."""
         stats = self._stats
         stats.redactor.note_redacted_text(trial.page)
-        plan.profile_page(trial)
+        plan.count_page(trial)
         is_only_page = len(self.target.urls) == 1 and not self._pages_done
         for warning in trial.reading.verdict.warnings:
             stats.warn(warning.observation + ("" if is_only_page else f" ({trial.url})"))

@@ -42,7 +42,7 @@ class HttpFastPath:
 
         The last of several tries always uses the browser, because a site may refuse only plain HTTP clients.
         """
-        trusts = [layout.http_trust for layout in self.working_plan.layouts]
+        trusts = [layout.http_trust for layout in self.working_plan.replayed(replay.task.url)]
         if last_try or not self._applies(replay):
             return await replay.run(wants_screenshot)
         tried_http, by_http = any(http_trust.is_proven for http_trust in trusts), None
@@ -89,7 +89,7 @@ class HttpFastPath:
         )
 
     def _trust_for(self, trial: Trial) -> HttpTrust | None:
-        layout = self.working_plan.layout_of(trial.best.template) if trial.best else None
+        layout = self.working_plan.layout_for(trial) if trial.best else None
         return layout.http_trust if layout else None
 
     async def _fetch(self, replay: Replay, wants_screenshot: WantsScreenshot) -> _HttpReading | None:

@@ -44,7 +44,7 @@ async def is_blank(scraper: PageScraper, trial: Trial | None) -> bool:
     if trial is None or trial.best is None or trial.snapshot is None or trial.best.extraction.rows:
         return False
     plan = scraper.working_plan
-    if not any(is_familiar(trial.snapshot, layout.profile) for layout in plan.layouts):
+    if not any(is_familiar(trial.snapshot, layout.profile) for layout in plan.replayed(trial.url)):
         return False
-    found = await scraper.search(trial.url, trial.snapshot, plan.layout_of(trial.best.template))
+    found = await scraper.search(trial.url, trial.snapshot, plan.layout_for(trial))
     return found is None or not found.extraction.rows or not found.verdict.passed

@@ -13,9 +13,12 @@ from typing import Protocol
 from scraper_agent.crawl.escalation import from_fetch_error
 from scraper_agent.crawl.fast_path import HttpFastPath
 from scraper_agent.crawl.last_run import LastRun
+from scraper_agent.crawl.layout import Layout
 from scraper_agent.crawl.progress import Phase
+from scraper_agent.crawl.recall import recall
 from scraper_agent.crawl.replay import Replay, WantsScreenshot, never
-from scraper_agent.crawl.working_plan import Layout, WorkingPlan
+from scraper_agent.crawl.site_repairs import SiteRepairs
+from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
@@ -59,6 +62,7 @@ class PageScraper:
     """The part of the target that these pages must satisfy."""
     working_plan: WorkingPlan
     last_run: LastRun
+    site_repairs: SiteRepairs
     fetcher: Fetcher
     assets: AssetLoader
     stats: RunStats
@@ -85,6 +89,9 @@ class PageScraper:
                 if trial.accepted:
                     self._note_move(trial)
                     return trial
+                if (recalled := await recall(self, trial)) is not None:
+                    self._note_move(recalled)
+                    return recalled
             trial = await self.healer().heal_page(self, url, trials)
             await HttpFastPath(self.working_plan, self.assets).compare_with_http(self.replay_of(url), trial)
             return trial
@@ -105,21 +112,21 @@ class PageScraper:
             lambda: fast_path.replay(replay, needs_screenshot, last_try=1 < next(tries) == attempts)
         )
 
-    def replay_of(self, url: str, *, pooled: bool = False) -> Replay:
-        plan, task = self.working_plan.plan, self.task_for(url)
-        assert plan is not None
+    def replay_of(self, url: str, *, pooled: bool = False, layouts: list[Layout] | None = None) -> Replay:
+        """A replay of these layouts, which share a route. By default, of those that the plan has for the page."""
+        layouts = layouts or self.working_plan.replayed(url)
+        task, plan = self.task_for(url, layouts[0]), self.working_plan.plan_of(layouts)
         request, checks = self.request_for(url, pooled=pooled), partial(self._verify_arrival, task)
-        profiles = [self.working_plan.profile_for(layout, url) for layout in self.working_plan.layouts]
+        profiles = [self.working_plan.profile_for(layout, url) for layout in layouts]
         return Replay(self.fetcher, request, task, plan, profiles, verify_arrival=checks)
 
     def task_for(self, url: str, layout: Layout | None = None) -> PageTask:
-        """The task for a page that is assumed to be of this `layout`. The default is the plan's first."""
+        """The task for a page that is assumed to be of this `layout`. The default is the one that is tried first."""
         plan = self.working_plan
-        layout = layout or next(iter(plan.layouts), None)
+        layout = layout or next(iter(plan.replayed(url)), None)
         template, profile = (layout.template, plan.profile_for(layout, url)) if layout else (None, None)
-        task = PageTask(
-            self.target, url, plan.address_of(url), template, profile, plan.steps, is_first_run=self.learning
-        )
+        steps = layout.steps if layout else ()
+        task = PageTask(self.target, url, plan.address_of(url), template, profile, steps, is_first_run=self.learning)
         return self.last_run.add_history(task, self.stats.redactor)
 
     def request_for(self, url: str, *, pooled: bool = False) -> PageRequest:
@@ -155,7 +162,7 @@ class PageScraper:
             elif not await self._may_ignore(url, error):
                 raise
             return await again()
-        if not trial.accepted and trial.plan != plan.plan:  # it was prefetched before a repair changed the plan
+        if not trial.accepted and not plan.is_current(trial):
             trial = await again()
         if not trial.accepted and url in plan.moved:  # the target's own address may lead somewhere else by now
             stored = plan.moved.pop(url)

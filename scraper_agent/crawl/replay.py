@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
-from scraper_agent.extract.records import extract
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch import waiting
 from scraper_agent.fetch.actions import press, scroll_through
@@ -25,6 +24,7 @@ from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.gate import read_and_check, verify_replay
 from scraper_agent.verify.profile.model import Profile
+from scraper_agent.verify.profile.skeleton import new_markup
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding, no_records
 
@@ -182,12 +182,12 @@ class Replay:
         return None
 
     def _verify_templates(self, snapshot: Snapshot) -> list[Candidate]:
-        """The first accepted candidate alone, or else one for each template. The one that reads the most goes first."""
-        target, readings = self.task.target, []
+        """The first accepted candidate alone, or else one for each template."""
+        readings = []
         pairs = list(zip(self.plan.templates, self.profiles, strict=True))
         if len(pairs) > 1:
-            pairs.sort(key=lambda pair: -sum(len(row.sources) for row in extract(target.shape, pair[0], snapshot).rows))
-        search = _second_opinion if self.wants_second_opinion else None
+            pairs.sort(key=lambda pair: self._rank(snapshot, *pair))
+        search = second_opinion if self.wants_second_opinion else None
         for template, profile in pairs:
             reading = verify_replay(self.task, template, profile, snapshot, search)
             if reading.accepted:
@@ -195,10 +195,14 @@ class Replay:
             readings.append(reading)
         return readings
 
+    def _rank(self, snapshot: Snapshot, template: Template, profile: Profile | None) -> tuple[bool, int]:
+        """A template whose own pages were built like this one goes first, and then the one that reads the most."""
+        read = read_and_check(self.task.target, template, snapshot, profile).extraction
+        is_own = bool(read.rows) and profile is not None and not new_markup(snapshot, read, profile)
+        return not is_own, -sum(len(row.sources) for row in read.rows)
 
-def _second_opinion(
-    target: Target, template: Template, snapshot: Snapshot, profile: Profile | None
-) -> Candidate | None:
-    from scraper_agent.induce.search import second_opinion  # only a page that has changed needs the search
 
-    return second_opinion(target, template, snapshot, profile)
+def second_opinion(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate | None:
+    from scraper_agent.induce import search  # only a page that has changed needs it
+
+    return search.second_opinion(target, template, snapshot, profile)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from pydantic import ValidationError
-
-from scraper_agent.errors import MachineError
+from scraper_agent.crawl.layout import Layout, layouts_of, route_of, shared_steps
 from scraper_agent.extract.records import extract
-from scraper_agent.fetch.http_proof.trust import HttpTrust
 from scraper_agent.induce.profile_builder import (
     build_profile,
     page_evidence,
@@ -29,21 +26,8 @@ from scraper_agent.verify.profile.model import Profile
 
 MAX_REFINEMENTS = 10
 """How many further pages of a run test a profile's agreeing rules."""
-
-
-@dataclass
-class Layout:
-    """One page layout: its template, its profile, and whether plain HTTP can read it."""
-
-    template: Template
-    profile: Profile | None
-    """The profile that this run's pages are checked against."""
-    new_profile: Profile | None = None
-    """The profile of the first page that the template read in this run. None until it has read one."""
-    http_trust: HttpTrust = field(default_factory=HttpTrust)
-    refinements: int = 0
-    upgraded: Profile | None = None
-    """A profile that had no evidence, with that of the last good snapshot. It holds only for the first address."""
+MOST_RETIRED = 4
+"""How many replaced layouts a plan keeps, and how many replaced paging rules."""
 
 
 class WorkingPlan:
@@ -54,32 +38,52 @@ class WorkingPlan:
     ) -> None:
         """`detail_target` is the part of the target that detail pages must satisfy."""
         self._target, self._redactor, self._detail_target, self._stored = target, redactor, detail_target, stored
-        self._stored_page_plan = stored.plan.model_copy(update={"paging": (), "detail": None}) if stored else None
         self.paging: tuple[Paging, ...] = stored.plan.paging if stored else ()
+        self.retired_paging: tuple[Paging, ...] = stored.plan.retired_paging if stored else ()
+        self._known_paging = {*self.paging, *self.retired_paging}
         self.used_paging: list[Paging] = []
         self.read_every_page = False
-        """Whether this run has read every page, so that unused parts of the plan can be dropped."""
-        self.steps: tuple[Step, ...] = stored.plan.steps if stored else ()
+        """Whether this run has read every page, so that unused parts of the plan can be retired."""
         self.moved = dict(stored.plan.moved) if stored else {}
-        pairs = zip(stored.plan.templates, profiles_of(stored), strict=True) if stored else ()
-        self.layouts = [
-            Layout(template, profile, http_trust=HttpTrust(profile.http_proof if profile else None))
-            for template, profile in pairs
-        ]
+        self.layouts = layouts_of(stored) if stored else []
+        self._is_repaired = False
+        self._routes: dict[str, tuple[Step, ...]] = {}
+        """The route of each page that this run has read, once the layouts have more than one."""
 
     @cached_property
     def detail(self) -> WorkingPlan:
         """The plan for the pages that records link to. Its profiles are stored after the list's."""
         kept, inner = self._stored, None
         if kept is not None and kept.plan.detail is not None:
-            inner = replace(kept, plan=kept.plan.detail, profiles=kept.profiles[len(kept.plan.templates) :])
+            inner = replace(kept, plan=kept.plan.detail, profiles=kept.profiles[len(kept.plan.layouts) :])
         return WorkingPlan(self._detail_target or self._target, inner, self._redactor)
 
     @property
     def plan(self) -> Plan | None:
-        """How to read one page, without the paging and the details."""
-        templates = tuple(layout.template for layout in self.layouts)
-        return Plan(moved=self.moved, steps=self.steps, templates=templates) if templates else None
+        """How to read most pages, without the paging and the details."""
+        return self.plan_of(self.replayed()) if self.layouts else None
+
+    def plan_of(self, layouts: list[Layout]) -> Plan:
+        """How to read one page with these layouts, which share a route."""
+        return Plan(moved=self.moved, steps=shared_steps(layouts), templates=tuple(one.template for one in layouts))
+
+    def replayed(self, url: str | None = None) -> list[Layout]:
+        """The layouts to replay on a page. Those that have read most pages go first, and decide the steps."""
+        live = _most_used_first([layout for layout in self.layouts if layout.is_used or not layout.retired])
+        route = self._routes.get(url or "", live[0].route) if live else ()
+        return [layout for layout in live if layout.route == route] or live[:1]
+
+    def waiting(self, url: str) -> list[Layout]:
+        """The other layouts, which are tried one by one if the replay fails."""
+        replayed = self.replayed(url)
+        return _most_used_first([layout for layout in self.layouts if layout not in replayed])
+
+    def is_current(self, replay: Trial) -> bool:
+        """False for a page that was prefetched before the run changed its address, its steps or its templates."""
+        now, then = self.plan_of(self.replayed(replay.url)), replay.plan
+        if then is None or (then.moved, then.steps) != (now.moved, now.steps):
+            return False
+        return all(template in then.templates for template in now.templates)
 
     def profile_for(self, layout: Layout, url: str) -> Profile | None:
         return layout.upgraded if layout.upgraded and url == self._target.urls[0] else layout.profile
@@ -95,15 +99,15 @@ class WorkingPlan:
 
     @property
     def changed(self) -> bool:
-        return (
-            self.plan != self._stored_page_plan
-            or self._paging_changed
-            or (self._detail_target is not None and self.detail.changed)
-        )
+        return self._pages_changed or self._paging_changed or (self._detail_target is not None and self.detail.changed)
+
+    @property
+    def _pages_changed(self) -> bool:
+        return self._is_repaired or self.moved != (self._stored.plan.moved if self._stored else {})
 
     @property
     def _paging_changed(self) -> bool:
-        return self.paging != (self._stored.plan.paging if self._stored else ())
+        return not self._known_paging.issuperset(self.paging)
 
     def address_of(self, url: str) -> str:
         """Where to open one of the target's addresses, which may have moved."""
@@ -115,27 +119,45 @@ class WorkingPlan:
         if rule not in self.paging:
             self.paging += (rule,)
 
-    def layout_of(self, template: Template) -> Layout | None:
-        return next((layout for layout in self.layouts if layout.template == template), None)
+    def layout_of(self, template: Template, steps: tuple[Step, ...] | None = None) -> Layout | None:
+        """The layout with this template and, if they are given, the route of these steps."""
+        same = [layout for layout in self.layouts if layout.template == template]
+        if steps is not None:
+            return next((layout for layout in same if layout.route == route_of(steps)), None)
+        return next((layout for layout in self.replayed() if layout in same), next(iter(same), None))
+
+    def layout_for(self, trial: Trial) -> Layout | None:
+        """The layout that gave a trial's reading."""
+        return self.layout_of(trial.reading.template, trial.plan.steps if trial.plan else None)
 
     def adopt(self, trial: Trial, repaired: Layout | None) -> None:
-        """Adds a trial's template and steps. The old template stays for the pages that it still reads."""
-        assert trial.plan is not None and trial.best is not None
-        others_read = any(layout.new_profile for layout in self.layouts)
-        self.steps = _merged_steps(self.steps, trial.plan.steps) if others_read else trial.plan.steps
-        if self.layout_of(trial.best.template) is None:
-            layout = Layout(trial.best.template, repaired.upgraded or repaired.profile if repaired else None)
-            self.layouts.insert(0, layout)
+        """Adds a trial's template and steps as a layout. The others stay as they are, for the pages that they read."""
+        assert trial.plan is not None
+        steps, layout = trial.plan.steps, self.layout_for(trial)
+        if layout is None or (layout.retired and not layout.is_used):
+            new = Layout(trial.reading.template, repaired.upgraded or repaired.profile if repaired else None, steps)
+            self.layouts = [new, *(other for other in self.layouts if other is not layout)]
             self.profile_page(trial)
-            layout.profile = layout.new_profile
+            new.profile, self._is_repaired = new.new_profile, True
+        elif not set(steps) <= set(layout.steps):
+            serves_others = layout.is_used or len(self._target.urls) > 1
+            layout.steps = shared_steps([replace(layout, steps=steps), layout]) if serves_others else steps
+            self._is_repaired = True
         self.profile_page(trial)
+
+    def count_page(self, trial: Trial) -> None:
+        """Call it once for each verified page."""
+        self.profile_page(trial)
+        if (layout := self.layout_for(trial)) is not None:
+            layout.pages += 1
 
     def profile_page(self, trial: Trial) -> None:
         """Builds a profile from the first verified page of its kind in this run, and refines it on the next few."""
         best, snapshot = trial.reading, trial.page
-        layout = self.layout_of(best.template)
-        if layout is None:
+        if (layout := self.layout_for(trial)) is None:
             return
+        if any(other.route != layout.route for other in self.layouts):
+            self._routes[trial.url] = layout.route
         is_first_page = layout.new_profile is None
         if layout.new_profile is None:
             self._redactor.note_redacted_text(snapshot)
@@ -152,22 +174,37 @@ class WorkingPlan:
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store.
 
-        A changed plan drops the parts that no page used, but only if every page was read and `whole` is true.
+        A changed plan retires the parts that no page used, but only if every page was read and `whole` is true.
         """
         is_unpaged = self._detail_target is not None and self._target.pages == 1 and self._target.detail is None
         whole = whole and (self.read_every_page or (is_unpaged and len(self._target.urls) == 1))
-        prune = whole and self.plan != self._stored_page_plan
-        kept = [layout for layout in self.layouts if layout.new_profile or not prune]
-        moved = {url: to for url, to in self.moved.items() if url in self._target.urls or not prune}
-        paging = tuple(self.used_paging) if whole and self._paging_changed else self.paging
+        if self._stored is None or self._pages_changed:
+            plan, layouts = self._rearranged(whole)
+        else:
+            plan, layouts = self._stored.plan, self.layouts
+        paging = (self._stored.plan.paging, self.retired_paging) if self._stored else ((), ())
+        if self._paging_changed:
+            used = tuple(self.used_paging) if whole else self.paging
+            unused = dict.fromkeys(rule for rule in (*self.paging, *self.retired_paging) if rule not in used)
+            paging = used, tuple(unused)[:MOST_RETIRED]
         detail: Plan | None = None
         detail_profiles: list[Any] = []
         if self._detail_target is not None and self.detail.plan is not None:
             self.detail.read_every_page = whole
             detail, detail_profiles = self.detail.final()
-        templates = tuple(layout.template for layout in kept)
-        plan = Plan(moved=moved, steps=self.steps, templates=templates, paging=paging, detail=detail)
-        return plan, [*map(self._storable, kept), *detail_profiles]
+        plan = plan.model_copy(update={"paging": paging[0], "retired_paging": paging[1], "detail": detail})
+        return plan, [*map(self._storable, layouts), *detail_profiles]
+
+    def _rearranged(self, whole: bool) -> tuple[Plan, list[Layout]]:
+        """The changed plan for one page, and its layouts in order."""
+        ranked = _most_used_first(self.layouts)
+        in_use = [layout for layout in ranked if layout.is_used or not (whole or layout.retired)] or ranked[:1]
+        main = [layout for layout in in_use if layout.route == in_use[0].route]
+        others = [replace(layout, retired=False) for layout in in_use if layout not in main]
+        others += [replace(layout, retired=True) for layout in ranked if layout not in in_use][:MOST_RETIRED]
+        moved = {url: to for url, to in self.moved.items() if not whole or url in self._target.urls}
+        update = {"moved": moved, "alternates": tuple(layout.as_alternate() for layout in others)}
+        return self.plan_of(main).model_copy(update=update), [*main, *others]
 
     def _storable(self, layout: Layout) -> Any:
         profile = layout.new_profile or layout.profile
@@ -177,22 +214,5 @@ class WorkingPlan:
         return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
 
 
-def profiles_of(stored: StoredPlan) -> list[Profile | None]:
-    """One for each template."""
-    saved = [*stored.profiles, *[None] * len(stored.plan.templates)][: len(stored.plan.templates)]
-    try:
-        return [Profile.model_validate(profile) if profile else None for profile in saved]
-    except ValidationError:
-        raise MachineError(f"The profile of plan {stored.version} is damaged, or from a newer scraper-agent.") from None
-
-
-def _merged_steps(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:
-    """The steps for two kinds of page together. A click that only one of them needs becomes optional."""
-    return tuple(
-        dict.fromkeys(
-            step
-            if (step in old and step in new) or step.action != "click"
-            else step.model_copy(update={"optional": True})
-            for step in [*old, *new]
-        )
-    )
+def _most_used_first(layouts: list[Layout]) -> list[Layout]:
+    return sorted(layouts, key=lambda layout: (-layout.pages, not layout.is_used))

@@ -36,7 +36,7 @@ class Incident:
     plan: Plan | None = None
     """The plan in force, version `summary.plan_version`; None when the target has never been learned."""
     profiles: list[Profile | None] = field(default_factory=list)
-    """One for each of the plan's templates. With them, trial 0's verdict can be reproduced offline."""
+    """One for each of the plan's layouts. With them, trial 0's verdict can be reproduced offline."""
     proposal: Trial | None = None
     """The one of `trials` whose `plan` waits for `scrape approve`; its `best` has the records and the doubts."""
     last_good: LastGood | None = None

@@ -64,6 +64,12 @@ def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:
         yield f"step {number}", _describe_step(step), _exact(step)
     for number, template in enumerate(plan.templates, 1):
         yield from _template_parts(template, f"template {number} " if number > 1 else "")
+    for number, alternate in enumerate(plan.alternates, 1):
+        parts = [*map(_describe_step, alternate.steps)]
+        parts += (f"{name}: {words}" for name, words, _ in _template_parts(alternate.template, ""))
+        yield f"{'earlier' if alternate.retired else 'other'} layout {number}", "; ".join(parts), _exact(alternate)
+    for number, paging in enumerate(plan.retired_paging, 1):
+        yield f"earlier paging {number}", describe_paging(paging), _exact(paging)
     for number, paging in enumerate(plan.paging, 1):
         yield f"paging {number}" if number > 1 else "paging", describe_paging(paging), _exact(paging)
     for name, words, exact in _parts(plan.detail) if plan.detail else ():

@@ -7,8 +7,8 @@ import time
 from functools import partial
 
 from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.layout import Layout
 from scraper_agent.crawl.page_scraper import PageScraper
-from scraper_agent.crawl.working_plan import Layout
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import build_loop

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.crawl.escalation import Escalation
-from scraper_agent.crawl.working_plan import profiles_of
+from scraper_agent.crawl.layout import profiles_of
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.plan_diff import plan_id
 from scraper_agent.deliver.report import render_report

@@ -48,6 +48,7 @@ def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
         teaching=target.teaching,
         profiles=profiles,
     )
+    crawler.site_repairs.offer(stored)
     if status == "healed":
         _warn_of_frequent_repairs(run)
     files = crawler.sampler.files(stats.run_id, stored.version, count) | _rejects_file(run, crawler.spool, delivery)
@@ -79,5 +80,5 @@ def _warn_of_frequent_repairs(run: RunContext) -> None:
     if repairs >= FREQUENT_REPAIRS:
         run.stats.warn(
             f"This target keeps healing: {repairs} repairs in {FREQUENT_PERIOD.days} days. "
-            "The site may be testing layouts; compare the versions with `scrape plan diff`."
+            "Compare the versions with `scrape plan diff`."
         )

@@ -144,7 +144,8 @@ class Paginator:
         if isinstance(result, ListPage):
             indexes = new_positions(self.tally.last, result.identities, sliding=is_sliding(next_page.rule))
             if (reason := self._why_not_next(result, next_page, indexes)) is None:
-                if not self._is_known(next_page) and not self._learning:
+                is_retired = next_page.rule in self._scraper.working_plan.retired_paging
+                if not (self._is_known(next_page) or is_retired or self._learning):
                     self._scraper.healer().heal_paging(
                         self._scraper, next_page.rule, self.tally.pages, page.trial, result.trial
                     )
