@@ -32,6 +32,8 @@ class Layout:
     refinements: int = 0
     upgraded: Profile | None = None
     """A profile that had no evidence, with that of the last good snapshot. It holds only for the first address."""
+    borrowing: Profile | None = None
+    """That profile for the other addresses, which are compared loosely with the first."""
 
     @property
     def is_used(self) -> bool:
