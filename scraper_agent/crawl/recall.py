@@ -38,6 +38,8 @@ async def _borrow(scraper: PageScraper, failed: Trial, broken: Layout) -> Trial 
     target, plan = scraper.target, scraper.working_plan
     if target.heal == "off" or not target.limits.trials:
         return None
+    if target.model and target.model.critic:  # it must review every repair, which it does in a trial
+        return None
     profile = plan.profile_for(broken, failed.url)
     for repair in islice(scraper.site_repairs.replacing(target.shape, broken), MOST_SITE_REPAIRS):
         if trial := await _try(scraper, Layout(repair.template, profile, repair.steps), failed, broken):

@@ -92,7 +92,7 @@ class WorkingPlan:
 
     def upgrade(self, last_good: Callable[[], Snapshot | None], last_records: list[dict[str, Any]]) -> None:
         """Gives evidence to the profiles of version 0.1.0. The other pages add theirs as this run verifies them."""
-        old = [layout for layout in self.layouts if layout.profile and layout.profile.evidence is None]
+        old = [one for one in self.layouts if one.profile and one.profile.evidence is None and not one.retired]
         snapshot = last_good() if old else None
         for layout in old:
             if layout.profile and snapshot and (read := extract(self._target.shape, layout.template, snapshot)).rows:
@@ -205,12 +205,14 @@ class WorkingPlan:
         main = [layout for layout in in_use if layout.route == in_use[0].route]
         others = [replace(layout, retired=False) for layout in in_use if layout not in main]
         others += [replace(layout, retired=True) for layout in ranked if layout not in in_use][:MOST_RETIRED]
-        moved = {url: to for url, to in self.moved.items() if not whole or url in self._target.urls}
+        addresses = set(self._target.urls)
+        moved = {url: to for url, to in self.moved.items() if not whole or url in addresses}
         update = {"moved": moved, "alternates": tuple(layout.as_alternate() for layout in others)}
         return self.plan_of(main).model_copy(update=update), [*main, *others]
 
     def _storable(self, layout: Layout) -> Any:
-        profile = layout.new_profile or layout.profile
+        # A retired layout cannot be upgraded later, as the last good snapshot will show another design.
+        profile = layout.new_profile or (layout.upgraded if layout.retired else None) or layout.profile
         if profile is None:
             return None
         proof = layout.http_trust.proof()

@@ -24,10 +24,11 @@ def is_recognised(
     """Whether the page is built as in the profile, or else a fresh search finds the same records and no objection."""
     if profile is None or not reading.extraction.rows:
         return False
-    if not reading.verdict.warnings and not new_markup(snapshot, reading.extraction, profile):
+    is_new = bool(new_markup(snapshot, reading.extraction, profile))
+    if not is_new and not reading.verdict.warnings:
         return True
     fresh = search(target, reading.template, snapshot, profile) if search else None
-    if fresh is None or not fresh.verdict.passed or check_second_opinion(target, reading, fresh):
+    if fresh is None or not fresh.verdict.passed or check_second_opinion(target, reading, fresh, has_new_markup=is_new):
         return False
     return all(doubt.kind in SETTLED_DOUBTS for doubt in fresh.doubts)
 

@@ -61,8 +61,9 @@ def redesigned(served):
     return start
 
 
-def test_a_site_that_alternates_between_two_designs_settles_on_ok(redesigned):
-    job = redesigned(fetch="auto")
+@pytest.mark.parametrize("fetch", ["http", pytest.param("auto", marks=pytest.mark.full)])
+def test_a_site_that_alternates_between_two_designs_settles_on_ok(redesigned, fetch):
+    job = redesigned(fetch=fetch)
 
     for day, design in enumerate((cards, table, cards), 1):
         today = {name: price + day for name, price in DESKS.items()}
@@ -99,7 +100,7 @@ def test_an_earlier_layout_does_not_win_over_a_third_design(redesigned):
     tiles = "".join(f'<div class="tile"><h2>{k}</h2><p>Price: <b>${v}</b></p></div>' for k, v in DESKS.items())
     document = page(f"<div>{tiles}</div>", f"<section><h2>Recently viewed</h2>{cards(SEEN)}</section>")
 
-    assert show(redesigned(fetch="http"), document).records in (records(DESKS), [])
+    assert show(redesigned(fetch="http"), document).records == records(DESKS)
 
 
 def test_an_earlier_layout_does_not_bring_back_an_earlier_currency(redesigned):
@@ -129,6 +130,7 @@ def test_new_examples_forget_earlier_layouts(redesigned):
         assert store.plans.current("acme").plan.alternates == ()
 
 
+@pytest.mark.full
 def test_the_steps_for_one_odd_page_are_not_taken_on_the_others(served):
     pages = {f"/{number}": page(cards(items)) for number, items in enumerate((DESKS, CHAIRS, SEEN))}
     keys = {"urls": [ORIGIN + path for path in pages], "examples": records(DESKS)[:2], "goal": "Show prices"}

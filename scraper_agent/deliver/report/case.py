@@ -86,5 +86,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
 def was_replayed(incident: Incident) -> bool:
     """Whether trial 0 tried the stored plan. It does not when the examples or selectors have changed."""
     tried = incident.trials[0].plan if incident.trials else None
-    stored = [layout.template for layout in incident.plan.layouts] if incident.plan else []
-    return bool(tried and all(template in stored for template in tried.templates))
+    if incident.plan is None or tried is None:
+        return False
+    stored = [layout.template for layout in incident.plan.layouts]
+    return all(template in stored for template in tried.templates)

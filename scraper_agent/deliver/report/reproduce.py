@@ -73,8 +73,9 @@ def _tasks(case: Case, target: Target) -> list[PageTask]:
         return [PageTask(target, case.url, case.url, last_count=case.last_count)]
     profiles, address = dict(enumerate(case.profiles)), case.plan.moved.get(case.url, case.url)
     return [
-        PageTask(target, case.url, address, template, profiles.get(index), last_count=case.last_count)
-        for index, template in enumerate(case.plan.templates)
+        PageTask(target, case.url, address, layout.template, profiles.get(index), last_count=case.last_count)
+        for index, layout in enumerate(case.plan.layouts)
+        if not layout.retired  # a run asks more of these than a replay does
     ]
 
 
