@@ -59,10 +59,11 @@ def shared_steps(layouts: Sequence[Layout]) -> tuple[Step, ...]:
 
 
 def layouts_of(stored: StoredPlan) -> list[Layout]:
-    return [
-        Layout(one.template, profile, one.steps, one.retired, http_trust=HttpTrust(profile and profile.http_proof))
-        for one, profile in zip(stored.plan.layouts, profiles_of(stored), strict=True)
-    ]
+    layouts = []
+    for one, profile in zip(stored.plan.layouts, profiles_of(stored), strict=True):
+        http_trust = HttpTrust(profile.http_proof if profile else None)
+        layouts.append(Layout(one.template, profile, one.steps, one.retired, http_trust=http_trust))
+    return layouts
 
 
 def profiles_of(stored: StoredPlan) -> list[Profile | None]:
