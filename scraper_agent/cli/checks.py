@@ -43,6 +43,8 @@ def check(files: tuple[str, ...], target: str | None) -> None:
         say(f"{file} is valid.", "green")
         if len(named) == 1:
             say_table(["", ""], _description(loaded))
+        for warning in _warnings(loaded):
+            say(f"Warning: {warning}", "yellow")
     if mistakes:
         raise InvalidTarget("\n".join(mistakes))
 
@@ -68,16 +70,32 @@ def _files(name: str) -> list[str]:
     raise InvalidTarget(f"{name} holds no target files: none is named *.yaml or *.yml, without a leading _.")
 
 
+def _warnings(target: Target) -> list[str]:
+    from scraper_agent.fetch.access import least_seconds
+    from scraper_agent.page.redaction import scrub
+
+    warnings, needed, limit = list(target.warnings), least_seconds(target), target.limits.run_seconds
+    if needed > limit:
+        warnings.append(
+            f"With politeness.delay, {len(target.urls):,} addresses take at least {needed:,.0f} s, but "
+            f"limits.run_seconds is {limit:,.0f}. Raise the limit, or split the target."
+        )
+    return [scrub(warning, target.secrets) for warning in warnings]
+
+
 def _description(target: Target) -> list[tuple[str, str]]:
     """The rows of a table that shows how the target file was understood."""
     from scraper_agent.page.redaction import scrub
 
     more = f" and {len(target.urls) - 1:,} more" if len(target.urls) > 1 else ""
+    match = f" that match `{target.sitemap.match}`" if target.sitemap and target.sitemap.match else ""
+    reads = f"the pages in {target.urls[0]}{match}" if target.sitemap else target.urls[0] + more
     records = "one or many" if target.may_be_single else "many" if target.shape.many else "one"
     sources = ["selectors" if target.selectors else "", target.examples and counted(len(target.examples), "example")]
     rows = [
         ("name", target.name),
-        ("reads", target.urls[0] + more),
+        ("reads", reads),
+        *([("addresses", f"{len(target.urls):,}")] if more else []),
         ("records", f"{records} on each page"),
         ("fields", ", ".join(map(_field, target.shape.fields))),
         ("learns from", " and ".join(str(source) for source in sources if source) or "the schema and goal"),

@@ -35,6 +35,8 @@ class CrawledRow(NamedTuple):
     position: int = 0
     reasons: list[str] | None = None
     """Why the row is rejected. None for a valid row."""
+    address: str = ""
+    """The one of the target's addresses whose list has the row."""
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,7 @@ class Crawler:
         is_new = lists.is_new_to_paging and bool(plan.used_paging)
         if target.detail:
             is_new |= plan.detail.plan is None
-            await self._scrape_details(later, first_page)
+            await self._scrape_details(first, later, lists.taught or first_page)
         plan.read_every_page = not lists.resumed
         # A target that has just been given `pages` or `detail` is learning them; nothing was broken.
         self.learning |= is_new and plan.changed and not self._stats.reflections
@@ -128,7 +128,7 @@ class Crawler:
         )
         return first, replace(first, target=later_page_target(self._list_target), linked=True)
 
-    async def _scrape_details(self, later: PageScraper, first_page: Trial) -> None:
+    async def _scrape_details(self, first: PageScraper, later: PageScraper, first_page: Trial) -> None:
         plan, target = self.working_plan.detail, detail_page_target(self.target)
         scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
 
@@ -136,7 +136,7 @@ class Crawler:
             self._count_page(plan, trial)
             self.sampler.add_detail(number, trial)
 
-        await DetailCrawler(self.target, scraper, self._checkpoint, keep).crawl(first_page)
+        await DetailCrawler(self.target, scraper, self._checkpoint, keep).crawl(first_page, first.scrape)
 
     @contextmanager
     def _resumable(self) -> Iterator[None]:
@@ -205,7 +205,7 @@ class Crawler:
                 invalid += reasons[:1]
             if reasons:
                 self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
-            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at)):
+            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at), entry.address):
                 self.totals.add(record)
         return check_invalid_details(target.checks, invalid, len(checkpoint.listed))
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import replace
+from itertools import groupby
 from urllib.parse import unquote
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
@@ -46,17 +47,32 @@ class DetailCrawler:
         self._places: set[str] = set()
         """The links to those pages, with their fragments."""
 
-    async def crawl(self, first: Trial) -> None:
-        """Adds one entry to the checkpoint's details for each record. `first` is the list's first page."""
+    async def crawl(self, first: Trial, revisit: Callable[[str], Awaitable[object]]) -> None:
+        """Adds one entry to the checkpoint's details for each record. `first` is the page that has the examples.
+
+        `revisit` opens one of the target's addresses again, so that its steps set the cookies for its detail pages.
+        """
         scraper, checkpoint = self._scraper, self._checkpoint
         self._find_shared_pages(first)
         if scraper.working_plan.plan is None:
+            if self._target.has_step_variables:
+                await revisit(first.url)
             await self._learn(first)
         links = sum(self._address(entry) is not None for entry in checkpoint.entries())
         self._linked = {hash(url) for entry in checkpoint.entries() if (url := self._address(entry))}
         dead = DeadLinks(self._target.checks, scraper.stats, links, checkpoint.position.dead_details)
-        rest = ((entry.record, self._address(entry)) for entry in checkpoint.entries(len(checkpoint.details)))
-        pages = prefetched(scraper, ((pair, pair[1]) for pair in rest), self._target.politeness.concurrency)
+        rest, by_address = checkpoint.entries(len(checkpoint.details)), self._target.has_step_variables
+        for address, rows in groupby(rest, lambda row: row.address if by_address else None):
+            if address:
+                await revisit(address)
+            await self._read_all(rows, dead)
+        if self._blank is not None and not any(entry.record for entry in checkpoint.detail_entries()):
+            message = f"None of the {links} detail pages has any of: {', '.join(f.name for f in self._fields)}."
+            raise Escalation("no_correction", message, self._blank.url, [self._blank])
+
+    async def _read_all(self, rows: Iterable[CrawledRow], dead: DeadLinks) -> None:
+        checkpoint, pairs = self._checkpoint, ((row.record, self._address(row)) for row in rows)
+        pages = prefetched(self._scraper, ((pair, pair[1]) for pair in pairs), self._target.politeness.concurrency)
         async with aclosing(pages):
             async for (record, url), replaying in pages:
                 entry = (
@@ -66,9 +82,6 @@ class DetailCrawler:
                 )
                 checkpoint.details.append(entry)
                 checkpoint.position.dead_details = dead.count
-        if self._blank is not None and not any(entry.record for entry in checkpoint.detail_entries()):
-            message = f"None of the {links} detail pages has any of: {', '.join(f.name for f in self._fields)}."
-            raise Escalation("no_correction", message, self._blank.url, [self._blank])
 
     async def _entry(
         self, record: Record, url: str, replaying: asyncio.Task[Trial] | None, dead: DeadLinks

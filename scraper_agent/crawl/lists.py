@@ -17,8 +17,10 @@ from scraper_agent.crawl.overlap import digest, identity, key_of
 from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.crawl.sampler import Sampler
+from scraper_agent.crawl.teaching import learn_first
 from scraper_agent.printable import counted
 from scraper_agent.target.model import Target
+from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.paging import STOP_REASONS, PagingCheck, check_single_page
 from scraper_agent.verify.list_length import PagingSummary
@@ -51,17 +53,23 @@ class ListCrawler:
         self._endings = {ending.url: ending for ending in self._scraper.last_run.endings}
         self.is_new_to_paging = self._scraper.learning or not (self._endings or self._scraper.working_plan.paging)
         self.resumed = False
+        self.taught: Trial | None = None
+        """The page on which the plan was learned, if that was done before the first address was read."""
+        self._address = target.urls[0]
 
     async def crawl(self) -> Trial:
         """Reads every list, and returns the first page's trial. Raises Escalation or Transient."""
         urls, checkpoint = self._target.urls, self._checkpoint
+        if self._scraper.working_plan.plan is None:
+            self.taught = await learn_first(self._scraper)
         number, first = await self._scrape_first_live()
         self.resumed = checkpoint.resume(digest(first.reading.extraction.records))
         if self.resumed:
             self._resume(first)
         if checkpoint.position.lists <= number:
             await self._read_list(number, first)
-        concurrency = self._target.politeness.concurrency if self._target.pages == 1 else 1  # lists may share a session
+        may_share_session = self._target.pages != 1 or (self._target.login and self._target.has_step_variables)
+        concurrency = 1 if may_share_session else self._target.politeness.concurrency
         rest = (((number, url), url) for number, url in enumerate(urls) if number >= checkpoint.position.lists)
         async with aclosing(prefetched(self._scraper, rest, concurrency, first_alone=False)) as pages:
             async for (number, url), replaying in pages:
@@ -77,6 +85,8 @@ class ListCrawler:
         """
         scraper, last_run = self._scraper, self._scraper.last_run
         for number, url in enumerate(self._target.urls):
+            if self.taught is not None and self.taught.url == url:
+                return number, self.taught
             replaying = None
             if scraper.working_plan.plan is not None:
                 replaying = asyncio.create_task(
@@ -112,7 +122,7 @@ class ListCrawler:
         position, working_plan = self._checkpoint.position, self._scraper.working_plan
         logger.info("Resuming after {}", counted(position.entries, "record"))
         self._dead.count = position.dead_urls
-        self._keys = {key for entry in self._checkpoint.entries() if (key := key_of(self._list_target, entry.record))}
+        self._keys = {key for row in self._checkpoint.entries() if (key := self._key_of(row.record, row.address))}
         self._on_page(first)
         self._sampler.add(first, dict(enumerate(range(len(first.reading.extraction.rows)))))
         for rule in position.paging:
@@ -121,7 +131,7 @@ class ListCrawler:
             self._stats.warn(warning)
 
     async def _read_list(self, number: int, first: Trial) -> None:
-        checkpoint, position = self._checkpoint, self._checkpoint.position
+        checkpoint, position, self._address = self._checkpoint, self._checkpoint.position, self._target.urls[number]
         if position.bookmark is None or position.lists != number:
             position.lists, position.bookmark, position.dead_urls = number, None, self._dead.count
             position.list_start = len(checkpoint.listed)
@@ -222,6 +232,20 @@ class ListCrawler:
     def _set_bookmark(self, bookmark: ResumePoint) -> None:
         self._checkpoint.position.bookmark, self._checkpoint.position.entries = bookmark, len(self._checkpoint.listed)
 
+    def _key_of(self, record: Record, address: str) -> int | None:
+        key, names = key_of(self._list_target, record), self._target.key_variables
+        if key is None or not names:
+            return key
+        return digest([key, *(self._target.variables[address][name[1:]] for name in names)])
+
+    def _warn_of_repeats(self) -> None:
+        target = self._target
+        if target.variables and not target.key_variables and self._address != target.urls[0]:
+            names = ", ".join(target.variable_names)
+            self._stats.warn(
+                f"Records with the same `key` were dropped. To keep one for each value, add {names} to it."
+            )
+
     def _keep(self, trial: Trial, positions: list[int]) -> None:
         """Adds the page's rows at `positions` to the checkpoint, except those whose `key` has been seen."""
         best, snapshot, lines = trial.reading, trial.page, self._checkpoint.listed
@@ -230,10 +254,11 @@ class ListCrawler:
         for position in positions:
             record = best.extraction.rows[position].record
             if position not in rejects:
-                if (key := key_of(self._list_target, record)) in self._keys:
+                if (key := self._key_of(record, self._address)) in self._keys:
+                    self._warn_of_repeats()
                     continue
                 self._keys.update(() if key is None else (key,))
                 published[len(lines)] = position
-            lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position)))
+            lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position), self._address))
         self._on_page(trial)
         self._sampler.add(trial, published)

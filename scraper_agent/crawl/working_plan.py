@@ -21,6 +21,7 @@ from scraper_agent.plan import Paging, Plan, Step, Template
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
+from scraper_agent.target.variables import labelled, split_label
 from scraper_agent.trial import Trial
 from scraper_agent.verify.profile.model import Borrowed, Profile
 
@@ -114,7 +115,7 @@ class WorkingPlan:
 
     def address_of(self, url: str) -> str:
         """Where to open one of the target's addresses, which may have moved."""
-        return self.moved.get(url, url)
+        return labelled(self.moved[url], split_label(url)[1]) if url in self.moved else url
 
     def use_paging(self, rule: Paging) -> None:
         if rule not in self.used_paging:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from scraper_agent.deliver.columns import CHANGE
+from scraper_agent.deliver.columns import CHANGE, key_columns
 from scraper_agent.deliver.damage import damaged
 from scraper_agent.deliver.spool import Spool, json_line
 from scraper_agent.store import Store
@@ -30,7 +30,7 @@ class Changes:
 
     def __init__(self, spool: Spool, store: Store, run_id: str) -> None:
         self._spool, self._store, self._run_id, self._name = spool, store, run_id, spool.target.name
-        self._key = [field for field in spool.target.shape.fields if field.name in spool.target.key]
+        self._key = key_columns(spool.target)
         # A repeated run must give the same changes, so its own earlier delivery is ignored.
         earlier = [note for note in store.notes.list(KIND, self._name) if note.key != run_id]
         if any(note.version != VERSION for note in earlier):

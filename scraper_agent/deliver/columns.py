@@ -17,8 +17,15 @@ CHANGE = "_change"
 
 def columns_of(target: Target, *, changes: bool = False) -> list[Field]:
     """The output's columns. They come from the schema, so every run has the same. Nested ones are `parent.member`."""
-    notes = [Field((f"_{note}",)) for note in dict.fromkeys(target.annotate)]
+    notes = [
+        Field((name,)) for name in (*target.variable_names, *(f"_{one}" for one in dict.fromkeys(target.annotate)))
+    ]
     return [*[Field((CHANGE,))] * changes, *target.shape.fields, *notes]
+
+
+def key_columns(target: Target) -> list[Field]:
+    """The columns that identify a record."""
+    return [column for column in columns_of(target) if column.name in (*target.key, *target.key_variables)]
 
 
 def typed(column: Field, value: Any) -> Any:

@@ -12,6 +12,7 @@ from itertools import islice
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, Self
 
+from scraper_agent.deliver.columns import key_columns
 from scraper_agent.errors import MachineError
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
@@ -80,7 +81,7 @@ class Spool:
         self.lines = Lines()
         self.rejects = Lines()
         self.repeats = 0
-        self._key = [field for field in target.shape.fields if field.name in target.key]
+        self._key = key_columns(target)
         self._seen: set[bytes] = set()
 
     def __enter__(self) -> Self:
@@ -95,8 +96,13 @@ class Spool:
     def __iter__(self) -> Iterator[Record]:
         return self.lines.values()
 
-    def add(self, record: Record, url: str, scraped_at: datetime | None = None) -> bool:
-        """Keeps a record, annotated as the target asks. False if an earlier one had the same `key`."""
+    def add(self, record: Record, url: str, scraped_at: datetime | None = None, address: str = "") -> bool:
+        """Keeps a record, annotated as the target asks. False if an earlier one had the same `key`.
+
+        `url` is where it was read, and `address` is the one of the target's addresses that led there.
+        """
+        if values := self.target.variables.get(address):
+            record = record | {f"_{name}": value for name, value in values.items()}
         if self._key and self._is_repeat(record):
             self.repeats += 1
             return False

@@ -58,7 +58,7 @@ def _engine(address: str) -> sa.Engine:
 
 
 def _write(connection: sa.Connection, spool: Spool, name: str) -> None:
-    columns, key = columns_of(spool.target), list(dict.fromkeys(spool.target.key))
+    columns, key = columns_of(spool.target), list(dict.fromkeys([*spool.target.key_variables, *spool.target.key]))
     schema, _, name = name.rpartition(".")
     parts = [sa.Column(column.name, _JSON if column.many else _TYPES.get(column.kind, sa.Text)) for column in columns]
     table = sa.Table(name, sa.MetaData(), *parts, sa.PrimaryKeyConstraint(*key), schema=schema or None)

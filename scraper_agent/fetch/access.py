@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -18,6 +19,13 @@ from scraper_agent.fetch.urls import host_of, is_loopback
 from scraper_agent.target.model import Target
 
 DEFAULT_DELAY = 1.0
+
+
+def least_seconds(target: Target) -> float:
+    """The time that `politeness.delay` alone makes the target's addresses take, on the host that has most."""
+    politeness, counts = target.politeness, Counter(map(host_of, target.urls))
+    paced = (count for host, count in counts.items() if not (politeness.delay_is_default and is_loopback(host)))
+    return (max(paced, default=1) - 1) * politeness.delay
 
 
 @dataclass
@@ -53,7 +61,7 @@ class Access:
     def for_target(cls, target: Target) -> Access:
         politeness = target.politeness
         login_url = target.login.url if target.login else None
-        permissions = Permissions(target.urls, target.allow_hosts, target.allow_requests, login_url)
+        permissions = Permissions(target.own_urls, target.allow_hosts, target.allow_requests, login_url)
         delay = None if politeness.delay_is_default else politeness.delay
         return cls(
             permissions,

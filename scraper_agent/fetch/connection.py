@@ -56,7 +56,8 @@ class Connection:
         pasted = "; ".join(value for name, value in target.headers.items() if name not in headers)
         cookies = cookie_pairs(pasted) | target.cookies
         size = (target.viewport.width, target.viewport.height) if target.viewport else VIEWPORT
-        return cls(target.urls, target.proxy, headers, cookies, target.locale, target.timezone, size, target.browser)
+        urls = target.own_urls
+        return cls(urls, target.proxy, headers, cookies, target.locale, target.timezone, size, target.browser)
 
     def headers_for(self, url: str) -> dict[str, str]:
         """The target's headers if this address is its own, and otherwise none."""

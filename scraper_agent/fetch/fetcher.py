@@ -23,6 +23,7 @@ from scraper_agent.page.redaction import scrub
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
+from scraper_agent.target.variables import split_label
 
 T = TypeVar("T")
 
@@ -81,9 +82,10 @@ class Fetcher:
             state = state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
         async with self.tabs.new(state, request.transport, address) as tab:
             tab.check_signed_in = check_signed_in
-            await tab.open(address)
+            url, values = split_label(address)
+            await tab.open(url)
             if self.target.steps and not request.linked:
-                await UserSteps(self.target, tab, self._step_memory, self._warn).take()
+                await UserSteps(self.target, tab, self._step_memory, self._warn).take(values)
                 last.steps_address = address
                 await self._keep_cookies(tab, generation)
             if request.prepare is not None:

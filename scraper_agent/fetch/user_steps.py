@@ -30,6 +30,7 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words, seen_text
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
+from scraper_agent.target.variables import Values, filled_step
 
 STEP_TIMEOUT = 12.0
 WAIT_STEP_TIMEOUT = 30.0
@@ -76,9 +77,12 @@ class UserSteps:
     _filled: str | None = field(default=None, init=False)
     """The name of the field that was last filled in."""
 
-    async def take(self) -> None:
-        """Takes every step. On failure, raises the FetchError that explains it, or else Blocked of the kind `step`."""
-        for number, step in enumerate(self.target.steps, 1):
+    async def take(self, values: Values) -> None:
+        """Takes every step, with the `values` of `for_each` filled in.
+
+        On failure, it raises the FetchError that explains it, or else Blocked of the kind `step`.
+        """
+        for number, step in enumerate((filled_step(step, values) for step in self.target.steps), 1):
             verb, given = next((cast(StepVerb, verb), given) for verb, given in step if given is not None)
             if isinstance(given, float):
                 await self.tab.settle(lambda _: True, STEP_TIMEOUT)

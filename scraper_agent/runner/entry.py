@@ -50,6 +50,8 @@ async def execute_with_error(source: TargetSource, options: RunOptions) -> tuple
 async def _run(source: TargetSource, options: RunOptions, stats: RunStats) -> Summary:
     target = source if isinstance(source, Target) else _load(source)
     stats.set_target(target)
+    for warning in target.warnings:
+        stats.warn(warning)
     from scraper_agent.runner.job import run_job  # a mistake in the target is reported before the slow imports
 
     with logger.contextualize(target=target.name, run_id=stats.run_id):

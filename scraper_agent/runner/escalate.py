@@ -23,7 +23,7 @@ def escalate(run: RunContext, crawler: Crawler, escalation: Escalation) -> Summa
     for trial in escalation.trials:
         stats.redactor.note_redacted_text(trial.snapshot)
     summary = stats.failed("escalated", escalation.kind, escalation.message)
-    proposed = crawler.working_plan.final(whole=len(target.urls) == 1) if escalation.proposal else None
+    proposed = crawler.working_plan.final(whole=len(crawler.target.urls) == 1) if escalation.proposal else None
     files = render_report(_incident(run, crawler, escalation, summary, plan_id(proposed[0]) if proposed else None))
     summary.report = str(store.runs.write_files(target.name, stats.run_id, files) / "report.html")
     with store.transaction():
@@ -40,7 +40,7 @@ def _incident(
     trials = {id(trial): _redacted(trial, redactor) for trial in escalation.trials}
     state = str(run.options.state or "")
     return Incident(
-        target=run.target.model_copy(update={"urls": redactor.value(run.target.urls)}),
+        target=run.target.model_copy(update={"urls": redactor.value(crawler.target.urls)}),
         summary=summary,
         url=redactor.text(escalation.url),
         trials=list(trials.values()),

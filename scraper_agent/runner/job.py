@@ -8,7 +8,7 @@ from contextlib import nullcontext, suppress
 from functools import partial
 
 from scraper_agent.crawl.crawler import Crawler
-from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.escalation import Escalation, from_fetch_error
 from scraper_agent.crawl.page_scraper import Healer
 from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.delivery import Delivery
@@ -17,7 +17,7 @@ from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.fetch.errors import Transient
+from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.runner.context import RunContext
 from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
@@ -40,16 +40,22 @@ async def run_job(target: Target, options: RunOptions, stats: RunStats) -> Summa
                 store.claim(target)
                 run = RunContext(target, options, stats, store, Alerts(store, target), RunLease(store, stats))
                 await asyncio.to_thread(run.alerts.check)
-                crawler = Crawler(target, store, spool, stats, partial(_make_healer, run), options.progress)
-                return await _with_history(run, partial(_crawl_and_publish, run, crawler, delivery))
+                make_crawler = partial(_make_crawler, run, spool)
+                attempt = partial(_crawl_and_publish, run, make_crawler(target), make_crawler, delivery)
+                return await _with_history(run, attempt)
         except Busy as busy:
             stored = store.plans.current(target.name)
             stats.plan_version = stored.version if stored else None
             return stats.failed("busy", "busy", str(busy))
 
 
-async def _crawl_and_publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
+async def _crawl_and_publish(
+    run: RunContext, crawler: Crawler, make_crawler: Callable[[Target], Crawler], delivery: Delivery
+) -> Summary:
     try:
+        if run.target.sitemap:
+            crawler.announce("reading", run.target.sitemap.url)
+            crawler = make_crawler(await _with_listed_pages(run))
         async with nullcontext(run.options.browser) if run.options.browser else Browser() as browser:
             await crawler.crawl(browser)
         return publish(run, crawler, delivery)
@@ -59,6 +65,24 @@ async def _crawl_and_publish(run: RunContext, crawler: Crawler, delivery: Delive
         return await asyncio.to_thread(escalate, run, crawler, escalation)
     except Transient as error:
         return run.record_failure(run.stats.failed("unavailable", "transient", error.message))
+
+
+async def _with_listed_pages(run: RunContext) -> Target:
+    """The target with the pages of its sitemap as its addresses. Raises Escalation or Transient."""
+    from scraper_agent.fetch.sitemap import sitemap_addresses
+
+    target, seconds = run.target, run.target.limits.run_seconds
+    try:
+        async with asyncio.timeout(seconds):
+            return target.model_copy(update={"urls": await sitemap_addresses(target, run.stats.warn)})
+    except (Blocked, Gone) as error:
+        raise from_fetch_error(error, target.urls[0], []) from None
+    except TimeoutError:
+        raise Escalation("budget", f"The sitemap used up limits.run_seconds ({seconds:g} s).", target.urls[0]) from None
+
+
+def _make_crawler(run: RunContext, spool: Spool, target: Target) -> Crawler:
+    return Crawler(target, run.store, spool, run.stats, partial(_make_healer, run), run.options.progress)
 
 
 def _make_healer(run: RunContext, fetcher: Fetcher) -> Healer:

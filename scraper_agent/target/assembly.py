@@ -14,7 +14,7 @@ from scraper_agent.target.entry import Entry, KeyPath, suggestion
 
 MAX_EXTENDS = 16
 
-_SECTIONS = ("checks", "limits", "retry", "politeness", "selectors", "detail", "login", "model", "schedule")
+_SECTIONS = ("checks", "limits", "retry", "politeness", "selectors", "detail", "login", "model", "schedule", "sitemap")
 _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?(?P<end>\}|\Z)")
 
 
@@ -45,7 +45,8 @@ def unreadable_message(path: Path, error: OSError) -> str:
     """The message for a file that cannot be read. It suggests a similar name if there is one."""
     message = f"cannot read {path}: {error.strerror}."
     if isinstance(error, FileNotFoundError):
-        nearby = [file.name for file in path.parent.glob("*") if file.suffix in (".yaml", ".yml", ".json")]
+        suffixes = (".yaml", ".yml", ".json", path.suffix or ".yaml")
+        nearby = [file.name for file in path.parent.glob("*") if file.suffix in suffixes]
         if (hint := suggestion(path.name, nearby)).endswith("?"):
             return f"{message} {hint}"
     return message
@@ -67,9 +68,11 @@ def _extended(root: Entry, folder: Path, chain: tuple[Path, ...]) -> Entry:
         raise InvalidTarget(root.error_at(["extends"], message))
     inherited = _extended(base, folder, (*chain, base.file.resolve())).value
     # Two targets with one name would overwrite each other's plans, so a name is never inherited.
-    replaced = {"name", "schema", "examples", "schedule"} & {"name", *own.value}
+    replaced = {"name", "schema", "examples", "schedule", "for_each"} & {"name", *own.value}
     if {"url", "urls"} & own.value.keys():
-        replaced |= {"url", "urls"}
+        replaced |= {"url", "urls", "sitemap"}
+    if "sitemap" in own.value:
+        replaced |= {"url", "urls", "for_each"}
     return _merged(Entry({key: entry for key, entry in inherited.items() if key not in replaced}), own)
 
 

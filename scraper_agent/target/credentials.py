@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from scraper_agent.target.addresses import credentials_in, is_credential_name
@@ -15,9 +16,10 @@ SHORTEST_TOKEN = 8
 """A shorter cookie or header, such as `lang=en`, is not a secret. Redacting it everywhere would ruin reports."""
 
 
-def credentials_of(file: TargetFile) -> set[str]:
+def credentials_of(file: TargetFile, addresses: Iterable[str]) -> set[str]:
+    """`addresses` are those of the pages to read."""
     login, model = file.login, file.model
-    urls = [file.url, *file.urls, file.proxy, file.browser, login and login.url, model and model.base_url]
+    urls = [*addresses, file.proxy, file.browser, login and login.url, model and model.base_url]
     urls += [place.database for place in file.output if place.database and not place.database.startswith(SQLITE)]
     found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic_auth(url)}
     found |= {*file.notify, *filter(None, [file.proxy, file.browser, login.password if login else None])}

@@ -49,7 +49,7 @@ def read_document(path: Path) -> Entry:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InvalidTarget(error_at(path, 0, f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"))
-    text = _json_as_yaml(re.sub(r"\r\n?", "\n", _decoded(data, path)))
+    text = _json_as_yaml(re.sub(r"\r\n?", "\n", decoded(data, path)))
     try:
         return _Builder(path, YAML(typ="safe", pure=True).parse(text)).document()
     except MarkedYAMLError as error:
@@ -61,7 +61,7 @@ def read_document(path: Path) -> Entry:
         raise InvalidTarget(error_at(path, 0, f"not valid YAML: {error}")) from None
 
 
-def _decoded(data: bytes, path: Path) -> str:
+def decoded(data: bytes, path: Path) -> str:
     """Decodes Unicode text. It falls back to Windows-1252, which has no signature to detect."""
     encoding = json.detect_encoding(data)
     try:

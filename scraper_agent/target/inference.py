@@ -21,10 +21,11 @@ _QUANTITY_NAME = re.compile(
 _LINK_ATTRIBUTES = ("@href", "@src", "@data-src", "@poster")
 
 
-def inferred_schema(examples: list[Record], selectors: Selectors | None) -> Schema:
+def inferred_schema(examples: list[Record], selectors: Selectors | None, on_one_page: int | None = None) -> Schema:
     """A schema in which a field is required unless an example lacks it.
 
-    It describes a list, unless there are selectors without `record` and at most one example.
+    It describes a list, unless there are selectors without `record` and at most one example on a page.
+    `on_one_page` is the most examples that one page shows, if that is not all of them.
     """
     record = _object(examples)
     for name, given in [(name, selectors.of(name)) for name in selectors.fields] if selectors else ():
@@ -33,7 +34,7 @@ def inferred_schema(examples: list[Record], selectors: Selectors | None) -> Sche
         for parent in parents:
             holder = _member(holder, parent, _object([]))
         _member(holder, last, _selected(given), required=None not in given.map.values())
-    many = len(examples) > 1 or selectors is None or selectors.record is not None
+    many = (on_one_page or len(examples)) > 1 or selectors is None or selectors.record is not None
     return {"type": "array", "items": record} if many else record
 
 

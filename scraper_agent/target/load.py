@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,13 +14,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.address_list import AddressList, address_list
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable_message
 from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.destinations import SQLITE, Destination
 from scraper_agent.target.dialect import BadSchema
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
-from scraper_agent.target.examples import fitted_examples
+from scraper_agent.target.examples import example_addresses, fitted_examples
 from scraper_agent.target.inference import inferred_schema
 from scraper_agent.target.mistakes import describe_errors
 from scraper_agent.target.model import Settings, Target, TargetFile
@@ -57,7 +59,7 @@ def _target(written: Entry, folder: Path, default_name: str) -> Target:
 def _cleaned(root: Entry) -> Entry:
     """Drops known keys that have no value, and keeps text settings as text even if they look like numbers."""
     entries = {key: entry for key, entry in root.value.items() if entry.value is not None or not _is_key(key)}
-    for key in {"name", "goal", "login", "headers", "cookies", "steps"} & entries.keys():
+    for key in {"name", "goal", "login", "headers", "cookies", "steps", "for_each"} & entries.keys():
         entries[key] = _as_typed(entries[key])
     if "version" in entries and entries["version"].value == "1":
         del entries["version"]
@@ -83,29 +85,39 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         raise InvalidTarget(describe_errors(error, root)) from None
     if file.selectors:
         check_selectors_given(file.selectors, root)
-    urls = _urls(file, root)
-    shape = _shape(file, root, folder)
+    addresses = address_list(file, root, folder)
+    page_keys = _page_keys(file, addresses)
+    pages = example_addresses(root, file.examples, addresses, page_keys)
+    on_one_page = max(Counter(pages).values(), default=0)
+    shape = _shape(file, root, folder, page_keys, on_one_page)
     shape = replace(shape, fields=tuple(field.in_zone(file.timezone) for field in shape.fields))
-    _check_field_names(file, root, shape)
-    examples = fitted_examples(root, shape)
+    _check_field_names(file, root, shape, addresses.names)
+    examples = fitted_examples(root, shape, page_keys)
+    names_pages = any(page_keys & example.keys() for example in file.examples)
+    example_pages = _example_pages(file, root, pages, examples) if names_pages else {}
     selectors = with_fitted_maps(file.selectors, root, shape) if file.selectors else None
-    secrets = secrets | credentials_of(file)
+    secrets = secrets | credentials_of(file, [*addresses.urls, *pages])
     name = file.name or default_name
     settings = {key: getattr(file, key) for key in Settings.model_fields}
     settings.update(examples=examples, destinations=_destinations(file, root, folder, name))
     settings.update(selectors=selectors if selectors and selectors.fields else None)
+    settings.update(key=tuple(name for name in file.key if name not in addresses.names))
     settings.update(_completed(file, root, folder))
     return Target.model_construct(
         **settings,
         name=name,
         name_is_default=file.name is None,
-        urls=urls,
+        urls=addresses.urls,
+        variables=addresses.variables,
+        key_variables=tuple(name for name in file.key if name in addresses.names),
+        example_pages=example_pages,
+        warnings=addresses.warnings,
         shape=shape,
-        may_be_single=file.json_schema is None and settings["selectors"] is None and len(examples) == 1,
+        may_be_single=file.json_schema is None and settings["selectors"] is None and on_one_page == 1,
         path=root.file.absolute() if root.file else None,
         secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
         next_selector=selectors.next if selectors else None,
-        teaching=_learning_digest(examples, selectors),
+        teaching=_learning_digest(examples, selectors, pages if names_pages else []),
     )
 
 
@@ -147,15 +159,24 @@ def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tup
     return tuple(dict.fromkeys(places))
 
 
-def _urls(file: TargetFile, root: Entry) -> tuple[str, ...]:
-    if file.url and file.urls:
-        raise InvalidTarget(root.error_at(["urls"], "cannot stand beside `url`. Move that address into this list"))
-    if not file.url and not file.urls:
-        raise InvalidTarget(root.error_at(["url"], "is missing. Add `url: https://...`, or a list as `urls`"))
-    return (file.url,) if file.url else tuple(dict.fromkeys(file.urls))
+def _page_keys(file: TargetFile, addresses: AddressList) -> set[str]:
+    """The keys with which examples name their pages. A `_url` that names none, on a lone page, is a field."""
+    names_url = any("://" in str(example.get("_url")) for example in file.examples)
+    is_many = len(addresses.urls) > 1 or file.sitemap is not None
+    return {*addresses.names, *["_url"] * (names_url or is_many)}
 
 
-def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
+def _example_pages(file: TargetFile, root: Entry, pages: list[str], examples: list[Record]) -> dict[str, list[Record]]:
+    if file.sitemap and file.sitemap.url in pages:
+        message = "needs `_url`, the address of the page that shows it, as a sitemap's first page may change"
+        raise InvalidTarget(root.error_at(["examples", pages.index(file.sitemap.url)], message))
+    by_page: dict[str, list[Record]] = {}
+    for page, example in zip(pages, examples, strict=True):
+        by_page.setdefault(page, []).append(example)
+    return by_page
+
+
+def _shape(file: TargetFile, root: Entry, folder: Path, page_keys: set[str], on_one_page: int) -> Shape:
     schema, source = file.json_schema, root
     prefix: KeyPath = ["schema"]
     if schema is None:
@@ -163,7 +184,8 @@ def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
         if not file.examples and not selectors:
             message = "nothing says what to collect. Add `examples` (records from the page), `schema` or `selectors`"
             raise InvalidTarget(root.error_at([], message))
-        schema = inferred_schema(file.examples, selectors)
+        examples = [{name: value for name, value in one.items() if name not in page_keys} for one in file.examples]
+        schema = inferred_schema(examples, selectors, on_one_page)
     elif isinstance(schema, str):
         source, prefix = read_named(root, "schema", schema, folder), []
         schema = source.plain()
@@ -176,9 +198,11 @@ def _shape(file: TargetFile, root: Entry, folder: Path) -> Shape:
         raise InvalidTarget(source.error_at([*prefix, *error.path], str(error))) from None
 
 
-def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
+def _check_field_names(file: TargetFile, root: Entry, shape: Shape, variables: list[str]) -> None:
     known = [field.name for field in shape.fields]
-    used: list[tuple[KeyPath, str]] = [(("key", index), name) for index, name in enumerate(file.key)]
+    if taken := next((name for name in variables if name in known), None):
+        raise InvalidTarget(root.error_at(["for_each"], f"records already have a field {taken!r}. Rename the variable"))
+    used: list[tuple[KeyPath, str]] = [(("key", at), name) for at, name in enumerate(file.key) if name not in variables]
     used += [(("checks", "min_coverage", name), name) for name in file.checks.min_coverage]
     used += [(("selectors", "fields", name), name) for name in (file.selectors.fields if file.selectors else ())]
     if file.detail:
@@ -187,16 +211,16 @@ def _check_field_names(file: TargetFile, root: Entry, shape: Shape) -> None:
         if file.detail.link in file.detail.fields:
             message = f"{file.detail.link!r} leads to the detail page, so it cannot be read there. Remove it"
             raise InvalidTarget(root.error_at(["detail", "fields"], message))
-    errors = [
-        root.error_at(path, f"{name!r} is not a field of the records. {suggestion(name, known)}")
-        for path, name in used
-        if name not in known
-    ]
+    errors = []
+    for path, name in used:
+        if name not in known:
+            hint = suggestion(name, [*known, *variables] if path[0] == "key" else known)
+            errors.append(root.error_at(path, f"{name!r} is not a field of the records. {hint}"))
     if errors:
         raise InvalidTarget("\n".join(errors))
 
 
-def _learning_digest(examples: list[Record], selectors: Selectors | None) -> str:
+def _learning_digest(examples: list[Record], selectors: Selectors | None, pages: list[str]) -> str:
     """A digest of the examples and selectors, which the plan is learned from."""
-    inputs = [examples, selectors and selectors.as_json()]
+    inputs = [examples, selectors and selectors.as_json(), *pages]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]

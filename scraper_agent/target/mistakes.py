@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from scraper_agent.target.address_keys import Sitemap
 from scraper_agent.target.connection import Viewport
 from scraper_agent.target.destinations import Destination
 from scraper_agent.target.entry import Entry, suggestion
@@ -40,6 +41,7 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "prices": Prices,
     "schedule": Schedule,
     "output": Destination,
+    "sitemap": Sitemap,
 }
 _PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify", "output")
 _EXPECTED = {

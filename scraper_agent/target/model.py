@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SkipValidation
 
+from scraper_agent.target.address_keys import ForEach, SitemapOrUrl, UrlOrTable
 from scraper_agent.target.connection import Cookies, Endpoint, Headers, Locale, Proxy, Viewport
 from scraper_agent.target.destinations import Destination
 from scraper_agent.target.old_scraper import Selectors as Selectors
@@ -29,6 +30,7 @@ from scraper_agent.target.sections import (
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.shape import Record, Shape
 from scraper_agent.target.timing import Schedule, Zone, checked_notify_url
+from scraper_agent.target.variables import split_label
 
 
 def _checked_name(name: str) -> str:
@@ -159,7 +161,9 @@ class Settings(Section):
     goal: str = ""
     """What to collect, in a sentence."""
     examples: Annotated[list[Record], one_or_list(Record)] = Field(default=[])
-    """Records as seen today on the first address. Used for learning only."""
+    """Records as seen today on the first address, or on the page that `_url` names. Used for learning only."""
+    sitemap: SitemapOrUrl | None = None
+    """A sitemap that lists the pages to read, in place of `url`."""
     selectors: Selectors | None = None
     """An existing scraper's selectors, in CSS or XPath, tried as the first plan."""
     key: Annotated[tuple[str, ...], one_or_list(str)] = ()
@@ -217,7 +221,7 @@ class Settings(Section):
 
 
 class TargetFile(Settings):
-    """A scraper-agent target. It needs `url` or `urls`, and one of `schema`, `examples` and `selectors`."""
+    """A scraper-agent target. It needs `url`, `urls` or `sitemap`, and `schema`, `examples` or `selectors`."""
 
     extends: str | None = None
     """A file of shared settings, merged under this file's."""
@@ -225,8 +229,10 @@ class TargetFile(Settings):
     """The name under which plans and runs are stored. Default: the file's name, without its suffix."""
     url: Url | None = None
     """The page to read."""
-    urls: Annotated[tuple[Url, ...], one_or_list(str)] = ()
-    """Several pages of one template, in place of `url`."""
+    urls: Annotated[tuple[UrlOrTable, ...], one_or_list(str)] = ()
+    """Several pages, in place of `url`: a list, or a .csv or .txt file of addresses."""
+    for_each: ForEach | None = None
+    """The values of each `{name}` in `url` and `steps`, or a CSV file whose header names them."""
     json_schema: Any = Field(None, alias="schema", json_schema_extra={"type": ["string", "object"]})
     """A JSON Schema, inline or as a path. `type: array` is many records a page; `type: object` is one."""
     output: Annotated[tuple[Destination, ...], one_or_list(Destination | str)] = ()
@@ -239,6 +245,15 @@ class Target(Settings):
     name: str
     name_is_default: bool = False
     urls: tuple[str, ...]
+    """With `sitemap`, only its address, until a run has put the pages that it lists here."""
+    variables: dict[str, dict[str, str]] = Field(default={}, repr=False)
+    """The values of `for_each` for each of `urls`."""
+    key_variables: tuple[str, ...] = ()
+    """The variables in the file's `key`, such as `_term`. `key` itself has only the schema's fields."""
+    example_pages: dict[str, list[Record]] = Field(default={})
+    """The examples by the address that shows them. Empty unless one of them names its page."""
+    warnings: tuple[str, ...] = ()
+    """What is probably a mistake in the file, though it can be run."""
     shape: SkipValidation[Shape]
     may_be_single: bool = False
     """Whether the page may be either a list or one record, as when the target has one example and no schema.
@@ -254,6 +269,20 @@ class Target(Settings):
     """The file's `selectors.next`. It is kept apart, as `selectors` is None for a page with no selector of a field."""
     teaching: str = ""
     """A digest of `examples` and `selectors`. When it changes, the plan is learned afresh."""
+
+    @property
+    def own_urls(self) -> tuple[str, ...]:
+        """The addresses that decide the permissions, and who gets the headers. A sitemap cannot add to them."""
+        return (self.sitemap.url,) if self.sitemap else self.urls
+
+    @property
+    def variable_names(self) -> list[str]:
+        """The names under which records get the values of `for_each`."""
+        return [f"_{name}" for name in next(iter(self.variables.values()), ())]
+
+    @property
+    def has_step_variables(self) -> bool:
+        return bool(self.variables and split_label(self.urls[0])[1])
 
     @property
     def output(self) -> tuple[str, ...]:

@@ -39,6 +39,7 @@ def detail_page_target(target: Target) -> Target:
             "checks": target.checks.model_copy(update=checks),
             "steps": (),
             "examples": [],
+            "example_pages": {},
         }
     )
 
@@ -67,6 +68,10 @@ def _is_detail(target: Target, field: Field) -> bool:
     return any(field.name == name or field.name.startswith(f"{name}.") for name in names)
 
 
+def _parts(fields: list[Field], examples: list[Record]) -> list[Record]:
+    return [part for example in examples if (part := pick_fields(fields, example))]
+
+
 def _narrowed(target: Target, fields: list[Field]) -> Target:
     """The target with only these fields. Schema rules that span fields are checked later, on the whole record."""
     whole, names = target.shape.record_schema, {field.name for field in fields}
@@ -82,7 +87,8 @@ def _narrowed(target: Target, fields: list[Field]) -> Target:
     return target.model_copy(
         update={
             "shape": replace(target.shape, fields=tuple(fields), record_schema=schema),
-            "examples": [part for example in target.examples if (part := pick_fields(fields, example))],
+            "examples": _parts(fields, target.examples),
+            "example_pages": {url: _parts(fields, examples) for url, examples in target.example_pages.items()},
             "selectors": target.selectors.model_copy(update={"fields": given}) if target.selectors and given else None,
             "key": target.key if names.issuperset(target.key) else (),
         }

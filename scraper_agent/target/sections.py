@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from scraper_agent.target.addresses import checked_host, checked_url
 from scraper_agent.target.selectors import checked_css
 
+MOST_ADDRESSES = 500_000
+
 
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value

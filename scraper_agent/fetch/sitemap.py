@@ -1,0 +1,111 @@
+"""The pages that a sitemap lists, read as sitemaps.org says: XML or text, gzip, and indexes of further sitemaps."""
+
+from __future__ import annotations
+
+import gzip
+import zlib
+from collections import deque
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from functools import partial
+from io import BytesIO
+
+from lxml import etree
+
+from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
+from scraper_agent.fetch.errors import Gone, Transient
+from scraper_agent.fetch.triage import status_error
+from scraper_agent.page.redaction import scrub
+from scraper_agent.printable import counted, excerpt
+from scraper_agent.target.addresses import checked_url
+from scraper_agent.target.model import Target
+from scraper_agent.target.regexes import find_all
+from scraper_agent.target.sections import MOST_ADDRESSES
+
+MAX_BYTES = 50 * 1024 * 1024
+MOST_ENTRIES = 50_000
+"""The protocol's limits for one file, once it is decompressed."""
+TIMEOUT = 120.0
+
+
+async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> tuple[str, ...]:
+    """The matching pages on the target's site, in order. Raises FetchError unless every file is read whole."""
+    assert target.sitemap is not None
+    url, match = target.sitemap.url, target.sitemap.match
+    pages: dict[str, None] = {}
+    waiting, seen, example = deque([url]), {url}, None
+    skipped: list[str] = []
+    async with aclosing(Access.for_target(target)) as access:
+        while waiting:
+            file = waiting.popleft()
+            body = await with_backoff(partial(_fetch, access, file, target.secrets), target.retry.attempts)
+            is_index, entries = parse_sitemap(body, file)
+            for entry in entries:
+                if is_index and entry not in seen:
+                    seen.add(entry)
+                    waiting.append(entry)
+                elif not is_index and (not match or find_all(match, entry, 1)):
+                    if _is_permitted(access, entry):
+                        pages[entry] = None
+                    else:
+                        skipped.append(entry)
+            example = example or (None if is_index else next(iter(entries), None))
+            if len(pages) > MOST_ADDRESSES or len(seen) > MOST_ENTRIES:
+                raise Gone("too_large", f"{url} lists over {MOST_ADDRESSES:,} pages or {MOST_ENTRIES:,} sitemaps")
+    outside = f"{counted(len(skipped), 'page')} outside its site, such as {excerpt(skipped[0])}" if skipped else ""
+    if not pages:
+        others = f". It has others, such as {example}" if example else ""
+        nothing = f"no page that matches `{match}`{others}" if match else "no page"
+        raise Gone("not_found", f"{url} lists {f'only {outside}' if outside else nothing}")
+    if outside:
+        warn(f"The sitemap lists {outside}. To read those too, add the host to allow_hosts.")
+    return tuple(pages)
+
+
+def parse_sitemap(body: bytes, url: str) -> tuple[bool, list[str]]:
+    """Whether the file is an index of sitemaps, and the addresses in it. Raises Gone."""
+    try:
+        body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_BYTES + 1) if body.startswith(b"\x1f\x8b") else body
+    except (OSError, EOFError, zlib.error):
+        raise Gone("http_error", f"The sitemap {url} is a damaged gzip file") from None
+    if len(body) > MAX_BYTES:
+        raise Gone("too_large", f"The sitemap {url} is over the protocol's limit of {MAX_BYTES >> 20} MiB")
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not body or body[:4].lower() == b"http":
+        is_index, entries = False, [line.strip() for line in body.decode(errors="replace").splitlines()]
+    else:
+        is_index, entries = _xml_entries(body, url)
+    if len(entries := list(filter(None, entries))) > MOST_ENTRIES:
+        raise Gone("too_large", f"The sitemap {url} is over the protocol's limit of {MOST_ENTRIES:,} entries")
+    return is_index, entries
+
+
+def _xml_entries(body: bytes, url: str) -> tuple[bool, list[str]]:
+    try:
+        root = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
+    except etree.XMLSyntaxError as error:
+        raise Gone("http_error", f"{url} is not a sitemap, or is cut short: {excerpt(error.msg)}") from None
+    kind = etree.QName(root).localname
+    if kind not in ("urlset", "sitemapindex"):
+        raise Gone("http_error", f"{url} is not a sitemap: it starts with <{kind}>. The site's robots.txt may name one")
+    places = root.iterfind("{*}url/{*}loc" if kind == "urlset" else "{*}sitemap/{*}loc")
+    return kind == "sitemapindex", [(place.text or "").strip() for place in places]
+
+
+async def _fetch(access: Access, url: str, secrets: tuple[str, ...]) -> bytes:
+    try:
+        async with access.turn(url):
+            reply = await access.http.follow(url, access.admit, limit=MAX_BYTES, timeout=TIMEOUT, basic_auth=True)
+        if error := status_error(reply.status, reply.url, parse_retry_after(reply.headers.get("retry-after"))):
+            raise error
+    except Transient as error:  # each wait is logged
+        error.message = scrub(error.message, secrets)
+        raise
+    return reply.body
+
+
+def _is_permitted(access: Access, url: str) -> bool:
+    with suppress(ValueError):
+        return access.permissions.why_not_navigate(checked_url(url)) is None
+    return False
