@@ -79,7 +79,7 @@ def read_variables(path: Path, needed: Collection[str]) -> list[dict[str, str]]:
     found = []
     for row in (row for row in rows if row.cells != header.cells):
         _check_width(row, header, path)
-        values = {name: row.cell(column) for column, name in enumerate(names_by_column) if name}
+        values = {name: row.cell(at).replace("\xa0", " ") for at, name in enumerate(names_by_column) if name}
         if empty := next((name for name in needed if not values[name]), None):
             raise InvalidTarget(error_at(path, row.line, f"has no value for {empty!r}. Fill it in, or delete the row"))
         found.append(values)

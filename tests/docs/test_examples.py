@@ -34,7 +34,9 @@ def test_a_target_loads(text, tmp_path, monkeypatch):
     """One with an address is a whole file. Any other shows keys to add to one."""
     for name, value in VARIABLES.items():
         monkeypatch.setenv(name, value)
-    (tmp_path / "target.yaml").write_text(text if re.search("^urls?:", text, re.M) else REST + text, encoding="utf-8")
+    is_whole = re.search("^(?:urls?|sitemap):", text, re.M)
+    (tmp_path / "products.csv").write_text("url\nhttps://example.com/product/7\n")
+    (tmp_path / "target.yaml").write_text(text if is_whole else REST + text, encoding="utf-8")
     assert load_target(tmp_path / "target.yaml").shape.fields
 
 
