@@ -53,6 +53,11 @@ class Redactor:
         """Adds secrets that came to light during the run, such as session cookies."""
         self.secrets = tuple(dict.fromkeys([*self.secrets, *secrets]))
 
+    @property
+    def is_active(self) -> bool:
+        """Whether `value` has anything to scrub."""
+        return bool(self.secrets or self._private)
+
     def note_redacted_text(self, snapshot: Snapshot | None) -> None:
         """Remembers the texts that appear in the page's redacted parts and nowhere else on it."""
         covered = self._covered(snapshot)
@@ -90,7 +95,7 @@ class Redactor:
 
     def value(self, value: T) -> T:
         """A copy of any nest of containers, dataclasses and models, with each string scrubbed."""
-        return cast(T, self._walk(value)) if self.secrets or self._private else value
+        return cast(T, self._walk(value)) if self.is_active else value
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -81,8 +81,11 @@ def _log_outcome(summary: Summary, *, dry_run: bool) -> None:
     if failure is None:
         facts = [counted(summary.records, "record"), "nothing stored" if dry_run else f"plan {summary.plan_version}"]
         facts += [counted(summary.trials, "trial")] if summary.trials else []
+        facts += [f"{counted(len(summary.held), 'page')} held"] if summary.held else []
         log = log.bind(records=summary.records)
         log.success("{} {}: {}, {:.1f} s", summary.target, summary.status, ", ".join(facts), summary.seconds)
+        if summary.report:
+            log.bind(report=summary.report).warning("What to do about the held pages is in {}", summary.report)
         return
     log = log.bind(kind=failure.kind)
     if summary.status == "invalid":  # it names its file, and has a line for each mistake

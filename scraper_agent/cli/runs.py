@@ -52,6 +52,7 @@ def history(args: TargetArgs, limit: int, as_json: bool) -> None:
 
 def _history_row(run: Summary) -> list[object]:
     note = run.failure.kind if run.failure else counted(len(run.warnings), "warning") if run.warnings else ""
+    note = f"{len(run.held)} held" if run.held and not run.failure else note
     took = f"{run.seconds:.1f} s"
     return [format_time(run.started_at), run.status, run.records, run.plan_version, run.trials, took, note, run.target]
 

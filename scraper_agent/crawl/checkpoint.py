@@ -21,7 +21,7 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.list_length import PagingSummary, Tally
 
-KIND, VERSION = "checkpoint", 1
+KIND, VERSION = "checkpoint", 2
 MAX_AGE = timedelta(minutes=30)
 """How long a checkpoint is valid. It counts from the first interruption, so resuming cannot keep old rows alive."""
 
@@ -37,6 +37,8 @@ class CrawledRow(NamedTuple):
     """Why the row is rejected. None for a valid row."""
     address: str = ""
     """The one of the target's addresses whose list has the row."""
+    is_held: bool = False
+    """Whether the detail page could not be verified."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Checkpoint:
         self._settings_hash = hashlib.sha256(settings.encode(errors="replace")).hexdigest()
         self.position = CrawlPosition()
         self.listed, self.details = Lines(), Lines()
+        self._is_frozen = False
+        self._frozen: bytes | None = None
 
     def close(self) -> None:
         self.listed.close()
@@ -95,11 +99,20 @@ class Checkpoint:
         """What the detail pages added, in the same order as `entries`."""
         return map(CrawledRow._make, self.details.values())
 
+    def freeze(self) -> None:
+        """Makes `save` store the checkpoint as it is now, so that the next run resumes before a page that is held."""
+        self._is_frozen, self._frozen = True, self._packed()
+
     def save(self) -> bool:
         """Stores the checkpoint. Returns False instead if it would hold no rows, or a secret or redacted text."""
+        if (content := self._frozen if self._is_frozen else self._packed()) is not None:
+            self._store.notes.put(KIND, self._name, "", content, version=VERSION)
+        return content is not None
+
+    def _packed(self) -> bytes | None:
         position, compressor = self.position, zlib.compressobj(1)
         if not position.entries:
-            return False
+            return None
         position.interrupted_at = position.interrupted_at or datetime.now(UTC)
         header_line = (
             json.dumps({"terms": self._settings_hash, "place": position.model_dump(mode="json")}).encode() + b"\n"
@@ -108,10 +121,9 @@ class Checkpoint:
         for lines in ([header_line], islice(self.listed, position.entries), self.details):
             for line in lines:
                 if self._redactor.value(content := json.loads(line)) != content:
-                    return False
+                    return None
                 compressed.append(compressor.compress(line))
-        self._store.notes.put(KIND, self._name, "", b"".join([*compressed, compressor.flush()]), version=VERSION)
-        return True
+        return b"".join([*compressed, compressor.flush()])
 
     def resume(self, first_page: int) -> bool:
         """Loads the stored checkpoint if it is recent and has the same target, plan and first page.

@@ -15,6 +15,7 @@ from loguru import logger
 from scraper_agent.crawl.checkpoint import Checkpoint
 from scraper_agent.crawl.details import DetailCrawler
 from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
@@ -22,6 +23,7 @@ from scraper_agent.crawl.progress import Phase, Progress
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.site_repairs import SiteRepairs
 from scraper_agent.crawl.working_plan import WorkingPlan
+from scraper_agent.deliver.last_records import LastRecords
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.chromium.browser import Browser
@@ -34,7 +36,7 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.parts import detail_page_target, later_page_target, list_page_target, pick_fields
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.schema import faults_in_record
-from scraper_agent.verify.checks.totals import RunTotals, check_invalid_details
+from scraper_agent.verify.checks.totals import RunTotals, check_invalid_details, has_too_many_held
 from scraper_agent.verify.verdict import Finding, Reject
 
 
@@ -69,6 +71,8 @@ class Crawler:
         self.sampler = Sampler(target, stats.redactor, self.last_run)
         self.totals = RunTotals(target)
         self._checkpoint = Checkpoint(target, store, stats.redactor, stats.plan_version)
+        self.held = HeldPages(target, self.working_plan, stats, self._freeze_checkpoint)
+        self.last_records = LastRecords(store, target.name)
         self._healer: Healer | None = None
         self._pages_done = 0
         self._last_list_page: Trial | None = None
@@ -80,7 +84,9 @@ class Crawler:
             with self._resumable():
                 async with aclosing(fetcher), self._time_limit():
                     await self._scrape_pages(fetcher)
-            self._check_run(self._fill_spool())
+                findings = self._fill_spool()
+                held = self._count_held_records()
+            self._check_run(findings, held)
         if self._healer is not None:
             self._healer.confirm()
 
@@ -97,13 +103,15 @@ class Crawler:
         target, plan = self.target, self.working_plan
         first, later = self._scrapers(fetcher)
         self.announce("learning" if self.learning else "reading", target.urls[0])
-        lists = ListCrawler(target, (first, later), self._checkpoint, self.sampler, partial(self._count_page, plan))
+        on_page = partial(self._count_page, plan)
+        lists = ListCrawler(target, (first, later), self._checkpoint, self.sampler, on_page, self.held)
         first_page = await lists.crawl()
         is_new = lists.is_new_to_paging and bool(plan.used_paging)
         if target.detail:
             is_new |= plan.detail.plan is None
             await self._scrape_details(first, later, lists.taught or first_page)
-        plan.read_every_page = not lists.resumed
+        plan.read_every_page = not (lists.resumed or self.held)
+        self.spool.is_one_per_page = target.pages == 1 and all(one.template.records is None for one in plan.replayed())
         # A target that has just been given `pages` or `detail` is learning them; nothing was broken.
         self.learning |= is_new and plan.changed and not self._stats.reflections
 
@@ -136,7 +144,7 @@ class Crawler:
             self._count_page(plan, trial)
             self.sampler.add_detail(number, trial)
 
-        await DetailCrawler(self.target, scraper, self._checkpoint, keep).crawl(first_page, first.scrape)
+        await DetailCrawler(self.target, scraper, self._checkpoint, keep, self.held).crawl(first_page, first.scrape)
 
     @contextmanager
     def _resumable(self) -> Iterator[None]:
@@ -145,8 +153,7 @@ class Crawler:
         try:
             yield
         except Transient:
-            checkpoint.position.paging = self.working_plan.used_paging
-            checkpoint.position.warnings = stats.summary("ok").warnings
+            self._note_position()
             checkpoint.save()
             raise
         except Escalation:
@@ -155,6 +162,14 @@ class Crawler:
         finally:
             stats.paging = self.sampler.endings = checkpoint.position.endings
         checkpoint.discard()
+
+    def _note_position(self) -> None:
+        self._checkpoint.position.paging = list(self.working_plan.used_paging)
+        self._checkpoint.position.warnings = self._stats.summary("ok").warnings
+
+    def _freeze_checkpoint(self) -> None:
+        self._note_position()
+        self._checkpoint.freeze()
 
     @asynccontextmanager
     async def _time_limit(self) -> AsyncIterator[None]:
@@ -197,20 +212,36 @@ class Crawler:
         target, checkpoint, invalid = self.target, self._checkpoint, []
         details = checkpoint.detail_entries() if target.detail else repeat(None)
         nulls = {field.name: None for field in target.shape.fields if field.nullable}
-        for entry, detail in zip(checkpoint.entries(), details, strict=False):
-            record, reasons = entry.record, entry.reasons
+        for address in self.held.urls["addresses"]:
+            self.spool.hold(address)
+            self.sampler.hold_address(address)
+        for number, (entry, detail) in enumerate(zip(checkpoint.entries(), details, strict=False)):
+            record, reasons, link = entry.record, entry.reasons, detail.url if detail else ""
+            if detail is not None and detail.is_held:
+                self.spool.hold(link, record, entry.address)
+                self.sampler.hold_row(number)
+                continue
             if detail is not None and not (reasons := reasons or detail.reasons):
                 record = pick_fields(target.shape.fields, record, detail.record, nulls)
                 reasons = faults_in_record(target, record)
                 invalid += reasons[:1]
             if reasons:
                 self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
-            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at), entry.address):
+            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at), entry.address, link):
                 self.totals.add(record)
         return check_invalid_details(target.checks, invalid, len(checkpoint.listed))
 
-    def _check_run(self, findings: list[Finding]) -> None:
-        verdict = self.totals.check(self.last_run.count)
+    def _count_held_records(self) -> int:
+        """How many records the held pages had, as far as that is known. Raises if that is more than may be held."""
+        spool, held = self.spool, len(self.spool.held_records)
+        if self.held.urls["addresses"]:
+            held += sum(one.origin.address in spool.held_pages for one in self.last_records)
+        if has_too_many_held(self.target.checks, held, held + len(spool)):
+            self.held.give_up(f"{held} of {held + len(spool)} records")
+        return held
+
+    def _check_run(self, findings: list[Finding], held: int) -> None:
+        verdict = self.totals.check(self.last_run.count, held)
         verdict.findings[:0] = findings
         for warning in verdict.warnings:
             self._stats.warn(warning.observation)

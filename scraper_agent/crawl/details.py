@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
 from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.missing_pages import DeadLinks, is_blank, withdrawal_reason
 from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
@@ -31,11 +32,17 @@ class DetailCrawler:
     """Scrapes the detail page of each record in the checkpoint."""
 
     def __init__(
-        self, target: Target, scraper: PageScraper, checkpoint: Checkpoint, keep: Callable[[int, Trial], None]
+        self,
+        target: Target,
+        scraper: PageScraper,
+        checkpoint: Checkpoint,
+        keep: Callable[[int, Trial], None],
+        held: HeldPages,
     ) -> None:
         """`keep` is called with each verified page, and the index of its record in the checkpoint."""
         assert target.detail is not None
         self._target, self._scraper, self._checkpoint, self._keep = target, scraper, checkpoint, keep
+        self._held = held
         self._link = next(field for field in target.shape.fields if field.name == target.detail.link)
         self._fields = scraper.target.shape.fields
         self._has_required_field = any(field.required for field in self._fields)
@@ -75,11 +82,10 @@ class DetailCrawler:
         pages = prefetched(self._scraper, ((pair, pair[1]) for pair in pairs), self._target.politeness.concurrency)
         async with aclosing(pages):
             async for (record, url), replaying in pages:
-                entry = (
-                    await self._entry(record, url, replaying, dead)
-                    if url
-                    else self._without_details("", "it has no link")
-                )
+                entry = CrawledRow({}, url, "", is_held=True) if url else self._without_details("", "it has no link")
+                if url:
+                    with self._held.guard(url, "detail pages", dead.links):
+                        entry = await self._entry(record, url, replaying, dead)
                 checkpoint.details.append(entry)
                 checkpoint.position.dead_details = dead.count
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from scraper_agent.deliver.summary import FailureKind
 from scraper_agent.fetch.errors import FetchError, Gone
+from scraper_agent.plan import Plan
 from scraper_agent.trial import Trial
 from scraper_agent.verify.verdict import Verdict, no_records
 
@@ -19,6 +21,8 @@ class Escalation(Exception):
     url: str
     trials: list[Trial] = field(default_factory=list)
     proposal: Trial | None = None
+    proposed: tuple[Plan, list[Any]] | None = None
+    """The plan and profiles to approve, if the working plan has since dropped the proposal."""
 
 
 def from_fetch_error(error: FetchError, url: str, trials: list[Trial]) -> Escalation:

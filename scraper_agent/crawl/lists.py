@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
-from contextlib import aclosing
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from loguru import logger
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow, ResumePoint
 from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.missing_pages import DeadLinks, withdrawal_reason
 from scraper_agent.crawl.overlap import digest, identity, key_of
 from scraper_agent.crawl.page_scraper import PageScraper
@@ -40,6 +41,7 @@ class ListCrawler:
         checkpoint: Checkpoint,
         sampler: Sampler,
         on_page: Callable[[Trial], None],
+        held: HeldPages,
     ) -> None:
         """`scrapers` are for the target's addresses and for later pages.
 
@@ -55,50 +57,81 @@ class ListCrawler:
         self.resumed = False
         self.taught: Trial | None = None
         """The page on which the plan was learned, if that was done before the first address was read."""
-        self._address = target.urls[0]
+        self._held = held
+        self._started = -1
+        """The index of the latest address whose list the run has begun to keep."""
 
     async def crawl(self) -> Trial:
         """Reads every list, and returns the first page's trial. Raises Escalation or Transient."""
         urls, checkpoint = self._target.urls, self._checkpoint
         if self._scraper.working_plan.plan is None:
             self.taught = await learn_first(self._scraper)
-        number, first = await self._scrape_first_live()
-        self.resumed = checkpoint.resume(digest(first.reading.extraction.records))
-        if self.resumed:
-            self._resume(first)
-        if checkpoint.position.lists <= number:
-            await self._read_list(number, first)
+        first = await self._read_first_live()
         may_share_session = self._target.pages != 1 or (self._target.login and self._target.has_step_variables)
         concurrency = 1 if may_share_session else self._target.politeness.concurrency
         rest = (((number, url), url) for number, url in enumerate(urls) if number >= checkpoint.position.lists)
         async with aclosing(prefetched(self._scraper, rest, concurrency, first_alone=False)) as pages:
             async for (number, url), replaying in pages:
-                if (trial := await self._scrape_if_live(url, replaying)) is not None:
-                    await self._read_list(number, trial)
+                with self._holding(number):
+                    if (trial := await self._scrape_if_live(url, replaying)) is not None:
+                        await self._read_list(number, trial)
         checkpoint.position.lists, checkpoint.position.dead_urls = len(urls), self._dead.count
+        if self._dead.count + len(self._held) == len(urls):
+            self._held.give_up("Every live address")
         return first
 
-    async def _scrape_first_live(self) -> tuple[int, Trial]:
-        """The index and trial of the first address that is not dead.
+    async def _read_first_live(self) -> Trial:
+        """Reads the first address that is neither dead nor held, and resumes from the checkpoint if that fits it.
 
         Nothing is prefetched meanwhile: if this page needs a repair, so would the others.
         """
-        scraper, last_run = self._scraper, self._scraper.last_run
+        checkpoint, first = self._checkpoint, None
         for number, url in enumerate(self._target.urls):
-            if self.taught is not None and self.taught.url == url:
-                return number, self.taught
-            replaying = None
-            if scraper.working_plan.plan is not None:
-                replaying = asyncio.create_task(
-                    scraper.replay(url, last_run.lacks_screenshot_of, pooled=last_run.has_recent_screenshot)
-                )
-            try:
-                if (trial := await self._scrape_if_live(url, replaying)) is not None:
-                    return number, trial
-            finally:
-                if replaying is not None and replaying.cancel():
-                    await asyncio.wait([replaying])
-        raise AssertionError("too many dead addresses escalate")
+            with self._holding(number):
+                if (first := await self._scrape_alone(url)) is not None:
+                    self.resumed = not self._held and checkpoint.resume(digest(first.reading.extraction.records))
+                    if self.resumed:
+                        self._resume(first)
+                    if checkpoint.position.lists <= number:
+                        await self._read_list(number, first)
+            if first is not None:
+                break
+        if first is None:  # had all been dead, that would have escalated
+            self._held.give_up("Every live address")
+        return first
+
+    async def _scrape_alone(self, url: str) -> Trial | None:
+        scraper, last_run, replaying = self._scraper, self._scraper.last_run, None
+        if self.taught is not None and self.taught.url == url:
+            return self.taught
+        if scraper.working_plan.plan is not None:
+            replaying = asyncio.create_task(
+                scraper.replay(url, last_run.lacks_screenshot_of, pooled=last_run.has_recent_screenshot)
+            )
+        try:
+            return await self._scrape_if_live(url, replaying)
+        finally:
+            if replaying is not None and replaying.cancel():
+                await asyncio.wait([replaying])
+
+    @contextmanager
+    def _holding(self, number: int) -> Iterator[None]:
+        """If the address is held, drops what its earlier pages gave: part of a list would look like all of it."""
+        checkpoint, urls, held_before = self._checkpoint, self._target.urls, len(self._held)
+        with self._held.guard(urls[number], "addresses", len(urls)):
+            yield
+        if len(self._held) == held_before:
+            return
+        position = checkpoint.position
+        if self._started == number and position.list_start < len(checkpoint.listed):
+            self._keys -= {self._key_of(row.record, row.address) for row in self._valid_rows(position.list_start)}
+            checkpoint.listed.truncate(position.list_start)
+            self._sampler.drop_from(position.list_start)
+        position.endings[:] = [one for one in position.endings if one.url != self._stats.redactor.text(urls[number])]
+        position.lists, position.bookmark, position.entries = number + 1, None, len(checkpoint.listed)
+
+    def _valid_rows(self, start: int) -> Iterator[CrawledRow]:
+        return (row for row in self._checkpoint.entries(start) if row.reasons is None)
 
     async def _scrape_if_live(self, url: str, replaying: asyncio.Task[Trial] | None) -> Trial | None:
         """The page's accepted trial, or None if the address is dead and the run can go on without it."""
@@ -131,7 +164,7 @@ class ListCrawler:
             self._stats.warn(warning)
 
     async def _read_list(self, number: int, first: Trial) -> None:
-        checkpoint, position, self._address = self._checkpoint, self._checkpoint.position, self._target.urls[number]
+        checkpoint, position, self._started = self._checkpoint, self._checkpoint.position, number
         if position.bookmark is None or position.lists != number:
             position.lists, position.bookmark, position.dead_urls = number, None, self._dead.count
             position.list_start = len(checkpoint.listed)
@@ -240,7 +273,7 @@ class ListCrawler:
 
     def _warn_of_repeats(self) -> None:
         target = self._target
-        if target.variables and not target.key_variables and self._address != target.urls[0]:
+        if target.variables and not target.key_variables and self._started:
             names = ", ".join(target.variable_names)
             self._stats.warn(
                 f"Records with the same `key` were dropped. To keep one for each value, add {names} to it."
@@ -250,15 +283,15 @@ class ListCrawler:
         """Adds the page's rows at `positions` to the checkpoint, except those whose `key` has been seen."""
         best, snapshot, lines = trial.reading, trial.page, self._checkpoint.listed
         rejects = {reject.position: list(reject.reasons) for reject in best.verdict.rejects}
-        taken_at, published = snapshot.taken_at.isoformat(), {}
+        taken_at, address, published = snapshot.taken_at.isoformat(), self._target.urls[self._started], {}
         for position in positions:
             record = best.extraction.rows[position].record
             if position not in rejects:
-                if (key := self._key_of(record, self._address)) in self._keys:
+                if (key := self._key_of(record, address)) in self._keys:
                     self._warn_of_repeats()
                     continue
                 self._keys.update(() if key is None else (key,))
                 published[len(lines)] = position
-            lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position), self._address))
+            lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position), address))
         self._on_page(trial)
         self._sampler.add(trial, published)

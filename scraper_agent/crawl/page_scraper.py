@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from typing import Protocol
 
-from scraper_agent.crawl.escalation import from_fetch_error
+from scraper_agent.crawl.escalation import Escalation, from_fetch_error
+from scraper_agent.crawl.failed_repairs import FailedRepairs
 from scraper_agent.crawl.fast_path import HttpFastPath
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.layout import Layout
@@ -73,6 +74,7 @@ class PageScraper:
     """Whether the pages are reached by links from the target's addresses. A plan does not store their addresses."""
     fixed_request: PageRequest | None = None
     """Opened in place of a page's address, for a page that can only be reached by pressing a pager."""
+    failed_repairs: FailedRepairs = field(default_factory=FailedRepairs)
     _ignores_failed_requests: bool = False
 
     async def scrape(
@@ -92,7 +94,7 @@ class PageScraper:
                 if (recalled := await recall(self, trial)) is not None:
                     self._note_move(recalled)
                     return recalled
-            trial = await self.healer().heal_page(self, url, trials)
+            trial = await self._heal(url, trials)
             await HttpFastPath(self.working_plan, self.assets).compare_with_http(self.replay_of(url), trial)
             return trial
         except (Blocked, Gone) as error:
@@ -148,6 +150,17 @@ class PageScraper:
         from scraper_agent.induce.search import search_page  # a healthy page needs no search
 
         return (await asyncio.to_thread(search_page, self.task_for(url, layout), snapshot)).best
+
+    async def _heal(self, url: str, trials: list[Trial]) -> Trial:
+        """Calls the healer, unless it has already failed on a page that is broken in the same way."""
+        if (layout := self.working_plan.layout_for(trials[0]) if trials else None) is not None:
+            self.failed_repairs.check(trials[0], layout)
+        try:
+            return await self.healer().heal_page(self, url, trials)
+        except Escalation as escalation:
+            if layout is not None:
+                self.failed_repairs.note(trials[0], layout, escalation)
+            raise
 
     async def _up_to_date_replay(
         self, url: str, replaying: Awaitable[Trial] | None, wants_screenshot: WantsScreenshot

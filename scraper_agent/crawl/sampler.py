@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from scraper_agent.crawl.last_run import SAMPLE_ROWS, LastRun
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample, SampleRow
 from scraper_agent.page.archive import dump_snapshot
@@ -23,6 +25,7 @@ class Sampler:
         self._target, self._redactor, self._last_run = target, redactor, last_run
         self._urls = frozenset(target.urls)
         self.endings: list[PagingSummary] = []
+        self._held_endings: list[PagingSummary] = []
         self._first: Trial | None = None
         self._rows: dict[int, SampleRow] = {}
         self._tabs: dict[str, str] = {}
@@ -53,6 +56,23 @@ class Sampler:
             row = self._redactor.row(best.extraction.rows[position], snapshot)
             self._rows[number] = SampleRow(record=row.record, sources=row.sources)
 
+    def drop_from(self, number: int) -> None:
+        """Forgets the rows from this index on."""
+        self._rows = {index: row for index, row in self._rows.items() if index < number}
+
+    def hold_row(self, number: int) -> None:
+        self._rows.pop(number, None)
+
+    def hold_address(self, address: str) -> None:
+        """Keeps what the last run knew of the page. Otherwise what was doubted today would pass tomorrow."""
+        url, before = self._redactor.text(address), self._last_run.sample
+        if before is None:
+            return
+        self._held_endings += [ending for ending in before.endings if ending.url == url]
+        known: list[tuple[dict[str, Any], dict[str, Any]]] = [(self._tabs, before.tabs)]
+        for now, then in (*known, (self._landings, before.landings), (self._subjects, before.subjects)):
+            now.update({url: then[url]} if url in then else {})
+
     def add_detail(self, number: int, trial: Trial) -> None:
         assert trial.best is not None and trial.snapshot is not None
         self._support = trial.best.support | self._support
@@ -77,7 +97,7 @@ class Sampler:
             landings=self._redactor.value(self._landings),
             subjects=self._subjects,
             support=self._support,
-            endings=self.endings,
+            endings=[*self.endings, *self._held_endings],
             redacted=list(self._target.redact),
         )
         picture = first.screenshot or self._last_run.files.get(SCREENSHOT_FILE)

@@ -149,6 +149,24 @@ class WorkingPlan:
             self._is_repaired = True
         self.profile_page(trial)
 
+    def restore_point(self) -> Callable[[], None]:
+        """A function that undoes what has happened to the plan since, so that a held page teaches it nothing."""
+        layouts = {layout: dict(vars(layout)) for layout in self.layouts}
+        moved, used_paging, paging, is_repaired = (
+            dict(self.moved),
+            list(self.used_paging),
+            self.paging,
+            self._is_repaired,
+        )
+
+        def restore() -> None:
+            self.layouts, self.moved, self.used_paging = list(layouts), moved, used_paging
+            self.paging, self._is_repaired = paging, is_repaired
+            for layout, state in layouts.items():
+                vars(layout).update(state)
+
+        return restore
+
     def count_page(self, trial: Trial) -> None:
         """Call it once for each verified page."""
         self.profile_page(trial)

@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 LONG_OUTAGE_RUNS = 3
 LONG_OUTAGE = timedelta(hours=1)
 UNDELIVERED_KEPT = timedelta(days=3)
+DIGEST_KEPT = timedelta(days=30)
+"""A digest is kept longer, as no later alert repeats its news."""
 SEND_SECONDS = 30
+MOST_DIGEST_LINES = 100
+MOST_HELD_LINES = 20
 MOST_DIFF_LINES = 40
 ALERT_STATE, OUTBOX = "alert-condition", "alert-outbox"
 
@@ -37,6 +41,7 @@ class Alert(BaseModel):
     """Apprise's notification type."""
     delivered: list[str] = []
     """Digests of the addresses that have received it."""
+    is_digest: bool = False
 
 
 class AlertState(BaseModel):
@@ -49,6 +54,8 @@ class AlertState(BaseModel):
     down_runs: int = 0
     checked: str = ""
     """A digest of the `notify` addresses that Apprise last accepted."""
+    held: list[str] = []
+    """Digests of the addresses that the last verified run held."""
 
 
 class Alerts:
@@ -77,8 +84,21 @@ class Alerts:
         if after != before:
             self._save_state(after)
         if summary.status == "healed" or after.told != before.told:
-            key = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
-            self._store.notes.put(OUTBOX, self._target.name, key, _alert(summary, before, after, diff).model_dump())
+            self._queue(_alert(summary, before, after, diff))
+        if not set(after.held) <= set(before.held):
+            self._queue(_held_alert(summary, set(before.held)), "-held")
+
+    def note_digest(self, summary: Summary, lines: Sequence[str]) -> None:
+        """Queues the digest of `watch`, if it has any line. Call it in the transaction that stores the run."""
+        if self._addresses and lines:
+            title = f"{summary.target}: {counted(len(lines), 'change')}"
+            body = _body([*_first(lines, MOST_DIGEST_LINES), f"Run {summary.run_id}"])
+            self._queue(Alert(title=title, body=body, tone="info", is_digest=True), "-watch")
+
+    def _queue(self, alert: Alert, suffix: str = "") -> None:
+        """The `suffix` keeps apart one run's alerts, which a coarse clock would give the same key."""
+        key = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}{suffix}"
+        self._store.notes.put(OUTBOX, self._target.name, key, alert.model_dump())
 
     def send(self) -> list[str]:
         """Delivers what is waiting, in order. Returns a warning for each address that failed and will be retried."""
@@ -97,7 +117,7 @@ class Alerts:
                     alert.delivered.append(_digest(address))
                 else:
                     failed[address] = f"An alert did not reach {_label(number, address)}. It will be tried again."
-            if failed and datetime.now(UTC) - note.created_at < UNDELIVERED_KEPT:
+            if failed and datetime.now(UTC) - note.created_at < (DIGEST_KEPT if alert.is_digest else UNDELIVERED_KEPT):
                 self._store.notes.put(OUTBOX, note.owner, note.key, alert.model_dump())
             else:
                 self._store.notes.delete(OUTBOX, note.owner, note.key)
@@ -126,8 +146,8 @@ def check_addresses(target: Target) -> None:
 
 def _next_state(before: AlertState, summary: Summary) -> AlertState:
     if summary.verified:
-        return AlertState(checked=before.checked)
-    after = AlertState(told=list(before.told), checked=before.checked)
+        return AlertState(checked=before.checked, held=[_digest(page.url) for page in summary.held])
+    after = AlertState(told=list(before.told), checked=before.checked, held=before.held)
     if summary.status == "unavailable":
         after.down_since, after.down_runs = before.down_since or summary.started_at, before.down_runs + 1
         if after.down_runs < LONG_OUTAGE_RUNS and summary.started_at - after.down_since < LONG_OUTAGE:
@@ -152,7 +172,23 @@ def _alert(summary: Summary, before: AlertState, after: AlertState, diff: Sequen
         lines += [f"Down since {format_time(after.down_since)}. The plan is untouched."] if after.down_since else []
         lines += [f"Report: {summary.report}"] if summary.report else []
     lines += [] if summary.status == "invalid" else [f"Run {summary.run_id}"]
-    return Alert(title=headline, body="\n".join(map(one_line, lines)), tone=tone)
+    return Alert(title=headline, body=_body(lines), tone=tone)
+
+
+def _held_alert(summary: Summary, told: set[str]) -> Alert:
+    headline = f"{summary.target} held {counted(len(summary.held), 'page')}"
+    new = [f"{page.url} ({page.kind}): {page.message}" for page in summary.held if _digest(page.url) not in told]
+    lines = [f"{headline}, and published {counted(summary.records, 'record')}. Newly held:"]
+    lines += [*_first(new, MOST_HELD_LINES), f"Report: {summary.report}", f"Run {summary.run_id}"]
+    return Alert(title=headline, body=_body(lines), tone="warning")
+
+
+def _first(lines: Sequence[str], most: int) -> list[str]:
+    return [*lines[:most], *([f"And {len(lines) - most:,} more."] if len(lines) > most else [])]
+
+
+def _body(lines: Sequence[str]) -> str:
+    return "\n".join(map(one_line, lines))
 
 
 def _deliver(alert: Alert, address: str) -> bool:

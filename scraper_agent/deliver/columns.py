@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from datetime import date
 from itertools import islice
@@ -12,15 +13,15 @@ from scraper_agent.target.shape import Field
 
 T = TypeVar("T")
 
-CHANGE = "_change"
+CHANGE, PREVIOUS = "_change", "_previous"
 
 
-def columns_of(target: Target, *, changes: bool = False) -> list[Field]:
+def columns_of(target: Target, *, changes: bool = False, previous: bool = False) -> list[Field]:
     """The output's columns. They come from the schema, so every run has the same. Nested ones are `parent.member`."""
     notes = [
         Field((name,)) for name in (*target.variable_names, *(f"_{one}" for one in dict.fromkeys(target.annotate)))
     ]
-    return [*[Field((CHANGE,))] * changes, *target.shape.fields, *notes]
+    return [*[Field((CHANGE,))] * changes, *target.shape.fields, *notes, *[Field((PREVIOUS,))] * previous]
 
 
 def key_columns(target: Target) -> list[Field]:
@@ -45,6 +46,8 @@ def _single(column: Field, value: Any) -> Any:
         return None
     if column.kind == "object":
         return {member.name: typed(member, member.of(value)) for member in column.members}
+    if column.name == PREVIOUS and isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False)
     if column.kind == "integer" and not -(2**63) <= value < 2**63:
         raise ValueError(f"{column.name} is too large for a 64-bit integer; give it the type string")
     convert: Any = {"number": float, "integer": int, "boolean": bool, "date": date.fromisoformat}.get(column.kind)

@@ -59,13 +59,13 @@ class Delivery:
         changes = Changes(spool, store, self.run_id) if tracked else None
 
         def lines(place: Destination) -> Iterable[bytes]:
-            return changes if changes and place.changes_only else spool.lines
+            return changes.lines(with_previous=place.with_previous) if changes and place.changes_only else spool.lines
 
         printed = [place for place in self.destinations or [Destination()] if not place.path and not place.database]
         with Staging() as staging:
             for place in self.destinations:
                 if place.path:
-                    _stage(staging, Path(place.path), lines(place), spool.target, changes=place.changes_only)
+                    _stage(staging, place, lines(place), spool.target)
             self._stage_rejects(staging, spool)
             with self._tables(spool):
                 yield lines(printed[0]) if printed else None
@@ -105,8 +105,9 @@ def _check(place: Destination) -> None:
         )
 
 
-def _stage(staging: Staging, path: Path, lines: Iterable[bytes], target: Target, *, changes: bool) -> None:
+def _stage(staging: Staging, place: Destination, lines: Iterable[bytes], target: Target) -> None:
+    path, columns = Path(str(place.path)), columns_of(target, changes=place.changes_only, previous=place.with_previous)
     try:
-        staging.write(path, FORMATS[path.suffix.lower()](lines, columns_of(target, changes=changes)))
+        staging.write(path, FORMATS[path.suffix.lower()](lines, columns))
     except (ValueError, TypeError) as error:  # such as a removed record from before a field's type was changed
         raise MachineError(f"Cannot write {path}: {error}.") from None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from tempfile import SpooledTemporaryFile, gettempdir
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from scraper_agent.deliver.columns import key_columns
 from scraper_agent.errors import MachineError
@@ -31,6 +31,24 @@ def json_line(value: Any) -> bytes:
     if not text.isascii() or "\x7f" in text:
         text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode(errors="backslashreplace") + b"\n"
+
+
+class Origin(NamedTuple):
+    """Where a record comes from."""
+
+    address: str
+    """The one of the target's addresses that led to it."""
+    link: str
+    """Its detail page, or else the page on which it was read."""
+    is_held: bool = False
+    """Whether it is an earlier run's, kept because its page was held."""
+
+
+class TracedRecord(NamedTuple):
+    """A record with its origin."""
+
+    origin: Origin
+    record: Record
 
 
 class Lines:
@@ -68,6 +86,12 @@ class Lines:
             raise _no_room(error) from None
         self._count += 1
 
+    def truncate(self, count: int) -> None:
+        """Drops all but the first `count` lines."""
+        if count < self._count:
+            self._file.truncate(sum(map(len, islice(self, count))))
+            self._count, self._is_rewound = count, True
+
     def close(self) -> None:
         with suppress(OSError):  # closing flushes, which may fail on a full disk; the data is no longer needed
             self._file.close()
@@ -81,6 +105,12 @@ class Spool:
         self.lines = Lines()
         self.rejects = Lines()
         self.repeats = 0
+        self.is_one_per_page = False
+        """Whether each of the target's addresses gives one record, which the address then identifies."""
+        self.held_pages: set[str] = set()
+        self.held_records: list[Record] = []
+        """The rows of the list whose detail pages are held."""
+        self._origins = Lines()
         self._key = key_columns(target)
         self._seen: set[bytes] = set()
 
@@ -96,13 +126,14 @@ class Spool:
     def __iter__(self) -> Iterator[Record]:
         return self.lines.values()
 
-    def add(self, record: Record, url: str, scraped_at: datetime | None = None, address: str = "") -> bool:
+    def add(
+        self, record: Record, url: str, scraped_at: datetime | None = None, address: str = "", link: str = ""
+    ) -> bool:
         """Keeps a record, annotated as the target asks. False if an earlier one had the same `key`.
 
-        `url` is where it was read, and `address` is the one of the target's addresses that led there.
+        `url` is where it was read, `address` is the target's address that led there, and `link` is its detail page.
         """
-        if values := self.target.variables.get(address):
-            record = record | {f"_{name}": value for name, value in values.items()}
+        record = self._with_variables(record, address)
         if self._key and self._is_repeat(record):
             self.repeats += 1
             return False
@@ -112,7 +143,23 @@ class Spool:
             moment = (scraped_at or datetime.now(UTC)).astimezone(UTC)
             record = record | {"_scraped_at": f"{moment:%Y-%m-%dT%H:%M:%SZ}"}
         self.lines.append(record)
+        self._origins.append([self._redacted(address or url), self._redacted(link or url)])
         return True
+
+    def hold(self, url: str, record: Record | None = None, address: str = "") -> None:
+        """Notes a page that is held: one of the target's addresses, or the detail page of the `record` at `address`."""
+        self.held_pages.add(self._redacted(url))
+        if record is not None:
+            self.held_records.append(self._with_variables(record, address))
+
+    def traced(self) -> Iterator[TracedRecord]:
+        for origin, record in zip(self._origins.values(), self, strict=True):
+            yield TracedRecord(Origin(*origin), record)
+
+    def traced_lines(self) -> Iterator[bytes]:
+        """The same as JSON Lines, without decoding them."""
+        for origin, line in zip(self._origins, self.lines, strict=True):
+            yield b"[%b,%b]\n" % (origin[:-1], line[:-1])
 
     def reject(self, reject: Reject, url: str) -> None:
         """Sets a record aside, for the rejects file."""
@@ -122,6 +169,11 @@ class Spool:
     def close(self) -> None:
         self.lines.close()
         self.rejects.close()
+        self._origins.close()
+
+    def _with_variables(self, record: Record, address: str) -> Record:
+        values = self.target.variables.get(address)
+        return record | {f"_{name}": value for name, value in values.items()} if values else record
 
     def _is_repeat(self, record: Record) -> bool:
         values = [field.of(record) for field in self._key]

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from loguru import logger
 
-from scraper_agent.deliver.summary import Failure, FailureKind, Status, Summary
+from scraper_agent.deliver.summary import Failure, FailureKind, HeldPage, Status, Summary
 from scraper_agent.printable import one_line
 from scraper_agent.redactor import Redactor
 from scraper_agent.reflection import Reflection
@@ -46,6 +46,7 @@ class RunStats:
         self.plan_version: int | None = None
         self.reflections: list[Reflection] = []
         self.paging: list[PagingSummary] = []
+        self.held: list[HeldPage] = []
         self.browser_pages = self.http_pages = 0
         self.usage = ModelUsage()
         self.page_trials: list[Trial] = []
@@ -84,6 +85,7 @@ class RunStats:
             cost=None if self.usage.cost is None else round(self.usage.cost, 8),
             lessons_used=list(dict.fromkeys(filter(None, (reflection.lesson for reflection in self.reflections)))),
             paging=self.redactor.value(self.paging[:MOST_ENDINGS]),
+            held=self.redactor.value(list(self.held)),
             reflections=self.redactor.value(self.reflections),
             warnings=self.redactor.value(list(self._warnings)),
         )

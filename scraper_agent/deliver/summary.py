@@ -55,6 +55,16 @@ class Failure(BaseModel):
     message: str
 
 
+class HeldPage(BaseModel):
+    """A page that could not be verified, so that its records were not published."""
+
+    model_config = ConfigDict(frozen=True)
+
+    url: str
+    kind: FailureKind
+    message: str
+
+
 class _RunFields(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -83,10 +93,12 @@ class _RunFields(BaseModel):
     """The ids of the lessons that trials acted on."""
     paging: list[PagingSummary] = []
     """For each paged list: how far it was read, and why paging stopped."""
+    held: list[HeldPage] = []
+    """The pages that were held back under `checks.max_held`."""
     warnings: list[str] = []
     failure: Failure | None = None
     report: str | None = None
-    """The path of the HTML report, when the run escalated."""
+    """The path of the HTML report, when the run escalated or held a page."""
 
     @property
     def exit_code(self) -> int:

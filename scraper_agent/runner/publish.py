@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.deliver.delivery import Delivery
+from scraper_agent.deliver.digest import digest_lines
 from scraper_agent.deliver.outputs import print_lines, rejects_path
 from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
 from scraper_agent.deliver.spool import Spool
@@ -52,14 +53,35 @@ def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
     if status == "healed":
         _warn_of_frequent_repairs(run)
     files = crawler.sampler.files(stats.run_id, stored.version, count) | _rejects_file(run, crawler.spool, delivery)
+    news = _watched_changes(run, crawler)
     summary = stats.summary(status, count)
     if not run.options.dry_run:
         summary.plan_version = stored.version
+    if crawler.held.reported:
+        from scraper_agent.runner.escalate import propose, report_held
+
+        files |= report_held(run, crawler, summary)
+        propose(run, crawler.held.reported)
     saved, coverage = summary.model_dump(mode="json"), crawler.totals.coverage
     run.store.runs.save(target.name, stats.run_id, saved, verified=True, records=count, coverage=coverage, files=files)
     changes = diff_plans(crawler.stored.plan, plan) if crawler.stored and status == "healed" else []
     run.alerts.note(summary, stats.redactor.value(diff_lines(changes)))
+    run.alerts.note_digest(summary, news)
+    crawler.last_records.replace_with(crawler.spool, stats.redactor)
     return summary
+
+
+def _watched_changes(run: RunContext, crawler: Crawler) -> list[str]:
+    """The lines of the run's digest. A first run has nothing to compare with."""
+    target, spool, is_one_per_page = run.target, crawler.spool, crawler.spool.is_one_per_page
+    compares = target.watch or any(place.with_previous for place in target.destinations)
+    if compares and not (target.key or target.key_variables or is_one_per_page):
+        run.stats.warn("The page is a list, so `watch` and `with_previous` need `key`. Add it.")
+        return []
+    if not target.watch or not crawler.last_records.exist:
+        return []
+    changes = crawler.last_records.compared_with(spool, run.stats.redactor).changes(with_before=True)
+    return digest_lines(target, changes, is_one_per_page=is_one_per_page)
 
 
 def _rejects_file(run: RunContext, spool: Spool, delivery: Delivery) -> dict[str, bytes]:

@@ -58,6 +58,8 @@ class Destination(Section):
     """The table in `database`. Default: the target's name."""
     changes_only: bool = False
     """Gives only what was added, changed or removed since the last verified run, each marked by `_change`."""
+    with_previous: bool = False
+    """Adds `_previous` to each changed record: the old values of the fields that changed. Needs `changes_only`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +78,8 @@ class Destination(Section):
             raise ValueError("`table` needs `database`, such as sqlite:///out/records.db")
         if self.database and self.changes_only:
             raise ValueError("`changes_only` is for files and standard output. A table is always updated by `key`")
+        if self.with_previous and not self.changes_only:
+            raise ValueError("`with_previous` is for a change feed. Add `changes_only: true`")
         return self
 
     @property

@@ -28,6 +28,7 @@ from scraper_agent.target.model import Settings, Target, TargetFile
 from scraper_agent.target.old_scraper import Selectors, check_selectors_given, with_fitted_maps
 from scraper_agent.target.schema import shape_of
 from scraper_agent.target.shape import Record, Shape
+from scraper_agent.target.watch import fitted_rules
 
 
 def load_target(path: str | Path) -> Target:
@@ -102,7 +103,11 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     settings.update(examples=examples, destinations=_destinations(file, root, folder, name))
     settings.update(selectors=selectors if selectors and selectors.fields else None)
     settings.update(key=tuple(name for name in file.key if name not in addresses.names))
-    settings.update(_completed(file, root, folder))
+    settings.update(_completed(file, root, folder), watch=fitted_rules(file.watch, root, shape))
+    may_be_single = file.json_schema is None and settings["selectors"] is None and on_one_page == 1
+    if shape.many and not may_be_single and not file.key:
+        _refuse_comparisons(file, root)
+    unsent = root.error_at(["watch"], "has nobody to tell. Add `notify`") if file.watch and not file.notify else None
     return Target.model_construct(
         **settings,
         name=name,
@@ -111,9 +116,9 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         variables=addresses.variables,
         key_variables=tuple(name for name in file.key if name in addresses.names),
         example_pages=example_pages,
-        warnings=addresses.warnings,
+        warnings=(*addresses.warnings, *filter(None, [unsent])),
         shape=shape,
-        may_be_single=file.json_schema is None and settings["selectors"] is None and on_one_page == 1,
+        may_be_single=may_be_single,
         path=root.file.absolute() if root.file else None,
         secrets=tuple(sorted(secrets, key=lambda secret: (-len(secret), secret))),
         next_selector=selectors.next if selectors else None,
@@ -157,6 +162,14 @@ def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tup
                 filled["database"] = SQLITE + absolute(place.database.removeprefix(SQLITE))
         places.append(place.model_copy(update=filled))
     return tuple(dict.fromkeys(places))
+
+
+def _refuse_comparisons(file: TargetFile, root: Entry) -> None:
+    """Raises InvalidTarget if the target compares each record of a list with its earlier self, which takes a key."""
+    paths: list[KeyPath] = [["watch"]] if file.watch else []
+    paths += [["output", index, "with_previous"] for index, place in enumerate(file.output) if place.with_previous]
+    if paths:
+        raise InvalidTarget(root.error_at(paths[0], "needs `key: [FIELD]`, with the fields that identify a record"))
 
 
 def _page_keys(file: TargetFile, addresses: AddressList) -> set[str]:

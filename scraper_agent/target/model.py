@@ -31,6 +31,7 @@ from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.shape import Record, Shape
 from scraper_agent.target.timing import Schedule, Zone, checked_notify_url
 from scraper_agent.target.variables import split_label
+from scraper_agent.target.watch import WatchRule
 
 
 def _checked_name(name: str) -> str:
@@ -70,6 +71,8 @@ class Checks(Section):
     """The share by which the number of records may fall since the last verified run."""
     max_dead: Share = 0.1
     """The share of `urls`, or of detail links, that may be dead. If unset, one of four or more may also be dead."""
+    max_held: Share = 0
+    """The share of pages, and of records, that may be held back while the verified rest is published."""
     min_coverage: dict[str, Share] = Field(default={})
     """For optional fields: the share of records that must have each."""
 
@@ -217,7 +220,9 @@ class Settings(Section):
     schedule: Annotated[Schedule, BeforeValidator(lambda v: v, json_schema_input_type=Schedule | str)] | None = None
     """When `scrape serve` runs the target: a cron line such as "0 6 * * *", or `every 15m`."""
     notify: Annotated[tuple[NotifyUrl, ...], one_or_list(str)] = Field((), repr=False)
-    """Apprise URLs to alert when the target's state changes."""
+    """Apprise URLs to alert when the target's state changes, and to send the digests of `watch` to."""
+    watch: Annotated[tuple[WatchRule, ...], one_or_list(WatchRule)] = ()
+    """The changes to send to `notify`: `added`, `removed`, or a rule such as `{field: price, when: falls}`."""
 
 
 class TargetFile(Settings):

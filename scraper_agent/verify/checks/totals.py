@@ -34,9 +34,11 @@ class RunTotals:
         """The share of the records that have each field."""
         return {field.name: self._filled[field.name] / self.count for field in self._fields if self.count}
 
-    def check(self, last_count: int | None) -> Verdict:
+    def check(self, last_count: int | None, held: int = 0) -> Verdict:
+        """`held` records are missing only because their pages could not be verified, which is no drop."""
         checks, findings = self._checks, []
-        if self.count < checks.min_records:
+        last_count = last_count and max(0, last_count - held)
+        if self.count + held < checks.min_records:
             findings.append(Finding("check", f"{self.count} records, but checks.min_records is {checks.min_records}"))
         if last_count and self.count < last_count:
             drop = round(1 - self.count / last_count, 9)
@@ -66,6 +68,11 @@ def check_invalid_details(checks: Checks, reasons: Sequence[str], records: int) 
     if len(reasons) <= checks.max_invalid * records:
         return []
     return [Finding("check", f"With their details, {counted(len(reasons), 'record')} break the schema: {reasons[0]}")]
+
+
+def has_too_many_held(checks: Checks, held: int, total: int) -> bool:
+    """Whether more pages or records are held than `checks.max_held` allows. All of them are always too many."""
+    return held > 0 and (held >= total or held > checks.max_held * total + 1e-9)
 
 
 def has_too_many_dead(checks: Checks, dead: int, links: int) -> bool:
