@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from scraper_agent.target.address_keys import Sitemap
 from scraper_agent.target.connection import Viewport
 from scraper_agent.target.destinations import Destination
 from scraper_agent.target.entry import Entry, suggestion
@@ -24,6 +25,7 @@ from scraper_agent.target.model import (
 from scraper_agent.target.old_scraper import FieldSelector, Selectors
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.timing import Schedule
+from scraper_agent.target.watch import FieldRule
 
 _SECTIONS: dict[Any, type[BaseModel]] = {
     None: TargetFile,
@@ -40,6 +42,8 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "prices": Prices,
     "schedule": Schedule,
     "output": Destination,
+    "sitemap": Sitemap,
+    "watch": FieldRule,
 }
 _PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify", "output")
 _EXPECTED = {
