@@ -42,9 +42,8 @@ class ModelPolicy:
         read = await self.judge.settle(state.task, now, state.screenshot)
         if read.candidate is not None and read.candidate.accepted:
             return Move("The model has read the page, and the checks agree.", Action("try_plan"), read.candidate)
-        if (model_led or last) and state.steps_left > 1:
-            if move := await self.navigator.step(state):
-                return move
+        if (model_led or last) and state.steps_left > 1 and (move := await self.navigator.step(state)):
+            return move
         if read.candidate is not None:
             return Move("The model has read the page, but doubts remain.", Action("try_plan"), read.candidate)
         absent = f" The model does not see {', '.join(read.absent)} on the page." if read.absent else ""
