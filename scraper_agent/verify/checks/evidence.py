@@ -39,7 +39,7 @@ from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, sub
 from scraper_agent.verify.profile.list_context import is_drawn_list
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile, WordingProfile
 from scraper_agent.verify.profile.notices import notices
-from scraper_agent.verify.profile.observed_values import ObservedFields, observe
+from scraper_agent.verify.profile.observed_values import ObservedFields, observe, unlike
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
 
@@ -144,7 +144,9 @@ class Weighing:
             "wording": check and check.known.words and not check.has_new_wording,
             "agreement": field.name in self._confirmed or (check and check.known.echoes and self._same_template),
             "history": check and any(map(check.is_as_before, check.values)),
-            "no_rival": check and check.values[0].is_figure and not any(one.second_figures for one in check.values),
+            "no_rival": check
+            and check.values[0].is_figure
+            and not any(one.second_figures for one in unlike(check.values)),
         }
         return kinds | {kind for kind, held in holds.items() if held}
 
@@ -199,8 +201,10 @@ class Weighing:
             ratios = [new / old for old, new in pairs if is_number and old and new]
             far = FAR_FOR_ONE if self._same_template and len(ratios) < FEW else FAR
             is_whole = len(ratios) < FEW and all(isinstance(one, int) for pair in pairs for one in pair)
+            if not ratios or 1 / far <= (ratio := abs(median(ratios))) <= far:
+                continue
             is_count = self._same_template and (field.kind == "integer" or (is_whole and not self._is_money(field)))
-            if ratios and not is_count and not 1 / far <= (ratio := abs(median(ratios))) <= far:
+            if not is_count:
                 message = f"{field.name} is about {ratio:.3g} times what it was for the same records"
                 yield Doubt("changed_value", message, field.name)
 

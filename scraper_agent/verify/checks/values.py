@@ -19,7 +19,7 @@ from scraper_agent.verify.checks.text_parts import new_part, whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
 from scraper_agent.verify.profile.evidence import control_mark, markup_marks
 from scraper_agent.verify.profile.model import WordingProfile
-from scraper_agent.verify.profile.observed_values import ObservedValue
+from scraper_agent.verify.profile.observed_values import ObservedValue, unlike
 from scraper_agent.verify.verdict import Doubt, DoubtKind
 
 NEAR = 0.02
@@ -46,7 +46,7 @@ class ValueCheck:
         """One for each thing that is unexplained, with the number of values that it touches."""
         touched: dict[tuple[DoubtKind, str], list[ObservedValue]] = defaultdict(list)
         for value in self.values:
-            if found := next(self._novelties(value), None):
+            if not self._is_as_familiar(value) and (found := next(self._novelties(value), None)):
                 touched[found].append(value)
         return [
             Doubt(kind, f"{self.field.name}: {what} {self._share(values)}", self.field.name)
@@ -77,7 +77,7 @@ class ValueCheck:
 
     @cached_property
     def has_new_wording(self) -> bool:
-        return any(map(self._wording.new_phrases, self.values))
+        return any(map(self._wording.new_phrases, unlike(self.values)))
 
     @cached_property
     def moves(self) -> dict[ObservedValue, float]:
@@ -88,6 +88,22 @@ class ValueCheck:
     @cached_property
     def earlier_texts(self) -> set[str]:
         return {plain(one) for one in self.earlier if isinstance(one, str)}
+
+    def _is_as_familiar(self, value: ObservedValue) -> bool:
+        """Whether it is like a value around which nothing is new, and has nothing of its own to be judged by."""
+        known = self.known
+        if value.like not in self._familiar or self._wording.has_jumped(value):
+            return False
+        return all(value.echoes.get(name) for name in known.echoes) and (known.second_match or not value.second_match)
+
+    @cached_property
+    def _familiar(self) -> set[ObservedValue]:
+        known = self.known
+        return {
+            value
+            for value in unlike(self.values)
+            if not self._wording.new_phrases(value) and not markup_marks(value.node).isdisjoint(known.markup)
+        }
 
     def _novelties(self, value: ObservedValue) -> Iterator[tuple[DoubtKind, str]]:
         known, new = self.known, self._wording.new_phrases(value)

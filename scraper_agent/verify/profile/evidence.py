@@ -24,7 +24,7 @@ from scraper_agent.verify.profile.list_context import (
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, WordingProfile, fingerprint
 from scraper_agent.verify.profile.notices import notices
-from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue, SecondFigure
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue, SecondFigure, unlike
 from scraper_agent.verify.profile.surroundings import Phrase, words_in
 
 MOST_MARKS = 600
@@ -51,14 +51,15 @@ def evidence_of(
     )
 
 
-def wording_of(values: Sequence[ObservedValue]) -> WordingProfile:
+def wording_of(column: Sequence[ObservedValue]) -> WordingProfile:
+    values = unlike(column)
     phrases = {(one.words, one.is_bound): one for value in values for one in value.phrases}
     bound = {word for said, is_bound in phrases if is_bound for word in said}
     bound |= {"".join(one.words) for one in phrases.values() if one.side == "label" and 1 < len(one.words) < 4}
     near = {word for one in phrases.values() if one.near for word in one.words}
-    echoes = ({name for name, agrees in value.echoes.items() if agrees} for value in values)
+    echoes = (name for name in column[0].echoes if all(value.echoes.get(name) for value in column))
     return WordingProfile.model_construct(
-        values=len(values),
+        values=len(column),
         words=_sorted(mark for word in bound for mark in word_marks(word)),
         notes=_sorted(phrase_mark(one) for (_, is_bound), one in phrases.items() if not is_bound),
         constant=_sorted(set.intersection(*map(lasting_marks, values))),
@@ -66,10 +67,10 @@ def wording_of(values: Sequence[ObservedValue]) -> WordingProfile:
         second_figures=_sorted(figure_mark(other) for value in values for other in value.second_figures),
         references=tuple(sorted({(one.mark, one.figure) for value in values for one in value.references}))[:40],
         sections=_sorted(section_mark(value, value.node) for value in values[:1] if value.scope.layout == "page"),
-        echoes=tuple(sorted(set.intersection(*echoes))) if len({str(v.value) for v in values}) >= FEW else (),
+        echoes=tuple(sorted(echoes)) if len({str(v.value) for v in column}) >= FEW else (),
         markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
         parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
-        second_match=any(value.second_match for value in values),
+        second_match=any(value.second_match for value in column),
         clipped=any(value.text.endswith(ELLIPSES) for value in values),
         controls=_sorted(filter(None, map(control_mark, values[:1]))),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -24,6 +24,7 @@ from scraper_agent.target.shape import Field, Shape
 from scraper_agent.verify.profile.appearance import scopes_in
 from scraper_agent.verify.profile.context import address_of, label_of
 from scraper_agent.verify.profile.model import fingerprint
+from scraper_agent.verify.profile.outline import masked, outline_of
 from scraper_agent.verify.profile.surroundings import (
     SIGN,
     Phrase,
@@ -37,6 +38,8 @@ FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 REFERENCE = re.compile(r"\D*(\d{1,4})(?![.,]?\d) ?[^\W\d]*")
 LONGEST_VALUE = 200
 """A longer text says by itself what it is."""
+LARGE_RECORD = 200
+"""In elements."""
 BOX = 200
 """On a page that is one record, the most characters in the box around a figure."""
 
@@ -68,6 +71,8 @@ class ObservedValue:
     row: Row
     node: Node
     text: str
+    like: ObservedValue | None = None
+    """An earlier value whose record has the same outline, so that the same words stand around both."""
 
     @property
     def value(self) -> Any:
@@ -86,6 +91,13 @@ class ObservedValue:
     @property
     def is_whole_text(self) -> bool:
         return self.rule.read in ("text", "direct", "own") and self.rule.cut is None and not self.rule.containing
+
+    @cached_property
+    def speaks_for_others(self) -> bool:
+        """Whether nothing around it depends on its record's data."""
+        data = {found[0][0].text for found in self.row.found.values() if found}
+        is_data = any(phrase.side != "inside" and phrase.text in data for phrase in self.phrases)
+        return not (self.is_stated or is_data or self.references or self.second_figures or self.parts)
 
     @cached_property
     def others(self) -> list[Node]:
@@ -225,18 +237,41 @@ ObservedFields = dict[str, list[ObservedValue]]
 
 def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> ObservedFields:
     """By field name. Links, arrays and long texts are left out, as nothing beside them changes what they are."""
-    columns: ObservedFields = {}
-    scopes = scopes_in(template, extraction)
-    for field in shape.fields:
-        rule = template.fields.get(field.name)
-        if rule is not None and field.kind not in ("link", "object") and not field.many:
-            columns[field.name] = [
-                ObservedValue(snapshot, field, rule, scope, row, *found)
-                for scope, row in zip(scopes, extraction.rows, strict=True)
-                for found in _found(snapshot, field, row)
-                if len(found[1]) <= LONGEST_VALUE
-            ]
+    fields = [one for one in shape.fields if one.name in template.fields and one.kind not in ("link", "object")]
+    columns: ObservedFields = {field.name: [] for field in fields if not field.many}
+    outlines: dict[Hashable, dict[tuple[str, str], ObservedValue]] = {}
+    previous = None
+    for scope, row in zip(scopes_in(template, extraction), extraction.rows, strict=True):
+        values = [
+            ObservedValue(snapshot, field, template.fields[field.name], scope, row, *found)
+            for field in fields
+            for found in (() if field.many else _found(snapshot, field, row))
+            if len(found[1]) <= LONGEST_VALUE
+        ]
+        if scope.nodes[0].tag == "tr" and previous and previous.end != scope.nodes[0].index:
+            outlines.clear()  # what stands between two rows may be a new header
+        previous = scope.nodes[-1]
+        firsts = outlines.setdefault(_outline(scope, values), {})
+        for value in values:
+            first = firsts.setdefault((value.field.name, masked(value.text, value.field.kind == "text")), value)
+            value.like = first if first is not value and first.speaks_for_others else None
+            columns[value.field.name].append(value)
     return columns
+
+
+def unlike(values: Sequence[ObservedValue]) -> list[ObservedValue]:
+    """Enough of a field's values to see every wording."""
+    return [value for value in values if value.like is None]
+
+
+def _outline(scope: Scope, values: Sequence[ObservedValue]) -> Hashable:
+    """A record that is large, or has a value outside its own elements, is like no other."""
+    root, nodes = scope.nodes[0], [value.node for value in values]
+    is_plain = scope.layout == "elements" and len(scope.nodes) == 1 and root.end - root.index <= LARGE_RECORD
+    if not is_plain or not all(map(root.contains, nodes)):
+        return object()
+    texts = [one.node for one in values if one.field.kind == "text" and sum(map(one.node.contains, nodes)) == 1]
+    return outline_of(root, texts), *(node.index - root.index for node in nodes)
 
 
 def _found(snapshot: Snapshot, field: Field, row: Row) -> Iterator[tuple[Node, str]]:

@@ -1,0 +1,33 @@
+"""A record's markup and words without its data. Most records of a list share one, so that one look serves for all."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Hashable
+
+from scraper_agent.page.currencies import ALL_SIGNS
+from scraper_agent.page.node import Node
+from scraper_agent.page.words import node_words
+from scraper_agent.verify.profile.surroundings import LONGEST_PHRASE
+
+ZEROS = str.maketrans("123456789", "0" * 9)
+MORE_THAN_TEXT = re.compile(rf"[{ALL_SIGNS}:：…]|\.\.\.")
+"""A text with one of these may hold an amount or a label, or be clipped."""
+
+
+def outline_of(node: Node, texts: Collection[Node], is_text: bool = False) -> Hashable:
+    """`texts` are the elements that hold a text field's value, and nothing else."""
+    is_text, attrs = is_text or node in texts, node.attrs
+    parts = [
+        masked(part, is_text) if isinstance(part, str) else outline_of(part, texts, is_text) for part in node.content
+    ]
+    labels = attrs.get("data-label"), attrs.get("data-title"), attrs.get("colspan")
+    return node.tag, attrs.get("class"), node_words(node), node.hidden, node.struck, node.block, *labels, *parts
+
+
+def masked(text: str, is_text: bool) -> str:
+    """The figure after a slash is kept, as it may be a scale."""
+    is_prose = is_text or len(text.strip()) > LONGEST_PHRASE
+    if is_prose and not text.isspace() and not MORE_THAN_TEXT.search(text):
+        return "\0"
+    return text if "/" in text else text.translate(ZEROS)
