@@ -19,7 +19,7 @@ TARGETS ?= 1000
 NEWEST ?= $(shell for minor in $$(seq 20 -1 12); do python3.$$minor -c "" 2>/dev/null && echo python3.$$minor && break; done)
 TESTS ?= -n 2
 
-.PHONY: help demo test test-full test-newest test-live bench bench-healing bench-fleet lint format lock schemas browser front-ends postgres npm
+.PHONY: help demo test test-full test-newest test-live bench bench-healing bench-fleet lint format lock schemas browser front-ends postgres npm compiled
 
 help: ## List the goals
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
@@ -27,10 +27,10 @@ help: ## List the goals
 demo: browser ## Learn a local site, survive an outage, heal a redesign, escalate a hopeless change
 	$(BIN)/python -m fixtures_sites.demo
 
-test: lint browser front-ends ## Lint, check types and run the tests
+test: lint browser front-ends compiled ## Lint, check types and run the tests
 	$(BIN)/python -m pytest -n 2 -m "not full and not live"
 
-test-full: lint browser front-ends ## The same, with the long sweeps
+test-full: lint browser front-ends compiled ## The same, with the long sweeps
 	$(BIN)/python -m pytest -n 2 -m "not live"
 
 test-newest: ## Run TESTS, by default all of make test's, on the newest Python on PATH, or on NEWEST
@@ -43,8 +43,7 @@ test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
 	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }
 	$(BIN)/python -m pytest -m live -s tests/live
 
-bench: browser $(PEERS)/.venv/installed.stamp ## Time healthy runs beside Playwright, Scrapy and Crawlee
-	$(BIN)/python -m compileall -q scraper_agent
+bench: browser compiled $(PEERS)/.venv/installed.stamp ## Time healthy runs beside Playwright, Scrapy and Crawlee
 	$(BIN)/python -m benchmarks.speed $(PEERS)/.venv/bin/python $(if $(PLOT),--plot $(PLOT))
 
 bench-healing: browser ## Measure healing on seeded redesigns, and what each part of the agent adds
@@ -100,6 +99,10 @@ $(FRONT_ENDS)/node_modules/installed.stamp: $(FRONT_ENDS)/package.json
 postgres: ## Find PostgreSQL's programs, or install Debian's
 	@$(HAS_POSTGRES) || ! { $(ROOT_WITH_APT); } || { $(APT_INSTALL) postgresql; }
 	@$(HAS_POSTGRES) || { echo "Install PostgreSQL, and put its initdb on PATH. No server need run." >&2; exit 1; }
+
+# Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile the package again.
+compiled: $(INSTALLED)
+	@$(BIN)/python -m compileall -q scraper_agent fixtures_sites benchmarks/*.py
 
 npm:
 	@command -v npm >/dev/null || ! { $(ROOT_WITH_APT); } || { $(APT_INSTALL) npm; }

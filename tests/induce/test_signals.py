@@ -2,11 +2,13 @@
 
 # ruff: noqa: E501
 
+import re
 from functools import cache
 
 import pytest
 
-from scraper_agent.induce.features import AGAINST, FOR, WEIGHTS, worth
+from benchmarks.offline import Job
+from scraper_agent.induce.features import WEIGHTS, worth
 from scraper_agent.induce.lists import try_listings
 from scraper_agent.induce.record import assign_record
 from scraper_agent.induce.search_spec import search_spec_for
@@ -160,6 +162,78 @@ def test_with_no_memory(signal, field, text):
     assert not shows(options_on("")[field], signal, text)
 
 
+def pair(label, value):
+    return f"<dl><dt>{label}</dt><dd>{value}</dd></dl>"
+
+
+OTHER_ITEMS = each(
+    '<div class="tile"><a href="/{0}"><img src="/{0}.jpg"></a><i class="maker">{1}</i></div>',
+    [("Oar", "Holt"), ("Cleat", "Voss")],
+)
+FROM_A_SCHEMA = [
+    # signal, field, its type, the text that shows it, the markup that has it, and markup that has not
+    ("label as in schema", "重量", "text", "2 kg", pair("重量", "2 kg"), pair("高さ", "2 kg")),
+    ("translated label", "author", "text", "Ian Holt", pair("Автор", "Ian Holt"), pair("Капитан", "Ian Holt")),
+    ("of the kind asked", "old_price", "number", "$50", "<p><s>$50</s></p>", "<p>$50</p>"),
+    ("of another kind", "old_price", "number", "$50", "<p>$50</p>", "<p><s>$50</s></p>"),
+    (
+        "half its name",
+        "hull_coating",
+        "text",
+        "Epoxy",
+        '<b class="coating">Epoxy</b>',
+        '<b class="hull-coating">Epoxy</b>',
+    ),
+    ("in the page's title", "title", "text", "Harbour Supplies", "<h2>Harbour Supplies</h2>", "<h2>Boat gear</h2>"),
+    (
+        "label left on",
+        "author",
+        "text",
+        "By Ian Holt",
+        '<p class="author">By Ian Holt</p>',
+        '<p class="author">Ian Holt</p>',
+    ),
+    ("in another card", "maker", "text", "Holt", f"<div>{OTHER_ITEMS}</div>", '<i class="maker">Holt</i>'),
+]
+
+
+@pytest.mark.parametrize(("signal", "field", "kind", "text", "shown", "plain"), FROM_A_SCHEMA)
+def test_from_a_schema_alone(signal, field, kind, text, shown, plain):
+    spec = search_spec_for(Job({"url": URL, "schema": schema(many=False, **{field: kind})}).target)
+
+    def options(markup):
+        snapshot = Snapshot(URL, parse_html(page(f"<h1>Anchor</h1>{markup}")))
+        return next(iter(assign_record(snapshot, spec, spec.flat).options.values()))
+
+    assert shows(options(shown), signal, text)
+    assert not shows(options(plain), signal, text)
+
+
+TWO_NAMES = '<h1>Anchor</h1><p class="maker">Holt Marine</p><p class="maker">Voss Works</p>'
+AGAINST_THE_LAST_PAGE = [
+    # signal, the text that shows it, a text that does not, and the new page's body and head
+    ("still first", "Holt Marine", "Voss Works", TWO_NAMES, ""),
+    ("now later", "Voss Works", "Holt Marine", TWO_NAMES, ""),
+    ("the site's name", "Voss Works", "Holt Marine", TWO_NAMES, '<meta property="og:site_name" content="Voss Works">'),
+    (
+        "other trimming",
+        "Kemp Forge (est. 1921, UK)",
+        "Kemp Forge",
+        '<h1>Oar</h1><p class="maker"><b class="maker">Kemp Forge</b> (est. 1921, UK)</p>',
+        "",
+    ),
+]
+
+
+@pytest.mark.parametrize(("signal", "text", "plain", "body", "head"), AGAINST_THE_LAST_PAGE)
+def test_against_the_last_page(signal, text, plain, body, head):
+    job, _ = learned(page(TWO_NAMES), schema=schema(many=False, maker="text"), examples=[{"maker": "Holt Marine"}])
+    spec = search_spec_for(job.target, job.template, job.profile)
+    (options,) = assign_record(Snapshot(URL, parse_html(page(body, head))), spec, spec.flat).options.values()
+    assert shows(options, signal, text)
+    assert not shows(options, signal, plain)
+
+
 ROWS = [(name, 10 + 7 * n, f"2026-05-0{n + 1}", 3 + n) for n, name in enumerate(["Rope", "Anchor", "Fender", "Winch"])]
 CARD = '<div class="card"><h3><a href="/{0}">{0}</a></h3><b class="price">${1}</b><time>{2}</time><i class="qty">{3}</i></div>'
 GEAR = f'<h2>Boat gear</h2><div class="shelf">{each(CARD, ROWS)}</div>'
@@ -263,11 +337,23 @@ def test_large_type_and_distance_count_for_a_figure():
     assert options["$41"]["far from headline"] > options["$40"]["far from headline"]
 
 
-def test_every_feature_has_a_case():
-    shown = {"large type", "far from headline"} | {
-        case[0] for case in (*ON_ONE_RECORD, *WITH_NO_MEMORY, *ON_A_COLUMN, *ON_A_LIST)
-    }
-    assert [name for name, signals in (FOR | AGAINST).items() if shown.isdisjoint(signals)] == []
+def test_a_list_that_lacks_a_required_field_scores_less():
+    whole, lacking = (trials_on(page(html))[0].option() for html in (GEAR, re.sub("<time>.*?</time>", "", GEAR)))
+    assert lacking.signals["its fields"] < whole.signals["its fields"] + WEIGHTS["missing field"] / 4
+
+
+def test_a_list_and_a_column_with_no_memory_have_bases_of_their_own():
+    spec = search_spec_for(Job({"url": URL, "schema": schema(name="text", price="number")}).target)
+    blind, known = try_listings(Snapshot(URL, parse_html(page(GEAR))), spec)[0], trials_on(page(GEAR))[0]
+    assert "a list" in blind.signals
+    assert all("unprecedented list" in won.signals for won in blind.winners.values())
+    assert not any("unprecedented list" in won.signals for won in known.winners.values())
+
+
+def test_every_weight_has_a_case():
+    apart = {"large type", "far from headline", "missing field", "a list", "unprecedented list"}
+    cases = (*ON_ONE_RECORD, *WITH_NO_MEMORY, *FROM_A_SCHEMA, *AGAINST_THE_LAST_PAGE, *ON_A_COLUMN, *ON_A_LIST)
+    assert {case[0] for case in cases} | apart == set(WEIGHTS)
 
 
 def test_a_choice_says_why_it_won():
