@@ -193,7 +193,7 @@ FROM_A_SCHEMA = [
         '<p class="author">By Ian Holt</p>',
         '<p class="author">Ian Holt</p>',
     ),
-    ("in another card", "maker", "text", "Holt", f"<div>{OTHER_ITEMS}</div>", '<i class="maker">Holt</i>'),
+    ("in another card", "maker", "text", "Holt", f"<p>{LEAD}</p><div>{OTHER_ITEMS}</div>", '<i class="maker">Holt</i>'),
 ]
 
 
