@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scraper_agent.cli.options import TargetArgs
@@ -52,6 +52,14 @@ def target_and_state(args: TargetArgs) -> tuple[Target, str | Path]:
     if target is None:
         raise InvalidTarget(f"{name!r} was run with no target file. Write its keys to a file, and name that.")
     return target, _state(args, named)
+
+
+def target_if_loadable(args: TargetArgs, store: Store, name: str) -> Target | None:
+    """The named target, or else the one whose file the state recorded. None if that file no longer loads."""
+    remembered = store.targets().get(name)
+    with suppress(InvalidTarget):
+        return _target_file(args) or (load_target(remembered) if remembered else None)
+    return None
 
 
 def _require_known(store: Store, name: str) -> None:

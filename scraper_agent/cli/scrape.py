@@ -20,6 +20,7 @@ COMMANDS = {
     "completion": "editors",
     "doctor": "checks",
     "explain": "runs",
+    "export": "export",
     "forget": "serve",
     "history": "runs",
     "init": "init",

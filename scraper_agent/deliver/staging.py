@@ -93,14 +93,18 @@ class Staging:
 
 
 def replace_file(path: Path, content: bytes) -> None:
+    write_file(path, [content])
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
     """Replaces one file atomically. A pipe or a device, such as /dev/stderr, is written to instead."""
     with _translate_errors(path):
         if path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd")):
             with path.open("ab") as device:
-                device.write(content)
+                device.writelines(chunks)
             return
     with Staging() as staging:
-        staging.write(path, [content])
+        staging.write(path, chunks)
         staging.swap()
 
 
