@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
@@ -68,6 +68,13 @@ class Redactor:
         texts = {text for node in nodes for text in (node.own_text, node.text) if len(text) >= SHORTEST_TEXT} - public
         self._private |= texts | {text[:EXCERPT_LENGTH] for text in texts}
 
+    def note_markdown(self, rows: Iterable[Row]) -> None:
+        """Markup can hide a private text from `text`, so Markdown that has one is private as a whole."""
+        for row in rows if self.is_active else ():
+            for name, value in row.markdown.items():
+                if any(self.text(source.raw) != source.raw for source in row.sources[name]):
+                    self._private.update(text for text in _strings(value) if len(text) >= SHORTEST_TEXT)
+
     def text(self, text: str) -> str:
         for private in sorted((private for private in self._private if private in text), key=len, reverse=True):
             text = text.replace(private, BLANK)
@@ -85,7 +92,7 @@ class Redactor:
     def row(self, row: Row, snapshot: Snapshot) -> Row:
         """A copy with no nodes, and no value that was read in a redacted part."""
         covered = self._covered(snapshot)
-        copy: Row = self.value(dataclasses.replace(row, nodes=(), found={}))
+        copy: Row = self.value(dataclasses.replace(row, nodes=(), found={}, markdown={}))
         copy = dataclasses.replace(copy, record=dict(copy.record), sources=dict(copy.sources))
         for name, sources in row.sources.items():
             if any(source.tree == "page" and source.node in covered for source in sources):
@@ -122,6 +129,14 @@ class Redactor:
 
     def _covered(self, snapshot: Snapshot | None) -> set[int]:
         return _covered(snapshot, self._selectors) if snapshot and self._selectors else set()
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 _redacted = per_snapshot(redacted)

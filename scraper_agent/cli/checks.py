@@ -96,6 +96,7 @@ def _description(target: Target) -> list[tuple[str, str]]:
         ("name", target.name),
         ("reads", reads),
         *([("addresses", f"{len(target.urls):,}")] if more else []),
+        *([("addresses", "counted when a run reads the sitemap")] if target.sitemap else []),
         ("records", f"{records} on each page"),
         ("fields", ", ".join(map(_field, target.shape.fields))),
         ("learns from", " and ".join(str(source) for source in sources if source) or "the schema and goal"),
@@ -106,7 +107,8 @@ def _description(target: Target) -> list[tuple[str, str]]:
 
 
 def _field(field: Field) -> str:
-    return f"{field.name} ({'' if field.required else 'optional '}{'list of ' if field.many else ''}{field.kind})"
+    kind = "Markdown" if field.markdown else field.kind
+    return f"{field.name} ({'' if field.required else 'optional '}{'list of ' if field.many else ''}{kind})"
 
 
 @click.command()

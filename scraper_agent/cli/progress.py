@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from scraper_agent.crawl.progress import Progress
-from scraper_agent.printable import counted, one_line
+from scraper_agent.printable import one_line
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
             if progress.phase == "publishing":
                 live.stop()
                 return
-            done = f"{progress.pages_done}/{progress.pages} pages, {counted(progress.records, 'record')} · "
+            done = f"{progress} · "
             live.update(line(progress.phase.capitalize(), (done if progress.pages > 1 else "") + progress.detail))
 
         yield show

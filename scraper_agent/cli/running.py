@@ -81,6 +81,7 @@ def _log_outcome(summary: Summary, *, dry_run: bool) -> None:
     if failure is None:
         facts = [counted(summary.records, "record"), "nothing stored" if dry_run else f"plan {summary.plan_version}"]
         facts += [counted(summary.trials, "trial")] if summary.trials else []
+        facts += [f"{counted(summary.unchanged_pages, 'page')} unchanged"] if summary.unchanged_pages else []
         facts += [f"{counted(len(summary.held), 'page')} held"] if summary.held else []
         log = log.bind(records=summary.records)
         log.success("{} {}: {}, {:.1f} s", summary.target, summary.status, ", ".join(facts), summary.seconds)

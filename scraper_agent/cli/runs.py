@@ -89,6 +89,8 @@ def explain(args: TargetArgs, field: str | None, limit: int, as_json: bool) -> N
         bold=True,
     )
     _say_sources(rows)
+    for number, read_at in ((number, row.read_at) for number, row in enumerate(rows, 1) if row.read_at):
+        say(f"Record {number} has values that were read at {format_time(read_at)}, and carried since.")
     if len(rows) < sample.count:
         say(f"\nShowing {len(rows)} of {sample.count:,} records. --limit N shows up to {len(sample.rows)}.")
     if support:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import math
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager
 from dataclasses import replace
@@ -19,13 +21,15 @@ from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
-from scraper_agent.crawl.progress import Phase, Progress
+from scraper_agent.crawl.progress import Pace, Phase, Progress, ProgressLog
+from scraper_agent.crawl.readings import Readings
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.site_repairs import SiteRepairs
 from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.deliver.last_records import LastRecords
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.stats import RunStats
+from scraper_agent.extract.result import with_markdown
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.fetcher import Fetcher
@@ -72,24 +76,29 @@ class Crawler:
         self.site_repairs = SiteRepairs(store, target, self.last_run.snapshot)
         self.sampler = Sampler(target, stats.redactor, self.last_run)
         self.totals = RunTotals(target)
-        self._checkpoint = Checkpoint(target, store, stats.redactor, stats.plan_version)
-        self.held = HeldPages(target, self.working_plan, stats, self._freeze_checkpoint)
+        self._checkpoint = Checkpoint(target, store, stats.redactor, stats.plan_version, self._note_position)
+        self.readings = Readings(target, store, stats, self._checkpoint)
+        self.held = HeldPages(target, self.working_plan, stats, self._checkpoint.freeze)
         self.last_records = LastRecords(store, target.name)
         self._healer: Healer | None = None
         self._pages_done = 0
+        self._pace, self._log = Pace(), ProgressLog(target.limits.run_seconds, stats.warn, time.monotonic())
         self._last_list_page: Trial | None = None
 
     async def crawl(self, browser: Browser) -> None:
         """Returns when the whole run has verified, with its records in the spool. Raises Escalation or Transient."""
         fetcher = Fetcher(self.target, browser, self._stats.redactor, self._store, self._stats.warn)
         try:
-            with closing(self._checkpoint):
+            with closing(self._checkpoint), closing(self.readings):
+                if self.stored and not self.learning:
+                    self.readings.load(self.stored.version)
                 with self._resumable():
                     async with aclosing(fetcher), self._time_limit():
                         await self._scrape_pages(fetcher)
                     findings = self._fill_spool()
                     held = self._count_held_records()
                 self._check_run(findings, held)
+                self.readings.pack()
             fetcher.repairs.confirm()
         finally:
             self._stats.reflections[:0] = fetcher.repairs.reflections
@@ -97,27 +106,32 @@ class Crawler:
         if self._healer is not None:
             self._healer.confirm()
 
-    def announce(self, phase: Phase, detail: str = "") -> None:
+    def announce(self, phase: Phase, detail: str = "", *, is_page_done: bool = False) -> None:
         """Tells the log and the caller what the run is doing."""
         detail, done = one_line(self._stats.redactor.text(detail)), self._pages_done
         if phase != "publishing":
             logger.log("INFO" if phase != "reading" or not done else "DEBUG", "{} {}", phase.capitalize(), detail)
+        left = self._pages_left(is_page_done)
+        seconds = None if left is None else self._pace.seconds_for(left)
+        records = len(self.spool) or len(self._checkpoint.listed)
+        progress = Progress(phase, detail, done, done + (1 if left is None else left), records, seconds)
+        if phase == "reading":
+            self._log.note(progress, time.monotonic())
         if self._progress:
-            records = len(self.spool) or len(self._checkpoint.listed)
-            self._progress(Progress(phase, detail, done, max(done, self._pages_expected), records))
+            self._progress(progress)
 
     async def _scrape_pages(self, fetcher: Fetcher) -> None:
         target, plan = self.target, self.working_plan
         first, later = self._scrapers(fetcher)
         self.announce("learning" if self.learning else "reading", target.urls[0])
         on_page = partial(self._count_page, plan)
-        lists = ListCrawler(target, (first, later), self._checkpoint, self.sampler, on_page, self.held)
+        lists = ListCrawler(target, (first, later), self._checkpoint, self.readings, self.sampler, on_page, self.held)
         first_page = await lists.crawl()
         is_new = lists.is_new_to_paging and bool(plan.used_paging)
         if target.detail:
             is_new |= plan.detail.plan is None
             await self._scrape_details(first, later, lists.taught or first_page)
-        plan.read_every_page = not (lists.resumed or self.held)
+        plan.read_every_page = not (lists.resumed or self.held or self._stats.unchanged_pages)
         self.spool.is_one_per_page = target.pages == 1 and all(one.template.records is None for one in plan.replayed())
         # A target that has just been given `pages` or `detail` is learning them; nothing was broken.
         self.learning |= is_new and plan.changed and not self._stats.reflections
@@ -146,12 +160,9 @@ class Crawler:
     async def _scrape_details(self, first: PageScraper, later: PageScraper, first_page: Trial) -> None:
         plan, target = self.working_plan.detail, detail_page_target(self.target)
         scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
-
-        def keep(number: int, trial: Trial) -> None:
-            self._count_page(plan, trial)
-            self.sampler.add_detail(number, trial)
-
-        await DetailCrawler(self.target, scraper, self._checkpoint, keep, self.held).crawl(first_page, first.scrape)
+        on_page = partial(self._count_page, plan)
+        details = DetailCrawler(self.target, scraper, self._checkpoint, self.readings, self.sampler, on_page, self.held)
+        await details.crawl(first_page, first.scrape)
 
     @contextmanager
     def _resumable(self) -> Iterator[None]:
@@ -160,7 +171,6 @@ class Crawler:
         try:
             yield
         except Transient:
-            self._note_position()
             checkpoint.save()
             raise
         except Escalation:
@@ -174,10 +184,6 @@ class Crawler:
         self._checkpoint.position.paging = list(self.working_plan.used_paging)
         self._checkpoint.position.warnings = self._stats.summary("ok").warnings
 
-    def _freeze_checkpoint(self) -> None:
-        self._note_position()
-        self._checkpoint.freeze()
-
     @asynccontextmanager
     async def _time_limit(self) -> AsyncIterator[None]:
         seconds = self.target.limits.run_seconds
@@ -186,33 +192,49 @@ class Crawler:
                 yield
         except TimeoutError:
             urls, trials = self.target.urls, self._stats.page_trials
-            done = f"{self._pages_done} of {counted(max(1, self._pages_expected), 'page')}"
+            done = f"{self._pages_done} of {counted(self._pages_done + (self._pages_left() or 1), 'page')}"
             url = trials[0].url if trials else urls[min(self._checkpoint.position.lists, len(urls) - 1)]
             message = f"The run used up limits.run_seconds ({seconds:g} s) after {done}."
             raise Escalation("budget", message, url, trials) from None
 
-    @property
-    def _pages_expected(self) -> int:
-        """How many pages the run will read, as far as that is known."""
-        target, checkpoint = self.target, self._checkpoint
-        details = len(checkpoint.listed) - len(checkpoint.details) if target.detail else 0
-        return self._pages_done + len(target.urls) - checkpoint.position.lists + details
+    def _pages_left(self, is_page_done: bool = False) -> int | None:
+        """An estimate of the pages that are still to be read. None while a list is of unknown length.
+
+        With `is_page_done`, the page at the checkpoint's position has just been read.
+        """
+        target, checkpoint, position = self.target, self._checkpoint, self._checkpoint.position
+        lists = len(target.urls) - position.lists
+        # Until the lists are read, it is not known which of their rows have changed.
+        has_details = target.detail is not None and (target.detail.refresh == "always" or not lists)
+        details = len(checkpoint.listed) - len(checkpoint.details) if has_details else 0
+        if target.pages == 1 or not lists:
+            return max(0, lists + details - self.readings.to_carry - is_page_done)
+        tally, most = position.bookmark.tally if position.bookmark else None, target.pages
+        stated = math.ceil(tally.total / tally.page_size) if tally and tally.total and tally.page_size else 0
+        earlier = [ending.pages for ending in position.endings[-20:] or self.last_run.endings[:20]]
+        usual = round(sum(earlier) / len(earlier)) if earlier else stated or (0 if most == "all" else most)
+        if not usual:
+            return None
+        length = (stated or usual) if most == "all" else min(stated or usual, most)
+        return max(0, length - (tally.pages if tally else 0) - is_page_done) + (lists - 1) * usual + details
 
     def _count_page(self, plan: WorkingPlan, trial: Trial) -> None:
         """Counts a verified page, and passes its warnings on."""
         stats = self._stats
         stats.redactor.note_redacted_text(trial.page)
+        stats.redactor.note_markdown(trial.reading.extraction.rows)
         plan.count_page(trial)
         is_only_page = len(self.target.urls) == 1 and not self._pages_done
         for warning in trial.reading.verdict.warnings:
             stats.warn(warning.observation + ("" if is_only_page else f" ({trial.url})"))
         self._pages_done += 1
+        self._pace.note_page(time.monotonic())
         stats.browser_pages += trial.page.styled
         stats.http_pages += not trial.page.styled
         if plan is self.working_plan:
             self._last_list_page = trial
         if not is_only_page or self.target.pages != 1:
-            self.announce("reading", trial.url)
+            self.announce("reading", trial.url, is_page_done=True)
 
     def _fill_spool(self) -> list[Finding]:
         """Joins each record with its details, and spools it. Returns findings about records that are then invalid."""
@@ -234,7 +256,12 @@ class Crawler:
                 invalid += reasons[:1]
             if reasons:
                 self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
-            elif self.spool.add(record, entry.url, datetime.fromisoformat(entry.taken_at), entry.address, link):
+                continue
+            parts = (entry, detail) if detail else (entry,)
+            taken_at = min(datetime.fromisoformat(part.taken_at) for part in parts if part.taken_at)
+            for part in parts:
+                record = with_markdown(target.shape.fields, record, part.markdown or {})
+            if self.spool.add(record, entry.url, taken_at, entry.address, link):
                 self.totals.add(record)
         return check_invalid_details(target.checks, invalid, len(checkpoint.listed))
 

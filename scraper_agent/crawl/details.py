@@ -13,8 +13,11 @@ from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
 from scraper_agent.crawl.escalation import Escalation
 from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.missing_pages import DeadLinks, is_blank, withdrawal_reason
+from scraper_agent.crawl.overlap import digest
 from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
+from scraper_agent.crawl.readings import PageVisit, Readings
+from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch.urls import resolved
 from scraper_agent.page.routes import with_fragment_of, without_anchor
@@ -36,13 +39,16 @@ class DetailCrawler:
         target: Target,
         scraper: PageScraper,
         checkpoint: Checkpoint,
-        keep: Callable[[int, Trial], None],
+        readings: Readings,
+        sampler: Sampler,
+        on_page: Callable[[Trial], None],
         held: HeldPages,
     ) -> None:
-        """`keep` is called with each verified page, and the index of its record in the checkpoint."""
+        """`on_page` is called with each verified page."""
         assert target.detail is not None
-        self._target, self._scraper, self._checkpoint, self._keep = target, scraper, checkpoint, keep
-        self._held = held
+        self._target, self._scraper, self._checkpoint, self._on_page = target, scraper, checkpoint, on_page
+        self._held, self._readings, self._sampler = held, readings, sampler
+        self._is_stored = target.detail.refresh == "changed"
         self._link = next(field for field in target.shape.fields if field.name == target.detail.link)
         self._fields = scraper.target.shape.fields
         self._has_required_field = any(field.required for field in self._fields)
@@ -68,6 +74,7 @@ class DetailCrawler:
         links = sum(self._address(entry) is not None for entry in checkpoint.entries())
         self._linked = {hash(url) for entry in checkpoint.entries() if (url := self._address(entry))}
         dead = DeadLinks(self._target.checks, scraper.stats, links, checkpoint.position.dead_details)
+        self._readings.expect(filter(None, map(self._visit, checkpoint.entries(len(checkpoint.details)))))
         rest, by_address = checkpoint.entries(len(checkpoint.details)), self._target.has_step_variables
         for address, rows in groupby(rest, lambda row: row.address if by_address else None):
             if address:
@@ -78,26 +85,40 @@ class DetailCrawler:
             raise Escalation("no_correction", message, self._blank.url, [self._blank])
 
     async def _read_all(self, rows: Iterable[CrawledRow], dead: DeadLinks) -> None:
-        checkpoint, pairs = self._checkpoint, ((row.record, self._address(row)) for row in rows)
+        checkpoint, pairs = self._checkpoint, ((row, self._visit(row)) for row in rows)
         pages = prefetched(self._scraper, ((pair, pair[1]) for pair in pairs), self._target.politeness.concurrency)
         async with aclosing(pages):
-            async for (record, url), replaying in pages:
-                entry = CrawledRow({}, url, "", is_held=True) if url else self._without_details("", "it has no link")
-                if url:
-                    with self._held.guard(url, "detail pages", dead.links):
-                        entry = await self._entry(record, url, replaying, dead)
+            async for (row, visit), replaying in pages:
+                if visit is None:
+                    entry = self._without_details("", "it has no link")
+                elif (reading := await self._readings.unchanged(visit, replaying)) is not None:
+                    entry = reading.rows[0]
+                    self._sampler.add_carried_detail(len(checkpoint.details), reading)
+                else:
+                    entry = CrawledRow({}, visit.url, "", is_held=True)
+                    with self._held.guard(visit.url, "detail pages", dead.links):
+                        entry = await self._entry(row, visit, replaying, dead)
                 checkpoint.details.append(entry)
                 checkpoint.position.dead_details = dead.count
+                checkpoint.save_if_due()
+
+    def _visit(self, row: CrawledRow) -> PageVisit | None:
+        if not (url := self._address(row)):
+            return None
+        # The steps for each value of `for_each` may set other cookies.
+        context, stamp = row.address if self._target.has_step_variables else "", digest([row.record, row.markdown])
+        return self._readings.visit(url, f"{stamp:x}", is_stored=self._is_stored, context=f"detail {context}")
 
     async def _entry(
-        self, record: Record, url: str, replaying: asyncio.Task[Trial] | None, dead: DeadLinks
+        self, row: CrawledRow, visit: PageVisit, replaying: asyncio.Task[Trial] | None, dead: DeadLinks
     ) -> CrawledRow:
-        replayed = await outcome_of(replaying)
+        url, replayed = visit.url, await outcome_of(replaying)
         why, trials = withdrawal_reason(replayed, redirects=True), [replayed] if replayed else []
-        why = why or self._why_other_record(record, url, replayed)
-        if why is None and not self._has_required_field and await is_blank(self._scraper, replayed):
-            self._blank = replayed
-            return CrawledRow({}, url, "")
+        why = why or self._why_other_record(row.record, url, replayed)
+        if why is None and replayed and not self._has_required_field and await is_blank(self._scraper, replayed):
+            self._blank, entry = replayed, CrawledRow({}, url, row.taken_at)
+            self._readings.keep(visit, replayed, [entry])
+            return entry
         if why is None:
             try:
                 trial = await self._scraper.scrape(url, replaying)
@@ -107,8 +128,12 @@ class DetailCrawler:
                 why, trials = escalation.message, escalation.trials
             else:
                 self._check_section(url, trial)
-                self._keep(len(self._checkpoint.details), trial)
-                return CrawledRow(trial.reading.extraction.records[0], url, "")
+                self._on_page(trial)
+                self._sampler.add_detail(len(self._checkpoint.details), trial)
+                read = trial.reading.extraction.rows[0]
+                entry = CrawledRow(read.record, url, row.taken_at, markdown=read.markdown)
+                self._readings.keep(visit, trial, [entry])
+                return entry
         dead.note(url, why, trials)
         return self._without_details(url, why)
 

@@ -71,8 +71,9 @@ class HttpFastPath:
         http_trust = self._trust_for(trial)
         if http_trust is None or not http_trust.is_open or not self._applies(replay):
             return
+        whole = replace(replay.request, conditions=None)
         try:
-            _compare(replay, http_trust, trial, await self._fetch(replay, never))
+            _compare(replay, http_trust, trial, await self._fetch(replace(replay, request=whole), never))
         except Transient:
             http_trust.misses += 1
         except FetchError:
@@ -137,6 +138,7 @@ def _http_matches_browser(replay: Replay, by_browser: Trial, by_http: _HttpReadi
 def _what_was_read(trial: Trial, paged: bool, next_selector: str | None) -> object:
     assert trial.best is not None and trial.snapshot is not None
     read = [trial.snapshot.url.partition("#")[0], trial.best.template, trial.best.extraction.records]
+    read.append([row.markdown for row in trial.best.extraction.rows])
     if not paged:
         return read
     from scraper_agent.crawl.pagers.detect import detect_pager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from scraper_agent.crawl.missing_pages import DeadLinks, withdrawal_reason
 from scraper_agent.crawl.overlap import digest, identity, key_of
 from scraper_agent.crawl.page_scraper import PageScraper
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
+from scraper_agent.crawl.readings import PageReading, PageVisit, Readings
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.teaching import learn_first
 from scraper_agent.printable import counted
@@ -39,6 +40,7 @@ class ListCrawler:
         target: Target,
         scrapers: tuple[PageScraper, PageScraper],
         checkpoint: Checkpoint,
+        readings: Readings,
         sampler: Sampler,
         on_page: Callable[[Trial], None],
         held: HeldPages,
@@ -57,7 +59,7 @@ class ListCrawler:
         self.resumed = False
         self.taught: Trial | None = None
         """The page on which the plan was learned, if that was done before the first address was read."""
-        self._held = held
+        self._held, self._readings = held, readings
         self._started = -1
         """The index of the latest address whose list the run has begun to keep."""
 
@@ -69,16 +71,27 @@ class ListCrawler:
         first = await self._read_first_live()
         may_share_session = self._target.pages != 1 or (self._target.login and self._target.has_step_variables)
         concurrency = 1 if may_share_session else self._target.politeness.concurrency
-        rest = (((number, url), url) for number, url in enumerate(urls) if number >= checkpoint.position.lists)
+        start = checkpoint.position.lists
+        self._readings.expect(map(self._visit, urls[start:]))
+        rest = (((number, visit), visit) for number, visit in enumerate(map(self._visit, urls[start:]), start))
         async with aclosing(prefetched(self._scraper, rest, concurrency, first_alone=False)) as pages:
-            async for (number, url), replaying in pages:
+            async for (number, visit), replaying in pages:
                 with self._holding(number):
-                    if (trial := await self._scrape_if_live(url, replaying)) is not None:
+                    if (reading := await self._readings.unchanged(visit, replaying)) is not None:
+                        self._carry(number, reading)
+                    elif (trial := await self._scrape_if_live(visit.url, replaying)) is not None:
                         await self._read_list(number, trial)
+                checkpoint.save_if_due()
         checkpoint.position.lists, checkpoint.position.dead_urls = len(urls), self._dead.count
         if self._dead.count + len(self._held) == len(urls):
             self._held.give_up("Every live address")
         return first
+
+    def _visit(self, url: str) -> PageVisit:
+        sitemap, stamp = self._target.sitemap, self._target.last_modified.get(url, "")
+        return self._readings.visit(
+            url, stamp, is_stored=bool(sitemap and sitemap.refresh == "changed"), context="list"
+        )
 
     async def _read_first_live(self) -> Trial:
         """Reads the first address that is neither dead nor held, and resumes from the checkpoint if that fits it.
@@ -156,6 +169,10 @@ class ListCrawler:
         logger.info("Resuming after {}", counted(position.entries, "record"))
         self._dead.count = position.dead_urls
         self._keys = {key for row in self._checkpoint.entries() if (key := self._key_of(row.record, row.address))}
+        self._readings.resume()
+        for url in self._target.urls[: position.lists]:
+            if url != first.url:
+                self._sampler.skip_address(url)
         self._on_page(first)
         self._sampler.add(first, dict(enumerate(range(len(first.reading.extraction.rows)))))
         for rule in position.paging:
@@ -169,12 +186,24 @@ class ListCrawler:
             position.lists, position.bookmark, position.dead_urls = number, None, self._dead.count
             position.list_start = len(checkpoint.listed)
         if self._target.pages == 1:
-            self._keep(first, list(range(len(first.reading.extraction.rows))))
+            positions = list(range(len(first.reading.extraction.rows)))
+            self._keep(first, positions)
+            self._readings.keep(self._visit(self._target.urls[number]), first, self._rows_of(first, positions))
             self._warn_if_newly_paged(first)
         else:
             position.endings.append(await self._page_through(first))
+        self._finish(number)
+
+    def _carry(self, number: int, reading: PageReading) -> None:
+        self._started = number
+        self._sampler.add_carried(reading, self._append(reading.rows))
+        self._sampler.skip_address(self._target.urls[number])
+        self._finish(number)
+
+    def _finish(self, number: int) -> None:
+        position = self._checkpoint.position
         position.lists, position.bookmark, position.dead_urls = number + 1, None, self._dead.count
-        position.entries = len(checkpoint.listed)
+        position.entries = len(self._checkpoint.listed)
 
     def _warn_if_newly_paged(self, first: Trial) -> None:
         """Warns if the site has begun to paginate a list, which would otherwise shrink unnoticed."""
@@ -264,6 +293,7 @@ class ListCrawler:
 
     def _set_bookmark(self, bookmark: ResumePoint) -> None:
         self._checkpoint.position.bookmark, self._checkpoint.position.entries = bookmark, len(self._checkpoint.listed)
+        self._checkpoint.save_if_due()
 
     def _key_of(self, record: Record, address: str) -> int | None:
         key, names = key_of(self._list_target, record), self._target.key_variables
@@ -280,18 +310,30 @@ class ListCrawler:
             )
 
     def _keep(self, trial: Trial, positions: list[int]) -> None:
-        """Adds the page's rows at `positions` to the checkpoint, except those whose `key` has been seen."""
-        best, snapshot, lines = trial.reading, trial.page, self._checkpoint.listed
+        published = self._append(self._rows_of(trial, positions))
+        self._on_page(trial)
+        self._sampler.add(trial, published)
+
+    def _rows_of(self, trial: Trial, positions: list[int]) -> Iterator[CrawledRow]:
+        best, url = trial.reading, trial.page.url
         rejects = {reject.position: list(reject.reasons) for reject in best.verdict.rejects}
-        taken_at, address, published = snapshot.taken_at.isoformat(), self._target.urls[self._started], {}
+        taken_at, address = trial.page.taken_at.isoformat(), self._target.urls[self._started]
         for position in positions:
-            record = best.extraction.rows[position].record
-            if position not in rejects:
-                if (key := self._key_of(record, address)) in self._keys:
+            row = best.extraction.rows[position]
+            yield CrawledRow(row.record, url, taken_at, position, rejects.get(position), address, markdown=row.markdown)
+
+    def _append(self, rows: Iterable[CrawledRow]) -> dict[int, int]:
+        """Adds the rows to the checkpoint, except those whose `key` has been seen.
+
+        Returns each valid row's position on its page, by its index in the checkpoint.
+        """
+        lines, published = self._checkpoint.listed, {}
+        for row in rows:
+            if row.reasons is None:
+                if (key := self._key_of(row.record, row.address)) in self._keys:
                     self._warn_of_repeats()
                     continue
                 self._keys.update(() if key is None else (key,))
-                published[len(lines)] = position
-            lines.append(CrawledRow(record, snapshot.url, taken_at, position, rejects.get(position), address))
-        self._on_page(trial)
-        self._sampler.add(trial, published)
+                published[len(lines)] = row.position
+            lines.append(row)
+        return published

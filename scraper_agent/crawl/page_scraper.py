@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -102,9 +102,20 @@ class PageScraper:
         finally:
             self.stats.count(trials)
 
-    async def replay(self, url: str, wants_screenshot: WantsScreenshot = never, *, pooled: bool = True) -> Trial:
-        """Runs trial 0 with the current plan. It changes no plan, so pages can be replayed ahead of time."""
+    async def replay(
+        self,
+        url: str,
+        wants_screenshot: WantsScreenshot = never,
+        *,
+        pooled: bool = True,
+        conditions: Mapping[str, str] | None = None,
+    ) -> Trial:
+        """Runs trial 0 with the current plan. It changes no plan, so pages can be replayed ahead of time.
+
+        With the `conditions` of a conditional request, it may raise NotModified.
+        """
         replay, fast_path = self.replay_of(url, pooled=pooled), HttpFastPath(self.working_plan, self.assets)
+        replay = replace(replay, request=replace(replay.request, conditions=conditions)) if conditions else replay
         attempts, tries = self.target.retry.attempts, count(1)
 
         def needs_screenshot(trial: Trial) -> bool:

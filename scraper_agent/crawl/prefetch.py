@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.readings import PageVisit
 from scraper_agent.fetch.errors import Gone
 from scraper_agent.trial import Trial
 
@@ -16,29 +17,35 @@ T = TypeVar("T")
 
 
 async def prefetched(
-    scraper: PageScraper, items: Iterable[tuple[T, str | None]], concurrency: int, *, first_alone: bool = True
+    scraper: PageScraper, items: Iterable[tuple[T, PageVisit | None]], concurrency: int, *, first_alone: bool = True
 ) -> AsyncGenerator[tuple[T, asyncio.Task[Trial] | None], None]:
-    """Yields each item with the running replay of its address, or with None if there is no address or no plan.
+    """Yields each item with the running replay of its page, or with None if there is no page to request or no plan.
 
-    With `first_alone`, no other replay starts until the first item is done, in case all of them need a repair.
+    With `first_alone`, no other replay starts until the first page is done, in case all of them need a repair.
     """
     waiting, limit = iter(items), 1 if first_alone else concurrency
     ahead: deque[tuple[T, asyncio.Task[Trial] | None]] = deque()
     try:
         while True:
             planned = scraper.working_plan.plan is not None
-            for item, url in islice(waiting, (limit if planned else 1) - len(ahead)):
-                ahead.append((item, asyncio.create_task(scraper.replay(url)) if url and planned else None))
+            for item, visit in islice(waiting, (limit if planned else 1) - len(ahead)):
+                ahead.append((item, _started(scraper, visit) if planned else None))
             if not ahead:
                 return
             yield ahead[0]
-            ahead.popleft()
-            limit = concurrency
+            if ahead.popleft()[1] is not None or not planned:
+                limit = concurrency
     finally:
         tasks = [task for _, task in ahead if task]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _started(scraper: PageScraper, visit: PageVisit | None) -> asyncio.Task[Trial] | None:
+    if visit is None or visit.is_carried:
+        return None
+    return asyncio.create_task(scraper.replay(visit.url, conditions=visit.conditions))
 
 
 async def outcome_of(replaying: asyncio.Future[Trial] | None) -> Trial | None:

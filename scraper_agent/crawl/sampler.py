@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from scraper_agent.crawl.last_run import SAMPLE_ROWS, LastRun
+from scraper_agent.crawl.readings import PageReading
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample, SampleRow
 from scraper_agent.page.archive import dump_snapshot
 from scraper_agent.redactor import Redactor
@@ -32,6 +33,7 @@ class Sampler:
         self._landings: dict[str, str] = {}
         self._subjects: dict[str, PageSubject] = {}
         self._support: dict[str, list[SupportKind]] = {}
+        self._carried_support: dict[str, list[SupportKind]] = {}
 
     @property
     def has_first(self) -> bool:
@@ -56,6 +58,11 @@ class Sampler:
             row = self._redactor.row(best.extraction.rows[position], snapshot)
             self._rows[number] = SampleRow(record=row.record, sources=row.sources)
 
+    def add_carried(self, reading: PageReading, published: dict[int, int]) -> None:
+        """Like `add`, for a page that was not read again."""
+        for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
+            self._rows[number] = reading.sample_row(position)
+
     def drop_from(self, number: int) -> None:
         """Forgets the rows from this index on."""
         self._rows = {index: row for index, row in self._rows.items() if index < number}
@@ -65,10 +72,15 @@ class Sampler:
 
     def hold_address(self, address: str) -> None:
         """Keeps what the last run knew of the page. Otherwise what was doubted today would pass tomorrow."""
+        url = self._redactor.text(address)
+        self._held_endings += [ending for ending in self._last_run.endings if ending.url == url]
+        self.skip_address(address)
+
+    def skip_address(self, address: str) -> None:
+        """Keeps what the last run knew of a page that this run has not read."""
         url, before = self._redactor.text(address), self._last_run.sample
         if before is None:
             return
-        self._held_endings += [ending for ending in before.endings if ending.url == url]
         known: list[tuple[dict[str, Any], dict[str, Any]]] = [(self._tabs, before.tabs)]
         for now, then in (*known, (self._landings, before.landings), (self._subjects, before.subjects)):
             now.update({url: then[url]} if url in then else {})
@@ -76,10 +88,21 @@ class Sampler:
     def add_detail(self, number: int, trial: Trial) -> None:
         assert trial.best is not None and trial.snapshot is not None
         self._support = trial.best.support | self._support
-        if (listed := self._rows.get(number)) is not None:
+        if number in self._rows:
             row = self._redactor.row(trial.best.extraction.rows[0], trial.snapshot)
-            record = pick_fields(self._target.shape.fields, listed.record, row.record)
-            self._rows[number] = SampleRow(record=record, sources=listed.sources | row.sources)
+            self._join(number, SampleRow(record=row.record, sources=row.sources))
+
+    def add_carried_detail(self, number: int, reading: PageReading) -> None:
+        if reading.sources and number in self._rows:
+            self._join(number, reading.sample_row(0))
+        if reading.sources and self._last_run.sample:
+            self._carried_support = self._last_run.sample.support
+
+    def _join(self, number: int, detail: SampleRow) -> None:
+        listed = self._rows[number]
+        record = pick_fields(self._target.shape.fields, listed.record, detail.record)
+        read_at = min(filter(None, (listed.read_at, detail.read_at)), default=None)
+        self._rows[number] = SampleRow(record=record, sources=listed.sources | detail.sources, read_at=read_at)
 
     def files(self, run_id: str, plan_version: int, count: int) -> dict[str, bytes]:
         first, before = self._first, self._last_run.sample
@@ -96,7 +119,7 @@ class Sampler:
             wording=sorted(self._redactor.public_words(wording_of(first.snapshot, first.best.extraction))),
             landings=self._redactor.value(self._landings),
             subjects=self._subjects,
-            support=self._support,
+            support=self._carried_support | self._support,
             endings=[*self.endings, *self._held_endings],
             redacted=list(self._target.redact),
         )

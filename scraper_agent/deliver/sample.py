@@ -23,6 +23,8 @@ class SampleRow(BaseModel):
 
     record: Record
     sources: dict[str, list[Source]]
+    read_at: datetime | None = None
+    """When its values, or those of its detail page, were read, if an earlier run read them."""
 
 
 class Sample(BaseModel):

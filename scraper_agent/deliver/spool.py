@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import islice
+from io import BytesIO
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, NamedTuple, Self
 
@@ -52,45 +53,57 @@ class TracedRecord(NamedTuple):
 
 
 class Lines:
-    """JSON Lines in an anonymous temporary file, which a killed process cannot leave behind. Append, then read."""
+    """JSON Lines in an anonymous temporary file, which a killed process cannot leave behind.
+
+    Several readers may be under way at once.
+    """
 
     def __init__(self) -> None:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
-        self._count, self._is_rewound = 0, False
+        self._offsets, self._is_rewound = array("Q", [0]), False
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._offsets) - 1
 
     def __iter__(self) -> Iterator[bytes]:
-        try:
-            self._file.seek(0)
-            self._is_rewound = True
-            while line := self._file.readline():
-                yield line
-        except OSError as error:
-            raise _no_room(error) from None
+        return self.between(0)
 
-    def values(self, start: int = 0) -> Iterator[Any]:
+    def between(self, start: int, stop: int | None = None) -> Iterator[bytes]:
+        for batch in self._batches(start, stop):
+            yield from BytesIO(batch)
+
+    def values(self, start: int = 0, stop: int | None = None) -> Iterator[Any]:
         """The decoded values from line `start` on. They are decoded in batches, which is several times quicker."""
-        lines = islice(self, start, None)
-        while batch := list(islice(lines, BATCH)):
-            yield from json.loads(b"[%b]" % b",".join(batch))
+        for batch in self._batches(start, stop):
+            yield from json.loads(b"[%b]" % batch[:-1].replace(b"\n", b","))
 
     def append(self, value: Any) -> None:
         try:
             if self._is_rewound:  # seeking flushes
                 self._file.seek(0, 2)
                 self._is_rewound = False
-            self._file.write(json_line(value))
+            self._file.write(line := json_line(value))
         except OSError as error:
             raise _no_room(error) from None
-        self._count += 1
+        self._offsets.append(self._offsets[-1] + len(line))
 
     def truncate(self, count: int) -> None:
         """Drops all but the first `count` lines."""
-        if count < self._count:
-            self._file.truncate(sum(map(len, islice(self, count))))
-            self._count, self._is_rewound = count, True
+        if count < len(self):
+            del self._offsets[count + 1 :]
+            self._file.truncate(self._offsets[-1])
+            self._is_rewound = True
+
+    def _batches(self, start: int, stop: int | None) -> Iterator[bytes]:
+        stop = len(self) if stop is None else stop
+        for first in range(start, stop, BATCH):
+            try:
+                self._is_rewound = True
+                self._file.seek(self._offsets[first])
+                batch = self._file.read(self._offsets[min(first + BATCH, stop)] - self._offsets[first])
+            except OSError as error:
+                raise _no_room(error) from None
+            yield batch
 
     def close(self) -> None:
         with suppress(OSError):  # closing flushes, which may fail on a full disk; the data is no longer needed

@@ -47,7 +47,7 @@ class RunStats:
         self.reflections: list[Reflection] = []
         self.paging: list[PagingSummary] = []
         self.held: list[HeldPage] = []
-        self.browser_pages = self.http_pages = 0
+        self.browser_pages = self.http_pages = self.unchanged_pages = 0
         self.usage = ModelUsage()
         self.page_trials: list[Trial] = []
         """The trials of the page that is being read, for the report if the run's time is up."""
@@ -79,6 +79,7 @@ class RunStats:
             records=records,
             browser_pages=self.browser_pages,
             http_pages=self.http_pages,
+            unchanged_pages=self.unchanged_pages,
             trials=len(self.reflections),
             model_calls=self.usage.calls,
             tokens=self.usage.tokens,

@@ -81,6 +81,8 @@ class _RunFields(BaseModel):
     """Verified pages that the browser read."""
     http_pages: int = 0
     """Verified pages that were read by plain HTTP."""
+    unchanged_pages: int = 0
+    """Pages that were not read again, as an earlier reading stood for them."""
     trials: int = 0
     """Attempts at a repair. The replay is not one."""
     model_calls: int = 0

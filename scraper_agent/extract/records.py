@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from scraper_agent.extract.describe import describe_rule
-from scraper_agent.extract.fields import matches, text_finder
-from scraper_agent.extract.result import Extraction, Row, Source
+from scraper_agent.extract.fields import matches, read_texts, text_finder, tree_of
+from scraper_agent.extract.markdown import markdown_of
+from scraper_agent.extract.markdown_text import plain_paragraphs
+from scraper_agent.extract.result import Extraction, Row, Source, with_markdown
 from scraper_agent.extract.scopes import Scope, record_scopes, scopes_of, whole_page
 from scraper_agent.extract.values import Unreadable, read_value
 from scraper_agent.extract.values.links import as_written
@@ -94,7 +96,17 @@ class _FieldReader:
         if not field.required and field.kind == "text" and all(text in ("-", "–", "—") for _, text in found):
             return None
         row.sources[field.name] = sources
+        if field.markdown:
+            texts = [self._markdown(node, text, scope) for node, text in found]
+            row.markdown[field.name] = texts if field.many else texts[0]
         return values if field.many else values[0]
+
+    def _markdown(self, node: Node, text: str, scope: Scope) -> str:
+        """An attribute, or a piece that was cut out of a text, has no structure to keep."""
+        rule, snapshot = self.rule, self.snapshot
+        omitted = set(tree_of(snapshot, rule, scope).select(rule.omit)) if rule.omit else set()
+        is_whole = read_texts(node, "text", omitted=omitted) == [text]
+        return (is_whole and markdown_of(node, snapshot.base_url(node), omitted)) or plain_paragraphs(text)
 
     def _objects(self, rule: FieldRule, items: Template, scope: Scope, row: Row) -> list[Record] | None:
         source = rule.source if scope.layout == "page" else scope.source
@@ -105,6 +117,9 @@ class _FieldReader:
             row.sources.setdefault(self.field.name, []).extend(s for found in item.sources.values() for s in found)
             if item.problems:
                 row.problems[self.field.name] = next(iter(item.problems.values()))
+        if any(item.markdown for item in inner):
+            members = self.field.members
+            row.markdown[self.field.name] = [with_markdown(members, item.record, item.markdown) for item in inner]
         return [item.record for item in inner] or None
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import Any
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.target.shape import Record
+from scraper_agent.target.shape import Field, Record
 
 
 @dataclass(slots=True)
@@ -38,6 +41,8 @@ class Row:
     nodes: tuple[Node, ...] = ()
     found: dict[str, list[tuple[Node, str]]] = field(default_factory=dict, repr=False, compare=False)
     """By field name: the texts that its own rule found, readable or not, each with its element."""
+    markdown: dict[str, Any] = field(default_factory=dict, repr=False)
+    """By field name: what is published in place of the record's plain text. See `with_markdown`."""
 
 
 @dataclass
@@ -49,6 +54,16 @@ class Extraction:
     @property
     def records(self) -> list[Record]:
         return [row.record for row in self.rows]
+
+
+def with_markdown(fields: Sequence[Field], record: Record, markdown: Mapping[str, Any]) -> Record:
+    """The record as it is published, given its row's `markdown`."""
+    record = deepcopy(record) if markdown else record
+    for one in fields if markdown else ():
+        if one.name in markdown and one.of(record) is not None:
+            holder = Field(one.path[:-1]).of(record)
+            holder[one.path[-1]] = markdown[one.name]
+    return record
 
 
 def value_nodes(snapshot: Snapshot, extraction: Extraction) -> list[Node]:

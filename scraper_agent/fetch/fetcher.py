@@ -81,7 +81,7 @@ class Fetcher:
         check_signed_in = self._session.signed_out_check(address) if self._session else None
         if request.linked and last.cookies and last.generation == generation:
             state = state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
-        async with self.tabs.new(state, request.transport, address) as tab:
+        async with self.tabs.new(state, request.transport, address, request.conditions) as tab:
             tab.check_signed_in = check_signed_in
             url, values = split_label(address)
             await tab.open(url)

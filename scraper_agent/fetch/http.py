@@ -63,6 +63,7 @@ class Http:
         timeout: float,
         accept: str = "*/*",
         basic_auth: bool = False,
+        conditions: Mapping[str, str] | None = None,
     ) -> Reply:
         """Sends one request, and returns the reply whatever its status. Raises FetchError if none comes.
 
@@ -73,7 +74,7 @@ class Http:
         try:
             client = self._client(url)
             headers = client.headers.copy()
-            headers.update({"accept": accept} | self._connection.http_headers(url))
+            headers.update({"accept": accept, **(conditions or {})} | self._connection.http_headers(url))
             request = httpx2.Request("GET", url, headers=headers)
             jar.attach(request)
             account = self._accounts.get(origin_of(url)) if basic_auth and self._accounts else None
@@ -111,15 +112,22 @@ class Http:
         most_redirects: int = RESOURCE_REDIRECTS,
         accept: str = "*/*",
         basic_auth: bool = False,
+        conditions: Mapping[str, str] | None = None,
     ) -> Reply:
-        """Like `get`, but follows redirects. `permit` is called with each new address, and raises to refuse it."""
+        """Like `get`, but follows redirects. `permit` is called with each new address, and raises to refuse it.
+
+        The headers in `conditions` go only to the first address.
+        """
         redirects: list[Redirect] = []
         while len(redirects) <= most_redirects:
-            reply = await self.get(url, jar, limit=limit, timeout=timeout, accept=accept, basic_auth=basic_auth)
+            reply = await self.get(
+                url, jar, limit=limit, timeout=timeout, accept=accept, basic_auth=basic_auth, conditions=conditions
+            )
             if reply.location is None:
                 return replace(reply, redirects=tuple(redirects)) if redirects else reply
             redirects.append(Redirect(reply.url.partition("#")[0], reply.status))
             await permit(url := reply.location)
+            conditions = None
         raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {most_redirects} redirects")
 
     def _client(self, url: str) -> httpx2.AsyncClient:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 
 from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.conditional import NotModified
 from scraper_agent.fetch.connection import Cookie, StorageState
 from scraper_agent.fetch.cookies import CookieJar
 from scraper_agent.fetch.errors import ActionFailed, FetchError, Gone
@@ -35,7 +36,11 @@ class HttpTab:
 
     stopped: FetchError | None = None
 
-    def __init__(self, access: Access, state: StorageState | None = None) -> None:
+    def __init__(
+        self, access: Access, state: StorageState | None = None, conditions: Mapping[str, str] | None = None
+    ) -> None:
+        """With `conditions`, `open` raises NotModified if the server says that the page is as it was."""
+        self._conditions = conditions
         self._access, self._jar = access, CookieJar(access.connection.cookies_with(state))
         self._snapshot: Snapshot | None = None
         self.check_signed_in: Callable[[Snapshot], None] | None = None
@@ -52,7 +57,10 @@ class HttpTab:
                 most_redirects=MAX_REDIRECTS,
                 accept=ACCEPT,
                 basic_auth=True,
+                conditions=self._conditions,
             )
+        if self._conditions and reply.status == 304 and not reply.redirects:
+            raise NotModified(f"{reply.url} has not changed")
         self._snapshot = snapshot = _snapshot(reply, access.connection.viewport)
         if error := triage(snapshot, has_data=True):
             raise error

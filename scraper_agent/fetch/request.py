@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +30,8 @@ class PageRequest:
     """What to do once the address is open, to reach a page of a list that has no address of its own."""
     ignore_failed_requests: bool = False
     """Set when the page's failed requests are known not to be the reason why the plan finds no data."""
+    conditions: Mapping[str, str] | None = None
+    """The headers of a conditional request, which raises NotModified on a 304. Only plain HTTP sends them."""
 
     def raise_for_errors(self, snapshot: Snapshot, *, has_data: bool) -> None:
         """Raises the FetchError that `triage` finds in the page, if there is one."""

@@ -7,6 +7,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from io import BytesIO
 
@@ -27,30 +28,36 @@ MAX_BYTES = 50 * 1024 * 1024
 MOST_ENTRIES = 50_000
 """The protocol's limits for one file, once it is decompressed."""
 TIMEOUT = 120.0
+LATEST_ZONE = timedelta(hours=12)
+"""How far behind UTC a time without a zone may be."""
 
 
-async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> tuple[str, ...]:
-    """The matching pages on the target's site, in order. Raises FetchError unless every file is read whole."""
+async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> dict[str, str]:
+    """The matching pages on the target's site, in order, each with its `settled_lastmod`.
+
+    Raises FetchError unless every file is read whole.
+    """
     assert target.sitemap is not None
     url, match = target.sitemap.url, target.sitemap.match
-    pages: dict[str, None] = {}
+    pages: dict[str, str] = {}
     waiting, seen, example = deque([url]), {url}, None
     skipped: list[str] = []
+    now = datetime.now(UTC)
     async with aclosing(Access.for_target(target)) as access:
         while waiting:
             file = waiting.popleft()
             body = await with_backoff(partial(_fetch, access, file, target.secrets), target.retry.attempts)
             is_index, entries = parse_sitemap(body, file)
-            for entry in entries:
+            for entry, lastmod in entries:
                 if is_index and entry not in seen:
                     seen.add(entry)
                     waiting.append(entry)
                 elif not is_index and (not match or find_all(match, entry, 1)):
                     if _is_permitted(access, entry):
-                        pages[entry] = None
+                        pages[entry] = settled_lastmod(lastmod, now)
                     else:
                         skipped.append(entry)
-            example = example or (None if is_index else next(iter(entries), None))
+            example = example or (None if is_index or not entries else entries[0][0])
             if len(pages) > MOST_ADDRESSES or len(seen) > MOST_ENTRIES:
                 raise Gone("too_large", f"{url} lists over {MOST_ADDRESSES:,} pages or {MOST_ENTRIES:,} sitemaps")
     outside = f"{counted(len(skipped), 'page')} outside its site, such as {excerpt(skipped[0])}" if skipped else ""
@@ -60,11 +67,21 @@ async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> tupl
         raise Gone("not_found", f"{url} lists {f'only {outside}' if outside else nothing}")
     if outside:
         warn(f"The sitemap lists {outside}. To read those too, add the host to allow_hosts.")
-    return tuple(pages)
+    return pages
 
 
-def parse_sitemap(body: bytes, url: str) -> tuple[bool, list[str]]:
-    """Whether the file is an index of sitemaps, and the addresses in it. Raises Gone."""
+def settled_lastmod(lastmod: str, now: datetime) -> str:
+    """The `lastmod`, or "" if it is no date, or if the page could still change without changing it."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(lastmod)
+        is_day = moment.time() == time.min
+        open_for = (timedelta(days=1) if is_day else timedelta(minutes=1)) + (moment.tzinfo is None) * LATEST_ZONE
+        return lastmod if moment.replace(tzinfo=moment.tzinfo or UTC) + open_for <= now else ""
+    return ""
+
+
+def parse_sitemap(body: bytes, url: str) -> tuple[bool, list[tuple[str, str]]]:
+    """Whether the file is an index of sitemaps, and the addresses in it, each with its `lastmod`. Raises Gone."""
     try:
         body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_BYTES + 1) if body.startswith(b"\x1f\x8b") else body
     except (OSError, EOFError, zlib.error):
@@ -73,15 +90,15 @@ def parse_sitemap(body: bytes, url: str) -> tuple[bool, list[str]]:
         raise Gone("too_large", f"The sitemap {url} is over the protocol's limit of {MAX_BYTES >> 20} MiB")
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not body or body[:4].lower() == b"http":
-        is_index, entries = False, [line.strip() for line in body.decode(errors="replace").splitlines()]
+        is_index, entries = False, [(line.strip(), "") for line in body.decode(errors="replace").splitlines()]
     else:
         is_index, entries = _xml_entries(body, url)
-    if len(entries := list(filter(None, entries))) > MOST_ENTRIES:
+    if len(entries := [entry for entry in entries if entry[0]]) > MOST_ENTRIES:
         raise Gone("too_large", f"The sitemap {url} is over the protocol's limit of {MOST_ENTRIES:,} entries")
     return is_index, entries
 
 
-def _xml_entries(body: bytes, url: str) -> tuple[bool, list[str]]:
+def _xml_entries(body: bytes, url: str) -> tuple[bool, list[tuple[str, str]]]:
     try:
         root = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True))
     except etree.XMLSyntaxError as error:
@@ -89,8 +106,9 @@ def _xml_entries(body: bytes, url: str) -> tuple[bool, list[str]]:
     kind = etree.QName(root).localname
     if kind not in ("urlset", "sitemapindex"):
         raise Gone("http_error", f"{url} is not a sitemap: it starts with <{kind}>. The site's robots.txt may name one")
-    places = root.iterfind("{*}url/{*}loc" if kind == "urlset" else "{*}sitemap/{*}loc")
-    return kind == "sitemapindex", [(place.text or "").strip() for place in places]
+    entries = root.iterfind("{*}url" if kind == "urlset" else "{*}sitemap")
+    pairs = [(entry.findtext("{*}loc", "").strip(), entry.findtext("{*}lastmod", "").strip()) for entry in entries]
+    return kind == "sitemapindex", pairs
 
 
 async def _fetch(access: Access, url: str, secrets: tuple[str, ...]) -> bytes:

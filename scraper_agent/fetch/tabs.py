@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 
 from scraper_agent.fetch.access import Access
@@ -31,11 +31,15 @@ class Tabs:
 
     @asynccontextmanager
     async def new(
-        self, state: StorageState | None, transport: Transport = "browser", address: str = ""
+        self,
+        state: StorageState | None,
+        transport: Transport = "browser",
+        address: str = "",
+        conditions: Mapping[str, str] | None = None,
     ) -> AsyncIterator[Tab]:
         """A blank tab with these cookies and storage. A pooled one must be told the address that it will open."""
         if transport == "http" or self._target.fetch == "http":
-            yield HttpTab(self.access, state)
+            yield HttpTab(self.access, state, conditions)
             return
         pooled = transport == "pooled"
         async with self._pool.tab(address, state or {}) if pooled else self._browser.tab(self.access, state) as tab:

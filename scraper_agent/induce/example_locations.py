@@ -14,6 +14,7 @@ from scraper_agent.induce.examples import token_readings
 from scraper_agent.induce.locations import ValueLocation, typed
 from scraper_agent.induce.omissions import omission_for
 from scraper_agent.induce.page_locations import page_locations
+from scraper_agent.induce.prose_locations import is_json_page, prose_on_page
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.word_maps import counted_on, word_map
 from scraper_agent.page.labels import FRAGMENT, labels_of
@@ -33,6 +34,8 @@ TRIAL_VALUES = {"Qx Zq": 2.0, "Qx, Zq": 0.5, "Qx - Zq": 0.5, "Qx: Zq (9)": 0.5}
 def example_locations(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> list[ValueLocation]:
     """Those that fit the example best. The `price` of each says how likely its cut is to spoil another value."""
     field = wanted.field
+    if field.is_prose and (prose := prose_on_page(snapshot, str(example))):
+        return [typed(snapshot, field, one) or one for one in prose]
     found = [one for one in page_locations(snapshot, wanted, example) if not _trims_data(one.rule.cut)]
     known = {(one.nodes[0], one.rule.read, one.rule.cut) for one in found}
     if field.many:
@@ -45,6 +48,8 @@ def example_locations(snapshot: Snapshot, wanted: FieldSpec, example: Any) -> li
         found += (one for one in tokens if (one.nodes[0], one.rule.read, one.rule.cut) not in known)
         found += _number_words(snapshot, field, example) if is_numeric(field) else ()
         found += _with_omissions(snapshot, example) if field.kind == "text" and isinstance(example, str) else ()
+    if field.markdown and is_json_page(snapshot):
+        found = [one for one in found if one.rule.source == "data"]
     graded = [(_fit(snapshot, field, location, example), location) for location in found]
     graded = [(grade, location) for grade, location in graded if grade and typed(snapshot, field, location)]
     best = max((grade for grade, _ in graded), default=0)

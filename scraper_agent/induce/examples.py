@@ -15,6 +15,7 @@ from scraper_agent.extract.values.likeness import example_numbers
 from scraper_agent.extract.values.text import normalise
 from scraper_agent.induce.cuts import SEPARATORS
 from scraper_agent.induce.locations import reads_for
+from scraper_agent.induce.prose_locations import excerpt_holders
 from scraper_agent.induce.token_cuts import LONGEST_TEXT, token_cuts
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot
@@ -34,6 +35,8 @@ LAYOUT_ATTRIBUTES = frozenset(
 def hits(snapshot: Snapshot, source: str, field: Field, example: Any) -> list[Node]:
     """The innermost elements that hold an example's value, or the first item of it, whole or as a run of tokens."""
     value = example[0] if isinstance(example, list) else example
+    if field.markdown and (holders := excerpt_holders(snapshot.tree(source).nodes, str(value))):
+        return holders
     needle = plain(str(value))[:80]
 
     def holds_whole(node: Node) -> bool:

@@ -13,6 +13,7 @@ from scraper_agent.induce.columns import Columns
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.mapped_columns import example_words
 from scraper_agent.induce.pieces import example_pieces
+from scraper_agent.induce.prose_locations import prose_in_records
 from scraper_agent.induce.remembered_pieces import is_piece, remembered_pieces
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.page.currencies import SIGNS
@@ -35,6 +36,8 @@ def list_locations(
     """
     field = wanted.field
     plain = list(columns.locations(wanted, least, examples))
+    if field.is_prose and (prose := prose_in_records(columns.snapshot, columns.scopes, plain, examples)):
+        return prose
     if not examples:
         return plain + (list(remembered_pieces(wanted, readings(columns, field, records))) if is_piece(wanted) else [])
 

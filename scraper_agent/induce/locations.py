@@ -10,6 +10,7 @@ from typing import Any
 
 from scraper_agent.extract.records import value_of
 from scraper_agent.extract.values import Unreadable, learn_notation
+from scraper_agent.extract.values.excerpts import has_excerpt
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
@@ -88,7 +89,10 @@ def could_hold(field: Field, text: str, example: Any = None) -> bool:
         return len(text) < 160 and (bool(DIGIT.search(text)) or (field.kind[0] == "d" and bool(DAY.match(text))))
     if field.kind != "text" or example is None:
         return True
-    wanted = plain(str(example[0] if isinstance(example, list) else example))
+    first = str(example[0] if isinstance(example, list) else example)
+    if field.markdown and has_excerpt(text, first):
+        return True
+    wanted = plain(first)
     return (
         wanted[:10] in plain(text) or wanted[10:20] in plain(text) if len(wanted) > 20 else wanted[:10] in plain(text)
     )

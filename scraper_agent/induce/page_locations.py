@@ -15,6 +15,7 @@ from scraper_agent.extract.scopes import whole_page
 from scraper_agent.induce.cuts import cuts_giving, likely_cuts
 from scraper_agent.induce.groups import Group, groups_of
 from scraper_agent.induce.locations import ValueLocation, could_hold, reads_for
+from scraper_agent.induce.prose_locations import prose_on_page
 from scraper_agent.induce.search_spec import FieldSpec
 from scraper_agent.induce.selector_parts import escaped
 from scraper_agent.induce.selectors import boundaries_of, exact_selector, path_to, selectors_for
@@ -39,6 +40,10 @@ def page_locations(
 ) -> Iterator[ValueLocation]:
     """Those that could hold the example, if one is given; only meta tags and JSON if `stated`."""
     field = wanted.field
+    is_drawn = wanted.rule is None or wanted.rule.source == "page"
+    if field.is_prose and is_drawn and example is None and not stated and (prose := prose_on_page(snapshot)):
+        yield from (one for one in prose if not _is_remote(snapshot, wanted, one.nodes[0]))
+        return
     longest = _longest(wanted, example)
     thorough = example is not None or bool(wanted.rule and wanted.rule.read.startswith("@"))
     size = regions_of(snapshot).size
@@ -216,10 +221,10 @@ def _longest(wanted: FieldSpec, example: Any) -> int:
     """The most characters worth considering for one value."""
     if wanted.field.kind != "text":
         return 2000 if wanted.field.kind == "link" else 120
-    if example is not None:
+    if example is not None and not wanted.field.markdown:
         return 300 + 3 * len(str(example))
     seen = max(map(len, wanted.appearance.samples), default=0) if wanted.appearance else MAX_SAMPLE
-    return 200_000 if seen == MAX_SAMPLE else 300 + 8 * seen
+    return 200_000 if seen == MAX_SAMPLE or wanted.field.markdown else 300 + 8 * seen
 
 
 def _cuts(field: Field, read: str, raw: list[tuple[Node, list[str]]], example: Any) -> list[Cut | None]:

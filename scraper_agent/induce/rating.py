@@ -122,7 +122,7 @@ def location_in_use(
 def _is_plausible(wanted: FieldSpec, location: ValueLocation) -> bool:
     """A cheap first filter, because building an appearance is slow."""
     old = wanted.appearance
-    if old is None or wanted.field.kind != "text":
+    if old is None or wanted.field.kind != "text" or wanted.field.markdown:
         return True
     texts = location.texts[:10]
     length = sum(map(log_length, texts)) / len(texts)

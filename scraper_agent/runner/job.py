@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 
+from loguru import logger
+
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.crawl.escalation import Escalation, from_fetch_error
 from scraper_agent.crawl.page_scraper import Healer
@@ -19,6 +21,7 @@ from scraper_agent.errors import MachineError
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.printable import counted
 from scraper_agent.runner.context import RunContext
 from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
 from scraper_agent.runner.lease import RunLease
@@ -74,11 +77,13 @@ async def _with_listed_pages(run: RunContext) -> Target:
     target, seconds = run.target, run.target.limits.run_seconds
     try:
         async with asyncio.timeout(seconds):
-            return target.model_copy(update={"urls": await sitemap_addresses(target, run.stats.warn)})
+            pages = await sitemap_addresses(target, run.stats.warn)
     except (Blocked, Gone) as error:
         raise from_fetch_error(error, target.urls[0], []) from None
     except TimeoutError:
         raise Escalation("budget", f"The sitemap used up limits.run_seconds ({seconds:g} s).", target.urls[0]) from None
+    logger.info("The sitemap lists {}", counted(len(pages), "page"))
+    return target.model_copy(update={"urls": tuple(pages), "last_modified": pages})
 
 
 def _make_crawler(run: RunContext, spool: Spool, target: Target) -> Crawler:

@@ -68,6 +68,7 @@ def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
     changes = diff_plans(crawler.stored.plan, plan) if crawler.stored and status == "healed" else []
     run.alerts.note(summary, stats.redactor.value(diff_lines(changes)))
     run.alerts.note_digest(summary, news)
+    crawler.readings.store(stored.version)
     crawler.last_records.replace_with(crawler.spool, stats.redactor)
     return summary
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from scraper_agent.target.addresses import checked_url
 from scraper_agent.target.regexes import checked_regex
-from scraper_agent.target.sections import Section, Text, Url
+from scraper_agent.target.sections import Refresh, Section, Text, Url
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -45,6 +45,8 @@ class Sitemap(Section):
     """Its address. It may be compressed with gzip."""
     match: Annotated[Text, AfterValidator(checked_regex)] | None = None
     """A regular expression. Only the pages whose address contains a match are read."""
+    refresh: Refresh = "always"
+    """With `changed`, a page is read only if it is new, its `lastmod` differs, or its reading is old."""
 
 
 UrlOrTable = Annotated[str, AfterValidator(_checked_url_or_table)]

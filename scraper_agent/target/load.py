@@ -138,6 +138,9 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
             raise InvalidTarget(root.error_at(["fetch"], message))
     if file.selectors and file.selectors.next and "pages" not in file.model_fields_set:
         completed["pages"] = "all"
+    if file.sitemap and file.sitemap.refresh == "changed" and completed.get("pages", file.pages) != 1:
+        message = "`changed` cannot tell whether a list's later pages have changed. Remove it, or `pages`"
+        raise InvalidTarget(root.error_at(["sitemap", "refresh"], message))
     if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
         completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
     if file.login and file.login.storage_state:

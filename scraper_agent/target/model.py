@@ -20,6 +20,7 @@ from scraper_agent.target.sections import (
     Css,
     Host,
     Positive,
+    Refresh,
     Seconds,
     Section,
     Share,
@@ -122,6 +123,8 @@ class Detail(Section):
     """The field that holds the address of that page."""
     fields: Annotated[tuple[str, ...], Field(min_length=1), one_or_list(str)]
     """The fields to read there."""
+    refresh: Refresh = "always"
+    """With `changed`, a detail page is read only if its row is new or differs, or its reading is old."""
 
 
 class Prices(Section):
@@ -253,6 +256,8 @@ class Target(Settings):
     name_is_default: bool = False
     urls: tuple[str, ...]
     """With `sitemap`, only its address, until a run has put the pages that it lists here."""
+    last_modified: dict[str, str] = Field(default={}, repr=False)
+    """The sitemap's `lastmod` for each of `urls`, where it has one that would show a further change."""
     variables: dict[str, dict[str, str]] = Field(default={}, repr=False)
     """The values of `for_each` for each of `urls`."""
     key_variables: tuple[str, ...] = ()

@@ -84,6 +84,11 @@ class _View:
         return _KINDS.get(self.type) or _FORMATS.get(self.keywords.get("format", ""), "text")
 
     @property
+    def is_markdown(self) -> bool:
+        media_type = str(self.keywords.get("contentMediaType", "")).partition(";")[0].strip().lower()
+        return self.kind == "text" and media_type == "text/markdown"
+
+    @property
     def description(self) -> str:
         return ". ".join(filter(None, (self.keywords.get("title"), self.keywords.get("description"))))
 
@@ -163,6 +168,7 @@ class _Reader:
                     description=view.description or item.description,
                     choices=tuple(choice for choice in item.choices if choice is not None),
                     members=members,
+                    markdown=item.is_markdown and not members,
                 )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -31,6 +31,7 @@ def _share(value: Any) -> Any:
 Url = Annotated[str, AfterValidator(checked_url)]
 Css = Annotated[str, AfterValidator(checked_css)]
 Host = Annotated[str, AfterValidator(checked_host)]
+Refresh = Literal["always", "changed"]
 Text = Annotated[str, Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_not_boolean)]

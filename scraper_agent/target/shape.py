@@ -29,6 +29,13 @@ class Field:
     """The fields of each item of an array of objects, with paths relative to the item."""
     timezone: str | None = None
     """The target's, for a date or a date-time."""
+    markdown: bool = False
+    """Whether the text is published as Markdown. It is learned and checked as plain text."""
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is one running text, of which an example may show only an excerpt."""
+        return self.markdown and not self.many
 
     def in_zone(self, timezone: str | None) -> Field:
         members = tuple(member.in_zone(timezone) for member in self.members)

@@ -142,7 +142,7 @@ def test_a_sitemaps_pictures_are_not_pages():
 
     parsed = sitemaps.parse_sitemap(b'\n<?xml version="1.0"?><urlset>%b</urlset>' % entry, "")
 
-    assert parsed == (False, ["https://a.example/?x=1&y"])
+    assert parsed == (False, [("https://a.example/?x=1&y", "")])
 
 
 def test_check_counts_the_addresses_and_warns_if_they_cannot_be_read_in_time(ask, tmp_path):

@@ -20,7 +20,6 @@ from scraper_agent.crawl.pagers.addresses import (
 from scraper_agent.crawl.pagers.info import NextPage
 from scraper_agent.crawl.paging.in_page import is_sliding
 from scraper_agent.crawl.paging.page_source import ListPage, PageSource
-from scraper_agent.fetch.errors import Transient
 from scraper_agent.plan import Paging
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.paging import PagingCheck
@@ -186,13 +185,10 @@ class Paginator:
         if digest(normalised_address(address)) in self._visited:
             return "loop"
         self._visited.add(digest(normalised_address(address)))
-        try:
-            return await self._source.open(address, tally, self.seen, expected=expected)
-        except Transient:
-            # An unused rule may lead nowhere, and a resumed run could not then try the others.
-            if next_page.rule in self._used:
-                self._set_bookmark(ResumePoint(replace(tally), address, next_page.rule))
-            raise
+        # An unused rule may lead nowhere, and a resumed run could not then try the others.
+        if next_page.rule in self._used:
+            self._set_bookmark(ResumePoint(replace(tally), address, next_page.rule))
+        return await self._source.open(address, tally, self.seen, expected=expected)
 
     def _why_not_next(self, result: ListPage, next_page: NextPage, indexes: list[int]) -> Stop | None:
         """Why the page does not continue the list, or None if it does. `indexes` are those of its new rows."""

@@ -77,7 +77,7 @@ class HttpTrust:
 
 def proof_settings(target: Target) -> str:
     """The settings under which a proof holds. It is stored, so no secret goes into it."""
-    fields = [(field.name, field.kind, field.many) for field in target.shape.fields]
+    fields = [(field.name, "markdown" if field.markdown else field.kind, field.many) for field in target.shape.fields]
     cookies = [(name, "" if value in target.secrets else value) for name, value in target.cookies.items()]
     connection = (target.locale, target.timezone, target.viewport, bool(target.proxy), *target.headers, *cookies)
     return repr((fields, target.pages != 1, target.detail is not None, connection, target.redact))

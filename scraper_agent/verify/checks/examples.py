@@ -9,6 +9,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.values.excerpts import has_excerpt
 from scraper_agent.extract.values.likeness import same_value
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -55,7 +56,10 @@ def is_given(value: Any) -> bool:
 
 
 def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], example: Any) -> float:
-    """VERBATIM; EXACT but for punctuation; CLOSE for a long text with slips, or an array split otherwise; or OTHER."""
+    """VERBATIM; EXACT but for punctuation; CLOSE for a long text with slips, or an array split otherwise; or OTHER.
+
+    For a Markdown field, a text of which the example is an excerpt is CLOSE too.
+    """
     given = example if isinstance(example, list) else [example]
     if not found:
         return VERBATIM if example is False else OTHER
@@ -65,6 +69,10 @@ def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], exa
         return CLOSE if len(found) > len(given) else VERBATIM if field.kind != "text" or all(edges) else EXACT
     if field.kind != "text":
         return OTHER
+    if field.markdown and len(found) >= len(given):
+        pairs = zip(found, given, strict=False)
+        if all(has_excerpt(text, str(value)) for (_, text), value in pairs):
+            return CLOSE
     wanted = "".join(map(str, given))
     if not 0.8 < sum(len(text) for _, text in found) / max(1, len(wanted)) < 1.25:
         return OTHER

@@ -177,6 +177,8 @@ class ObservedValue:
         while len(shown := _shown_parts(node)) == 1 and isinstance(shown[0], Node):
             node = shown[0]
         ends = dict.fromkeys([*shown[:1], *shown[-1:], *filter(is_marked_as_note, node.children[:6])])
+        if self.field.markdown:  # headings, lists and links are what it is meant to have
+            ends = dict.fromkeys(one for one in node.children[:6] if is_marked_as_note(one) and not one.block)
         return [part for part in ends if isinstance(part, Node) and part.text in self.text and part.text != self.text]
 
     @cached_property
