@@ -261,7 +261,7 @@ def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Ex
 
 def unlike(values: Sequence[ObservedValue]) -> list[ObservedValue]:
     """Enough of a field's values to see every wording."""
-    return [value for value in values if value.like is None]
+    return list(dict.fromkeys(value.like or value for value in values))
 
 
 def _outline(scope: Scope, values: Sequence[ObservedValue]) -> Hashable:
