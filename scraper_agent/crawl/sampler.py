@@ -50,7 +50,8 @@ class Sampler:
         if trial.url in self._urls and redirected_to_section(trial.url, snapshot):
             self._landings[url] = snapshot.url
         if trial.url in self._urls and url not in self._subjects:
-            self._subjects[url] = page_subject(self._target.goal, trial.url, snapshot)
+            last = self._last_run.sample.subjects.get(url) if self._last_run.sample else None
+            self._subjects[url] = page_subject(self._target, trial.url, snapshot, last)
         self._support = best.support | self._support
         for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
             row = self._redactor.row(best.extraction.rows[position], snapshot)

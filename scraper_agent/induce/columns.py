@@ -116,7 +116,9 @@ class Columns:
                 yield from self._locations[key]
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
-                yield column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                found = column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                # A run of elements is shorter whenever any of them is missing.
+                yield from [] if found.rule.sibling and not found.rule.selector and not old else [found]
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field

@@ -179,7 +179,10 @@ class _Column:
             if s in self.examples and found
         ]
         shown = [fit(self.snapshot, self.wanted.field, found, value) for found, value in pairs]
+        known = [_texts(self.found(scope)) for scope in usual]
         if not all(shown) or (option.score < FIELD_LEAD and not shown):
+            return None
+        if not shown and _is_one_label(option) and _texts(option.location.found[0]) not in known:
             return None
         if not shown and option.location.rule.struck and not self.rules[0].struck:
             return None
@@ -206,6 +209,11 @@ def _reads_whole_record(sample: list[Scope], location: ValueLocation) -> bool:
     """A record of several parts gives the value only while its other parts are empty, or have no figures."""
     node = location.nodes[0]
     return location.rule.read == "text" and len(node.children) > 1 and any(scope.nodes == (node,) for scope in sample)
+
+
+def _is_one_label(option: LocationGroup) -> bool:
+    """Whether several rows all have the same text there, as they do in a badge."""
+    return len(option.location.texts) > 1 and len(set(option.location.texts)) == 1
 
 
 def _is_one_of_several(link: LocationGroup) -> bool:

@@ -35,6 +35,10 @@ class PageSubject:
     """The headline's words, if the target's goal names the subject by them."""
     redirected: bool = False
     """Whether the address led elsewhere for the time being, as `/latest` does."""
+    words: tuple[int, ...] = ()
+    """Fingerprints of the headline's words, without its figures."""
+    runs: int | None = 1
+    """How many verified runs have seen this subject. None if the address has shown others."""
 
 
 @dataclass(frozen=True, eq=False)

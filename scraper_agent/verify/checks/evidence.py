@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
-from statistics import median
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.extract.scopes import Scope
@@ -21,10 +20,12 @@ from scraper_agent.verify.checks.agreement import confirmed_fields
 from scraper_agent.verify.checks.columns import check_dated_header, check_relabelled, check_swapped
 from scraper_agent.verify.checks.continuity import paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
+from scraper_agent.verify.checks.history import check_day_and_month, check_moves, check_stand_ins
 from scraper_agent.verify.checks.list_place import check_list_place
 from scraper_agent.verify.checks.new_words import concepts_of, currencies_in
 from scraper_agent.verify.checks.notices import (
     check_figures_under,
+    check_not_said_empty,
     check_stated_currency,
     check_suggestions,
     new_notices,
@@ -35,16 +36,13 @@ from scraper_agent.verify.checks.structured_sources import check_structured_sour
 from scraper_agent.verify.checks.sum_rows import check_sum_rows
 from scraper_agent.verify.checks.values import ValueCheck
 from scraper_agent.verify.profile.appearance import Appearance, scopes_in
-from scraper_agent.verify.profile.evidence import FEW, evidence_of, goes_on, subject_of, word_marks
+from scraper_agent.verify.profile.evidence import evidence_of, goes_on, subject_of, word_marks
 from scraper_agent.verify.profile.list_context import is_drawn_list
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile, WordingProfile
 from scraper_agent.verify.profile.notices import notices
 from scraper_agent.verify.profile.observed_values import ObservedFields, observe, unlike
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
-
-FAR, FAR_FOR_ONE = 3, 8
-"""By what factor the same records' figures may move unasked: those of a list, and that of a single record."""
 
 
 @dataclass
@@ -68,7 +66,7 @@ class Weighing:
             shown = [any(example.items() <= record.items() for example in self.examples) for record in self._records]
             yield from check_sum_rows(shape, self.extraction, shown)
             return
-        yield from self._shifts()
+        yield from self._against_history(profile)
         yield from self._differing_sources
         yield from check_swapped(self.columns, profile.records, self._records)
         if profile.evidence is None:
@@ -87,7 +85,7 @@ class Weighing:
             is_grouped = any(rule.heading for rule in self.template.fields.values())
             place = check_list_place(self.snapshot, self._scopes, profile, known, one_page=self.target.pages == 1)
             yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
-            yield from self._notices(profile.evidence)
+            yield from self._notices(profile, profile.evidence)
         elif self.template.records is None:
             yield from check_own_box(self.snapshot, self.extraction, self.columns, profile, self._confirmed)
 
@@ -121,16 +119,14 @@ class Weighing:
             for doubt in check_structured_sources(values[0], profile.fields[name], values[0].field.of(last))
         ]
 
-    def _notices(self, evidence: EvidenceProfile) -> Iterator[Doubt]:
-        new = new_notices(self.snapshot, notices(self.snapshot, self._scopes), evidence) if self._same_template else []
-        same_subject = evidence.subject == subject_of(self.snapshot)
-        if (
-            not self._last
-            and self.profile
-            and any(isinstance(v, str) for r in self.profile.records for v in r.values())
-        ):
-            yield from check_suggestions(new, evidence, same_subject=same_subject)
-        for check in self._checks.values() if same_subject else ():
+    def _notices(self, profile: Profile, evidence: EvidenceProfile) -> Iterator[Doubt]:
+        found = notices(self.snapshot, self._scopes)
+        new = new_notices(self.snapshot, found, evidence)
+        is_same_page = self._same_template and evidence.subject == subject_of(self.snapshot)
+        if not self._last and any(isinstance(one, str) for record in profile.records for one in record.values()):
+            yield from check_suggestions(found, new, evidence, is_same_page=is_same_page)
+            yield from () if self._same_template else check_not_said_empty(self.snapshot, self._scopes, profile)
+        for check in self._checks.values() if is_same_page else ():
             yield from check_figures_under(new, check, evidence)
 
     def _support(self, field: Field) -> set[SupportKind]:
@@ -194,19 +190,13 @@ class Weighing:
             pairs = pairs if evidence.subject == subject_of(self.snapshot) else []
         return {id(new): old for old, new in pairs}
 
-    def _shifts(self) -> Iterator[Doubt]:
+    def _against_history(self, profile: Profile) -> Iterator[Doubt]:
+        known = [(self._last[id(new)], new) for new in self._records if id(new) in self._last]
         for field in self.target.shape.fields:
-            pairs = [(field.of(self._last[id(new)]), field.of(new)) for new in self._records if id(new) in self._last]
-            is_number = field.kind in ("number", "integer") and not field.many
-            ratios = [new / old for old, new in pairs if is_number and old and new]
-            far = FAR_FOR_ONE if self._same_template and len(ratios) < FEW else FAR
-            is_whole = len(ratios) < FEW and all(isinstance(one, int) for pair in pairs for one in pair)
-            if not ratios or 1 / far <= (ratio := abs(median(ratios))) <= far:
-                continue
-            is_count = self._same_template and (field.kind == "integer" or (is_whole and not self._is_money(field)))
-            if not is_count:
-                message = f"{field.name} is about {ratio:.3g} times what it was for the same records"
-                yield Doubt("changed_value", message, field.name)
+            pairs = [(field.of(old), field.of(new)) for old, new in known]
+            yield from check_moves(field, pairs, partial(self._is_money, field), same_template=self._same_template)
+            yield from check_stand_ins(field, pairs, [field.of(record) for record in profile.records])
+            yield from check_day_and_month(field, pairs)
 
     def _is_money(self, field: Field) -> bool:
         phrases = (phrase for value in self.columns.get(field.name, ()) for phrase in value.phrases)

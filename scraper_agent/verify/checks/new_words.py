@@ -42,11 +42,16 @@ def concepts_of(field: Field) -> frozenset[str]:
 
 def currencies_in(phrase: Phrase) -> list[str]:
     """Many currencies are also common words, so a word counts only alone or in the figure's own text."""
-    alone = len(phrase.words) == 1 and phrase.near and not phrase.is_marked_as_note
+    alone = len(phrase.words) == 1 and (phrase.near or is_code(phrase)) and not phrase.is_marked_as_note
     spelled = (word for word in phrase.words if len(word) > 1 and (alone or phrase.side == "inside"))
     return [word for word in phrase.words if SIGN.fullmatch(word)] + [
         word for word in spelled if is_currency_symbol(word)
     ]
+
+
+def is_code(phrase: Phrase) -> bool:
+    """Whether it is three capitals and no more. A currency's code speaks for a figure even from the next line."""
+    return len(phrase.text) == 3 and phrase.text.isupper()
 
 
 def is_same_currency(spelling: str, signs: tuple[str, ...], language: str | None) -> bool:

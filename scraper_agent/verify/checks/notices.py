@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.currencies import codes_for
 from scraper_agent.page.locale_words import calendar_words
+from scraper_agent.page.node import Node
+from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.translations import price_kinds
-from scraper_agent.verify.checks.emptiness import is_empty_message
+from scraper_agent.page.words import signature
+from scraper_agent.verify.checks.emptiness import is_empty_message, says_no_results
 from scraper_agent.verify.checks.values import ValueCheck
 from scraper_agent.verify.checks.wording import STEADY
 from scraper_agent.verify.profile.evidence import FEW, stated_currencies
-from scraper_agent.verify.profile.model import EvidenceProfile, fingerprint
+from scraper_agent.verify.profile.list_context import CONTROLS
+from scraper_agent.verify.profile.model import EvidenceProfile, Profile, fingerprint
 from scraper_agent.verify.profile.notices import Notice
 from scraper_agent.verify.verdict import RECORDS, Doubt
 
@@ -46,15 +51,36 @@ def check_figures_under(new: Sequence[Notice], check: ValueCheck, evidence: Evid
             return
 
 
-def check_suggestions(new: Sequence[Notice], evidence: EvidenceProfile, *, same_subject: bool) -> Iterator[Doubt]:
-    """For a list that has none of the last run's records. A new message above it may say that they are others."""
+def check_suggestions(
+    found: Sequence[Notice], new: Sequence[Notice], evidence: EvidenceProfile, *, is_same_page: bool
+) -> Iterator[Doubt]:
+    """For a list that has none of the last run's records. A new message above it may say that they are others.
+
+    `is_same_page` says that the template and the headline are those of the last run.
+    """
+    known = evidence.notices or ()
+    # A line that is added nearest to the list takes the slot of the one above it.
+    added = {signature(one.node) for one in found if one.is_above and one.slot not in known}
     for notice in (one for one in new if one.is_above):
-        is_added = notice.slot not in (evidence.notices or ()) and notice.node.block and len(notice.words) > 1
-        is_zero = "0" in notice.words and fingerprint("0") not in (evidence.notices or ())
-        if is_empty_message(notice.node) or (same_subject and (is_added or is_zero)):
-            message = f"{notice.node.text[:60]!r} is new above the list, and none of the last run's records is in it"
-            yield Doubt("other_list", message, RECORDS)
+        is_added = signature(notice.node) in added and notice.node.block and len(notice.words) > 1
+        is_zero = "0" in notice.words and fingerprint("0") not in known
+        if is_empty_message(notice.node) or (is_same_page and (is_added or is_zero)):
+            yield _other_records(notice.node)
             return
+
+
+def check_not_said_empty(snapshot: Snapshot, scopes: Sequence[Scope], profile: Profile) -> Iterator[Doubt]:
+    """For a repair that finds none of the last run's records, on a page that says above them that it has none."""
+    message, headline, first = says_no_results(snapshot, profile), regions_of(snapshot).headline, scopes[0].nodes[0]
+    for node in snapshot.page.nodes[headline.index if headline else 0 : first.index] if message else ():
+        if node.text == message and is_empty_message(node) and not node.closest(*CONTROLS):
+            yield _other_records(node)
+            return
+
+
+def _other_records(line: Node) -> Doubt:
+    message = f"{line.text[:60]!r} is new above the list, and none of the last run's records is in it"
+    return Doubt("other_list", message, RECORDS)
 
 
 def check_stated_currency(snapshot: Snapshot, check: ValueCheck, evidence: EvidenceProfile) -> Iterator[Doubt]:

@@ -9,13 +9,20 @@ from scraper_agent.page.regions import regions_of
 from scraper_agent.page.routes import has_route, unfolded
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words
+from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.candidate import Candidate
+from scraper_agent.verify.checks.continuity import paired
 from scraper_agent.verify.profile.evidence import subject_of
+from scraper_agent.verify.profile.model import fingerprint
+from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.task import PageSubject, PageTask
 from scraper_agent.verify.verdict import Doubt, Finding, Verdict
 
 PERMANENT = (301, 308)
+STEADY_RUNS = 3
+"""An address that showed one subject in this many runs, and never another, is taken to be that subject's."""
+MOST_WORDS = 12
 FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?(?:/home)?")
 
 
@@ -33,7 +40,7 @@ def check_landing(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> l
 
 
 def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot) -> list[Doubt]:
-    """Doubts a page with another headline, if a new redirect led to it or the goal names the old one."""
+    """Doubts a page with another headline, if a new redirect led to it, or the goal or many runs had the old one."""
     old = task.subject
     if old is None or not candidate.verdict.passed or old.headline == subject_of(snapshot):
         return []
@@ -47,17 +54,46 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
     is_same_id = bool(ids) and set(ids) <= set(re.findall(r"\d+", snapshot.url))
     before, now = task.hints.records, candidate.extraction.records
     is_same_list = len(before) > 1 and 2 * sum(record in now for record in before) >= len(before)
-    if old.redirected or is_same_id or is_same_list or not is_redirected(task.address, snapshot):
+    if old.redirected or is_same_list:
         return []
-    return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
+    if not is_same_id and is_redirected(task.address, snapshot):
+        return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
+    is_steady = (old.runs or 0) >= STEADY_RUNS and not is_approved
+    if (
+        is_steady
+        and _is_another(old, snapshot, is_list=task.target.shape.many)
+        and not _shares_records(task, candidate)
+    ):
+        headline = " ".join(_headline_words(snapshot))[:60]
+        return [Doubt("other_item", f"the page had one subject in {old.runs} runs, and is now about {headline!r}")]
+    return []
 
 
-def page_subject(goal: str, asked: str, snapshot: Snapshot) -> PageSubject:
-    own, wanted = _headline_words(snapshot), set(normalise_words(goal).split())
+def page_subject(target: Target, asked: str, snapshot: Snapshot, last: PageSubject | None) -> PageSubject:
+    own, wanted = _headline_words(snapshot), set(normalise_words(target.goal).split())
     named = tuple(word for word in own if word in wanted)
     is_named = len(named) > 1 and len(named) >= 0.75 * len(own)
     is_pointer = is_redirected(asked, snapshot) and not has_moved(asked, snapshot)
-    return PageSubject(subject_of(snapshot), named if is_named else (), is_pointer)
+    has_varied = last is not None and (last.runs is None or _is_another(last, snapshot, is_list=target.shape.many))
+    runs = None if has_varied else 1 + (last.runs or 0 if last else 0)
+    return PageSubject(subject_of(snapshot), named if is_named else (), is_pointer, _subject_words(snapshot), runs)
+
+
+def _is_another(old: PageSubject, snapshot: Snapshot, *, is_list: bool) -> bool:
+    """Any other word may make it another list. An item may be renamed, and keeps half of its words."""
+    before, now = set(old.words), set(_subject_words(snapshot))
+    return bool(before) and (before != now if is_list else 2 * len(before & now) < len(before))
+
+
+def _shares_records(task: PageTask, candidate: Candidate) -> bool:
+    before = list(task.hints.records)
+    return len(before) > 1 and 2 * len(paired(task.target.shape, before, candidate.extraction.records)) >= len(before)
+
+
+def _subject_words(snapshot: Snapshot) -> tuple[int, ...]:
+    headline = regions_of(snapshot).headline
+    said = words_in((headline.text if headline else snapshot.title).casefold())
+    return tuple(sorted({fingerprint(word) for word in said[:MOST_WORDS]}))
 
 
 def is_redirected(asked: str, snapshot: Snapshot) -> bool:

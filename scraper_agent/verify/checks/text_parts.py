@@ -37,9 +37,9 @@ def is_badge(value: ObservedValue, part: Node, earlier: Collection[str]) -> bool
 
 def whole_text(value: ObservedValue) -> tuple[Node, str] | None:
     """For a text that ends in an ellipsis: the element and the attribute that hold all of it."""
-    if value.field.kind != "text" or not value.text.endswith(ELLIPSES) or value.is_stated:
+    if value.field.kind != "text" or not value.uncut_text.endswith(ELLIPSES) or value.is_stated:
         return None
-    start = value.text.rstrip(".… ")
+    start = value.uncut_text.rstrip(".… ")
     nodes: Sequence[Node] = [*islice(value.node.walk(), 4), *islice(value.node.ancestors(), 2)]
     rest = [node for part in value.scope.nodes if value.scope.layout != "page" for node in islice(part.walk(), 60)]
     for node in filter(value.scope.contains, [*nodes, *rest]):

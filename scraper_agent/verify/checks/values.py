@@ -10,10 +10,12 @@ from math import isclose
 from typing import Any
 
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.page.translations import price_kinds
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.checks.displaced_values import is_positional
+from scraper_agent.verify.checks.new_words import concepts_of
 from scraper_agent.verify.checks.second_figures import fee_marks, new_second_figure
 from scraper_agent.verify.checks.text_parts import new_part, whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
@@ -48,6 +50,8 @@ class ValueCheck:
         for value in self.values:
             if not self._is_as_familiar(value) and (found := next(self._novelties(value), None)):
                 touched[found].append(value)
+        if zeros := self._new_zeros():
+            touched["changed_value", "no price was 0 before, and now it is in"] = zeros
         return [
             Doubt(kind, f"{self.field.name}: {what} {self._share(values)}", self.field.name)
             for (kind, what), values in touched.items()
@@ -88,6 +92,12 @@ class ValueCheck:
     @cached_property
     def earlier_texts(self) -> set[str]:
         return {plain(one) for one in self.earlier if isinstance(one, str)}
+
+    def _new_zeros(self) -> list[ObservedValue]:
+        """Shops show 0 for a price that they do not know. For an item that is free, they write a word."""
+        is_price = concepts_of(self.field) & {"price", "pay"} and not price_kinds(self.field.name) - {"current"}
+        zeros = [value for value in self.values if value.value == 0] if is_price and not self.known.zero else []
+        return [value for value in zeros if value.is_figure and any(map(str.isdigit, value.node.text))]
 
     def _is_as_familiar(self, value: ObservedValue) -> bool:
         """Whether it is like a value around which nothing is new, and has nothing of its own to be judged by."""

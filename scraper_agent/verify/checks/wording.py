@@ -15,6 +15,7 @@ from scraper_agent.page.translations import translated
 from scraper_agent.verify.checks.new_words import (
     concepts_of,
     currencies_in,
+    is_code,
     is_note,
     is_same_currency,
     names_a_day,
@@ -57,7 +58,7 @@ class WordingCheck:
     def new_currency(self, value: ObservedValue, phrase: Phrase) -> str | None:
         """No other evidence explains this, as every source may have changed its currency along with the page."""
         language, signs = value.snapshot.language, self.known.signs
-        for spelling in currencies_in(phrase) if value.is_figure and phrase.near else ():
+        for spelling in currencies_in(phrase) if value.is_figure and (phrase.near or is_code(phrase)) else ():
             if not self._words.isdisjoint(word_marks(spelling)) or is_same_currency(spelling, signs, language):
                 continue
             had_one = any(currencies_in(Phrase(sign, "inside")) for sign in signs)
@@ -79,6 +80,9 @@ class WordingCheck:
             return len(new) == len(phrase.words) and not (self._is_beside_all(new[0]) and self._texts_tell)
         if phrase.side == "label":
             return replaces or self.same_markup or not self._is_longer_name(value, phrase)
+        is_in_date = value.field.kind in ("date", "datetime") and phrase.side == "inside" and self.same_markup
+        if is_in_date and sum(len(word) > 1 and not word.isupper() for word in new) > 1:
+            return True  # one word may be an ordinal's ending or a time zone
         if not value.is_figure:
             return replaces and self.same_markup and (self.known.values >= FEW or phrase.side == "inside")
         if phrase.side == "inside" or qualifies(phrase, value.snapshot.language):

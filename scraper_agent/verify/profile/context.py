@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from scraper_agent.extract.scopes import Scope, row_title
+from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.labels import FRAGMENT, labels_beside
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -14,6 +15,7 @@ from scraper_agent.page.words import node_words, words
 
 OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
 CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
+LEADING_SIGN = re.compile(rf"^[A-Z]{{0,3}}[{ALL_SIGNS}] ?")
 LONGEST_LABEL = 32
 SITE_NAMES = ("meta:og:site_name", "meta:application-name", "meta:twitter:site")
 ANCILLARY_TYPES = re.compile(
@@ -40,7 +42,7 @@ def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[s
         if not scope.contains(part) or (part is scope.nodes[0] and scope.layout == "elements"):
             break
         labels = labels_beside(snapshot, part)
-        opening = opening and part.text.startswith(node.text[:20])
+        opening = opening and LEADING_SIGN.sub("", part.text).startswith(LEADING_SIGN.sub("", node.text)[:20])
         if opening and part in labels.marked and not (is_cell(part) and scope.row):
             return labels.of[part], True
         if header := part.attrs.get("data-label") or part.attrs.get("data-title") or _header(snapshot, part, scope):

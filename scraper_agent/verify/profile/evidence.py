@@ -71,7 +71,8 @@ def wording_of(column: Sequence[ObservedValue]) -> WordingProfile:
         markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
         parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
         second_match=any(value.second_match for value in column),
-        clipped=any(value.text.endswith(ELLIPSES) for value in values),
+        clipped=any(value.uncut_text.endswith(ELLIPSES) for value in values),
+        zero=column[0].is_figure and any(value.value == 0 for value in column),
         controls=_sorted(filter(None, map(control_mark, values[:1]))),
     )
 
@@ -207,7 +208,7 @@ def _is_button(node: Node) -> bool:
 def _merged_wording(new: WordingProfile, old: WordingProfile, same_template: bool) -> WordingProfile:
     growing = ("words", "notes", "signs", "second_figures", "references", "sections", "markup", "parts", "controls")
     update: dict[str, object] = {name: _union(getattr(new, name), getattr(old, name)) for name in growing}
-    update |= {name: getattr(new, name) or getattr(old, name) for name in ("second_match", "clipped")}
+    update |= {name: getattr(new, name) or getattr(old, name) for name in ("second_match", "clipped", "zero")}
     if same_template:
         update |= {"constant": _sorted(set(new.constant) & set(old.constant)), "values": max(new.values, old.values)}
     return new.model_copy(update=update)

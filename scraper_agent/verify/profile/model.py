@@ -95,6 +95,8 @@ class WordingProfile(ProfilePart):
     """Whether a text's rule also found a sibling of it."""
     clipped: bool = False
     """Whether a text ended in an ellipsis."""
+    zero: bool = False
+    """Whether a figure was 0."""
     controls: tuple[int, ...] = ()
     """For a yes or no from metadata: each answer with the button that the page showed for it."""
 

@@ -92,6 +92,10 @@ class ObservedValue:
     def is_whole_text(self) -> bool:
         return self.rule.read in ("text", "direct", "own") and self.rule.cut is None and not self.rule.containing
 
+    @property
+    def uncut_text(self) -> str:
+        return self.node.text if self.rule.cut and self.rule.read == "text" else self.text
+
     @cached_property
     def speaks_for_others(self) -> bool:
         """Whether nothing around it depends on its record's data."""
@@ -212,12 +216,14 @@ class ObservedValue:
         return signs + [Phrase(" ".join(words_in(after)[:2]), "after", near=False)] * bool(words_in(after))
 
     def _beside(self, side: Any, most: int) -> list[Phrase]:
-        """The words of a second amount belong to that amount."""
-        found = []
-        for phrase in islice(phrases_beside(self.snapshot, self.scope, self.node, self.others, side), most):
+        """The words of a second amount belong to that amount. A sign alone does not count towards `most`."""
+        found: list[Phrase] = []
+        for phrase in phrases_beside(self.snapshot, self.scope, self.node, self.others, side) if most else ():
             if _has_amount(phrase.text):
                 break
             found.append(phrase)
+            if sum(not SIGN.fullmatch(one.text) for one in found) == most:
+                break
         return found
 
     def _boxes(self) -> Sequence[Node]:

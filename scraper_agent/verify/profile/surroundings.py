@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
+from unicodedata import category
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.currencies import ALL_SIGNS
@@ -23,7 +24,10 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 SIGN = re.compile(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
 OPERATOR = re.compile(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
 """The symbols that make a figure a bound, an estimate or a factor."""
-WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|[^\W\d_{UNSPACED}]+[²³]?")
+MARKS = "".join(mark for mark in map(chr, range(0x300, 0x1200)) if category(mark)[0] == "M")
+"""The vowel signs and accents of Indic, Thai, Arabic and other scripts, which Python does not count as letters."""
+LETTERS = rf"[^\W\d_{UNSPACED}]+(?:[{MARKS}]+[^\W\d_{UNSPACED}]*)*"
+WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|{LETTERS}[²³]?")
 """Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale such as `/10`."""
 CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
 STOPS = frozenset({*HEADINGS, "a", "button", "select", "input", "form", "table", "ul", "ol"})
