@@ -26,6 +26,7 @@ from benchmarks.ranker.pairs import (
     seeded_pages,
     small_pages,
     two_sites,
+    written_redesigns,
 )
 from benchmarks.ranker.table import RIGHT, ROUGH, WRONG, TableChoice, TableOption, write_table
 from scraper_agent.induce.features import WEIGHTS
@@ -135,7 +136,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     pairs = [*real_redesigns(options.redesigns), *two_sites(options.redesigns), *labelled_sites(options.pagesets)]
-    pairs += [*seeded_pages(), *bare_layouts(), *small_pages()]
+    pairs += [*written_redesigns(), *seeded_pages(), *bare_layouts(), *small_pages()]
     with ProcessPoolExecutor(options.jobs, initializer=gc.disable) as pool:
         write_table([one for found in pool.map(partial(choices_of, options.redesigns), pairs) for one in found])
 

@@ -22,9 +22,11 @@ from scraper_agent.induce.features import AGAINST, FEATURES, FOR
 Array = NDArray[np.float64]
 AS_IS, DATA_GONE, UNNAMED = range(3)
 POSE_WEIGHTS = np.array([1.0, 0.25, 0.15])
-SOURCE_WEIGHTS = np.array([{"redesigns": 1.0, "pagesets": 0.7, "mutator": 0.35}[source] for source in SOURCES])
-NAMING = ("named", "keyed", "labelled", "named nearby", "misnamed", "qualified", "remembered")
-MEMORY = ("same markup", "same label", "same wording", "in use", "agreement", "same list")
+SOURCE_WEIGHTS = np.array(
+    [{"redesigns": 1.0, "pagesets": 0.7, "mutator": 0.35, "written": 0.7}[source] for source in SOURCES]
+)
+NAMING = ("named", "keyed", "labelled", "named nearby", "misnamed", "strange name", "qualified", "remembered")
+MEMORY = ("same markup", "same label", "same text before", "same wording", "in use", "agreement", "same list")
 NO_PROFILE = [place for place, name in enumerate(FEATURES) if name.startswith("no profile")]
 PENALTY = 0.1
 STEPS = 250
@@ -110,7 +112,7 @@ def curve(choices: Choices) -> list[tuple[float, float, float, float]]:
         leads[number] = scores[best] - scores[rows[~is_alike & (rows != best)]].max()
         verdicts[number] = choices.verdicts[best]
     has_profile = ~choices.features[choices.starts + 1][:, NO_PROFILE].any(axis=1)
-    real = (sources != SOURCES.index("mutator")) & has_profile
+    real = (sources < SOURCES.index("mutator")) & has_profile
     there, gone = real & (poses == AS_IS) & (is_there == 1), real & (poses == DATA_GONE)
     return [
         (

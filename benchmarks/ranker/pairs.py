@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks import pagesets
+from benchmarks import pagesets, written
 from benchmarks.corpus import Corpus, is_held_out, is_shop, site_of
 from benchmarks.ranker.fact_sheets import URL, changing_sheets, unaided_sheet
 from fixtures_sites import dockets
@@ -97,6 +97,16 @@ def labelled_sites(folder: Path) -> Iterator[Pair]:
         foreign = [Page(partial(one.snapshot, one.then[-1]), [one.then[-1]["values"]]) for one in others]
         disguises = [Page(partial(disguised, page.snapshot), page.records) for page in own[1:3]]
         yield Pair(site, "pagesets", case.target(), own[0], disguises + foreign, unaided=case.kind != "product")
+
+
+def written_redesigns() -> Iterator[Pair]:
+    """Shops, tables and listings that a model wrote, forwards and backwards."""
+    for case in (case for case in written.cases("fitted") if case["after_records"]):
+        for old, new in (("before", "after"), ("after", "before")):
+            taught, later = (
+                Page(partial(_parsed, case["url"], case[v]), _accepted(case[f"{v}_records"])) for v in (old, new)
+            )
+            yield Pair(case["name"], "written", written.target_of(case, old), taught, [later])
 
 
 def seeded_pages() -> Iterator[Pair]:

@@ -15,7 +15,8 @@ from scraper_agent.induce.features import FEATURES
 FILE = Path(__file__).with_name("features.csv.gz")
 WRONG, ROUGH, RIGHT = 0, 1, 2
 """ROUGH is the right place, read untidily. It is not right, but it would be gone if the data were."""
-SOURCES = ("redesigns", "pagesets", "mutator")
+SOURCES = ("redesigns", "pagesets", "mutator", "written")
+"""Those before the mutator are real pages."""
 COLUMNS = ("choice", "site", "source", "is_there", "verdict")
 MOST_OPTIONS = 16
 

@@ -34,7 +34,7 @@ Anchor = tuple[tuple[str, Any], ...]
 ColumnKey = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
-UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]")
+UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]|(?:(?<=\d)|(?<=\d ))[^\W\d]{{2}}\b")
 COUNTED = re.compile(r":nth-(?:last-)?of-type\(\d+\)$")
 FOLDER = re.compile(r"((?:^|/)[^\W\d]+/|[?&][^\W\d]+=)[^/?&]+/?$")
 """What comes before the last part of an address, such as `/tag/` or `?topic=`."""

@@ -218,7 +218,7 @@ def _undecided(taught: Assignment) -> Iterator[Doubt]:
     """Where the examples fit two pieces that differ in other records, as 2 does in "2 beds, 2 baths"."""
     for wanted, won in taught.winners.items():
         cut = won.location.rule.cut if won else None
-        if won and cut and (cut.regex or cut.map):
+        if won and (won.location.rule.read == "exists" or (cut and (cut.regex or cut.map))):
             taken = {other.key for other in taught.winners.values() if other and other.score > won.score + 1}
             rivals = (option for option in taught.options[wanted] if option.key not in taken and _differ(won, option))
             if rival := next(rivals, None):
@@ -227,7 +227,11 @@ def _undecided(taught: Assignment) -> Iterator[Doubt]:
 
 
 def _differ(one: LocationGroup, other: LocationGroup) -> bool:
-    return any(mine and theirs and mine != theirs for mine, theirs in zip(one.key, other.key, strict=True))
+    is_by_presence = one.location.rule.read == other.location.rule.read == "exists"
+    return any(
+        (is_by_presence or (mine and theirs)) and mine != theirs
+        for mine, theirs in zip(one.key, other.key, strict=True)
+    )
 
 
 def _field_score(wanted: FieldSpec, won: LocationGroup | None, taught: bool) -> float:

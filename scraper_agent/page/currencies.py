@@ -47,7 +47,7 @@ _SIGN_BLOCKS = (
     range(0x1780, 0x1800),
     range(0x20A0, 0x20D0),
     b"$\xa2\xa3\xa4\xa5",
-    map(ord, "֏؋﷼"),
+    map(ord, "֏؋﷼＄￡￥￦"),
 )
 ALL_SIGNS = "円元" + "".join(
     chr(code) for block in _SIGN_BLOCKS for code in block if unicodedata.category(chr(code)) == "Sc"

@@ -11,9 +11,10 @@ from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap, strangeness
+from scraper_agent.induce.signals.wording import wording_signals
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.vocabulary import QUALIFIERS
-from scraper_agent.page.words import plain, words
+from scraper_agent.page.words import words
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
@@ -70,19 +71,22 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         signals |= {"attribute": 0.0, "cut": 0.0}
     if old is None or old.address:
         return signals
-    same_label = _label_likeness(old, new)
+    signals |= wording_signals(wanted, old, new)
+    same_label = signals.get("same label", 0.0)
+    # A value with its label may be anywhere, as in a table of details.
+    is_placed_by_label = max(same_label, signals["labelled"] * bool(new.label or new.cue))
     moved = min(4.0, abs(old.place - new.place)) / max(1.0, abs(old.place), min(old.items, 2.5))
     return signals | {
         "same words": overlap(old.words, new.words),
         "same surroundings": overlap({*old.near, *old.words}, {*new.near, *new.words}),
         "same tag": float(old.tag == new.tag and old.tag not in ("div", "span", "td")),
-        "same label" if old.firm_label and new.firm_label else "same text before": same_label,
+        "strange label": signals["strange label"] * (1 - same_label),
         "same unit": float(bool(old.units) and old.units == new.units),
-        "unit lost": float(bool(old.units) != bool(new.units)),
-        "other unit": float(clash(old.units, new.units) is not None),
+        "unit lost": float(bool(old.units) and not new.units),
+        "other unit": float(_has_other_unit(wanted, old, new)),
         "same section": float(bool(old.section) and overlap(words(old.section), words(new.section)) > 0.5),
         "moved": moved * (len(location.found) > 1),
-        "moved on the page": math.log1p(moved) * (len(location.found) == 1),
+        "moved on the page": math.log1p(moved) * (len(location.found) == 1) * (1 - 0.7 * is_placed_by_label),
     }
 
 
@@ -127,9 +131,17 @@ def _with_own_label(rule: FieldRule, appearance: Appearance) -> Appearance:
     return replace(appearance, label=parts[0] if first else parts[-1])
 
 
-def _label_likeness(old: Appearance, new: Appearance) -> float:
-    pairs = [(a, b) for a in (old.label, old.cue) for b in (new.label, new.cue) if plain(a) and plain(b)]
-    return max((1.0 if plain(a) == plain(b) else 0.6 * overlap(words(a), words(b)) for a, b in pairs), default=0.0)
+def _has_other_unit(wanted: FieldSpec, old: Appearance, new: Appearance) -> bool:
+    """A price may gain a currency, and another figure a measure: the old page may have said those elsewhere."""
+    harmless = "currency" if wanted.concepts & {"price", "pay"} else "measure"
+    added = {unit for unit in new.units if unit not in old.units}
+    if any(unit.startswith(harmless) for unit in old.units) or (old.units and harmless == "measure"):
+        return clash(old.units, new.units) is not None or not {*map(_dimension, added)} <= {*map(_dimension, old.units)}
+    return any(_dimension(unit) != harmless or "percent" in unit for unit in added)
+
+
+def _dimension(unit: str) -> str:
+    return unit.partition(":")[0]
 
 
 def _unit_words(wanted: FieldSpec, location: ValueLocation, new: Appearance) -> str:

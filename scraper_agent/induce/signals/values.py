@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from statistics import median
 
@@ -15,10 +16,13 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.page.vocabulary import CREDIT, concepts_in
 from scraper_agent.page.words import plain
 from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.evidence import FEW
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.value_pattern import wording_overlap
 
 LANDMARKS = ("headline", "standfirst", "plain lead")
+YEARS = range(1800, 2100)
+CODE = re.compile(r"(?=.*\d)(?!.*[a-z]{4}).{3,24}")
 
 
 def value_signals(
@@ -42,12 +46,13 @@ def value_signals(
             "same wording": wording_overlap(old.samples, new.samples)
             if len(old.samples) > 2 < len(new.samples)
             else 0.0,
+            "same shape": _shape_likeness(old, new) * (wanted.field.kind == "text"),
             "credit left on": float(_is_credited(new) and not _is_credited(old)),
         }
     else:
         signals["buried"] = max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))
     if is_numeric(wanted.field):
-        signals["other size"] = _magnitude_gap(wanted.values, [value for values in location.values for value in values])
+        signals |= _size_signals(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
     had, has = set(old.traits), set(new.traits)
@@ -99,6 +104,8 @@ def _expected(wanted: FieldSpec, new: Appearance) -> float:
 
 
 def _remembered(wanted: FieldSpec, location: ValueLocation, texts: list[str]) -> float:
+    if wanted.field.kind == "boolean":  # any yes or no has the same values, so it is known by its words
+        return len(wanted.remembered.intersection(filter(None, texts))) / len(set(texts))
     if wanted.field.kind != "text":
         before = {str(one) for value in wanted.values for one in (value if isinstance(value, list) else [value])}
         now = {str(value) for values in location.values for value in values}
@@ -111,12 +118,41 @@ def _remembered(wanted: FieldSpec, location: ValueLocation, texts: list[str]) ->
     return share
 
 
-def _magnitude_gap(before: Iterable[object], now: Iterable[object]) -> float:
-    old, new = ([math.log10(abs(v) + 0.1) for v in values if isinstance(v, int | float)] for values in (before, now))
-    if not old or not new:
+def _size_signals(before: Iterable[object], now: Iterable[object]) -> Signals:
+    """A narrow range, such as that of years, says more than a wide one."""
+    figures = [[value for value in values if isinstance(value, int | float)] for values in (before, now)]
+    if not all(figures):
+        return {}
+    old, new = ([math.log10(abs(value) + 0.1) for value in values] for values in figures)
+    were_years, are_years = (all(value % 1 == 0 and int(value) in YEARS for value in values) for values in figures)
+    gap, outside = abs(median(old) - median(new)), max(0.0, min(old) - median(new), median(new) - max(old))
+    least = 0.005 if were_years else 0.12 if len(old) > FEW else 0.3
+    spread, new_spread = (max(least, _deviation(logs)) for logs in (old, new))
+    unlike = (gap / spread) ** 2 + math.log(new_spread / spread) ** 2 * (min(len(old), len(new)) > FEW)
+    return {
+        "other size": 2.0 if were_years and not are_years else min(2.0, 0.6 * outside + 0.4 * gap),
+        "same range": math.exp(-unlike / 2) * min(2.5, math.log(1 + 0.6 / spread)),
+    }
+
+
+def _deviation(values: list[float]) -> float:
+    middle = sum(values) / len(values)
+    return math.sqrt(sum((value - middle) ** 2 for value in values) / len(values))
+
+
+def _shape_likeness(old: Appearance, new: Appearance) -> float:
+    """For codes: whether letters, digits and punctuation stand in the same places."""
+    before, now = old.samples[:4], new.samples[:4]
+    if not all(CODE.fullmatch(text) for text in (*before, *now)):
         return 0.0
-    outside = max(0.0, min(old) - median(new), median(new) - max(old))
-    return min(2.0, 0.6 * outside + 0.4 * abs(median(old) - median(new)))
+    best = [max(_shape_overlap(text, other) for other in before) for text in now]
+    return sum(best) / len(best) * min(1.0, len(before[0]) / 6)
+
+
+def _shape_overlap(one: str, other: str) -> float:
+    shapes = [re.sub(r"\d", "0", re.sub(r"[^\W\d]", "A", text)) for text in (one, other)]
+    is_as_long = shapes[0].replace("0", "A") == shapes[1].replace("0", "A")
+    return max(0.0, fuzz.ratio(*shapes) - 50) / 50 * (1.0 if is_as_long else 0.6)
 
 
 def _pattern_gap(wanted: FieldSpec, old: Appearance, new: Appearance) -> float:

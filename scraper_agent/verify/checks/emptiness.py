@@ -46,6 +46,7 @@ EMPTY_MARKUP = re.compile(
 )
 """What markup calls the message of an empty list. Markup is in English on pages in any language."""
 NONE = re.compile(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
+MOST_NEW_TEXTS = 20
 WAITING = re.compile(
     r"\W*(?:loading|please wait|lorem ipsum.*|undefined|null|NaN|\[object Object\]|\{\{.*\}\})\W*", re.I
 )
@@ -64,8 +65,10 @@ def check_error_page(snapshot: Snapshot, extraction: Extraction) -> Iterator[Fin
 
 def says_no_results(snapshot: Snapshot, profile: Profile | None = None) -> str | None:
     """The words with which the page says that its list is empty. What it said when full does not count."""
-    for node in _new_content(snapshot, profile):
-        terse = profile is not None and len(node.text) < 60 and NONE.match(node.text)
+    new = list(_new_content(snapshot, profile))
+    for node in new:
+        # Among much else that is new, "No bids" or "0" belongs to a record of a new design.
+        terse = profile is not None and len(new) <= MOST_NEW_TEXTS and len(node.text) < 60 and NONE.match(node.text)
         if terse or is_empty_message(node):
             return node.text
     return None

@@ -160,6 +160,7 @@ class Weighing:
                     last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
                     same_markup=self._same_template or (old is not None and _is_in(values[0].node, old.appearance)),
                     is_confirmed=name in self._confirmed,
+                    said=_words_of(old.appearance) if old and not self._same_template else (),
                 )
         return checks
 
@@ -213,6 +214,10 @@ class Weighing:
     @cached_property
     def _records(self) -> list[Record]:
         return self.extraction.records
+
+
+def _words_of(before: Appearance) -> tuple[str, ...]:
+    return words_in(" ".join([before.label, before.cue, *before.samples[:3]]).casefold())
 
 
 def _is_in(node: Node, before: Appearance) -> bool:

@@ -35,6 +35,8 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
         return f"what would be read for {name} has a new label, and none of the values that these records had"
     if shows["mixed labels"]:
         return f"{name} would be read from under different labels in different records"
+    if old and (option := winner.option()).rule and option.rule.read == "exists" and not option.support:
+        return f"{name} would be whether {option.where} is there, and nothing says that it means that"
     shortened = ("...", "…")
     if not winner.in_list and old and winner.texts[0].endswith(shortened) and not old.samples[0].endswith(shortened):
         return f"what would be read for {name} is cut short"

@@ -16,6 +16,11 @@ from scraper_agent.verify.profile.evidence import word_marks
 from scraper_agent.verify.profile.observed_values import ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase, words_in
 
+LINKING_WORDS = frozenset(
+    {"of", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
+)
+"""They join the words of a label, as in "Date of award"."""
+
 
 def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int], *, synonyms: bool) -> list[str]:
     """`synonyms` is for a redesign. With no redesign, a site that changes a word means something by it."""
@@ -26,6 +31,8 @@ def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int
     known = known.union(*(word_marks(word) for text in said for word in (*words_in(text), *words(text))))
     rest = without_mentions(phrase.text, concepts | ({"current"} if "price" in concepts else set()))
     new = [word for word in words_in(rest) if known.isdisjoint(word_marks(word))]
+    if synonyms and phrase.side == "label" and len(new) < len(phrase.words):
+        new = [word for word in new if word.casefold() not in LINKING_WORDS]
     if new and phrase.has_figure:
         new = [word for word in new if word.casefold() not in calendar_words(value.snapshot.language)]
     return [word for word in new if phrase.side != "inside" or not _is_part_of_value(value, word)]

@@ -43,6 +43,8 @@ class ValueCheck:
     same_markup: bool
     is_confirmed: bool
     """Whether another source on the page gives the same value."""
+    said: Sequence[str] = ()
+    """The words of the field's last label and figures, in lower case."""
 
     def doubts(self) -> list[Doubt]:
         """One for each thing that is unexplained, with the number of values that it touches."""
@@ -157,7 +159,7 @@ class ValueCheck:
 
     @cached_property
     def _wording(self) -> WordingCheck:
-        return WordingCheck(self.known, self.values, self.earlier, self.same_markup, self.moves)
+        return WordingCheck(self.known, self.values, self.earlier, self.same_markup, self.said, self.moves)
 
     def _share(self, values: Sequence[ObservedValue]) -> str:
         if len(self.values) == 1:

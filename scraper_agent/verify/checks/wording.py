@@ -11,7 +11,10 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from scraper_agent.page.translations import translated
+from scraper_agent.page.translations import price_kinds, translated
+from scraper_agent.page.vocabulary import CONCEPTS
+from scraper_agent.page.words import words
+from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.new_words import (
     concepts_of,
     currencies_in,
@@ -22,7 +25,7 @@ from scraper_agent.verify.checks.new_words import (
     qualifies,
     unexplained_words,
 )
-from scraper_agent.verify.profile.evidence import FEW, lasting_marks, phrase_mark, word_marks
+from scraper_agent.verify.profile.evidence import FEW, lasting_marks, phrase_mark, start_mark, word_marks
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import FIGURE, ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase
@@ -44,6 +47,8 @@ class WordingCheck:
     earlier: Sequence[Any]
     """The field's values in the last verified run."""
     same_markup: bool
+    said: Sequence[str] = ()
+    """The words of the field's last label and figures, in lower case."""
     moves: Mapping[ObservedValue, float] = field(default_factory=dict)
     """By what share each figure has moved since the last run, if that run had its record."""
 
@@ -70,6 +75,7 @@ class WordingCheck:
     def is_unexplained(self, value: ObservedValue, phrase: Phrase) -> bool:
         currencies = currencies_in(phrase) if value.is_figure else []
         new = unexplained_words(value, phrase, self._words, synonyms=not self.same_markup)
+        new = new if self.same_markup else [word for word in new if not self._was_said(word, phrase)]
         parts = islice(value.node.walk(), 1, 20) if phrase.side == "inside" else ()
         inner = (Phrase(part.text, "after", part) for part in parts)
         notes = [one for one in inner if one.words and not one.has_figure and is_note(one)]
@@ -83,8 +89,13 @@ class WordingCheck:
         is_in_date = value.field.kind in ("date", "datetime") and phrase.side == "inside" and self.same_markup
         if is_in_date and sum(len(word) > 1 and not word.isupper() for word in new) > 1:
             return True  # one word may be an ordinal's ending or a time zone
+        if value.field.kind in ("date", "datetime") and not self.same_markup and _names_its_date(value.field):
+            is_label = phrase.side == "before" and not phrase.has_figure and not phrase.is_own_line
+            return replaces and (is_label or (phrase.side == "inside" and any(len(word) > 3 for word in new)))
         if not value.is_figure:
             return replaces and self.same_markup and (self.known.values >= FEW or phrase.side == "inside")
+        if not self.same_markup and _is_about_something_else(phrase):
+            return False
         if phrase.side == "inside" or qualifies(phrase, value.snapshot.language):
             return True
         return self._changes_figure(value, phrase, replaces)
@@ -139,6 +150,11 @@ class WordingCheck:
         is_alike = wording_overlap(tuple(before[:50]), tuple(now[:50])) > ALIKE
         return is_long or is_alike or bool(_usual_pieces(before) & _usual_pieces(now))
 
+    def _was_said(self, word: str, phrase: Phrase) -> bool:
+        """Whether every value had the word somewhere near it, or a longer one that it abbreviates."""
+        is_short = f"{word}." in phrase.text and any(old.startswith(word.casefold()) for old in self.said)
+        return is_short or (len(word) < 5 and start_mark(word) in self.known.constant)
+
     def _is_own_data(self, phrase: Phrase) -> bool:
         """Whether each record has a line of its own there, with another text, as a description is."""
         if not phrase.is_own_line:
@@ -173,6 +189,20 @@ def quoted(phrase: Phrase) -> str:
     if phrase.side != "inside":
         return phrase.text
     return " ".join(SIGN.sub(" ", re.sub(FIGURE, " ", phrase.text, count=1)).split()) or phrase.text
+
+
+def _names_its_date(field: Field) -> bool:
+    """Whether a field asks for one of several dates that a record may have, as `closing_date` does."""
+    return bool(words(field.path[-1]) - CONCEPTS["date"] - words("day time datetime timestamp"))
+
+
+def _is_about_something_else(phrase: Phrase) -> bool:
+    """Whether a line of its own begins with another figure, or follows the value and speaks of delivery."""
+    if phrase.node is None or phrase.side not in ("before", "after"):
+        return False
+    if phrase.side == "after" and phrase.is_own_line and price_kinds(phrase.text) == {"charge"}:
+        return True
+    return phrase.is_own_line and re.match(r"\d+[.,]\d", phrase.text) is not None
 
 
 def _is_round(figure: int) -> bool:

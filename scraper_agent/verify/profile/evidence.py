@@ -116,7 +116,7 @@ def phrase_mark(phrase: Phrase) -> int:
 def lasting_marks(value: ObservedValue) -> set[int]:
     """The words around a value that a site is likely to repeat for every value."""
     lasting = (one for one in value.phrases if (one.near or one.side == "before") and not one.is_marked_as_note)
-    return {_start_mark(word) for one in lasting for word in one.words}
+    return {start_mark(word) for one in lasting for word in one.words}
 
 
 def figure_mark(figure: SecondFigure) -> int:
@@ -215,7 +215,7 @@ def _merged_wording(new: WordingProfile, old: WordingProfile, same_template: boo
 
 
 @lru_cache(maxsize=4096)
-def _start_mark(word: str) -> int:
+def start_mark(word: str) -> int:
     return fingerprint(word.casefold()[:4])
 
 

@@ -17,6 +17,7 @@ from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import is_cell
 from scraper_agent.page.words import is_marked_as_note, node_words
+from scraper_agent.verify.profile.units import NARROW
 from scraper_agent.verify.profile.value_pattern import without_figures
 
 Side = Literal["inside", "label", "before", "after"]
@@ -80,7 +81,7 @@ def words_in(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _words_in(text: str) -> tuple[str, ...]:
-    return tuple(word.replace(" ", "") for word in WORD.findall(text))
+    return tuple(word.replace(" ", "") for word in WORD.findall(text.translate(NARROW)))
 
 
 def phrases_beside(
@@ -101,7 +102,7 @@ def phrases_beside(
                     follows = side == "before" and _holds_any(next(iter(beside[position + 1 :]), ""), others)
                     if follows and not text.endswith(":"):
                         return  # the unit of the value before it
-                elif other.hidden or other.struck or other.tag in NON_CONTENT_TAGS:
+                elif other.hidden or other.struck or other.tag in NON_CONTENT_TAGS or _labels_former_price(other):
                     continue
                 elif (
                     not scope.contains(other)
@@ -137,6 +138,12 @@ def footnote(snapshot: Snapshot, node: Node) -> Iterator[Phrase]:
         later = (other for other in snapshot.page.nodes[node.end :] if other.content and not other.hidden)
         notes = (other.own_text for other in later if re.match(r"\* ?\w", other.own_text))
         yield from (Phrase(text[:120], "label") for text in islice(notes, 1))
+
+
+def _labels_former_price(node: Node) -> bool:
+    """Whether its words are about a struck figure in it, and it has no other."""
+    has_struck = any(child.struck and any(map(str.isdigit, child.text)) for child in node.children[:4])
+    return has_struck and not any(map(str.isdigit, node.text))
 
 
 def _holds_any(part: Node | str, others: Sequence[Node]) -> bool:

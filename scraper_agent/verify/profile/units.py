@@ -36,12 +36,17 @@ SPELLINGS = {
         "terabyte": r"TB",
     },
 }
+NARROW = str.maketrans("＄￡￥￦％", "$£¥₩%")
 _OTHER_CURRENCY = re.compile(rf"([{ALL_SIGNS}])|\b([A-Z]{{3}}) ?(?=0)|(?<=0) ?([A-Z]{{3}})\b")
 """A sign or a code. One that is not among the common ones is its own name."""
 
 
 def units_in(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted({unit for text in {without_figures(text[:60]) for text in texts} for unit in _units(text)}))
+    return tuple(
+        sorted(
+            {unit for text in {without_figures(text[:60]).translate(NARROW) for text in texts} for unit in _units(text)}
+        )
+    )
 
 
 def clash(old: Iterable[str], new: Iterable[str]) -> str | None:
