@@ -34,7 +34,7 @@ Anchor = tuple[tuple[str, Any], ...]
 ColumnKey = tuple[Anchor, str]
 GUESSED_LABEL = 100.0
 """The price of a rule that goes by an unmarked label, until the label is seen to recur."""
-UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]")
+UNIT = re.compile(rf"[^\W\d]{{3,}}|[{SIGNS}%]|(?:(?<=\d)|(?<=\d ))[^\W\d]{{2}}\b")
 COUNTED = re.compile(r":nth-(?:last-)?of-type\(\d+\)$")
 FOLDER = re.compile(r"((?:^|/)[^\W\d]+/|[?&][^\W\d]+=)[^/?&]+/?$")
 """What comes before the last part of an address, such as `/tag/` or `?topic=`."""
@@ -116,7 +116,9 @@ class Columns:
                 yield from self._locations[key]
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
-                yield column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                found = column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
+                # A run of elements is shorter whenever any of them is missing.
+                yield from [] if found.rule.sibling and not found.rule.selector and not old else [found]
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field

@@ -16,6 +16,11 @@ from scraper_agent.verify.profile.evidence import word_marks
 from scraper_agent.verify.profile.observed_values import ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase, words_in
 
+LINKING_WORDS = frozenset(
+    {"of", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
+)
+"""They join the words of a label, as in "Date of award"."""
+
 
 def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int], *, synonyms: bool) -> list[str]:
     """`synonyms` is for a redesign. With no redesign, a site that changes a word means something by it."""
@@ -26,6 +31,8 @@ def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int
     known = known.union(*(word_marks(word) for text in said for word in (*words_in(text), *words(text))))
     rest = without_mentions(phrase.text, concepts | ({"current"} if "price" in concepts else set()))
     new = [word for word in words_in(rest) if known.isdisjoint(word_marks(word))]
+    if synonyms and phrase.side == "label" and len(new) < len(phrase.words):
+        new = [word for word in new if word.casefold() not in LINKING_WORDS]
     if new and phrase.has_figure:
         new = [word for word in new if word.casefold() not in calendar_words(value.snapshot.language)]
     return [word for word in new if phrase.side != "inside" or not _is_part_of_value(value, word)]
@@ -42,11 +49,16 @@ def concepts_of(field: Field) -> frozenset[str]:
 
 def currencies_in(phrase: Phrase) -> list[str]:
     """Many currencies are also common words, so a word counts only alone or in the figure's own text."""
-    alone = len(phrase.words) == 1 and phrase.near and not phrase.is_marked_as_note
+    alone = len(phrase.words) == 1 and (phrase.near or is_code(phrase)) and not phrase.is_marked_as_note
     spelled = (word for word in phrase.words if len(word) > 1 and (alone or phrase.side == "inside"))
     return [word for word in phrase.words if SIGN.fullmatch(word)] + [
         word for word in spelled if is_currency_symbol(word)
     ]
+
+
+def is_code(phrase: Phrase) -> bool:
+    """Whether it is three capitals and no more. A currency's code speaks for a figure even from the next line."""
+    return len(phrase.text) == 3 and phrase.text.isupper()
 
 
 def is_same_currency(spelling: str, signs: tuple[str, ...], language: str | None) -> bool:
