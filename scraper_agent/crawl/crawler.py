@@ -21,7 +21,7 @@ from scraper_agent.crawl.held_pages import HeldPages
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
-from scraper_agent.crawl.progress import Pace, Phase, Progress, ProgressLog
+from scraper_agent.crawl.progress import Phase, Progress, ProgressLog, TimeEstimate
 from scraper_agent.crawl.readings import Readings
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.site_repairs import SiteRepairs
@@ -82,7 +82,7 @@ class Crawler:
         self.last_records = LastRecords(store, target.name)
         self._healer: Healer | None = None
         self._pages_done = 0
-        self._pace, self._log = Pace(), ProgressLog(target.limits.run_seconds, stats.warn, time.monotonic())
+        self._estimate, self._log = TimeEstimate(), ProgressLog(target.limits.run_seconds, stats.warn, time.monotonic())
         self._last_list_page: Trial | None = None
 
     async def crawl(self, browser: Browser) -> None:
@@ -112,7 +112,7 @@ class Crawler:
         if phase != "publishing":
             logger.log("INFO" if phase != "reading" or not done else "DEBUG", "{} {}", phase.capitalize(), detail)
         left = self._pages_left(is_page_done)
-        seconds = None if left is None else self._pace.seconds_for(left)
+        seconds = None if left is None else self._estimate.seconds_for(left)
         records = len(self.spool) or len(self._checkpoint.listed)
         progress = Progress(phase, detail, done, done + (1 if left is None else left), records, seconds)
         if phase == "reading":
@@ -228,7 +228,7 @@ class Crawler:
         for warning in trial.reading.verdict.warnings:
             stats.warn(warning.observation + ("" if is_only_page else f" ({trial.url})"))
         self._pages_done += 1
-        self._pace.note_page(time.monotonic())
+        self._estimate.note_page(time.monotonic())
         stats.browser_pages += trial.page.styled
         stats.http_pages += not trial.page.styled
         if plan is self.working_plan:

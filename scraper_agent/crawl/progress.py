@@ -37,7 +37,7 @@ class Progress:
         return f"{self.pages_done:,}/{self.pages:,} pages, {counted(self.records, 'record')}{left}"
 
 
-class Pace:
+class TimeEstimate:
     """Estimates the time left from the latest pages, so that a slow start or a repair soon stops counting."""
 
     def __init__(self) -> None:

@@ -18,7 +18,7 @@ from scraper_agent.target.address_list import AddressList, address_list
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable_message
 from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.destinations import SQLITE, Destination
-from scraper_agent.target.dialect import BadSchema
+from scraper_agent.target.dialect import BadSchema, subschemas
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
 from scraper_agent.target.examples import example_addresses, fitted_examples
@@ -116,7 +116,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
         variables=addresses.variables,
         key_variables=tuple(name for name in file.key if name in addresses.names),
         example_pages=example_pages,
-        warnings=(*addresses.warnings, *filter(None, [unsent])),
+        warnings=(*addresses.warnings, *filter(None, [unsent]), *_misspelt_markdown(root, shape)),
         shape=shape,
         may_be_single=may_be_single,
         path=root.file.absolute() if root.file else None,
@@ -173,6 +173,18 @@ def _refuse_comparisons(file: TargetFile, root: Entry) -> None:
     paths += [["output", index, "with_previous"] for index, place in enumerate(file.output) if place.with_previous]
     if paths:
         raise InvalidTarget(root.error_at(paths[0], "needs `key: [FIELD]`, with the fields that identify a record"))
+
+
+def _misspelt_markdown(root: Entry, shape: Shape) -> list[str]:
+    """JSON Schema ignores a format or a media type that it does not know, so the field would be plain text."""
+    parts = (part for _, part in subschemas(shape.record_schema))
+    given = ((key, str(part.get(key))) for part in parts for key in ("format", "contentMediaType"))
+    near = [
+        f"{key}: {value}" for key, value in given if re.fullmatch(r"(?:text/x-)?markdown|(?:text/)?md", value, re.I)
+    ]
+    return [
+        root.error_at(["schema"], f"`{one}` has no effect. Write `contentMediaType: text/markdown`") for one in near[:1]
+    ]
 
 
 def _page_keys(file: TargetFile, addresses: AddressList) -> set[str]:

@@ -36,6 +36,7 @@ def test_a_target_loads(text, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     is_whole = re.search("^(?:urls?|sitemap):", text, re.M)
     (tmp_path / "products.csv").write_text("url\nhttps://example.com/product/7\n")
+    (tmp_path / "searches.csv").write_text("term\nbell\n")
     (tmp_path / "target.yaml").write_text(text if is_whole else REST + text, encoding="utf-8")
     assert load_target(tmp_path / "target.yaml").shape.fields
 

@@ -2,12 +2,11 @@
 
 import json
 import re
-import subprocess
 from urllib.request import urlopen
 
 import pytest
 
-from tests.front_ends.installed import HERE, program
+from tests.front_ends.oscar_process import serving_oscar
 from tests.front_ends.outside_hosts import outside_resources
 from tests.paging.warm import short_waits, warm  # noqa: F401
 
@@ -37,23 +36,12 @@ PRODUCTS = [
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     """The address of the list."""
-    folder = tmp_path_factory.mktemp("oscar")
-    (folder / "products.json").write_text(json.dumps(PRODUCTS))
-    command = [program("python"), HERE / "oscar_shop.py", folder]
-    with (
-        (folder / "log").open("w") as log,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server,
-    ):
-        try:
-            port = server.stdout.readline().strip()
-            assert port, (folder / "log").read_text()
-            url = f"http://127.0.0.1:{port}/catalogue/"
-            for address in (url, link(url, PRODUCTS[-1])):
-                with urlopen(address) as page:
-                    assert outside_resources(page.read().decode()) == []
-            yield url
-        finally:
-            server.terminate()
+    with serving_oscar(tmp_path_factory.mktemp("oscar"), PRODUCTS) as port:
+        url = f"http://127.0.0.1:{port}/catalogue/"
+        for address in (url, link(url, PRODUCTS[-1])):
+            with urlopen(address) as page:
+                assert outside_resources(page.read().decode()) == []
+        yield url
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from fastapi.testclient import TestClient
 import scraper_agent
 from fixtures_sites import serve
 from scraper_agent.console.app import create_app
+from scraper_agent.deliver.last_records import LastRecords
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.heal.memory.lesson import LIFETIMES
@@ -43,6 +44,12 @@ def told(ask):
         return json.loads(ended.stdout) if "--json" in arguments else ended.stdout
 
     return run
+
+
+def test_an_export_gives_the_records_or_asks_for_a_run(folder, store, ask):
+    for name in filter(store.runs.last_good_files, store.targets()):
+        ended = ask("export", name, "--state", folder / ".scrape")
+        assert ended.stdout if LastRecords(store, name).exist else "kept no records" in ended.stderr
 
 
 def test_it_names_no_folder_of_the_machine_that_made_it(folder):

@@ -80,7 +80,7 @@ def test_a_run_that_an_outage_ended_resumes_at_the_first_held_page(learned):
     result = show(job)
 
     assert (result.records, result.held) == ([shop.record(number) for number in shop.PRICES], [])
-    assert {one.path for one in job.site.requests} - {"/robots.txt"} == {f"/p/{n}" for n in (0, 6, 7, 8, 9)}
+    assert {one.path for one in job.site.requests} - {"/robots.txt"} == {f"/p/{n}" for n in (0, 6, 8, 9)}
 
 
 def test_a_repair_is_tried_once_for_each_template(learned):

@@ -10,7 +10,7 @@ from loguru import logger
 import scraper_agent
 from fixtures_sites import Reply, Version
 from scraper_agent.crawl import checkpoint, progress
-from scraper_agent.crawl.progress import Pace, Progress, ProgressLog
+from scraper_agent.crawl.progress import Progress, ProgressLog, TimeEstimate
 from scraper_agent.store import Store
 from tests.runner import shop
 
@@ -94,14 +94,14 @@ def test_a_run_reports_its_pages_and_the_time_left(served, monkeypatch):
 
 
 def test_the_estimate_goes_by_the_latest_pages():
-    pace = Pace()
-    pace.note_page(0)
-    assert pace.seconds_for(100) is None
+    estimate = TimeEstimate()
+    estimate.note_page(0)
+    assert estimate.seconds_for(100) is None
     for number in range(progress.LATEST_PAGES):
-        pace.note_page(500 + 2 * number)
+        estimate.note_page(500 + 2 * number)
 
     assert (
-        str(Progress("reading", "", 201, 3951, 1, pace.seconds_for(3750)))
+        str(Progress("reading", "", 201, 3951, 1, estimate.seconds_for(3750)))
         == "201/3,951 pages, 1 record, about 2 h 5 min left"
     )
 

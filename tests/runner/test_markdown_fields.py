@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fixtures_sites import Reply
+from scraper_agent.target.load import target_from
 from tests.runner.conftest import ORIGIN
 from tests.runner.shop import page
 
@@ -101,6 +102,13 @@ def test_the_records_of_a_list_keep_all_their_paragraphs(served, item):
     )
 
     assert job.learn().records == [{"title": title, "body": "\n\n".join(text)} for title, text in texts.items()]
+
+
+@pytest.mark.parametrize("keyword", ["format", "contentMediaType"])
+def test_a_near_spelling_gets_a_warning(keyword):
+    target = target_from({"url": ORIGIN, "schema": {"properties": {"body": {"type": "string", keyword: "markdown"}}}})
+
+    assert "Write `contentMediaType: text/markdown`" in target.warnings[0]
 
 
 def test_a_text_from_json_is_escaped(served):

@@ -84,7 +84,7 @@ def test_by_default_every_page_is_read_with_no_condition(detailed):
     assert run(detailed("always", tags=True))[1] == dict.fromkeys(range(4), 200)
 
 
-@pytest.mark.parametrize("cause", ["age", "target", "rollback"])
+@pytest.mark.parametrize("cause", ["age", "target", pytest.param("rollback", marks=pytest.mark.full)])
 def test_readings_are_not_carried_for_ever(detailed, monkeypatch, ask, cause):
     job = detailed(tags=True)
     if cause == "age":
