@@ -38,7 +38,8 @@ def is_json_page(snapshot: Snapshot) -> bool:
 
 def prose_on_page(snapshot: Snapshot, example: str | None = None) -> list[ValueLocation]:
     """On a page that is one record: every running text, or the smallest ones that have the example."""
-    shown = [node for node in snapshot.page.nodes if is_shown(node) and node.tag not in (*NON_CONTENT_TAGS, "html")]
+    shown = [node for node in snapshot.page.nodes if is_shown(node) and not node.closest("head", "svg", "select")]
+    shown = [node for node in shown if node.tag not in (*NON_CONTENT_TAGS, "html")]
     locations = []
     for box in () if is_json_page(snapshot) else _boxes(shown, example, None):
         omit = ", ".join(omission_in(snapshot, box, partial(_is_in, example), is_record=False)) or None

@@ -85,6 +85,17 @@ def test_it_is_replayed_and_repaired(served, before, after, fetch):
         assert (result.status, result.records) == (status, wanted(job)), result.failure
 
 
+def test_a_notice_in_place_of_the_text_is_not_taken_for_it(served):
+    example = {"title": POSTS[2][0], "body": "An oak beam"}
+    job = served({"/page": posts("box")["/2"]}, schema=SCHEMA, examples=example, fetch="http", limits={"trials": 1})
+    job.learn()
+    job.show_pages(
+        {"/page": page("<h1>The press</h1><div><p>Please subscribe to go on reading this article.</p></div>")}
+    )
+
+    assert job.run().status == "escalated"
+
+
 def test_an_excerpt_that_is_not_on_the_page_is_named(served):
     result = start(served, "box", 0, "They left the new barn…", limits={"trials": 1}).run()
 

@@ -113,7 +113,9 @@ def appearance_of(
         cue=cue,
         section="" if listed or address_of(node) else regions_of(snapshot).heading_before(node),
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
-        traits=() if rough and listed else _common(_traits(snapshot, read, pairs, within) for within, pairs in studied),
+        traits=()
+        if rough and listed
+        else _common(_traits(snapshot, field, read, pairs, within) for within, pairs in studied),
         place=0.0 if rough else sum(_place(snapshot, model, within) for within, model in models) / len(models),
         form=value_pattern_of(texts if field.kind == "text" or not rough else (), links=field.kind == "link"),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),
@@ -137,7 +139,7 @@ def _common(sets: Iterable[Iterable[str]]) -> tuple[str, ...]:
     return tuple(sorted(member for member, count in counts.items() if 2 * count >= len(listed)))
 
 
-def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[str]:
+def _traits(snapshot: Snapshot, field: Field, read: str, found: Found, scope: Scope) -> list[str]:
     node, text = found[0]
     regions = regions_of(snapshot)
     drawn = not address_of(node)
@@ -157,6 +159,7 @@ def _traits(snapshot: Snapshot, read: str, found: Found, scope: Scope) -> list[s
         holds |= {name: plain(text) == landmark for name, landmark in regions.landmarks.items()}
         holds |= {
             "body": bool(regions.prose_places.get(plain(text))) and not holds.get("plain lead"),
+            "main text": field.is_prose and drawn and 2 * len(text) >= regions.content_size,
             "first": drawn and len(like) > 1 and like[0] == node.index,
             "later": drawn and node.index in like[1:],
             "large": drawn and max(part.font_size for part in (node, *node.children[:3])) >= LARGE_TYPE,
