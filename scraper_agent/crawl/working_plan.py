@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from scraper_agent.crawl.known_units import with_known_units, with_new_units, with_recurring_units
 from scraper_agent.crawl.layout import Layout, layouts_of, route_of, shared_steps
 from scraper_agent.extract.records import extract
 from scraper_agent.induce.profile_builder import (
@@ -148,6 +149,8 @@ class WorkingPlan:
             layout.steps = shared_steps([replace(layout, steps=steps), layout]) if serves_others else steps
             self._is_repaired = True
         self.profile_page(trial)
+        if (adopted := self.layout_for(trial)) and adopted.new_profile and not trial.accepted:
+            adopted.new_profile = with_new_units(adopted.new_profile, self._target.shape, trial)
 
     def restore_point(self) -> Callable[[], None]:
         """A function that undoes what has happened to the plan since, so that a held page teaches it nothing."""
@@ -191,6 +194,8 @@ class WorkingPlan:
         elif layout.refinements < MAX_REFINEMENTS:
             layout.refinements += 1
             layout.new_profile = refine_profile(self._target, snapshot, best.extraction, layout.new_profile)
+        if not is_first_page:
+            layout.new_profile = with_recurring_units(layout.new_profile, layout.profile, self._target.shape, trial)
         layout.new_profile = with_evidence(layout.new_profile, best.seen, is_first_page=is_first_page)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
@@ -215,7 +220,7 @@ class WorkingPlan:
             self.detail.read_every_page = whole
             detail, detail_profiles = self.detail.final()
         plan = plan.model_copy(update={"paging": paging[0], "retired_paging": paging[1], "detail": detail})
-        return plan, [*map(self._storable, layouts), *detail_profiles]
+        return plan, [*(self._storable(layout, whole) for layout in layouts), *detail_profiles]
 
     def _rearranged(self, whole: bool) -> tuple[Plan, list[Layout]]:
         """The changed plan for one page, and its layouts in order."""
@@ -229,11 +234,12 @@ class WorkingPlan:
         update = {"moved": moved, "alternates": tuple(layout.as_alternate() for layout in others)}
         return self.plan_of(main).model_copy(update=update), [*main, *others]
 
-    def _storable(self, layout: Layout) -> Any:
+    def _storable(self, layout: Layout, whole: bool) -> Any:
         # A retired layout cannot be upgraded later, as the last good snapshot will show another design.
         profile = layout.new_profile or (layout.upgraded if layout.retired else None) or layout.profile
         if profile is None:
             return None
+        profile = profile if whole else with_known_units(profile, layout.profile)
         proof = layout.http_trust.proof()
         return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
 

@@ -85,22 +85,24 @@ def test_a_run_that_an_outage_ended_resumes_at_the_first_held_page(learned):
 
 def test_a_repair_is_tried_once_for_each_template(learned):
     changed = {f"/p/{number}": without_price(number) for number in (2, 3, 4)}
+    redesigned = {f"/p/{number}": shop.other_product(number).replace("h1", "h2") for number in (6, 7)}
 
-    result = show(learned(), changed | {"/p/6": shop.other_product(6), "/p/7": shop.other_product(7)})
+    result = show(learned(), changed | redesigned)
 
     assert (result.status, result.trials, list(held(result))) == ("healed", 2, ["2", "3", "4"])
     assert result.records == [shop.record(number) for number in (0, 1, 5, 6, 7, 8, 9)]
 
 
-def test_a_doubtful_page_teaches_the_plan_nothing_until_it_is_approved(learned):
-    job, in_euros = learned(), {f"/p/{number}": shop.product(number, sign="€") for number in (0, 4)}
+@pytest.mark.parametrize("odd", [(0, 4), (4, 5)], ids=["the first page", "later pages"])
+def test_a_doubtful_page_teaches_the_plan_nothing_until_it_is_approved(learned, odd):
+    job, in_euros = learned(), {f"/p/{number}": shop.product(number, sign="€") for number in odd}
 
     first, second = show(job, in_euros), job.run()
 
-    assert held(first) == held(second) == {"0": "doubt", "4": "doubt"}
+    assert held(first) == held(second) == {str(number): "doubt" for number in odd}
     assert (second.status, second.plan_version) == ("ok", 1)
     approve(load_target(job.target))
-    assert job.run().held == []
+    assert [len(job.run().records) for _ in range(2)] == [10, 10]
 
 
 def test_a_doubt_about_every_page_can_still_be_approved(learned):
@@ -111,6 +113,7 @@ def test_a_doubt_about_every_page_can_still_be_approved(learned):
     assert (result.failure.kind, result.trials) == ("doubt", 1)
     approve(load_target(job.target))
     assert len(job.run().records) == 10
+    assert show(job).failure.kind == "doubt"  # no page had dollars any more, so their return is a change
 
 
 def test_a_redirect_to_another_product_stays_held(learned):
