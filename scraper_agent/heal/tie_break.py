@@ -6,11 +6,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from scraper_agent.heal.policy import Observation
+from scraper_agent.heal.recheck import rechecked
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.picks import PickOption, Picks, Question
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.checks.picks import check_distinct_places, unsupported_pick
-from scraper_agent.verify.gate import verify_against_task
 
 Chooser = Callable[[Question], Awaitable[PickOption | None]]
 
@@ -32,6 +32,5 @@ async def break_ties(task: RepairTask, observation: Observation, choose: Chooser
     if not asked:
         return None
     candidate.doubts += check_distinct_places(candidate.template, asked)
-    verify_against_task(task, candidate, observation.snapshot)
-    candidate.doubts = list(dict.fromkeys(candidate.doubts))
+    candidate = await asyncio.to_thread(rechecked, task, candidate, observation.snapshot)
     return candidate if candidate.verdict.passed else None

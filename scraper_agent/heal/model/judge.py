@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from scraper_agent.heal.model import prompt_parts as prompt_parts
+from scraper_agent.heal.model import prompt_parts
 from scraper_agent.heal.model.answers import Pick
 from scraper_agent.heal.model.errors import BadReply
 from scraper_agent.heal.model.exam import Exam

@@ -7,7 +7,7 @@ from itertools import chain
 from weakref import WeakSet
 
 from scraper_agent.extract.locate import find
-from scraper_agent.heal.model import prompt_parts as prompt_parts
+from scraper_agent.heal.model import prompt_parts
 from scraper_agent.heal.model.answers import NextAction, Thoughts
 from scraper_agent.heal.model.budget import estimate_tokens
 from scraper_agent.heal.model.errors import BadReply

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from scraper_agent.extract.result import Row
 from scraper_agent.heal.model.quotes import Quote, example_of
+from scraper_agent.heal.recheck import rechecked
 from scraper_agent.induce.quoted import induce_quoted
 from scraper_agent.induce.search_spec import search_spec_for
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.candidate import Candidate, RankedTemplate, Search
+from scraper_agent.verify.candidate import Candidate, RankedTemplate
 from scraper_agent.verify.checks.examples import shows_value
 from scraper_agent.verify.checks.reader import with_reader
-from scraper_agent.verify.gate import inherited_doubts, verify_reading, verify_search
+from scraper_agent.verify.gate import verify_reading
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import RECORDS
 
@@ -27,32 +27,25 @@ def quoted_candidate(
     task: PageTask, snapshot: Snapshot, best: Candidate | None, fields: Sequence[Field], records: Quoted
 ) -> Candidate | None:
     """None if no plan that passes the checks gives back the quotes. Those of `fields` that have none are absent."""
-    replayed = verify_reading(task.target, task.template, snapshot, task.profile) if task.template else None
     figures = [
         one.field.name for one in search_spec_for(task.target, task.template, task.profile).flat if one.is_figure
     ]
     found = {quote.field.name for quotes in records for quote in quotes}
     # Two records say nothing of a field that only some have.
     absent = set() if task.is_list else {field.name for field in fields} - found
-    for candidate in _candidates(task, snapshot, best, replayed, records):
+    for candidate in _candidates(task, snapshot, best, records):
         reading = _without(absent, candidate, task, snapshot)
         if reading.verdict.passed and _gives_back(reading, snapshot, records):
-            reading = replace(
-                reading,
-                doubts=list(reading.doubts),
-                verdict=replace(reading.verdict, findings=list(reading.verdict.findings)),
-            )
-            reading.doubts += inherited_doubts(task.target, replayed, reading) if replayed else []
-            verify_search(task, Search([reading]), snapshot)
-            reading.doubts = list(dict.fromkeys(reading.doubts))
+            reading = rechecked(task, reading, snapshot)
             return with_reader(reading, {*found, *absent, RECORDS}, figures) if reading.verdict.passed else None
     return None
 
 
-def _candidates(
-    task: PageTask, snapshot: Snapshot, best: Candidate | None, replayed: Candidate | None, records: Quoted
-) -> Iterator[Candidate]:
-    yield from filter(None, [best, replayed])
+def _candidates(task: PageTask, snapshot: Snapshot, best: Candidate | None, records: Quoted) -> Iterator[Candidate]:
+    if best is not None:
+        yield best
+    if task.template:
+        yield verify_reading(task.target, task.template, snapshot, task.profile)
     examples = [example_of(quotes) for quotes in records]
     if not task.is_list and records:
         # Where the search agrees, its reading is kept: it is trimmed as the verified values were.
