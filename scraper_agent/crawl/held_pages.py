@@ -18,7 +18,7 @@ from scraper_agent.printable import one_line, sentences
 from scraper_agent.target.model import Target
 from scraper_agent.verify.checks.totals import has_too_many_held
 
-Role = Literal["addresses", "detail pages"]
+PageRole = Literal["addresses", "detail pages"]
 
 WHOLE_RUN = ("login", "examples", "gone")
 """Failures that no single page is to blame for. `gone` is raised only past `checks.max_dead`."""
@@ -31,7 +31,7 @@ class HeldPages:
     def __init__(self, target: Target, plan: WorkingPlan, stats: RunStats, on_first: Callable[[], None]) -> None:
         """`on_first` is called before the first page is held."""
         self._target, self._plan, self._stats, self._on_first = target, plan, stats, on_first
-        self.urls: dict[Role, list[str]] = {"addresses": [], "detail pages": []}
+        self.urls: dict[PageRole, list[str]] = {"addresses": [], "detail pages": []}
         self.reported: Escalation | None = None
         """The failure to write a report of: the first with a proposal, or else the first that is no outage."""
 
@@ -39,7 +39,7 @@ class HeldPages:
         return len(self._stats.held)
 
     @contextmanager
-    def guard(self, url: str, role: Role, total: int) -> Iterator[None]:
+    def guard(self, url: str, role: PageRole, total: int) -> Iterator[None]:
         """Holds the page if the block fails, and undoes what the block did to the plan.
 
         Raises Escalation or Transient once more of the `total` pages in this role are held than the target allows.
@@ -70,7 +70,7 @@ class HeldPages:
             raise Transient("server_error", sentences([held[-1].message, too_many]))
         raise replace(failure, message=sentences([failure.message, too_many]))
 
-    def _note(self, url: str, role: Role, failure: Escalation) -> None:
+    def _note(self, url: str, role: PageRole, failure: Escalation) -> None:
         if not self:
             self._on_first()
         redactor = self._stats.redactor

@@ -21,7 +21,7 @@ UNCOMPARED = ("_url", "_scraped_at")
 Records = Callable[[], Iterable[TracedRecord]]
 
 
-class Change(NamedTuple):
+class RecordChange(NamedTuple):
     """One record that differs. A `held` one is missing only because its page could not be verified."""
 
     kind: Literal["added", "changed", "removed", "held"]
@@ -39,7 +39,7 @@ class Comparison:
         self._key = key_columns(spool.target)
         self._held_keys = {self._key_of(record) for record in spool.held_records} - {None}
 
-    def changes(self, *, with_before: bool = False) -> Iterator[Change]:
+    def changes(self, *, with_before: bool = False) -> Iterator[RecordChange]:
         """Added and changed records in page order, and then the missing ones.
 
         With `with_before`, a target that has no `key` and one record on each page knows its records by their address.
@@ -55,14 +55,14 @@ class Comparison:
                 unmatched[digests] -= 1
             elif identity is not None and identity in known:
                 changed.add(identity)
-                yield Change("changed", *one, before.get(identity))
+                yield RecordChange("changed", *one, before.get(identity))
             else:
-                yield Change("added", *one)
+                yield RecordChange("added", *one)
         for one in self._earlier():
             identity, _ = digests = self._digests(one, by_page)
             if unmatched[digests] and identity not in changed:
                 unmatched[digests] -= 1
-                yield Change("held" if self._is_held(one) else "removed", *one)
+                yield RecordChange("held" if self._is_held(one) else "removed", *one)
 
     def held_lines(self) -> Iterator[bytes]:
         """The earlier records that are held, to be kept for the next comparison."""

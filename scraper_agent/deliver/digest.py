@@ -8,16 +8,16 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from scraper_agent.deliver.comparison import Change, canonical
+from scraper_agent.deliver.comparison import RecordChange, canonical
 from scraper_agent.printable import excerpt
 from scraper_agent.target.model import Target
-from scraper_agent.target.watch import FieldRule
+from scraper_agent.target.watch import FieldWatch
 
 NAME_LENGTH, VALUE_LENGTH = 80, 120
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)(?:$|\?)", re.IGNORECASE)
 
 
-def digest_lines(target: Target, changes: Iterable[Change], *, is_one_per_page: bool) -> list[str]:
+def digest_lines(target: Target, changes: Iterable[RecordChange], *, is_one_per_page: bool) -> list[str]:
     """One line for each record that a rule matches: its name, what happened, and its link."""
     lines = []
     for change in changes:
@@ -28,7 +28,7 @@ def digest_lines(target: Target, changes: Iterable[Change], *, is_one_per_page: 
     return lines
 
 
-def matches(rule: FieldRule, old: Any, new: Any) -> bool:
+def matches(rule: FieldWatch, old: Any, new: Any) -> bool:
     """Whether a change from `old` to `new` is one that the rule asks for. None is a missing value."""
     if canonical(old) == canonical(new):
         return False
@@ -45,7 +45,7 @@ def matches(rule: FieldRule, old: Any, new: Any) -> bool:
     return abs(after - before) >= (least * abs(before) / 100 if rule.by.endswith("%") else least)
 
 
-def _holds(rule: FieldRule, value: Any) -> bool:
+def _holds(rule: FieldWatch, value: Any) -> bool:
     if rule.when == "becomes":
         is_text = isinstance(value, str) and isinstance(rule.value, str)
         return bool(value.casefold() == rule.value.casefold() if is_text else value == rule.value)
@@ -57,10 +57,10 @@ def _are_ordered(one: Any, other: Any) -> bool:
     return {type(one), type(other)} <= {int, float} or type(one) is type(other) is str
 
 
-def _field_events(target: Target, change: Change) -> Iterator[str]:
+def _field_events(target: Target, change: RecordChange) -> Iterator[str]:
     for field in target.shape.fields if change.before is not None else ():
         old, new = field.of(change.before or {}), field.of(change.record)
-        rules = (rule for rule in target.watch if isinstance(rule, FieldRule) and rule.field == field.name)
+        rules = (rule for rule in target.watch if isinstance(rule, FieldWatch) and rule.field == field.name)
         if any(matches(rule, old, new) for rule in rules):
             yield _in_words(field.name, old, new)
 
@@ -77,7 +77,7 @@ def _shown(value: Any) -> str:
     return "nothing" if value is None else excerpt(json.dumps(canonical(value), ensure_ascii=False), VALUE_LENGTH)
 
 
-def _name(target: Target, change: Change) -> str:
+def _name(target: Target, change: RecordChange) -> str:
     """The record's first text, then whatever else tells it from the others."""
     record, fields = change.record, target.shape.fields
     texts = [field.of(record) for field in fields if field.kind == "text" and not field.many]
@@ -88,6 +88,6 @@ def _name(target: Target, change: Change) -> str:
     return f"{name} ({', '.join(others)})" if others else name
 
 
-def _listed_link(target: Target, change: Change) -> str | None:
+def _listed_link(target: Target, change: RecordChange) -> str | None:
     links = (field.of(change.record) for field in target.shape.fields if field.kind == "link" and not field.many)
     return next((link for link in links if isinstance(link, str) and not _PICTURE.search(link)), None)

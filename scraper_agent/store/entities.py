@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from scraper_agent.plan import Plan
 
-Origin = Literal["learned", "healed", "approved", "rollback"]
+PlanOrigin = Literal["learned", "healed", "approved", "rollback"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class StoredPlan:
 
     version: int
     plan: Plan
-    origin: Origin
+    origin: PlanOrigin
     run_id: str | None
     """The run that found the plan. None for a rollback."""
     teaching: str

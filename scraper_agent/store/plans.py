@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.plan import Plan
 from scraper_agent.store.database import Database
-from scraper_agent.store.entities import Origin, Proposal, StoredPlan
+from scraper_agent.store.entities import PlanOrigin, Proposal, StoredPlan
 from scraper_agent.store.tables import plans, proposals
 
 
@@ -40,7 +40,7 @@ class Plans:
         return self._select(name, sa.true(), None)
 
     def save(
-        self, name: str, plan: Plan, *, origin: Origin, run_id: str | None, teaching: str, profiles: Sequence[Any]
+        self, name: str, plan: Plan, *, origin: PlanOrigin, run_id: str | None, teaching: str, profiles: Sequence[Any]
     ) -> StoredPlan:
         """Puts a verified plan in force, and drops the proposal, which it makes stale.
 

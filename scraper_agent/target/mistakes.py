@@ -25,7 +25,7 @@ from scraper_agent.target.model import (
 from scraper_agent.target.old_scraper import FieldSelector, Selectors
 from scraper_agent.target.session import Login, UserStep
 from scraper_agent.target.timing import Schedule
-from scraper_agent.target.watch import FieldRule
+from scraper_agent.target.watch import FieldWatch
 
 _SECTIONS: dict[Any, type[BaseModel]] = {
     None: TargetFile,
@@ -43,7 +43,7 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "schedule": Schedule,
     "output": Destination,
     "sitemap": Sitemap,
-    "watch": FieldRule,
+    "watch": FieldWatch,
 }
 _PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify", "output")
 _EXPECTED = {

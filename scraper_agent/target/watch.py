@@ -24,7 +24,7 @@ def _checked_by(value: Any) -> str:
     return text
 
 
-class FieldRule(Section):
+class FieldWatch(Section):
     """A change of one field."""
 
     field: Text
@@ -37,7 +37,7 @@ class FieldRule(Section):
     """What `below`, `above` and `becomes` compare with."""
 
     @model_validator(mode="after")
-    def _complete(self) -> FieldRule:
+    def _complete(self) -> FieldWatch:
         compares = self.when in ("below", "above", "becomes")
         if compares and "value" not in self.model_fields_set:
             raise ValueError(f"`when: {self.when}` needs `value`")
@@ -50,23 +50,25 @@ class FieldRule(Section):
 
 def _checked_rule(given: Any) -> Any:
     if isinstance(given, dict):
-        return FieldRule.model_validate(given)
+        return FieldWatch.model_validate(given)
     if given not in EVENTS:
         raise ValueError(f"must be `added`, `removed`, or a rule such as `{{field: {given}, when: changes}}`")
     return given
 
 
-Event = Literal["added", "removed"]
+RecordEvent = Literal["added", "removed"]
 # A union would report each mistake once for each of its members.
-WatchRule = Annotated[Any, BeforeValidator(_checked_rule, json_schema_input_type=Event | FieldRule)]
+WatchRule = Annotated[Any, BeforeValidator(_checked_rule, json_schema_input_type=RecordEvent | FieldWatch)]
 
 
-def fitted_rules(rules: Sequence[Event | FieldRule], root: Entry, record: shape.Shape) -> tuple[Event | FieldRule, ...]:
+def fitted_rules(
+    rules: Sequence[RecordEvent | FieldWatch], root: Entry, record: shape.Shape
+) -> tuple[RecordEvent | FieldWatch, ...]:
     """The rules, with each `value` in its field's type. Raises InvalidTarget for one that could never hold."""
     fields = {field.name: field for field in record.fields}
-    fitted: list[Event | FieldRule] = []
+    fitted: list[RecordEvent | FieldWatch] = []
     for index, rule in enumerate(rules):
-        if isinstance(rule, FieldRule):
+        if isinstance(rule, FieldWatch):
             if rule.field not in fields:
                 message = f"{rule.field!r} is not a field of the records. {suggestion(rule.field, fields)}"
                 raise InvalidTarget(root.error_at(("watch", index, "field"), message))
@@ -75,7 +77,7 @@ def fitted_rules(rules: Sequence[Event | FieldRule], root: Entry, record: shape.
     return tuple(fitted)
 
 
-def _fitted(rule: FieldRule, field: shape.Field, root: Entry, path: KeyPath) -> FieldRule:
+def _fitted(rule: FieldWatch, field: shape.Field, root: Entry, path: KeyPath) -> FieldWatch:
     is_number = field.kind in ("number", "integer") and not field.many
     if not is_number and (rule.by or (rule.when in ORDERED and (field.kind != "date" or field.many))):
         needs = "`by` needs a number" if rule.by else f"`{rule.when}` needs a number or a date"

@@ -11,7 +11,7 @@ from scraper_agent.deliver.digest import matches
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.store import Store
 from scraper_agent.target.load import load_target
-from scraper_agent.target.watch import FieldRule
+from scraper_agent.target.watch import FieldWatch
 from tests.fleet.conftest import shops
 from tests.runner import shop
 
@@ -117,7 +117,7 @@ def test_the_feed_goes_on_from_the_records_that_version_0_1_0_delivered(served):
     ],
 )
 def test_each_kind_of_rule(rule, matching, others):
-    assert [pair for pair in matching + others if matches(FieldRule(field="x", **rule), *pair)] == matching
+    assert [pair for pair in matching + others if matches(FieldWatch(field="x", **rule), *pair)] == matching
 
 
 @pytest.mark.parametrize(
