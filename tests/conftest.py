@@ -1,9 +1,7 @@
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from scraper_agent.fetch.chromium.executable import launch_options
+from tests.loops import run_in_thread
 
 pytest_plugins = ["tests.postgres"]
 
@@ -16,10 +14,4 @@ def browser_type_launch_args(browser_type_launch_args):
 
 @pytest.fixture(scope="session")
 def run_async():
-    """Runs a coroutine in a thread, as pytest-playwright leaves a loop running in the main one."""
-
-    def run(coroutine):
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, coroutine).result()
-
-    return run
+    return run_in_thread

@@ -1,7 +1,5 @@
 """A learned list of furniture and the pages that it fails on, with no browser."""
 
-import asyncio
-
 from scraper_agent.heal.reflector import BuiltinReflector
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.induce.search import second_opinion
@@ -11,6 +9,7 @@ from scraper_agent.trial import Trial
 from scraper_agent.verify.gate import verify_replay
 from scraper_agent.verify.task import PageTask, TabHints
 from tests.induce.pages import URL, each, learned, page, records, schema
+from tests.loops import run_in_thread
 
 STOCK = [("Alder", 240), ("Birch", 85), ("Cedar", 610), ("Douglas", 129), ("Elm", 455), ("Fir", 72)]
 REPRICED = [("Alder", 250), ("Birch", 85), ("Cedar", 590), ("Douglas", 135), ("Elm", 460), ("Fir", 70)]
@@ -44,4 +43,4 @@ def replayed(task, main):
 
 
 def reflect(task, *trials):
-    return asyncio.run(BuiltinReflector().reflect(task, trials))
+    return run_in_thread(BuiltinReflector().reflect(task, trials))

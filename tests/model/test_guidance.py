@@ -77,13 +77,14 @@ def test_a_link_that_names_the_data_needs_no_model(scripted, learned):
 
 
 def test_a_tie_broken_once_serves_the_next_target_with_no_call(scripted, learned):
-    scripted(guide(pick="$35"))
+    server = scripted(guide(pick="$35"))
     first = learned()
     second = first.sibling("second")
 
     paid, free = first.run("tie"), second.run()
 
-    assert (paid.status, paid.records, paid.model_calls) == ("healed", NEW, 2), paid.failure
+    assert (paid.status, paid.records, paid.model_calls) == ("healed", NEW, 4), paid.failure
+    assert [call.name for call in server.calls] == ["read", "read", "pick", "pick"]
     assert (free.status, free.records, free.model_calls, len(free.lessons_used)) == ("healed", NEW, 0, 1)
 
 

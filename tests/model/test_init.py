@@ -1,11 +1,12 @@
 """`scrape init --goal` with a model: a sentence is enough."""
 
+import subprocess
+import sys
+
 import yaml
-from click.testing import CliRunner
 
 from fixtures_sites import serve
 from fixtures_sites.detours import DETOURS
-from scraper_agent.cli.scrape import scrape
 from tests.model.readers import pointers
 
 
@@ -23,8 +24,8 @@ def init(servers, tmp_path):
     site.switch("tie")
     file = tmp_path / "plans.yaml"
     arguments = ["init", site.url, str(file), "--goal", "Each tier, with its fee in Germany"]
-    result = CliRunner().invoke(scrape, arguments)
-    assert result.exit_code == 0, result.output
+    ended = subprocess.run([sys.executable, "-m", "scraper_agent", *arguments], capture_output=True, timeout=120)
+    assert ended.returncode == 0, ended.stderr
     return yaml.safe_load(file.read_text())
 
 

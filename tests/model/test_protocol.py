@@ -48,12 +48,16 @@ def in_turn(*replies):
 @pytest.mark.parametrize("answer", ModelAnswer.__subclasses__())
 def test_schemas_keep_to_strict_structured_outputs(answer):
     schema = answer.schema_for({name: "abc" for name in ("action", "evidence") if name in answer.model_fields})
-    assert (schema["type"], schema["additionalProperties"]) == ("object", False)
-    assert schema["required"] == list(schema["properties"])
-    for part in schema["properties"].values():
-        for leaf in (part, *part.get("anyOf", []), part.get("items", {})):
-            assert leaf.keys() <= {"type", "title", "enum", "anyOf", "items"}
-            assert leaf.get("type") != "object"
+    inner = schema.pop("$defs", {})
+    references = [{"$ref": f"#/$defs/{name}"} for name in inner]
+    for whole in (schema, *inner.values()):
+        assert whole.keys() == {"type", "title", "properties", "required", "additionalProperties"}
+        assert (whole["type"], whole["additionalProperties"]) == ("object", False)
+        assert whole["required"] == list(whole["properties"])
+        for part in whole["properties"].values():
+            for leaf in (part, *part.get("anyOf", []), part.get("items", {})):
+                assert leaf in references or leaf.keys() <= {"type", "title", "enum", "anyOf", "items"}
+                assert leaf.get("type") != "object"
 
 
 def test_a_request_is_strict_capped_and_counted(scripted, ask):

@@ -116,7 +116,7 @@ def test_a_hopeless_page_escalates_after_one_trial_and_says_what_is_missing(job,
     result = job.run()
 
     assert (result.status, result.failure.kind, result.trials, result.records) == ("escalated", "no_correction", 1, [])
-    assert "their price is missing" in result.failure.message
+    assert "The page shows no records with plan, price" in result.failure.message
     (reflection,) = result.reflections
     assert reflection.cause.startswith("Hypothesis:") and reflection.held is False
     assert "<dt>Result</dt>" in Path(result.report).read_text()
