@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from fixtures_sites.detours import NEW, WELCOME, page
 from fixtures_sites.model_server import error
 from scraper_agent.cli.plans import approve
+from scraper_agent.crawl import recall
 
 EXAMPLE = "examples: [{plan: Starter, price: 29}]\n"
 REFLECTION = {"evidence": [1], "observation": "No list.", "cause": "It moved.", "validation": "Plans.", "scope": "site"}
@@ -76,7 +77,10 @@ def test_a_link_that_names_the_data_needs_no_model(scripted, learned):
     assert (result.status, result.records, server.calls) == ("healed", NEW, [])
 
 
-def test_a_tie_broken_once_serves_the_next_target_with_no_call(scripted, learned):
+@pytest.mark.parametrize("lessons", [0, 1], ids=["as the site's repair", "as a lesson"])
+def test_a_tie_broken_once_serves_the_next_target_with_no_call(scripted, learned, monkeypatch, lessons):
+    if lessons:
+        monkeypatch.setattr(recall, "MOST_SITE_REPAIRS", 0)
     server = scripted(guide(pick="$35"))
     first = learned()
     second = first.sibling("second")
@@ -85,7 +89,7 @@ def test_a_tie_broken_once_serves_the_next_target_with_no_call(scripted, learned
 
     assert (paid.status, paid.records, paid.model_calls) == ("healed", NEW, 4), paid.failure
     assert [call.name for call in server.calls] == ["read", "read", "pick", "pick"]
-    assert (free.status, free.records, free.model_calls, len(free.lessons_used)) == ("healed", NEW, 0, 1)
+    assert (free.status, free.records, free.model_calls, len(free.lessons_used)) == ("healed", NEW, 0, lessons)
 
 
 def test_a_doubt_that_junk_cannot_lift_goes_through_approve(scripted, learned):
