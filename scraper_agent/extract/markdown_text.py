@@ -12,7 +12,7 @@ from scraper_agent.page.node import INVISIBLE_MARKS
 LINE_BREAK = "\0"
 """Stands for `<br>` until the lines are put together. A parsed page never has this character."""
 _ENTITY_START = r"&(?=#?\w{1,32};)"
-_MARKUP = re.compile(rf"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|{_ENTITY_START}")
+_MARKUP = re.compile(rf"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|{_ENTITY_START}|&$")
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>|]|[-+](?: |$)|[-=:][-=:| ]*$))")
 
 
@@ -47,13 +47,14 @@ def joined(runs: Iterable[InlineRun]) -> str:
     for (kind, text), following in zip(merged, [*merged[1:], InlineRun("text", " ")], strict=False):
         if kind == "text":
             text = escaped_text(text)
-            text = text[:-1] + r"\!" if text.endswith("!") and following.text.startswith("[") else text
         elif kind == "code":
             fence, space = fence_for(text, 1), " " * ("`" in text)
             text = f"{fence}{space}{text}{space}{fence}"
         elif kind != "link" and _can_emphasise(parts[-1][-1:], text, following):
             text = f"{kind}{text}{kind}"
-        parts.append(text)
+        if parts[-1].endswith("!") and text.startswith("["):  # together they would start an image
+            parts[-1] = parts[-1][:-1] + r"\!"
+        parts.append(f" {text}" if parts[-1].endswith("`") and text.startswith("`") else text)
     return re.sub(r"\s+", " ", "".join(parts[1:]))
 
 

@@ -27,7 +27,7 @@ METALS = ["Brass", "Steel", "Copper", "Zinc", "Nickel", "Iron"]
 FOUND = {kind: [f"{metal} {kind}" for metal in METALS[:n]] for kind, n in zip(KINDS, cycle([3, 1, 6, 2, 5, 4]))}
 TITLES = [title for titles in FOUND.values() for title in titles] + [f"Spare No {number}" for number in range(200)]
 PRICES = {title: 48.5 + 6.75 * (number % 40) for number, title in enumerate(TITLES)}
-BROKEN = [(503, "Down", {}), (403, "Forbidden", {}), "<!doctype html><title>Chandlery</title><p>Back in a moment.</p>"]
+BROKEN = [(403, "Forbidden", {}), (503, "Down", {}), "<!doctype html><title>Chandlery</title><p>Back in a moment.</p>"]
 
 
 def write_recipe(folder, name, origin, is_sample):
@@ -161,7 +161,7 @@ def test_a_blogs_new_articles_are_collected_as_markdown(tmp_path, tmp_path_facto
             assert {blog.origin + one.path for one in blog.requests if "/posts/" in one.path} == set(urls.values())
         if not is_sample:
             other = "simple" if theme == "notmyidea" else "notmyidea"
-            replies.update(build_blog(folder, other, blog.origin, [*ARTICLES, ("again", "More geese", ARTICLES[1][2])]))
+            replies.update(build_blog(folder, other, blog.origin, [("old", "Old geese", ARTICLES[1][2]), *ARTICLES]))
             redesigned = warm(target)
-            assert redesigned.records[1:] == result.records, redesigned.failure
-            assert (redesigned.records[0]["title"], redesigned.records[0]["body"]) == ("More geese", ARTICLES[1][2])
+            assert (redesigned.unchanged_pages, redesigned.records[:-1]) == (0, result.records), redesigned.failure
+            assert redesigned.records[-1]["body"] == ARTICLES[1][2]

@@ -85,6 +85,18 @@ def test_it_is_replayed_and_repaired(served, before, after, fetch):
         assert (result.status, result.records) == (status, wanted(job)), result.failure
 
 
+def test_a_redesign_is_repaired_on_a_text_that_is_unlike_the_last(served):
+    job = served(
+        {"/page": posts("box")["/1"]}, schema=SCHEMA, examples={"title": "Frost", "body": "One clear"}, fetch="http"
+    )
+    job.learn()
+    job.show_pages({"/page": page(f"<article><h1>Frost</h1>{POSTS[2][1]}</article>")})
+
+    result = job.run()
+
+    assert (result.status, result.records) == ("healed", [{"title": "Frost", "body": POSTS[2][2]}]), result.failure
+
+
 def test_a_notice_in_place_of_the_text_is_not_taken_for_it(served):
     example = {"title": POSTS[2][0], "body": "An oak beam"}
     job = served({"/page": posts("box")["/2"]}, schema=SCHEMA, examples=example, fetch="http", limits={"trials": 1})

@@ -84,7 +84,9 @@ def test_by_default_every_page_is_read_with_no_condition(detailed):
     assert run(detailed("always", tags=True))[1] == dict.fromkeys(range(4), 200)
 
 
-@pytest.mark.parametrize("cause", ["age", "target", pytest.param("rollback", marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "cause", ["age", pytest.param("target", marks=pytest.mark.full), pytest.param("rollback", marks=pytest.mark.full)]
+)
 def test_readings_are_not_carried_for_ever(detailed, monkeypatch, ask, cause):
     job = detailed(tags=True)
     if cause == "age":
@@ -109,6 +111,7 @@ def test_a_changed_row_asks_whether_its_page_has_changed(detailed):
     assert run(job)[1] == {}
 
 
+@pytest.mark.full
 def test_a_held_page_is_read_again_and_a_failed_run_forgets_nothing(detailed):
     job = detailed(checks={"max_held": "30%"}, retry={"attempts": 1})
     cheaper = listing(range(4), shop.PRICES | {1: 250})

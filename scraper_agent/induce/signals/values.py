@@ -57,12 +57,12 @@ def value_signals(
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)
     had, has = set(old.traits), set(new.traits)
     signals["same role"] = len(had & has & {*LANDMARKS, "lead"})
-    if "main text" in had & has:
-        # One article says nothing about the next one's punctuation. A far shorter text may be only a notice.
-        shortness = 0.5 * signals["other length"] * (new.form.length < old.form.length)
-        signals |= {"expected": 1.0, "same role": 1.0, "other marks": 0.0, "other length": shortness}
     signals["new role"] = len((has - had) & {*LANDMARKS, "body"})
     signals["lost role"] = len((had - has) & {*LANDMARKS, "body"})
+    if "main text" in had & has and new.form.length > old.form.length - math.log(3):
+        # One article says little about the next one's looks. But a far shorter text may be only a notice.
+        signals |= {"expected": 1.0, "same role": 1.0}
+        signals |= dict.fromkeys(("other marks", "other length", "new role", "lost role"), 0.0)
     signals["still first"], signals["now later"] = "first" in had & has, "later" in has - had
     if not (old.address or new.address):
         signals["other element"] = len((had ^ has) & {"heading", "link", "bullet"})

@@ -149,7 +149,7 @@ def _traits(snapshot: Snapshot, field: Field, read: str, found: Found, scope: Sc
         "heading": any(part.tag in HEADINGS for part in around),
         "link": any(part.tag == "a" for part in around),
         "bullet": any(part.tag == "li" for part in around[:3]) and len(found) > 1,
-        "compound": drawn and bool(node.children) and read == "text" and len(node.lines()) > 1,
+        "compound": drawn and bool(node.children) and read == "text" and not field.is_prose and len(node.lines()) > 1,
         "hidden": drawn and not is_shown(node) and not regions.is_hidden_until_scripted,
         "struck": node.struck,
         "label": drawn and node in labels_beside(snapshot, node).labelling,
