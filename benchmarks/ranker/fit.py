@@ -25,8 +25,18 @@ POSE_WEIGHTS = np.array([1.0, 0.25, 0.15])
 SOURCE_WEIGHTS = np.array(
     [{"redesigns": 1.0, "pagesets": 0.7, "mutator": 0.35, "written": 0.7}[source] for source in SOURCES]
 )
-NAMING = ("named", "keyed", "labelled", "named nearby", "misnamed", "strange name", "qualified", "remembered")
-MEMORY = ("same markup", "same label", "same text before", "same wording", "in use", "agreement", "same list")
+NAMING = (
+    "named",
+    "keyed",
+    "labelled",
+    "named nearby",
+    "misnamed",
+    "strange name",
+    "qualified",
+    "remembered",
+    "remembered number",
+)
+MEMORY = ("same markup", "same label", "same wording", "in use", "agreement", "same list")
 NO_PROFILE = [place for place, name in enumerate(FEATURES) if name.startswith("no profile")]
 PENALTY = 0.1
 STEPS = 250

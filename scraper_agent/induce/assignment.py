@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from munkres import Munkres
 from rapidfuzz import fuzz
 
+from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.induce.rating import LocationGroup
 from scraper_agent.induce.search_spec import FieldSpec
@@ -135,9 +136,20 @@ def _joint_signals(
     signals = _signals_from_winners(wanted, option, winners)
     if option.signals.get("no longer drawn") and wanted.field.many:
         signals["abridged"] = float(any(_abridges(option, other) for other in rivals))
+    if is_numeric(wanted.field) and not wanted.field.many:
+        signals["part of a figure"] = float(any(_lacks_decimals_of(option, other) for other in rivals[:CONTENDERS]))
     if wanted.appearance and wanted.field.kind == "text" and not (wanted.field.many or option.in_list):
         signals["other trimming"] = float(any(_is_worse_trimming(option, other) for other in rivals[:4]))
     return signals
+
+
+def _lacks_decimals_of(option: LocationGroup, other: LocationGroup) -> bool:
+    """Whether a rival reads the same figures from the same elements or those around them, with more decimals."""
+    mine, theirs = option.location, other.location
+    records = zip(mine.found, theirs.found, mine.values, theirs.values, strict=True)
+    pairs = [(a[0][0], b[0][0], part[0], whole[0]) for a, b, part, whole in records if part and whole]
+    is_part = all(outer.contains(node) and 0 <= whole - part < 1 for node, outer, part, whole in pairs)
+    return is_part and any(part != whole for *_, part, whole in pairs) and not other.signals.get("two figures as one")
 
 
 def _is_worse_trimming(option: LocationGroup, other: LocationGroup) -> bool:

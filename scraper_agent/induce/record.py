@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from scraper_agent.extract.scopes import whole_page
-from scraper_agent.induce.assignment import Assignment, assign
+from scraper_agent.induce.assignment import CONTENDERS, Assignment, assign
+from scraper_agent.induce.features import worth
 from scraper_agent.induce.general_rules import GeneralRule, general_rules
 from scraper_agent.induce.known_rules import count_votes, settled_option, voted_locations
 from scraper_agent.induce.notation import noted
@@ -13,10 +14,12 @@ from scraper_agent.induce.page_locations import page_locations, written
 from scraper_agent.induce.rating import LocationGroup, rate
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.subject import Subject
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.verify.candidate import RankedTemplate
 from scraper_agent.verify.checks.agreement import check_not_by_chance
 from scraper_agent.verify.checks.examples import is_given
+from scraper_agent.verify.checks.own_box import is_of_another_item, was_apart
 from scraper_agent.verify.verdict import Doubt
 
 SHARED_PLACE = 2.0
@@ -44,14 +47,26 @@ def assign_record(
     snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec], settled: dict[FieldSpec, LocationGroup] | None = None
 ) -> Assignment:
     """The fields that are `settled` are not searched for, and no other field may newly take their texts."""
-    scopes, options = [whole_page(snapshot)], {}
+    scopes, subject, options = [whole_page(snapshot)], Subject(snapshot.page.root), {}
     for wanted in (wanted for wanted in fields if wanted not in (settled or {})):
         locations = [*voted_locations(snapshot, spec, wanted), *page_locations(snapshot, wanted)]
         taken = {won.key for other, won in (settled or {}).items() if other.values != wanted.values}
         rated = rate(snapshot, spec, wanted, scopes, locations)
         rated = [option for option in rated if option.key not in taken or "in use" in option.signals]
-        options[wanted] = count_votes(snapshot, spec, wanted, rated)
+        options[wanted] = _own_first(subject, wanted, count_votes(snapshot, spec, wanted, rated))
     return assign(options)
+
+
+def _own_first(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -> list[LocationGroup]:
+    """Marks the options that stand only in other items' cards. That is slow to tell, so only the best are looked at."""
+    if wanted.appearance is None or wanted.field.many or was_apart(wanted.appearance):
+        return options
+    is_text = wanted.field.kind in ("text", "link") and not wanted.is_figure
+    for option in (one for one in options[: 2 * CONTENDERS] if not {"teaser", "in use"} & worth(one.signals).keys()):
+        places = ((one.appearance.address, one.location.nodes[0]) for one in option.members)
+        if all(not address and is_of_another_item(subject, node, is_text=is_text) for address, node in places):
+            option.add({"in another card": 1.0, "drawn twice": 0.0})
+    return sorted(options, key=lambda option: -option.score)
 
 
 def _taught(snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec]) -> tuple[Assignment, list[Doubt]]:

@@ -43,7 +43,8 @@ _CENTS = re.compile(
     rf"(?<=\d)(?: ?{SUPERSCRIPT_MARK}?[.,]? ?{SUPERSCRIPT_MARK}?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)"
     r"|(€))(\d\d)(?![\d.,]?\d)"
 )
-_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
+_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}(9(?!\d)|\d(?= ?{_SYMBOL}))")
+"""A fuel price's raised digit. Any other than 9 counts only before the currency, where no footnote stands."""
 _POWER = re.compile(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
 _FOOTNOTE = re.compile(
     rf"{SUPERSCRIPT_MARK}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b"
@@ -237,8 +238,8 @@ def _is_code(word: str, gap: str, figure: str) -> bool:
 def _split_superscripts(text: str) -> tuple[str, str]:
     """Splits off superscripts. Returns the text without footnote marks and raised cents, and those cents."""
     cents = ""
-    # A fuel price's raised 9. The added zero keeps it from looking like a group of thousands.
-    text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(SUPERSCRIPT_MARK))
+    # The added zero keeps it from looking like a group of thousands.
+    text = _TENTH_OF_CENT.sub(r"\g<1>\g<2>0", text.lstrip(SUPERSCRIPT_MARK))
     raised = _CENTS.search(text)
     if raised and not re.search(r"[.,]\d\d?$", text[: raised.start()]):
         cents = raised[4]

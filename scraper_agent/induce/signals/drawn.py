@@ -13,13 +13,16 @@ from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap, strangeness
 from scraper_agent.induce.signals.wording import wording_signals
 from scraper_agent.page.table import heading_key
-from scraper_agent.page.vocabulary import QUALIFIERS
+from scraper_agent.page.translations import price_kinds
+from scraper_agent.page.vocabulary import QUALIFIERS, asked_for
 from scraper_agent.page.words import words
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.units import clash
 from scraper_agent.verify.profile.value_pattern import without_figures
+
+OTHER_PRICES = frozenset({"net", "condition"})
 
 
 def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, new: Appearance) -> Signals:
@@ -34,7 +37,7 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         "named nearby": naming(wanted, new.near),
         "named section": naming(wanted, words(new.section)),
         "misnamed": misnaming(wanted, own),
-        "qualified": float(bool(own & QUALIFIERS - wanted.known)),
+        "qualified": _qualification(wanted, own, new),
         "aside": float("aside" in new.traits and not (old and "aside" in old.traits)),
         "teaser": float("teaser" in new.traits and not (old and "teaser" in old.traits)),
         "hidden": float("hidden" in new.traits and not (old and "hidden" in old.traits)),
@@ -129,6 +132,20 @@ def _with_own_label(rule: FieldRule, appearance: Appearance) -> Appearance:
         return appearance
     first = rule.cut.piece == 0 or (rule.cut.piece < 0 and rule.cut.rest)
     return replace(appearance, label=parts[0] if first else parts[-1])
+
+
+def _qualification(wanted: FieldSpec, names: frozenset[str], new: Appearance) -> float:
+    """Whether its markup or its words make it another thing. "Regular" is also the price of what is not on sale."""
+    qualifiers = names & QUALIFIERS - wanted.known
+    old, field = wanted.appearance, wanted.field
+    if old is not None and wanted.is_figure and "price" in wanted.concepts:
+        asked = price_kinds(f"{field.name} {asked_for(field.description)} {_said(old)}")
+        qualifiers |= price_kinds(_said(new)) & OTHER_PRICES - asked
+    return 1.0 if qualifiers - {"regular"} else 0.4 * bool(qualifiers)
+
+
+def _said(appearance: Appearance) -> str:
+    return f"{appearance.label * appearance.firm_label} {appearance.cue} {appearance.samples[0][:60]}"
 
 
 def _has_other_unit(wanted: FieldSpec, old: Appearance, new: Appearance) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.page.locale_words import calendar_words
 from scraper_agent.page.regions import HEADINGS
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.printable import counted
@@ -18,6 +19,7 @@ from scraper_agent.verify.profile.list_context import (
     stated_counts,
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile
+from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt
 
 
@@ -39,12 +41,19 @@ def check_list_place(
     parting = list(dividers(scopes))
     # What stands before nearly every record is a part of each, such as its brand.
     for before, divider in parting if len(parting) < max(3, 0.8 * (count - 1)) else ():
-        if divider_kind(divider) not in evidence.dividers and 2 * sum(known[before:]) < count - before:
+        is_new = divider_kind(divider) not in evidence.dividers and not _is_date(snapshot, divider.text)
+        if is_new and 2 * sum(known[before:]) < count - before:
             message = f"{divider.text[:60]!r} is new in the list, and {counted(count - before, 'record')} follow it"
             yield Doubt("divided_list", message, RECORDS)
             break
     if 2 * sum(known) < count and (heading := _other_heading(snapshot, scopes, profile, evidence)):
         yield Doubt("other_list", f"the records now stand under {heading[:60]!r}", RECORDS)
+
+
+def _is_date(snapshot: Snapshot, text: str) -> bool:
+    """A month or a day parts one list, and does not begin another."""
+    said = words_in(text.casefold())
+    return bool(said) and set(said) <= calendar_words(snapshot.language)
 
 
 def _other_heading(snapshot: Snapshot, scopes: Sequence[Scope], profile: Profile, evidence: EvidenceProfile) -> str:

@@ -17,7 +17,7 @@ from scraper_agent.verify.profile.observed_values import ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase, words_in
 
 LINKING_WORDS = frozenset(
-    {"of", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
+    {"of", "on", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
 )
 """They join the words of a label, as in "Date of award"."""
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from scraper_agent.extract.fields import matches
 from scraper_agent.extract.result import Extraction
+from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.subject import Subject
+from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.evidence import section_mark
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.profile.skeleton import skeleton_of
+from scraper_agent.verify.profile.surroundings import SIGN
 from scraper_agent.verify.verdict import Doubt
 
 
@@ -30,11 +34,24 @@ def check_own_box(
     subject, regions = Subject(snapshot.page.root), regions_of(snapshot)
     for value in (value for name, values in columns.items() if name not in confirmed for value in values):
         name, old = value.field.name, profile.fields.get(value.field.name)
-        if old is None or value.is_stated or (value.field.kind == "text" and not value.is_figure):
+        if old is None or value.is_stated or was_apart(old.appearance):
             continue
-        was_apart = bool({"aside", "teaser", "first", "later"}.intersection(old.appearance.traits))
-        if not was_apart and (subject.is_in_card(value.node) or regions.is_teaser(value.node)):
+        is_text = value.field.kind == "text" and not value.is_figure
+        if is_of_another_item(subject, value.node, is_text=is_text) or (not is_text and regions.is_teaser(value.node)):
             yield Doubt("other_item", f"{name}: {value.text[:60]!r} now stands in the card of another item", name)
+
+
+def was_apart(before: Appearance) -> bool:
+    """Whether a field's value used to stand in a side bar, or in one of several like boxes."""
+    in_series = set() if before.firm_label else {"first", "later"}  # the rows of a table of details are alike too
+    return bool({"aside", "teaser", *in_series}.intersection(before.traits))
+
+
+def is_of_another_item(subject: Subject, node: Node, *, is_text: bool) -> bool:
+    """The subject's authors and tags stand in like boxes with links too. So a text's card must have a price."""
+    boxes = (box for box in islice(node.ancestors(), 3) if not (subject.name and box.contains(subject.name)))
+    is_offer = not is_text or any(len(box.text) < 200 and SIGN.search(box.text) for box in boxes)
+    return is_offer and subject.is_in_card(node)
 
 
 def _is_pushed_aside(value: ObservedValue, sections: Collection[int]) -> bool:

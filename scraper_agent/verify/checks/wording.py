@@ -29,7 +29,7 @@ from scraper_agent.verify.profile.evidence import FEW, lasting_marks, phrase_mar
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import FIGURE, ObservedValue
 from scraper_agent.verify.profile.surroundings import SIGN, Phrase
-from scraper_agent.verify.profile.value_pattern import pattern_of, wording_overlap
+from scraper_agent.verify.profile.value_pattern import pattern_of, without_figures, wording_overlap
 
 LONG_TEXT = 25
 ALIKE = 0.5
@@ -94,7 +94,7 @@ class WordingCheck:
             return replaces and (is_label or (phrase.side == "inside" and any(len(word) > 3 for word in new)))
         if not value.is_figure:
             return replaces and self.same_markup and (self.known.values >= FEW or phrase.side == "inside")
-        if not self.same_markup and _is_about_something_else(phrase):
+        if not self.same_markup and (_is_about_something_else(phrase) or self._has_own_figures(phrase)):
             return False
         if phrase.side == "inside" or qualifies(phrase, value.snapshot.language):
             return True
@@ -146,14 +146,23 @@ class WordingCheck:
         before, now = [one for one in self.earlier if isinstance(one, str)], [value.text for value in self.values]
         if self.same_markup or min(len(before), len(now)) < FEW:
             return False
+        if all(2 * sum(map(str.isdigit, text)) > len(text) for text in before):
+            return not set(map(without_figures, before)).isdisjoint(map(without_figures, now))  # all digits are alike
         is_long = min(median(map(len, before)), median(map(len, now))) > LONG_TEXT
         is_alike = wording_overlap(tuple(before[:50]), tuple(now[:50])) > ALIKE
         return is_long or is_alike or bool(_usual_pieces(before) & _usual_pieces(now))
 
+    def _has_own_figures(self, phrase: Phrase) -> bool:
+        """Whether it is another fact about the record: an element of its own, with another figure in most records."""
+        if phrase.node is None or phrase.side not in ("before", "after") or not phrase.has_figure:
+            return False
+        alike = [one.text for value in self.values[:20] for one in value.phrases if one.words == phrase.words]
+        return len(set(alike)) > max(FEW, 0.6 * len(alike))
+
     def _was_said(self, word: str, phrase: Phrase) -> bool:
         """Whether every value had the word somewhere near it, or a longer one that it abbreviates."""
         is_short = f"{word}." in phrase.text and any(old.startswith(word.casefold()) for old in self.said)
-        return is_short or (len(word) < 5 and start_mark(word) in self.known.constant)
+        return is_short or word.casefold() in self.said or (len(word) < 5 and start_mark(word) in self.known.constant)
 
     def _is_own_data(self, phrase: Phrase) -> bool:
         """Whether each record has a line of its own there, with another text, as a description is."""

@@ -88,6 +88,8 @@ def phrases_beside(
     snapshot: Snapshot, scope: Scope, node: Node, others: Sequence[Node], side: Side
 ) -> Iterator[Phrase]:
     """The texts on one side of a value, nearest first. They end at one of `others`, a heading or a control."""
+    if node.tag == FRAGMENT and side == "after" and node.parent and node.parent.text.endswith(node.text):
+        node = node.parent
     part, same_line, is_first = node, True, True
     for parent in islice(node.ancestors(), 0 if node.tag == FRAGMENT else 4):
         if is_cell(part) or (part in scope.nodes and scope.layout != "runs") or parent.tag == "html":
