@@ -36,6 +36,20 @@ def test_a_redirect_to_the_same_item_is_ordinary(served):
     assert job.run().records == [new]
 
 
+@pytest.mark.parametrize(
+    ("shown", "status"), [((1, 1, 1), "escalated"), ((1, 3, 3, 3), "ok")], ids=["steady", "varied"]
+)
+def test_another_item_at_the_address_is_doubted_only_if_it_always_showed_one(served, shown, status):
+    goods = SPANISH.goods(1)
+    job = served({"/page": SPANISH.item_page(goods[1], PRICE)}, examples=[goods[1]], limits=ONE_TRIAL, fetch="http")
+    job.learn()
+    for number in (*shown[1:], 2):
+        job.show_pages({"/page": SPANISH.item_page(goods[number], PRICE)})
+        result = job.run()
+
+    assert result.status == status
+
+
 DRAWN_BY_SCRIPT = {
     "öre in an attribute": (
         '<span class="amount" data-ore="CENTS">{price}</span>',
