@@ -1,7 +1,7 @@
 """A model on the real pages that escalate without one: `python -m benchmarks.with_model REDESIGNS PAGESETS MODEL`.
 
-The pages are saved snapshots, so the model can read but has nothing to click. Pages with the data cut out, and pages
-whose currency has changed, must still escalate.
+The pages are saved snapshots, so the model can read but has nothing to click. Pages with the data cut out must still
+escalate. Pages whose currency has changed are left out, as no model may overrule that.
 """
 
 from __future__ import annotations
@@ -16,11 +16,11 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks import pagesets
 from benchmarks.corpus import Corpus, is_held_out, site_of
-from benchmarks.offline import Job
+from benchmarks.offline import Job, Outcome
 from benchmarks.redesigns import cut_page
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.assembly import model_session_for
@@ -70,14 +70,34 @@ def cases(redesigns: Path, sets: Path, cut: int) -> Iterator[ModelCase]:
             )
 
 
+class Escalated(NamedTuple):
+    """A case that has been learned, and whose later page escalates without a model."""
+
+    case: ModelCase
+    job: Job
+    before: Snapshot
+    after: Snapshot
+    alone: Outcome
+
+
 def measure(model: str, case: ModelCase) -> tuple[str, int, str] | None:
-    """The verdict, the requests and an account. None for a case that needs no model."""
+    """None for a case that needs no model."""
+    return ask(model, found) if (found := escalated(case)) else None
+
+
+def escalated(case: ModelCase) -> Escalated | None:
     job, before, after = Job(case.target | PATIENT), case.before(), case.after()
     job.run(before)
     if job.template is None or (alone := job.run(after)).status != "escalated" or alone.search is None:
         return None
-    if any(doubt.kind == "new_currency" for one in alone.search.candidates[:1] for doubt in one.doubts):
-        return None
+    is_other_currency = any(doubt.kind == "new_currency" for one in alone.search.candidates[:1] for doubt in one.doubts)
+    return None if is_other_currency else Escalated(case, job, before, after, alone)
+
+
+def ask(model: str, found: Escalated) -> tuple[str, int, str]:
+    """The verdict, the requests and an account."""
+    case, job, before, after, alone = found
+    assert alone.search is not None
     stats, url = RunStats(case.name), job.target.urls[0]
     task = RepairTask.of(PageTask(job.target, url, url, job.template, job.profile))
     session = model_session_for(job.target, stats, model)
