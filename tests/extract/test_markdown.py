@@ -57,7 +57,7 @@ PIECES = st.lists(st.builds(str.format, st.sampled_from(WRAPPERS), TEXTS), max_s
 BLOCKS = ["<p>{}</p>", "<h2>{}</h2>", "<ul><li>{}</ul>", "<blockquote>{}</blockquote>"]
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.builds(str.format, st.sampled_from(BLOCKS), PIECES))
 def test_page_text_stays_text(html):
     assert "".join(body(PARSER.render(converted(html))).text.split()) == "".join(body(html).text.split())

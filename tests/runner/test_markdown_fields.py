@@ -59,9 +59,9 @@ def start(served, design, number, excerpt, **keys):
         ("box", 0, "They left the old hive"),
         ("loose", 0, "They left the [old hive](/hives) at noon.\n\n## What we did\n\n- Shook…"),
         ("loose", 1, POSTS[1][2]),
-        ("other", 1, "One clear night ... the blossom."),
-        ("box", 2, "An oak beam"),
-        ("other", 0, POSTS[0][2]),
+        pytest.param("other", 1, "One clear night ... the blossom.", marks=pytest.mark.full),
+        pytest.param("box", 2, "An oak beam", marks=pytest.mark.full),
+        pytest.param("other", 0, POSTS[0][2], marks=pytest.mark.full),
     ],
     ids=["first words", "markdown", "the only paragraph", "start and end", "an item", "whole"],
 )

@@ -101,6 +101,7 @@ def test_readings_are_not_carried_for_ever(detailed, monkeypatch, ask, cause):
     assert run(job, listing(range(4)), tags=True)[1] == dict.fromkeys(range(4), 200)
 
 
+@pytest.mark.full
 def test_a_changed_row_asks_whether_its_page_has_changed(detailed):
     job = detailed(tags=True)
     pages = listing(range(4), shop.PRICES | {1: 250, 2: 260}) | {"/p/2": product(2, "K-888")}
