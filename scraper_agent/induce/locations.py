@@ -126,7 +126,8 @@ def has_words_inside(node: Node) -> bool:
     kinds = "".join("t" * bool(p.strip()) if isinstance(p, str) else "e" * bool(p.text) for p in node.content)
     if any(not (child.tag in APART or child.block or child.classes) and child.text for child in node.children):
         return True
-    if any(child.is_superscript and child.text.isdigit() for child in node.children) and node.own_text[-1:].isdigit():
+    raised = any(child.is_superscript and child.text.isdigit() for child in node.children)
+    if raised and any(isinstance(part, str) and part.strip()[-1:].isdigit() for part in node.content):
         return True  # the cents of a price
     return len(node.own_text) > 25 and bool(re.search("te+t", kinds)) and not any(c.block for c in node.children)
 

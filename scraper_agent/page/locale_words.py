@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 from typing import TYPE_CHECKING
+from unicodedata import category
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -14,7 +15,16 @@ UNITS = (
     *("mass-kilogram", "mass-gram", "mass-pound", "mass-ounce", "volume-liter", "volume-milliliter"),
     *("length-meter", "length-kilometer", "length-mile", "area-square-meter", "area-square-foot"),
 )
-LETTERS = re.compile(r"[\u3400-\u9fff]|[^\W\d_]+[²³]?")
+MARKS = "".join(mark for mark in map(chr, range(0x300, 0x1200)) if category(mark)[0] == "M")
+"""The vowel signs and accents of Indic, Thai, Arabic and other scripts, which Python does not count as letters."""
+
+
+def letters(without: str = "") -> str:
+    """A regex for one word. `without` is a range of characters that are no part of words."""
+    return rf"[^\W\d_{without}]+(?:[{MARKS}]+[^\W\d_{without}]*)*"
+
+
+LETTERS = re.compile(rf"[\u3400-\u9fff]|{letters()}[²³]?")
 
 
 @cache

@@ -12,6 +12,11 @@ from functools import cache, lru_cache
 
 from scraper_agent.page.words import PIECES
 
+DELIVERY = (
+    "shipping ship delivery postage freight versand* liefer* livraison envío envio frete portes spedizione consegna"
+    " verzend* bezorg* frakt fragt toimitus dostaw* wysyłk* doprav* szállítás livrare kargo доставк* شحن 运费 運費 送料"
+    " 배송 ongkir"
+)
 THINGS = {
     "title": "title name nom nombre nome naam namn navn nimi nazwa název názov naziv titel titre título titolo tytuł"
     " başlık ürün_adı название наименование назва όνομα τίτλος اسم عنوان שם 名称 名稱 商品名 品名 标题 標題 タイトル"
@@ -48,9 +53,7 @@ PRICE_KINDS = {
     " стара 原价 原價 定价 定價 市價 市场价 通常価格 参考価格 정가 소비자가",
     "current": "now current* sale* special final actual our new reduced discounted selling jetzt aktuell* ahora"
     " agora oferta 现价 售价 售價 特價 販売価格 판매가",
-    "charge": "shipping ship delivery postage freight versand* liefer* livraison envío envio frete portes spedizione"
-    " consegna verzend* bezorg* frakt fragt toimitus dostaw* wysyłk* doprav* szállítás livrare kargo доставк* شحن"
-    " 运费 運費 送料 배송 ongkir deposit pfand warranty garantie protection insurance subtotal minicart"
+    "charge": f"{DELIVERY} deposit pfand warranty garantie protection insurance subtotal minicart"
     " save saving* sparen ersparnis économi* ahorr* risparmi* economize bespaar* ušetř* ušetr* oszczędz*"
     " экономия выгода 节省 bonus* бонус* points cashback coupon voucher gutschein"
     " fee fees *gebühr*",
@@ -83,6 +86,10 @@ def price_kinds(text: str) -> frozenset[str]:
     return _mentioned(text).intersection(PRICE_KINDS)
 
 
+def is_about_delivery(text: str) -> bool:
+    return "delivery" in _mentioned(text)
+
+
 def without_mentions(text: str, concepts: Iterable[str]) -> str:
     """The text without the words for those concepts. What a compound adds to one of them is left."""
     for concept in sorted(_patterns().keys() & concepts):
@@ -107,4 +114,5 @@ def _patterns() -> dict[str, re.Pattern[str]]:
             return body
         return ("" if word[0] == "*" else r"(?<!\w)") + body + ("" if word[-1] == "*" else r"(?!\w)")
 
-    return {name: re.compile("|".join(map(pattern, text.split()))) for name, text in (THINGS | PRICE_KINDS).items()}
+    lists = THINGS | PRICE_KINDS | {"delivery": DELIVERY}
+    return {name: re.compile("|".join(map(pattern, text.split()))) for name, text in lists.items()}

@@ -95,7 +95,7 @@ def test_a_change_of_currency_is_seen_but_not_a_change_of_spelling():
         ("<b>249</b><i>€</i><i>90</i>", 249.9),
         ("<i>£</i><b>249<i>.</i></b><sup>90</sup>", 249.9),
         ("<b>249</b><sup>,</sup><sup>90</sup> zł", 249.9),
-        ("1,48<sup>7</sup> €", 1.487),
+        ("1,48<sup>7</sup> €", None),
         ("$4.99<sup>1</sup>", 4.99),
         ('<div>$</div><div>249</div><div class="cents">90</div><div>each</div>', 249.9),
         ("<div>249</div><div>,</div><div>90</div><div>Kč</div>", 249.9),

@@ -43,8 +43,8 @@ _CENTS = re.compile(
     rf"(?<=\d)(?: ?{SUPERSCRIPT_MARK}?[.,]? ?{SUPERSCRIPT_MARK}?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)"
     r"|(€))(\d\d)(?![\d.,]?\d)"
 )
-_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}(9(?!\d)|\d(?= ?{_SYMBOL}))")
-"""A fuel price's raised digit. Any other than 9 counts only before the currency, where no footnote stands."""
+_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
+_TENTH_OR_FOOTNOTE = re.compile(rf"(?<![\d.,])\d[.,]\d\d{SUPERSCRIPT_MARK}[0-8] ?{_SYMBOL}")
 _POWER = re.compile(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
 _FOOTNOTE = re.compile(
     rf"{SUPERSCRIPT_MARK}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b"
@@ -148,6 +148,8 @@ def find_number(raw: str) -> FoundNumber | str:
     """The number in a text, or the reason why there is none."""
     if len(raw) > 4 * LONGEST or not _DIGIT.search(raw):
         return "is not a number"
+    if _TENTH_OR_FOOTNOTE.search(raw.replace("\xa0", " ")):
+        return "has a raised digit, which may be a tenth of a cent or a footnote"
     return _parse_number(raw)
 
 
@@ -238,8 +240,8 @@ def _is_code(word: str, gap: str, figure: str) -> bool:
 def _split_superscripts(text: str) -> tuple[str, str]:
     """Splits off superscripts. Returns the text without footnote marks and raised cents, and those cents."""
     cents = ""
-    # The added zero keeps it from looking like a group of thousands.
-    text = _TENTH_OF_CENT.sub(r"\g<1>\g<2>0", text.lstrip(SUPERSCRIPT_MARK))
+    # A fuel price's raised 9. The added zero keeps it from looking like a group of thousands.
+    text = _TENTH_OF_CENT.sub(r"\g<1>90", text.lstrip(SUPERSCRIPT_MARK))
     raised = _CENTS.search(text)
     if raised and not re.search(r"[.,]\d\d?$", text[: raised.start()]):
         cents = raised[4]

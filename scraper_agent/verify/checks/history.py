@@ -40,14 +40,15 @@ def check_moves(field: Field, pairs: Pairs, is_money: Callable[[], bool], *, sam
 
 def check_stand_ins(field: Field, pairs: Pairs, earlier: Sequence[Any]) -> Iterator[Doubt]:
     """Records that each had their own text or link now share a new one, such as "Sign in to see"."""
-    if field.kind not in ("text", "link") or field.many or "image" in concepts_of(field):
+    if field.kind not in ("text", "link") or field.many or concepts_of(field) & {"image", "stock"}:
         return
     replaced = defaultdict(set)
     for old, new in pairs:
         if old and new and old != new:
             replaced[new].add(old)
     known = set(earlier) if replaced else set()
-    for new, olds in replaced.items() if len(known) > FEW else ():
+    # A state, such as "Sold out", is one of a few values that many records share.
+    for new, olds in replaced.items() if len(known) > max(FEW, len(earlier) / 2) else ():
         if len(olds) > 1 and new not in known and (field.kind == "link" or _is_message(new, olds)):
             message = f"{field.name}: {new[:60]!r} now stands for {counted(len(olds), 'different value')}"
             yield Doubt("changed_value", message, field.name)
@@ -75,5 +76,7 @@ def _is_message(text: str, replaced: set[str]) -> bool:
     if any(map(str.isdigit, text)) or all(any(map(str.isdigit, old)) for old in replaced):
         return False
     words = words_in(text)
-    is_sentence = len(words) >= FEW and sum(not word[0].isupper() for word in words) > len(words) / 2
+    is_sentence = (
+        len(words) >= FEW and len(text) > 2 * FEW and sum(not word[0].isupper() for word in words) > len(words) / 2
+    )
     return is_sentence or text.endswith(ELLIPSES)

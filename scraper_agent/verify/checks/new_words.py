@@ -32,7 +32,7 @@ def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int
     rest = without_mentions(phrase.text, concepts | ({"current"} if "price" in concepts else set()))
     new = [word for word in words_in(rest) if known.isdisjoint(word_marks(word))]
     if synonyms and phrase.side == "label" and len(new) < len(phrase.words):
-        new = [word for word in new if word.casefold() not in LINKING_WORDS]
+        new = [word for word in new if word.casefold() not in LINKING_WORDS or not _links(word, phrase)]
     if new and phrase.has_figure:
         new = [word for word in new if word.casefold() not in calendar_words(value.snapshot.language)]
     return [word for word in new if phrase.side != "inside" or not _is_part_of_value(value, word)]
@@ -88,6 +88,11 @@ def is_note(phrase: Phrase) -> bool:
 def names_a_day(phrase: Phrase, language: str | None) -> bool:
     """Whether it has the full name of a weekday or a month, as a promise of delivery does."""
     return any(len(word) > 3 and word.casefold() in calendar_words(language) for word in phrase.words)
+
+
+def _links(word: str, phrase: Phrase) -> bool:
+    """At the end of a label such a word may mean "from" or "up to". Only "on" does not."""
+    return word in phrase.words[1:-1] or word == "on"
 
 
 def _is_part_of_value(value: ObservedValue, word: str) -> bool:

@@ -58,7 +58,7 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
         return []
     if not is_same_id and is_redirected(task.address, snapshot):
         return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
-    is_steady = (old.runs or 0) >= STEADY_RUNS and not is_approved
+    is_steady = (old.runs or 0) >= STEADY_RUNS and task.url == task.target.urls[0] and not is_approved
     if (
         is_steady
         and _is_another(old, snapshot, is_list=task.target.shape.many)

@@ -11,7 +11,7 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from scraper_agent.page.translations import price_kinds, translated
+from scraper_agent.page.translations import is_about_delivery, price_kinds, translated
 from scraper_agent.page.vocabulary import CONCEPTS
 from scraper_agent.page.words import words
 from scraper_agent.target.shape import Field
@@ -94,7 +94,8 @@ class WordingCheck:
             return replaces and (is_label or (phrase.side == "inside" and any(len(word) > 3 for word in new)))
         if not value.is_figure:
             return replaces and self.same_markup and (self.known.values >= FEW or phrase.side == "inside")
-        if not self.same_markup and (_is_about_something_else(phrase) or self._has_own_figures(phrase)):
+        is_apart = not (self.same_markup or _continues(phrase))
+        if is_apart and (_is_about_something_else(phrase) or self._has_own_figures(phrase)):
             return False
         if phrase.side == "inside" or qualifies(phrase, value.snapshot.language):
             return True
@@ -161,6 +162,8 @@ class WordingCheck:
 
     def _was_said(self, word: str, phrase: Phrase) -> bool:
         """Whether every value had the word somewhere near it, or a longer one that it abbreviates."""
+        if re.search(rf"(?:/|\bper) ?{re.escape(word)}", phrase.text):
+            return False  # a word of a remark has become a unit
         is_short = f"{word}." in phrase.text and any(old.startswith(word.casefold()) for old in self.said)
         return is_short or word.casefold() in self.said or (len(word) < 5 and start_mark(word) in self.known.constant)
 
@@ -205,12 +208,17 @@ def _names_its_date(field: Field) -> bool:
     return bool(words(field.path[-1]) - CONCEPTS["date"] - words("day time datetime timestamp"))
 
 
+def _continues(phrase: Phrase) -> bool:
+    """Whether it reads on from the value, as "/kg" and "per 250 g" do."""
+    return phrase.text[0] == "/" or (phrase.has_figure and phrase.text[0].islower())
+
+
 def _is_about_something_else(phrase: Phrase) -> bool:
     """Whether a line of its own begins with another figure, or follows the value and speaks of delivery."""
     if phrase.node is None or phrase.side not in ("before", "after"):
         return False
-    if phrase.side == "after" and phrase.is_own_line and price_kinds(phrase.text) == {"charge"}:
-        return True
+    if phrase.side == "after" and phrase.is_own_line and is_about_delivery(phrase.text):
+        return price_kinds(phrase.text) == {"charge"}
     return phrase.is_own_line and re.match(r"\d+[.,]\d", phrase.text) is not None
 
 

@@ -279,7 +279,8 @@ def _outline(scope: Scope, values: Sequence[ObservedValue]) -> Hashable:
     if not is_plain or not all(map(root.contains, nodes)):
         return object()
     texts = [one.node for one in values if one.field.kind == "text" and sum(map(one.node.contains, nodes)) == 1]
-    return outline_of(root, texts), *(node.index - root.index for node in nodes)
+    box = root.parent if root.parent and len(root.parent.children) > 1 else None  # it may have a header of its own
+    return box, outline_of(root, texts), *(node.index - root.index for node in nodes)
 
 
 def _found(snapshot: Snapshot, field: Field, row: Row) -> Iterator[tuple[Node, str]]:

@@ -6,13 +6,15 @@ import re
 from collections.abc import Collection, Hashable
 
 from scraper_agent.page.currencies import ALL_SIGNS
-from scraper_agent.page.node import Node
+from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.words import node_words
 from scraper_agent.verify.profile.surroundings import LONGEST_PHRASE
 
 ZEROS = str.maketrans("123456789", "0" * 9)
 MORE_THAN_TEXT = re.compile(rf"[{ALL_SIGNS}:：…]|\.\.\.")
 """A text with one of these may hold an amount or a label, or be clipped."""
+MORE_THAN_PROSE = re.compile(r"[\d*]")
+"""A long text with one of these may hold a figure and its unit, or be a footnote."""
 
 
 def outline_of(node: Node, texts: Collection[Node], is_text: bool = False) -> Hashable:
@@ -27,7 +29,7 @@ def outline_of(node: Node, texts: Collection[Node], is_text: bool = False) -> Ha
 
 def masked(text: str, is_text: bool) -> str:
     """The figure after a slash is kept, as it may be a scale."""
-    is_prose = is_text or len(text.strip()) > LONGEST_PHRASE
+    is_prose = is_text or (len(squeeze(text)) > LONGEST_PHRASE and not MORE_THAN_PROSE.search(text))
     if is_prose and not text.isspace() and not MORE_THAN_TEXT.search(text):
         return "\0"
     return text if "/" in text else text.translate(ZEROS)

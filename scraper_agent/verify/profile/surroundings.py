@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple
-from unicodedata import category
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.labels import FRAGMENT
+from scraper_agent.page.locale_words import letters
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -25,9 +25,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 SIGN = re.compile(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
 OPERATOR = re.compile(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
 """The symbols that make a figure a bound, an estimate or a factor."""
-MARKS = "".join(mark for mark in map(chr, range(0x300, 0x1200)) if category(mark)[0] == "M")
-"""The vowel signs and accents of Indic, Thai, Arabic and other scripts, which Python does not count as letters."""
-LETTERS = rf"[^\W\d_{UNSPACED}]+(?:[{MARKS}]+[^\W\d_{UNSPACED}]*)*"
+LETTERS = letters(without=UNSPACED)
 WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|{LETTERS}[²³]?")
 """Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale such as `/10`."""
 CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
@@ -143,9 +141,12 @@ def footnote(snapshot: Snapshot, node: Node) -> Iterator[Phrase]:
 
 
 def _labels_former_price(node: Node) -> bool:
-    """Whether its words are about a struck figure in it, and it has no other."""
-    has_struck = any(child.struck and any(map(str.isdigit, child.text)) for child in node.children[:4])
-    return has_struck and not any(map(str.isdigit, node.text))
+    """Whether it is a label and a struck figure, and no more. A label begins with a capital, and a unit does not."""
+    last = node.children[-1] if node.children else None
+    if last is None or not last.struck or not any(map(str.isdigit, last.text)):
+        return False
+    after = "".join(part for part in node.content[node.content.index(last) :] if isinstance(part, str))
+    return node.text[:1].isupper() and not after.strip() and not any(map(str.isdigit, node.text))
 
 
 def _holds_any(part: Node | str, others: Sequence[Node]) -> bool:
