@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from scraper_agent.extract.values.text import SUPERSCRIPT_MARK
 from scraper_agent.page.vocabulary import CREDIT
 from scraper_agent.plan import Cut
 
@@ -20,7 +21,8 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
     if max(map(len, texts)) > 250:
         return
     prefix, suffix = _affixes(texts)
-    if prefix or suffix:
+    # The currency after a raised digit shows that the digit is no footnote.
+    if prefix or (suffix and not any(SUPERSCRIPT_MARK in text for text in texts)):
         yield Cut(prefix=prefix, suffix=suffix)
     if many:
         shared = (mark for mark in LIST_SEPARATORS if any(mark in text for text in texts))

@@ -95,7 +95,6 @@ def test_a_change_of_currency_is_seen_but_not_a_change_of_spelling():
         ("<b>249</b><i>€</i><i>90</i>", 249.9),
         ("<i>£</i><b>249<i>.</i></b><sup>90</sup>", 249.9),
         ("<b>249</b><sup>,</sup><sup>90</sup> zł", 249.9),
-        ("1,48<sup>7</sup> €", None),
         ("$4.99<sup>1</sup>", 4.99),
         ('<div>$</div><div>249</div><div class="cents">90</div><div>each</div>', 249.9),
         ("<div>249</div><div>,</div><div>90</div><div>Kč</div>", 249.9),
@@ -112,6 +111,12 @@ def test_prices_in_pieces(markup, value):
         with pytest.raises(Unreadable, match="example"):
             read_number(text, Notation())
     assert read_number(text, Notation(cents=value is None)) == (value or 249.9)
+
+
+def test_a_raised_digit_before_the_currency_is_neither_read_nor_dropped():
+    text = number_text(parse_html("<section>1,48<sup>7</sup> €</section>").select("section")[0])
+    with pytest.raises(Unreadable, match="raised digit"):
+        read_number(text, Notation())
 
 
 def test_an_example_shows_that_a_second_figure_is_the_cents():

@@ -35,7 +35,11 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
         return f"what would be read for {name} has a new label, and none of the values that these records had"
     if shows["mixed labels"]:
         return f"{name} would be read from under different labels in different records"
-    if old and (option := winner.option()).rule and option.rule.read == "exists" and not option.support:
+    option = winner.option()
+    is_shared = option.rule is not None and option.rule.heading and winner.appearance.variety < 0.5
+    if old and is_figure and is_shared and old.variety > 0.8:
+        return f"each record had its own {name}, and now several would share one from above them"
+    if old and option.rule and option.rule.read == "exists" and not option.support:
         return f"{name} would be whether {option.where} is there, and nothing says that it means that"
     shortened = ("...", "…")
     if not winner.in_list and old and winner.texts[0].endswith(shortened) and not old.samples[0].endswith(shortened):
