@@ -82,7 +82,7 @@ def _choices(pair: Pair, page: Page, spec: SearchSpec, job: Job, grade: Grade) -
         yield from own if is_right and not any(one.verdict == RIGHT for one in listed) else ()
         listed.append(TableOption(_list_features(attempt), RIGHT if is_right else _overlap(attempt, page.records)))
     if page.records:
-        yield TableChoice(pair.site, pair.source, True, listed)
+        yield TableChoice(pair.site, pair.source, True, with_overlaps(listed))
 
 
 def _marked(rated: list[LocationGroup], verdicts: list[int]) -> list[TableOption]:
@@ -117,6 +117,16 @@ def _overlap(attempt: ListingAttempt, truth: Truth) -> int:
     shown = plain(" ".join(node.text for scope in attempt.listing.scopes for node in scope.nodes))
     texts = [next((plain(v[0])[:30] for v in record.values() if isinstance(v[0], str)), "\0") for record in truth]
     return ROUGH if any(text in shown for text in texts) else WRONG
+
+
+def with_overlaps(lists: list[TableOption]) -> list[TableOption]:
+    """A list must be another cut of the right one if the two hold more than the whole page between them."""
+    shares = [one.signals.get("share of page", 0.0) ** 2 for one in lists]
+    right = max((share for one, share in zip(lists, shares, strict=True) if one.verdict == RIGHT), default=0.0)
+    return [
+        one._replace(verdict=max(one.verdict, ROUGH * (share + right > 1.1)))
+        for one, share in zip(lists, shares, strict=True)
+    ]
 
 
 def _list_features(attempt: ListingAttempt) -> dict[str, float]:

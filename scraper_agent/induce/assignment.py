@@ -136,11 +136,20 @@ def _joint_signals(
     signals = _signals_from_winners(wanted, option, winners)
     if option.signals.get("no longer drawn") and wanted.field.many:
         signals["abridged"] = float(any(_abridges(option, other) for other in rivals))
+    if option.signals.get("cut") and _shares_element(wanted, option, winners):
+        signals["cut"] = option.signals["cut"] / 2  # two values in one text have to be cut apart
     if is_numeric(wanted.field) and not wanted.field.many:
         signals["part of a figure"] = float(any(_lacks_decimals_of(option, other) for other in rivals[:CONTENDERS]))
     if wanted.appearance and wanted.field.kind == "text" and not (wanted.field.many or option.in_list):
         signals["other trimming"] = float(any(_is_worse_trimming(option, other) for other in rivals[:4]))
     return signals
+
+
+def _shares_element(wanted: FieldSpec, option: LocationGroup, winners: Winners) -> bool:
+    """Whether a piece of a text is read from the same element as another field's date or figure."""
+    typed = (won for other, won in winners.items() if won and other.field.kind not in ("text", "link", "boolean"))
+    node = option.location.nodes[0]
+    return wanted.field.kind == "text" and option.in_list and any(won.location.nodes[0] is node for won in typed)
 
 
 def _lacks_decimals_of(option: LocationGroup, other: LocationGroup) -> bool:

@@ -21,8 +21,9 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
     if max(map(len, texts)) > 250:
         return
     prefix, suffix = _affixes(texts)
-    # The currency after a raised digit shows that the digit is no footnote.
-    if prefix or (suffix and not any(SUPERSCRIPT_MARK in text for text in texts)):
+    # The currency after a raised digit shows that the digit may be no footnote, so it is not cut off.
+    has_raised = any(SUPERSCRIPT_MARK in text for text in texts)
+    if prefix or (suffix and not has_raised):
         yield Cut(prefix=prefix, suffix=suffix)
     if many:
         shared = (mark for mark in LIST_SEPARATORS if any(mark in text for text in texts))
@@ -40,7 +41,7 @@ def likely_cuts(texts: Sequence[str], many: bool) -> Iterator[Cut]:
                 yield Cut(separator=mark, piece=-2)
     if all(text.endswith(")") and "(" in text[1:] for text in texts):
         yield from (Cut(separator="(", piece=-1, rest=True), Cut(separator="(", piece=-1, suffix=")"))
-    if len(texts) > 2 and all(re.match(r"\S*\d\S* \D", text) for text in texts):
+    if len(texts) > 2 and not has_raised and all(re.match(r"\S*\d\S* \D", text) for text in texts):
         yield from (Cut(separator=" "), Cut(separator=" ", piece=1, rest=True))
 
 

@@ -17,6 +17,7 @@ BASES = {
     "one record": ("one record",),
     "a column": ("a column",),
     "a list": ("a list",),
+    "a figure": ("a figure",),
     "no profile": ("unprecedented",),
     "no profile, in a list": ("unprecedented list",),
 }
@@ -42,8 +43,7 @@ FOR = {
     "same unit": ("same unit",),
     "large type": ("large type",),
     "wraps its partner": ("wraps its partner",),
-    "share of page": ("share of page",),
-    "records": ("records",),
+    "list size": ("share of page", "records"),
     "same list": ("same list words", "same list title", "goal", "list in use"),
 }
 AGAINST = {

@@ -252,7 +252,7 @@ def _signals(snapshot: Snapshot, spec: SearchSpec, listing: Listing) -> Signals:
         "a list": 1.0,
         "list in JSON": float(beside_page),
         "share of page": math.sqrt(new.share) * (0.5 if beside_page else 1.0),
-        "records": math.log(min(new.count, 200)) if new.count > 1 else -4.0,
+        "records": (math.log(min(new.count, 200)) if new.count > 1 else -4.0) / 7,
         "list aside": float(new.aside and not (old and old.aside)),
         "goal": min(1.0, len(spec.goal & (words(new.title) | frozenset(new.words))) / 2),
         "mixed makes": _mixture(starts),

@@ -12,11 +12,11 @@ OLD = [
     ("Torvet 1", 152, 612, 1999),
 ]
 NEW = [
-    ("Lunden 12", 197, 137, 1957),
-    ("Kilden 9", 139, 159, 1979),
-    ("Dalen 40", 109, 189, 2009),
-    ("Kysten 3", 88, 122, 1966),
-    ("Mosen 15", 126, 171, 1994),
+    ("Lunden 12", 197, 637, 1957),
+    ("Kilden 9", 139, 559, 1979),
+    ("Dalen 40", 109, 789, 2009),
+    ("Kysten 3", 108, 422, 1966),
+    ("Mosen 15", 126, 471, 1994),
 ]
 HOMES = schema(street="text", area="integer", built="integer")
 
@@ -55,8 +55,8 @@ def lots(card, old='<p class="lot"><b>{}</b> <i class="price">£{}</i></p>'):
 
 
 def test_words_that_begin_with_no_do_not_make_a_new_design_an_empty_list():
-    more = "<p>{0} is sold as seen.</p><p>{0} can be viewed on Friday.</p><p>Ask about {0}.</p>"
-    outcome = lots(f'<article><h3>{{0}}</h3><p class="price">£{{1}}</p><div><p>No bids</p>{more}</div></article>')
+    more = "<small>Lot {1}a</small><em>Shelf {1}b</em><u>Crate {1}c</u>"
+    outcome = lots(f'<article><h3>{{0}}</h3><p class="price">£{{1}}</p><i>No bids</i>{more}</article>')
     assert outcome.records == records("name price", LATER), outcome.why()
 
 

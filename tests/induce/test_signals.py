@@ -289,6 +289,7 @@ ON_A_COLUMN = [
     ("moved", "name", "Boxed", "<em>Boxed</em>"),
 ]
 SMALL = [("Oar", 5, "2026-06-01", 1), ("Cleat", 6, "2026-06-02", 2)]
+TILE = CARD.replace("card", "tile")
 ON_A_LIST = [
     *[
         (name, page(GEAR))
@@ -298,7 +299,10 @@ ON_A_LIST = [
     ("other record size", gear("<p>Made by hand in our own workshop</p>")),
     ("list aside", page("", aside=GEAR)),
     ("mixed makes", page(GEAR.replace('<div class="card">', '<div class="hero card">', 1))),
-    ("holds several", page(f"<section>{each(CARD, ROWS)}</section><section>{each(CARD, SMALL)}</section>")),
+    (
+        "holds several",
+        page(each("<section>{}</section>", [[each(TILE, rows)] for rows in (ROWS[:2], ROWS[2:], SMALL)])),
+    ),
     (
         "list in JSON",
         page(
@@ -354,8 +358,13 @@ def test_a_list_and_a_column_with_no_memory_have_bases_of_their_own():
     assert not any("unprecedented list" in won.signals for won in known.winners.values())
 
 
+def test_a_figure_has_a_base_of_its_own():
+    assert shows(options_on("")["price"], "a figure", "$40")
+    assert not shows(options_on("")["berth"], "a figure", "A-112")
+
+
 def test_every_weight_has_a_case():
-    apart = {"large type", "far from headline", "missing field", "a list", "unprecedented list"}
+    apart = {"large type", "far from headline", "missing field", "a list", "a figure", "unprecedented list"}
     cases = (*ON_ONE_RECORD, *WITH_NO_MEMORY, *FROM_A_SCHEMA, *AGAINST_THE_LAST_PAGE, *ON_A_COLUMN, *ON_A_LIST)
     assert {case[0] for case in cases} | apart == set(WEIGHTS)
 

@@ -88,7 +88,7 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         "unit lost": float(bool(old.units) and not new.units),
         "other unit": float(_has_other_unit(wanted, old, new)),
         "same section": float(bool(old.section) and overlap(words(old.section), words(new.section)) > 0.5),
-        "moved": moved * (len(location.found) > 1),
+        "moved": moved * (len(location.found) > 1 and not location.rule.heading),
         "moved on the page": math.log1p(moved) * (len(location.found) == 1) * (1 - 0.7 * is_placed_by_label),
     }
 

@@ -58,7 +58,7 @@ def column_signals(
     old = wanted.appearance
     coverage = sum(map(bool, location.values)) / len(location.values)
     is_needed = wanted.field.required and location.rule.read != "exists"
-    usual = 1.0 if is_needed else 0.0 if location.rule.read == "exists" and not old else old.coverage if old else 0.8
+    usual = 1.0 if is_needed else 0.5 if location.rule.read == "exists" and not old else old.coverage if old else 0.8
     retitled = location.rule.heading and old is not None and len(set(old.samples)) > 1
     unread = [
         texts[0][1] for texts, values in zip(location.found, location.values, strict=True) if len(values) < len(texts)
@@ -68,12 +68,12 @@ def column_signals(
     # A price that was struck through and still is may well be called "old".
     expected = {"qualified": 0.0} if old and "struck" in old.traits and "struck" in new.traits else {}
     return expected | {
-        "gaps": max(0.0, usual - coverage) * (1.0 if is_needed else 0.2),
+        "gaps": max(0.0, usual - coverage) * (1.0 if is_needed else 0.25 if location.rule.read == "exists" else 0.2),
         "other variety": abs(varied - new.variety)
         * (len(new.samples) > 2)
         * (1.0 if wanted.field.kind in ("text", "link") else 0.4),
         "constant": float(len(new.samples) > 2 and len(set(new.samples)) == 1 and (varied > 0.4 or retitled)),
-        "uneven": _unevenness(location),
+        "uneven": _unevenness(location) * (location.rule.read != "exists"),
         "intruder": float(
             wanted.field.kind == "text"
             and is_positional(location.rule)

@@ -52,6 +52,7 @@ def value_signals(
     else:
         signals["buried"] = max(0.0, new.form.length - max(old.form.length + 0.4, 3.4))
     if is_numeric(wanted.field):
+        signals["a figure"] = 1.0
         signals |= _size_signals(wanted.values, [value for values in location.values for value in values])
     if wanted.field.many:
         signals["other count"] = min(3.0, abs(math.log((new.items + 1) / (old.items + 1)))) * min(1, old.items / 3)

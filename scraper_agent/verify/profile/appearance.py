@@ -99,9 +99,9 @@ def appearance_of(
     node = models[0][1]
     labels = [label_of(snapshot, *pairs[0], within) for within, pairs in studied]
     label, firm = _usual(labels) or ("", False)
-    if listed and not firm and len(models) < 2:
-        label = ""
     cue = _usual([cue_of(model, within) for within, model in models]) or ""
+    if listed and len(models) < 2:  # one record cannot show which of its texts recur
+        label, cue = label * firm, cue * (len(scopes) > 1 or cue.islower())
     return Appearance(
         tag=node.tag,
         signature=signature(node),
