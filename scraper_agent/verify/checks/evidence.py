@@ -160,7 +160,7 @@ class Weighing:
                     last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
                     same_markup=self._same_template or (old is not None and _is_in(values[0].node, old.appearance)),
                     is_confirmed=name in self._confirmed,
-                    said=_words_of(old.appearance) if old and not self._same_template else (),
+                    said=(*_words_of(old.appearance), *field.path) if old and not self._same_template else (),
                 )
         return checks
 

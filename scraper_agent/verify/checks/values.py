@@ -44,7 +44,7 @@ class ValueCheck:
     is_confirmed: bool
     """Whether another source on the page gives the same value."""
     said: Sequence[str] = ()
-    """The words of the field's last label and figures, in lower case."""
+    """The field's name, and the words of its last label and figures, in lower case."""
 
     def doubts(self) -> list[Doubt]:
         """One for each thing that is unexplained, with the number of values that it touches."""

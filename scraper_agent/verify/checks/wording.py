@@ -48,7 +48,7 @@ class WordingCheck:
     """The field's values in the last verified run."""
     same_markup: bool
     said: Sequence[str] = ()
-    """The words of the field's last label and figures, in lower case."""
+    """The field's name, and the words of its last label and figures, in lower case."""
     moves: Mapping[ObservedValue, float] = field(default_factory=dict)
     """By what share each figure has moved since the last run, if that run had its record."""
 
