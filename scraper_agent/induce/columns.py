@@ -117,8 +117,15 @@ class Columns:
             by_presence = old.read == "exists" if old else len(filled) < len(self.scopes)
             if field.kind == "boolean" and by_presence:
                 found = column.location("exists", None, [[(node, "true") for node in nodes] for nodes in column.nodes])
-                # A run of elements is shorter whenever any of them is missing.
-                yield from [] if found.rule.sibling and not found.rule.selector and not old else [found]
+                yield from [found] if old or not self._only_counts(column, found.rule) else []
+
+    def _only_counts(self, column: Column, rule: FieldRule) -> bool:
+        """Whether a record lacks the nth element whenever it lacks any before it, so that its presence says nothing."""
+        if not (rule.index or COUNTED.search(rule.selector)):
+            return bool(rule.sibling) and not rule.selector
+        texts = {nodes[0].text for nodes in column.nodes if nodes}
+        shorter = (scope for scope, nodes in zip(self.scopes, column.nodes, strict=True) if not nodes)
+        return any(text in node.text for scope in shorter for node in scope.nodes for text in texts)
 
     def _read(self, column: Column, wanted: FieldSpec, read: str, examples: dict[int, Any]) -> Iterator[ValueLocation]:
         field = wanted.field
