@@ -13,10 +13,11 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.load import target_from
 from scraper_agent.verify.candidate import Candidate, Search
+from scraper_agent.verify.checks.redirects import page_subject
 from scraper_agent.verify.checks.totals import RunTotals
-from scraper_agent.verify.gate import verify_replay
+from scraper_agent.verify.gate import verify_replay, verify_search
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.task import PageTask
+from scraper_agent.verify.task import PageSubject, PageTask, TabHints
 
 
 @dataclass
@@ -46,10 +47,14 @@ class Job:
         self.target = target_from(target)
         self.template: Template | None = None
         self.profile: Profile | None = None
+        self._subject: PageSubject | None = None
 
     def run(self, page: Snapshot | str) -> Outcome:
         snapshot = Snapshot(self.target.urls[0], parse_html(page), styled=False) if isinstance(page, str) else page
-        task = PageTask(self.target, snapshot.url, snapshot.url, self.template, self.profile)
+        hints = TabHints(records=tuple(self.profile.records if self.profile else ()))
+        task = PageTask(
+            self.target, snapshot.url, snapshot.url, self.template, self.profile, hints=hints, subject=self._subject
+        )
         replay = verify_replay(task, self.template, self.profile, snapshot, second_opinion) if self.template else None
         if replay and replay.accepted:
             return self._publish(snapshot, replay, Outcome("ok", replay=replay))
@@ -60,6 +65,7 @@ class Job:
             search = repair(self.target, snapshot, self.template, self.profile)
         else:
             search = learn(self.target, snapshot)
+        verify_search(task, search, snapshot)
         outcome = Outcome("healed" if replay else "learned", [], replay, search, time.process_time() - started)
         if search.best and search.best.accepted:
             return self._publish(snapshot, search.best, outcome)
@@ -79,5 +85,6 @@ class Job:
         # Through JSON, as the store keeps them.
         self.profile = Profile.model_validate_json(profile.model_dump_json())
         self.template = Template.model_validate_json(reading.template.model_dump_json(exclude_defaults=True))
+        self._subject = page_subject(self.target, snapshot.url, snapshot, self._subject)
         outcome.records = records
         return outcome

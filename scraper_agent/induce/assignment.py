@@ -82,7 +82,7 @@ class Assignment:
 def assign(options: FieldOptions, certain: bool = False) -> Assignment:
     """`certain` is for options that match the user's examples: none of them can lose to "absent"."""
     options = options if certain else rescored(options)
-    options = {wanted: rated[: 3 * CONTENDERS] for wanted, rated in options.items()}
+    options = {wanted: _not_borrowing(wanted, rated[: 3 * CONTENDERS], options) for wanted, rated in options.items()}
     if certain:
         return Assignment(options, _solve(options, absent=-1000.0))
     first = _solve(options)
@@ -91,6 +91,20 @@ def assign(options: FieldOptions, certain: bool = False) -> Assignment:
             option.add(_joint_signals(wanted, option, first, rated))
         rated.sort(key=lambda option: -option.score)
     return Assignment(options, _solve(options))
+
+
+def _not_borrowing(wanted: FieldSpec, rated: list[LocationGroup], options: FieldOptions) -> list[LocationGroup]:
+    """An optional column's options, less those that take a required field's text in the records that lack their own."""
+    if wanted.field.required or wanted.field.kind != "text" or not (rated and rated[0].in_list):
+        return rated
+    bests = (its[0].location for other, its in options.items() if its and other.field.required and its[0].score > 0)
+    taken = {pair for location in bests for found in location.found for pair in found}
+
+    def borrows(option: LocationGroup) -> bool:
+        shared = [found[0] in taken for found in option.location.found if found]
+        return any(shared) and not all(shared)
+
+    return [option for option in rated if not borrows(option)] or rated
 
 
 def _solve(options: FieldOptions, absent: float = 0.0) -> Winners:
@@ -136,6 +150,8 @@ def _joint_signals(
     signals = _signals_from_winners(wanted, option, winners)
     if option.signals.get("no longer drawn") and wanted.field.many:
         signals["abridged"] = float(any(_abridges(option, other) for other in rivals))
+    if option.in_list and not (wanted.field.required or wanted.field.many):
+        signals["part of a set"] = float(any(_overlooks(option, other) for other in rivals[:4]))
     if option.signals.get("cut") and _shares_element(wanted, option, winners):
         signals["cut"] = option.signals["cut"] / 2  # two values in one text have to be cut apart
     if is_numeric(wanted.field) and not wanted.field.many:
@@ -143,6 +159,14 @@ def _joint_signals(
     if wanted.appearance and wanted.field.kind == "text" and not (wanted.field.many or option.in_list):
         signals["other trimming"] = float(any(_is_worse_trimming(option, other) for other in rivals[:4]))
     return signals
+
+
+def _overlooks(option: LocationGroup, other: LocationGroup) -> bool:
+    """Whether a rival has all of an option's values, and more of them with the field's old words."""
+    is_even = not any(map(other.signals.get, ("uneven", "mixed labels", "unreadable")))
+    is_worded = other.signals.get("same label", 0.0) > 0.9 and other.score > option.score - 2
+    pairs = zip(option.key, other.key, strict=True)
+    return is_even and is_worded and option.key != other.key and all(mine in ("", theirs) for mine, theirs in pairs)
 
 
 def _shares_element(wanted: FieldSpec, option: LocationGroup, winners: Winners) -> bool:

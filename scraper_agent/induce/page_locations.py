@@ -33,6 +33,8 @@ from scraper_agent.verify.profile.value_pattern import MAX_SAMPLE
 
 MAX_ITEMS = 400
 SURROUNDS = ("header", "footer", "aside", "nav", "address")
+BOOKKEEPING = ("position", "bestRating", "worstRating", "viewport")
+"""What schema.org and HTML call the small figures that nearly every page states, and that describe no subject."""
 
 
 def page_locations(
@@ -50,7 +52,9 @@ def page_locations(
     known = _known_locations(snapshot, field.kind, field.many)
     for source, group in _groups(snapshot, wanted, example):
         first = group[0]
-        if (stated and not address_of(first)) or (example is None and _is_remote(snapshot, wanted, first)):
+        if stated and not address_of(first):
+            continue
+        if example is None and (_is_remote(snapshot, wanted, first) or _is_bookkeeping(wanted, first)):
             continue
         for read in reads_for(field, first, thorough):
             if read in ("text", "lines") and source == "page" and size(first) > longest * (1 if read == "text" else 30):
@@ -107,6 +111,11 @@ def _is_remote(snapshot: Snapshot, wanted: FieldSpec, node: Node) -> bool:
     named = any(node_words(part) & wanted.known for part in islice((node, *node.ancestors()), 4))
     named = named or (node.tag == "a" and wanted.field.kind == "link" and bool(words(node.text[:30]) & wanted.name))
     return not named and plain(node.own_text) not in wanted.remembered
+
+
+def _is_bookkeeping(wanted: FieldSpec, node: Node) -> bool:
+    name = node.attrs.get("key") if node.tag == "item" else node.attrs.get("itemprop") or node.attrs.get("name")
+    return name in BOOKKEEPING and not words(name) <= wanted.known
 
 
 def written(snapshot: Snapshot, field: Field, location: ValueLocation) -> FieldRule | None:

@@ -58,15 +58,24 @@ def assign_record(
 
 
 def _own_first(subject: Subject, wanted: FieldSpec, options: list[LocationGroup]) -> list[LocationGroup]:
-    """Marks the options that stand only in other items' cards. That is slow to tell, so only the best are looked at."""
+    """Marks the options that stand only in other items' cards. That is slow to tell, so only the best are looked at.
+
+    What the gate would refuse as another item's figure is no rival to the subject's own.
+    """
     if wanted.appearance is None or wanted.field.many or was_apart(wanted.appearance):
         return options
     is_text = wanted.field.kind in ("text", "link") and not wanted.is_figure
+    if wanted.is_figure:
+        options = [one for one in options if not _is_only_in_teasers(one)] or options
     for option in (one for one in options[: 2 * CONTENDERS] if not {"teaser", "in use"} & worth(one.signals).keys()):
         places = ((one.appearance.address, one.location.nodes[0]) for one in option.members)
         if all(not address and is_of_another_item(subject, node, is_text=is_text) for address, node in places):
             option.add({"in another card": 1.0, "drawn twice": 0.0})
     return sorted(options, key=lambda option: -option.score)
+
+
+def _is_only_in_teasers(option: LocationGroup) -> bool:
+    return not option.signals.get("in use") and all("teaser" in one.appearance.traits for one in option.members)
 
 
 def _taught(snapshot: Snapshot, spec: SearchSpec, fields: list[FieldSpec]) -> tuple[Assignment, list[Doubt]]:

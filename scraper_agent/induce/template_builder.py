@@ -184,6 +184,8 @@ class _Column:
             return None
         if not shown and _is_one_label(option) and _texts(option.location.found[0]) not in known:
             return None
+        if not shown and self._is_labelled_otherwise(option, usual):
+            return None
         if not shown and option.location.rule.struck and not self.rules[0].struck:
             return None
         if not shown and self.wanted.field.kind == "link" and _is_one_of_several(option):
@@ -194,6 +196,13 @@ class _Column:
                 if same and all(_texts(self._run(rule, scope)) in ([], _texts(self.found(scope))) for scope in usual):
                     return rule
         return None
+
+    def _is_labelled_otherwise(self, option: LocationGroup, usual: list[Scope]) -> bool:
+        """Whether its label is one that the ordinary rows have too, for something else."""
+        label = option.appearance.label
+        if not option.appearance.firm_label or label == self.won.appearance.label:
+            return False
+        return 2 * sum(any(label in node.text for node in scope.nodes) for scope in usual) > len(usual)
 
     def _faithful(self, location: ValueLocation, sample: list[Scope]) -> Iterator[FieldRule]:
         """A location's rules that the real engine runs to the same result, the most durable first."""

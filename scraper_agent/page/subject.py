@@ -87,13 +87,16 @@ class Subject:
         outermost = [part for part in (node, *node.ancestors()) if self.regions.is_boilerplate(part)][-1]
         return not (self.button and outermost.contains(self.button) and self.regions.gap(node, self.button) < 300)
 
-    def is_in_card(self, node: Node) -> bool:
-        """Whether a node lies in one of several like boxes that lead to other pages, or in an item of its own."""
+    def is_in_card(self, node: Node, label: str = "") -> bool:
+        """Whether a node lies in one of several like boxes that lead to other pages, or in an item of its own.
+
+        Cards all have the same `label`, whereas each row of a table of details has its own.
+        """
         for box in self._boxes(node):
             if _is_item(box) and self.name is not None and any(map(_is_item, self.name.ancestors())):
                 return True
             links = _links(box)
-            if links and any(_links(twin) - links for twin in _twins(box, node)):
+            if links and any(_links(twin) - links and label in twin.text for twin in _twins(box, node)):
                 return True
         return False
 

@@ -32,7 +32,7 @@ class PageSubject:
     headline: int
     """A fingerprint."""
     in_goal: tuple[str, ...] = ()
-    """The headline's words, if the target's goal names the subject by them."""
+    """The headline's words, if the target's goal names the subject by them. Otherwise a year that both name."""
     redirected: bool = False
     """Whether the address led elsewhere for the time being, as `/latest` does."""
     words: tuple[int, ...] = ()

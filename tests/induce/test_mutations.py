@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.mutations import verdict_on
-from fixtures_sites.mutator import content_change, redesign
+from fixtures_sites.mutator import content_change, meaning_change, redesign
 
 SIZES = [40, pytest.param(1000, marks=pytest.mark.full)]
 
@@ -29,3 +29,13 @@ def test_content_changes(count):
 @pytest.mark.parametrize("seed", [5738, 9998])
 def test_another_item_in_a_side_list_is_not_read_for_a_subject_that_has_gone(seed):
     assert verdict_on(redesign(seed))[0] == "escalated"
+
+
+@pytest.mark.parametrize("seed", [80196, 81091])
+def test_an_optional_field_is_neither_borrowed_nor_overlooked_after_a_redesign(seed):
+    assert verdict_on(redesign(seed))[0] in ("healed", "escalated")
+
+
+@pytest.mark.parametrize("seed", [70287, 81132, 81139, 81147, 81208])
+def test_substitute_lists_loose_words_and_shifted_rows_are_not_published(seed):
+    assert verdict_on(meaning_change(seed))[0] == "escalated"

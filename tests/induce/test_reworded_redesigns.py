@@ -99,3 +99,28 @@ def test_a_text_is_not_taken_from_the_card_of_another_item():
     job, _ = learned(old, examples=[{"maker": "Holt Forge"}], schema=schema(many=False, maker="text"))
     card = '<div class="tile"><a href="/{1}">{0}</a><span class="maker">Voss Works</span><span>£{1}</span></div>'
     assert job.run(page(f"<h1>Teapot</h1><p>Cast by hand.</p><div>{each(card, LATER)}</div>")).status == "escalated"
+
+
+def test_an_inflected_translation_of_the_fields_name_is_no_new_wording():
+    kinds = ["Optics", "Furniture", "Silver", "Decor", "Clocks"]
+    before, after = ([(name, kind) for (name, _), kind in zip(rows, kinds, strict=True)] for rows in (LOTS, LATER))
+    old = page(f"<div>{each('<p class=lot><b>{}</b> <i>{}</i></p>', before)}</div>", lang="de")
+    job, _ = learned(old, examples=records("name category", before[:2]))
+    outcome = job.run(page(table(["Name", "Kategorie"], after), lang="de"))
+    assert outcome.records == records("name category", after), outcome.why()
+
+
+def test_the_slashes_of_a_date_are_no_scale_of_the_figure_beside_it():
+    outcome = lots('<article><h3>{0}</h3><p><span class="price">£{1}</span> · <span>14/02/2026</span></p></article>')
+    assert outcome.records == records("name price", LATER), outcome.why()
+
+
+def test_a_breadcrumbs_position_is_no_rival_to_a_small_count():
+    fields = schema(False, name="text", bedrooms="integer")
+    old = page("<h1>Mill cottage</h1><p>Built in 1890</p><p class='rooms'>3 bedrooms</p>")
+    job, _ = learned(old, schema=fields, examples=[{"name": "Mill cottage", "bedrooms": 3}])
+    crumbs = '{"@type": "BreadcrumbList", "itemListElement": [{"@type": "ListItem", "position": 3}]}'
+    head = f'<script type="application/ld+json">{crumbs}</script>'
+    outcome = job.run(page("<h1>Quay flat</h1><p>Built in 2004</p><ul><li>1 bedroom</li></ul>", head))
+    assert outcome.records == [{"name": "Quay flat", "bedrooms": 1}], outcome.why()
+    assert all("position" not in rival.where for choice in outcome.search.best.choices for rival in choice.rivals)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.words import signature
 from scraper_agent.plan import FieldRule
 from scraper_agent.target.shape import Field, Record
+from scraper_agent.verify.checks.displaced_values import is_positional
 from scraper_agent.verify.profile.evidence import FEW
 from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
 from scraper_agent.verify.verdict import Doubt
@@ -54,12 +55,27 @@ def _pieces(text: str) -> set[str]:
 def check_relabelled(
     field: Field, rule: FieldRule, scopes: Sequence[Scope], records: Sequence[Record]
 ) -> Iterator[Doubt]:
-    """A record seems to lack an optional value, but has its label with more words, as in "Pay (thousands)"."""
-    if not rule.label:
+    """A record seems to lack an optional value, but its label or header has more words, as in "Pay (thousands)"."""
+    if not (label := rule.label or rule.column) or field.required:
         return
-    label = rule.label.casefold()
     lacking = [scope for scope, record in zip(scopes, records, strict=True) if field.of(record) is None]
-    texts = (node.own_text for scope in lacking for part in scope.nodes for node in islice(part.walk(), 200))
-    longer = re.compile(rf"{re.escape(label)} ?[(（,] ?\w[^:]{{0,24}}:?")
-    if text := next((text for text in texts if longer.fullmatch(text.casefold())), None):
-        yield Doubt("new_wording", f"{field.name}: a record has {text!r} in place of {rule.label!r}", field.name)
+    parts = [part for scope in lacking for part in scope.nodes]
+    if not rule.label:
+        parts = list(islice(scopes[0].nodes[0].ancestors(), 2))[-1:] if len(lacking) == len(scopes) else []
+    texts = (node.own_text for part in parts for node in islice(part.walk(), 200))
+    longer = rf"{re.escape(label.casefold())} ?[(（,] ?\w[^:]{{0,24}}:?"
+    if text := next((text for text in texts if re.fullmatch(longer, text.casefold())), None):
+        yield Doubt("new_wording", f"{field.name}: a record has {text!r} in place of {label!r}", field.name)
+
+
+def check_shared(columns: ObservedFields, before: Sequence[Record]) -> Iterator[Doubt]:
+    """A text is read by position, and in a record that lacks it takes the very text that another field reads."""
+    filled = {name: values for name, values in columns.items() if len(values) > 1}
+    counted = [name for name, (first, *_) in filled.items() if first.field.kind == "text" and is_positional(first.rule)]
+    for ones, others in combinations(filled.values(), 2) if counted else ():
+        one, other, read = ones[0].field, others[0].field, {(value.node, value.text) for value in ones}
+        shared = [value.text for value in others if (value.node, value.text) in read]
+        if shared and len(shared) < len(others) and all(one.of(old) != other.of(old) for old in before):
+            for name, owner in permutations((one.name, other.name)):
+                message = f"{name} would be {shared[0][:60]!r}, which is that record's {owner}"
+                yield from [Doubt("displaced", message, name)] if name in counted else ()

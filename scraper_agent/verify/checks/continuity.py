@@ -58,13 +58,19 @@ def check_history(shape: Shape, records: list[Record], profile: Profile) -> Iter
 def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[Record, Record]]:
     """Old and new records that are the same thing, going by the field that identifies most of them."""
     best: list[tuple[Record, Record]] = []
-    for field in shape.fields:
-        if field.kind in ("text", "link") and not field.many:
-            known = {field.of(record): record for record in before if field.of(record)}
-            if len(known) >= 0.9 * len(before):
-                pairs = [(known[field.of(record)], record) for record in now if field.of(record) in known]
-                best = max(best, pairs, key=len)
+    naming = [field for field in shape.fields if field.kind in ("text", "link") and not field.many]
+    for field in naming:
+        known = {field.of(record): record for record in before if field.of(record)}
+        if len(known) >= 0.9 * len(before):
+            pairs = [(known[field.of(record)], record) for record in now if field.of(record) in known]
+            if 2 * len(pairs) < len(before) and field.kind == "text":  # a few may share a town or a maker by chance
+                pairs = [pair for pair in pairs if 2 * _shared(naming, *pair) >= len(naming)]
+            best = max(best, pairs, key=len)
     return best
+
+
+def _shared(fields: list[Field], one: Record, other: Record) -> int:
+    return sum(field.of(one) == field.of(other) for field in fields)
 
 
 def _unit_change(old: Appearance, new: Appearance) -> str | None:

@@ -17,7 +17,7 @@ from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.agreement import confirmed_fields
-from scraper_agent.verify.checks.columns import check_dated_header, check_relabelled, check_swapped
+from scraper_agent.verify.checks.columns import check_dated_header, check_relabelled, check_shared, check_swapped
 from scraper_agent.verify.checks.continuity import paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.history import check_day_and_month, check_moves, check_stand_ins
@@ -69,6 +69,7 @@ class Weighing:
         yield from self._against_history(profile)
         yield from self._differing_sources
         yield from check_swapped(self.columns, profile.records, self._records)
+        yield from check_shared(self.columns, profile.records)
         if profile.evidence is None:
             yield from check_borrowed(self.columns, profile.borrowed)
             return
@@ -77,8 +78,9 @@ class Weighing:
         for check in self._checks.values():
             yield from check.doubts()
             yield from check_dated_header(check.values[0])
-            yield from check_relabelled(check.field, check.values[0].rule, self._scopes, self._records)
             yield from check_stated_currency(self.snapshot, check, profile.evidence) if self._same_template else ()
+        for field in (field for field in shape.fields if field.name in self.template.fields):
+            yield from check_relabelled(field, self.template.fields[field.name], self._scopes, self._records)
         known = [id(record) in self._last for record in self._records]
         yield from check_sum_rows(shape, self.extraction, known)
         if is_drawn_list(self._scopes):

@@ -48,8 +48,10 @@ def check_stand_ins(field: Field, pairs: Pairs, earlier: Sequence[Any]) -> Itera
             replaced[new].add(old)
     known = set(earlier) if replaced else set()
     # A state, such as "Sold out", is one of a few values that many records share.
-    for new, olds in replaced.items() if len(known) > max(FEW, len(earlier) / 2) else ():
-        if len(olds) > 1 and new not in known and (field.kind == "link" or _is_message(new, olds)):
+    is_varied = len(known) > max(FEW, len(earlier) / 2)
+    for new, olds in replaced.items():
+        is_stand_in = new.endswith(ELLIPSES) or (is_varied and (field.kind == "link" or _is_message(new, olds)))
+        if len(olds) > 1 and new not in known and is_stand_in:
             message = f"{field.name}: {new[:60]!r} now stands for {counted(len(olds), 'different value')}"
             yield Doubt("changed_value", message, field.name)
             return
@@ -76,7 +78,4 @@ def _is_message(text: str, replaced: set[str]) -> bool:
     if any(map(str.isdigit, text)) or all(any(map(str.isdigit, old)) for old in replaced):
         return False
     words = words_in(text)
-    is_sentence = (
-        len(words) >= FEW and len(text) > 2 * FEW and sum(not word[0].isupper() for word in words) > len(words) / 2
-    )
-    return is_sentence or text.endswith(ELLIPSES)
+    return len(words) >= FEW and len(text) > 2 * FEW and sum(not word[0].isupper() for word in words) > len(words) / 2

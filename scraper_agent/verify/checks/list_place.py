@@ -46,7 +46,8 @@ def check_list_place(
             message = f"{divider.text[:60]!r} is new in the list, and {counted(count - before, 'record')} follow it"
             yield Doubt("divided_list", message, RECORDS)
             break
-    if 2 * sum(known) < count and (heading := _other_heading(snapshot, scopes, profile, evidence)):
+    are_others = 2 * sum(known) < max(count, len(profile.records) + 1)
+    if are_others and (heading := _other_heading(snapshot, scopes, profile, evidence)):
         yield Doubt("other_list", f"the records now stand under {heading[:60]!r}", RECORDS)
 
 

@@ -37,7 +37,8 @@ def check_own_box(
         if old is None or value.is_stated or was_apart(old.appearance):
             continue
         is_text = value.field.kind == "text" and not value.is_figure
-        if is_of_another_item(subject, value.node, is_text=is_text) or (not is_text and regions.is_teaser(value.node)):
+        is_in_card = is_of_another_item(subject, value.node, is_text=is_text, label=value.rule.label or "")
+        if is_in_card or (not is_text and regions.is_teaser(value.node)):
             yield Doubt("other_item", f"{name}: {value.text[:60]!r} now stands in the card of another item", name)
 
 
@@ -47,11 +48,11 @@ def was_apart(before: Appearance) -> bool:
     return bool({"aside", "teaser", *in_series}.intersection(before.traits))
 
 
-def is_of_another_item(subject: Subject, node: Node, *, is_text: bool) -> bool:
+def is_of_another_item(subject: Subject, node: Node, *, is_text: bool, label: str = "") -> bool:
     """The subject's authors and tags stand in like boxes with links too. So a text's card must have a price."""
     boxes = (box for box in islice(node.ancestors(), 3) if not (subject.name and box.contains(subject.name)))
     is_offer = not is_text or any(len(box.text) < 200 and SIGN.search(box.text) for box in boxes)
-    return is_offer and subject.is_in_card(node)
+    return is_offer and subject.is_in_card(node, label)
 
 
 def _is_pushed_aside(value: ObservedValue, sections: Collection[int]) -> bool:

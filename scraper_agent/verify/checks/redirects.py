@@ -23,6 +23,9 @@ PERMANENT = (301, 308)
 STEADY_RUNS = 3
 """An address that showed one subject in this many runs, and never another, is taken to be that subject's."""
 MOST_WORDS = 12
+NOTICE_REACH = 12
+"""How many elements before and after the headline are searched for a notice."""
+YEAR = re.compile(r"(?:19|20)\d\d")
 FRONT_PAGE = re.compile(r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?(?:/home)?")
 
 
@@ -58,6 +61,8 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
         return []
     if not is_same_id and is_redirected(task.address, snapshot):
         return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
+    if not is_approved and (notice := _notice_about(old, snapshot)):
+        return [Doubt("other_item", f"the page has another headline, and says of the last one: {notice[:100]!r}")]
     is_steady = (old.runs or 0) >= STEADY_RUNS and task.url == task.target.urls[0] and not is_approved
     if (
         is_steady
@@ -72,17 +77,31 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
 def page_subject(target: Target, asked: str, snapshot: Snapshot, last: PageSubject | None) -> PageSubject:
     own, wanted = _headline_words(snapshot), set(normalise_words(target.goal).split())
     named = tuple(word for word in own if word in wanted)
-    is_named = len(named) > 1 and len(named) >= 0.75 * len(own)
+    if len(named) < max(2, 0.75 * len(own)):
+        named = tuple(word for word in named if YEAR.fullmatch(word))
     is_pointer = is_redirected(asked, snapshot) and not has_moved(asked, snapshot)
     has_varied = last is not None and (last.runs is None or _is_another(last, snapshot, is_list=target.shape.many))
     runs = None if has_varied else 1 + (last.runs or 0 if last else 0)
-    return PageSubject(subject_of(snapshot), named if is_named else (), is_pointer, _subject_words(snapshot), runs)
+    return PageSubject(subject_of(snapshot), named, is_pointer, _subject_words(snapshot), runs)
 
 
 def _is_another(old: PageSubject, snapshot: Snapshot, *, is_list: bool) -> bool:
     """Any other word may make it another list. An item may be renamed, and keeps half of its words."""
     before, now = set(old.words), set(_subject_words(snapshot))
     return bool(before) and (before != now if is_list else 2 * len(before & now) < len(before))
+
+
+def _notice_about(old: PageSubject, snapshot: Snapshot) -> str | None:
+    """A sentence beside the headline that names the last subject, as one does that says why another is shown."""
+    headline, before = regions_of(snapshot).headline, set(old.words)
+    if headline is None or len(before) < 2 or 2 * len(before.intersection(_subject_words(snapshot))) > len(before):
+        return None
+    for node in snapshot.page.nodes[max(0, headline.index - NOTICE_REACH) : headline.end + NOTICE_REACH]:
+        if node.own_text and node.block and not node.hidden and len(node.text) < 200 and not node.closest("a", "head"):
+            said = set(map(fingerprint, words_in(node.text.casefold())))
+            if before <= said and len(said - before) > 2:
+                return node.text
+    return None
 
 
 def _shares_records(task: PageTask, candidate: Candidate) -> bool:

@@ -63,7 +63,8 @@ class ValueCheck:
     def is_as_before(self, value: ObservedValue) -> bool:
         last, now = self.last.get(id(value.row.record)), value.value
         if isinstance(last, int | float) and isinstance(now, int | float):
-            return isclose(last, now, rel_tol=NEAR)
+            # A lone figure may be near its last one by chance, as when a price rises and the tax is then left out.
+            return isclose(last, now, rel_tol=0 if self.same_markup and len(self.values) == 1 else NEAR)
         return last is not None and comparable(last) == comparable(now)
 
     def are_as_before(self, values: Sequence[ObservedValue]) -> bool:
@@ -97,16 +98,19 @@ class ValueCheck:
 
     def _new_zeros(self) -> list[ObservedValue]:
         """Shops show 0 for a price that they do not know. For an item that is free, they write a word."""
-        is_price = concepts_of(self.field) & {"price", "pay"} and not price_kinds(self.field.name) - {"current"}
-        zeros = [value for value in self.values if value.value == 0] if is_price and not self.known.zero else []
-        return [value for value in zeros if value.is_figure and any(map(str.isdigit, value.node.text))]
+        if self.known.zero or not is_numeric(self.field) or not concepts_of(self.field) & {"price", "pay"}:
+            return []
+        zeros = [value for value in self.values if value.value == 0 and any(map(str.isdigit, value.node.text))]
+        return zeros if zeros and not price_kinds(self.field.name) - {"current"} else []
 
     def _is_as_familiar(self, value: ObservedValue) -> bool:
         """Whether it is like a value around which nothing is new, and has nothing of its own to be judged by."""
         known = self.known
-        if value.like not in self._familiar or self._wording.has_jumped(value):
+        if value.like is None or value.like not in self._familiar or self._wording.has_jumped(value):
             return False
-        return all(value.echoes.get(name) for name in known.echoes) and (known.second_match or not value.second_match)
+        if known.echoes and not all(map(value.echoes.get, known.echoes)):
+            return False
+        return known.second_match or not value.like.twins or not value.second_match
 
     @cached_property
     def _familiar(self) -> set[ObservedValue]:

@@ -11,8 +11,10 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
+from scraper_agent.extract.records import value_of
+from scraper_agent.extract.values import Unreadable
 from scraper_agent.page.translations import is_about_delivery, price_kinds, translated
-from scraper_agent.page.vocabulary import CONCEPTS
+from scraper_agent.page.vocabulary import CONCEPTS, QUALIFIERS
 from scraper_agent.page.words import words
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.new_words import (
@@ -86,8 +88,10 @@ class WordingCheck:
             return len(new) == len(phrase.words) and not (self._is_beside_all(new[0]) and self._texts_tell)
         if phrase.side == "label":
             return replaces or self.same_markup or not self._is_longer_name(value, phrase)
-        is_in_date = value.field.kind in ("date", "datetime") and phrase.side == "inside" and self.same_markup
-        if is_in_date and sum(len(word) > 1 and not word.isupper() for word in new) > 1:
+        is_in_date = value.field.kind in ("date", "datetime") and phrase.side == "inside"
+        if is_in_date and any(_labels_the_date(word, value) for word in new):
+            return True
+        if is_in_date and self.same_markup and sum(len(word) > 1 and not word.isupper() for word in new) > 1:
             return True  # one word may be an ordinal's ending or a time zone
         if value.field.kind in ("date", "datetime") and not self.same_markup and _names_its_date(value.field):
             is_label = phrase.side == "before" and not phrase.has_figure and not phrase.is_own_line
@@ -200,12 +204,24 @@ def quoted(phrase: Phrase) -> str:
     """A phrase as a message shows it: without the value's own figure and sign."""
     if phrase.side != "inside":
         return phrase.text
-    return " ".join(SIGN.sub(" ", re.sub(FIGURE, " ", phrase.text, count=1)).split()) or phrase.text
+    rest = re.sub(rf"{FIGURE}(?:[-/]\d+[-/]\d+)?", " ", phrase.text, count=1)
+    return " ".join(SIGN.sub(" ", rest).split()) or phrase.text
 
 
 def _names_its_date(field: Field) -> bool:
     """Whether a field asks for one of several dates that a record may have, as `closing_date` does."""
     return bool(words(field.path[-1]) - CONCEPTS["date"] - words("day time datetime timestamp"))
+
+
+def _labels_the_date(word: str, value: ObservedValue) -> bool:
+    """Whether a word leads up to the date in a longer text, with a colon or as the name of another kind of date."""
+    found = re.search(rf"\b{re.escape(word)}\b( ?[:：])?([^·|•]{{1,30}})", value.text)
+    if found is None or not (found[1] or words(word) & QUALIFIERS):
+        return False
+    try:
+        return bool(value_of(value.snapshot, value.field, value.node, found[2], value.rule.notation) == value.value)
+    except Unreadable:
+        return False
 
 
 def _continues(phrase: Phrase) -> bool:

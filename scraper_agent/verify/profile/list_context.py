@@ -20,7 +20,7 @@ REACH = 80
 
 
 def is_drawn_list(scopes: Sequence[Scope]) -> bool:
-    return bool(scopes) and scopes[0].source == "page" and scopes[0].layout in ("elements", "runs")
+    return bool(scopes) and scopes[0].source == "page" and scopes[0].layout != "page"
 
 
 def heading_above(record: Node) -> Node | None:
@@ -42,7 +42,7 @@ def heading_mark(heading: Node | None) -> int:
 
 def dividers(scopes: Sequence[Scope]) -> Iterator[tuple[int, Node]]:
     """Each heading or line of text that parts the records, with the number of records before it."""
-    for number, (one, other) in enumerate(pairwise(scopes), 1):
+    for number, (one, other) in enumerate(pairwise(scopes if scopes[0].layout != "columns" else ()), 1):
         last, first = one.nodes[-1], other.nodes[0]
         fork = next((above for above in first.ancestors() if above.contains(last)), None)
         if closing := _closing_heading(one):

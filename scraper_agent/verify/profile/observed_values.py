@@ -124,7 +124,8 @@ class ObservedValue:
         if is_cut and self.text in self.node.text and self.node.text != self.text:
             return found + self._around_cut()
         found += self._left_out()
-        found += [*self._beside("before", 1 - is_firm), *self._beside("after", 2)]
+        before = [one for one in self._beside("before", 1) if not is_firm or (one.near and label not in one.text)]
+        found += [*before, *self._beside("after", 2)]
         return found + list(footnote(self.snapshot, self.node))
 
     @cached_property
@@ -186,13 +187,18 @@ class ObservedValue:
         return [part for part in ends if isinstance(part, Node) and part.text in self.text and part.text != self.text]
 
     @cached_property
-    def second_match(self) -> Node | None:
-        """In a list, a sibling with another text that the rule finds too. Only their order tells the two apart."""
+    def twins(self) -> list[Node]:
+        """For a text in a list, the later siblings with the same markup."""
         node = self.node
         if self.field.kind != "text" or self.scope.layout != "elements" or node in self.scope.nodes or not node.parent:
-            return None
+            return []
         later = (other for other in node.parent.children if other.index > node.index and other.tag == node.tag)
-        twins = [other for other in later if signature(other) == signature(node) and other.text not in ("", node.text)]
+        return [other for other in later if signature(other) == signature(node)]
+
+    @cached_property
+    def second_match(self) -> Node | None:
+        """A twin with another text that the rule finds too. Only their order tells the two apart."""
+        twins = [other for other in self.twins if other.text not in ("", self.node.text)]
         found = matches(self.snapshot, self.rule, self.scope) if twins else []
         return next((twin for twin in twins if twin in found), None)
 
@@ -220,7 +226,7 @@ class ObservedValue:
     def _beside(self, side: Any, most: int) -> list[Phrase]:
         """The words of a second amount belong to that amount. A sign alone does not count towards `most`."""
         found: list[Phrase] = []
-        for phrase in phrases_beside(self.snapshot, self.scope, self.node, self.others, side) if most else ():
+        for phrase in phrases_beside(self.snapshot, self.scope, self.node, self.others, side):
             if _has_amount(phrase.text):
                 break
             found.append(phrase)

@@ -26,8 +26,10 @@ SIGN = re.compile(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
 OPERATOR = re.compile(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
 """The symbols that make a figure a bound, an estimate or a factor."""
 LETTERS = letters(without=UNSPACED)
-WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|/ ?\d+\b|[{UNSPACED}]|{LETTERS}[²³]?")
-"""Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale such as `/10`."""
+SCALE = r"(?<!/\d)(?<!/\d\d)/ ?\d+\b(?!/\d)"
+"""The `/10` of a rating, but no part of a date."""
+WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|{SCALE}|[{UNSPACED}]|{LETTERS}[²³]?")
+"""Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale."""
 CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
 STOPS = frozenset({*HEADINGS, "a", "button", "select", "input", "form", "table", "ul", "ol"})
 LONGEST_PHRASE = 48
@@ -99,7 +101,8 @@ def phrases_beside(
             for position, other in enumerate(beside):
                 if isinstance(other, str):
                     text, element = squeeze(other), None
-                    follows = side == "before" and _holds_any(next(iter(beside[position + 1 :]), ""), others)
+                    earlier = next(iter(beside[position + 1 :]), "") if side == "before" else ""
+                    follows = isinstance(earlier, Node) and not earlier.block and _holds_any(earlier, others)
                     if follows and not text.endswith(":"):
                         return  # the unit of the value before it
                 elif other.hidden or other.struck or other.tag in NON_CONTENT_TAGS or _labels_former_price(other):

@@ -19,6 +19,8 @@ CURRENCY = re.compile(rf"[{SIGNS}]|\b(?:{_CURRENCY_WORDS})(?![^\W\d])")
 ADDRESS = re.compile(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
 FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
 """These often differ between two values of one field."""
+CODE_MARKS = {"numeric", "leading digit", "capitalised"}
+"""Each maker mixes letters and digits in its own way."""
 ZEROS = str.maketrans("123456789", "000000000")
 WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
@@ -42,13 +44,19 @@ class ValuePattern:
 
     def mark_gap(self, other: ValuePattern) -> float:
         """How many features one has and the other lacks."""
-        marks = sorted({*self.marks, *other.marks})
+        marks = sorted({*self.marks, *other.marks} - (CODE_MARKS if self.are_codes and other.are_codes else set()))
         return sum(abs(self.has(mark) - other.has(mark)) * (0.5 if mark in FICKLE_MARKS else 1) for mark in marks)
 
     def pattern_overlap(self, other: ValuePattern) -> float:
         """From 0 to 1."""
         shared = sum(min(share, other.patterns.get(pattern, 0)) for pattern, share in self.patterns.items())
         return shared / max(sum(self.patterns.values()), sum(other.patterns.values()), 1e-9)
+
+    @property
+    def are_codes(self) -> bool:
+        """Whether each value is one word of both letters and digits."""
+        is_one_word = self.has("one word") == self.has("digits") == 1 and not self.has("currency")
+        return is_one_word and all("a" in pattern for pattern in self.patterns)
 
     def has(self, mark: str) -> float:
         return self.marks.get(mark, 0.0)
