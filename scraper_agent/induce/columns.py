@@ -121,8 +121,8 @@ class Columns:
 
     def _only_counts(self, column: Column, rule: FieldRule) -> bool:
         """Whether a record lacks the nth element whenever it lacks any before it, so that its presence says nothing."""
-        if not (rule.index or COUNTED.search(rule.selector)):
-            return bool(rule.sibling) and not rule.selector
+        if not (rule.sibling or rule.index or COUNTED.search(rule.selector)):
+            return False
         texts = {nodes[0].text for nodes in column.nodes if nodes}
         shorter = (scope for scope, nodes in zip(self.scopes, column.nodes, strict=True) if not nodes)
         return any(text in node.text for scope in shorter for node in scope.nodes for text in texts)

@@ -93,7 +93,7 @@ def _element_parts(
 def _class_part(name: str, place: int) -> SelectorPart:
     later = 0.05 * place
     module = MODULE.fullmatch(name)
-    if module and is_generated(module[2]) and not is_generated(module[1]):
+    if module and is_generated(module[2]) and not is_generated(name[: module.start(2)]):
         return ROLE + later, f"[class*={quoted(name[: module.start(2)])}]"
     price = GENERATED if is_generated(name) else LOOK if is_utility(name) or len(name) < 3 else NAME
     return price + later, f".{escaped(name)}"

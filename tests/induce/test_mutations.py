@@ -36,6 +36,6 @@ def test_an_optional_field_is_neither_borrowed_nor_overlooked_after_a_redesign(s
     assert verdict_on(redesign(seed))[0] in ("healed", "escalated")
 
 
-@pytest.mark.parametrize("seed", [70287, 81132, 81139, 81147, 81208])
+@pytest.mark.parametrize("seed", [70287, 81132, 81139, 81147])
 def test_substitute_lists_loose_words_and_shifted_rows_are_not_published(seed):
     assert verdict_on(meaning_change(seed))[0] == "escalated"

@@ -108,3 +108,13 @@ def test_an_optional_column_does_not_vanish_when_its_header_gains_a_unit():
     fields, examples = schema(route="text", fare="number?"), records("route fare", FARES[:2])
     job, _ = learned(fares("{}"), schema=fields, examples=examples)
     assert job.run(fares("0.{}", "Fare (tusen)")).status == "escalated"
+
+
+def test_a_build_tools_class_tells_a_value_from_its_neighbours():
+    def card(number, name, guide, code):
+        led = f'<p class="css-1x9k2b7">{guide}</p>' * (number % 3 != 2)
+        return f'<li><h3>{name}</h3>{led}<p class="css-7qw3n0c">{code}</p>{"<p>Full</p>" * (number == 4)}</li>'
+
+    html = page(f"<ul>{''.join(card(number, *row) for number, row in enumerate(WALKS))}</ul>")
+    _, read = learned(html, schema=schema(name="text", code="text"), examples=records("name code", [WALKS[0][::2]]))
+    assert [record["code"] for record in read] == [code for _, _, code in WALKS]

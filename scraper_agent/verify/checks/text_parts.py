@@ -39,12 +39,13 @@ def whole_text(value: ObservedValue) -> tuple[Node, str] | None:
     """For a text that ends in an ellipsis: the element and the attribute that hold all of it."""
     if value.field.kind != "text" or not value.uncut_text.endswith(ELLIPSES) or value.is_stated:
         return None
-    start = value.uncut_text.rstrip(".… ")
+    starts = {text.rstrip(".… ") for text in (value.uncut_text, value.text) if text.endswith(ELLIPSES)} - {""}
     nodes: Sequence[Node] = [*islice(value.node.walk(), 4), *islice(value.node.ancestors(), 2)]
     rest = [node for part in value.scope.nodes if value.scope.layout != "page" for node in islice(part.walk(), 60)]
     for node in filter(value.scope.contains, [*nodes, *rest]):
         for name, text in node.attrs.items():
-            if start and (whole := squeeze(text)).startswith(start) and len(whole.rstrip(".… ")) > len(start):
+            whole = squeeze(text).rstrip(".… ")
+            if any(whole.startswith(start) and whole != start for start in starts):
                 return node, name
     return None
 
