@@ -333,7 +333,7 @@ def _heading_finders(scopes: list[Scope]) -> Iterator[tuple[ColumnKey, float]]:
         for earlier in [child for child in siblings if child.index < part.index][-2:]:
             if earlier.tag != "head" and earlier.end - earlier.index < 10 and 0 < len(earlier.text) < 100:
                 for node in earlier.walk():
-                    outer = selector_parts(node.parent)[0][1] if node is not earlier and node.parent else ""
+                    outer = selector_parts(node.parent)[0][1] if node.parent else ""
                     seen |= {piece: price for price, piece in selector_parts(node)[:3]}
                     seen |= {f"{outer} > {piece}": price + TAG for price, piece in selector_parts(node)[:1] if outer}
     yield from ((((("heading", True),), piece), price + 1) for piece, price in seen.items())

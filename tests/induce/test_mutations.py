@@ -31,11 +31,15 @@ def test_another_item_in_a_side_list_is_not_read_for_a_subject_that_has_gone(see
     assert verdict_on(redesign(seed))[0] == "escalated"
 
 
-@pytest.mark.parametrize("seed", [80196, 81091])
+@pytest.mark.parametrize("seed", [80196, 81091, 82061])
 def test_an_optional_field_is_neither_borrowed_nor_overlooked_after_a_redesign(seed):
     assert verdict_on(redesign(seed))[0] in ("healed", "escalated")
 
 
-@pytest.mark.parametrize("seed", [70287, 81132, 81139, 81147])
+@pytest.mark.parametrize("seed", [70287, 81132, 81139, 81147, 81339, 82187, 82397])
 def test_substitute_lists_loose_words_and_shifted_rows_are_not_published(seed):
     assert verdict_on(meaning_change(seed))[0] == "escalated"
+
+
+def test_an_example_from_a_later_group_teaches_all_the_groups():
+    assert verdict_on(redesign(82074))[0] == "healed"

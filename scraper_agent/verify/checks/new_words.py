@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 
 from scraper_agent.extract.records import value_of
@@ -20,6 +21,8 @@ LINKING_WORDS = frozenset(
     {"of", "on", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
 )
 """They join the words of a label, as in "Date of award"."""
+QUANTITY = re.compile(r"10{0,3} ?[^\W\d]")
+"""The amount for which a unit price is given, as in "100 g"."""
 
 
 def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int], *, synonyms: bool) -> list[str]:
@@ -75,6 +78,7 @@ def qualifies(phrase: Phrase, language: str | None) -> bool:
     if phrase.has_figure and not phrase.near:
         return False
     is_unit = len(said) <= 3 and not phrase.is_marked_as_note and not unit_words(language).isdisjoint(said)
+    is_unit = is_unit or (QUANTITY.match(phrase.text) is not None and said[0] in unit_words(language))
     return is_unit or bool(price_kinds(phrase.text) & {"condition", "net", "unit", "lowest"})
 
 

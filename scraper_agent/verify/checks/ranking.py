@@ -84,7 +84,11 @@ def check_support(field: Field, before: Appearance | None, winner: RankedField) 
 
 def check_absence(field: Field, before: Appearance | None, best: RankedField | None) -> Doubt | None:
     """For a field that lost to "absent". `best` is its best place that no other field took."""
-    if best is None or before is None or field.required or best.score <= -ABSENT_LEAD:
+    if best is None or before is None or field.required:
+        return None
+    # A column with a header that nothing else reads may be the same one under another name.
+    is_spare_column = best.in_list and best.appearance.firm_label and not best.signals.get("unwanted label")
+    if best.score <= -ABSENT_LEAD * (2 if is_spare_column else 1):
         return None
     return Doubt("maybe_absent", f"{field.name} is gone, or else is now {best.option().sample[:60]!r}", field.name)
 

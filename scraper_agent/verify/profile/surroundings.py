@@ -115,7 +115,8 @@ def phrases_beside(
                 ):
                     return
                 else:
-                    text, element = other.text, other
+                    is_same_entry = side == "after" and is_first and part.tag == other.tag == "dd"
+                    text, element = other.text, None if is_same_entry else other
                     same_line = same_line and not (other.block or other.tag == "br")
                 if len(text) > LONGEST_PHRASE:
                     return
