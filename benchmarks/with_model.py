@@ -30,7 +30,6 @@ from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.verify.task import PageTask
 
-PATIENT = {"model": {"timeout": 900}, "limits": {"seconds": 2700}}
 GROUPS = ("real", "two sites", "cut out")
 
 
@@ -80,13 +79,14 @@ class Escalated(NamedTuple):
     alone: Outcome
 
 
-def measure(model: str, case: ModelCase) -> tuple[str, int, str] | None:
+def measure(model: str, window: int | None, case: ModelCase) -> tuple[str, int, str] | None:
     """None for a case that needs no model."""
-    return ask(model, found) if (found := escalated(case)) else None
+    return ask(model, found) if (found := escalated(case, window)) else None
 
 
-def escalated(case: ModelCase) -> Escalated | None:
-    job, before, after = Job(case.target | PATIENT), case.before(), case.after()
+def escalated(case: ModelCase, window: int | None = None) -> Escalated | None:
+    patient = {"model": {"timeout": 900, "context_tokens": window}, "limits": {"seconds": 2700}}
+    job, before, after = Job(case.target | patient), case.before(), case.after()
     job.run(before)
     if job.template is None or (alone := job.run(after)).status != "escalated" or alone.search is None:
         return None
@@ -135,13 +135,16 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="only the sites set aside, as totals")
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
     parser.add_argument("--cut", type=int, default=40, help="how many cases, of all sites, get their data cut out")
+    parser.add_argument("--context-tokens", type=int, help="the model's window")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     found = cases(options.redesigns, options.pagesets, options.cut)
     chosen = [case for case in found if case.is_held_out == options.held_out and case.group in options.groups]
     tally, requests = defaultdict[str, Counter[str]](Counter), []
     with ProcessPoolExecutor(options.jobs) as pool:
-        for case, result in zip(chosen, pool.map(partial(measure, options.model), chosen), strict=True):
+        for case, result in zip(
+            chosen, pool.map(partial(measure, options.model, options.context_tokens), chosen), strict=True
+        ):
             if result is not None:
                 verdict, calls, account = result
                 tally[case.group][verdict] += 1

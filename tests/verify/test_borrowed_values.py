@@ -118,3 +118,11 @@ def test_a_build_tools_class_tells_a_value_from_its_neighbours():
     html = page(f"<ul>{''.join(card(number, *row) for number, row in enumerate(WALKS))}</ul>")
     _, read = learned(html, schema=schema(name="text", code="text"), examples=records("name code", [WALKS[0][::2]]))
     assert [record["code"] for record in read] == [code for _, _, code in WALKS]
+
+
+@pytest.mark.parametrize(("after_by", "is_published"), [("3 timer siden", False), ("7 Seas Press", True)])
+def test_a_count_does_not_stand_in_for_a_name(after_by, is_published):
+    html = page("<h1>Ferry times change</h1><p>By <span class='who'>{}</span></p>")
+    example = {"title": "Ferry times change", "author": "Mara Lind"}
+    job, _ = learned(html.format("Mara Lind"), schema=schema(False, title="text", author="text"), examples=[example])
+    assert bool(job.run(html.format(after_by)).records) == is_published

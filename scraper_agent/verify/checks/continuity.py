@@ -23,7 +23,7 @@ ENOUGH = 3
 def check_field(field: Field, old: Appearance, new: Appearance, same_template: bool) -> Iterator[Finding]:
     """Whether a field's values, taken together, are of another kind than before."""
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
-    changes = [_unit_change(old, new)]
+    changes = [_unit_change(old, new), _name_change(old, new)]
     if same_template and (form := _form_change(field, old, new)):
         yield Finding("discontinuity", f"{field.name} {form}", field.name, evidence, by_looks=True)
     if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
@@ -76,6 +76,12 @@ def _shared(fields: list[Field], one: Record, other: Record) -> int:
 def _unit_change(old: Appearance, new: Appearance) -> str | None:
     change = clash(old.units, new.units)
     return f"changed its unit: {change}" if change else None
+
+
+def _name_change(old: Appearance, new: Appearance) -> str | None:
+    was_name = old.form.has("capitalised") == 1 and not (old.form.has("digits") or old.form.has("one word"))
+    counts = all(text[:1].isdigit() and text.islower() and " " in text for text in new.samples)
+    return "was a name, and now counts something" if was_name and counts else None
 
 
 def _form_change(field: Field, old: Appearance, new: Appearance) -> str | None:
