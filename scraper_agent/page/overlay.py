@@ -55,7 +55,8 @@ def find_overlays(snapshot: Snapshot) -> list[Overlay]:
     """Visible overlays, in frames and shadow roots too. Blocking ones come first, and the likely topmost of those."""
     controls = _controls(snapshot)
     floating = [node for node in snapshot.page.nodes if not node.hidden and _floats(node)]
-    notices = _outermost([notice for control in controls if (notice := _notice_around(control))])
+    around = {notice for control in controls if (notice := _notice_around(control))}
+    notices = _outermost([notice for notice in around if not _only_holds_one(notice, around)])
     others = [node for node in floating if not any(node.contains(n) or n.contains(node) for n in notices)]
     modals = _outermost([node for node in others if _is_modal(node, controls, snapshot)])
     dimmed = any(_viewport_share(node, snapshot) > 0.9 and not seen_text(node, 1) for node in floating)
@@ -113,6 +114,15 @@ def _notice_around(control: Control) -> Node | None:
         if node.tag != "html" and (COOKIES.search(beside) or CONSENT_NAMES.search(_names(node))):
             return node
     return control.node.parent if COOKIES.search(normalise_words(control.node.text)) else None
+
+
+def _only_holds_one(node: Node, notices: set[Node]) -> bool:
+    """Whether it is a part of the page with a notice in it, and some other button, such as a newsletter's "OK"."""
+    inner = _outermost([other for other in notices if other is not node and node.contains(other)])
+    if not inner or _floats(node) or CONSENT_NAMES.search(_names(node)):
+        return False
+    rest = node.render(omit=lambda part: part in inner or part.tag == "a")
+    return len(rest) > sum(len(one.text) for one in inner) and not CONSENT_TOPIC.search(normalise_words(rest))
 
 
 def _outermost(nodes: list[Node]) -> list[Node]:

@@ -42,6 +42,7 @@ DoubtKind = Literal[
     "wrong_records",  # the list is a substitute for one that has gone, or each match holds several records
     "changed_value",  # a unit changed, or the figures moved far
     "new_wording",  # a word, unit or label is new beside a value
+    "reworded",  # the same after a redesign, where nothing known says that the words change the value
     "new_currency",
     "second_figure",  # a like figure is new beside a value
     "new_part",  # a text has gained an element, such as a badge

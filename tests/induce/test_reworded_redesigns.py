@@ -124,3 +124,11 @@ def test_a_breadcrumbs_position_is_no_rival_to_a_small_count():
     outcome = job.run(page("<h1>Quay flat</h1><p>Built in 2004</p><ul><li>1 bedroom</li></ul>", head))
     assert outcome.records == [{"name": "Quay flat", "bedrooms": 1}], outcome.why()
     assert all("position" not in rival.where for choice in outcome.search.best.choices for rival in choice.rivals)
+
+
+def test_a_cookie_banner_and_a_newsletters_button_do_not_make_the_page_a_consent_notice():
+    job, _ = learned(page(table(["Lot", "Price"], LOTS)), examples=records("name price", LOTS[:2]))
+    cards = each('<article><h3>{}</h3><p class="price">{}</p></article>', LATER)
+    banner = "<div><p>We use cookies.</p><button>Accept</button></div>"
+    outcome = job.run(page(f"<section>{cards}</section>{banner}<form><input><button>OK</button></form>"))
+    assert outcome.records == records("name price", LATER), outcome.why()

@@ -11,6 +11,7 @@ from scraper_agent.heal.policy import Observation
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.page.markup import parse_html
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.verify.checks.reader import with_reader
 from scraper_agent.verify.task import PageTask
 from tests.induce.pages import URL, page, schema
 from tests.model.readers import lines_sent, reader
@@ -111,6 +112,22 @@ def test_the_model_can_turn_down_the_plan_that_came_of_its_quote(read, verdict):
 def test_a_reader_cannot_overrule_the_page(read, rent, quote):
     html = after('<p class="agent">Marsh Lettings</p>', rent)
     assert read(html, reader(KNOWN, [{"rent": quote}]))[0] == []
+
+
+@pytest.mark.parametrize(("amount", "is_published"), [("£1,200", True), ("£280", False)])
+def test_a_reader_explains_a_redesigns_own_word_only_beside_an_amount_of_the_usual_size(read, amount, is_published):
+    html = after('<p class="agent">Marsh Lettings</p>', f"<dl><dt>Kaltmiete</dt><dd>{amount}</dd></dl>")
+    assert read(html, reader(KNOWN, [{"rent": amount}]))[0] == [RIGHT] * is_published
+
+
+def test_a_reader_does_not_decide_against_metadata_that_it_cannot_see():
+    example, fields = {"title": "Ferry times", "published": "2026-03-02"}, schema(False, title="text", published="date")
+    job = Job({"url": URL, "schema": fields, "examples": [example]})
+    job.run(page("<h1>Ferry times</h1><p>Valid from 1 May 2026</p><b class='on'>2 March 2026</b>"))
+    stated = '<meta property="article:published_time" content="2026-04-10T01:30:00Z">'
+    outcome = job.run(page("<h1>Bridge shuts</h1><div class='date'>9 April 2026</div><p>Open since 1998</p>", stated))
+    assert [doubt.kind for doubt in outcome.search.best.doubts] == ["tie"]
+    assert [doubt.kind for doubt in with_reader(outcome.search.best, {"published"}, ()).doubts] == ["sources_part"]
 
 
 def test_a_line_that_gives_orders_is_not_shown_and_cannot_be_quoted(read):

@@ -37,7 +37,8 @@ def quoted_candidate(
         reading = _without(absent, candidate, task, snapshot)
         if reading.verdict.passed and _gives_back(reading, snapshot, records):
             reading = rechecked(task, reading, snapshot)
-            return with_reader(reading, {*found, *absent, RECORDS}, figures) if reading.verdict.passed else None
+            read = {*found, *absent, *[RECORDS] * _ends_as_quoted(reading, snapshot, records)}
+            return with_reader(reading, read, figures) if reading.verdict.passed else None
     return None
 
 
@@ -70,6 +71,13 @@ def _without(absent: set[str], candidate: Candidate, task: PageTask, snapshot: S
 def _gives_back(candidate: Candidate, snapshot: Snapshot, records: Quoted) -> bool:
     rows = candidate.extraction.rows
     return all(any(all(_has(row, quote, snapshot) for quote in quotes) for row in rows) for quotes in records)
+
+
+def _ends_as_quoted(candidate: Candidate, snapshot: Snapshot, records: Quoted) -> bool:
+    """Where something parts a list, only a quote from its last record says that the list goes on."""
+    if not records or all(doubt.kind != "divided_list" for doubt in candidate.doubts):
+        return True
+    return all(_has(candidate.extraction.rows[-1], quote, snapshot) for quote in records[-1])
 
 
 def _has(row: Row, quote: Quote, snapshot: Snapshot) -> bool:

@@ -57,7 +57,7 @@ class ValueCheck:
         return [
             Doubt(kind, f"{self.field.name}: {what} {self._share(values)}", self.field.name)
             for (kind, what), values in touched.items()
-            if kind != "new_wording" or not self.are_as_before(values)
+            if kind not in ("new_wording", "reworded") or not self.are_as_before(values)
         ][:MOST_DOUBTS]
 
     def is_as_before(self, value: ObservedValue) -> bool:
@@ -151,7 +151,8 @@ class ValueCheck:
             yield "second_figure", "a second like figure is new beside"
         for phrase in new:
             if self._wording.is_unexplained(value, phrase):
-                yield "new_wording", f"{quoted(phrase)!r} is new beside"
+                kind: DoubtKind = "reworded" if self._wording.may_be_reworded(value, phrase) else "new_wording"
+                yield kind, f"{quoted(phrase)!r} is new beside"
         if self.same_markup and (reference := self._wording.new_reference(value)):
             yield "new_wording", f"{reference!r} is new beside"
         if self._wording.has_lost_wording(value):

@@ -105,6 +105,14 @@ class WordingCheck:
             return True
         return self._changes_figure(value, phrase, replaces)
 
+    def may_be_reworded(self, value: ObservedValue, phrase: Phrase) -> bool:
+        """Whether a redesign may only have reworded it: every record has it, and an amount is of the usual size."""
+        if self.same_markup or qualifies(phrase, value.snapshot.language):
+            return False
+        is_money = bool(concepts_of(value.field) & {"price", "pay"}) or any(map(currencies_in, value.phrases))
+        is_plausible = self._is_ordinary(value) and not self.has_jumped(value)
+        return (is_plausible or not is_money) and all(map(self._is_beside_all, phrase.words[:2]))
+
     def has_jumped(self, value: ObservedValue) -> bool:
         """Whether a figure is far from its record's last one, and no former price shows that it was reduced."""
         return self.moves.get(value, 0) > JUMP and not value.has_struck_figure
@@ -193,6 +201,9 @@ class WordingCheck:
         """A badge begins a phrase of its own, marks only some items, and stands beside an ordinary figure."""
         if not phrase.text[0].isupper() or (len(self.values) >= FEW and self._is_beside_all(phrase.words[0])):
             return False
+        return self._is_ordinary(value)
+
+    def _is_ordinary(self, value: ObservedValue) -> bool:
         figures = [one for one in self.earlier if isinstance(one, int | float)]
         return not figures or min(figures) / 2 <= value.value <= 2 * max(figures)
 
