@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from io import BytesIO
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, NamedTuple, Self
@@ -32,6 +33,12 @@ def json_line(value: Any) -> bytes:
     if not text.isascii() or "\x7f" in text:
         text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode(errors="backslashreplace") + b"\n"
+
+
+@lru_cache(maxsize=1)
+def _origin_line(address: str, link: str) -> bytes:
+    """All the records of a page have the same."""
+    return json_line([address, link])
 
 
 class Origin(NamedTuple):
@@ -78,11 +85,14 @@ class Lines:
             yield from json.loads(b"[%b]" % batch[:-1].replace(b"\n", b","))
 
     def append(self, value: Any) -> None:
+        self.append_line(json_line(value))
+
+    def append_line(self, line: bytes) -> None:
         try:
             if self._is_rewound:  # seeking flushes
                 self._file.seek(0, 2)
                 self._is_rewound = False
-            self._file.write(line := json_line(value))
+            self._file.write(line)
         except OSError as error:
             raise _no_room(error) from None
         self._offsets.append(self._offsets[-1] + len(line))
@@ -156,7 +166,7 @@ class Spool:
             moment = (scraped_at or datetime.now(UTC)).astimezone(UTC)
             record = record | {"_scraped_at": f"{moment:%Y-%m-%dT%H:%M:%SZ}"}
         self.lines.append(record)
-        self._origins.append([self._redacted(address or url), self._redacted(link or url)])
+        self._origins.append_line(_origin_line(self._redacted(address or url), self._redacted(link or url)))
         return True
 
     def hold(self, url: str, record: Record | None = None, address: str = "") -> None:

@@ -70,7 +70,7 @@ def wording_of(column: Sequence[ObservedValue]) -> WordingProfile:
         echoes=tuple(sorted(echoes)) if len({str(v.value) for v in column}) >= FEW else (),
         markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
         parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
-        second_match=any(value.second_match for value in column),
+        second_match=any(value.twins for value in values) and any(value.second_match for value in column),
         clipped=any(value.uncut_text.endswith(ELLIPSES) for value in values),
         zero=column[0].is_figure and any(value.value == 0 for value in column),
         controls=_sorted(filter(None, map(control_mark, values[:1]))),
