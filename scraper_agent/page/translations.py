@@ -75,6 +75,8 @@ PRICE_KINDS = {
 """Words that say which of a thing's prices an amount is, that it is some other sum, or only remark on the thing."""
 ENDING = r"(?<=[a-zà-žа-я])[a-zà-žа-я]{1,2}(?!\w)"
 """What an inflection adds to a stem."""
+SUFFIX = ENDING.replace("{1,2}", "{1,6}")
+"""Most languages make their word for availability from an adjective, as in "Verfügbarkeit" and "disponibilidad"."""
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -95,7 +97,8 @@ def is_about_delivery(text: str) -> bool:
 def without_mentions(text: str, concepts: Iterable[str]) -> str:
     """The text without the words for those concepts. What a compound adds to one of them is left."""
     for concept in sorted(_patterns().keys() & concepts):
-        text = re.sub(f"(?:{_patterns()[concept].pattern})(?:{ENDING})?", " ", text, flags=re.I)
+        ending = SUFFIX if concept == "stock" else ENDING
+        text = re.sub(f"(?:{_patterns()[concept].pattern})(?:{ending})?", " ", text, flags=re.I)
     return text
 
 

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from fixtures_sites.detours import NEW, OTHER, page
 from scraper_agent.cli.lessons import lessons
+from scraper_agent.crawl import recall
 from scraper_agent.heal.memory.lesson import Lesson, LessonSource
 from scraper_agent.heal.memory.lesson_store import LessonStore
 from scraper_agent.heal.model.budget import estimate_tokens
@@ -40,7 +41,8 @@ def command(*words):
 
 
 @pytest.mark.parametrize("version", ["consent-iframe-table", pytest.param("renamed", marks=pytest.mark.full)])
-def test_the_first_target_pays_and_the_next_names_its_lesson(learned, version):
+def test_the_first_target_pays_and_the_next_names_its_lesson(learned, version, monkeypatch):
+    monkeypatch.setattr(recall, "MOST_SITE_REPAIRS", 0)  # or the first target's plan would be tried before any lesson
     first = learned("", "pricing")
     second = first.sibling("second")
 
