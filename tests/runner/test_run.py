@@ -81,7 +81,7 @@ def test_the_summary_the_stream_and_the_sample_describe_the_run(job, run_async, 
         **{"format_version": 1, "run_id": "", "target": "pricing", "started_at": "", "seconds": 0},
         **{"status": "learned", "plan_version": 1, "records": 3, "trials": 0, "model_calls": 0, "tokens": 0},
         **{"reflections": [], "lessons_used": [], "warnings": [], "failure": None, "report": None},
-        **{"cost": None, "paging": [], "held": [], "browser_pages": 1, "http_pages": 0},
+        **{"cost": None, "paging": [], "held": [], "browser_pages": 1, "http_pages": 0, "unchanged_pages": 0},
     }
     assert [json.loads(line) for line in stream.getvalue().splitlines()] == job.site.records
     assert [progress.phase for progress in seen] == ["learning", "publishing"]
