@@ -258,9 +258,10 @@ class Crawler:
                 self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
                 continue
             parts = (entry, detail) if detail else (entry,)
-            taken_at = min(datetime.fromisoformat(part.taken_at) for part in parts if part.taken_at)
+            taken_at = min([datetime.fromisoformat(part.taken_at) for part in parts if part.taken_at])
             for part in parts:
-                record = with_markdown(target.shape.fields, record, part.markdown or {})
+                if part.markdown:
+                    record = with_markdown(target.shape.fields, record, part.markdown)
             if self.spool.add(record, entry.url, taken_at, entry.address, link):
                 self.totals.add(record)
         return check_invalid_details(target.checks, invalid, len(checkpoint.listed))

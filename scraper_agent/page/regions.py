@@ -218,8 +218,8 @@ class Regions:
         if node.tag in ("body", "main", "html") or (self.headline and node.contains(self.headline)):
             return False
         # A class such as "has-sidebar" on what holds most of the page does not make it a side bar.
-        small = self.size(node) < 0.5 * max(1, self._offsets[-1])
-        return tagged or small or (self.headline is not None and names <= BOILERPLATE_WORDS)
+        is_named_only_so = self.headline is not None and names <= BOILERPLATE_WORDS
+        return tagged or is_named_only_so or self.size(node) < 0.5 * max(1, self._offsets[-1])
 
 
 def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:

@@ -38,6 +38,8 @@ CONCEPTS = {
         "surcharge": "tax vat deposit setup booking handling surcharge total",
     }.items()
 }
+MONEY = frozenset({"price", "pay"})
+"""The concepts that are amounts of money."""
 QUALIFIERS = frozenset().union(
     *(CONCEPTS[name] for name in ("modified", "shipping", "former", "discount", "surcharge"))
 )

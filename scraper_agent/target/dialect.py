@@ -35,7 +35,7 @@ class BadSchema(ValueError):
         self.path = tuple(path)
 
 
-def normalised(original: Any) -> Schema:
+def normalised(original: Any, *, is_inferred: bool = False) -> Schema:
     """A valid copy with a known `$schema`, no `$id`, and OpenAPI's `nullable` spelled as JSON Schema."""
     if not isinstance(original, dict):
         raise BadSchema((), "must be a JSON Schema, or the path of a file that holds one")
@@ -50,7 +50,8 @@ def normalised(original: Any) -> Schema:
             part["type"] = "null"
         elif part.get("nullable") is True and isinstance(kinds, str) and kinds != "null":
             part["type"] = [kinds, "null"]
-    _check(schema)
+    if not is_inferred:  # checking against the metaschema takes 30 ms
+        _check(schema)
     _refuse_loops(schema)
     return schema
 

@@ -218,7 +218,7 @@ def _shape(file: TargetFile, root: Entry, folder: Path, page_keys: set[str], on_
         source, prefix = read_named(root, "schema", schema, folder), []
         schema = source.plain()
     try:
-        return shape_of(schema)
+        return shape_of(schema, is_inferred=file.json_schema is None)
     except BadSchema as error:
         if file.json_schema is None:
             message = "each must map field names to text, numbers, lists of those, or further mappings"

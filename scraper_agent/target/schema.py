@@ -24,9 +24,9 @@ _VALUE_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string",
 _LIST_KEYWORDS = ("minItems", "maxItems", "uniqueItems", "contains", "minContains", "maxContains")
 
 
-def shape_of(original: Any) -> Shape:
+def shape_of(original: Any, *, is_inferred: bool = False) -> Shape:
     """Raises BadSchema, with the path of the mistake inside the schema."""
-    schema = normalised(original)
+    schema = normalised(original, is_inferred=is_inferred)
     reader = _Reader(schema)
     root = reader.view(schema)
     many = root.type == "array"

@@ -14,7 +14,7 @@ from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap
 from scraper_agent.induce.signals.wording import wording_signals
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.translations import price_kinds
-from scraper_agent.page.vocabulary import QUALIFIERS, asked_for
+from scraper_agent.page.vocabulary import MONEY, QUALIFIERS, asked_for
 from scraper_agent.page.words import words
 from scraper_agent.plan import FieldRule
 from scraper_agent.verify.profile.appearance import Appearance
@@ -150,7 +150,7 @@ def _said(appearance: Appearance) -> str:
 
 def _has_other_unit(wanted: FieldSpec, old: Appearance, new: Appearance) -> bool:
     """A price may gain a currency, and another figure a measure: the old page may have said those elsewhere."""
-    harmless = "currency" if wanted.concepts & {"price", "pay"} else "measure"
+    harmless = "currency" if wanted.concepts & MONEY else "measure"
     added = {unit for unit in new.units if unit not in old.units}
     if any(unit.startswith(harmless) for unit in old.units) or (old.units and harmless == "measure"):
         return clash(old.units, new.units) is not None or not {*map(_dimension, added)} <= {*map(_dimension, old.units)}

@@ -13,7 +13,7 @@ from scraper_agent.extract.records import is_numeric
 from scraper_agent.induce.features import Signals
 from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
-from scraper_agent.page.vocabulary import CREDIT, concepts_in
+from scraper_agent.page.vocabulary import CREDIT, MONEY, concepts_in
 from scraper_agent.page.words import plain
 from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.evidence import FEW
@@ -93,7 +93,7 @@ def _expected(wanted: FieldSpec, new: Appearance) -> float:
     if wanted.field.kind == "link" or "image" in concepts:
         is_image = new.tag in ("img", "source") or "image" in concepts_in(frozenset(new.words))
         return 1.0 if is_image == ("image" in concepts) else -1.0
-    if concepts & {"price", "pay"}:
+    if concepts & MONEY:
         return form.has("currency") or 1.0 * any(unit.startswith("currency") for unit in new.units)
     if wanted.field.kind != "text":
         return 0.0

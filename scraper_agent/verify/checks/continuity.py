@@ -11,13 +11,10 @@ from scraper_agent.page.table import heading_key
 from scraper_agent.plan import Notation
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record, Shape
-from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.appearance import ENOUGH, Appearance
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.units import clash
 from scraper_agent.verify.verdict import Finding
-
-ENOUGH = 3
-"""Fewer values than this say nothing about a column."""
 
 
 def check_field(field: Field, old: Appearance, new: Appearance, same_template: bool) -> Iterator[Finding]:

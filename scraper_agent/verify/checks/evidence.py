@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from scraper_agent.extract.result import Extraction
@@ -22,7 +22,6 @@ from scraper_agent.verify.checks.continuity import paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.history import check_day_and_month, check_moves, check_stand_ins
 from scraper_agent.verify.checks.list_place import check_list_place
-from scraper_agent.verify.checks.new_words import concepts_of, currencies_in
 from scraper_agent.verify.checks.notices import (
     check_figures_under,
     check_not_said_empty,
@@ -197,13 +196,9 @@ class Weighing:
         known = [(self._last[id(new)], new) for new in self._records if id(new) in self._last]
         for field in self.target.shape.fields:
             pairs = [(field.of(old), field.of(new)) for old, new in known]
-            yield from check_moves(field, pairs, partial(self._is_money, field), same_template=self._same_template)
+            yield from check_moves(field, pairs, self.columns.get(field.name, ()), same_template=self._same_template)
             yield from check_stand_ins(field, pairs, [field.of(record) for record in profile.records])
             yield from check_day_and_month(field, pairs)
-
-    def _is_money(self, field: Field) -> bool:
-        phrases = (phrase for value in self.columns.get(field.name, ()) for phrase in value.phrases)
-        return bool(concepts_of(field) & {"price", "pay"}) or any(map(currencies_in, phrases))
 
     @cached_property
     def _same_template(self) -> bool:

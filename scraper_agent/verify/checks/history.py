@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import isclose, log10
 from statistics import median
 from typing import Any
 
 from scraper_agent.printable import counted
 from scraper_agent.target.shape import Field
-from scraper_agent.verify.checks.new_words import concepts_of
+from scraper_agent.verify.checks.new_words import concepts_of, is_money
 from scraper_agent.verify.checks.wording import JUMP
 from scraper_agent.verify.profile.evidence import ELLIPSES, FEW
+from scraper_agent.verify.profile.observed_values import ObservedValue
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import Doubt
 
@@ -22,7 +23,7 @@ Pairs = Sequence[tuple[Any, Any]]
 """A field's last value and today's, for each record that both runs had."""
 
 
-def check_moves(field: Field, pairs: Pairs, is_money: Callable[[], bool], *, same_template: bool) -> Iterator[Doubt]:
+def check_moves(field: Field, pairs: Pairs, values: Sequence[ObservedValue], *, same_template: bool) -> Iterator[Doubt]:
     """Figures that all moved far, or a few that moved by a power of ten among steady ones. Counts may do either."""
     figures = [(old, new) for old, new in pairs if old and new] if field.kind in ("number", "integer") else []
     ratios, name = [abs(new / old) for old, new in figures if not field.many], field.name
@@ -31,7 +32,7 @@ def check_moves(field: Field, pairs: Pairs, is_money: Callable[[], bool], *, sam
     far = FAR_FOR_ONE if same_template and len(ratios) < FEW else FAR
     if not 1 / far <= (ratio := median(ratios)) <= far:
         is_whole = len(ratios) < FEW and all(isinstance(one, int) for pair in pairs for one in pair)
-        if not (same_template and (field.kind == "integer" or (is_whole and not is_money()))):
+        if not (same_template and (field.kind == "integer" or (is_whole and not is_money(field, values)))):
             yield Doubt("changed_value", f"{name} is about {ratio:.3g} times what it was for the same records", name)
     elif field.kind == "number" and sum(abs(one - 1) < JUMP for one in ratios) >= max(FEW, len(ratios) / 2):
         for old, new in [pair for pair in figures if _is_rescaled(*pair)][:1]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
-from scraper_agent.extract.records import value_of
-from scraper_agent.extract.values import Unreadable
 from scraper_agent.page.currencies import is_currency_symbol, meant_by
 from scraper_agent.page.locale_words import calendar_words, unit_words
 from scraper_agent.page.translations import price_kinds, translated, without_mentions
-from scraper_agent.page.vocabulary import CONCEPTS, asked_for, concepts_in
+from scraper_agent.page.vocabulary import CONCEPTS, MONEY, asked_for, concepts_in
 from scraper_agent.page.words import words
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.profile.evidence import word_marks
@@ -48,6 +47,15 @@ def _concepts(name: str, description: str) -> frozenset[str]:
 
 def concepts_of(field: Field) -> frozenset[str]:
     return _concepts(" ".join(field.path), field.description)
+
+
+def is_named_as_money(field: Field) -> bool:
+    return not MONEY.isdisjoint(concepts_of(field))
+
+
+def is_money(field: Field, values: Iterable[ObservedValue]) -> bool:
+    """By the field's name, or by a currency beside one of the values."""
+    return is_named_as_money(field) or any(currencies_in(phrase) for value in values for phrase in value.phrases)
 
 
 def currencies_in(phrase: Phrase) -> list[str]:
@@ -101,8 +109,4 @@ def _links(word: str, phrase: Phrase) -> bool:
 
 def _is_part_of_value(value: ObservedValue, word: str) -> bool:
     """Whether the value would be another without it, as with "million" or "ago"."""
-    try:
-        rest = value.text.replace(word, " ", 1)
-        return bool(value_of(value.snapshot, value.field, value.node, rest, value.rule.notation) != value.value)
-    except Unreadable:
-        return True
+    return bool(value.read_alike(value.text.replace(word, " ", 1)) != value.value)

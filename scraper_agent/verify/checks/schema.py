@@ -64,10 +64,9 @@ def check_grounding(target: Target, snapshot: Snapshot, extraction: Extraction) 
     """Every value must have a source in this very snapshot. Only "not there" needs none."""
     for position, row in enumerate(extraction.rows):
         for field in target.shape.fields:
-            value = field.of(row.record)
-            if value is None or value is False or value == []:
+            if _are_here(row.sources.get(field.name, []), snapshot):
                 continue
-            if not _are_here(row.sources.get(field.name, []), snapshot):
+            if (value := field.of(row.record)) is not None and value is not False and value != []:
                 return [Finding("ungrounded", f"{field.name} of record {position + 1} has no source here", field.name)]
     return []
 

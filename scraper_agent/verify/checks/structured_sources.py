@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from scraper_agent.extract.records import is_numeric, value_of
-from scraper_agent.extract.values import Unreadable
+from scraper_agent.extract.records import is_numeric
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.words import signature
@@ -56,11 +55,4 @@ def _showing(value: ObservedValue, figure: Any) -> Iterator[Node]:
     start, regions = value.node.index, regions_of(value.snapshot)
     for node in () if value.is_stated else value.snapshot.page.nodes[max(0, start - REACH) : start + REACH]:
         if node.own_text and len(node.text) < 80 and not node.hidden and not regions.is_teaser(node):
-            yield from (node for text in re.findall(FIGURE, node.text) if _number(value, node, text) == figure)
-
-
-def _number(value: ObservedValue, node: Node, text: str) -> Any:
-    try:
-        return value_of(value.snapshot, value.field, node, text, value.rule.notation)
-    except Unreadable:
-        return None
+            yield from (node for text in re.findall(FIGURE, node.text) if value.read_alike(text, node) == figure)

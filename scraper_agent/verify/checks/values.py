@@ -15,7 +15,7 @@ from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.checks.displaced_values import is_positional
-from scraper_agent.verify.checks.new_words import concepts_of
+from scraper_agent.verify.checks.new_words import is_named_as_money
 from scraper_agent.verify.checks.second_figures import fee_marks, new_second_figure
 from scraper_agent.verify.checks.text_parts import new_part, whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
@@ -98,7 +98,7 @@ class ValueCheck:
 
     def _new_zeros(self) -> list[ObservedValue]:
         """Shops show 0 for a price that they do not know. For an item that is free, they write a word."""
-        if self.known.zero or not is_numeric(self.field) or not concepts_of(self.field) & {"price", "pay"}:
+        if self.known.zero or not is_numeric(self.field) or not is_named_as_money(self.field):
             return []
         zeros = [value for value in self.values if value.value == 0 and any(map(str.isdigit, value.node.text))]
         return zeros if zeros and not price_kinds(self.field.name) - {"current"} else []

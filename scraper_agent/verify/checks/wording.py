@@ -11,8 +11,6 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from scraper_agent.extract.records import value_of
-from scraper_agent.extract.values import Unreadable
 from scraper_agent.page.translations import is_about_delivery, price_kinds, translated
 from scraper_agent.page.vocabulary import CONCEPTS, QUALIFIERS
 from scraper_agent.page.words import words
@@ -21,6 +19,8 @@ from scraper_agent.verify.checks.new_words import (
     concepts_of,
     currencies_in,
     is_code,
+    is_money,
+    is_named_as_money,
     is_note,
     is_same_currency,
     names_a_day,
@@ -69,8 +69,11 @@ class WordingCheck:
             if not self._words.isdisjoint(word_marks(spelling)) or is_same_currency(spelling, signs, language):
                 continue
             had_one = any(currencies_in(Phrase(sign, "inside")) for sign in signs)
-            is_money = bool(concepts_of(value.field) & {"price", "pay"})
-            if had_one or not self._is_beside_all(spelling) or (self.same_markup and not is_money):
+            if (
+                had_one
+                or not self._is_beside_all(spelling)
+                or (self.same_markup and not is_named_as_money(value.field))
+            ):
                 return spelling
         return None
 
@@ -109,9 +112,8 @@ class WordingCheck:
         """Whether a redesign may only have reworded it: every record has it, and an amount is of the usual size."""
         if self.same_markup or qualifies(phrase, value.snapshot.language):
             return False
-        is_money = bool(concepts_of(value.field) & {"price", "pay"}) or any(map(currencies_in, value.phrases))
         is_plausible = self._is_ordinary(value) and not self.has_jumped(value)
-        return (is_plausible or not is_money) and all(map(self._is_beside_all, phrase.words[:2]))
+        return (is_plausible or not is_money(value.field, [value])) and all(map(self._is_beside_all, phrase.words[:2]))
 
     def has_jumped(self, value: ObservedValue) -> bool:
         """Whether a figure is far from its record's last one, and no former price shows that it was reduced."""
@@ -227,12 +229,7 @@ def _names_its_date(field: Field) -> bool:
 def _labels_the_date(word: str, value: ObservedValue) -> bool:
     """Whether a word leads up to the date in a longer text, with a colon or as the name of another kind of date."""
     found = re.search(rf"\b{re.escape(word)}\b( ?[:：])?([^·|•]{{1,30}})", value.text)
-    if found is None or not (found[1] or words(word) & QUALIFIERS):
-        return False
-    try:
-        return bool(value_of(value.snapshot, value.field, value.node, found[2], value.rule.notation) == value.value)
-    except Unreadable:
-        return False
+    return bool(found and (found[1] or words(word) & QUALIFIERS) and value.read_alike(found[2]) == value.value)
 
 
 def _continues(phrase: Phrase) -> bool:

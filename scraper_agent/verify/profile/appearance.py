@@ -30,6 +30,8 @@ Found = list[tuple[Node, str]]
 """One record's texts for a field, each with its element."""
 MODELS = 4
 """In how many records the markup around a value is studied."""
+ENOUGH = 3
+"""Fewer values than this say nothing about a column."""
 LARGE_TYPE = 20
 SAMPLE = 60
 """How many records an appearance is built from."""
@@ -97,9 +99,10 @@ def appearance_of(
     texts = [node.text if read == "exists" else text for node, text in islice(everything, 200)]
     listed = scopes[0].layout != "page"
     node = models[0][1]
-    labels = [label_of(snapshot, *pairs[0], within) for within, pairs in studied]
-    label, firm = _usual(labels) or ("", False)
-    cue = _usual([cue_of(model, within) for within, model in models]) or ""
+    label, firm, cue = "", False, ""
+    if not rough or is_numeric(field) or len(texts) < ENOUGH:
+        label, firm = _usual([label_of(snapshot, *pairs[0], within) for within, pairs in studied]) or ("", False)
+        cue = _usual([cue_of(model, within) for within, model in models]) or ""
     if listed and len(models) < 2:  # one record cannot show which of its texts recur
         label, cue = label * firm, cue * (len(scopes) > 1 or cue.islower())
     return Appearance(

@@ -175,8 +175,8 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
     if last.tag == "item" or last.xml:
         return True
     if last.parent is not None:
-        like = (other for other in last.parent.children if signature(other) == signature(last))
-        return max(other.end for other in (last, *like)) < len(nodes) or _has_moved_footer(nodes, last)
+        final_like = next(other for other in reversed(last.parent.children) if signature(other) == signature(last))
+        return final_like.end < len(nodes) or _has_moved_footer(nodes, last)
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
 
 

@@ -44,10 +44,9 @@ def dividers(scopes: Sequence[Scope]) -> Iterator[tuple[int, Node]]:
     """Each heading or line of text that parts the records, with the number of records before it."""
     for number, (one, other) in enumerate(pairwise(scopes if scopes[0].layout != "columns" else ()), 1):
         last, first = one.nodes[-1], other.nodes[0]
-        fork = next((above for above in first.ancestors() if above.contains(last)), None)
-        if closing := _closing_heading(one):
-            yield from [(number, closing)] * (_closing_heading(other) is None)
-        if fork is None or last.end == first.index:
+        if (closing := _closing_heading(one)) and _closing_heading(other) is None:
+            yield number, closing
+        if last.end == first.index or not (fork := next((up for up in first.ancestors() if up.contains(last)), None)):
             continue
         heading = heading_above(first) if first.parent is not last.parent else None
         between = (child for child in fork.children if last.end <= child.index and child.end <= first.index)

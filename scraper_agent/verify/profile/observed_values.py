@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from scraper_agent.extract.fields import matches
-from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.records import is_numeric, value_of
 from scraper_agent.extract.result import Extraction, Row
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.extract.values import Unreadable
 from scraper_agent.page.labels import FRAGMENT
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
@@ -71,12 +73,9 @@ class ObservedValue:
     row: Row
     node: Node
     text: str
+    value: Any
     like: ObservedValue | None = None
     """An earlier value whose record has the same outline, so that the same words stand around both."""
-
-    @property
-    def value(self) -> Any:
-        return self.field.of(self.row.record)
 
     @property
     def is_figure(self) -> bool:
@@ -95,6 +94,13 @@ class ObservedValue:
     @property
     def uncut_text(self) -> str:
         return self.node.text if self.rule.cut and self.rule.read == "text" else self.text
+
+    def read_alike(self, text: str, node: Node | None = None) -> Any:
+        """What another text gives when it is read as this value was. None if it cannot be read."""
+        try:
+            return value_of(self.snapshot, self.field, node or self.node, text, self.rule.notation)
+        except Unreadable:
+            return None
 
     @cached_property
     def speaks_for_others(self) -> bool:
@@ -251,17 +257,21 @@ ObservedFields = dict[str, list[ObservedValue]]
 
 def observe(shape: Shape, template: Template, snapshot: Snapshot, extraction: Extraction) -> ObservedFields:
     """By field name. Links, arrays and long texts are left out, as nothing beside them changes what they are."""
-    fields = [one for one in shape.fields if one.name in template.fields and one.kind not in ("link", "object")]
-    columns: ObservedFields = {field.name: [] for field in fields if not field.many}
+    read = [
+        (field, template.fields[field.name])
+        for field in shape.fields
+        if field.name in template.fields and field.kind not in ("link", "object") and not field.many
+    ]
+    columns: ObservedFields = {field.name: [] for field, _ in read}
     outlines: dict[Hashable, dict[tuple[str, str], ObservedValue]] = {}
     previous = None
     for scope, row in zip(scopes_in(template, extraction), extraction.rows, strict=True):
-        values = [
-            ObservedValue(snapshot, field, template.fields[field.name], scope, row, *found)
-            for field in fields
-            for found in (() if field.many else _found(snapshot, field, row))
-            if len(found[1]) <= LONGEST_VALUE
-        ]
+        values = []
+        for field, rule in read:
+            if field.name in row.sources:
+                node, text = _found(snapshot, field.name, row)
+                if len(text) <= LONGEST_VALUE:
+                    values.append(ObservedValue(snapshot, field, rule, scope, row, node, text, field.of(row.record)))
         if scope.nodes[0].tag == "tr" and previous and previous.end != scope.nodes[0].index:
             outlines.clear()  # what stands between two rows may be a new header
         previous = scope.nodes[-1]
@@ -280,22 +290,27 @@ def unlike(values: Sequence[ObservedValue]) -> list[ObservedValue]:
 
 def _outline(scope: Scope, values: Sequence[ObservedValue]) -> Hashable:
     """A record that is large, or has a value outside its own elements, is like no other."""
-    root, nodes = scope.nodes[0], [value.node for value in values]
-    is_plain = scope.layout == "elements" and len(scope.nodes) == 1 and root.end - root.index <= LARGE_RECORD
-    if not is_plain or not all(map(root.contains, nodes)):
+    root = scope.nodes[0]
+    if scope.layout != "elements" or len(scope.nodes) > 1 or root.end - root.index > LARGE_RECORD:
         return object()
-    texts = [one.node for one in values if one.field.kind == "text" and sum(map(one.node.contains, nodes)) == 1]
+    places = sorted([value.node.index for value in values])
+    if places and not root.index <= places[0] <= places[-1] < root.end:
+        return object()
+    texts = [
+        one.node
+        for one in values
+        if one.field.kind == "text" and bisect_left(places, one.node.end) - bisect_left(places, one.node.index) == 1
+    ]
     box = root.parent if root.parent and len(root.parent.children) > 1 else None  # it may have a header of its own
-    return box, outline_of(root, texts), *(node.index - root.index for node in nodes)
+    return box, outline_of(root, texts), *[value.node.index - root.index for value in values]
 
 
-def _found(snapshot: Snapshot, field: Field, row: Row) -> Iterator[tuple[Node, str]]:
+def _found(snapshot: Snapshot, name: str, row: Row) -> tuple[Node, str]:
     """A value that a fallback rule read is only among the sources."""
-    for source in row.sources.get(field.name, ()):
-        yield next(iter(row.found.get(field.name, ())), None) or (
-            snapshot.tree(source.tree).nodes[source.node],
-            source.raw,
-        )
+    if found := row.found.get(name):
+        return found[0]
+    source = row.sources[name][0]
+    return snapshot.tree(source.tree).nodes[source.node], source.raw
 
 
 def _shown_parts(node: Node) -> list[Node | str]:
