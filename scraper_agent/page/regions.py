@@ -180,7 +180,7 @@ class Regions:
                 return False
             if card not in self._cards:
                 siblings = (other for other in card.parent.children[:12] if other is not card and self.size(other) > 20)
-                titled = any(part.tag in HEADINGS or (part.tag == "a" and len(part.text) > 25) for part in card.walk())
+                titled = any(map(_may_be_title, card.walk()))
                 self._cards[card] = titled and any(signature(other) == signature(card) for other in siblings)
             if self._cards[card]:
                 return True
@@ -234,6 +234,11 @@ def _is_cloaked(nodes: list[Node], shown: int, sizes: list[int]) -> bool:
     buttons = (node for node in around if node.tag in ("button", "summary") or (node.clickable and node.tag != "a"))
     tabs = (node for node in nodes if node.attrs.get("role") == "tab" or "aria-controls" in node.attrs)
     return not any(node.text and not node.hidden and not node.closest("form") for node in (*buttons, *tabs))
+
+
+def _may_be_title(node: Node) -> bool:
+    """A heading that ends in a colon is a label."""
+    return not node.text.endswith((":", "：")) if node.tag in HEADINGS else node.tag == "a" and len(node.text) > 25
 
 
 def _titled_aside(node: Node) -> bool:

@@ -98,6 +98,7 @@ def inherited_doubts(target: Target, replayed: Candidate, repair: Candidate) -> 
     for doubt in replayed.doubts:
         fields = [field for field in target.shape.fields if doubt.field in (field.name, RECORDS)]
         is_same = all(list(map(field.of, before)) == list(map(field.of, now)) for field in fields)
+        is_same = is_same or (doubt.kind == "other_list" and all(record in before for record in now))
         is_confirmed = "agreement" in set(repair.support.get(doubt.field or "", ())) - set(
             replayed.support.get(doubt.field or "", ())
         )

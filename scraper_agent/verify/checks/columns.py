@@ -55,8 +55,8 @@ def _pieces(text: str) -> set[str]:
 def check_relabelled(
     field: Field, rule: FieldRule, scopes: Sequence[Scope], records: Sequence[Record]
 ) -> Iterator[Doubt]:
-    """A record seems to lack an optional value, but its label or header has more words, as in "Pay (thousands)"."""
-    if not (label := rule.label or rule.column) or field.required:
+    """A record seems to lack a value, but its label or header has more words, as in "Pay (thousands)"."""
+    if not (label := rule.label or rule.column):
         return
     lacking = [scope for scope, record in zip(scopes, records, strict=True) if field.of(record) is None]
     parts = [part for scope in lacking for part in scope.nodes]

@@ -66,6 +66,12 @@ def paired(shape: Shape, before: list[Record], now: list[Record]) -> list[tuple[
     return best
 
 
+def is_same_item(shape: Shape, old: Record, new: Record) -> bool:
+    """For a pair of records. Two jobs may share a title, but then not their employer and their town."""
+    texts = [field for field in shape.fields if field.kind == "text" and not field.many and field.of(old)]
+    return 2 * _shared(texts, old, new) >= len(texts)
+
+
 def _shared(fields: list[Field], one: Record, other: Record) -> int:
     return sum(field.of(one) == field.of(other) for field in fields)
 

@@ -18,13 +18,14 @@ from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.agreement import confirmed_fields
 from scraper_agent.verify.checks.columns import check_dated_header, check_relabelled, check_shared, check_swapped
-from scraper_agent.verify.checks.continuity import paired
+from scraper_agent.verify.checks.continuity import is_same_item, paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.history import check_day_and_month, check_moves, check_stand_ins
 from scraper_agent.verify.checks.list_place import check_list_place
 from scraper_agent.verify.checks.notices import (
     check_figures_under,
     check_not_said_empty,
+    check_said_empty,
     check_stated_currency,
     check_suggestions,
     new_notices,
@@ -80,11 +81,10 @@ class Weighing:
             yield from check_stated_currency(self.snapshot, check, profile.evidence) if self._same_template else ()
         for field in (field for field in shape.fields if field.name in self.template.fields):
             yield from check_relabelled(field, self.template.fields[field.name], self._scopes, self._records)
-        known = [id(record) in self._last for record in self._records]
-        yield from check_sum_rows(shape, self.extraction, known)
+        yield from check_sum_rows(shape, self.extraction, self._known)
         if is_drawn_list(self._scopes):
             is_grouped = any(rule.heading for rule in self.template.fields.values())
-            place = check_list_place(self.snapshot, self._scopes, profile, known, one_page=self.target.pages == 1)
+            place = check_list_place(self.snapshot, self._scopes, profile, self._known, one_page=self.target.pages == 1)
             yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
             yield from self._notices(profile, profile.evidence)
         elif self.template.records is None:
@@ -124,8 +124,11 @@ class Weighing:
         found = notices(self.snapshot, self._scopes)
         new = new_notices(self.snapshot, found, evidence)
         is_same_page = self._same_template and evidence.subject == subject_of(self.snapshot)
-        if not self._last and any(isinstance(one, str) for record in profile.records for one in record.values()):
-            yield from check_suggestions(found, new, evidence, is_same_page=is_same_page)
+        are_named = any(isinstance(one, str) for record in profile.records for one in record.values())
+        if are_named and 2 * sum(self._known) < len(self._known) and (doubts := list(check_said_empty(new))):
+            yield from doubts
+        elif are_named and not any(self._known):
+            yield from check_suggestions(found, new, evidence) if is_same_page else ()
             yield from () if self._same_template else check_not_said_empty(self.snapshot, self._scopes, profile)
         for check in self._checks.values() if is_same_page else ():
             yield from check_figures_under(new, check, evidence)
@@ -191,6 +194,12 @@ class Weighing:
             pairs = pairs if is_named else list(zip(before, self._records, strict=False))
             pairs = pairs if evidence.subject == subject_of(self.snapshot) else []
         return {id(new): old for old, new in pairs}
+
+    @cached_property
+    def _known(self) -> list[bool]:
+        """For each record, whether the last verified run had that very item."""
+        shape, last = self.target.shape, self._last
+        return [id(new) in last and is_same_item(shape, last[id(new)], new) for new in self._records]
 
     def _against_history(self, profile: Profile) -> Iterator[Doubt]:
         known = [(self._last[id(new)], new) for new in self._records if id(new) in self._last]

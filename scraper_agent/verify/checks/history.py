@@ -12,8 +12,8 @@ from scraper_agent.printable import counted
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.new_words import concepts_of, is_money
 from scraper_agent.verify.checks.wording import JUMP
-from scraper_agent.verify.profile.evidence import ELLIPSES, FEW
-from scraper_agent.verify.profile.observed_values import ObservedValue
+from scraper_agent.verify.profile.evidence import FEW
+from scraper_agent.verify.profile.observed_values import ELLIPSES, ObservedValue
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import Doubt
 

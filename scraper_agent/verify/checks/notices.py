@@ -51,20 +51,19 @@ def check_figures_under(new: Sequence[Notice], check: ValueCheck, evidence: Evid
             return
 
 
-def check_suggestions(
-    found: Sequence[Notice], new: Sequence[Notice], evidence: EvidenceProfile, *, is_same_page: bool
-) -> Iterator[Doubt]:
-    """For a list that has none of the last run's records. A new message above it may say that they are others.
+def check_said_empty(new: Sequence[Notice]) -> Iterator[Doubt]:
+    """For a list of mostly unknown records, above which a new line says that there are none."""
+    yield from [_other_records(one.node) for one in new if one.is_above and is_empty_message(one.node)][:1]
 
-    `is_same_page` says that the template and the headline are those of the last run.
-    """
+
+def check_suggestions(found: Sequence[Notice], new: Sequence[Notice], evidence: EvidenceProfile) -> Iterator[Doubt]:
+    """For a list that has none of the last run's records, under the same headline. A new message may say why."""
     known = evidence.notices or ()
     # A line that is added nearest to the list takes the slot of the one above it.
     added = {signature(one.node) for one in found if one.is_above and one.slot not in known}
     for notice in (one for one in new if one.is_above):
         is_added = signature(notice.node) in added and notice.node.block and len(notice.words) > 1
-        is_zero = "0" in notice.words and fingerprint("0") not in known
-        if is_empty_message(notice.node) or (is_same_page and (is_added or is_zero)):
+        if is_added or ("0" in notice.words and fingerprint("0") not in known):
             yield _other_records(notice.node)
             return
 
@@ -79,7 +78,7 @@ def check_not_said_empty(snapshot: Snapshot, scopes: Sequence[Scope], profile: P
 
 
 def _other_records(line: Node) -> Doubt:
-    message = f"{line.text[:60]!r} is new above the list, and none of the last run's records is in it"
+    message = f"{line.text[:60]!r} is new above the list, whose records are not those of the last run"
     return Doubt("other_list", message, RECORDS)
 
 

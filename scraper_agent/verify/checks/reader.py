@@ -8,7 +8,7 @@ from dataclasses import replace
 from scraper_agent.verify.candidate import Candidate, Option
 from scraper_agent.verify.checks.picks import is_disqualified
 from scraper_agent.verify.checks.ranking import FIGURE_LEAD
-from scraper_agent.verify.profile.evidence import ELLIPSES
+from scraper_agent.verify.profile.observed_values import ELLIPSES
 from scraper_agent.verify.verdict import RECORDS, Doubt, DoubtKind
 
 OF_THE_SEARCH: frozenset[DoubtKind] = frozenset({"tie", "weak_evidence", "maybe_absent", "other_list"})

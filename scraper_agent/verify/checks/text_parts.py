@@ -8,7 +8,7 @@ from itertools import islice
 from scraper_agent.extract.fields import STRESS
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.words import is_marked_as_note, node_words, plain, words
-from scraper_agent.verify.profile.evidence import ELLIPSES, part_mark
+from scraper_agent.verify.profile.evidence import part_mark
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import ObservedValue
 
@@ -36,10 +36,9 @@ def is_badge(value: ObservedValue, part: Node, earlier: Collection[str]) -> bool
 
 
 def whole_text(value: ObservedValue) -> tuple[Node, str] | None:
-    """For a text that ends in an ellipsis: the element and the attribute that hold all of it."""
-    if value.field.kind != "text" or not value.uncut_text.endswith(ELLIPSES) or value.is_stated:
+    """For a text that is clipped with an ellipsis: the element and the attribute that hold all of it."""
+    if not (starts := value.clipped_starts):
         return None
-    starts = {text.rstrip(".… ") for text in (value.uncut_text, value.text) if text.endswith(ELLIPSES)} - {""}
     nodes: Sequence[Node] = [*islice(value.node.walk(), 4), *islice(value.node.ancestors(), 2)]
     rest = [node for part in value.scope.nodes if value.scope.layout != "page" for node in islice(part.walk(), 60)]
     for node in filter(value.scope.contains, [*nodes, *rest]):

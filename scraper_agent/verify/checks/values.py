@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isclose
+from statistics import mode
 from typing import Any
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.page.translations import price_kinds
-from scraper_agent.page.words import plain
+from scraper_agent.page.words import is_marked_as_note, plain
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.agreement import comparable
 from scraper_agent.verify.checks.displaced_values import is_positional
@@ -25,7 +26,8 @@ from scraper_agent.verify.profile.observed_values import ObservedValue, unlike
 from scraper_agent.verify.verdict import Doubt, DoubtKind
 
 NEAR = 0.02
-"""A figure within this share of its record's last one counts as the same."""
+"""After a redesign, a figure within this share of its record's last one counts as the same. In the old markup it must
+be equal: it may be near by chance, as when a price rises and the tax is then left out."""
 MOST_DOUBTS = 2
 
 
@@ -60,16 +62,16 @@ class ValueCheck:
             if kind not in ("new_wording", "reworded") or not self.are_as_before(values)
         ][:MOST_DOUBTS]
 
-    def is_as_before(self, value: ObservedValue) -> bool:
+    def is_as_before(self, value: ObservedValue, *, exactly: bool = False) -> bool:
         last, now = self.last.get(id(value.row.record)), value.value
         if isinstance(last, int | float) and isinstance(now, int | float):
-            # A lone figure may be near its last one by chance, as when a price rises and the tax is then left out.
-            return isclose(last, now, rel_tol=0 if self.same_markup and len(self.values) == 1 else NEAR)
+            return isclose(last, now, rel_tol=0 if exactly or self.same_markup else NEAR)
         return last is not None and comparable(last) == comparable(now)
 
     def are_as_before(self, values: Sequence[ObservedValue]) -> bool:
         """Whether most of those that the last run had are unchanged. A yes or no is often so by chance."""
-        kept = [self.is_as_before(value) for value in values if id(value.row.record) in self.last]
+        are_few = 2 * len(values) <= len(self.values)  # what sets a few apart is no part of a new design
+        kept = [self.is_as_before(value, exactly=are_few) for value in values if id(value.row.record) in self.last]
         return self.field.kind != "boolean" and sum(kept) > len(kept) / 2
 
     def is_displaced(self, value: ObservedValue) -> bool:
@@ -95,6 +97,24 @@ class ValueCheck:
     @cached_property
     def earlier_texts(self) -> set[str]:
         return {plain(one) for one in self.earlier if isinstance(one, str)}
+
+    def _is_intruder(self, value: ObservedValue) -> bool:
+        """Whether a new text is in an element unlike most: a badge within another field, or one found by counting."""
+        if self.field.kind != "text" or not (value.rule.sibling or _is_inner_note(value)):
+            return False
+        is_unusual = bool(self._usual_markup) and self._usual_markup.isdisjoint(markup_marks(value.node))
+        is_moved = not value.rule.sibling or len(value.scope.nodes) != self._usual_length
+        return is_unusual and is_moved and plain(value.text) not in self.earlier_texts
+
+    @cached_property
+    def _usual_length(self) -> int:
+        """How many elements most records consist of."""
+        return mode(len(value.scope.nodes) for value in self.values)
+
+    @cached_property
+    def _usual_markup(self) -> set[int]:
+        marks = Counter(mark for value in self.values[:50] for mark in markup_marks(value.node))
+        return {mark for mark, count in marks.items() if 2 * count > len(self.values[:50])}
 
     def _new_zeros(self) -> list[ObservedValue]:
         """Shops show 0 for a price that they do not know. For an item that is free, they write a word."""
@@ -134,7 +154,7 @@ class ValueCheck:
             yield "sources_part", f"its `{known.echoes[0]}` used to agree, and now differs from"
         if self.is_confirmed or any(echoes):
             return
-        if self.is_displaced(value):
+        if self.is_displaced(value) or self._is_intruder(value):
             yield "displaced", "another kind of element has taken the place of"
         if part := new_part(value, known, self.earlier_texts, same_markup=self.same_markup):
             yield "new_part", f"{part.text!r} is new in"
@@ -170,3 +190,8 @@ class ValueCheck:
         if len(self.values) == 1:
             return repr(values[0].text[:60])
         return f"{len(values)} of {len(self.values)} values"
+
+
+def _is_inner_note(value: ObservedValue) -> bool:
+    holders = (found[0][0] for found in value.row.found.values() if found)
+    return is_marked_as_note(value.node) and any(one is not value.node and one.contains(value.node) for one in holders)

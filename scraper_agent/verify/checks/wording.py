@@ -69,6 +69,9 @@ class WordingCheck:
             if not self._words.isdisjoint(word_marks(spelling)) or is_same_currency(spelling, signs, language):
                 continue
             had_one = any(currencies_in(Phrase(sign, "inside")) for sign in signs)
+            own = tuple(SIGN.findall(value.text)) if is_code(phrase) else ()
+            if own and not is_same_currency(spelling, own, language):
+                return spelling  # a code says that the sign is not the page's usual one, as in "NZD $"
             if (
                 had_one
                 or not self._is_beside_all(spelling)

@@ -16,6 +16,8 @@ from scraper_agent.page.words import node_words, words
 OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
 CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
 LEADING_SIGN = re.compile(rf"^[A-Z]{{0,3}}[{ALL_SIGNS}] ?")
+IDENTIFIER = re.compile(r"[a-z]+(?:[-_][a-z\d]+){2,}")
+"""A name for scripts, such as `property-meta-bath`. No style sheet shows it as a label."""
 LONGEST_LABEL = 32
 SITE_NAMES = ("meta:og:site_name", "meta:application-name", "meta:twitter:site")
 ANCILLARY_TYPES = re.compile(
@@ -45,7 +47,8 @@ def label_of(snapshot: Snapshot, node: Node, text: str, scope: Scope) -> tuple[s
         opening = opening and LEADING_SIGN.sub("", part.text).startswith(LEADING_SIGN.sub("", node.text)[:20])
         if opening and part in labels.marked and not (is_cell(part) and scope.row):
             return labels.of[part], True
-        if header := part.attrs.get("data-label") or part.attrs.get("data-title") or _header(snapshot, part, scope):
+        stated = part.attrs.get("data-label") or part.attrs.get("data-title") or ""
+        if header := ("" if IDENTIFIER.fullmatch(stated) else stated) or _header(snapshot, part, scope):
             return header, True
         weak = weak or (labels.of.get(part, "") if opening else "")
     return weak, False

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 
 from scraper_agent.extract.result import Extraction, value_nodes
 from scraper_agent.extract.scopes import Scope
@@ -30,7 +31,6 @@ from scraper_agent.verify.profile.surroundings import Phrase, words_in
 MOST_MARKS = 600
 FEW = 3
 """Fewer values or records than this may agree by chance."""
-ELLIPSES = ("…", "...")
 CURRENCY = re.compile(r'"(?:priceCurrency|currency)"\s*:\s*"([A-Z]{3})"')
 
 
@@ -71,7 +71,7 @@ def wording_of(column: Sequence[ObservedValue]) -> WordingProfile:
         markup=_sorted(mark for value in values for mark in markup_marks(value.node)),
         parts=_sorted(part_mark(value, part) for value in values for part in value.parts),
         second_match=any(value.twins for value in values) and any(value.second_match for value in column),
-        clipped=any(value.uncut_text.endswith(ELLIPSES) for value in values),
+        clipped=any(value.clipped_starts for value in values),
         zero=column[0].is_figure and any(value.value == 0 for value in column),
         controls=_sorted(filter(None, map(control_mark, values[:1]))),
     )
@@ -175,7 +175,8 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
     if last.tag == "item" or last.xml:
         return True
     if last.parent is not None:
-        final_like = next(other for other in reversed(last.parent.children) if signature(other) == signature(last))
+        make = attrgetter("tag") if last.tag in ("tr", "li") else signature  # rows often alternate their classes
+        final_like = next(other for other in reversed(last.parent.children) if make(other) == make(last))
         return final_like.end < len(nodes) or _has_moved_footer(nodes, last)
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from scraper_agent.extract.scopes import Scope
@@ -17,7 +18,7 @@ from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.surroundings import words_in
 
 BEFORE, AFTER = 40, 10
-"""How many elements before and after the list are searched."""
+"""How many visible elements before, and how many elements after, the list are searched."""
 LONGEST = 160
 ZERO = re.compile(r"\D*(?<![.,:])0(?![.,:]\d)\D*")
 
@@ -45,7 +46,8 @@ def notices(snapshot: Snapshot, scopes: Sequence[Scope]) -> list[Notice]:
     nodes, first, end = snapshot.page.nodes, scopes[0].nodes[0], scopes[-1].nodes[-1].end
     headline = regions_of(snapshot).headline
     top = headline.end if headline and headline.end <= first.index else 0
-    before = (node for node in reversed(nodes[max(top, first.index - BEFORE) : first.index]) if node.end <= first.index)
+    shown = islice((nodes[at] for at in range(first.index - 1, top - 1, -1) if not nodes[at].hidden), BEFORE)
+    before = (node for node in shown if node.end <= first.index)
     return [*_lines(snapshot, before, is_above=True), *_lines(snapshot, nodes[end : end + AFTER], is_above=False)]
 
 

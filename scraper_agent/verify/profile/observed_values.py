@@ -38,6 +38,8 @@ from scraper_agent.verify.profile.surroundings import (
 
 FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 REFERENCE = re.compile(r"\D*(\d{1,4})(?![.,]?\d) ?[^\W\d]*")
+ELLIPSES = ("…", "...")
+ELLIPSIS = re.compile(r"…|\.\.\.")
 LONGEST_VALUE = 200
 """A longer text says by itself what it is."""
 LARGE_RECORD = 200
@@ -92,8 +94,16 @@ class ObservedValue:
         return self.rule.read in ("text", "direct", "own") and self.rule.cut is None and not self.rule.containing
 
     @property
-    def uncut_text(self) -> str:
-        return self.node.text if self.rule.cut and self.rule.read == "text" else self.text
+    def clipped_starts(self) -> set[str]:
+        """What is left of a text that an ellipsis ends: the value, or the longer text that it was cut from."""
+        if self.field.kind != "text" or self.is_stated:
+            return set()
+        uncut = self.node.text if self.rule.cut and self.rule.read == "text" else self.text
+        before = ELLIPSIS.split(uncut, maxsplit=1)[0]
+        texts = {text for text in (uncut, self.text) if text.endswith(ELLIPSES)}
+        if self.rule.cut and before != uncut and self.text in before:
+            texts.add(before)
+        return {text.rstrip(".… ") for text in texts} - {""}
 
     def read_alike(self, text: str, node: Node | None = None) -> Any:
         """What another text gives when it is read as this value was. None if it cannot be read."""
@@ -227,14 +237,18 @@ class ObservedValue:
         if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, rest)):
             return [Phrase(rest.strip(), "inside")] if words_in(rest) else []
         signs = [Phrase(word, "inside") for word in words_in(before)[-1:] if SIGN.fullmatch(word)]
-        return signs + [Phrase(" ".join(words_in(after)[:2]), "after", near=False)] * bool(words_in(after))
+        following = " ".join(words_in(after)[:2])
+        is_factor = self.read_alike(f"{self.text} {following}") not in (None, self.value)  # as "thousand" is
+        return signs + [Phrase(following, "after", near=is_factor)] * bool(following)
 
     def _beside(self, side: Any, most: int) -> list[Phrase]:
         """The words of a second amount belong to that amount. A sign alone does not count towards `most`."""
         found: list[Phrase] = []
         for phrase in phrases_beside(self.snapshot, self.scope, self.node, self.others, side):
             if _has_amount(phrase.text):
-                break
+                lead = phrase.text.partition("(")[0].strip()  # as in "plus tax (gross £12)"
+                is_own = side == "after" and phrase.node is None and words_in(lead) and not _has_amount(lead)
+                return found + [phrase._replace(text=lead)] * bool(is_own)
             found.append(phrase)
             if sum(not SIGN.fullmatch(one.text) for one in found) == most:
                 break
