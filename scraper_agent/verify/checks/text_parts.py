@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import islice
 
 from scraper_agent.extract.fields import STRESS
@@ -39,9 +39,9 @@ def whole_text(value: ObservedValue) -> tuple[Node, str] | None:
     """For a text that is clipped with an ellipsis: the element and the attribute that hold all of it."""
     if not (starts := value.clipped_starts):
         return None
-    nodes: Sequence[Node] = [*islice(value.node.walk(), 4), *islice(value.node.ancestors(), 2)]
+    around = filter(value.scope.contains, islice(value.node.ancestors(), 2))
     rest = [node for part in value.scope.nodes if value.scope.layout != "page" for node in islice(part.walk(), 60)]
-    for node in filter(value.scope.contains, [*nodes, *rest]):
+    for node in (*islice(value.node.walk(), 4), *around, *rest):
         for name, text in node.attrs.items():
             whole = squeeze(text).rstrip(".… ")
             if any(whole.startswith(start) and whole != start for start in starts):

@@ -28,6 +28,7 @@ from scraper_agent.verify.profile.context import address_of, label_of
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.outline import masked, outline_of
 from scraper_agent.verify.profile.surroundings import (
+    QUANTITY,
     SIGN,
     Phrase,
     footnote,
@@ -234,7 +235,7 @@ class ObservedValue:
         """The rest of a cut text may be other data. It is bound to the value only around a lone amount."""
         before, _, after = self.node.text.partition(self.text)
         rest = f"{before} {after}"
-        if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, rest)):
+        if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, QUANTITY.sub("", rest))):
             return [Phrase(rest.strip(), "inside")] if words_in(rest) else []
         signs = [Phrase(word, "inside") for word in words_in(before)[-1:] if SIGN.fullmatch(word)]
         following = " ".join(words_in(after)[:2])
