@@ -64,7 +64,7 @@ def verify_reading(
         # What fails a replay may be the truth, if a search finds nothing better. That is for a person to say.
         changes = [finding for finding in verdict.failures if finding.kind == "discontinuity"]
         verdict.findings = [finding for finding in verdict.findings if finding not in changes]
-        doubts = [*ranked.doubts, *(Doubt("changed_value", change.observation, change.field) for change in changes)]
+        doubts = [*ranked.doubts, *map(_as_doubt, changes)]
         doubts += check_reworked_values(target, template, extraction, profile)
         candidate = Candidate(template, extraction, verdict, ranked.score, ranked.choices, doubts)
     elif verdict.passed and profile is not None:
@@ -139,6 +139,10 @@ def read_and_check(target: Target, template: Template, snapshot: Snapshot, profi
         readings[key] = _Reading(extraction, verdict, (target, template, profile))
     extraction, verdict, _ = readings[key]
     return Candidate(template, extraction, replace(verdict, findings=list(verdict.findings)))
+
+
+def _as_doubt(change: Finding) -> Doubt:
+    return Doubt("other_looks" if change.by_looks else "changed_value", change.observation, change.field)
 
 
 class _Reading(NamedTuple):

@@ -15,7 +15,7 @@ from scraper_agent.verify.profile.skeleton import new_markup
 
 SETTLED_DOUBTS = frozenset({"tie", "weak_evidence"})
 """A search's doubts about which element to read. The template's earlier verification has answered them."""
-CHANGES_OF_MEANING = frozenset({"changed_value", "new_currency"})
+CHANGES_OF_MEANING = frozenset({"changed_value", "other_looks", "new_currency"})
 
 
 def is_recognised(

@@ -41,6 +41,7 @@ DoubtKind = Literal[
     "other_list",  # the list may be a side list
     "wrong_records",  # the list is a substitute for one that has gone, or each match holds several records
     "changed_value",  # a unit changed, or the figures moved far
+    "other_looks",  # the values are of another form than before, or are now all the same
     "new_wording",  # a word, unit or label is new beside a value
     "reworded",  # the same after a redesign, where nothing known says that the words change the value
     "new_currency",

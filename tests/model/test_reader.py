@@ -120,6 +120,17 @@ def test_a_reader_explains_a_redesigns_own_word_only_beside_an_amount_of_the_usu
     assert read(html, reader(KNOWN, [{"rent": amount}]))[0] == [RIGHT] * is_published
 
 
+def test_a_reader_settles_a_text_of_another_form(read):
+    html = after('<p class="agent">2 local agents</p>')
+    assert read(html, reader(KNOWN, [{"agent": "2 local agents"}]))[0] == [RIGHT | {"agent": "2 local agents"}]
+
+
+def test_a_field_that_only_its_name_speaks_for_is_asked_about_too(read):
+    texts = '<div><u id="agent">Request Viewing</u></div><div><i>Marsh Lettings</i></div>'
+    html = after(texts, "<dl><dt>Kaltmiete</dt><dd>£1,200</dd></dl>")
+    assert read(html, reader(KNOWN, [{"agent": "Marsh Lettings", "rent": "£1,200"}]))[0] == [RIGHT]
+
+
 def test_a_reader_does_not_decide_against_metadata_that_it_cannot_see():
     example, fields = {"title": "Ferry times", "published": "2026-03-02"}, schema(False, title="text", published="date")
     job = Job({"url": URL, "schema": fields, "examples": [example]})

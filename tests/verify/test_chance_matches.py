@@ -140,10 +140,35 @@ BADGED = PLAIN.replace("{0}", '{0} <span class="badge">Ny</span>')
         "a badge in the title": rows_of(
             "sv", "Jobb", "title firm town", PLAIN, POSTS, [PLAIN, BADGED, PLAIN, PLAIN, PLAIN], POSTS, POSTS
         ),
+        "a remark in a new design": one_record(
+            "en",
+            "Salt and Ash",
+            {"title": "Salt and Ash"},
+            "<p>A novel.</p>",
+            "<p>A thriller.</p>",
+            {"title": "The Mute Lighthouse"},
+            later_title="The Mute Lighthouse",
+        ).edited("<h1>The Mute Lighthouse</h1>", '<h2>The Mute Lighthouse <span class="x1">(Paperback)</span></h2>'),
         "a title that is clipped before its cut": replace(
             BRITISH.named("<h4>{name} - Oakley</h4>").listing(PRICE), right=None
         ).edited("Folding saw - Oakley", '<span title="Folding saw, with a sheath">Folding saw, wi...</span> - Oakley'),
     }
 )
 def test_a_repair_does_not_read_a_part_in_place_of_the_text(change):
+    assert_right_or_nothing(change)
+
+
+@cases(
+    {
+        "a link to the cart": one_record(
+            "en",
+            "Salt and Ash",
+            {"author": "Ines Prado"},
+            '<p class="writer">Ines Prado</p>',
+            '<div class="author"><a href="/cart?add=7">Order Now</a></div>',
+            later_title="The Mute Lighthouse",
+        )
+    }
+)
+def test_a_control_is_no_value(change):
     assert_right_or_nothing(change)

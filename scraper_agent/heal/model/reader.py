@@ -111,10 +111,12 @@ def _in_question(task: PageTask, best: Candidate | None) -> list[Field]:
 
 
 def _unsure(fields: Sequence[Field], best: Candidate) -> list[Field]:
+    """Those with a doubt or a failure. If there are any, also those that nothing ties to the verified runs."""
     named = {doubt.field for doubt in best.doubts} | {finding.field for finding in best.verdict.failures}
-    return [
-        field for field in fields if field.name in named or (field.required and field.name not in best.template.fields)
-    ]
+    named |= {field.name for field in fields if field.required and field.name not in best.template.fields}
+    if best.extraction.rows and not named.isdisjoint(field.name for field in fields):
+        named |= {choice.field for choice in best.choices if choice.winner and choice.winner.support <= {"name"}}
+    return [field for field in fields if field.name in named]
 
 
 def _vouched_for(fields: Sequence[Field], best: Candidate | None, candidate: Candidate) -> list[Field]:

@@ -12,6 +12,7 @@ from scraper_agent.induce.locations import ValueLocation
 from scraper_agent.induce.search_spec import FieldSpec, SearchSpec
 from scraper_agent.induce.signals.naming import akin, misnaming, naming, overlap, strangeness
 from scraper_agent.induce.signals.wording import wording_signals
+from scraper_agent.page.subject import CART
 from scraper_agent.page.table import heading_key
 from scraper_agent.page.translations import price_kinds
 from scraper_agent.page.vocabulary import MONEY, QUALIFIERS, asked_for
@@ -55,9 +56,7 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
         "far from headline": abs(new.place) if len(location.found) == 1 else 0.0,
         "one of two pieces": float(_is_one_of_two_pieces(location)),
         "two figures as one": float(wanted.is_figure and _joins_two_figures(location)),
-        "a control": float(
-            wanted.field.kind != "link" and bool(location.nodes[0].closest("button", "label", "select"))
-        ),
+        "a control": float(wanted.field.kind != "link" and _is_control(wanted, location)),
         "holds a label": float(
             _holds_a_label(location) and not (old and old.label and old.samples[0].startswith(old.label))
         ),
@@ -95,6 +94,15 @@ def drawn_signals(spec: SearchSpec, wanted: FieldSpec, location: ValueLocation, 
 
 def label_mark(label: str) -> int:
     return fingerprint(f"label {heading_key(label)}")
+
+
+def _is_control(wanted: FieldSpec, location: ValueLocation) -> bool:
+    """A link to the cart may state a price or the stock, but its words are no other text of the record."""
+    node = location.nodes[0]
+    links = (part for part in (node.closest("a"), *islice(node.walk(), 8)) if part and part.tag == "a")
+    buys = (link for link in links if link.text == location.texts[0] and CART.search(link.attrs.get("href", "")))
+    is_text = wanted.field.kind == "text" and not wanted.is_figure and "stock" not in wanted.concepts
+    return bool(node.closest("button", "label", "select")) or (is_text and any(buys))
 
 
 def _is_read_alike(old: FieldRule, new: FieldRule) -> bool:

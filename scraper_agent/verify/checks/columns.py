@@ -69,13 +69,16 @@ def check_relabelled(
 
 
 def check_shared(columns: ObservedFields, before: Sequence[Record]) -> Iterator[Doubt]:
-    """A text is read by position, and in a record that lacks it takes the very text that another field reads."""
-    filled = {name: values for name, values in columns.items() if len(values) > 1}
-    counted = [name for name, (first, *_) in filled.items() if first.field.kind == "text" and is_positional(first.rule)]
-    for ones, others in combinations(filled.values(), 2) if counted else ():
-        one, other, read = ones[0].field, others[0].field, {(value.node, value.text) for value in ones}
-        shared = [value.text for value in others if (value.node, value.text) in read]
+    """In some records, a text's rule takes the very text that another field reads. A rule that counts is blamed."""
+    filled = [values for values in columns.values() if len(values) > 1]
+    for ones, others in combinations(filled, 2):
+        pair = [first for first in (ones[0], others[0]) if first.field.kind == "text"]
+        blamed = [first.field.name for first in pair if is_positional(first.rule)]
+        blamed = blamed or [first.field.name for first in pair if len(pair) == 2]
+        one, other = ones[0].field, others[0].field
+        read = {(value.node, value.text) for value in ones} if blamed else set()
+        shared = [value.text for value in others if (value.node, value.text) in read] if read else []
         if shared and len(shared) < len(others) and all(one.of(old) != other.of(old) for old in before):
             for name, owner in permutations((one.name, other.name)):
                 message = f"{name} would be {shared[0][:60]!r}, which is that record's {owner}"
-                yield from [Doubt("displaced", message, name)] if name in counted else ()
+                yield from [Doubt("displaced", message, name)] if name in blamed else ()

@@ -20,15 +20,17 @@ from scraper_agent.verify.verdict import Finding
 def check_field(field: Field, old: Appearance, new: Appearance, same_template: bool) -> Iterator[Finding]:
     """Whether a field's values, taken together, are of another kind than before."""
     evidence = (f"before: {_quote(old)}", f"now: {_quote(new)}")
-    changes = [_unit_change(old, new), _name_change(old, new)]
-    if same_template and (form := _form_change(field, old, new)):
-        yield Finding("discontinuity", f"{field.name} {form}", field.name, evidence, by_looks=True)
+    if unit := _unit_change(old, new):
+        yield Finding("discontinuity", f"{field.name} {unit}", field.name, evidence)
+    looks = (
+        _name_change(old, new),
+        _form_change(field, old, new) if same_template else None,
+        _variety_change(old, new),
+    )
+    for change in filter(None, looks):
+        yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence, by_looks=True)
     if same_template and "aside" in new.traits and "aside" not in old.traits and not new.address:
         yield Finding("discontinuity", f"{field.name} now lies in a side bar or the like", field.name, evidence, False)
-    if len(old.samples) >= ENOUGH and len(new.samples) >= ENOUGH and old.variety > 0.9 and len(set(new.samples)) == 1:
-        changes.append("differed in each record and is now the same in all")
-    for change in filter(None, changes):
-        yield Finding("discontinuity", f"{field.name} {change}", field.name, evidence)
 
 
 def check_notation(field: Field, stored: Notation, new: Appearance, language: str | None) -> Iterator[Finding]:
@@ -85,6 +87,11 @@ def _name_change(old: Appearance, new: Appearance) -> str | None:
     was_name = old.form.has("capitalised") == 1 and not (old.form.has("digits") or old.form.has("one word"))
     counts = all(text[:1].isdigit() and text.islower() and " " in text for text in new.samples)
     return "was a name, and now counts something" if was_name and counts else None
+
+
+def _variety_change(old: Appearance, new: Appearance) -> str | None:
+    was_varied = min(len(old.samples), len(new.samples)) >= ENOUGH and old.variety > 0.9
+    return "differed in each record and is now the same in all" if was_varied and len(set(new.samples)) == 1 else None
 
 
 def _form_change(field: Field, old: Appearance, new: Appearance) -> str | None:

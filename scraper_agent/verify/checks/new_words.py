@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -13,12 +14,14 @@ from scraper_agent.page.words import words
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.profile.evidence import word_marks
 from scraper_agent.verify.profile.observed_values import ObservedValue
-from scraper_agent.verify.profile.surroundings import QUANTITY, SIGN, Phrase, words_in
+from scraper_agent.verify.profile.surroundings import SIGN, Phrase, words_in
 
 LINKING_WORDS = frozenset(
     {"of", "on", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
 )
 """They join the words of a label, as in "Date of award"."""
+QUANTITY = re.compile(r"10{0,3} ?[^\W\d]")
+"""The amount for which a unit price is given, as in "100 g"."""
 
 
 def unexplained_words(value: ObservedValue, phrase: Phrase, known: frozenset[int], *, synonyms: bool) -> list[str]:

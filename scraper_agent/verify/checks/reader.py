@@ -15,7 +15,9 @@ OF_THE_SEARCH: frozenset[DoubtKind] = frozenset({"tie", "weak_evidence", "maybe_
 """These say that the search cannot tell. They say nothing against the value."""
 OF_A_FIGURE: frozenset[DoubtKind] = OF_THE_SEARCH | {"reworded"}
 """Other new words beside a figure may be a unit or a condition, which only a person can accept."""
-OF_A_TEXT: frozenset[DoubtKind] = OF_A_FIGURE | {"misfit", "new_wording", "new_part", "displaced", "divided_list"}
+OF_A_KNOWN_FIGURE: frozenset[DoubtKind] = OF_A_FIGURE | {"misfit"}
+"""A figure that its record had before may stand in an odd place."""
+OF_A_TEXT = OF_A_KNOWN_FIGURE.union(("new_wording", "new_part", "displaced", "divided_list", "other_looks"))
 FLOOR, FLOOR_FOR_FIGURES = -6.0, -2.0
 """The score below which the page says too much against a value for a reader to outweigh it."""
 
@@ -26,11 +28,15 @@ def with_reader(candidate: Candidate, read: Collection[str], figures: Collection
         doubt
         for doubt in candidate.doubts
         if doubt.field not in read
-        or doubt.kind not in (OF_A_FIGURE if doubt.field in figures else OF_A_TEXT)
+        or doubt.kind not in (_of_a_figure(candidate, doubt.field) if doubt.field in figures else OF_A_TEXT)
         or (doubt.kind == "misfit" and _is_cut_short(candidate, doubt.field))
     ]
     support = {name: [*kinds, "reader"] if name in read else kinds for name, kinds in candidate.support.items()}
     return replace(candidate, doubts=[*doubts, *_objections(candidate, read, figures)], support=support)
+
+
+def _of_a_figure(candidate: Candidate, name: str) -> frozenset[DoubtKind]:
+    return OF_A_KNOWN_FIGURE if "history" in candidate.support.get(name, ()) else OF_A_FIGURE
 
 
 def _objections(candidate: Candidate, read: Collection[str], figures: Collection[str]) -> Iterator[Doubt]:

@@ -19,14 +19,15 @@ STRESS_NAMES = words("highlight match hit keyword bold")
 def new_part(
     value: ObservedValue, known: WordingProfile, earlier: Collection[str], *, same_markup: bool
 ) -> Node | None:
-    """`earlier` are the field's last values, as plain text. After a redesign only a badge counts as new."""
+    """`earlier` are the field's last values, as plain text. After a redesign, only a badge or a remark is new."""
     if not value.parts or plain(value.text) in earlier or value.is_figure:
         return None
     new = [
         part for part in value.parts if part_mark(value, part) not in known.parts and len(part.text) <= LONGEST_BADGE
     ]
     badges = [part for part in new if is_badge(value, part, earlier)]
-    unknown = [part for part in new if not _is_stress(part)] if same_markup else []
+    remarks = [part for part in new if part.classes and part.text[0] in "([（" and not known.parts]
+    unknown = [part for part in new if not _is_stress(part)] if same_markup else remarks
     return min(badges or unknown, key=lambda part: len(part.text), default=None)
 
 

@@ -28,7 +28,6 @@ from scraper_agent.verify.profile.context import address_of, label_of
 from scraper_agent.verify.profile.model import fingerprint
 from scraper_agent.verify.profile.outline import masked, outline_of
 from scraper_agent.verify.profile.surroundings import (
-    QUANTITY,
     SIGN,
     Phrase,
     footnote,
@@ -39,6 +38,8 @@ from scraper_agent.verify.profile.surroundings import (
 
 FIGURE = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
 REFERENCE = re.compile(r"\D*(\d{1,4})(?![.,]?\d) ?[^\W\d]*")
+BASE = re.compile(r"(?<![\d.,])(?:10{2,3} ?|1)(?=[^\W\d])")
+"""The figure in "100 g" or "1kg". It belongs to a unit, and is no other value."""
 ELLIPSES = ("…", "...")
 ELLIPSIS = re.compile(r"…|\.\.\.")
 LONGEST_VALUE = 200
@@ -235,7 +236,7 @@ class ObservedValue:
         """The rest of a cut text may be other data. It is bound to the value only around a lone amount."""
         before, _, after = self.node.text.partition(self.text)
         rest = f"{before} {after}"
-        if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, QUANTITY.sub("", rest))):
+        if _has_amount(self.node.text) and len(rest) < 30 and not any(map(str.isdigit, BASE.sub("", rest))):
             return [Phrase(rest.strip(), "inside")] if words_in(rest) else []
         signs = [Phrase(word, "inside") for word in words_in(before)[-1:] if SIGN.fullmatch(word)]
         following = " ".join(words_in(after)[:2])

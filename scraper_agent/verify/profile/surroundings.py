@@ -31,8 +31,6 @@ SCALE = r"(?<!/\d)(?<!/\d\d)/ ?\d+\b(?!/\d)"
 WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|{SCALE}|[{UNSPACED}]|{LETTERS}[²³]?")
 """Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale."""
 CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
-QUANTITY = re.compile(r"(?<![\d.,])10{0,3} ?[^\W\d]")
-"""The amount for which a unit price is given, as in "100 g"."""
 STOPS = frozenset({*HEADINGS, "a", "button", "select", "input", "form", "table", "ul", "ol"})
 LONGEST_PHRASE = 48
 SMALL_BOX = 80
