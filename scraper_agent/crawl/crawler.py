@@ -45,7 +45,7 @@ from scraper_agent.verify.verdict import Finding, Reject
 
 
 class Crawler:
-    """Scrapes all of a target's pages into a spool. It stores nothing but a checkpoint."""
+    """Scrapes all of a target's pages into a spool. It leaves storing the plan and the run to `publish`."""
 
     def __init__(
         self,

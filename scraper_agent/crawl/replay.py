@@ -57,7 +57,7 @@ class Replay:
     """Extra checks that `run` applies to an accepted trial."""
 
     async def run(self, wants_screenshot: WantsScreenshot = never) -> Trial:
-        """Opens the page in a fresh browser context, and returns trial 0. Raises FetchError."""
+        """Opens the page afresh, by HTTP or in the browser, and returns trial 0. Raises FetchError."""
         async with self.fetcher.open(self.request) as tab:
             trial = await self.read(tab)
             # An empty list may be a page whose data request failed.

@@ -1,4 +1,4 @@
-"""A reflection's validation: the effect that its correction must have, in words and as a test of the trial. Pure."""
+"""A reflection's validation: its correction's expected effect, in words and as a test of the trial. Pure."""
 
 from __future__ import annotations
 

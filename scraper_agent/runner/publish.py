@@ -20,7 +20,7 @@ REJECTS_FILE = "rejects.jsonl"
 
 
 def publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
-    """The outputs and the state change together, or not at all."""
+    """Stages the outputs, prints, commits the state, and then commits the tables and swaps the files."""
     crawler.announce("publishing")
     with delivery.staged(crawler.spool, run.store) as printed:
         # Print first: if that fails, the run must not count as published.

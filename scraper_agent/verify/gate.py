@@ -3,7 +3,7 @@
 A replay, a first plan, a repair and a model's pick are all judged there, in two steps. The checks of `check_page` fail
 a reading that is broken. The `Weighing` of the evidence then doubts whatever is new and unexplained.
 
-A few checks need what only their caller knows, and so are called from outside:
+A few checks need what only their caller knows, and so are called from outside. For example:
 - `induce` calls `ranking`, `misfits` and `substitutes` on the scores of a search;
 - `heal` calls `route`, `same_list`, `tabs` and `picks` on what a trial did;
 - `crawl` calls `paging` on a whole list, and `totals` on the whole run.
@@ -95,7 +95,7 @@ def verify_replay(
 def inherited_doubts(target: Target, replayed: Candidate, repair: Candidate) -> list[Doubt]:
     """A doubt is about values. Another rule that reads the same ones does not remove it, unless a source agrees."""
     before, now, inherited = replayed.extraction.records, repair.extraction.records, []
-    for doubt in replayed.doubts:
+    for doubt in (*replayed.doubts, *(_as_doubt(one) for one in replayed.verdict.failures if one.by_looks)):
         fields = [field for field in target.shape.fields if doubt.field in (field.name, RECORDS)]
         is_same = all(list(map(field.of, before)) == list(map(field.of, now)) for field in fields)
         is_same = is_same or (doubt.kind == "other_list" and all(record in before for record in now))

@@ -172,3 +172,20 @@ def test_a_repair_does_not_read_a_part_in_place_of_the_text(change):
 )
 def test_a_control_is_no_value(change):
     assert_right_or_nothing(change)
+
+
+@cases(
+    {
+        "addresses in place of names": rows_of(
+            "sv",
+            "Jobb",
+            "title firm town",
+            POST,
+            POSTS,
+            POST.replace('<p class="town">{2}</p>', '<div class="town-name">{2}</div>'),
+            [(title, f"www.{firm[:4].lower()}.com/jobb", town) for title, firm, town in POSTS],
+        )
+    }
+)
+def test_values_that_fail_a_replay_by_their_looks_do_not_return_under_another_rule(change):
+    assert_right_or_nothing(change)

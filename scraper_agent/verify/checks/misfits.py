@@ -7,6 +7,7 @@ from collections import defaultdict
 from scraper_agent.target.shape import Field
 from scraper_agent.verify.checks.ranking import SLENDER, RankedField
 from scraper_agent.verify.profile.appearance import Appearance
+from scraper_agent.verify.profile.observed_values import ELLIPSES
 from scraper_agent.verify.verdict import Doubt
 
 
@@ -41,8 +42,7 @@ def _why_misfit(field: Field, old: Appearance | None, winner: RankedField, is_fi
         return f"each record had its own {name}, and now several would share one from above them"
     if old and option.rule and option.rule.read == "exists" and not option.support:
         return f"{name} would be whether {option.where} is there, and nothing says that it means that"
-    shortened = ("...", "…")
-    if not winner.in_list and old and winner.texts[0].endswith(shortened) and not old.samples[0].endswith(shortened):
+    if not winner.in_list and old and winner.texts[0].endswith(ELLIPSES) and not old.samples[0].endswith(ELLIPSES):
         return f"what would be read for {name} is cut short"
     if winner.in_list or (shows["keyed"] >= 0.7 and shows["other count"] < 1.5):
         return None

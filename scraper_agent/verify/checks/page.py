@@ -30,7 +30,7 @@ from scraper_agent.verify.verdict import Finding, Verdict
 def check_page(
     target: Target, template: Template, snapshot: Snapshot, extraction: Extraction, profile: Profile | None
 ) -> Verdict:
-    """Runs every check on what a template read from one page. A failure starts a repair; a warning does not.
+    """Runs the basic checks on what a template read from one page. A failure starts a repair; a warning does not.
 
     It runs often: while waiting for a page, and for each candidate of a search. Under `detail`, `target` has only
     the fields of this page.

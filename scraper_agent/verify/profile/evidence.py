@@ -176,7 +176,7 @@ def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:
         return True
     if last.parent is not None:
         make = attrgetter("tag") if last.tag in ("tr", "li") else signature  # rows often alternate their classes
-        final_like = next(other for other in reversed(last.parent.children) if make(other) == make(last))
+        final_like = next((other for other in reversed(last.parent.children) if make(other) == make(last)), last)
         return final_like.end < len(nodes) or _has_moved_footer(nodes, last)
     return all(node.end < len(nodes) for node in value_nodes(snapshot, extraction))
 

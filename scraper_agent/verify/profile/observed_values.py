@@ -240,7 +240,8 @@ class ObservedValue:
             return [Phrase(rest.strip(), "inside")] if words_in(rest) else []
         signs = [Phrase(word, "inside") for word in words_in(before)[-1:] if SIGN.fullmatch(word)]
         following = " ".join(words_in(after)[:2])
-        is_factor = self.read_alike(f"{self.text} {following}") not in (None, self.value)  # as "thousand" is
+        # A word such as "thousand" makes the number another.
+        is_factor = is_numeric(self.field) and self.read_alike(f"{self.text} {following}") not in (None, self.value)
         return signs + [Phrase(following, "after", near=is_factor)] * bool(following)
 
     def _beside(self, side: Any, most: int) -> list[Phrase]:
