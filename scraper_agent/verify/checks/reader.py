@@ -35,8 +35,8 @@ def with_reader(candidate: Candidate, read: Collection[str], figures: Collection
     return replace(candidate, doubts=[*doubts, *_objections(candidate, read, figures)], support=support)
 
 
-def _of_a_figure(candidate: Candidate, name: str) -> frozenset[DoubtKind]:
-    return OF_A_KNOWN_FIGURE if "history" in candidate.support.get(name, ()) else OF_A_FIGURE
+def _of_a_figure(candidate: Candidate, name: str | None) -> frozenset[DoubtKind]:
+    return OF_A_KNOWN_FIGURE if "history" in candidate.support.get(name or "", ()) else OF_A_FIGURE
 
 
 def _objections(candidate: Candidate, read: Collection[str], figures: Collection[str]) -> Iterator[Doubt]:
