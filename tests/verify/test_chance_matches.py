@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from tests.induce.pages import each, records
+from benchmarks.offline import Job
+from tests.induce.pages import URL, each, records
 from tests.verify.changes import (
     BRITISH,
     FRENCH,
@@ -40,6 +41,21 @@ OTHERS = (("Welder", "Ferro", "Oslo"), ("Foreman", "Bruland", "Bodø"), ("Crane 
             HALL,
             HALLS,
             [HALL, HALL.replace("Plätze", "Quadratmeter"), HALL, HALL, HALL],
+            LATER_HALLS,
+        ),
+        "another word in markup without classes": rows_of(
+            "de",
+            "Säle",
+            "hall seats",
+            [
+                "<h3>{0}</h3><p>Beamer</p><p>{1} Plätze</p>",
+                HALL,
+                HALL,
+                "<h3>{0}</h3><p>Bühne</p><p>{1} Plätze</p>",
+                HALL,
+            ],
+            HALLS,
+            HALL.replace("Plätze", "Besucher"),
             LATER_HALLS,
         ),
         "a factor that a new design cuts off": rows_of(
@@ -189,3 +205,25 @@ def test_a_control_is_no_value(change):
 )
 def test_values_that_fail_a_replay_by_their_looks_do_not_return_under_another_rule(change):
     assert_right_or_nothing(change)
+
+
+def runs(*rows):
+    return document("en", "Vacancies", "<div>" + "".join(f"<h3>{title}</h3>{rest}" for title, rest in rows) + "</div>")
+
+
+def test_a_label_is_not_read_in_place_of_its_value():
+    rows = [(title, f"<p>{firm}</p><p>{town}</p>") for title, firm, town in POSTS]
+    later = [(title, f"<p>{firm}</p><p>Posted from:</p><p>{town}</p>") for title, firm, town in POSTS[:2]]
+    first = records("title firm town", POSTS)
+    assert_right_or_nothing(Change({"examples": first[:2]}, runs(*rows), runs(*later, *rows[2:]), first, first))
+
+
+def test_a_first_run_does_not_read_the_next_date_in_a_record_that_is_shorter():
+    pay = ("<p>£31,000</p>", "<p>£42,500</p>", "", "<p>£39,000</p>", "")
+    dates = "<p>{0} March 2027</p><p><b>Closes:</b> {0} May 2027</p>"
+    html = runs(*((title, pay[n] + dates.format(n + 11)) for n, (title, _, _) in enumerate(POSTS)))
+    right = [{"title": title, "posted": f"2027-03-{n + 11}"} for n, (title, _, _) in enumerate(POSTS)]
+
+    outcome = Job({"url": URL, "examples": right[:2]}).run(html)
+
+    assert outcome.status == "escalated" or outcome.records == right

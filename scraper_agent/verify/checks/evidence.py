@@ -40,7 +40,8 @@ from scraper_agent.verify.profile.evidence import evidence_of, goes_on, subject_
 from scraper_agent.verify.profile.list_context import is_drawn_list
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile, WordingProfile
 from scraper_agent.verify.profile.notices import notices
-from scraper_agent.verify.profile.observed_values import ObservedFields, observe, unlike
+from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue, observe, unlike
+from scraper_agent.verify.profile.skeleton import skeleton_of
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt, SupportKind
 
@@ -88,7 +89,9 @@ class Weighing:
             yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
             yield from self._notices(profile, profile.evidence)
         elif self.template.records is None:
-            yield from check_own_box(self.snapshot, self.extraction, self.columns, profile, self._confirmed)
+            yield from check_own_box(
+                self.snapshot, self.columns, profile, self._confirmed, has_old_skeleton=self._has_old_skeleton
+            )
 
     def support(self) -> dict[str, list[SupportKind]]:
         """What shows, for each field, that its values are the same thing as before."""
@@ -162,11 +165,20 @@ class Weighing:
                     self._with_goal(profile.evidence.fields[name]),
                     earlier=[one for record in profile.records if (one := field.of(record)) is not None],
                     last={key: one for key, record in self._last.items() if (one := field.of(record)) is not None},
-                    same_markup=self._same_template or (old is not None and _is_in(values[0].node, old.appearance)),
+                    same_markup=self._same_template
+                    or (old is not None and self._is_in_place(values[0], old.appearance)),
                     is_confirmed=name in self._confirmed,
                     said=(*_words_of(old.appearance), *field.path) if old and not self._same_template else (),
                 )
         return checks
+
+    def _is_in_place(self, value: ObservedValue, before: Appearance) -> bool:
+        """An element with no class is known by the markup around it. A label may be reworded in the same markup."""
+        return _is_in(value.node, before) or (value.is_figure and not before.firm_label and self._has_old_skeleton)
+
+    @cached_property
+    def _has_old_skeleton(self) -> bool:
+        return self.profile is not None and skeleton_of(self.snapshot, self.extraction) <= set(self.profile.skeleton)
 
     def _with_goal(self, known: WordingProfile) -> WordingProfile:
         """A redesign may spell out what the goal asks for, as "Price in Germany" does."""

@@ -30,8 +30,10 @@ def check_first_reading(
             continue
         if target.selectors is None and not known.clipped and any(map(whole_text, values)):
             yield Doubt("clipped_text", f"{name}: the page has longer texts than some of the values", name)
+        check = WordingCheck(known, values, (), same_markup=True)
+        if values[0].rule.sibling and (label := next(_new_labels(check), None)):
+            yield Doubt("displaced", f"{name}: some values have the label {label!r}, and no example has", name)
         if is_numeric(values[0].field) and any(map(SIGN.fullmatch, known.signs)):
-            check = WordingCheck(known, values, (), same_markup=True)
             odd = [what for value in values if (what := _other_currency_or_unit(check, value))]
             if odd:
                 message = f"{name}: {odd[0]!r} stands beside {len(odd)} of {len(values)} values, but beside no example"
@@ -54,6 +56,14 @@ def check_borrowed(columns: ObservedFields, borrowed: Borrowed | None) -> Iterat
         )
         for value, phrase in islice(odd, 1):
             yield Doubt("new_wording", f"{name}: {quoted(phrase)!r} is new beside {value.text[:60]!r}", name)
+
+
+def _new_labels(check: WordingCheck) -> Iterator[str]:
+    """In a record that lacks an element, a rule that counts elements finds the next one, with its own label."""
+    for value in check.values:
+        for phrase in (one for one in check.new_phrases(value) if one.side == "label"):
+            if unexplained_words(value, phrase, frozenset(check.known.words), synonyms=True):
+                yield phrase.text
 
 
 def _other_currency_or_unit(check: WordingCheck, value: ObservedValue) -> str | None:

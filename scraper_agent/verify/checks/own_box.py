@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from scraper_agent.extract.fields import matches
-from scraper_agent.extract.result import Extraction
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
@@ -15,13 +14,12 @@ from scraper_agent.verify.profile.appearance import Appearance
 from scraper_agent.verify.profile.evidence import section_mark
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue
-from scraper_agent.verify.profile.skeleton import skeleton_of
 from scraper_agent.verify.profile.surroundings import SIGN
 from scraper_agent.verify.verdict import Doubt
 
 
 def check_own_box(
-    snapshot: Snapshot, extraction: Extraction, columns: ObservedFields, profile: Profile, confirmed: Collection[str]
+    snapshot: Snapshot, columns: ObservedFields, profile: Profile, confirmed: Collection[str], *, has_old_skeleton: bool
 ) -> Iterator[Doubt]:
     """`confirmed` are the fields that another source vouches for."""
     for name, values in columns.items():
@@ -29,7 +27,7 @@ def check_own_box(
         if known and values and name not in confirmed and _is_pushed_aside(values[0], known.sections):
             message = f"{name}: {values[0].text[:60]!r} stands under a new heading, and another is in the usual place"
             yield Doubt("other_item", message, name)
-    if skeleton_of(snapshot, extraction) <= set(profile.skeleton):
+    if has_old_skeleton:
         return
     subject, regions = Subject(snapshot.page.root), regions_of(snapshot)
     for value in (value for name, values in columns.items() if name not in confirmed for value in values):

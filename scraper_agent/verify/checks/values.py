@@ -20,6 +20,7 @@ from scraper_agent.verify.checks.new_words import is_named_as_money
 from scraper_agent.verify.checks.second_figures import fee_marks, new_second_figure
 from scraper_agent.verify.checks.text_parts import new_part, whole_text
 from scraper_agent.verify.checks.wording import WordingCheck, quoted
+from scraper_agent.verify.profile.context import LONGEST_LABEL
 from scraper_agent.verify.profile.evidence import control_mark, markup_marks
 from scraper_agent.verify.profile.model import WordingProfile
 from scraper_agent.verify.profile.observed_values import ObservedValue, unlike
@@ -29,6 +30,7 @@ NEAR = 0.02
 """After a redesign, a figure within this share of its record's last one counts as the same. In the old markup it must
 be equal: it may be near by chance, as when a price rises and the tax is then left out."""
 MOST_DOUBTS = 2
+COLONS = (":", "：")
 
 
 @dataclass
@@ -98,6 +100,11 @@ class ValueCheck:
     def earlier_texts(self) -> set[str]:
         return {plain(one) for one in self.earlier if isinstance(one, str)}
 
+    def _is_label(self, value: ObservedValue) -> bool:
+        """Whether a rule that counts positions finds a short text that ends in a colon, as no earlier value did."""
+        is_label = is_positional(value.rule) and len(value.text) <= LONGEST_LABEL and value.text.endswith(COLONS)
+        return is_label and not any(str(one).endswith(COLONS) for one in self.earlier)
+
     def _is_intruder(self, value: ObservedValue) -> bool:
         """Whether a new text is in an element unlike most: a badge within another field, or one found by counting."""
         if self.field.kind != "text" or not (value.rule.sibling or _is_inner_note(value)):
@@ -156,6 +163,8 @@ class ValueCheck:
             return
         if self.is_displaced(value) or self._is_intruder(value):
             yield "displaced", "another kind of element has taken the place of"
+        if self._is_label(value):
+            yield "displaced", "a label has taken the place of"
         if part := new_part(value, known, self.earlier_texts, same_markup=self.same_markup):
             yield "new_part", f"{part.text!r} is new in"
         if (
