@@ -19,7 +19,7 @@ TARGETS ?= 1000
 NEWEST ?= $(shell for minor in $$(seq 20 -1 12); do python3.$$minor -c "" 2>/dev/null && echo python3.$$minor && break; done)
 TESTS ?= -n 2
 
-.PHONY: help demo test test-full test-newest test-live bench bench-healing bench-fleet lint format lock schemas browser front-ends postgres npm compiled
+.PHONY: help demo test test-full test-newest test-oldest test-live bench bench-healing bench-fleet lint format lock schemas browser front-ends postgres npm compiled
 
 help: ## List the goals
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "make %-12s %s\n", $$1, $$2}'
@@ -38,6 +38,14 @@ test-newest: ## Run TESTS, by default all of make test's, on the newest Python o
 	@venv=.venv-$$($(NEWEST) -c "import sys; print('%d.%d' % sys.version_info[:2])") && \
 		$(MAKE) --no-print-directory browser PYTHON=$(NEWEST) VENV=$$venv && $$venv/bin/python --version && \
 		$$venv/bin/python -m pytest -m "not full and not live" $(TESTS)
+
+test-oldest: browser front-ends ## Run TESTS with the oldest version that pyproject.toml allows of each dependency
+	$(PIP_INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra all --resolution lowest-direct --no-deps --only-binary :all: \
+		--python .venv-oldest --output-file .venv-oldest/oldest.txt
+	$(BIN)/uv pip install --quiet --python .venv-oldest --constraint .venv-oldest/oldest.txt --editable ".[all,dev]"
+	.venv-oldest/bin/python -m pytest -m "not full and not live" --ignore tests/packaging/test_lock.py $(TESTS)
 
 test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names
 	@[ -n "$$SCRAPER_LIVE_MODEL" ] || { echo "Set SCRAPER_LIVE_MODEL, and OPENAI_API_KEY or OPENAI_BASE_URL." >&2; exit 2; }

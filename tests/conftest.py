@@ -3,7 +3,7 @@ import pytest
 from scraper_agent.fetch.chromium.executable import launch_options
 from tests.loops import run_in_thread
 
-pytest_plugins = ["tests.postgres"]
+pytest_plugins = ["tests.postgres", "tests.raw_server"]
 
 
 @pytest.fixture(scope="session")

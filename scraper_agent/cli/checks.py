@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from scraper_agent.cli.options import TargetArgs, root_option, with_target_args
+from scraper_agent.cli.options import TargetArgs, root_option, state_option, with_target_args
 from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
-from scraper_agent.errors import InvalidTarget
+from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.printable import counted
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ HEALING = {"auto": "by itself", "approve": "once a person approves", "off": "nev
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="FILE...")
 @click.option("--target", type=click.Path(readable=False), metavar="FILE", help="The same as giving FILE.")
-@click.option("--state", hidden=True, expose_value=False)
-def check(files: tuple[str, ...], target: str | None) -> None:
+@state_option
+def check(files: tuple[str, ...], target: str | None, state: str | None) -> None:
     """Check target files, without visiting their sites.
 
     A folder stands for the files that `scrape serve` would read in it.
@@ -33,20 +34,46 @@ def check(files: tuple[str, ...], target: str | None) -> None:
     if not named:
         raise click.UsageError("Name a target file to check.")
     named = [file for name in named for file in _files(name)]
-    mistakes = []
+    state, mistakes, valid = state or root_option("state"), [], []
     for file in named:
         try:
             loaded = _checked(file)
+            warnings = [*_warnings(loaded), *_state_warnings(loaded, state)]
         except InvalidTarget as error:
             mistakes.append(str(error))
             continue
+        valid.append(loaded)
         say(f"{file} is valid.", "green")
         if len(named) == 1:
             say_table(["", ""], _description(loaded))
-        for warning in _warnings(loaded):
-            say(f"Warning: {warning}", "yellow")
+        _say_warnings(warnings)
+    try:
+        _say_warnings(_clashes(valid, state))
+    except InvalidTarget as error:
+        mistakes.append(str(error))
     if mistakes:
         raise InvalidTarget("\n".join(mistakes))
+
+
+def _say_warnings(warnings: list[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}", "yellow")
+
+
+def _state_warnings(target: Target, state: str | None) -> list[str]:
+    """What a run would say of the other targets in its state. A state that cannot be used is for `scrape doctor`."""
+    from scraper_agent.runner.clashes import claim
+    from scraper_agent.store import Store, state_for
+
+    with suppress(MachineError), Store(state_for(target, state), read_only=True) as store:
+        return claim(store, target)
+    return []
+
+
+def _clashes(targets: list[Target], state: str | None) -> list[str]:
+    from scraper_agent.runner.clashes import clashes_among
+
+    return clashes_among(targets, state)
 
 
 def _checked(file: str) -> Target:
@@ -85,6 +112,7 @@ def _warnings(target: Target) -> list[str]:
 
 def _description(target: Target) -> list[tuple[str, str]]:
     """The rows of a table that shows how the target file was understood."""
+    from scraper_agent.fleet.timetable import describe_schedule
     from scraper_agent.page.redaction import scrub
 
     more = f" and {len(target.urls) - 1:,} more" if len(target.urls) > 1 else ""
@@ -101,7 +129,10 @@ def _description(target: Target) -> list[tuple[str, str]]:
         ("fields", ", ".join(map(_field, target.shape.fields))),
         ("learns from", " and ".join(str(source) for source in sources if source) or "the schema and goal"),
         ("writes", ", ".join(place.label for place in target.destinations) or "standard output"),
+        *([("key", ", ".join(key))] if (key := [*target.key_variables, *target.key]) else []),
         ("heals", HEALING[target.heal]),
+        *([("schedule", str(describe_schedule(target.schedule.model_dump())))] if target.schedule else []),
+        *([("notifies", ", ".join(url.partition(":")[0] for url in target.notify))] if target.notify else []),
     ]
     return [(label, scrub(text, target.secrets)) for label, text in rows]
 

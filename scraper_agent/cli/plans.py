@@ -21,7 +21,7 @@ VERSIONS_SHOWN = 10
 
 @click.group(cls=DefaultCommandGroup, default_command="show")
 def plan() -> None:
-    """Show, compare and roll back a target's plans.
+    """Show, compare, roll back and recover a target's plans.
 
     `show` may be left out.
     """
@@ -66,7 +66,7 @@ def diff(args: TargetArgs, old: int | None, new: int | None, proposed: bool) -> 
             before = store.plans.version(name, old) if old else store.plans.current(name)
             return _say_change(name, before, waiting.plan, "the proposal")
         after = _version(store, name, new)
-        number = old or after.version - 1
+        number = old or next((one for one in store.plans.versions(name) if one < after.version), None)
         before = store.plans.version(name, number) if number else None
         _say_change(name, before, after.plan, f"plan {after.version}")
         return _mention_proposal(store, name)
@@ -82,6 +82,24 @@ def rollback(args: TargetArgs, version: int | None) -> None:
     with open_for_writing(args) as (store, name):
         before, after = store.plans.current(name), store.plans.rollback(name, version)
     _say_adopted(name, before, after)
+
+
+@plan.command()
+@with_target_args
+def recover(args: TargetArgs) -> None:
+    """Set aside the versions that are damaged, so that the target runs again.
+
+    The newest sound version is then in force. If there is none, the next run learns afresh.
+    """
+    from scraper_agent.cli.lookup import open_for_writing
+    from scraper_agent.runner.recovery import set_aside_damaged
+
+    with open_for_writing(args) as (store, name):
+        damaged, left = set_aside_damaged(store, name), store.plans.latest_version(name)
+    if not damaged:
+        return say(f"No plan of {name} is damaged.")
+    say(f"Set aside {', '.join(f'plan {version}' if version else 'the proposal' for version in damaged)}.")
+    return say(f"Plan {left} is in force. The next run verifies it." if left else "The next run learns afresh.")
 
 
 @click.command()

@@ -28,6 +28,7 @@ COMMANDS = {
     "pause": "serve",
     "login": "login",
     "plan": "plans",
+    "rename": "rename",
     "reproduce": "runs",
     "resume": "serve",
     "schema": "editors",

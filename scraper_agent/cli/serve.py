@@ -130,7 +130,7 @@ def forget(args: TargetArgs, yes: bool) -> None:
     if not args.target:
         raise InvalidTarget("Name the target to forget, by its file or its name.")
     with open_for_writing(args) as (store, name):
-        plans, runs = counted(len(store.plans.history(name)), "plan"), counted(len(store.runs.history(name)), "run")
+        plans, runs = counted(len(store.plans.versions(name)), "plan"), counted(len(store.runs.history(name)), "run")
         held = f"{name}'s {plans} and {runs}, with their reports, snapshots and lessons"
         if not yes:
             raise InvalidTarget(f"This would delete {held}. Add --yes to do it.")

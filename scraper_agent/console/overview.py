@@ -115,8 +115,8 @@ def _state(
     reason = (last.summary.get("failure") or {}).get("message", "")
     if proposed:
         return "approval", reason if state == "escalated" else "A repair waits for approval."
-    if state == "escalated" and (plan := store.plans.current(name)) and plan.created_at > last.finished_at:
-        return "pending", f"Plan {plan.version} is in force, and the next run verifies it."
+    if state == "escalated" and (version := store.plans.latest_version(name)) != last.summary.get("plan_version"):
+        return "pending", f"Plan {version} is in force, and the next run verifies it."
     return state, reason
 
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from scraper_agent.clock import is_recent
 from scraper_agent.deliver.spool import Lines
 from scraper_agent.errors import MachineError
 from scraper_agent.plan import Paging
@@ -195,7 +196,7 @@ class Checkpoint:
         try:
             header = _Header.model_validate(note.value)
             position = header.position
-            recent = position.interrupted_at is not None and datetime.now(UTC) - position.interrupted_at < MAX_AGE
+            recent = position.interrupted_at is not None and is_recent(position.interrupted_at, MAX_AGE)
             if not recent or header.settings != self._settings_hash or position.first_page != first_page:
                 return False
             for key in header.parts:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from pydantic import ValidationError
 
+from scraper_agent.clock import is_recent
 from scraper_agent.deliver.incident import LastGood
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample
 from scraper_agent.page.archive import BadSnapshot, load_snapshot
@@ -79,7 +80,7 @@ class LastRun:
     def has_recent_screenshot(self) -> bool:
         if self.sample is None or SCREENSHOT_FILE not in self.files:
             return False
-        return datetime.now(UTC) - (self.sample.pictured_at or self.sample.taken_at) < SCREENSHOT_LIFE
+        return is_recent(self.sample.pictured_at or self.sample.taken_at, SCREENSHOT_LIFE)
 
     def lacks_screenshot_of(self, trial: Trial) -> bool:
         """Whether a new screenshot is needed: the stored one is missing, is old, or shows other records."""

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from scraper_agent.errors import MachineError
 from scraper_agent.fetch.http_proof.trust import HttpTrust
 from scraper_agent.plan import Alternate, Step, Template
-from scraper_agent.store import StoredPlan
+from scraper_agent.store import DamagedPlan, StoredPlan
 from scraper_agent.verify.profile.model import Profile
 
 
@@ -72,4 +71,4 @@ def profiles_of(stored: StoredPlan) -> list[Profile | None]:
     try:
         return [Profile.model_validate(one) if one else None for one in [*stored.profiles, *[None] * count][:count]]
     except ValidationError:
-        raise MachineError(f"The profile of plan {stored.version} is damaged, or from a newer scraper-agent.") from None
+        raise DamagedPlan from None

@@ -20,6 +20,8 @@ from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.crawl.readings import PageReading, PageVisit, Readings
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.teaching import learn_first
+from scraper_agent.deliver.canonical import digest_of
+from scraper_agent.deliver.spool import key_clash_warning
 from scraper_agent.printable import counted
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
@@ -53,7 +55,9 @@ class ListCrawler:
         self._scraper, self._later = scrapers
         self._list_target, self._stats = self._scraper.target, self._scraper.stats
         self._dead = DeadLinks(target.checks, self._stats, len(target.urls))
-        self._keys: set[int] = set()
+        self._keys: dict[int | None, tuple[str, bytes]] = {}
+        """For each `key` so far, its first record's address and digest."""
+        self._has_key_clash = False
         self._endings = {ending.url: ending for ending in self._scraper.last_run.endings}
         self.is_new_to_paging = self._scraper.learning or not (self._endings or self._scraper.working_plan.paging)
         self.resumed = False
@@ -137,7 +141,8 @@ class ListCrawler:
             return
         position = checkpoint.position
         if self._started == number and position.list_start < len(checkpoint.listed):
-            self._keys -= {self._key_of(row.record, row.address) for row in self._valid_rows(position.list_start)}
+            for row in self._valid_rows(position.list_start):
+                self._keys.pop(self._key_of(row.record, row.address), None)
             checkpoint.listed.truncate(position.list_start)
             self._sampler.drop_from(position.list_start)
         position.endings[:] = [one for one in position.endings if one.url != self._stats.redactor.text(urls[number])]
@@ -168,7 +173,8 @@ class ListCrawler:
         position, working_plan = self._checkpoint.position, self._scraper.working_plan
         logger.info("Resuming after {}", counted(position.entries, "record"))
         self._dead.count = position.dead_urls
-        self._keys = {key for row in self._checkpoint.entries() if (key := self._key_of(row.record, row.address))}
+        keyed = ((self._key_of(row.record, row.address), row) for row in self._checkpoint.entries())
+        self._keys = {key: (row.address, digest_of(row.record)) for key, row in keyed if key}
         self._readings.resume()
         for url in self._target.urls[: position.lists]:
             if url != first.url:
@@ -301,13 +307,16 @@ class ListCrawler:
             return key
         return digest([key, *(self._target.variables[address][name[1:]] for name in names)])
 
-    def _warn_of_repeats(self) -> None:
+    def _warn_of_repeat(self, row: CrawledRow, first_address: str, first_digest: bytes) -> None:
         target = self._target
-        if target.variables and not target.key_variables and self._started:
+        if target.variables and not target.key_variables and row.address != first_address:
             names = ", ".join(target.variable_names)
             self._stats.warn(
                 f"Records with the same `key` were dropped. To keep one for each value, add {names} to it."
             )
+        elif not self._has_key_clash and digest_of(row.record) != first_digest:
+            self._has_key_clash = True
+            self._stats.warn(key_clash_warning(target, row.record))
 
     def _keep(self, trial: Trial, positions: list[int]) -> None:
         published = self._append(self._rows_of(trial, positions))
@@ -331,9 +340,10 @@ class ListCrawler:
         for row in rows:
             if row.reasons is None:
                 if (key := self._key_of(row.record, row.address)) in self._keys:
-                    self._warn_of_repeats()
+                    self._warn_of_repeat(row, *self._keys[key])
                     continue
-                self._keys.update(() if key is None else (key,))
+                if key is not None:
+                    self._keys[key] = row.address, digest_of(row.record)
                 published[len(lines)] = row.position
             lines.append(row)
         return published

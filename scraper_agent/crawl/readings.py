@@ -8,10 +8,11 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from io import BytesIO
 from typing import Any, NamedTuple
 
+from scraper_agent.clock import is_recent
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow
 from scraper_agent.crawl.overlap import digest
 from scraper_agent.deliver.comparison import packed
@@ -164,10 +165,10 @@ class Readings:
 
     def _take_up(self, values: Iterable[Any], *, is_resumed: bool) -> None:
         """Of several readings of one page, the latest stands for all."""
-        now, found = datetime.now(UTC), dict[int, _Earlier]()
+        found: dict[int, _Earlier] = {}
         for reading in map(PageReading._make, values):
             lifetime = MAX_AGE * (0.5 + reading.key % 1000 / 2000)
-            if timedelta(0) <= now - datetime.fromisoformat(reading.read_at) < lifetime:
+            if is_recent(datetime.fromisoformat(reading.read_at), lifetime):
                 new = _Earlier(len(self._lines), (), reading.read_at, reading.conditions, is_resumed)
                 other = found.get(reading.key, new)
                 latest = other if other.read_at > new.read_at else new

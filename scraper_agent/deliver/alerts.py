@@ -3,33 +3,33 @@
 from __future__ import annotations
 
 import hashlib
-import logging
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel, ValidationError
 
 from scraper_agent.deliver.damage import damaged
+from scraper_agent.deliver.notifier import Outcome, is_usable, notify
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import counted, format_time, one_line
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
-if TYPE_CHECKING:
-    from apprise import Apprise
-
 LONG_OUTAGE_RUNS = 3
 LONG_OUTAGE = timedelta(hours=1)
-UNDELIVERED_KEPT = timedelta(days=3)
-DIGEST_KEPT = timedelta(days=30)
-"""A digest is kept longer, as no later alert repeats its news."""
-SEND_SECONDS = 30
+MOST_WAITING = 500
+MOST_UNANSWERED = 3
+"""How often an alert is sent to an address that takes it in and never answers."""
 MOST_DIGEST_LINES = 100
 MOST_HELD_LINES = 20
 MOST_DIFF_LINES = 40
 ALERT_STATE, OUTBOX = "alert-condition", "alert-outbox"
+_FAILURES = {
+    "down": "An alert did not reach",
+    "refused": "An alert was refused by",
+    "unanswered": "An alert got no answer from",
+}
 
 
 class Alert(BaseModel):
@@ -41,6 +41,8 @@ class Alert(BaseModel):
     """Apprise's notification type."""
     delivered: list[str] = []
     """Digests of the addresses that have received it."""
+    unanswered: list[str] = []
+    """The digest of an address, for each time that it did not answer."""
     is_digest: bool = False
 
 
@@ -86,42 +88,47 @@ class Alerts:
         if summary.status == "healed" or after.told != before.told:
             self._queue(_alert(summary, before, after, diff))
         if not set(after.held) <= set(before.held):
-            self._queue(_held_alert(summary, set(before.held)), "-held")
+            self._queue(_held_alert(summary, set(before.held)))
 
     def note_digest(self, summary: Summary, lines: Sequence[str]) -> None:
         """Queues the digest of `watch`, if it has any line. Call it in the transaction that stores the run."""
         if self._addresses and lines:
             title = f"{summary.target}: {counted(len(lines), 'change')}"
             body = _body([*_first(lines, MOST_DIGEST_LINES), f"Run {summary.run_id}"])
-            self._queue(Alert(title=title, body=body, tone="info", is_digest=True), "-watch")
+            self._queue(Alert(title=title, body=body, tone="info", is_digest=True))
 
-    def _queue(self, alert: Alert, suffix: str = "") -> None:
-        """The `suffix` keeps apart one run's alerts, which a coarse clock would give the same key."""
-        key = f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}{suffix}"
-        self._store.notes.put(OUTBOX, self._target.name, key, alert.model_dump())
+    def _queue(self, alert: Alert) -> None:
+        """Alerts are ordered by their keys. Version 0.1.0 used the time, which sorts before any of these."""
+        notes, name = self._store.notes, self._target.name
+        waiting = [note.key for note in notes.list(OUTBOX, name)]
+        number = max((int(key[1:]) for key in waiting if key.startswith("n")), default=0) + 1
+        notes.put(OUTBOX, name, f"n{number:012}", alert.model_dump())
+        for key in waiting[: max(0, len(waiting) + 1 - MOST_WAITING)]:
+            notes.delete(OUTBOX, name, key)
 
     def send(self) -> list[str]:
-        """Delivers what is waiting, in order. Returns a warning for each address that failed and will be retried."""
-        failed: dict[str, str] = {}
-        unreadable = set()
+        """Delivers what is waiting, in order. Returns a warning for each address that did not get all of it."""
+        warnings: list[str] = []
+        down: set[str] = set()
         for note in () if self._store.read_only else self._store.notes.list(OUTBOX, self._target.name):
             try:
                 alert = Alert.model_validate(note.value)
             except ValidationError:
-                unreadable.add(str(damaged(self._store, self._target.name, "a waiting alert")))
+                warnings.append(str(damaged(self._store, self._target.name, "a waiting alert")))
                 continue
             for number, address in enumerate(self._addresses, 1):
-                if _digest(address) in alert.delivered or address in failed:
-                    continue
-                if _deliver(alert, address):
-                    alert.delivered.append(_digest(address))
-                else:
-                    failed[address] = f"An alert did not reach {_label(number, address)}. It will be tried again."
-            if failed and datetime.now(UTC) - note.created_at < (DIGEST_KEPT if alert.is_digest else UNDELIVERED_KEPT):
-                self._store.notes.put(OUTBOX, note.owner, note.key, alert.model_dump())
-            else:
+                if _digest(address) not in alert.delivered and address not in down:
+                    outcome = _deliver(alert, address)
+                    if outcome != "delivered":
+                        later = "is not sent again" if _digest(address) in alert.delivered else "will be tried again"
+                        warnings.append(f"{_FAILURES[outcome]} {_label(number, address)}. It {later}.")
+                    if outcome in ("down", "unanswered"):  # a refused alert must not hold up the later ones
+                        down.add(address)
+            if all(_digest(address) in alert.delivered for address in self._addresses):
                 self._store.notes.delete(OUTBOX, note.owner, note.key)
-        return [*failed.values(), *unreadable]
+            elif alert.model_dump() != note.value:
+                self._store.notes.put(OUTBOX, note.owner, note.key, alert.model_dump())
+        return list(dict.fromkeys(warnings))
 
     def _load_state(self) -> AlertState:
         note = self._store.notes.get(ALERT_STATE, self._target.name)
@@ -137,7 +144,7 @@ class Alerts:
 def check_addresses(target: Target) -> None:
     """Raises InvalidTarget for an address that Apprise cannot use. Nothing is sent."""
     for number, address in enumerate(target.notify, 1):
-        if not _service(address):
+        if not is_usable(address):
             raise InvalidTarget(
                 f"{target.path or target.name}: {_label(number, address)} is not an address that Apprise can use. "
                 "Check its scheme and tokens; `apprise --details` lists the form for each service."
@@ -191,19 +198,13 @@ def _body(lines: Sequence[str]) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def _deliver(alert: Alert, address: str) -> bool:
-    # The "text" format makes Apprise escape text from pages for services that accept markup.
-    return bool(_service(address).notify(alert.body, alert.title, alert.tone, "text", timeout=SEND_SECONDS))
-
-
-def _service(address: str) -> Apprise:
-    """An Apprise client for the address. It is empty, and so false, if Apprise cannot use the address."""
-    from apprise import Apprise
-
-    logging.getLogger("apprise").disabled = True  # its lines quote addresses, which are credentials
-    service = Apprise()
-    service.add(address)
-    return service
+def _deliver(alert: Alert, address: str) -> Outcome:
+    """Sends the alert, and notes in it whether the address needs it again."""
+    outcome = notify(address, alert.title, alert.body, alert.tone, may_shorten=not alert.is_digest)
+    alert.unanswered += [_digest(address)] * (outcome == "unanswered")
+    if outcome == "delivered" or alert.unanswered.count(_digest(address)) >= MOST_UNANSWERED:
+        alert.delivered.append(_digest(address))
+    return outcome
 
 
 def _label(number: int, address: str) -> str:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
-from datetime import date
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -29,26 +27,16 @@ def key_columns(target: Target) -> list[Field]:
     return [column for column in columns_of(target) if column.name in (*target.key, *target.key_variables)]
 
 
-def typed(column: Field, value: Any) -> Any:
-    """A JSON value as the Python type that its column stores. Raises ValueError if it does not fit."""
-    if value is None or not column.many:
-        return _single(column, value)
-    return [_single(column, item) for item in value]
+def is_long_number(value: Any) -> bool:
+    """Whether it is a whole number that a double would round, such as an id of 19 digits."""
+    return type(value) is int and abs(value) > 2**53
+
+
+def is_whole(value: Any, bits: int = 64) -> bool:
+    """Whether it is a number that a signed integer of this size holds."""
+    return type(value) in (int, float) and value == int(value) and -(2 ** (bits - 1)) <= value < 2 ** (bits - 1)
 
 
 def batches(items: Iterable[T], size: int) -> Iterable[list[T]]:
     stream = iter(items)
     return iter(lambda: list(islice(stream, size)), [])
-
-
-def _single(column: Field, value: Any) -> Any:
-    if value is None:
-        return None
-    if column.kind == "object":
-        return {member.name: typed(member, member.of(value)) for member in column.members}
-    if column.name == PREVIOUS and isinstance(value, dict):
-        value = json.dumps(value, ensure_ascii=False)
-    if column.kind == "integer" and not -(2**63) <= value < 2**63:
-        raise ValueError(f"{column.name} is too large for a 64-bit integer; give it the type string")
-    convert: Any = {"number": float, "integer": int, "boolean": bool, "date": date.fromisoformat}.get(column.kind)
-    return convert(value) if convert else str(value).encode(errors="replace").decode()

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import gzip
-import hashlib
 import json
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from scraper_agent.deliver.canonical import canonical, digest_of
 from scraper_agent.deliver.columns import key_columns
 from scraper_agent.deliver.spool import Origin, Spool, TracedRecord, json_line
 from scraper_agent.errors import MachineError
@@ -83,12 +83,12 @@ class Comparison:
 
     def _key_of(self, record: Record) -> bytes | None:
         key = [column.of(record) for column in self._key]
-        return _digest(key) if any(value is not None for value in key) else None
+        return digest_of(key) if any(value is not None for value in key) else None
 
     def _digests(self, one: TracedRecord, by_page: bool) -> tuple[bytes | None, bytes]:
         """Digests of what identifies the record (None if nothing does), and of its content."""
-        content = _digest({name: value for name, value in one.record.items() if name not in UNCOMPARED})
-        return _digest(one.origin.address) if by_page else self._key_of(one.record), content
+        content = digest_of({name: value for name, value in one.record.items() if name not in UNCOMPARED})
+        return digest_of(one.origin.address) if by_page else self._key_of(one.record), content
 
 
 def previous_values(before: Record, now: Record) -> Record:
@@ -98,8 +98,9 @@ def previous_values(before: Record, now: Record) -> Record:
 
 
 def packed(lines: Iterable[bytes]) -> bytes:
+    """The same lines always give the same bytes."""
     buffer = BytesIO()
-    with gzip.open(buffer, "wb", compresslevel=3) as file:
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=3, mtime=0) as file:
         file.writelines(lines)
     return buffer.getvalue()
 
@@ -113,16 +114,3 @@ def unpacked(content: bytes, if_damaged: MachineError) -> Iterator[TracedRecord]
                 yield TracedRecord(Origin(*origin), record)
     except (OSError, EOFError, zlib.error, ValueError, TypeError):
         raise if_damaged from None
-
-
-def canonical(value: Any) -> Any:
-    """The value in a form for comparison, in which 29.0 equals 29 and a null field equals a missing one."""
-    if isinstance(value, dict):
-        return {name: canonical(item) for name, item in value.items() if item is not None}
-    if isinstance(value, list):
-        return [canonical(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _digest(value: Any) -> bytes:
-    return hashlib.blake2b(json.dumps(canonical(value), sort_keys=True).encode(), digest_size=16).digest()

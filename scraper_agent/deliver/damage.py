@@ -6,8 +6,12 @@ from scraper_agent.errors import MachineError
 from scraper_agent.store import Store
 
 
-def damaged(store: Store, name: str, what: str) -> MachineError:
-    return MachineError(
+class DamagedNote(MachineError):
+    """A note cannot be read. The rest of the state may be sound."""
+
+
+def damaged(store: Store, name: str, what: str) -> DamagedNote:
+    return DamagedNote(
         f"In the state {store.label}, {what} of {name!r} is damaged or from a newer scraper-agent, and was left as it "
         "is. Restore a backup or upgrade, or start the target afresh with `scrape forget`."
     )

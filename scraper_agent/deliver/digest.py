@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from scraper_agent.deliver.comparison import RecordChange, canonical
+from scraper_agent.deliver.canonical import canonical
+from scraper_agent.deliver.comparison import RecordChange
 from scraper_agent.printable import excerpt
 from scraper_agent.target.model import Target
 from scraper_agent.target.watch import FieldWatch

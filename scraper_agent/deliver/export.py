@@ -28,15 +28,18 @@ def export_records(store: Store, name: str, file_format: ExportFormat, target: T
         is_old = bool(store.runs.last_good_files(name))
         why = "last ran under a version that kept no records" if is_old else "has no verified run"
         raise InvalidTarget(f"{name!r} {why} in the state {store.label}. Run it, or check --state.")
-    records = (one.record for one in last)
+
+    def lines() -> Iterable[bytes]:
+        return (json_line(one.record) for one in last)
+
     if file_format == "jsonl":
-        return map(json_line, records)
+        return lines()
     columns = _columns(columns_of(target) if target else [], (one.record for one in last))
     if file_format == "csv":
-        return FORMATS[".csv"](map(json_line, records), columns)
+        return FORMATS[".csv"](lines, columns)
     from scraper_agent.deliver.workbook import workbook
 
-    return workbook(records, columns)
+    return workbook((one.record for one in last), columns)
 
 
 def _columns(declared: list[Field], records: Iterable[Record]) -> list[Field]:

@@ -11,25 +11,25 @@ from typing import Any
 from scraper_agent.deliver.parquet import parquet
 from scraper_agent.target.shape import Field
 
-Writer = Callable[[Iterable[bytes], Sequence[Field]], Iterable[bytes]]
-"""Gives a file's bytes, piece by piece. It takes the records, each as a line of JSON that ends in a newline, and the
-columns. `column.of(record)` reads a value from a parsed record."""
-
+LineSource = Callable[[], Iterable[bytes]]
+"""Gives the records afresh on each call, each as a line of JSON that ends in a newline."""
+Writer = Callable[[LineSource, Sequence[Field]], Iterable[bytes]]
+"""Gives a file's bytes, piece by piece, from the records and the columns. `column.of(record)` reads a parsed record."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def _json_lines(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterable[bytes]:
-    return lines
+def _json_lines(lines: LineSource, columns: Sequence[Field]) -> Iterable[bytes]:
+    return lines()
 
 
-def _json(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterator[bytes]:
+def _json(lines: LineSource, columns: Sequence[Field]) -> Iterator[bytes]:
     yield b"["
-    for index, line in enumerate(lines):
+    for index, line in enumerate(lines()):
         yield (b",\n" if index else b"\n") + line[:-1]
     yield b"\n]\n"
 
 
-def _csv(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterator[bytes]:
+def _csv(lines: LineSource, columns: Sequence[Field]) -> Iterator[bytes]:
     buffer = StringIO()
     writer = csv.writer(buffer)
 
@@ -40,7 +40,7 @@ def _csv(lines: Iterable[bytes], columns: Sequence[Field]) -> Iterator[bytes]:
         return buffer.getvalue().encode(errors="replace")
 
     yield row(column.name for column in columns)
-    for record in map(json.loads, lines):
+    for record in map(json.loads, lines()):
         yield row(column.of(record) for column in columns)
 
 
@@ -49,7 +49,8 @@ def _cell(value: Any) -> str:
         return ""
     if not isinstance(value, str):
         return json.dumps(value, ensure_ascii=False)
-    is_formula = value.startswith(("\t", "\r")) or value.lstrip().startswith(_FORMULA_STARTS)
+    bare = value.lstrip("'")  # text that already looks escaped is escaped too, so that a reader can undo it
+    is_formula = bare.startswith(("\t", "\r")) or bare.lstrip().startswith(_FORMULA_STARTS)
     return f"'{value}" if is_formula else value
 
 
@@ -58,5 +59,5 @@ FORMATS: dict[str, Writer] = {
     ".ndjson": _json_lines,
     ".json": _json,
     ".csv": _csv,
-    ".parquet": lambda lines, columns: parquet(map(json.loads, lines), columns),
+    ".parquet": lambda lines, columns: parquet(lambda: map(json.loads, lines()), columns),
 }

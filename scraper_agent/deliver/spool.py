@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from array import array
@@ -14,8 +13,10 @@ from io import BytesIO
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Any, NamedTuple, Self
 
+from scraper_agent.deliver.canonical import digest_of
 from scraper_agent.deliver.columns import key_columns
 from scraper_agent.errors import MachineError
+from scraper_agent.printable import as_text, excerpt
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.verify.verdict import Reject
@@ -127,7 +128,6 @@ class Spool:
         self.target = target
         self.lines = Lines()
         self.rejects = Lines()
-        self.repeats = 0
         self.is_one_per_page = False
         """Whether each of the target's addresses gives one record, which the address then identifies."""
         self.held_pages: set[str] = set()
@@ -135,7 +135,10 @@ class Spool:
         """The rows of the list whose detail pages are held."""
         self._origins = Lines()
         self._key = key_columns(target)
-        self._seen: set[bytes] = set()
+        self._seen: dict[bytes, bytes] = {}
+        """A digest of each key, and of the first record that had it."""
+        self.key_clash: str | None = None
+        """A warning, once a record has been dropped that differs from the first with its key."""
 
     def __enter__(self) -> Self:
         return self
@@ -158,7 +161,6 @@ class Spool:
         """
         record = self._with_variables(record, address)
         if self._key and self._is_repeat(record):
-            self.repeats += 1
             return False
         if "url" in self.target.annotate:
             record = record | {"_url": self._redacted(url)}
@@ -202,16 +204,26 @@ class Spool:
         values = [field.of(record) for field in self._key]
         if all(value is None for value in values):  # records with no key are never repeats
             return False
-        values = [int(value) if isinstance(value, float) and value.is_integer() else value for value in values]
-        identity = hashlib.blake2b(json_line(values), digest_size=16).digest()
-        seen = identity in self._seen
-        self._seen.add(identity)
-        return seen
+        key, content = digest_of(values), digest_of(record)
+        if key not in self._seen:
+            self._seen[key] = content
+            return False
+        if self._seen[key] != content:
+            self.key_clash = self.key_clash or key_clash_warning(self.target, record)
+        return True
 
     def _redacted(self, url: str) -> str:
         for secret in self.target.secrets:
             url = url.replace(secret, "***")
         return url
+
+
+def key_clash_warning(target: Target, record: Record) -> str:
+    key = ", ".join(as_text(field.of(record)) for field in target.shape.fields if field.name in target.key)
+    return (
+        f"Records with the `key` of an earlier record but other values were dropped, such as {excerpt(key)}. "
+        "To keep them, add a field to `key` that tells them apart."
+    )
 
 
 def _no_room(error: OSError) -> MachineError:

@@ -32,13 +32,15 @@ class Staging:
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path | None] = {}
+        self._replaced: dict[Path, Path | None] = {}
+        """For each file that `swap` changed, a link to its old content, or None if it had none."""
         self._held = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for draft in filter(None, self._drafts.values()):
+        for draft in filter(None, [*self._drafts.values(), *self._replaced.values()]):
             with suppress(OSError):
                 draft.unlink()
         self._held.close()
@@ -51,9 +53,8 @@ class Staging:
             if path.is_dir():
                 raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
             path.parent.mkdir(parents=True, exist_ok=True)
-            stem = f".{path.name[:50]}.scrape-"
-            _sweep(path.parent, stem)
-            draft = self._drafts[path] = path.with_name(f"{stem}{os.urandom(6).hex()}.part")
+            _sweep(path.parent, _stem(path))
+            draft = self._drafts[path] = _new_draft(path)
             with self._created(draft) as file:
                 with suppress(OSError):  # no earlier file, or a disk with no modes
                     shutil.copymode(path, draft)
@@ -85,11 +86,29 @@ class Staging:
     def swap(self) -> None:
         for path, draft in self._drafts.items():
             with _translate_errors(path):
+                self._keep_old(path)
                 if draft:
                     draft.replace(path)
                 else:
                     path.unlink(missing_ok=True)
         self._drafts.clear()
+
+    def restore(self) -> None:
+        """Undoes `swap`, as far as it went."""
+        for path, old in self._replaced.items():
+            with suppress(OSError):
+                if old:
+                    old.replace(path)
+                else:
+                    path.unlink()
+
+    def _keep_old(self, path: Path) -> None:
+        if not path.exists():
+            self._replaced[path] = None
+            return
+        with suppress(OSError):  # a disk with no hard links
+            (old := _new_draft(path)).hardlink_to(path)
+            self._replaced[path] = old
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -106,6 +125,14 @@ def write_file(path: Path, chunks: Iterable[bytes]) -> None:
     with Staging() as staging:
         staging.write(path, chunks)
         staging.swap()
+
+
+def _stem(path: Path) -> str:
+    return f".{path.name[:50]}.scrape-"
+
+
+def _new_draft(path: Path) -> Path:
+    return path.with_name(f"{_stem(path)}{os.urandom(6).hex()}.part")
 
 
 def _sweep(folder: Path, stem: str) -> None:

@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.types import NullType
 
-from scraper_agent.deliver.columns import batches, columns_of, typed
+from scraper_agent.deliver.column_types import bound, usual_type
+from scraper_agent.deliver.columns import batches
 from scraper_agent.deliver.spool import Spool
+from scraper_agent.deliver.table_layout import TableLayout
 from scraper_agent.errors import MachineError
 from scraper_agent.page.redaction import scrub
 from scraper_agent.target.destinations import SQLITE, Destination
-from scraper_agent.target.shape import Field, Record
+from scraper_agent.target.shape import Record
 
 BATCH = 1_000
 TIMEOUT_SECONDS = 30
 """Seconds to wait for a connection, or for another writer."""
 
-_TYPES: dict[str, Any] = {"number": sa.Double, "integer": sa.BigInteger, "boolean": sa.Boolean, "date": sa.Date}
-_JSON = sa.JSON(none_as_null=True).with_variant(JSONB(none_as_null=True), "postgresql")
-
 
 @contextmanager
-def upserted(spool: Spool, tables: Sequence[Destination]) -> Iterator[None]:
-    """Writes tables of one database, runs the block, and commits unless it fails. Raises MachineError."""
+def upserted(spool: Spool, tables: Sequence[Destination], warn: Callable[[str], None]) -> Iterator[Callable[[], None]]:
+    """Writes tables of one database, and yields the function that commits them. Raises MachineError."""
     with ExitStack() as cleanup:
         with _translate_errors(spool, tables[0]):
             engine = _engine(str(tables[0].database))
@@ -42,10 +43,13 @@ def upserted(spool: Spool, tables: Sequence[Destination]) -> Iterator[None]:
             )
         for table in tables:
             with _translate_errors(spool, table):
-                _write(connection, spool, str(table.table))
-        yield
-        with _translate_errors(spool, tables[0]):
-            connection.commit()
+                _write(connection, spool, table, warn)
+
+        def commit() -> None:
+            with _translate_errors(spool, tables[0]):
+                connection.commit()
+
+        yield commit
 
 
 def _engine(address: str) -> sa.Engine:
@@ -57,46 +61,48 @@ def _engine(address: str) -> sa.Engine:
     return sa.create_engine(url, connect_args={"connect_timeout": TIMEOUT_SECONDS})
 
 
-def _write(connection: sa.Connection, spool: Spool, name: str) -> None:
-    columns, key = columns_of(spool.target), list(dict.fromkeys([*spool.target.key_variables, *spool.target.key]))
-    schema, _, name = name.rpartition(".")
-    parts = [sa.Column(column.name, _JSON if column.many else _TYPES.get(column.kind, sa.Text)) for column in columns]
-    table = sa.Table(name, sa.MetaData(), *parts, sa.PrimaryKeyConstraint(*key), schema=schema or None)
-    if sa.inspect(connection).has_table(name, table.schema):
-        _adapt(connection, table, key)
-    else:
-        table.create(connection)
+def _write(connection: sa.Connection, spool: Spool, place: Destination, warn: Callable[[str], None]) -> None:
+    layout = TableLayout(connection, spool, str(place.table))
+    key = layout.prepare()
+    # A column with no type is given its values as they are, where SQLAlchemy would round some on their way.
+    types = {name: usual_type(field) if field.many else NullType() for name, field in layout.fields.items()}
+    table = sa.Table(layout.name, sa.MetaData(), *starmap(sa.Column, types.items()), schema=layout.schema)
     insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
-    updates = {column.name: insert.excluded[column.name] for column in columns}
-    statement = insert.on_conflict_do_update(index_elements=[table.c[part] for part in key], set_=updates)
-    for batch in batches(spool, BATCH):
-        connection.execute(statement, [_row(columns, record, key) for record in batch])
+    statement = insert.on_conflict_do_update(index_elements=key, set_={name: insert.excluded[name] for name in types})
+    records: Iterable[Record] = spool
+    if not layout.is_sqlite and any(map(_has_nul, spool.lines)):
+        warn(f"PostgreSQL cannot store the character NUL, so {place.label} has U+FFFD in its place.")
+        records = map(_without_nul, spool)
+    try:
+        for batch in batches(records, BATCH):
+            connection.execute(statement, [_row(layout, record) for record in batch])
+    except sa.exc.IntegrityError as error:
+        is_key = re.search("unique|duplicate key|not.null", str(error.orig), re.I)
+        if is_key and (message := layout.changed_key()):
+            raise ValueError(message) from None
+        raise
 
 
-def _adapt(connection: sa.Connection, table: sa.Table, key: list[str]) -> None:
-    """Adds what an existing table lacks: columns, and a unique index on the key. Nothing is dropped or retyped."""
-    found, dialect = sa.inspect(connection), connection.dialect
-    fold = str.lower if dialect.name == "sqlite" else str
-    present = {fold(column["name"]) for column in found.get_columns(table.name, table.schema)}
-    quoting = dialect.identifier_preparer
-    for column in table.columns:
-        if fold(column.name) not in present:
-            definition = f"{quoting.format_column(column)} {column.type.compile(dialect)}"
-            connection.exec_driver_sql(f"ALTER TABLE {quoting.format_table(table)} ADD COLUMN {definition}")
-    unique: list[Sequence[str | None]] = [found.get_pk_constraint(table.name, table.schema)["constrained_columns"]]
-    unique += [rule["column_names"] for rule in found.get_unique_constraints(table.name, table.schema)]
-    unique += [index["column_names"] for index in found.get_indexes(table.name, table.schema) if index["unique"]]
-    if not any(set(names) == set(key) for names in unique):
-        digest = hashlib.sha256(repr([table.name, key]).encode()).hexdigest()[:12]
-        index = sa.Index(f"scraper_key_{digest}", *(table.c[part] for part in key), unique=True)
-        index.create(connection, checkfirst=True)
-
-
-def _row(columns: Sequence[Field], record: Record, key: Sequence[str]) -> dict[str, Any]:
-    row = {column.name: column.of(record) if column.many else typed(column, column.of(record)) for column in columns}
-    if missing := [name for name in key if row[name] is None]:
+def _row(layout: TableLayout, record: Record) -> dict[str, Any]:
+    row = {
+        name: bound(layout.types[name], field, field.of(record), is_sqlite=layout.is_sqlite)
+        for name, field in layout.fields.items()
+    }
+    if missing := [name for name in layout.key if row[name] is None]:
         raise ValueError(f"a record has no {missing[0]}, which is part of `key`; make that field required")
     return row
+
+
+def _has_nul(line: bytes) -> bool:
+    return rb"\u0000" in line and bool(_without_nul(record := json.loads(line)) != record)
+
+
+def _without_nul(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nul(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_nul, value))
+    return value.replace("\0", "\ufffd") if isinstance(value, str) else value
 
 
 @contextmanager
@@ -105,4 +111,5 @@ def _translate_errors(spool: Spool, table: Destination) -> Iterator[None]:
         yield
     except (sa.exc.SQLAlchemyError, OSError, ValueError) as error:
         cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
-        raise MachineError(scrub(f"Cannot write {table.label}: {cause}.", spool.target.secrets)) from None
+        message = f"Cannot write {table.label}: {cause}{'' if cause.endswith(';') else '.'}"
+        raise MachineError(scrub(message, spool.target.secrets)) from None

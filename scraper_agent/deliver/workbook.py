@@ -46,7 +46,7 @@ def workbook(records: Iterable[Record], columns: Sequence[Field]) -> Iterator[by
 def _cell(new_cell: Callable[[Any], Any], column: Field, value: Any, number: int) -> Any:
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS:
+    if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS and float(f"{value:.{MOST_DIGITS}g}") == value:
         cell = new_cell(value)
         if isinstance(value, int):
             cell.number_format = "0"  # the default format shows 12 digits or more with an exponent

@@ -21,6 +21,7 @@ from scraper_agent.extract.values.text import Unreadable
 from scraper_agent.page.markup import BLOCKS
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.regions import HEADINGS
+from scraper_agent.page.urls import link_in
 
 MAX_DEPTH = 60
 """Elements that lie deeper in the text give only their words."""
@@ -125,7 +126,7 @@ class _Converter:
             elif part.tag == "br":
                 yield InlineRun("text", LINE_BREAK)
             elif part.tag == "img":
-                if address := self._address(image_address(part.attrs)):
+                if address := self._address(part, image_address(part.attrs)):
                     yield InlineRun("link", "!" + link_to(address, escaped_text(squeeze(part.attrs.get("alt", "")))))
             elif (run := self._marked(part, inside)) is not None:
                 text = part.render(omit=self.omitted.__contains__)
@@ -141,15 +142,15 @@ class _Converter:
         if node.tag in (*BOLD, *ITALIC) and "*" not in inside:
             text = joined(self._runs(self._content(node), inside + "*")).strip()
             return InlineRun("**" if node.tag in BOLD else "*", text)
-        if node.tag == "a" and "[" not in inside and (address := self._address(node.attrs.get("href"))):
+        if node.tag == "a" and "[" not in inside and (address := self._address(node, node.attrs.get("href"))):
             label = self._line(node, inside + "[")
             is_permalink = "#" in address and label in ("¶", "#", "§")
             return InlineRun("link", link_to(address, label) if label and not is_permalink else "")
         return None
 
-    def _address(self, written: str | None) -> str | None:
+    def _address(self, node: Node, written: str | None) -> str | None:
         try:
-            address = read_link(written or "", self.base_url)
+            address = read_link(link_in(node, written or ""), self.base_url)
         except Unreadable:
             return None
         return address if address.startswith(LINK_SCHEMES) else None

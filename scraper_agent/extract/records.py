@@ -16,6 +16,7 @@ from scraper_agent.extract.values.links import as_written
 from scraper_agent.extract.values.page_dates import read_page_date
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.urls import link_in
 from scraper_agent.page.words import plain
 from scraper_agent.plan import FieldRule, Notation, Template
 from scraper_agent.target.shape import Field, Record, Shape
@@ -54,7 +55,7 @@ def value_of(snapshot: Snapshot, field: Field, node: Node, text: str, notation: 
     if field.kind in ("date", "datetime"):
         return read_page_date(snapshot, field, node, text, notation)
     if field.kind == "link":
-        text = as_written(node, text)
+        text = link_in(node, as_written(node, text))
     stated = ("number" in node.attrs and node.tag == "item") or node.attrs.get("content") == text
     if stated and is_numeric(field) and "," not in text:
         notation = Notation(decimal=".")  # written for machines, whatever the page's language

@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from importlib import metadata
 from typing import Any
 from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-from scraper_agent.fetch.urls import as_ip, origin_of, same_site
+from scraper_agent.fetch.urls import as_ip, is_loopback, origin_of, same_site
 from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.connection import cookie_pairs
 from scraper_agent.target.credentials import SHORTEST_TOKEN
@@ -48,6 +49,8 @@ class Connection:
     timezone: str | None = None
     viewport: tuple[int, int] = VIEWPORT
     endpoint: str | None = None
+    allows_unclosed: bool = False
+    """The target's `checks.allow_unclosed`."""
 
     @classmethod
     def for_target(cls, target: Target) -> Connection:
@@ -56,8 +59,20 @@ class Connection:
         pasted = "; ".join(value for name, value in target.headers.items() if name not in headers)
         cookies = cookie_pairs(pasted) | target.cookies
         size = (target.viewport.width, target.viewport.height) if target.viewport else VIEWPORT
-        urls = target.own_urls
-        return cls(urls, target.proxy, headers, cookies, target.locale, target.timezone, size, target.browser)
+        browser = target.locale, target.timezone, size, target.browser
+        return cls(target.own_urls, target.proxy, headers, cookies, *browser, target.checks.allow_unclosed)
+
+    def proxy_for(self, url: str) -> str | None:
+        """The target's proxy, or else the environment's for this address. That is never used for loopback."""
+        if self.proxy or not self._environment:
+            return self.proxy
+        scheme, host, port = origin_of(url)
+        return None if is_loopback(host) or proxy_bypass(f"{host}:{port}") else self._environment_proxy(scheme)
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether the browser runs here, and opens every connection itself."""
+        return not (self.endpoint or self.proxy or self._environment_proxy("http") or self._environment_proxy("https"))
 
     def headers_for(self, url: str) -> dict[str, str]:
         """The target's headers if this address is its own, and otherwise none."""
@@ -73,18 +88,37 @@ class Connection:
         return merge_cookies(self._target_cookies, (state or {}).get("cookies", []))
 
     def context_options(self, state: StorageState | None = None) -> dict[str, Any]:
-        """For Playwright's `new_context`. Headers are not among them, as it would send those to every host."""
-        state = state or {}
-        cookies = self.cookies_with(state)
+        """For Playwright's `new_context`. Headers are not among them, as it would send those to every host.
+
+        Nor are cookies, as it would fail for one that Chromium refuses.
+        """
         options = {
             "viewport": {"width": self.viewport[0], "height": self.viewport[1]},
             "user_agent": user_agent(),
             "locale": self.locale,
             "timezone_id": self.timezone,
-            "proxy": _proxy_settings(self.proxy) if self.proxy else None,
-            "storage_state": {"cookies": cookies, "origins": state.get("origins", [])} if cookies or state else None,
+            "proxy": self._browser_proxy(),
+            "storage_state": {"cookies": [], "origins": state["origins"]} if state and state.get("origins") else None,
         }
         return {name: value for name, value in options.items() if value is not None}
+
+    def _browser_proxy(self) -> dict[str, str] | None:
+        """Chromium reads the environment's proxies itself, but not their passwords."""
+        if self.proxy or self.endpoint:
+            return _proxy_settings(self.proxy) if self.proxy else None
+        schemes = sorted({scheme for scheme, _, _ in self._origins}, reverse=True)
+        proxy = next((one for one in map(self._environment_proxy, schemes) if one and "@" in one), None)
+        hosts = [host.strip().lstrip(".") for host in self._environment.get("no", "").split(",") if host.strip()]
+        bypass = ["127.0.0.0/8", "[::1]", *(rule for host in ("localhost", *hosts) for rule in (host, f"*.{host}"))]
+        return _proxy_settings(proxy) | {"bypass": ",".join(bypass)} if proxy else None
+
+    def _environment_proxy(self, scheme: str) -> str | None:
+        proxy = self._environment.get(scheme) or self._environment.get("all")
+        return proxy if proxy is None or "://" in proxy else f"http://{proxy}"
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        return getproxies()
 
     @cached_property
     def _origins(self) -> set[tuple[str, str, int]]:

@@ -3,33 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from http import cookiejar
-
-import httpx2
+from http.client import HTTPResponse
+from typing import cast
+from urllib.request import Request
 
 from scraper_agent.fetch.connection import Cookie
+from scraper_agent.fetch.urls import host_of
 
 _POLICY = cookiejar.DefaultCookiePolicy(strict_ns_domain=cookiejar.DefaultCookiePolicy.DomainStrictNonDomain)
 LOCAL_SUFFIX = ".local"
 """What the standard library's jar appends to a host with no dot in its name."""
 
 
+@dataclass
+class _SetCookies:
+    """As much of a reply as the standard library's jar reads. Its own class for headers takes only ASCII."""
+
+    values: list[str]
+
+    def info(self) -> _SetCookies:
+        return self
+
+    def get_all(self, name: str, default: list[str]) -> list[str]:
+        return self.values if name == "Set-Cookie" else default
+
+
 class CookieJar:
     """The cookies of a series of plain HTTP requests."""
 
     def __init__(self, cookies: Iterable[Cookie] = ()) -> None:
-        self._cookies = httpx2.Cookies(cookiejar.CookieJar(_POLICY))
+        self._cookies = cookiejar.CookieJar(_POLICY)
         self._suffixed_hosts: set[str] = set()
         for cookie in cookies:
-            self._cookies.jar.set_cookie(self._imported(cookie))
+            self._cookies.set_cookie(self._imported(cookie))
 
-    def attach(self, request: httpx2.Request) -> None:
-        self._stored_name(request.url.host)
-        if self._cookies:
-            self._cookies.set_cookie_header(request)
+    def header_for(self, url: str) -> str | None:
+        """The Cookie header. Bytes that were not UTF-8 are in it as surrogate escapes."""
+        self._stored_name(host_of(url))
+        if not self._cookies:
+            return None
+        self._cookies.add_cookie_header(request := Request(url))
+        return request.get_header("Cookie")
 
-    def store_from(self, reply: httpx2.Response) -> None:
-        self._cookies.extract_cookies(reply)
+    def store(self, url: str, set_cookies: Iterable[bytes]) -> None:
+        reply = _SetCookies([value.decode(errors="surrogateescape") for value in set_cookies])
+        if reply.values:
+            self._cookies.extract_cookies(cast("HTTPResponse", reply), Request(url))
 
     def cookies(self) -> list[Cookie]:
         return [
@@ -45,7 +66,7 @@ class CookieJar:
                 "secure": cookie.secure,
                 "sameSite": "Lax",
             }
-            for cookie in self._cookies.jar
+            for cookie in self._cookies
         ]
 
     def _stored_name(self, domain: str) -> str:

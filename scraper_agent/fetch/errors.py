@@ -2,6 +2,7 @@
 
 FetchError
 ├── Transient      back off and try again
+│   └── CutOff     only a part of the reply came
 ├── Blocked        stop and tell a person
 │   ├── Forbidden  by our own permissions
 │   └── SignedOut  unless signing in again helps
@@ -39,6 +40,15 @@ class Transient(FetchError):
     ) -> None:
         super().__init__(kind, message, snapshot)
         self.retry_after = retry_after
+        self.url = ""
+        """The address that gave `retry_after`."""
+
+
+class CutOff(Transient):
+    """A reply ended before its body did."""
+
+    def __init__(self, url: str, evidence: str) -> None:
+        super().__init__("network", f"{url} is cut off: {evidence}")
 
 
 class Blocked(FetchError):

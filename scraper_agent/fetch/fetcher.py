@@ -11,7 +11,6 @@ from typing import TypeVar
 from loguru import logger
 
 from scraper_agent.fetch.access_repairs import AccessRepairs
-from scraper_agent.fetch.backoff import with_backoff
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.connection import Cookie, merge_cookies
 from scraper_agent.fetch.errors import Transient
@@ -53,7 +52,7 @@ class Fetcher:
     ) -> None:
         self.target, self._warn = target, warn
         self._redactor = redactor or Redactor(target.redact, target.secrets)
-        self.tabs = Tabs(target, browser, self._redactor)
+        self.tabs = Tabs(target, browser, self._redactor, store)
         self.carries_cookies = target.pages != 1 or target.detail is not None
         """Whether one page's cookies go on to the next."""
         self.repairs = AccessRepairs(target, store)
@@ -104,7 +103,7 @@ class Fetcher:
                 error.message = scrub(error.message, self._redactor.secrets)
                 raise
 
-        return await with_backoff(scrubbed, self.target.retry.attempts)
+        return await self.tabs.access.retry(scrubbed, self.target.retry.attempts)
 
     @property
     def _generation(self) -> int:

@@ -4,22 +4,35 @@ from __future__ import annotations
 
 import asyncio
 import ssl
+import string
+from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass, replace
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, quote, unquote_to_bytes, urlsplit
 
+import httpcore2
 import httpx2
 
+from scraper_agent.fetch.certificates import ssl_context
 from scraper_agent.fetch.connection import Connection, user_agent
 from scraper_agent.fetch.cookies import CookieJar
-from scraper_agent.fetch.errors import Blocked, Gone, Transient
-from scraper_agent.fetch.urls import host_of, is_loopback, origin_of
+from scraper_agent.fetch.errors import Blocked, CutOff, FetchError, Gone, Transient
+from scraper_agent.fetch.network import Network
+from scraper_agent.fetch.permissions import Permissions
+from scraper_agent.fetch.truncation import is_whole_by_headers
+from scraper_agent.fetch.urls import host_of, origin_of
 from scraper_agent.page.telemetry import Redirect
+from scraper_agent.page.urls import absolute_url
 
 RESOURCE_TIMEOUT = 15.0
 RESOURCE_REDIRECTS = 5
 """The limits for what is not a page: robots.txt, a style sheet or a script. RFC 9309 asks for five redirects."""
-PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy`"
+PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password in `proxy` or `HTTPS_PROXY`"
+
+
+HeaderPairs = list[tuple[bytes, bytes]]
+_CONNECTION_ERRORS = (OSError, httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.ProxyError)
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,8 @@ class Reply:
     """Names are in lower case."""
     body: bytes
     """Decompressed. It is longer than the limit if the rest was left unread."""
+    is_whole: bool
+    """Whether the reply itself shows that all of its body came. Otherwise only its content can."""
     location: str | None
     """Where a redirect leads."""
     redirects: tuple[Redirect, ...] = ()
@@ -41,18 +56,18 @@ class Reply:
 class Http:
     """An HTTP client for one target. It keeps connections open until it is closed."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._clients: dict[tuple[bool, bool], httpx2.AsyncClient] = {}
+    def __init__(self, connection: Connection, permissions: Permissions) -> None:
+        self._connection, self._permissions = connection, permissions
+        self._pools: dict[tuple[str | None, bool], httpcore2.AsyncConnectionPool] = {}
         self._accounts = {
-            origin_of(url): (unquote(parts.username), unquote(parts.password or ""))
+            origin_of(url): _basic_auth(parts)
             for url in connection.urls
             if "@" in url and (parts := urlsplit(url)).username
         }
 
     async def close(self) -> None:
-        while self._clients:
-            await self._clients.popitem()[1].aclose()
+        while self._pools:
+            await self._pools.popitem()[1].aclose()
 
     async def get(
         self,
@@ -71,35 +86,30 @@ class Http:
         addresses are sent to that whole origin, as in a browser.
         """
         jar = jar or CookieJar(self._connection.cookies_with(None))
+        address = absolute_url(url) or ""
+        if not address.startswith(("http://", "https://")):
+            raise Gone("http_error", f"{url[:200]} could not be fetched: it is not a valid http(s) address")
+        parts = urlsplit(address)
+        host = parts.netloc.rpartition("@")[2]
+        address = address.replace(parts.netloc, host, 1)
+        account = _basic_auth(parts) if parts.username else basic_auth and self._accounts.get(origin_of(url))
+        headers = {"host": host, "user-agent": user_agent(), "accept": accept, "accept-encoding": "gzip"}
+        headers |= {**(conditions or {}), **self._connection.http_headers(url)}
+        headers |= {"authorization": account} if account else {}
+        headers |= {"cookie": cookies} if (cookies := jar.header_for(address)) else {}
         try:
-            client = self._client(url)
-            headers = client.headers.copy()
-            headers.update({"accept": accept, **(conditions or {})} | self._connection.http_headers(url))
-            request = httpx2.Request("GET", url, headers=headers)
-            jar.attach(request)
-            account = self._accounts.get(origin_of(url)) if basic_auth and self._accounts else None
             async with asyncio.timeout(timeout):
-                reply = await client.send(request, stream=True, auth=None if request.url.userinfo else account)
-                try:
-                    body = await _read_up_to(reply, limit)
-                finally:
-                    await reply.aclose()
+                status, pairs, body = await self._exchange(address, headers, limit)
         except TimeoutError as error:
             raise Transient("timeout", f"{url} did not answer within {timeout:.0f} s") from error
-        except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, UnicodeError) as error:
-            raise Gone("http_error", f"{url[:200]} could not be fetched: {error}") from error
-        except httpx2.HTTPError as error:
-            if isinstance(error, httpx2.ProxyError) and "407" in str(error):
-                raise Blocked("unauthorized", PROXY_REFUSES) from error
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise Blocked("certificate", f"the certificate of {host_of(url)} is not valid: {error}") from error
-            raise Transient("network", f"{url} could not be fetched: {str(error) or type(error).__name__}") from error
-        if reply.status_code == 407:
+        except _CONNECTION_ERRORS as error:
+            raise _connection_error(error, url) from error
+        if status == 407:
             raise Blocked("unauthorized", PROXY_REFUSES)
-        jar.store_from(reply)
-        location = str(reply.next_request.url) if reply.next_request else None
-        asked = request.url.copy_with(userinfo=b"") if "@" in url else request.url
-        return Reply(str(asked), reply.status_code, dict(reply.headers), body, location)
+        jar.store(address, [value for name, value in pairs if name == b"set-cookie"])
+        received = dict(httpx2.Headers(pairs))
+        is_whole = is_whole_by_headers(received) or received.get("content-encoding", "").lower() == "gzip"
+        return Reply(address, status, received, body, is_whole, _location(address, status, pairs))
 
     async def follow(
         self,
@@ -130,24 +140,65 @@ class Http:
             conditions = None
         raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {most_redirects} redirects")
 
-    def _client(self, url: str) -> httpx2.AsyncClient:
-        kind = remote, secure = not is_loopback(host_of(url)), url[:6].lower() == "https:"
-        if kind not in self._clients:
-            self._clients[kind] = httpx2.AsyncClient(
-                headers={"User-Agent": user_agent()},
-                timeout=None,
-                proxy=self._connection.proxy,
-                trust_env=remote,
+    async def _exchange(self, url: str, headers: dict[str, str], limit: int) -> tuple[int, HeaderPairs, bytes]:
+        parts, sent = urlsplit(url), [(name, value.encode(errors="surrogateescape")) for name, value in headers.items()]
+        path = url.partition("#")[0].removeprefix(f"{parts.scheme}://{parts.netloc}")
+        asked = httpcore2.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=path)
+        async with self._pool(url).stream("GET", asked, headers=sent) as reply:
+            body = bytearray()
+            decoded = httpx2.Response(reply.status, headers=reply.headers, content=reply.aiter_stream())
+            try:
+                async with aclosing(decoded.aiter_bytes()) as chunks:
+                    async for chunk in chunks:
+                        body += chunk
+                        if len(body) > limit:
+                            break
+            except (*_CONNECTION_ERRORS, httpx2.DecodingError) as error:
+                raise CutOff(url, str(error) or type(error).__name__) from error
+            return reply.status, reply.headers, bytes(body)
+
+    def _pool(self, url: str) -> httpcore2.AsyncConnectionPool:
+        kind = proxy, is_secure = self._connection.proxy_for(url), url.startswith("https:")
+        if kind not in self._pools:
+            self._pools[kind] = httpcore2.AsyncConnectionPool(
                 # Loading CA certificates takes longer than a small run, so http:// gets a context that trusts none.
-                verify=secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+                ssl_context=ssl_context() if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+                proxy=_proxy(proxy) if proxy else None,
+                max_connections=None,
+                max_keepalive_connections=20,
+                keepalive_expiry=5,
+                network_backend=Network(None if proxy else self._permissions),
             )
-        return self._clients[kind]
+        return self._pools[kind]
 
 
-async def _read_up_to(reply: httpx2.Response, limit: int) -> bytes:
-    body = bytearray()
-    async for chunk in reply.aiter_bytes():
-        body += chunk
-        if len(body) > limit:
-            break
-    return bytes(body)
+def _basic_auth(parts: SplitResult) -> str:
+    return "Basic " + b64encode(unquote_to_bytes(f"{parts.username}:{parts.password or ''}")).decode()
+
+
+def _proxy(url: str) -> httpcore2.Proxy:
+    parts = urlsplit(url)
+    account = (unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")) if parts.username else None
+    server = httpcore2.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target="/")
+    return httpcore2.Proxy(server, account, ssl_context=ssl_context() if parts.scheme == "https" else None)
+
+
+def _connection_error(error: Exception, url: str) -> FetchError:
+    if isinstance(error, httpcore2.ProxyError) and "407" in str(error):
+        return Blocked("unauthorized", PROXY_REFUSES)
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Blocked("certificate", f"the certificate of {host_of(url)} is not valid: {error}")
+    return Transient("network", f"{url} could not be fetched: {str(error) or type(error).__name__}")
+
+
+def _location(url: str, status: int, headers: HeaderPairs) -> str | None:
+    """Where a redirect leads. Bytes outside ASCII are kept, whatever their encoding, and so is the fragment."""
+    given = [value for name, value in headers if name == b"location" and value]
+    if status not in (301, 302, 303, 307, 308) or not given:
+        return None
+    if len(given) > 1:
+        raise Transient("network", f"{url} redirects to several different addresses")
+    link = quote(given[0], safe=string.punctuation + " ")
+    if (address := absolute_url(link, url)) is None:
+        raise Gone("http_error", f"{url} redirects to {link[:200]}, which is not a valid address")
+    return address if "#" in address else address + "".join(url.partition("#")[1:])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,19 +11,21 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_co
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.conditional import NotModified
-from scraper_agent.fetch.connection import Cookie, StorageState
+from scraper_agent.fetch.connection import Connection, Cookie, StorageState
 from scraper_agent.fetch.cookies import CookieJar
-from scraper_agent.fetch.errors import ActionFailed, FetchError, Gone
+from scraper_agent.fetch.errors import ActionFailed, CutOff, FetchError, Gone
 from scraper_agent.fetch.http import Reply
-from scraper_agent.fetch.limits import MAX_DEPTH, MAX_NODES, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
+from scraper_agent.fetch.json_replies import is_json, text_page
+from scraper_agent.fetch.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
 from scraper_agent.fetch.tab import Probe, Settled
 from scraper_agent.fetch.triage import triage
+from scraper_agent.fetch.truncation import UNCLOSED, looks_cut
 from scraper_agent.fetch.xml_replies import has_document, is_xml, read_xml
 from scraper_agent.page.markup import TooLarge, parse_html
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import JsonReply, Telemetry, public_headers
-from scraper_agent.page.tree import Tree
+from scraper_agent.page.urls import query_encoding
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 DISPLAYED_TYPES = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
@@ -61,7 +62,7 @@ class HttpTab:
             )
         if self._conditions and reply.status == 304 and not reply.redirects:
             raise NotModified(f"{reply.url} has not changed")
-        self._snapshot = snapshot = _snapshot(reply, access.connection.viewport)
+        self._snapshot = snapshot = _snapshot(reply, access.connection)
         if error := triage(snapshot, has_data=True):
             raise error
 
@@ -96,7 +97,8 @@ class HttpTab:
         return {"cookies": self._jar.cookies()}
 
 
-def _snapshot(reply: Reply, viewport: tuple[int, int]) -> Snapshot:
+def _snapshot(reply: Reply, connection: Connection) -> Snapshot:
+    viewport = connection.viewport
     if len(reply.body) > MAX_REPLY_BYTES:
         raise reply_too_large(reply.url, MAX_REPLY_BYTES)
     content_type = reply.headers.get("content-type", "")
@@ -108,20 +110,24 @@ def _snapshot(reply: Reply, viewport: tuple[int, int]) -> Snapshot:
     if has_document(reply.status, reply.headers) and is_xml(content_type, reply.body):
         page = read_xml(reply.url, content_type, reply.body)
         return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport)
-    is_json = media.endswith("json")
-    text = html_to_unicode(content_type + "; charset=utf-8" * is_json, reply.body, url=reply.url)[1]
-    if is_json or media == "text/plain":
-        page = Tree(Node("html", content=[Node("body", content=[Node("pre", content=[text], block=True)], block=True)]))
-        with suppress(ValueError, RecursionError):
-            if isinstance(json.loads(text), dict | list):
-                telemetry.json_replies.append(JsonReply(reply.url, text))
+    declared = content_type + "; charset=utf-8" * media.endswith("json")
+    encoding, text = html_to_unicode(declared, reply.body, url=reply.url)
+    may_be_cut = has_document(reply.status, reply.headers) and not (reply.is_whole or connection.allows_unclosed)
+    if may_be_cut and (not text.strip() or looks_cut(text, media or "text/html")):
+        raise CutOff(reply.url, UNCLOSED)
+    if has_json := is_json(text):
+        with suppress(UnicodeError):
+            text = reply.body.decode("utf-8-sig")
+        telemetry.json_replies.append(JsonReply(reply.url, text))
+    if has_json or media.endswith("json") or media == "text/plain":
+        page = text_page(reply.url, text)
     else:
         try:
-            page = parse_html(text, most_nodes=MAX_NODES, most_levels=MAX_DEPTH)
+            page = parse_html(text, most_nodes=MAX_ELEMENTS, most_levels=MAX_DEPTH)
         except TooLarge as error:
             raise Gone("too_large", str(error)) from None
-    page.root.url = reply.url
-    guessed = not (is_json or reply.body.isascii() or _declares_charset(content_type, reply.body))
+        page.root.url, page.root.encoding = reply.url, query_encoding(encoding)
+    guessed = not (has_json or reply.body.isascii() or _declares_charset(content_type, reply.body))
     return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport, guessed_charset=guessed)
 
 

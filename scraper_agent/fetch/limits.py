@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from scraper_agent.fetch.errors import Gone
 
-MAX_NODES = 1_000_000
+MAX_ELEMENTS = 500_000
 MAX_DEPTH = 1_000
 MAX_FRAMES = 500
 MAX_REDIRECTS = 20

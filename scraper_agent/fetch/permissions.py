@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from ipaddress import IPv4Address, IPv6Network
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from scraper_agent.fetch.errors import Forbidden
@@ -17,6 +18,10 @@ from scraper_agent.fetch.urls import as_ip, host_of, is_loopback, origin_of, sam
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+IS_PRIVATE = "is a private address, which a public site may not make us request"
+CONNECT_TIMEOUT = 8.0
+"""Seconds after which a host's next address is tried."""
+T = TypeVar("T")
 NAT64 = IPv6Network("64:ff9b::/96")
 
 
@@ -51,6 +56,7 @@ class Permissions:
     login_url: str | None = None
     resolver: Resolver = system_resolver
     _private: dict[str, bool] = field(default_factory=dict, init=False, repr=False)
+    _unresolved: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self._hosts = {host_of(url) for url in (*self.urls, self.login_url) if url}
@@ -75,12 +81,41 @@ class Permissions:
         if not host or host in self._hosts or host in map(_named_host, self.allow_hosts):
             return None
         if await self.is_public() and await self._is_private(host):
-            return f"{host} is a private address, which a public site may not make us request"
+            return f"{host} {IS_PRIVATE}"
         return None
 
     async def is_public(self) -> bool:
         """Whether any of the target's own hosts is on the public internet."""
-        return not all([await self._is_private(host) for host in self._hosts])
+        for host in self._hosts:
+            if not await self._is_private(host):
+                return True
+        return False
+
+    async def connect(self, host: str, open_connection: Callable[[str], Awaitable[T]]) -> T:
+        """Connects to an address of the host that has just been checked, as its name may resolve otherwise next time.
+
+        Raises Forbidden, or OSError, which `open_connection` must also raise.
+        """
+        *others, last = await self._checked_addresses(host)
+        for address in others:
+            with suppress(OSError):
+                return await asyncio.wait_for(open_connection(address), CONNECT_TIMEOUT)
+        return await open_connection(last)
+
+    async def _checked_addresses(self, host: str) -> Sequence[str]:
+        name = host.rstrip(".")
+        if name in self._hosts and name in self._unresolved:  # a failed look-up did not show that it is public
+            self._unresolved.discard(name)
+            self._private.pop(name, None)
+        is_own_private = name in self._hosts and await self._is_private(name)
+        if is_own_private or name in map(_named_host, self.allow_hosts) or not await self.is_public():
+            return [host]
+        addresses = [host] if as_ip(name) or is_loopback(name) else await self.resolver(host)
+        if is_loopback(name) or any(map(is_private_address, addresses)):
+            raise Forbidden(f"{name} {IS_PRIVATE}")
+        if not addresses:
+            raise socket.gaierror(socket.EAI_NONAME, "its name cannot be resolved")
+        return sorted(addresses, key=lambda address: ":" in address)  # IPv6 is the likelier to be broken
 
     def why_not_send(self, method: str, url: str, endpoints: Collection[str]) -> str | None:
         """The reason why a click on an unrecognised control may not send this request, if any.
@@ -107,8 +142,9 @@ class Permissions:
 
     async def _is_private(self, host: str) -> bool:
         if host not in self._private:
-            addresses = [host] if as_ip(host) or is_loopback(host) else [host, *await self.resolver(host)]
-            self._private[host] = is_loopback(host) or any(map(is_private_address, addresses))
+            addresses = [host] if as_ip(host) or is_loopback(host) else await self.resolver(host)
+            self._private[host] = is_loopback(host) or any(map(is_private_address, [host, *addresses]))
+            self._unresolved.update(() if addresses else [host])
         return self._private[host]
 
 

@@ -6,14 +6,14 @@ import asyncio
 from collections import defaultdict
 from urllib.parse import urlsplit
 
-from protego import Protego
-
 from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.connection import PRODUCT
 from scraper_agent.fetch.errors import Blocked, Forbidden, Gone, Transient
 from scraper_agent.fetch.http import Http
 from scraper_agent.fetch.permissions import Permissions
+from scraper_agent.fetch.robots_rules import RobotsRules, parse_robots
 from scraper_agent.fetch.triage import status_error
+from scraper_agent.page.urls import absolute_url
 
 MAX_BYTES = 512 * 1024
 
@@ -23,7 +23,7 @@ class Robots:
 
     def __init__(self, permissions: Permissions, http: Http) -> None:
         self._permissions, self._http = permissions, http
-        self._rules: dict[str, Protego] = {}
+        self._rules: dict[str, RobotsRules] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def check(self, url: str) -> float:
@@ -35,17 +35,19 @@ class Robots:
         address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/robots.txt"
         async with self._locks[address]:
             if address not in self._rules:
-                self._rules[address] = Protego.parse(await self._fetch(address))
-        if not self._rules[address].can_fetch(url, PRODUCT):
+                self._rules[address] = parse_robots(await self._fetch(address), PRODUCT)
+        if not self._rules[address].allows(absolute_url(url) or url):
             raise Blocked("robots", f"{address} disallows {parts.path or '/'}")
-        return self._rules[address].crawl_delay(PRODUCT) or 0.0
+        return self._rules[address].crawl_delay
 
     async def _fetch(self, address: str) -> str:
-        """Empty, so allowing everything, when the file is unavailable: a 4xx, or redirects that lead nowhere."""
+        """Empty, so allowing everything, when the file is unavailable: a 4xx, or too many redirects."""
         try:
             reply = await self._http.follow(address, self._permissions.require, limit=MAX_BYTES)
-        except (Gone, Forbidden):
-            return ""
+        except (Gone, Forbidden) as failure:
+            if failure.kind == "redirect_loop":
+                return ""
+            raise Blocked("robots", f"{address} could not be read, so nothing is allowed: {failure.message}") from None
         retry_after = parse_retry_after(reply.headers.get("retry-after"))
         if isinstance(error := status_error(reply.status, reply.url, retry_after), Transient):
             raise error

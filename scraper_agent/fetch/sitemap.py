@@ -14,11 +14,13 @@ from io import BytesIO
 from lxml import etree
 
 from scraper_agent.fetch.access import Access
-from scraper_agent.fetch.backoff import parse_retry_after, with_backoff
-from scraper_agent.fetch.errors import Gone, Transient
+from scraper_agent.fetch.backoff import parse_retry_after
+from scraper_agent.fetch.errors import CutOff, Gone, Transient
 from scraper_agent.fetch.triage import status_error
+from scraper_agent.fetch.truncation import UNCLOSED
 from scraper_agent.page.redaction import scrub
 from scraper_agent.printable import counted, excerpt
+from scraper_agent.store import Store
 from scraper_agent.target.addresses import checked_url
 from scraper_agent.target.model import Target
 from scraper_agent.target.regexes import find_all
@@ -32,7 +34,7 @@ LATEST_ZONE = timedelta(hours=12)
 """How far behind UTC a time without a zone may be."""
 
 
-async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> dict[str, str]:
+async def sitemap_addresses(target: Target, warn: Callable[[str], None], store: Store) -> dict[str, str]:
     """The matching pages on the target's site, in order, each with its `settled_lastmod`.
 
     Raises FetchError unless every file is read whole.
@@ -43,10 +45,10 @@ async def sitemap_addresses(target: Target, warn: Callable[[str], None]) -> dict
     waiting, seen, example = deque([url]), {url}, None
     skipped: list[str] = []
     now = datetime.now(UTC)
-    async with aclosing(Access.for_target(target)) as access:
+    async with aclosing(Access.for_target(target, store)) as access:
         while waiting:
             file = waiting.popleft()
-            body = await with_backoff(partial(_fetch, access, file, target.secrets), target.retry.attempts)
+            body = await access.retry(partial(_fetch, access, file, target.secrets), target.retry.attempts)
             is_index, entries = parse_sitemap(body, file)
             for entry, lastmod in entries:
                 if is_index and entry not in seen:
@@ -117,6 +119,9 @@ async def _fetch(access: Access, url: str, secrets: tuple[str, ...]) -> bytes:
             reply = await access.http.follow(url, access.admit, limit=MAX_BYTES, timeout=TIMEOUT, basic_auth=True)
         if error := status_error(reply.status, reply.url, parse_retry_after(reply.headers.get("retry-after"))):
             raise error
+        ends_in_a_line = reply.body[:4].lower() == b"http" and not reply.body.endswith(b"\n")
+        if ends_in_a_line and not (reply.is_whole or access.connection.allows_unclosed):
+            raise CutOff(reply.url, UNCLOSED)
     except Transient as error:  # each wait is logged
         error.message = scrub(error.message, secrets)
         raise

@@ -14,15 +14,16 @@ from scraper_agent.fetch.http_tab import HttpTab
 from scraper_agent.fetch.request import Transport
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.redactor import Redactor
+from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 
 
 class Tabs:
     """The tabs of one run. They share its permissions, robots.txt and pace."""
 
-    def __init__(self, target: Target, browser: Browser, redactor: Redactor) -> None:
+    def __init__(self, target: Target, browser: Browser, redactor: Redactor, store: Store | None) -> None:
         self._target, self._browser, self._redactor = target, browser, redactor
-        self.access = Access.for_target(target)
+        self.access = Access.for_target(target, store)
         self._pool = TabPool(browser, self.access)
 
     async def aclose(self) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
+from scraper_agent.fetch.permissions import IS_PRIVATE
 from scraper_agent.fetch.traffic import is_account_request, is_background
+from scraper_agent.fetch.truncation import UNCLOSED
 from scraper_agent.fetch.urls import host_of, same_site
 from scraper_agent.fetch.walls import challenge_on, login_wall_on, lone_captcha_on
 from scraper_agent.page.snapshot import Snapshot
@@ -14,6 +16,7 @@ from scraper_agent.page.wording import seen_text
 TRANSIENT_ERRORS = (
     "TIMED_OUT", "CONNECTION_", "EMPTY_RESPONSE", "NETWORK_", "INTERNET_DISCONNECTED", "CONTENT_LENGTH_MISMATCH",
     "INCOMPLETE_CHUNKED", "HTTP2_", "QUIC_", "ADDRESS_UNREACHABLE", "NAME_", "SOCKET_",
+    "CONTENT_DECODING", UNCLOSED,
 )  # fmt: skip
 EMPTY_PAGE_CHARACTERS = 200
 """Characters of visible text below which a page is an empty shell that a script was to fill."""
@@ -33,11 +36,14 @@ def triage(snapshot: Snapshot, *, has_data: bool, walls: bool = True) -> FetchEr
     return error
 
 
-def status_error(status: int, url: str, retry_after: float | None = None) -> FetchError | None:
-    message = f"{url} answered HTTP {status}"
+def status_error(status: int, url: str, retry_after: float | None = None, name: str = "") -> FetchError | None:
+    """`name` stands for the address in the message."""
+    message = f"{name or url} answered HTTP {status}"
     if status in (408, 425, 429) or 500 <= status < 600:
         kind = {408: "timeout", 429: "rate_limited"}.get(status, "server_error")
-        return Transient(kind, message, retry_after=retry_after)
+        error = Transient(kind, message, retry_after=retry_after)
+        error.url = url
+        return error
     if status in (401, 407):
         return Blocked("unauthorized", message)
     if status in (402, 403, 451) or status >= 600:
@@ -54,7 +60,7 @@ def network_error(error: str, url: str) -> FetchError:
         return Blocked("certificate", message)
     if "_AUTH_" in error:
         return Blocked("unauthorized", message)
-    if "ERR_UNSAFE_" in error or "ERR_UNKNOWN_URL_SCHEME" in error:
+    if "ERR_UNSAFE_" in error or "ERR_UNKNOWN_URL_SCHEME" in error or IS_PRIVATE in error:
         return Blocked("permission", message)
     if "TOO_MANY_REDIRECTS" in error:
         return Gone("redirect_loop", message)
@@ -93,7 +99,7 @@ def _data_request_error(snapshot: Snapshot) -> FetchError | None:
 
 def _request_error(request: FailedRequest, page_url: str) -> FetchError | None:
     name = f"the page's request for {request.url}"
-    error = status_error(request.status or 200, name, request.retry_after)
+    error = status_error(request.status or 200, request.url, request.retry_after, name)
     if error is None and any(code in request.error for code in TRANSIENT_ERRORS):
         error = network_error(request.error, name)
     if error is None or isinstance(error, Gone):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urlsplit
 
-import idna  # the standard library's codec follows IDNA 2003, which browsers no longer use
 from publicsuffixlist import PublicSuffixList
+
+from scraper_agent.page.urls import absolute_url
 
 
 def host_of(url: str) -> str:
@@ -17,7 +18,7 @@ def host_of(url: str) -> str:
         host = (urlsplit(url.replace("\\", "/")).hostname or "").rstrip(".")
         if host.isascii():
             return host
-        return idna.encode(host, uts46=True).decode()
+        return urlsplit(absolute_url(f"http://{host}/") or "").hostname or ""
     except ValueError:
         return ""
 
@@ -63,9 +64,5 @@ def _suffixes() -> Any:
 
 def resolved(base: str, link: str) -> str | None:
     """The http(s) address that a link leads to, with no fragment."""
-    try:
-        address = urldefrag(urljoin(base, link.strip())).url
-        address.encode()  # JSON can spell half a surrogate pair
-        return address if urlsplit(address).scheme in ("http", "https") else None
-    except ValueError:
-        return None
+    address = absolute_url(link.strip(), base) or ""
+    return address.partition("#")[0] if address.startswith(("http://", "https://")) else None

@@ -9,7 +9,7 @@ from contextlib import suppress
 from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
 
 from scraper_agent.fetch.errors import Gone, Transient
-from scraper_agent.fetch.limits import MAX_DEPTH, MAX_NODES
+from scraper_agent.fetch.limits import MAX_DEPTH, MAX_ELEMENTS
 from scraper_agent.page.markup import TooLarge
 from scraper_agent.page.tree import Tree
 
@@ -44,7 +44,7 @@ def read_xml(url: str, content_type: str, body: bytes) -> Tree:
     from scraper_agent.page.xml import BadXml, TruncatedXml, parse_xml
 
     try:
-        page = parse_xml(_decode(url, content_type, body), url, most_nodes=MAX_NODES, most_levels=MAX_DEPTH)
+        page = parse_xml(_decode(url, content_type, body), url, most_nodes=MAX_ELEMENTS, most_levels=MAX_DEPTH)
     except TooLarge as error:
         raise Gone("too_large", str(error)) from None
     except BadXml as error:

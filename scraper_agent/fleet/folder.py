@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from threading import Event
 
@@ -16,6 +15,7 @@ from scraper_agent.deliver.stats import RunStats
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fetch.urls import host_of
 from scraper_agent.fleet.timetable import first_run
+from scraper_agent.runner.clashes import rename_advice
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import ServedFile
 from scraper_agent.target.load import load_target
@@ -69,14 +69,18 @@ class FolderWatcher:
         self._read_files()
         if self._stopping.is_set():
             return
-        listed = {entry.listing.name: entry.listing for entry in self._store.roster.all()}
+        entries, now = self._store.roster.all(), self._store.roster.now()
+        listed = {entry.listing.name: entry.listing for entry in entries}
         written = listed if self._written is None else self._written
         wanted = self._by_name(listed)
         changed = [one for name, one in wanted.items() if name not in listed or written.get(name) != one]
+        paused_and_gone = [entry.listing for entry in entries if entry.paused and entry.listing.name not in wanted]
         for start in range(0, len(changed), BATCH):
             with self._store.transaction():
                 for listing in changed[start : start + BATCH]:
-                    self._store.roster.add_file(listing, first_run(listing.schedule, datetime.now(UTC)))
+                    self._store.roster.add_file(listing, first_run(listing.schedule, now))
+                    if listing.name not in listed:
+                        self._keep_pause(listing, paused_and_gone)
         for name in written.keys() - wanted.keys():
             self._store.roster.remove_file(name)
             logger.info("{} is no longer served", name)
@@ -86,6 +90,15 @@ class FolderWatcher:
             elif self._written is not None:
                 logger.info("{} is served as {}", listing.file, listing.name)
         self._written = wanted
+
+    def _keep_pause(self, new: ServedFile, paused_and_gone: list[ServedFile]) -> None:
+        """Pauses a new target that seems to be a paused one under another name."""
+        for old in paused_and_gone:
+            if old.file == new.file or (old.host, old.schedule) == (new.host, new.schedule):
+                self._store.roster.set_paused(new.name, True)
+                advice = rename_advice(old.name, new.name)
+                return logger.warning("{} starts paused, as it seems to be {} renamed. {}", new.name, old.name, advice)
+        return None
 
     def _read_files(self) -> None:
         stamps = self._stamps()

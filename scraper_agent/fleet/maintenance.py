@@ -15,7 +15,8 @@ from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.fleet.engine import Engine, workflow_id
 from scraper_agent.fleet.metrics import TAKEOVERS
-from scraper_agent.fleet.timetable import next_run
+from scraper_agent.fleet.run_executor import LONGEST_RETRY
+from scraper_agent.fleet.timetable import latest_next_run, next_run
 from scraper_agent.printable import counted
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import RosterEntry
@@ -62,18 +63,31 @@ class Maintenance:
 
     def tick(self) -> None:
         """Creates a run for each target whose scheduled time has come, and enqueues the runs that are due."""
-        roster, now = self.store.roster, datetime.now(UTC)
+        roster, now = self.store.roster, self.store.roster.now()
         if scheduled_by := roster.scheduled_by(now, BATCH):
             with self.store.transaction():
                 for entry in sorted(
                     scheduled_by, key=lambda entry: entry.listing.name
                 ):  # a fixed order avoids deadlocks
                     roster.tick(entry, new_run_id(), next_run(entry.listing.schedule, now, entry.next_run))
-        if queued := [entry for entry in roster.due(datetime.now(UTC), BATCH) if self.engine.enqueue(entry)]:
+        if queued := [entry for entry in roster.due(roster.now(), BATCH) if self.engine.enqueue(entry)]:
             with self.store.transaction():
                 for entry in sorted(queued, key=lambda entry: entry.listing.name):
                     roster.queued(entry)
             self.engine.wake()
+
+    def follow_clock(self) -> None:
+        """Brings forward whatever would wait too long, because the clock has gone back."""
+        roster = self.store.roster
+        entries, now, latest = roster.all(), roster.now(), dict[str, datetime]()
+        for entry in entries:
+            if entry.next_run and (schedule := entry.listing.schedule):
+                if (same := repr(schedule)) not in latest:
+                    latest[same] = latest_next_run(schedule, now)
+                if entry.next_run > latest[same]:
+                    roster.reschedule(entry, next_run(schedule, now))
+        roster.release_waits(now + 2 * timedelta(seconds=LONGEST_RETRY))
+        self.store.workers.follow_clock()
 
     def reconcile(self) -> None:
         """Marks as failed the runs that the engine has given up, and requeues those held by an unknown worker."""

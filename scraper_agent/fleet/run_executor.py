@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -57,14 +57,14 @@ class RunExecutor:
         entry = self._persist(partial(roster.begin, name, run_id, attempt, self._worker))
         if entry is None:
             return
-        now = datetime.now(UTC)
+        now = self._persist(roster.now)
         if entry.next_run and entry.next_run <= now and not entry.paused:  # ticks that came while it waited
-            self._persist(partial(roster.postpone, entry, next_run(entry.listing.schedule, now)))
+            self._persist(partial(roster.reschedule, entry, next_run(entry.listing.schedule, now)))
         if self._try_run(entry):
             self._persist(partial(roster.finish, entry))
         else:
             wait = timedelta(seconds=0 if self._interrupted.is_set() else min(2 ** min(attempt, 10), LONGEST_RETRY))
-            self._persist(partial(roster.hand_back, entry, datetime.now(UTC) + wait))
+            self._persist(lambda: roster.hand_back(entry, roster.now() + wait))
 
     def interrupt(self) -> None:
         """Stops the runs in progress, which are handed back."""

@@ -7,8 +7,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from scraper_agent.target.cron import ticks
+
 ScheduleSettings = Mapping[str, Any]
 """A target's `schedule`, as the roster holds it."""
+CLOCK_NOISE, SMALL_STEP_BACK = timedelta(seconds=2), timedelta(hours=3)
 
 
 def first_run(schedule: ScheduleSettings | None, now: datetime) -> datetime | None:
@@ -26,6 +29,17 @@ def next_run(schedule: ScheduleSettings | None, now: datetime, last: datetime | 
     return (last if last and timedelta() <= now - last < interval / 2 else now) + interval
 
 
+def latest_next_run(schedule: ScheduleSettings, now: datetime) -> datetime:
+    """The latest that the next run can be due, unless the clock has gone back since it was set.
+
+    As in cron, a small step back does not repeat a run at a fixed time.
+    """
+    is_fixed = not schedule["every"] and not schedule["cron"].split()[1].startswith("*")
+    latest = next_run(schedule, now + (SMALL_STEP_BACK if is_fixed else CLOCK_NOISE))
+    assert latest is not None
+    return latest
+
+
 def describe_schedule(schedule: ScheduleSettings | None) -> str | None:
     if schedule is None:
         return None
@@ -40,11 +54,9 @@ def _next_cron(line: str, zone: ZoneInfo, now: datetime) -> datetime:
 
     Clock changes are treated as cron treats them: a fixed time runs once, and an hourly line follows real time.
     """
-    from croniter import croniter
-
     if line.split()[1] in ("*", "*/1", "0-23"):
-        return croniter(line, now.astimezone(zone)).get_next(datetime).astimezone(UTC)
-    wall_clock = croniter(line, now.astimezone(zone).replace(tzinfo=None))
+        return ticks(line, now.astimezone(zone)).get_next(datetime).astimezone(UTC)
+    wall_clock = ticks(line, now.astimezone(zone).replace(tzinfo=None))
     while True:
         # A repeated time is taken as its first occurrence, and a skipped one as the same distance past the change.
         tick = wall_clock.get_next(datetime).replace(tzinfo=zone, fold=0).astimezone(UTC)

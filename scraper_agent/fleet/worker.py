@@ -100,6 +100,7 @@ class Worker:
             (maintenance.tick, 0.25),
             (maintenance.take_over, heartbeat_seconds),
             (activity, 2),
+            (maintenance.follow_clock, 2),
         ]
         periodic += [
             (maintenance.reconcile, options.takeover_seconds),

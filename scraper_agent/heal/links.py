@@ -15,6 +15,7 @@ from scraper_agent.page.controls import LONGEST_NAME, name_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
+from scraper_agent.page.urls import link_in
 from scraper_agent.page.words import plain
 from scraper_agent.verify.checks.link_wording import path_words, telling_words
 from scraper_agent.verify.checks.same_list import last_good_records
@@ -106,4 +107,5 @@ def named_links(snapshot: Snapshot) -> list[tuple[Node, str]]:
     anchors = (node for node in snapshot.page.nodes if node.tag == "a" and "download" not in node.attrs)
     shown = (node for node in anchors if (not node.hidden or node.closest("nav")) and "href" in node.attrs)
     named = (node for node in shown if any(map(str.isalpha, name_of(node))) and len(name_of(node)) <= LONGEST_NAME)
-    return [(node, address) for node in named if (address := resolved(snapshot.base_url(node), node.attrs["href"]))]
+    links = ((node, resolved(snapshot.base_url(node), link_in(node, node.attrs["href"]))) for node in named)
+    return [(node, address) for node, address in links if address]

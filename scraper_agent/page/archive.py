@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import gzip
 import json
 import zlib
@@ -21,7 +22,20 @@ from scraper_agent.page.tree import Tree
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 30
 """The limit after decompression. Even a page at all of the fetch limits stays below it."""
-SAVED_FIELDS = ("attrs", "hidden", "struck", "block", "fixed", "clickable", "box", "font_size", "shadow", "url", "xml")
+SAVED_FIELDS = (
+    "attrs",
+    "hidden",
+    "struck",
+    "block",
+    "fixed",
+    "clickable",
+    "box",
+    "font_size",
+    "shadow",
+    "url",
+    "xml",
+    "encoding",
+)
 
 
 class BadSnapshot(ScraperError):
@@ -80,6 +94,7 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
         texts = (node.tag, node.url or "", *dict.values(node.attrs))
         if not node.tag or not all(isinstance(text, str) for text in texts):
             raise ValueError("an element's tag, address or attribute is not text")
+        node.encoding = node.encoding and codecs.lookup(node.encoding).name
         if not all(isinstance(measure, int | float) for measure in (node.hidden, node.struck, node.font_size)):
             raise ValueError("an element's looks are unreadable")
         node.content = [part if isinstance(part, str) else built.pop() for part in entry["content"]]

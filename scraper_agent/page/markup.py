@@ -48,7 +48,7 @@ def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int =
     while stack:
         element, node, slots, level = stack.pop()
         if len(lexbor_nodes) > most_nodes or level > most_levels:
-            past = f"{most_levels:,} levels of nesting" if level > most_levels else f"{most_nodes:,} nodes"
+            past = f"{most_levels:,} levels of nesting" if level > most_levels else f"{most_nodes:,} elements"
             raise TooLarge(f"the page has more than the limit of {past}")
         children: Iterable[LexborNode]
         if may_have_shadows or node.tag in SPECIAL_CONTENT_TAGS:

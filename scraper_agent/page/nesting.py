@@ -10,7 +10,7 @@ LOOK_BACK = 50
 """How many of the innermost open tags are searched for the one that a tag closes."""
 
 _TAG = re.compile(r"<script\b.*?(?:</script|\Z)|<(/?)([a-z][^\s/<>]*)", re.I | re.S)
-_VOID = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"})
+VOID_TAGS = frozenset("area base br col embed frame hr img input link meta param source track wbr".split())  # noqa: SIM905
 _ENDED_BY_THE_NEXT = frozenset({"a", "dd", "dt", "li", "option", "p", "td", "th", "tr"})
 
 
@@ -23,7 +23,7 @@ def is_too_deep(markup: str) -> bool:
         if (closes or name in _ENDED_BY_THE_NEXT) and name in unclosed[-LOOK_BACK:]:
             while unclosed.pop() != name:
                 pass
-        if closes == "" and name not in _VOID and not _closes_itself(markup, tag.end(), unclosed):
+        if closes == "" and name not in VOID_TAGS and not _closes_itself(markup, tag.end(), unclosed):
             unclosed.append(name)
             if len(unclosed) > EXTREME_DEPTH:
                 return True

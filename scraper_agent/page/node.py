@@ -53,6 +53,8 @@ class Node:
     shadow: Literal["open", "closed"] | None = None
     url: str | None = None
     """On an `html` element: its document's address."""
+    encoding: str | None = None
+    """On an `html` element: the codec for the queries of its document's links, unless that is UTF-8."""
     xml: bool = False
     """Whether it is an element of an XML document, or that document's root. Its tag then has no meaning from HTML."""
 

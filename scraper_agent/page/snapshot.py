@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, wraps
 from typing import TypeVar, TypeVarTuple, cast
-from urllib.parse import urljoin
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.structured import data_tree
 from scraper_agent.page.telemetry import Telemetry
 from scraper_agent.page.tree import Tree
+from scraper_agent.page.urls import absolute_url
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -77,7 +77,7 @@ class Snapshot:
                 document = node.closest("html") or self.page.root
                 if document not in declared:
                     declared.add(document)
-                    bases[document] = _join(bases[document], node.attrs["href"].strip())
+                    bases[document] = absolute_url(node.attrs["href"], bases[document]) or bases[document]
         return bases
 
 
@@ -92,10 +92,3 @@ def per_snapshot(function: Callable[[Snapshot, *Arguments], T]) -> Callable[[Sna
         return cast("T", snapshot._cache[key])
 
     return cached
-
-
-def _join(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link)
-    except ValueError:
-        return base

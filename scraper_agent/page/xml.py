@@ -10,16 +10,15 @@ from __future__ import annotations
 
 import re
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from html.entities import html5
-from urllib.parse import urljoin
 from xml.parsers import expat
 
 from scraper_agent.errors import ScraperError
 from scraper_agent.page.markup import BLOCKS, TooLarge
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
+from scraper_agent.page.urls import absolute_url
 from scraper_agent.page.xml_text import content_of
 
 ATOM = "http://www.w3.org/2005/Atom"
@@ -151,7 +150,7 @@ class _TreeBuilder:
     def _count_nodes(self, added: int) -> None:
         self._count += added
         if self._count > self._most_nodes:
-            raise TooLarge(f"the page has more than the limit of {self._most_nodes:,} nodes")
+            raise TooLarge(f"the page has more than the limit of {self._most_nodes:,} elements")
         if len(self._open) > self._most_levels:
             raise TooLarge(f"the page has more than the limit of {self._most_levels:,} levels of nesting")
 
@@ -174,6 +173,4 @@ def _resolve_links(node: Node, base: str) -> None:
 
 
 def _join(base: str, link: str) -> str:
-    with suppress(ValueError):
-        return urljoin(base, link.strip())
-    return link
+    return absolute_url(link, base) or link

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from scraper_agent.deliver.alerts import Alerts
+from scraper_agent.deliver.damage import DamagedNote
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Summary
 from scraper_agent.errors import MachineError
@@ -34,7 +35,8 @@ class RunContext:
             saved = summary.model_dump(mode="json")
             self.store.runs.save(self.target.name, summary.run_id, saved, verified=False, files=files)
             if alert:
-                self.alerts.note(summary)
+                with suppress(DamagedNote):  # that may be why the run failed
+                    self.alerts.note(summary)
             self.lease.end()
         return summary
 

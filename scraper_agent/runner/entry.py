@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from loguru import logger
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Summary
-from scraper_agent.errors import MachineError, ScraperError
+from scraper_agent.errors import InvalidTarget, MachineError, ScraperError
 from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.target.load import load_target, target_from
@@ -48,7 +49,12 @@ async def execute_with_error(source: TargetSource, options: RunOptions) -> tuple
 
 
 async def _run(source: TargetSource, options: RunOptions, stats: RunStats) -> Summary:
-    target = source if isinstance(source, Target) else _load(source)
+    try:
+        target = source if isinstance(source, Target) else _load(source)
+    except InvalidTarget as error:
+        if isinstance(source, str | Path) and not options.dry_run:
+            _record_invalid(Path(source), options, stats, error)
+        raise
     stats.set_target(target)
     for warning in target.warnings:
         stats.warn(warning)
@@ -60,6 +66,24 @@ async def _run(source: TargetSource, options: RunOptions, stats: RunStats) -> Su
 
 def _load(source: str | Path | Mapping[str, Any]) -> Target:
     return target_from(source) if isinstance(source, Mapping) else load_target(source)
+
+
+def _record_invalid(file: Path, options: RunOptions, stats: RunStats, error: InvalidTarget) -> None:
+    """Adds the run to the history of the target that this file was, if any, so that `scrape status` shows it."""
+    state = options.state or file.parent / ".scrape"
+    if "://" not in str(state) and not Path(state).exists():
+        return
+    from scraper_agent.store import Store
+
+    with suppress(ScraperError):  # the mistake in the file is the one to report
+        with Store(state, read_only=True) as seen:
+            names = [name for name, known in seen.targets().items() if known == file.resolve()]
+        if names:
+            stats.name = names[0]
+            with Store(state) as store:
+                stats.plan_version = store.plans.latest_version(stats.name)
+                summary = summary_of(error, stats).model_dump(mode="json")
+                store.runs.save(stats.name, stats.run_id, summary, verified=False)
 
 
 def _write(summary: Summary, options: RunOptions) -> None:

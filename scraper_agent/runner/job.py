@@ -22,6 +22,7 @@ from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.printable import counted
+from scraper_agent.runner.clashes import claim
 from scraper_agent.runner.context import RunContext
 from scraper_agent.runner.errors import INTERRUPTED, summary_of, user_error
 from scraper_agent.runner.lease import RunLease
@@ -33,32 +34,35 @@ from scraper_agent.target.model import Target
 
 async def run_job(target: Target, options: RunOptions, stats: RunStats) -> Summary:
     """Raises InvalidTarget or MachineError. Every other outcome is a summary."""
-    delivery = Delivery.of(target, options.output, stats.run_id, stats.started_at)
-    delivery = Delivery() if options.dry_run else delivery
     state = state_for(target, options.state)
     opened = nullcontext(options.store) if options.store else Store(state, read_only=options.dry_run)
     with opened as store, Spool(target) as spool:
         try:
             with store.lock(target.name):
-                store.claim(target)
+                warnings = claim(store, target, own_outputs=not options.output)
                 run = RunContext(target, options, stats, store, Alerts(store, target), RunLease(store, stats))
-                await asyncio.to_thread(run.alerts.check)
-                make_crawler = partial(_make_crawler, run, spool)
-                attempt = partial(_crawl_and_publish, run, make_crawler(target), make_crawler, delivery)
-                return await _with_history(run, attempt)
+                return await _with_history(run, partial(_attempt, run, spool, warnings))
         except Busy as busy:
-            stored = store.plans.current(target.name)
-            stats.plan_version = stored.version if stored else None
+            stats.plan_version = store.plans.latest_version(target.name)
             return stats.failed("busy", "busy", str(busy))
 
 
-async def _crawl_and_publish(
-    run: RunContext, crawler: Crawler, make_crawler: Callable[[Target], Crawler], delivery: Delivery
-) -> Summary:
+async def _attempt(run: RunContext, spool: Spool, warnings: list[str]) -> Summary:
+    target, stats = run.target, run.stats
+    for warning in warnings:
+        stats.warn(warning)
+    stats.plan_version = run.store.plans.latest_version(target.name)
+    await asyncio.to_thread(run.alerts.check)
+    delivery = Delivery.of(target, run.options.output, stats.run_id, stats.started_at)
+    return await _crawl_and_publish(run, spool, Delivery() if run.options.dry_run else delivery)
+
+
+async def _crawl_and_publish(run: RunContext, spool: Spool, delivery: Delivery) -> Summary:
+    crawler = _make_crawler(run, spool, run.target)
     try:
         if run.target.sitemap:
             crawler.announce("reading", run.target.sitemap.url)
-            crawler = make_crawler(await _with_listed_pages(run))
+            crawler = _make_crawler(run, spool, await _with_listed_pages(run))
         async with nullcontext(run.options.browser) if run.options.browser else Browser() as browser:
             await crawler.crawl(browser)
         return publish(run, crawler, delivery)
@@ -77,7 +81,7 @@ async def _with_listed_pages(run: RunContext) -> Target:
     target, seconds = run.target, run.target.limits.run_seconds
     try:
         async with asyncio.timeout(seconds):
-            pages = await sitemap_addresses(target, run.stats.warn)
+            pages = await sitemap_addresses(target, run.stats.warn, run.store)
     except (Blocked, Gone) as error:
         raise from_fetch_error(error, target.urls[0], []) from None
     except TimeoutError:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.deliver.delivery import Delivery
 from scraper_agent.deliver.digest import digest_lines
-from scraper_agent.deliver.outputs import print_lines, rejects_path
+from scraper_agent.deliver.outputs import rejects_path
 from scraper_agent.deliver.plan_diff import diff_lines, diff_plans
 from scraper_agent.deliver.spool import Spool
 from scraper_agent.deliver.summary import Status, Summary
@@ -20,17 +20,22 @@ REJECTS_FILE = "rejects.jsonl"
 
 
 def publish(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
-    """Stages the outputs, prints, commits the state, and then commits the tables and swaps the files."""
+    """Stages the outputs, prints, and then publishes them inside the transaction that stores the run.
+
+    So the state, and with it every alert, says that records were published only once they have been.
+    """
     crawler.announce("publishing")
-    with delivery.staged(crawler.spool, run.store) as printed:
-        # Print first: if that fails, the run must not count as published.
-        if run.options.stream and printed is not None:
+    if clash := crawler.spool.key_clash:
+        run.stats.warn(clash)
+    with delivery.staged(crawler.spool, run.store, run.stats.warn) as outputs:
+        if run.options.stream:
             run.lease.confirm()
-            print_lines(printed, run.options.stream)
+            outputs.print_to(run.options.stream)
         with run.store.transaction():
             run.lease.confirm()
             summary = _store(run, crawler, delivery)
-    run.lease.end()
+            run.lease.end()
+            outputs.commit()
     if run.options.collect:
         for record in crawler.spool:
             run.options.collect(record)

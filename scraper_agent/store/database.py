@@ -31,6 +31,10 @@ class Unreachable(MachineError):
     """The database server is down or has dropped the connection. This may be temporary."""
 
 
+class DamagedRow(MachineError):
+    """A stored value cannot be decoded."""
+
+
 class Database:
     """The state's database. With `read_only`, writes are ignored, and a state that does not exist reads as empty."""
 
@@ -58,7 +62,7 @@ class Database:
         try:
             return result.mappings().all()
         except (ValueError, TypeError) as error:  # such as an invalid timestamp
-            raise self.damaged(str(error)) from None
+            raise DamagedRow(str(self.damaged(str(error)))) from None
 
     def write(self, statement: sa.Executable) -> int:
         """Executes the statement, and returns the number of rows that it changed."""
@@ -106,7 +110,7 @@ class Database:
         try:
             yield
         except json.JSONDecodeError as error:
-            raise self.damaged(str(error)) from None
+            raise DamagedRow(str(self.damaged(str(error)))) from None
         except (sa.exc.DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             if self.location.file and any(sign in cause for sign in _DAMAGE_MESSAGES):

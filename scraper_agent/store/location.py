@@ -45,9 +45,8 @@ class Location:
         if url.get_backend_name() not in ("postgres", "postgresql"):
             raise InvalidTarget("--state must be a folder, sqlite:///FILE or postgresql://USER@HOST/DATABASE.")
         label = url.set(query={}).render_as_string(hide_password=True)
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "scraper-agent")
         driver = url.drivername if "+" in url.drivername else "postgresql+psycopg"
-        return cls(url.set(drivername=driver), None, cache / file_name(label), label)
+        return cls(url.set(drivername=driver), None, cache_folder() / file_name(label), label)
 
     @classmethod
     def _sqlite(cls, file: Path) -> Location:
@@ -59,3 +58,7 @@ def file_name(text: str) -> str:
     """A name for one file or folder that is safe on every system, and differs for texts that differ only in case."""
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', text).strip('-')[:40] or 'target'}-{digest}"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "scraper-agent")  # noqa: PTH111

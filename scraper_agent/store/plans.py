@@ -10,11 +10,21 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from scraper_agent.errors import InvalidTarget
+from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.plan import Plan
-from scraper_agent.store.database import Database
+from scraper_agent.store.database import DamagedRow, Database
 from scraper_agent.store.entities import PlanOrigin, Proposal, StoredPlan
 from scraper_agent.store.tables import plans, proposals
+
+
+class DamagedPlan(MachineError):
+    """One of a target's plans, or its profile, cannot be read. The rest of the state may be sound."""
+
+    def __init__(self, name: str | None = None) -> None:
+        super().__init__(
+            f"A stored plan{f' of {name!r}' if name else ''} is damaged or from a newer scraper-agent, and was left as "
+            "it is. Upgrade, or set it aside with `scrape plan recover`, which keeps the target's history."
+        )
 
 
 class Plans:
@@ -26,13 +36,20 @@ class Plans:
     def current(self, name: str) -> StoredPlan | None:
         return next(iter(self._select(name, sa.true(), 1)), None)
 
+    def latest_version(self, name: str) -> int | None:
+        """The number of the plan in force, even if that cannot be read."""
+        return next(iter(self.versions(name)), None)
+
+    def versions(self, name: str) -> list[int]:
+        query = sa.select(plans.c.version).where(plans.c.target == name).order_by(plans.c.version.desc())
+        return [row["version"] for row in self._database.rows(query)]
+
     def version(self, name: str, version: int) -> StoredPlan:
         """One version of the plan. Raises InvalidTarget if there is no such version."""
-        current = self.current(name)
-        if current is None:
+        if (latest := self.latest_version(name)) is None:
             raise InvalidTarget(f"{name!r} has no plan yet. Run it once.")
-        if not 1 <= version <= current.version:
-            raise InvalidTarget(f"{name!r} has no plan version {version}. Its latest is {current.version}.")
+        if version not in self.versions(name):
+            raise InvalidTarget(f"{name!r} has no plan version {version}. Its latest is {latest}.")
         return self._select(name, plans.c.version == version, 1)[0]
 
     def history(self, name: str) -> list[StoredPlan]:
@@ -62,9 +79,10 @@ class Plans:
         """Puts an earlier plan, by default the one before, in force again as a new version."""
         with self._database.transaction():
             current = self.current(name) or self.version(name, 1)
-            if version is None and current.version == 1:
+            versions = self.versions(name)
+            if version is None and len(versions) == 1:
                 raise InvalidTarget(f"{name!r} has only one plan version, so there is nothing to roll back to.")
-            old = self.version(name, current.version - 1 if version is None else version)
+            old = self.version(name, versions[1] if version is None else version)
             # With the old digest of examples and selectors, the next run would learn afresh and undo the rollback.
             teaching = current.teaching
             return self.save(name, old.plan, origin="rollback", run_id=None, teaching=teaching, profiles=old.profiles)
@@ -77,8 +95,16 @@ class Plans:
             self._database.write(sa.insert(proposals).values(vars(proposal) | {"target": name, "plan": plan.as_json()}))
 
     def proposal(self, name: str) -> Proposal | None:
-        rows = self._database.rows(sa.select(proposals).where(proposals.c.target == name))
-        return Proposal(**self._fields(rows[0])) if rows else None
+        rows = self._read(name, sa.select(proposals).where(proposals.c.target == name))
+        return Proposal(**rows[0]) if rows else None
+
+    def take_out(self, name: str, version: int | None) -> dict[str, Any]:
+        """Deletes a version, or with None the proposal. Returns its row as text, which works even if it is damaged."""
+        table = proposals if version is None else plans
+        one = (table.c.target == name) & (sa.true() if version is None else plans.c.version == version)
+        (row,) = self._database.rows(sa.select(*(sa.cast(part, sa.Text) for part in table.c)).where(one))
+        self._database.write(sa.delete(table).where(one))
+        return dict(zip(table.c.keys(), row.values(), strict=True))
 
     def proposed(self) -> set[str]:
         """The targets that have a candidate waiting."""
@@ -95,12 +121,15 @@ class Plans:
 
     def _select(self, name: str, condition: sa.ColumnElement[bool], limit: int | None) -> list[StoredPlan]:
         query = sa.select(plans).where(plans.c.target == name, condition).order_by(plans.c.version.desc()).limit(limit)
-        return [StoredPlan(**self._fields(row)) for row in self._database.rows(query)]
+        return [StoredPlan(**row) for row in self._read(name, query)]
 
-    def _fields(self, row: sa.RowMapping) -> dict[str, Any]:
-        fields: dict[str, Any] = {str(column): value for column, value in row.items() if column != "target"}
+    def _read(self, name: str, query: sa.Executable) -> list[dict[str, Any]]:
         try:
-            return fields | {"plan": Plan.model_validate(row["plan"]), "profiles": [*row["profiles"]]}
-        except (ValidationError, TypeError):
-            cause = f"a plan of {row['target']!r} is unreadable, or is from a newer scraper-agent"
-            raise self._database.damaged(cause) from None
+            return [_fields(row) for row in self._database.rows(query)]
+        except (DamagedRow, ValidationError, TypeError):
+            raise DamagedPlan(name) from None
+
+
+def _fields(row: sa.RowMapping) -> dict[str, Any]:
+    fields: dict[str, Any] = {str(column): value for column, value in row.items() if column != "target"}
+    return fields | {"plan": Plan.model_validate(row["plan"]), "profiles": [*row["profiles"]]}

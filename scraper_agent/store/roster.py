@@ -50,6 +50,10 @@ class Roster:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def now(self) -> datetime:
+        """The time on the one clock that all workers share. Every time in the roster is by it."""
+        return datetime.fromtimestamp(self._database.now(), UTC)
+
     def all(self) -> list[RosterEntry]:
         return sorted(self._select(roster.c.file.is_not(None)), key=lambda entry: entry.listing.name)
 
@@ -89,14 +93,18 @@ class Roster:
                 self._change(name, roster.c.phase.in_(["due", "queued"]), _IDLE)
             return self._change(name, roster.c.file.is_not(None), {"paused": paused})
 
+    def pause_in_advance(self, name: str) -> None:
+        """Pauses a target, even if its file is not served yet."""
+        self._database.upsert(roster, {"name": name, **_IDLE}, {"paused": True})
+
     def request(self, name: str, run_id: str) -> bool:
         """Asks for a run outside the schedule. False if one is under way, or the file is broken."""
-        return self._change(name, _runnable(), _due(run_id))
+        return self._change(name, _runnable(), self._due(run_id))
 
     def tick(self, entry: RosterEntry, run_id: str, next_run: datetime | None) -> bool:
         """Creates the scheduled run, and sets the time of the next. False if another worker did so first."""
         unchanged = _runnable() & ~roster.c.paused & (roster.c.next_run == entry.next_run)
-        return self._change(entry.listing.name, unchanged, _due(run_id) | {"next_run": next_run})
+        return self._change(entry.listing.name, unchanged, self._due(run_id) | {"next_run": next_run})
 
     def queued(self, entry: RosterEntry) -> None:
         self._change(entry.listing.name, _same_attempt(entry) & (roster.c.phase == "due"), {"phase": "queued"})
@@ -107,7 +115,7 @@ class Roster:
         with self._database.transaction():
             return self.get(name) if self._change(name, wanted, {"phase": "running", "worker": worker}) else None
 
-    def postpone(self, entry: RosterEntry, next_run: datetime | None) -> None:
+    def reschedule(self, entry: RosterEntry, next_run: datetime | None) -> None:
         self._change(entry.listing.name, roster.c.next_run == entry.next_run, {"next_run": next_run})
 
     def finish(self, entry: RosterEntry) -> bool:
@@ -119,6 +127,14 @@ class Roster:
         again = {"phase": "due", "worker": None, "attempt": entry.attempt + 1, "ready_at": ready_at}
         self._change(entry.listing.name, _same_holder(entry), again)
 
+    def release_waits(self, latest: datetime) -> None:
+        """Makes every run ready that waits for a time after `latest`."""
+        if self._select(too_late := (roster.c.phase == "due") & (roster.c.ready_at > latest), 1):
+            self._database.write(sa.update(roster).where(too_late).values(ready_at=self.now()))
+
+    def _due(self, run_id: str) -> dict[str, Any]:
+        return {"run_id": run_id, "phase": "due", "ready_at": self.now()}
+
     def _change(self, name: str, condition: sa.ColumnElement[bool], values: Mapping[str, Any]) -> bool:
         return self._database.write(sa.update(roster).where(roster.c.name == name, condition).values(values)) > 0
 
@@ -129,10 +145,6 @@ class Roster:
 
 def _runnable() -> sa.ColumnElement[bool]:
     return (roster.c.phase == "idle") & roster.c.file.is_not(None) & roster.c.problem.is_(None)
-
-
-def _due(run_id: str) -> dict[str, Any]:
-    return {"run_id": run_id, "phase": "due", "ready_at": datetime.now(UTC)}
 
 
 def _same_attempt(entry: RosterEntry) -> sa.ColumnElement[bool]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -21,6 +21,9 @@ from scraper_agent.store.runs import Runs
 from scraper_agent.store.tables import artifacts, notes, plans, proposals, roster, runs, targets
 from scraper_agent.store.workers import Workers
 from scraper_agent.target.model import Target
+
+_OWNERS = (runs.c.target, plans.c.target, proposals.c.target, notes.c.owner, targets.c.name)
+"""The columns that hold a target's name."""
 
 
 class Store:
@@ -87,7 +90,7 @@ class Store:
             holder = Path(rows[0]["file"]) if rows and rows[0]["file"] else None
             if rows and (file is None or file == holder):
                 return
-            if file and holder and _are_two_files(file, holder):
+            if file and holder and are_two_files(file, holder):
                 if not target.name_is_default:
                     return
                 raise InvalidTarget(
@@ -106,12 +109,34 @@ class Store:
                 self._database.rows(sa.text("PRAGMA secure_delete = ON"))
             its_runs = sa.select(runs.c.run_id).where(runs.c.target == name)
             self._database.write(sa.delete(artifacts).where(artifacts.c.run_id.in_(its_runs)))
-            for owner in (runs.c.target, plans.c.target, proposals.c.target, notes.c.owner, targets.c.name):
+            for owner in _OWNERS:
                 self._database.write(sa.delete(owner.table).where(owner == name))
             self._database.write(sa.delete(roster).where(roster.c.name == name, roster.c.file.is_(None)))
         if not self.read_only:
             shutil.rmtree(self.folder / "reports" / file_name(name), ignore_errors=True)
-            (self.folder / "sessions" / f"{file_name(name)}.json").unlink(missing_ok=True)
+            self._session_file(name).unlink(missing_ok=True)
+
+    def rename(self, old: str, new: str) -> None:
+        """Moves all that is stored for a target to a name that has nothing but a served file. Hold both locks."""
+        with self.transaction():
+            was_paused = self._database.rows(sa.select(roster.c.name).where(roster.c.name == old, roster.c.paused))
+            for run in self.runs.history(old):
+                summary = run.summary | {"target": new}
+                self._database.write(sa.update(runs).where(runs.c.run_id == run.run_id).values(summary=summary))
+            for owner in _OWNERS:
+                self._database.write(sa.update(owner.table).where(owner == old).values({owner.name: new}))
+            self._database.write(sa.update(targets).where(targets.c.name == new).values(file=None))
+            if was_paused:
+                self.roster.pause_in_advance(new)
+        with suppress(OSError):  # it has no session
+            self._session_file(old).replace(self._session_file(new))
+
+    def file_of(self, name: str) -> Path | None:
+        rows = self._database.rows(sa.select(targets.c.file).where(targets.c.name == name))
+        return Path(rows[0]["file"]) if rows and rows[0]["file"] else None
+
+    def _session_file(self, name: str) -> Path:
+        return self.folder / "sessions" / f"{file_name(name)}.json"
 
     def targets(self) -> dict[str, Path | None]:
         """Every target's name, and its file when it has one."""
@@ -119,7 +144,7 @@ class Store:
         return {row["name"]: Path(row["file"]) if row["file"] else None for row in rows}
 
 
-def _are_two_files(one: Path, other: Path) -> bool:
+def are_two_files(one: Path, other: Path) -> bool:
     try:
         return not one.samefile(other)
     except FileNotFoundError:

@@ -40,6 +40,13 @@ class Workers:
         now = self._database.now()
         self._database.upsert(workers, {"name": name}, {"seen_at": now, "expires_at": now + lasts})
 
+    def follow_clock(self) -> None:
+        """Moves heartbeats that lie in the future to the present. A dead worker would seem alive until then."""
+        now = self._database.now()
+        if self._database.rows(sa.select(workers.c.name).where(ahead := workers.c.seen_at > now + 1)):
+            lasts = workers.c.expires_at - workers.c.seen_at
+            self._database.write(sa.update(workers).where(ahead).values(seen_at=now, expires_at=now + lasts))
+
     def disconnect(self, name: str) -> None:
         """Ends a dead worker's database sessions, which could otherwise keep a frozen machine's locks for hours."""
         if not self._database.location.file:
@@ -59,7 +66,7 @@ class Workers:
             now = self._database.now()
             busy = sa.select(sa.func.count()).where(turns.c.host == host).scalar_subquery()
             (row,) = self._database.rows(sa.select(hosts.c.last_start, busy.label("busy")).where(hosts.c.name == host))
-            if (wait := min(delay, row["last_start"] + delay - now)) > 0:
+            if 0 < (wait := row["last_start"] + delay - now) <= delay:  # any longer, and the clock has gone back
                 return float(wait)
             if row["busy"] >= most:
                 return FULL_HOST_WAIT

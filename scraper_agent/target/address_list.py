@@ -82,7 +82,7 @@ def _expanded(file: TargetFile, urls: dict[str, KeyPath], root: Entry, folder: P
         try:
             address = checked_url(filled_url(url, values))
         except ValueError as error:
-            raise InvalidTarget(root.error_at(path, f"with {values} filled in, it {error}")) from None
+            raise InvalidTarget(root.error_at(path, f"with its variables filled in, it {error}")) from None
         if unused := in_urls.keys() - in_steps.keys() - set(names_in(url)):
             raise InvalidTarget(root.error_at(path, f"lacks {{{min(unused)}}}, which the other addresses have"))
         variables.setdefault(labelled(address, {name: values[name] for name in in_steps}), values)

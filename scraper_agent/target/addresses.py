@@ -18,12 +18,14 @@ def checked_url(url: str) -> str:
     try:
         parts = urlsplit(url)
         _ = parts.port
-    except ValueError as error:
-        raise ValueError(f"is not a valid address: {error}") from None
+    except ValueError:
+        raise ValueError("is not a valid address: check its host and port, and percent-encode any password") from None
+    if "://" not in url and may_hold_secret(url):
+        raise ValueError("must be a whole address, which starts with https://")
     if "://" not in url:
         raise ValueError(f"must be a whole address. Did you mean 'https://{url.lstrip('/')}'?")
     if parts.scheme not in ("http", "https"):
-        raise ValueError(f"must start with http:// or https://, not {parts.scheme}://")
+        raise ValueError("must start with http:// or https://")
     if not parts.hostname or " " in parts.hostname or re.search(r"[\x00-\x1f\x7f]", url):
         raise ValueError("must be one address with a host, such as https://example.com/plans")
     return url
@@ -33,8 +35,8 @@ def checked_host(host: str) -> str:
     """The host in lower case. Raises ValueError with the fix."""
     host = host.strip().lower()
     if not host or re.search(r"[/\s@]", host):
-        bare = urlsplit(host if "//" in host else f"//{host}").hostname or "example.com"
-        raise ValueError(f"must be a bare host name, such as {bare.split()[0]!r}")
+        bare = None if "@" in host else re.match(r"(?:\w*:?//)?([\w.-]+)", host)
+        raise ValueError(f"must be a bare host name, such as {bare[1] if bare else 'example.com'!r}")
     return host
 
 
@@ -52,3 +54,8 @@ def credentials_in(url: str) -> set[str]:
     if parts.password:
         found.add(parts.password)
     return found | {unquote(value) for value in found}
+
+
+def may_hold_secret(text: str) -> bool:
+    """Whether a text has the form of an account, or of a query or settings with values, and so must not be quoted."""
+    return "@" in text or "=" in text or bool(re.search(r"://.*/|\w:[^\s\d/]", text))

@@ -10,7 +10,7 @@ from pathlib import Path
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.document import read_document
-from scraper_agent.target.entry import Entry, KeyPath, suggestion
+from scraper_agent.target.entry import PRIVATE_KEYS, Entry, KeyPath, suggestion
 
 MAX_EXTENDS = 16
 
@@ -104,6 +104,9 @@ def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entr
         if not value and match["default"] is not None:
             return match["default"]
         if value is None:
+            if path and path[0] in PRIVATE_KEYS and not name.isupper():
+                fix = "Export it. If `${` is part of the text, write `$${`"
+                raise InvalidTarget(root.error_at(path, f"an environment variable in it is not set. {fix}"))
             fix = f"Export it, or give a default: ${{{name}:-value}}. For the text itself, write $${{{name}}}"
             raise InvalidTarget(root.error_at(path, f"the environment variable {name} is not set. {fix}"))
         if value and is_credential_name(name):

@@ -21,6 +21,8 @@ def credentials_of(file: TargetFile, addresses: Iterable[str]) -> set[str]:
     login, model = file.login, file.model
     urls = [*addresses, file.proxy, file.browser, login and login.url, model and model.base_url]
     urls += [place.database for place in file.output if place.database and not place.database.startswith(SQLITE)]
+    proxies = (value for name, value in os.environ.items() if name.lower().endswith("_proxy"))
+    urls += [f"//{account[0]}host" for proxy in proxies if (account := re.search(r"[^/:@\[\]]*:[^/\[\]]*@", proxy))]
     found = {secret for url in urls if isinstance(url, str) for secret in credentials_in(url) | _basic_auth(url)}
     found |= {*file.notify, *filter(None, [file.proxy, file.browser, login.password if login else None])}
     tokens = [

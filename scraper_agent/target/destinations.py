@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from scraper_agent.target.addresses import may_hold_secret
 from scraper_agent.target.sections import Section
 
 FILE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".parquet")
@@ -20,10 +21,11 @@ SQLITE = "sqlite:///"
 def _checked_path(path: str) -> str:
     if "://" in path or "\0" in path:
         raise ValueError("must be the path of a file, sqlite:///FILE or postgresql://USER@HOST/DATABASE")
+    shown = "it" if may_hold_secret(path) else repr(path)
     if Path(path).suffix.lower() not in FILE_SUFFIXES:
-        raise ValueError(f"{path!r} names no known format. End it with {', '.join(SUGGESTED_SUFFIXES)} or .db")
+        raise ValueError(f"{shown} names no known format. End it with {', '.join(SUGGESTED_SUFFIXES)} or .db")
     if {"{", "}"} & set(path.replace("{date}", "").replace("{run_id}", "")):
-        raise ValueError(f"{path!r} has an unknown placeholder. Use {{date}} or {{run_id}}")
+        raise ValueError(f"{shown} has an unknown placeholder. Use {{date}} or {{run_id}}")
     return path
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Iterator
 from copy import deepcopy
+from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, unquote
 
 from scraper_agent.target.entry import KeyPath, suggestion
+from scraper_agent.target.patterns import searcher
 
 Schema = dict[str, Any]
 
@@ -20,6 +24,8 @@ _DRAFTS = {
 }
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 _MISNAMED_TYPES = {"float": "number", "decimal": "number", "text": "string", "list": "array", "dict": "object"}
+_BOUNDS = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
+_LONG_EXPONENT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?[eE][-+]?[0-9]{3}")
 _NAMED = {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"}
 _DIRECT = {
     *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "propertyNames"),
@@ -36,7 +42,7 @@ class BadSchema(ValueError):
 
 
 def normalised(original: Any, *, is_inferred: bool = False) -> Schema:
-    """A valid copy with a known `$schema`, no `$id`, and OpenAPI's `nullable` spelled as JSON Schema."""
+    """A valid copy with a known `$schema`, no `$id`, and OpenAPI's keywords spelled as JSON Schema."""
     if not isinstance(original, dict):
         raise BadSchema((), "must be a JSON Schema, or the path of a file that holds one")
     schema = deepcopy(original)
@@ -50,6 +56,8 @@ def normalised(original: Any, *, is_inferred: bool = False) -> Schema:
             part["type"] = "null"
         elif part.get("nullable") is True and isinstance(kinds, str) and kinds != "null":
             part["type"] = [kinds, "null"]
+        _restate_bounds(part, is_draft_4="draft-04" in schema["$schema"])
+    _resolve_patterns(schema)
     if not is_inferred:  # checking against the metaschema takes 30 ms
         _check(schema)
     _refuse_loops(schema)
@@ -77,6 +85,37 @@ def pointed_at(schema: Schema, pointer: str) -> Any:
     for step in unquote(pointer).split("/")[1:]:
         value = value[int(step) if isinstance(value, list) else step.replace("~1", "/").replace("~0", "~")]
     return value
+
+
+def _restate_bounds(part: Schema, *, is_draft_4: bool) -> None:
+    """Reads numbers that a target file takes for text, such as 1.8e+308, and OpenAPI 3.0's `exclusiveMinimum: true`."""
+    for keyword in (*_BOUNDS, *_BOUNDS.values(), "multipleOf"):
+        if isinstance(text := part.get(keyword), str) and _LONG_EXPONENT.fullmatch(text):
+            part[keyword] = float(text) if math.isfinite(float(text)) else int(Decimal(text))
+    for bound, exclusive in () if is_draft_4 else _BOUNDS.items():
+        if isinstance(part.get(exclusive), bool) and part.pop(exclusive) and bound in part:
+            part[exclusive] = part.pop(bound)
+
+
+def _resolve_patterns(schema: Schema) -> None:
+    """Checks each pattern, and replaces those of `patternProperties` by the names that they match.
+
+    jsonschema would read them as Python's. A record has only the properties that the schema names.
+    """
+    parts = list(subschemas(schema))
+    named = [part["properties"] for _, part in parts if isinstance(part.get("properties"), dict)]
+    names = sorted({name for properties in named for name in properties})
+    for path, part in parts:
+        try:
+            if isinstance(part.get(keyword := "pattern"), str):
+                searcher(part[keyword])
+            if isinstance(part.get(keyword := "patternProperties"), dict):
+                part[keyword] = {
+                    f"(?#{number})^(?:{'|'.join(map(re.escape, filter(searcher(pattern), names))) or '(?!)'})$": rule
+                    for number, (pattern, rule) in enumerate(part[keyword].items())
+                }
+        except ValueError as error:
+            raise BadSchema((*path, keyword), str(error)) from None
 
 
 def _localise(schema: Schema) -> None:
@@ -127,7 +166,7 @@ def _check(schema: Schema) -> None:
     from jsonschema.validators import validator_for
 
     dialect = validator_for(schema)
-    checker = dialect(dialect.META_SCHEMA, format_checker=dialect.FORMAT_CHECKER)
+    checker = dialect(dialect.META_SCHEMA)
     # Draft 7 does not look inside $defs, although people use it there.
     roots = [(path, part) for path, part in subschemas(schema) if not path or "$defs" in path[-2:-1]]
     for root, part in roots if "draft-0" in schema["$schema"] else roots[:1]:

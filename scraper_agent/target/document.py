@@ -27,6 +27,7 @@ _NOT_WESTERN = re.compile(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]|[\x81\x8d\x8f\
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Leading zeros, 0x1F, 12:30 and dates all stay text: they are postcodes, part numbers and times.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_QUOTED_TEXT = re.compile(r"(?:(?<=character)|(?<=handle)|(?<=but found)|(?<=codec)|(?<=:)) ['\"].*['\"]")
 _FIXES = {
     "mapping values are not allowed": "Put quotes around a value that holds ': ', and check the indentation",
     "cannot start any token": "Put quotes around a value that starts with this character",
@@ -57,8 +58,8 @@ def read_document(path: Path) -> Entry:
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InvalidTarget(error_at(path, line, f"remove the control character U+{error.character:04X}")) from None
-    except (ValueError, OverflowError, AssertionError) as error:  # ruamel on \UFFFFFFFF or on %YAML 1.9
-        raise InvalidTarget(error_at(path, 0, f"not valid YAML: {error}")) from None
+    except (ValueError, OverflowError, AssertionError):  # ruamel on \UFFFFFFFF or on %YAML 1.9
+        raise InvalidTarget(error_at(path, 0, "not valid YAML: an escape or a directive is out of range")) from None
 
 
 def decoded(data: bytes, path: Path) -> str:
@@ -93,7 +94,8 @@ def _syntax_error(error: MarkedYAMLError, text: str, path: Path) -> str:
     if "'\\t'" in problem or re.match(r" *\t", lines[min(mark.line, len(lines) - 1)]):
         return error_at(path, mark.line + 1, "YAML does not allow a tab here. Use spaces")
     fix = next((fix for sign, fix in _FIXES.items() if sign in problem), "Check the indentation and the quotes")
-    return error_at(path, mark.line + 1, f"not valid YAML: {problem}. {fix}")
+    unquoted = _QUOTED_TEXT.sub("", problem)  # it may be part of a password
+    return error_at(path, mark.line + 1, f"not valid YAML: {unquoted}. {fix}")
 
 
 class _Builder:
@@ -119,14 +121,18 @@ class _Builder:
     def _entry(self, event: Any, depth: int) -> Entry:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error(event, f"*{event.anchor} refers to no earlier anchor. If it is text, quote it")
+                raise self._error(
+                    event, "a value that starts with * refers to no earlier anchor. If it is text, quote it"
+                )
             entry, size, height = self._anchors[event.anchor]
             self._count_values(event, size, depth + height)
             return entry
         values, deepest, self._deepest = self._values, self._deepest, depth
         self._count_values(event, 1 + len(getattr(event, "value", "")) // 100, depth)
         if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|bool|null|map|seq)", str(event.tag)):
-            raise self._error(event, f"the tag {event.tag} is not supported. If it is text, quote it")
+            raise self._error(
+                event, "a value that starts with ! is a tag, which is not supported. If it is text, quote it"
+            )
         if isinstance(event, events.ScalarEvent):
             entry = self._scalar(event)
         else:
@@ -163,7 +169,8 @@ class _Builder:
                 raise self._error(event, "a key must be text. Put quotes around a value that starts with { or [")
             name = key.value if key.spelling is None else key.spelling
             if name in items:
-                raise self._error(event, f"{name}: duplicate key, first set on line {items[name].line}. Keep one")
+                duplicate = f"duplicate key, first set on line {items[name].line}. Keep one"
+                raise self._error(event, f"{name}: {duplicate}" if items[name].value is not None else duplicate)
             items[name] = replace(self._entry(next(self._stream), depth + 1), line=key.line)
         if merge := items.pop("<<", None):
             for shared in merge.value if isinstance(merge.value, list) else [merge]:

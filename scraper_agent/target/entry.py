@@ -13,6 +13,8 @@ from scraper_agent.errors import InvalidTarget
 
 KeyPath = Sequence[str | int]
 MAX_DEPTH = 64
+PRIVATE_KEYS = "login headers cookies steps proxy browser notify output url urls sitemap model allow_hosts".split()  # noqa: SIM905
+"""The keys whose values may be or hold a secret, so that no message quotes them."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,19 @@ class Entry:
                 break
         return entry
 
+    def is_stray_secret(self, path: KeyPath) -> bool:
+        """Whether the last key may be a part of a secret: `{password: a,b}` has a key `b`, with no value."""
+        if len(path) < 2 or path[0] not in PRIVATE_KEYS or not isinstance(siblings := self.at(path[:-1]).value, dict):
+            return False
+        if path[-1] not in siblings or path[-1] in ("username", "password"):
+            return False
+        return siblings[path[-1]].value is None or (path[0] in ("login", "headers") and ":" in str(path[-1]))
+
     def error_at(self, path: KeyPath, message: str) -> str:
         """An error message of one line, which names the file, the line and the key at `path`."""
         entry = self.at(path)
+        if self.is_stray_secret(path):
+            path = path[:-1]
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
         return error_at(entry.file, entry.line, f"{key}: {message}" if key else message)
 

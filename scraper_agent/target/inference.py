@@ -11,6 +11,7 @@ from scraper_agent.target.old_scraper import FieldSelector, Selectors
 from scraper_agent.target.selectors import split_selector
 from scraper_agent.target.shape import Record
 
+LONG_NUMBER = 10**15
 _LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+")
 _LINK_NAME = re.compile(r"(?:^|[_ -])(?:url|link|href|image|img|src|photo|thumbnail)s?$", re.IGNORECASE)
 _RELATIVE_LINK = re.compile(r"[^\s:]*(?:/|\?\w+=|\.(?:html?|php|aspx?|pdf|jpe?g|png|gif|webp|svg|avif)\b)\S*")
@@ -76,6 +77,8 @@ def _value(name: str, values: list[Any]) -> Schema:
         return _object(values)
     if all(isinstance(value, bool) for value in values):
         return {"type": "boolean"}
+    if all(type(value) is int for value in values) and any(abs(value) >= LONG_NUMBER for value in values):
+        return {"type": "integer"}  # an id, which a column of doubles would round
     # A quoted postcode or id stays text, but a quoted price is still a number.
     is_quantity = _QUANTITY_NAME.search(name) or any(type(value) in (int, float) for value in values)
     has_cents = all(re.fullmatch(r"-?\d{3,}\.\d\d", str(value)) for value in values)  # unlike a version or a time

@@ -17,6 +17,7 @@ from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.address_list import AddressList, address_list
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable_message
 from scraper_agent.target.credentials import credentials_of
+from scraper_agent.target.cron import with_random_values_drawn
 from scraper_agent.target.destinations import SQLITE, Destination
 from scraper_agent.target.dialect import BadSchema, subschemas
 from scraper_agent.target.document import read_document
@@ -103,7 +104,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     settings.update(examples=examples, destinations=_destinations(file, root, folder, name))
     settings.update(selectors=selectors if selectors and selectors.fields else None)
     settings.update(key=tuple(name for name in file.key if name not in addresses.names))
-    settings.update(_completed(file, root, folder), watch=fitted_rules(file.watch, root, shape))
+    settings.update(_completed(file, root, folder, name), watch=fitted_rules(file.watch, root, shape))
     may_be_single = file.json_schema is None and settings["selectors"] is None and on_one_page == 1
     if shape.many and not may_be_single and not file.key:
         _refuse_comparisons(file, root)
@@ -126,7 +127,7 @@ def _checked(root: Entry, folder: Path, default_name: str, secrets: set[str]) ->
     )
 
 
-def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
+def _completed(file: TargetFile, root: Entry, folder: Path, name: str) -> dict[str, Any]:
     """The settings that depend on another key, or on where the file is."""
     completed: dict[str, Any] = {}
     if file.model and file.model.max_cost is not None and not file.model.prices:
@@ -141,8 +142,10 @@ def _completed(file: TargetFile, root: Entry, folder: Path) -> dict[str, Any]:
     if file.sitemap and file.sitemap.refresh == "changed" and completed.get("pages", file.pages) != 1:
         message = "`changed` cannot tell whether a list's later pages have changed. Remove it, or `pages`"
         raise InvalidTarget(root.error_at(["sitemap", "refresh"], message))
-    if file.schedule and file.timezone and "timezone" not in file.schedule.model_fields_set:
-        completed["schedule"] = file.schedule.model_copy(update={"timezone": file.timezone})
+    if schedule := file.schedule:
+        zone = schedule.timezone if "timezone" in schedule.model_fields_set else file.timezone or schedule.timezone
+        cron = schedule.cron and with_random_values_drawn(schedule.cron, name)
+        completed["schedule"] = schedule.model_copy(update={"timezone": zone, "cron": cron})
     if file.login and file.login.storage_state:
         path = path_in(root.at(["login", "storage_state"]), file.login.storage_state, folder)
         completed["login"] = file.login.model_copy(update={"storage_state": str(path.absolute())})

@@ -9,9 +9,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from scraper_agent.target.address_keys import Sitemap
+from scraper_agent.target.addresses import may_hold_secret
 from scraper_agent.target.connection import Viewport
 from scraper_agent.target.destinations import Destination
-from scraper_agent.target.entry import Entry, suggestion
+from scraper_agent.target.entry import PRIVATE_KEYS, Entry, suggestion
 from scraper_agent.target.model import (
     Checks,
     Detail,
@@ -45,7 +46,6 @@ _SECTIONS: dict[Any, type[BaseModel]] = {
     "sitemap": Sitemap,
     "watch": FieldWatch,
 }
-_PRIVATE = ("login", "headers", "cookies", "proxy", "browser", "notify", "output")
 _EXPECTED = {
     "string": "text",
     "int": "a whole number",
@@ -58,12 +58,17 @@ _EXPECTED = {
     "model": "a mapping of keys to values",
 }
 _MOST_SHOWN = 20
+_STRAY = "a key has no value. Put a space after its colon, and quotes around a value with a comma or a leading #"
 
 
 def describe_errors(error: ValidationError, root: Entry) -> str:
     """One line for each mistake, in the order of the file."""
     details = sorted(error.errors(), key=lambda detail: root.at(detail["loc"]).line)
-    return "\n".join(root.error_at(detail["loc"], _message(detail)) for detail in details[:_MOST_SHOWN])
+    lines = (
+        root.error_at(detail["loc"], _STRAY if root.is_stray_secret(detail["loc"]) else _message(detail))
+        for detail in details[:_MOST_SHOWN]
+    )
+    return "\n".join(lines)
 
 
 def _message(detail: ErrorDetails) -> str:
@@ -85,7 +90,8 @@ def _message(detail: ErrorDetails) -> str:
     if given is None:
         return "has no value. Put quotes around a value that starts with #, which otherwise begins a comment"
     if kind.endswith(("_type", "_parsing", "_from_float", "_number")) and kind.split("_")[0] in _EXPECTED:
-        found = "" if detail["loc"][0] in _PRIVATE else f", not {_shown(given)}"
+        is_private = detail["loc"][0] in PRIVATE_KEYS or may_hold_secret(str(given))
+        found = "" if is_private else f", not {_shown(given)}"
         return f"must be {_EXPECTED[kind.split('_')[0]]}{found}"
     return re.sub(r"^\w+ should", "must", detail["msg"]).replace(" after validation", "")
 

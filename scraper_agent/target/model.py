@@ -74,6 +74,8 @@ class Checks(Section):
     """The share of `urls`, or of detail links, that may be dead. If unset, one of four or more may also be dead."""
     max_held: Share = 0
     """The share of pages, and of records, that may be held back while the verified rest is published."""
+    allow_unclosed: bool = False
+    """Whether to read a page whose markup breaks off, although its server does not say that all of it came."""
     min_coverage: dict[str, Share] = Field(default={})
     """For optional fields: the share of records that must have each."""
 

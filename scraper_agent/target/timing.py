@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, Field, model_validator
 
+from scraper_agent.target.cron import ticks, with_random_values_drawn
 from scraper_agent.target.entry import suggestion
 from scraper_agent.target.sections import Section
 
@@ -45,7 +46,7 @@ def _checked_cron(line: str) -> str:
     if len(line.split()) != 5 or not croniter.is_valid(line):
         raise ValueError(f"{line!r} is not a cron line. {fix}")
     try:
-        croniter(line, datetime.now(UTC)).get_next()
+        ticks(with_random_values_drawn(line, ""), datetime.now(UTC)).get_next()
     except CroniterError:
         raise ValueError(f"{line!r} names a day that never comes") from None
     return line

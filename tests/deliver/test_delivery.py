@@ -1,49 +1,12 @@
 import json
 import sys
-from datetime import UTC, date, datetime
+from datetime import date
 
 import pytest
 import sqlalchemy as sa
 
-from scraper_agent.deliver.delivery import Delivery
-from scraper_agent.deliver.spool import Spool
 from scraper_agent.errors import InvalidTarget, MachineError
-from scraper_agent.store import Store
-from scraper_agent.target.load import target_from
-
-ODD = '50% "off"; --'
-EXAMPLES = [
-    {"plan": "A", "price": 1.5, "on": "2026-03-04", "tags": ["x"], ODD: True, "tiers": [{"seats": 2}]},
-    {"plan": "'); DROP TABLE plans; --", "price": 2},
-]
-A, B = EXAMPLES
-
-
-@pytest.fixture
-def deliver(tmp_path):
-    def deliver(records, output, run_id="r", during=lambda: None, **keys):
-        keys = {"url": "https://example.com", "examples": EXAMPLES, "key": "plan", "output": output} | keys
-        target = target_from(keys, tmp_path, "plans")
-        with Store(tmp_path / "state") as store, Spool(target) as spool:
-            for record in records:
-                spool.add(record, f"https://example.com/{run_id}")
-            with Delivery.of(target, None, run_id, datetime.now(UTC)).staged(spool, store) as printed:
-                during()
-                return printed and [json.loads(line) for line in printed]
-
-    return deliver
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, tmp_path):
-    return request.getfixturevalue("postgres_url") if request.param != "sqlite" else f"sqlite:///{tmp_path}/out.db"
-
-
-def query(database, statement):
-    engine = sa.create_engine(database.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool)
-    with engine.begin() as connection:
-        result = connection.execute(sa.text(statement))
-        return [tuple(row) for row in result] if result.returns_rows else None
+from tests.deliver.conftest import A, B, query, schema_of
 
 
 def fail():
@@ -105,7 +68,29 @@ def test_only_changes(deliver, tmp_path):
     assert changes([B | {"price": 2.0}, A], "2") == []
     with pytest.raises(KeyboardInterrupt):
         changes(later, "3", during=fail)
-    for _ in range(2):  # a run that is done twice
-        assert changes(later, "4") == [("changed", 7), ("added", 3), ("removed", 2)]
+    with pytest.raises(KeyboardInterrupt):  # a run that is done twice, as it was not stored
+        changes(later, "4", after=fail)
+    assert changes(later, "4") == [("changed", 7), ("added", 3), ("removed", 2)]
     assert (tmp_path / "c.csv").read_text().startswith("_change,plan,")
     assert changes([later[1]] * 2, "5", key=None) == [("added", 3), ("removed", 7)]
+
+
+def test_files_change_back_if_the_run_cannot_be_stored(deliver, tmp_path):
+    deliver([A], "a.jsonl")
+    before = (tmp_path / "a.jsonl").read_bytes()
+    with pytest.raises(KeyboardInterrupt):
+        deliver([B], ["a.jsonl", "b.csv"], after=fail)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == {"a.jsonl": before}
+
+
+def test_parquet_keeps_a_removed_record_from_before_a_retype(deliver, tmp_path):
+    from pyarrow.parquet import read_table
+
+    feed = {"path": "c.parquet", "changes_only": True}
+    deliver([{"plan": "A", "zip": "n/a", "price": 19.99}], feed, examples={"plan": "A", "zip": "x", "price": 1})
+    now = {"plan": "B", "zip": 1067, "price": 20}
+    deliver([now], feed, examples=None, schema=schema_of(plan="string", zip="integer", price="integer"))
+    added, removed = read_table(tmp_path / "c.parquet").to_pylist()
+    assert added == {"_change": "added", **now, "_previous": None}
+    assert json.loads(removed.pop("_previous")) == {"zip": "n/a", "price": 19.99}
+    assert removed == {"_change": "removed", "plan": "A", "zip": None, "price": None}

@@ -53,12 +53,14 @@ def spool_of(records, **keys):
 
 def staged(spool, paths):
     places = [Destination(path=str(path)) for path in paths]
-    return Delivery.of(spool.target.model_copy(update={"destinations": places}), None, "r", NOW).staged(spool, None)
+    return Delivery.of(spool.target.model_copy(update={"destinations": places}), None, "r", NOW).staged(
+        spool, None, print
+    )
 
 
 def publish(spool, *paths):
-    with spool, staged(spool, paths):
-        pass
+    with spool, staged(spool, paths) as outputs:
+        outputs.commit()
 
 
 def rows(path):
@@ -99,7 +101,8 @@ def test_formulas_stay_text(tmp_path, text):
 def test_repeats_are_dropped_by_key_only():
     records = [{"plan": "A", "price": 1}, {"plan": "B", "price": 1.0}, {"plan": "C"}, {"plan": "C"}]
     with spool_of(records, key="price") as keyed, spool_of(records) as plain:
-        assert ([record["plan"] for record in keyed], keyed.repeats) == (["A", "C", "C"], 1)
+        assert [record["plan"] for record in keyed] == ["A", "C", "C"]
+        assert "other values were dropped, such as 1.0" in keyed.key_clash
         assert list(plain) == records
 
 
@@ -184,7 +187,7 @@ def test_a_closed_pipe_is_one_message(tmp_path):
 def test_a_disk_that_takes_no_more_leaves_the_old_output(tmp_path, count, expected):
     (tmp_path / "a.jsonl").write_text("old")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))"
-    stage = "Delivery.of(spool.target, 'a.jsonl', 'r', datetime.now()).staged(spool, None).__enter__()"
+    stage = "Delivery.of(spool.target, 'a.jsonl', 'r', datetime.now()).staged(spool, None, print).__enter__()"
     statement = f"{limit}\n    with spool: fill({count}); {stage}"
     assert expected in failure_of(statement, tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.jsonl": "old"}

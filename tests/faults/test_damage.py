@@ -68,7 +68,7 @@ def test_a_damaged_or_newer_lesson_costs_only_its_advice(job, key):
 @full
 @pytest.mark.parametrize(
     ("kind", "change"),
-    [("delivered", "content = substr(content, 1, 20)"), ("delivered", "version = 2"), ("alert-%", "content = x'37'")],
+    [("delivered", "content = substr(content, 1, 20)"), ("delivered", "version = 99"), ("alert-%", "content = x'37'")],
 )
 def test_a_damaged_or_newer_record_of_what_was_delivered(job, kind, change):
     damaged = job("healthy")

@@ -64,7 +64,7 @@ def bomb():
 PAGES = {
     "endless": (lambda: (200, itertools.repeat(b"<!--" + b"x" * 50_000 + b"-->"), {}), "64 MiB"),
     "compressed": (lambda: (200, bomb(), {"Content-Encoding": "gzip"}), "64 MiB"),
-    "nodes": (lambda: "<div hidden>" + "<i></i>" * 1_100_000, "1,000,000"),
+    "elements": (lambda: "<p>Words</p>" * 500_100, "500,000 elements"),
     "depth": (
         lambda: script("for (let i = 0, at = document.body; i < 1100; i++) at = at.appendChild(new Image)"),
         "1,000",

@@ -1,5 +1,6 @@
 import struct
 
+from scraper_agent.fetch.chromium import capture
 from scraper_agent.page.archive import dump_snapshot, load_snapshot
 
 HIDDEN = [
@@ -127,3 +128,19 @@ async def test_a_screenshot_is_bounded_and_shows_nothing_redacted(site, tab):
     assert ada_masked == bob_masked
     assert ada != bob
     assert struct.unpack(">II", ada[16:24]) == (1280, 4000)
+
+
+async def test_shadow_hosts_are_found_at_any_depth(show):
+    shadow = '<x-a><template shadowrootmode="{}">{}</template></x-a>'
+    deep = "<div>" * 200 + shadow.format("closed", "<div>" * 200 + shadow.format("open", "Oak") + "</div>" * 200)
+    snapshot = await show(f"{deep}<iframe srcdoc='{shadow.format('closed', 'Ash')}'></iframe><input value=1>")
+    assert [node.shadow for node in snapshot.page.nodes if node.shadow] == ["closed", "open", "closed"]
+
+
+async def test_an_untested_playwright_gives_the_same_page_through_its_public_call(show, tab, monkeypatch):
+    before = await show('<p>Oak <x-a><template shadowrootmode="open">Ash</template></x-a>')
+    monkeypatch.setattr(capture, "TESTED_PLAYWRIGHT", ())
+    after = await tab.snapshot()
+    assert [(n.tag, n.text, n.shadow) for n in after.page.nodes] == [
+        (n.tag, n.text, n.shadow) for n in before.page.nodes
+    ]

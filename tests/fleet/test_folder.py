@@ -93,3 +93,12 @@ def test_pause_and_resume_from_the_command_line(shops, folder, store, scrape):
     assert scrape("resume", "shop", "--state", store.folder).returncode == 0
     assert not served(folder, store)["shop"].paused
     assert scrape("pause", file).returncode == 2 and not (folder.path / ".scrape").exists()
+
+
+def test_a_renamed_file_stays_paused(shops, folder, store):
+    file = shops.write_target(folder.path, "shop", schedule="every 1h")
+    folder.sync()
+    Fleet(store).pause("shop")
+    file.rename(folder.path / "store.yaml")
+    shops.write_target(folder.path, "other", schedule="every 2h")
+    assert {name: one.paused for name, one in served(folder, store).items()} == {"store": True, "other": False}

@@ -1,5 +1,7 @@
 """requirements.lock is what make installs. When one of these fails, run `make lock`."""
 
+import subprocess
+import sys
 import tomllib
 from importlib.metadata import requires
 from pathlib import Path
@@ -7,6 +9,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+
+from scraper_agent.fetch.chromium.capture import TESTED_PLAYWRIGHT
 
 ROOT = Path(__file__).parents[2]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -58,3 +62,26 @@ def test_it_holds_all_that_the_dependencies_need_in_turn():
             if (need.name, extra) not in seen:
                 seen.add((need.name, extra))
                 waiting += applying(requires(need.name) or [], extra=extra)
+
+
+def test_the_locked_playwright_is_one_whose_private_call_is_tested():
+    assert pins()["playwright"].startswith(TESTED_PLAYWRIGHT)
+
+
+def test_every_dependency_has_a_lower_bound():
+    needs = map(Requirement, [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["parquet"]])
+    assert [need.name for need in needs if not {">=", "=="} & {one.operator for one in need.specifier}] == []
+
+
+@pytest.mark.full
+def test_it_can_be_installed_beside_the_newest_airflow(tmp_path):
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", tmp_path, "uv"], check=True)
+
+    def resolved(lines):
+        command = [tmp_path / "bin" / "uv", "pip", "compile", "-q", "--python", sys.executable, "--no-annotate", "-"]
+        return subprocess.run(
+            command, input="\n".join(lines), text=True, capture_output=True, check=True
+        ).stdout.split()
+
+    (airflow,) = (line for line in resolved(["apache-airflow"]) if line.startswith("apache-airflow=="))
+    assert airflow in resolved([airflow, *PROJECT["dependencies"]])

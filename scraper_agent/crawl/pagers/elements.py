@@ -9,6 +9,7 @@ from scraper_agent.crawl.pagers.surroundings import Surroundings
 from scraper_agent.fetch.urls import resolved
 from scraper_agent.page.node import Node
 from scraper_agent.page.routes import has_route, unfolded, with_fragment_of
+from scraper_agent.page.urls import link_in
 
 DISABLED = re.compile(r"(?<![a-z])(?:disabled|inactive|unavailable)(?![a-z:])", re.I)
 
@@ -46,7 +47,7 @@ def address_of(around: Surroundings, node: Node, link: str | None = None) -> str
     link = (node.attrs.get("href", "") if link is None else link).strip()
     if not link or link.startswith("#") or any(host.is_frame for host in node.boundaries()):
         return None
-    address = resolved(around.snapshot.base_url(node), link)
+    address = resolved(around.snapshot.base_url(node), link_in(node, link))
     if address is None or not has_route(link):
         return address
     return None if address == around.snapshot.url.partition("#")[0] else with_fragment_of(address, link)
@@ -56,6 +57,6 @@ def destination_of(around: Surroundings, node: Node) -> str | None:
     """Where a link leads, for comparing with other addresses. A hash route is unfolded."""
     link = node.attrs.get("href", "")
     address = address_of(around, node)
-    if address is None and has_route(link) and (page := resolved(around.snapshot.base_url(node), link)):
+    if address is None and has_route(link) and (page := resolved(around.snapshot.base_url(node), link_in(node, link))):
         address = with_fragment_of(page, link)
     return address and unfolded(address)

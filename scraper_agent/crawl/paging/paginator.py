@@ -210,7 +210,7 @@ class Paginator:
         return None
 
     def _add_page(self, page: ListPage, indexes: list[int], *, turned: bool = True) -> None:
-        """Counts a page, and passes its rows at `indexes` to `keep`, without repeats by `key`."""
+        """Counts a page, and passes its rows at `indexes` to `keep`, which drops the valid repeats by `key`."""
         tally, records = self.tally, page.records
         grown = page.pager_info.totals[0].count - tally.figures[0] if page.pager_info.totals and tally.figures else 0
         if len(indexes) == len(records) and not self._target.key and (shared := overlap(tally.last, page.identities)):
@@ -234,7 +234,8 @@ class Paginator:
             self._earlier_rows.update(rows)
         tally.records += len(new)
         tally.update(page.pager_info, page.identities)
-        self._keep(page.trial, new)
+        rejected = {reject.position for reject in page.trial.reading.verdict.rejects}.difference(new)
+        self._keep(page.trial, [page.positions[index] for index in indexes if page.positions[index] not in rejected])
 
     async def _probe(self, page: ListPage) -> None:
         """Checks whether a list that has shrunk and ends on a full page has only lost its next link.

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
-from urllib.parse import quote, urljoin, urlsplit
 
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
 from scraper_agent.page.node import Node, squeeze
+from scraper_agent.page.urls import absolute_url
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + SUPERSCRIPT_MARK))
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
 _NO_DESTINATION = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
-_NOT_IN_HOST = re.compile(r'[\x00-\x20\x7f"<>\\^|]')
-_LONGEST_HOST = 254
-_PORTS = {"http": 80, "https": 443}
-_SAFE = "%/:@!$&()*+,;=[]|~"
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-url", "data-image")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _PLACEHOLDER = re.compile(
@@ -34,14 +29,11 @@ def read_link(raw: str, base_url: str) -> str:
     if _NO_DESTINATION.match(text):
         raise Unreadable(raw, "is a placeholder, not an address")
     scheme = _SCHEME.match(text)
-    if scheme and scheme[1].lower() not in _PORTS:
-        if text[scheme.end() :][:1] in ("", " "):
-            raise Unreadable(raw, "is not an address")
-        return scheme[0].lower() + quote(text[scheme.end() :], _SAFE + "?#'", errors="replace")
-    try:
-        return _resolved(text, base_url)
-    except ValueError as error:
-        raise Unreadable(raw, f"is not an address: {error}") from None
+    if scheme and text[scheme.end() :][:1] in ("", " "):
+        raise Unreadable(raw, "is not an address")
+    if (address := absolute_url(text, base_url)) is None:
+        raise Unreadable(raw, "is not an address")
+    return address.replace(" ", "%20")  # the standard leaves a space in the likes of `tel:`, but a URI has none
 
 
 def as_written(node: Node, text: str) -> str:
@@ -82,44 +74,3 @@ def _size(descriptor: str | None) -> float:
         return float(descriptor or 1)
     except ValueError:
         return 1
-
-
-@lru_cache(maxsize=8192)
-def _resolved(text: str, base_url: str) -> str:
-    rest, hash_mark, fragment = text.partition("#")
-    path, question_mark, query = rest.partition("?")
-    path = path.replace("\\", "/")
-    base = urlsplit(base_url)
-    if not path and not question_mark:
-        question_mark, query = "?" if base.query else "", base.query
-    if _SCHEME.match(path) or path.startswith("//"):
-        parts = urlsplit(urljoin(base_url, path))
-        path = parts.path
-    else:
-        # Not urljoin: it drops empty segments, which browsers keep and image servers rely on.
-        parts = base
-        folder = "" if path.startswith("/") else base.path.rpartition("/")[0] + "/"
-        path = folder + path if path else base.path
-    host = parts.hostname or ""
-    if not host.isascii():
-        host = host.encode("idna").decode() if len(host) <= _LONGEST_HOST else ""
-    if parts.scheme not in _PORTS or not host or _NOT_IN_HOST.search(host):
-        raise ValueError("it names no web host")
-    host = f"[{host}]" if ":" in host else host
-    port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
-    user = quote("".join(parts.netloc.rpartition("@")[:2]), _SAFE + "'")
-    tail = question_mark + quote(query, _SAFE + "?") + hash_mark + quote(fragment, _SAFE + "?'")
-    return f"{parts.scheme}://{user}{host}{port}" + quote(_without_dots(path), _SAFE + "'") + tail
-
-
-def _without_dots(path: str) -> str:
-    kept: list[str] = []
-    segments = path.split("/")[1:]
-    for segment in segments:
-        if segment == "..":
-            del kept[-1:]
-        elif segment != ".":
-            kept.append(segment)
-    if segments and segments[-1] in (".", ".."):
-        kept.append("")
-    return "/" + "/".join(kept)

@@ -1,6 +1,6 @@
 // Runs before each document's own scripts. It watches the DOM, timers and connections, so that activity.py can ask
 // whether the page has changed and whether it may still change. See `Activity` there for the reported fields.
-(() => {
+((MAX_ELEMENTS) => {
   const now = performance.now.bind(performance);
   const timers = new Map();
   const fired = new Set(); // The delay and code of each timer that has run.
@@ -8,7 +8,17 @@
   let changes = 0;
   let lastFrame = -Infinity;
 
-  const observer = new MutationObserver(() => changes++);
+  // Drawing a page that is past the limit would take minutes, so it is dropped as soon as it gets there.
+  const elements = document.getElementsByTagName("*");
+  let isTooLarge = false;
+  const observer = new MutationObserver(() => {
+    changes++;
+    if (elements.length > MAX_ELEMENTS) {
+      isTooLarge = true;
+      window.stop();
+      document.documentElement.remove();
+    }
+  });
   const observe = (root) =>
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   observe(document);
@@ -78,6 +88,7 @@
     return JSON.stringify({
       version: [performance.timeOrigin, changes, due.length - once.length, document.readyState],
       state: document.readyState,
+      isTooLarge,
       scripted: document.scripts.length > 0 || periods.length > 0,
       due: due.reduce((least, wait) => Math.min(least, wait), 1e9) / 1000,
       periods: [...new Set(periods)].map((period) => period / 1000),
@@ -86,4 +97,4 @@
   };
   activity.forgetRepeats = () => fired.clear();
   Object.defineProperty(window, "__scraperAgentActivity", { value: activity });
-})();
+})

@@ -13,6 +13,8 @@ from typing import Any
 from playwright.async_api import CDPSession, Error
 
 from scraper_agent.fetch.chromium.recorder import CONTENT_RESOURCES, Recorder, Request
+from scraper_agent.fetch.errors import Gone
+from scraper_agent.fetch.limits import MAX_ELEMENTS
 from scraper_agent.fetch.traffic import is_background
 
 MAX_WATCHED_FRAMES = 30
@@ -53,7 +55,7 @@ class ActivityMonitor:
         session.on("Runtime.executionContextsCleared", lambda _: self._contexts.clear())
 
     async def start(self) -> None:
-        source = files(__package__).joinpath("activity.js").read_text(encoding="utf-8")
+        source = files(__package__).joinpath("activity.js").read_text(encoding="utf-8") + f"({MAX_ELEMENTS})"
         await asyncio.gather(
             self._session.send("Runtime.enable"),
             self._session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}),
@@ -80,6 +82,8 @@ class ActivityMonitor:
             if text
         }
         frames = answers.values()
+        if any(frame["isTooLarge"] for frame in frames):
+            raise Gone("too_large", f"the page has more than the limit of {MAX_ELEMENTS:,} elements")
         # A request that ended while we asked may not have been handled by the page yet.
         in_flight = [*before, *(request for request in self._recorder.in_flight.values() if request not in before)]
         requests = [request for request in in_flight if _may_bring_content(request, page_url)]

@@ -13,6 +13,7 @@ from loguru import logger
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.chromium.executable import INSTALL_ADVICE, launch_options
+from scraper_agent.fetch.chromium.trust_store import browser_environment
 from scraper_agent.fetch.connection import Connection, StorageState
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.limits import TIMEOUT
@@ -87,6 +88,7 @@ class Browser:
         from playwright.async_api import Error
 
         from scraper_agent.fetch.chromium.channel import Channel
+        from scraper_agent.fetch.chromium.contexts import add_cookies, new_context
         from scraper_agent.fetch.chromium.tab import BrowserTab
 
         browser = await self._ensure_running()
@@ -95,11 +97,8 @@ class Browser:
         try:
             try:
                 async with asyncio.timeout(max(self._timeout, 30)):
-                    context = await browser.new_context(
-                        **connection.context_options(state),
-                        accept_downloads=False,
-                        service_workers="block",  # a service worker would answer requests that the guard never sees
-                    )
+                    context = await new_context(browser, access, state)
+                    await add_cookies(context, connection.cookies_with(state), connection)
                     page = await context.new_page()
                     context.on("page", lambda popup: _close_quietly(popup.close()))
                     session = await context.new_cdp_session(page)
@@ -128,6 +127,7 @@ class Browser:
         async with self._starting:
             if self._browser is None or not self._browser.is_connected():
                 options = {} if self._endpoint else launch_options()
+                options |= {} if self._endpoint else {"env": await asyncio.to_thread(browser_environment)}
                 await self._stop()
                 self._driver = await _finish_starting(async_playwright().start())
                 self._browser = await (

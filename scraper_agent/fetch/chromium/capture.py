@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection
+from functools import cache
+from importlib import metadata
 from typing import TYPE_CHECKING, Any, Literal
 
 from playwright.async_api import Error
 
-from scraper_agent.fetch.chromium.flatten import Capture, Handles, flatten
+from scraper_agent.fetch.chromium.flatten import ELEMENT, Capture, Handles, flatten
 from scraper_agent.fetch.chromium.visibility import PROPERTIES
 from scraper_agent.fetch.errors import Gone
-from scraper_agent.fetch.limits import MAX_DEPTH, MAX_FRAMES, MAX_NODES
+from scraper_agent.fetch.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_FRAMES
 from scraper_agent.page.tree import Tree
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
 
 
-async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[Tree, Handles]:
-    """The flattened page, and each node's backend id."""
+TESTED_PLAYWRIGHT = ("1.66.",)
+SLICE_DEPTH = 30
+"""How many levels of the page one reply describes. The protocol limits how deeply a reply may nest."""
+
+
+async def capture_tree(
+    session: CDPSession, viewport: tuple[int, int], skipped: Collection[str]
+) -> tuple[Tree, Handles]:
+    """The flattened page, and each node's backend id. The frames whose ids are `skipped` are left empty."""
     reply = await _send_uncopied(session, "DOMSnapshot.captureSnapshot", {"computedStyles": PROPERTIES})
     documents = [document["nodes"] for document in reply["documents"]]
-    _check_limit(sum(len(nodes["nodeType"]) for nodes in documents), MAX_NODES, "nodes")
+    _check_limit(sum(map(_elements, documents)), MAX_ELEMENTS, "elements")
     _check_limit(len(documents) - 1, MAX_FRAMES, "frames")
     _check_limit(max((_depth(nodes["parentIndex"]) for nodes in documents), default=0), MAX_DEPTH, "levels of nesting")
-    capture = Capture(reply, viewport)
+    capture = Capture(reply, viewport, skipped)
     if any(nodes.get("shadowRootType", {}).get("index") for nodes in documents):
-        capture.hosts = await _shadow_hosts(session)
+        capture.hosts = await _shadow_hosts(session, documents[0]["backendNodeId"][0])
     frames = [
         nodes["backendNodeId"][index]
         for nodes in documents
@@ -38,12 +47,23 @@ async def capture_tree(session: CDPSession, viewport: tuple[int, int]) -> tuple[
 
 
 def _send_uncopied(session: CDPSession, method: str, params: dict[str, Any]) -> Awaitable[dict[str, Any]]:
-    """Sends a command past Playwright's wrapper, whose copy of the reply takes as long as all our work on a page."""
-    try:
-        sending: Awaitable[dict[str, Any]] = session._impl_obj.send(method=method, params=params, timeout=None)
-    except (AttributeError, TypeError):  # what lies under the wrapper is not public, and may change
-        sending = session.send(method, params)
+    """Sends a command past Playwright's wrapper, whose copy of the reply takes as long as all our work on a page.
+
+    What lies under the wrapper is not public, so this is done only with the versions on which it has been tested.
+    """
+    if not _playwright_version().startswith(TESTED_PLAYWRIGHT):
+        return session.send(method, params)
+    sending: Awaitable[dict[str, Any]] = session._impl_obj.send(method=method, params=params, timeout=None)
     return sending
+
+
+@cache
+def _playwright_version() -> str:
+    return metadata.version("playwright")
+
+
+def _elements(nodes: dict[str, Any]) -> int:
+    return int(nodes["nodeType"].count(ELEMENT)) - len(nodes.get("pseudoType", {}).get("index", ()))
 
 
 def _check_limit(count: int, limit: int, things: str) -> None:
@@ -58,20 +78,22 @@ def _depth(parents: list[int]) -> int:
     return max(depths, default=0)
 
 
-async def _shadow_hosts(session: CDPSession) -> dict[int, Literal["open", "closed"]]:
+async def _shadow_hosts(session: CDPSession, document: int) -> dict[int, Literal["open", "closed"]]:
     """The mode of each shadow host, by backend id. The DOM snapshot does not say where a nested shadow tree begins."""
-    await session.send("DOM.enable")
-    # Unlike `DOM.getDocument`, this reply is flat, so the protocol's limit on nesting does not apply.
-    reply = await session.send("DOM.getFlattenedDocument", {"depth": -1, "pierce": True})
-    await session.send("DOM.disable")
     hosts: dict[int, Literal["open", "closed"]] = {}
-    waiting: list[dict[str, Any]] = reply["nodes"]
-    while waiting:
-        node = waiting.pop()
-        waiting += node.get("children", ())
-        for root in node.get("shadowRoots", ()):
-            if root["shadowRootType"] != "user-agent":
-                hosts[node["backendNodeId"]] = root["shadowRootType"]
+    tops = [document]
+    while tops:
+        slices = ({"backendNodeId": top, "depth": SLICE_DEPTH, "pierce": True} for top in tops)
+        replies = await asyncio.gather(*(_send_uncopied(session, "DOM.describeNode", one) for one in slices))
+        tops, waiting = [], [reply["node"] for reply in replies]
+        while waiting:
+            node = waiting.pop()
+            roots = [root for root in node.get("shadowRoots", ()) if root["shadowRootType"] != "user-agent"]
+            if roots:
+                hosts[node["backendNodeId"]] = roots[0]["shadowRootType"]
+            waiting += [*node.get("children", ()), *roots, *filter(None, [node.get("contentDocument")])]
+            if node.get("childNodeCount") and "children" not in node:
+                tops.append(node["backendNodeId"])
     return hosts
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from playwright.async_api import CDPSession, Error, Page
@@ -46,12 +46,12 @@ class Channel:
                 await self.session.send("Emulation.setDeviceMetricsOverride", {**metrics, **screen, **part})
             self._is_drawn = whole
 
-    async def capture(self) -> Tree:
+    async def capture(self, skipped_frames: Collection[str]) -> Tree:
         try:
-            tree, handles = await capture_tree(self.session, self.viewport)
+            tree, handles = await capture_tree(self.session, self.viewport, skipped_frames)
         except Error:  # one document was replacing another
             await asyncio.sleep(0.2)
-            tree, handles = await capture_tree(self.session, self.viewport)
+            tree, handles = await capture_tree(self.session, self.viewport, skipped_frames)
         self._recent.appendleft(handles)
         return tree
 

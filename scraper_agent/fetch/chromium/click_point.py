@@ -26,7 +26,7 @@ async def find_click_point(channel: Channel, node: Node) -> tuple[Point, Node]:
         for point in await element.points(channel.viewport):
             handle = await handle_at(channel.session, point)
             if handle is not None and handles.node_at(handle) is None:  # newer than the caller's snapshot
-                handles = channel.handles((await channel.capture()).root)
+                handles = channel.handles((await channel.capture(())).root)
             hit, wanted = handles.node_at(handle), handles.node_at(own)
             if wanted is None:
                 raise ActionFailed(f"{element.name} is no longer on the page")

@@ -5,6 +5,7 @@ The reply already follows the flat tree: a host's children are its shadow root's
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from scraper_agent.fetch.chromium.visibility import Concealment, Style, concealm
 from scraper_agent.page.markup import BLOCKS, UNRENDERED
 from scraper_agent.page.node import Box, Node
 from scraper_agent.page.tree import Tree
+from scraper_agent.page.urls import query_encoding
 
 ELEMENT, TEXT, CDATA = 1, 3, 4
 CONTROLS = frozenset({"button", "summary", "select", "input", "textarea"})
@@ -24,6 +26,7 @@ class Capture:
 
     reply: dict[str, Any]
     viewport: tuple[int, int]
+    skipped_frames: Collection[str] = ()
     hosts: dict[int, Literal["open", "closed"]] = field(default_factory=dict)
     """The mode of each shadow host."""
     insets: dict[int, tuple[float, float]] = field(default_factory=dict)
@@ -64,6 +67,8 @@ def flatten(capture: Capture) -> tuple[Tree, Handles]:
     while waiting:
         number, frame = waiting.pop()
         document = _Document(capture, number, frame, handles)
+        if document.strings[document.document["frameId"]] in capture.skipped_frames:
+            continue
         if (root := document.build()) is None:
             continue
         if frame is None:
@@ -115,6 +120,7 @@ class _Document:
         root = next((element.node for element in elements.values()), None)
         if root is not None:
             root.url = self.strings[self.document["documentURL"]]
+            root.encoding = query_encoding(self.strings[self.document["encodingName"]])
         return root
 
     def _style(self, index: int) -> Style | None:

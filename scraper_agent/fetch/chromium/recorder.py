@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import math
 import re
 import time
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,10 +15,16 @@ from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
 
+from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.backoff import parse_retry_after
+from scraper_agent.fetch.chromium.cut_replies import CONFIRM_TIMEOUT, is_gzip_cut
 from scraper_agent.fetch.errors import FetchError
+from scraper_agent.fetch.json_replies import is_json, redecoded, starts_like_json
 from scraper_agent.fetch.limits import MAX_REPLY_BYTES, reply_too_large
 from scraper_agent.fetch.traffic import is_background
+from scraper_agent.fetch.truncation import UNCLOSED, is_framed, looks_cut
+from scraper_agent.fetch.urls import host_of, same_site
+from scraper_agent.fetch.xml_replies import has_document
 from scraper_agent.page.telemetry import (
     ConsoleLine,
     FailedRequest,
@@ -54,11 +60,16 @@ class Request:
     resource: str
     top: bool
     """Whether it loads the top document."""
+    frame: str
     started: float
     repeat: bool
     """Whether it looks like polling: the same request has been answered several times."""
     status: int | None = None
     media_type: str = ""
+    charset: str = ""
+    may_be_cut: bool = False
+    """Whether a reply that was cut off would seem to have finished."""
+    is_compressed: bool = False
     size: int = 0
     unread_since: float = math.inf
     """When an uncacheable reply last received data. Chromium never finishes one that the page does not read."""
@@ -72,7 +83,15 @@ class Request:
 class Recorder:
     """Listens to one tab's network and console events. It calls `abort` if a reply is too large."""
 
-    def __init__(self, page: Page, session: CDPSession, top_frame: str, abort: Callable[[FetchError], None]) -> None:
+    def __init__(
+        self,
+        page: Page,
+        session: CDPSession,
+        top_frame: str,
+        abort: Callable[[FetchError], None],
+        access: Access | None,
+    ) -> None:
+        self._context, self._access = page.context, access
         self._session, self._top_frame, self._abandon = session, top_frame, abort
         self._answered: Counter[str] = Counter()
         self._readers: set[asyncio.Task[None]] = set()
@@ -96,7 +115,10 @@ class Recorder:
         self.changes = 0
         """Rises whenever something arrives that a snapshot would show."""
         self.load_error = ""
-        """Why the top document did not arrive whole."""
+        """Why the top document, or markup that it fetched from its own site, did not arrive whole."""
+        self.cut_frames: set[str] = set()
+        """The ids of the frames whose documents did not arrive whole."""
+        self._unread_document: tuple[str, Request] | None = None
         session.on("Network.requestWillBeSent", self._started)
         session.on("Network.responseReceived", self._replied)
         session.on("Network.dataReceived", self._received)
@@ -120,6 +142,7 @@ class Recorder:
         self._old_loaders, self._loaders, self.in_flight = self._old_loaders | self._loaders, set(), {}
         self.endpoints.clear()
         self.requested.clear()
+        self._unread_document = None
         self.forget_repeats()
 
     def forget_repeats(self) -> None:
@@ -128,9 +151,23 @@ class Recorder:
 
     async def telemetry(self) -> Telemetry:
         """A copy that later events leave alone."""
-        if self._readers:
-            await asyncio.wait(self._readers, timeout=5)
+        await self.finish_reading()
         return Telemetry(**{name: _copy(value) for name, value in vars(self._telemetry).items()})
+
+    async def finish_reading(self) -> None:
+        """Waits until the replies that have arrived are known to be whole or not, and their JSON is recorded."""
+        if self._readers:
+            await asyncio.wait(self._readers, timeout=CONFIRM_TIMEOUT + 5)
+
+    async def document_json(self) -> str | None:
+        """The top document's body, if it is JSON. One that was sent as HTML is read only when this asks."""
+        if unread := self._unread_document:
+            self._unread_document = None
+            await self._read_body(*unread, self._telemetry)
+        return next((one.body for one in self._telemetry.json_replies if one.url == self.document_url), None)
+
+    def cause_of(self, url: str, error: str) -> str:
+        return self._access.connection_filter.explain(url, error) if self._access else error
 
     async def wait_for_load(self, timeout: float) -> None:
         """Returns once the page has loaded and its requests have ended, or the time is up."""
@@ -164,16 +201,19 @@ class Recorder:
         if not url.startswith("http") or event["loaderId"] in self._old_loaders:
             return
         self._loaders.update(filter(None, [event["loaderId"]]))
-        top = resource == "document" and event.get("frameId") == self._top_frame
+        frame = event.get("frameId", "")
+        top = resource == "document" and frame == self._top_frame
+        if resource == "document":
+            self.cut_frames.discard(frame)
         if top and (hop := event.get("redirectResponse")):
             self._leave_document()
             _append_new(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
         if resource in ("fetch", "xhr"):
             self.endpoints.add(url.partition("?")[0])
-        if resource in INPUT_RESOURCES and event.get("frameId") == self._top_frame and "redirectResponse" not in event:
+        if resource in INPUT_RESOURCES and frame == self._top_frame and "redirectResponse" not in event:
             self._note_input(url, method, resource)
         repeat = self._answered[CACHE_BUSTER.sub("", url)] > 1 or self._answered[url.partition("?")[0] + "?"] > 5
-        self.in_flight[event["requestId"]] = Request(url, method, resource, top, time.monotonic(), repeat)
+        self.in_flight[event["requestId"]] = Request(url, method, resource, top, frame, time.monotonic(), repeat)
 
     def _note_input(self, url: str, method: str = "GET", resource: str = "") -> None:
         is_analytics = (
@@ -202,6 +242,11 @@ class Recorder:
         reply = event["response"]
         request.status, request.media_type = reply["status"], reply["mimeType"]
         headers = {name.lower(): value for name, value in reply["headers"].items()}
+        request.charset = reply.get("charset", "").lower()
+        request.is_compressed = headers.get("content-encoding", "identity").lower() != "identity"
+        is_open_ended = reply.get("protocol", "").startswith("http/1") and not is_framed(headers)
+        if self._access and not self._access.connection.allows_unclosed and has_document(reply["status"], headers):
+            request.may_be_cut = request.method == "GET" if request.is_compressed else is_open_ended
         if request.resource == "fetch" and "no-store" in headers.get("cache-control", ""):
             request.unread_since = time.monotonic()
         if request.top and request.status != 204:
@@ -228,15 +273,17 @@ class Recorder:
         same = CACHE_BUSTER.sub("", request.url)
         failures = self._telemetry.failed_requests
         failures[:] = [failure for failure in failures if failure.refused or CACHE_BUSTER.sub("", failure.url) != same]
-        textual = "json" in request.media_type or request.media_type == "text/plain"
-        if (
-            (request.top or request.resource in ("fetch", "xhr"))
-            and textual
-            and event["encodedDataLength"] <= MAX_JSON_BYTES
-        ):
-            reader = asyncio.create_task(self._read_json(event["requestId"], request, self._telemetry.json_replies))
+        is_html = "html" in request.media_type
+        if not (is_html or "json" in request.media_type or request.media_type == "text/plain"):
+            return
+        may_be_json = request.resource in ("fetch", "xhr") or (request.top and not is_html)
+        is_suspect = request.may_be_cut and request.resource in ("document", "fetch", "xhr")
+        if is_suspect or (may_be_json and event["encodedDataLength"] <= MAX_JSON_BYTES):
+            reader = asyncio.create_task(self._read_body(event["requestId"], request, self._telemetry))
             self._readers.add(reader)
             reader.add_done_callback(self._readers.discard)
+        elif request.top:
+            self._unread_document = event["requestId"], request
 
     def _failed(self, event: Event) -> None:
         if (request := self._end(event)) is None:
@@ -247,9 +294,14 @@ class Recorder:
             self._record_failure(request, error="not permitted", refused=True)
         elif not event.get("canceled") and (request.status or 0) < 400:
             error = f"blocked: {event['blockedReason']}" if event.get("blockedReason") else event["errorText"]
-            if request.top:
-                self.load_error = error
-            self._record_failure(request, error=error)
+            self._record_incomplete(request, self.cause_of(request.url, error))
+
+    def _record_incomplete(self, request: Request, error: str) -> None:
+        if request.top:
+            self.load_error = error
+        elif request.resource == "document":
+            self.cut_frames.add(request.frame)
+        self._record_failure(request, error=error)
 
     def _end(self, event: Event) -> Request | None:
         request = self.in_flight.pop(event["requestId"], None)
@@ -269,24 +321,47 @@ class Recorder:
                 FailedRequest(request.url[:MAX_TEXT], request.method, request.resource, request.status, **details),
             )
 
-    async def _read_json(self, request_id: str, request: Request, replies: list[JsonReply]) -> None:
-        with suppress(Error, ValueError, RecursionError):  # the page has moved on, or this is not JSON
+    async def _read_body(self, request_id: str, request: Request, telemetry: Telemetry) -> None:
+        with suppress(Error):  # the page has moved on
             content = await self._session.send("Network.getResponseBody", {"requestId": request_id})
-            body = content["body"]
-            if len(body) > MAX_JSON_BYTES or not isinstance(json.loads(body), dict | list):
-                return
-            same = CACHE_BUSTER.sub("", request.url)
-            polled = request.repeat and request.method == "GET"
-            replies[:] = [
-                reply
-                for reply in replies
-                if not (reply.url == request.url and (request.method == "GET" or reply.body == body))
-                and not (polled and CACHE_BUSTER.sub("", reply.url) == same)
-            ]
-            while len(replies) >= MAX_ENTRIES or len(body) + sum(len(kept.body) for kept in replies) > MAX_JSON_BYTES:
-                del replies[0]  # a list that is being paged needs its latest replies
-            _append_new(replies, JsonReply(request.url, body, request.method))
-            self.changes += not request.repeat
+            body = b64decode(content["body"]).decode(errors="replace") if content["base64Encoded"] else content["body"]
+            if await self._is_cut(request, body) and telemetry.json_replies is self._telemetry.json_replies:
+                self._record_incomplete(request, UNCLOSED)
+                self.changes += 1
+                if request.resource != "document" and self._is_own_markup(request, body):
+                    self.load_error = f"its request for {request.url[:200]} is cut off: {UNCLOSED}"
+            elif (request.top or request.resource != "document") and len(body) <= MAX_JSON_BYTES:
+                is_utf_8 = request.charset == "utf-8" or ("json" in request.media_type and not request.charset)
+                self._add_json(request, body if is_utf_8 else redecoded(body), telemetry.json_replies)
+
+    async def _is_cut(self, request: Request, body: str) -> bool:
+        url, media_type = request.url, request.media_type
+        if not request.may_be_cut or (not request.top and is_background(url, request.method, self.document_url)):
+            return False
+        if not (looks_cut(body, media_type) or (request.top and not body.strip())):
+            return False
+        assert self._access is not None
+        return not request.is_compressed or await is_gzip_cut(url, media_type, self._access, self._context)
+
+    def _is_own_markup(self, request: Request, body: str) -> bool:
+        """A page shows as much of such a reply as came. JSON that is cut off it cannot use at all."""
+        return not starts_like_json(body) and same_site(host_of(request.url), host_of(self.document_url))
+
+    def _add_json(self, request: Request, body: str, replies: list[JsonReply]) -> None:
+        if not is_json(body):
+            return
+        same = CACHE_BUSTER.sub("", request.url)
+        polled = request.repeat and request.method == "GET"
+        replies[:] = [
+            reply
+            for reply in replies
+            if not (reply.url == request.url and (request.method == "GET" or reply.body == body))
+            and not (polled and CACHE_BUSTER.sub("", reply.url) == same)
+        ]
+        while len(replies) >= MAX_ENTRIES or len(body) + sum(len(kept.body) for kept in replies) > MAX_JSON_BYTES:
+            del replies[0]  # a list that is being paged needs its latest replies
+        _append_new(replies, JsonReply(request.url, body, request.method))
+        self.changes += not request.repeat
 
 
 def _append_new(entries: list[T], entry: T) -> None:

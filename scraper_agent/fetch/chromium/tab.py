@@ -6,7 +6,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any, cast
+from typing import cast
 
 from playwright.async_api import Dialog, Error
 
@@ -15,19 +15,22 @@ from scraper_agent.fetch.chromium import elements
 from scraper_agent.fetch.chromium.activity import Activity, ActivityMonitor
 from scraper_agent.fetch.chromium.channel import Channel
 from scraper_agent.fetch.chromium.click_point import find_click_point
+from scraper_agent.fetch.chromium.contexts import add_cookies
 from scraper_agent.fetch.chromium.guard import Guard
 from scraper_agent.fetch.chromium.readiness import settle
 from scraper_agent.fetch.chromium.recorder import Recorder
 from scraper_agent.fetch.chromium.screenshot import drawn_parts, take_screenshot
-from scraper_agent.fetch.connection import Cookie, StorageState
+from scraper_agent.fetch.connection import Connection, Cookie, StorageState
 from scraper_agent.fetch.errors import ActionFailed, FetchError, Refused, Transient
+from scraper_agent.fetch.json_replies import starts_like_json, text_page
 from scraper_agent.fetch.tab import ClickPurpose, Probe, Settled
 from scraper_agent.fetch.triage import network_error, triage
 from scraper_agent.fetch.unsafe_controls import unsafe_label
-from scraper_agent.page.node import Node
+from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.redaction import sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import FailedRequest
+from scraper_agent.page.tree import Tree
 
 STORAGE_TYPES = "local_storage,indexeddb,cache_storage,file_systems"
 STOP_PAGE = """document.open(); window.stop();
@@ -46,7 +49,7 @@ class BrowserTab:
     def __init__(self, channel: Channel, top_frame: str, access: Access | None) -> None:
         page, session = channel.page, channel.session
         self.page, self._channel, self._access = page, channel, access
-        self._recorder = Recorder(page, session, top_frame, channel.abort)
+        self._recorder = Recorder(page, session, top_frame, channel.abort, access)
         self._guard = Guard(session, self._recorder, top_frame, access)
         self._xml_viewer = self._guard.xml_viewer
         self._monitor = ActivityMonitor(session, self._recorder, top_frame)
@@ -77,8 +80,7 @@ class BrowserTab:
             stores = [{"origin": origin, "storageTypes": STORAGE_TYPES} for origin in origins]
             clearing = (session.send("Storage.clearDataForOrigin", store) for store in stores)
             await asyncio.gather(session.send("Network.clearBrowserCookies"), *clearing)
-            if cookies:
-                await self.page.context.add_cookies(cast(Any, cookies))
+            await add_cookies(self.page.context, cookies, self._access.connection if self._access else Connection())
 
     @property
     def url(self) -> str:
@@ -106,7 +108,7 @@ class BrowserTab:
                 if "ERR_ABORTED" in code.group():  # also how a crash begins, and a crashed page will not answer this
                     await self._channel.session.send("Runtime.evaluate", {"expression": "0"})
                 if self._recorder.status < 400:
-                    raise network_error(code.group(), url) from None
+                    raise network_error(self._recorder.cause_of(url, code.group()), url) from None
         if self._recorder.status >= 400:
             await self.settle(lambda _: True, timeout=2)  # raises, having seen whether this is a challenge
 
@@ -123,6 +125,7 @@ class BrowserTab:
                 await self._recorder.wait_for_load(min(LOAD_WAIT, timeout))
             self._has_settled = True
             settled = await settle(self._read_activity, self.snapshot, checked, timeout)
+            await self._recorder.finish_reading()
         if self._xml_viewer.needs_reload(settled.snapshot):
             await self.open(settled.snapshot.url.partition("#")[0])
             return await self.settle(probe, timeout)
@@ -143,11 +146,21 @@ class BrowserTab:
 
     async def snapshot(self) -> Snapshot:
         async with self._channel.time_limit(f"reading {self.url}"):
-            tree = await self._channel.capture()
+            await self._recorder.finish_reading()
+            tree = await self._json_page(await self._channel.capture(self._recorder.cut_frames))
             url = tree.root.url if (tree.root.url or "").startswith("http") else None
             telemetry, requested = await self._recorder.telemetry(), frozenset(self._recorder.requested)
             snapshot = Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
             return self._xml_viewer.restore(snapshot)
+
+    async def _json_page(self, tree: Tree) -> Tree:
+        """The tree, or plain text in its place if the browser has shown JSON as HTML or in the wrong encoding."""
+        body = next((node for node in tree.root.children if node.tag == "body" and node.content), None)
+        first = body.content[0] if body else ""
+        shown = first if isinstance(first, str) else first.own_text * (first.tag == "pre")
+        text = await self._recorder.document_json() if starts_like_json(shown) else None
+        is_right = text is None or (not isinstance(first, str) and shown == squeeze(text))
+        return tree if is_right else text_page(tree.root.url or self.url, text or "")
 
     async def screenshot(self, redact: Sequence[str] = (), secrets: Sequence[str] = ()) -> bytes | None:
         await self._channel.draw(whole=True)

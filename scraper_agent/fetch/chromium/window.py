@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 from playwright.sync_api import Error, sync_playwright
 
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.chromium.executable import BROWSER_ENV, find_browser
+from scraper_agent.fetch.chromium.trust_store import browser_environment
 from scraper_agent.fetch.connection import Connection, StorageState
 from scraper_agent.fetch.urls import host_of, same_site
 
@@ -27,15 +28,17 @@ def manual_login_state(url: str, connection: Connection, wait: Callable[[], None
     """
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", BROWSER_ENV))):
         raise MachineError(NO_SCREEN)
-    executable = find_browser(visible=True)
+    options: dict[str, Any] = {"executable_path": find_browser(visible=True), "headless": False}
+    options["env"] = browser_environment()
     sandboxed = not hasattr(os, "geteuid") or os.geteuid() != 0
     try:
         with sync_playwright() as driver:
             try:
-                browser = driver.chromium.launch(executable_path=executable, headless=False, chromium_sandbox=sandboxed)
+                browser = driver.chromium.launch(**options, chromium_sandbox=sandboxed)
             except Error:
-                browser = driver.chromium.launch(executable_path=executable, headless=False)
+                browser = driver.chromium.launch(**options)
             context = browser.new_context(**connection.context_options())
+            context.add_cookies(cast(Any, connection.cookies_with(None)))
             context.new_page().goto(url)
             wait()
             state = cast(StorageState, context.storage_state(indexed_db=True))

@@ -57,6 +57,7 @@ class XmlViewer:
             body = "\n".join(self._document.page.root.lines())[:SHOWN_CHARACTERS].encode("utf-8-sig")
             kept = [header for header in kept if header["name"].lower() != "content-type"]
             kept.append({"name": "Content-Type", "value": "text/plain; charset=utf-8"})
+        kept.append({"name": "Content-Length", "value": str(len(body))})
         return {"responseCode": status, "responseHeaders": kept, "body": b64encode(body).decode()}
 
     def restore(self, snapshot: Snapshot) -> Snapshot:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from datetime import UTC, datetime, timedelta
 
+from scraper_agent.clock import is_recent
 from scraper_agent.target.model import Target
 from scraper_agent.verify.profile.model import HttpProof
 
@@ -25,9 +26,8 @@ class HttpTrust:
     """
 
     def __init__(self, stored: HttpProof | None = None) -> None:
-        now = datetime.now(UTC)
-        if stored is None or stored.runs >= MOST_RUNS or not timedelta(0) <= now - stored.since < PROOF_LIFETIME:
-            stored = HttpProof(since=now)
+        if stored is None or stored.runs >= MOST_RUNS or not is_recent(stored.since, PROOF_LIFETIME):
+            stored = HttpProof(since=datetime.now(UTC))
         self._stored, self._refuted = stored, stored.refuted
         self._fingerprints = dict.fromkeys(stored.fingerprints)
         self.hits = self.misses = 0

@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
+from scraper_agent.clock import is_recent
 from scraper_agent.fetch.waiting import NUMBER
 from scraper_agent.heal.model.critic import Critic
 from scraper_agent.heal.model.session import ModelSession
@@ -33,7 +34,7 @@ class ModelCooldown:
         key, state, replies = _digest(task.url), self._state(task, trials[0]), session.replies
         note = self._notes.get(KIND, name, key)
         known = note is not None and note.version == 1 and note.value["state"] == state
-        if note is not None and known and datetime.now(UTC) - note.updated_at < COOLDOWN:
+        if note is not None and known and is_recent(note.updated_at, COOLDOWN):
             session.cooling_down = True
             if self._critic and note.value["objection"]:
                 self._critic.doubt = critic_doubt(note.value["objection"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from scraper_agent.fetch.unsafe_controls import unsafe_label
 from scraper_agent.fetch.urls import host_of, same_site
@@ -14,6 +14,7 @@ from scraper_agent.page.controls import controls_of, is_open_or_selected, is_tex
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.urls import absolute_url
 from scraper_agent.page.words import words
 from scraper_agent.printable import excerpt
 from scraper_agent.redactor import BLANK, Redactor
@@ -96,10 +97,7 @@ class Outline:
         return "href" in node.attrs and (same_site(host, host_of(self._page.url)) or host in allowed)
 
     def _address(self, node: Node) -> str:
-        try:
-            return urljoin(self._page.base_url(node), node.attrs.get("href", ""))
-        except ValueError:
-            return ""
+        return absolute_url(node.attrs.get("href", ""), self._page.base_url(node)) or ""
 
     def _relevance(self, node: Node) -> float:
         label = _label(node)

@@ -19,6 +19,7 @@ from scraper_agent.heal.prompt_injection import looks_like_injection
 from scraper_agent.page.lines import Line, common_ancestor, lines_of
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.regions import regions_of
+from scraper_agent.page.urls import link_in
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.profile.context import address_of
@@ -124,6 +125,6 @@ def _address(line: Line, pointer: Pointer, page: PageText) -> str:
     by_text = (pair for pair in found if quote in plain(pair[0].text or pair[0].attrs.get("alt", "")))
     node, address = next(by_address, None) or next(by_text, (line.element, ""))
     try:
-        return read_link(address if quote else "", page.snapshot.base_url(line.element if stated else node))
+        return read_link(link_in(node, address) * bool(quote), page.snapshot.base_url(line.element if stated else node))
     except Unreadable:
         raise BadReply(f"the quote for {pointer.field} is no link in line {pointer.line}") from None

@@ -13,6 +13,7 @@ from scraper_agent.extract.values.excerpts import has_excerpt
 from scraper_agent.extract.values.likeness import same_value
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.urls import link_in
 from scraper_agent.page.words import plain
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.verdict import Finding
@@ -84,6 +85,8 @@ def fit(snapshot: Snapshot, field: Field, found: Sequence[tuple[Node, str]], exa
 
 def shows_value(snapshot: Snapshot, field: Field, node: Node, text: str, value: Any) -> bool:
     base = snapshot.base_url(node) if field.kind == "link" else snapshot.url
+    if field.kind == "link":
+        text, value = link_in(node, text), value and link_in(node, str(value))
     return same_value(
         text,
         value,

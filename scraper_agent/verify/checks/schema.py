@@ -19,6 +19,7 @@ from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
+from scraper_agent.target.patterns import searcher
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.checks.schema_formats import format_checker
 from scraper_agent.verify.verdict import Finding, FindingKind, Reject, Verdict
@@ -141,7 +142,8 @@ _record_validator = lru_cache(maxsize=256)(_RecordValidator)
 def _validator(schema_text: str) -> Validator:
     schema: dict[str, Any] = json.loads(schema_text)
     standard = validator_for(schema, default=Draft202012Validator)
-    dialect: type[Validator] = extend(standard, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
+    keywords = {"multipleOf": _multiple_of, "pattern": _pattern}
+    dialect: type[Validator] = extend(standard, keywords)  # type: ignore[no-untyped-call]
     # An empty registry has no way to retrieve, so a remote $ref is never fetched.
     return dialect(schema, format_checker=format_checker(), registry=Registry())
 
@@ -150,3 +152,8 @@ def _multiple_of(validator: Validator, step: float, value: Any, schema: object) 
     """Divides the numbers as they are written. In binary floating point, 19.99 is no multiple of 0.01."""
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError(f"{value!r} is not a multiple of {step}")
+
+
+def _pattern(validator: Validator, pattern: str, value: Any, schema: object) -> Iterator[ValidationError]:
+    if validator.is_type(value, "string") and not searcher(pattern)(value):
+        yield ValidationError(f"{value!r} does not match {pattern!r}")

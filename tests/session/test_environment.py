@@ -1,0 +1,87 @@
+"""`SSL_CERT_FILE` and the proxy variables apply to the browser and to plain HTTP alike."""
+
+import os
+import shutil
+import ssl
+import subprocess
+import sys
+from base64 import b64encode
+
+import pytest
+
+import scraper_agent
+from scraper_agent.errors import MachineError
+from tests.raw_server import RawServer, raw_reply
+
+PAGE = raw_reply("<!doctype html><ul><li><b>Oak</b> <i>240</i><li><b>Ash</b> <i>255</i></ul>")
+DESKS = [{"name": "Oak", "price": 240}, {"name": "Ash", "price": 255}]
+BOTH = pytest.mark.parametrize("fetch", ["http", "browser"])
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+    def run(url, fetch):
+        keys = {"retry": {"attempts": 1}, "politeness": {"delay": 0, "robots": False}}
+        return scraper_agent.run({"url": url, "examples": DESKS, "fetch": fetch, **keys}, state=tmp_path / "state")
+
+    return run
+
+
+@pytest.fixture
+def private_site(tmp_path):
+    """An HTTPS server whose certificate is for 127.0.0.1, from the authority in ca.pem."""
+    if not shutil.which("openssl") or sys.platform != "linux":
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("it needs Linux, and the openssl program")
+
+    def issue(name, *options):
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
+        command = ["openssl", "req", "-x509", *key, "-days", "2", "-subj", f"/CN={name}", "-out", f"{name}.pem"]
+        subprocess.run([*command, *options], cwd=tmp_path, check=True, capture_output=True)
+
+    for name in ("ca", "other"):
+        issue(name, "-addext", "keyUsage=keyCertSign")
+    leaf = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+    issue("site", "-CA", "ca.pem", "-CAkey", "ca.key", *leaf)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "site.pem", tmp_path / "site.key")
+    with RawServer(tls=tls) as server:
+        server.replies["/"] = PAGE
+        yield server
+
+
+@BOTH
+def test_a_private_authority(private_site, run, fetch, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "other.pem"))
+    assert run(private_site.origin, fetch).failure.kind == "blocked"
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert run(private_site.origin, fetch).records == DESKS
+    assert run(f"https://localhost:{private_site.port}", fetch).failure.kind == "blocked"
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    with pytest.raises(MachineError, match="SSL_CERT_FILE cannot be read"):
+        run(private_site.origin, fetch)
+
+
+class Proxy(RawServer):
+    """Asks for a password, and then answers for every site."""
+
+    def __init__(self):
+        super().__init__()
+        self.replies = self
+
+    def get(self, *_):
+        if b64encode(b"me:p@ssw0rd-1") in self.requests[-1]:
+            return PAGE
+        return raw_reply("", "Proxy-Authenticate: Basic realm=x", status="407 Who")
+
+
+@BOTH
+def test_a_password_in_the_proxy_variable(raw, run, fetch, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY", "HTTP_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with Proxy() as proxy:
+        monkeypatch.setenv("http_proxy", f"http://me:p%40ssw0rd-1@127.0.0.1:{proxy.port}")
+        assert run("http://shop.test/", fetch).records == DESKS
+        raw.replies["/"], asked = PAGE, len(proxy.requests)
+        assert run(raw.origin, fetch).records == DESKS and len(proxy.requests) == asked
