@@ -28,6 +28,7 @@ class Raw:
 class Call:
     body: dict[str, Any]
     path: str
+    headers: dict[str, str]
 
     @property
     def name(self) -> str:
@@ -91,7 +92,11 @@ class _Handler(BaseHTTPRequestHandler):
     server: ModelServer
 
     def do_POST(self) -> None:
-        call = Call(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path)
+        call = Call(
+            json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
+            self.path,
+            {name.lower(): value for name, value in self.headers.items()},
+        )
         self.server.calls.append(call)
         reply = self.server.script(call)
         if not isinstance(reply, Raw):

@@ -3,23 +3,43 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from scraper_agent.crawl.escalation import Escalation
 from scraper_agent.crawl.layout import Layout, route_of
-from scraper_agent.crawl.replay import second_opinion
+from scraper_agent.crawl.progress import Phase
+from scraper_agent.crawl.replay import Replay, second_opinion
+from scraper_agent.crawl.site_repairs import SiteRepairs
+from scraper_agent.crawl.working_plan import WorkingPlan
+from scraper_agent.deliver.stats import RunStats
+from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.target.model import Target
 from scraper_agent.trial import Trial
 from scraper_agent.verify.remembered import changes_meaning, escapes_doubt, is_recognised
-
-if TYPE_CHECKING:
-    from scraper_agent.crawl.page_scraper import PageScraper
 
 MOST_SITE_REPAIRS = 3
 
 
-async def recall(scraper: PageScraper, failed: Trial) -> Trial | None:
+class Replayer(Protocol):
+    """What recalling needs of a `PageScraper`."""
+
+    target: Target
+    working_plan: WorkingPlan
+    site_repairs: SiteRepairs
+    fetcher: Fetcher
+    stats: RunStats
+    learning: bool
+
+    @property
+    def announce(self) -> Callable[[Phase, str], None]: ...
+
+    def replay_of(self, url: str, *, layouts: list[Layout]) -> Replay: ...
+
+
+async def recall(scraper: Replayer, failed: Trial) -> Trial | None:
     """An accepted trial for a page whose replay failed, or None if it needs a repair. Raises Escalation, FetchError."""
     if failed.verdict.fails_as_empty:  # whatever another template matched there would not be the list
         return None
@@ -33,7 +53,7 @@ async def recall(scraper: PageScraper, failed: Trial) -> Trial | None:
     return await _borrow(scraper, failed, broken)
 
 
-async def _borrow(scraper: PageScraper, failed: Trial, broken: Layout) -> Trial | None:
+async def _borrow(scraper: Replayer, failed: Trial, broken: Layout) -> Trial | None:
     """Adopts another target's repair. It is judged by this target's own profile, and its `heal` setting applies."""
     target, plan = scraper.target, scraper.working_plan
     if target.heal == "off" or not target.limits.trials:
@@ -55,7 +75,7 @@ async def _borrow(scraper: PageScraper, failed: Trial, broken: Layout) -> Trial 
     return None
 
 
-async def _try(scraper: PageScraper, layout: Layout, failed: Trial, broken: Layout) -> Trial | None:
+async def _try(scraper: Replayer, layout: Layout, failed: Trial, broken: Layout) -> Trial | None:
     replay = scraper.replay_of(failed.url, layouts=[layout])
     if layout.route or route_of(failed.plan.steps if failed.plan else ()):
         trial = await scraper.fetcher.retry(lambda: replay.run(lambda _: True))
@@ -67,7 +87,7 @@ async def _try(scraper: PageScraper, layout: Layout, failed: Trial, broken: Layo
     return None
 
 
-def _is_trusted(scraper: PageScraper, layout: Layout, trial: Trial, failed: Trial, broken: Layout) -> bool:
+def _is_trusted(scraper: Replayer, layout: Layout, trial: Trial, failed: Trial, broken: Layout) -> bool:
     target, reading, snapshot = scraper.target, trial.reading, trial.page
     if escapes_doubt(target, failed.reading, reading):
         return False

@@ -11,10 +11,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from scraper_agent.fetch.forms import accessible_names, is_field, offers_options, takes_text, visible_controls
+from scraper_agent.page.matches import BadSelector
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.tree import BadSelector
 from scraper_agent.page.wording import normalise_words
 
 StepVerb = Literal["fill", "select", "click", "wait"]

@@ -26,8 +26,8 @@ from scraper_agent.heal.proof import prove, prove_link
 from scraper_agent.heal.route import taken_steps
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.heal.validation import validate
+from scraper_agent.page.matches import BadSelector
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.tree import BadSelector
 from scraper_agent.plan import Locator, Step
 from scraper_agent.printable import counted
 from scraper_agent.reflection import Reflection

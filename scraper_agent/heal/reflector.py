@@ -18,6 +18,8 @@ from scraper_agent.printable import sentences
 from scraper_agent.reflection import Correction, Evidence, Reflection
 from scraper_agent.trial import Trial
 
+OVERLAY_ANSWERS = ("decline", "dismiss")
+
 
 class Reflector(Protocol):
     """Diagnoses a failure, and proposes the correction for the next trial."""
@@ -53,6 +55,9 @@ def _was_tried(correction: Correction, trials: Sequence[Trial]) -> bool:
     here = [trial for trial in trials[1:] if trial.address is None]
     if correction.kind in ("relocate", "enter") and any(trial.passes_checks for trial in here):
         return True  # the same reading would raise the same doubt
+    answered = (one for one in here if one.reflection and one.reflection.correction.kind in OVERLAY_ANSWERS)
+    if correction.kind in OVERLAY_ANSWERS and any(trial.passes_checks for trial in answered):
+        return True  # the data can be read, so the overlay is not what is in doubt
     if trials[0].snapshot and was_open(trials[0].snapshot, correction.element):
         return True  # reopening the tab that failed cannot help
     return any(action_for(correction) in trial.taken or correction.element in trial.dead_ends for trial in here)

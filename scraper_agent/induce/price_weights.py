@@ -30,6 +30,7 @@ PRICE_WEIGHTS = {
     "among words": -2.5,
     "former price": -4.0,
     "other charge": -4.5,
+    "labelled as something else": -2.0,
     "conditional price": -2.5,
     "before tax": -1.2,
     "end of a range": -1.5,

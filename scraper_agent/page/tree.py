@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from scraper_agent.errors import ScraperError
+from scraper_agent.page.matches import BadSelector, Match
 from scraper_agent.page.node import Node
 from scraper_agent.page.text_search import TextIndex
 from scraper_agent.target.selectors import replace_contains
@@ -19,18 +19,6 @@ if TYPE_CHECKING:
     from scraper_agent.page.xpath import XPathMirror
 
 SCOPE = "data-scraper-scope"
-
-
-class BadSelector(ScraperError):
-    """A selector is not valid."""
-
-
-class Match(NamedTuple):
-    """One result of an XPath expression."""
-
-    node: Node
-    text: str | None
-    """A text node, an attribute or a function's result, which was read from `node`. None if it is `node` itself."""
 
 
 class Tree:

@@ -11,8 +11,8 @@ from typing import Any
 from lxml import etree
 
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.page.matches import BadSelector, Match
 from scraper_agent.page.node import Node
-from scraper_agent.page.tree import BadSelector, Match
 from scraper_agent.target.xpath import compiled_xpath, first_path
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import re
+import threading
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.entry import suggestion
 from scraper_agent.target.regexes import checked_regex, find_all
 
 FUNCTIONS = """boolean ceiling concat contains count false floor has-class id lang last local-name name namespace-uri
     normalize-space not number position re:test round starts-with string string-length substring substring-after
     substring-before sum translate true""".split()  # noqa: SIM905
+XPATH_SECONDS = 10.0
 REGEX_NAMESPACE = "http://exslt.org/regular-expressions"
 
 _NOT_FUNCTIONS = ("text", "node", "comment", "processing-instruction", "and", "or", "div", "mod")
 _START = re.compile(rf"\.{{0,2}}/(?!\*.*\*/\s*[.#])|\(|(?:{'|'.join(FUNCTIONS)})\s*\(")
+_SEARCHING_STEP = re.compile(
+    r"(?://\s*(?:[a-z-]+::)?|\b(?:following|preceding|descendant)[a-z-]*::)(?:\*|(?:node|text)\(\)|\w[\w.-]*+(?![(:]))"
+    r"(?!\s*\[\s*\d+\s*\])"  # libxml2 ends such a search at that position
+)
 _LITERAL = re.compile(r""""[^"]*"|'[^']*'""")
 _CALL = re.compile(r"(?<![\w-])((?:[A-Za-z]+:)?[A-Za-z][\w-]*)\s*\(")
 
@@ -28,11 +36,42 @@ def is_xpath(selector: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def compiled_xpath(expression: str) -> Any:
-    """A function from an lxml element to the expression's result. Raises lxml's XPathError or ValueError."""
+    """A function from an lxml element to the expression's result. Raises lxml's XPathError or ValueError.
+
+    The function raises InvalidTarget once it has run for XPATH_SECONDS.
+    """
     from lxml import etree
 
-    extensions = {(None, "has-class"): _has_class, (REGEX_NAMESPACE, "test"): _test}
-    return etree.XPath(expression, namespaces={"re": REGEX_NAMESPACE}, extensions=extensions, regexp=False)
+    clock = threading.local()
+
+    def is_in_time(_context: Any) -> bool:
+        if time.monotonic() - clock.started > XPATH_SECONDS:
+            raise InvalidTarget(
+                f"The XPath `{expression}` took over {XPATH_SECONDS:g} s, and was stopped. "
+                "Simplify it: a condition that searches the whole page, as with `//`, is the usual cause."
+            )
+        return True
+
+    extensions = {(None, "has-class"): _has_class, (REGEX_NAMESPACE, "test"): _test, (None, "in-time"): is_in_time}
+    xpath = etree.XPath(_timed(expression), namespaces={"re": REGEX_NAMESPACE}, extensions=extensions, regexp=False)
+
+    def run(element: Any) -> Any:
+        clock.started = time.monotonic()
+        return xpath(element)
+
+    return run
+
+
+def _timed(expression: str) -> str:
+    """The expression with a look at the clock on each step that searches from within a condition.
+
+    libxml2 cannot be stopped in any other way. Only such steps multiply the time by the size of the page.
+    """
+    top_level = outline(expression)
+    for step in reversed(list(_SEARCHING_STEP.finditer(_without_literals(expression)))):
+        if top_level[step.start()] == " ":
+            expression = f"{expression[: step.end()]}[in-time()]{expression[step.end() :]}"
+    return expression
 
 
 def checked_xpath(expression: str, *, elements: bool = False) -> str:

@@ -33,6 +33,7 @@ from scraper_agent.verify.checks.reworked_values import check_reworked_values
 from scraper_agent.verify.checks.second_opinion import check_second_opinion
 from scraper_agent.verify.checks.tabs import check_tab
 from scraper_agent.verify.checks.totals import check_as_whole_run
+from scraper_agent.verify.profile.evidence import subject_of
 from scraper_agent.verify.profile.model import Profile
 from scraper_agent.verify.profile.skeleton import new_markup
 from scraper_agent.verify.task import PageTask
@@ -126,7 +127,10 @@ def verify_against_task(task: PageTask, candidate: Candidate, snapshot: Snapshot
     """Adds the checks that need the task: the whole run's checks if this is its only page, and redirects."""
     if candidate.verdict.passed and len(task.target.urls) == 1:
         candidate.verdict.findings += check_as_whole_run(task.target, candidate, task.last_count)
-    candidate.doubts += check_landing(task, candidate, snapshot) or check_same_subject(task, candidate, snapshot)
+    doubts = check_landing(task, candidate, snapshot) or check_same_subject(task, candidate, snapshot)
+    candidate.doubts += doubts
+    if candidate.seen and any(doubt.kind == "other_item" for doubt in doubts):  # stored only if a person approves
+        candidate.seen = candidate.seen.model_copy(update={"approved_subjects": (subject_of(snapshot),)})
     return candidate
 
 

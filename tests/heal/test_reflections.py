@@ -123,3 +123,15 @@ def test_a_reflection_of_the_first_release_still_opens():
     correction = {"kind": "follow", "instruction": "Follow the redirect.", "element": None, "text": "", "then": []}
     stored = {"observation": "a", "cause": "b", "correction": correction, "validation": "c", "scope": "target"}
     assert Reflection.model_validate(stored).held is None
+
+
+def test_an_overlay_is_answered_only_once_when_the_data_shows_and_is_in_doubt(task):
+    answers = "<button>No thanks</button><button>Close</button><button>Not now</button>"
+    overlay = f'<div role="dialog" aria-modal="true"><p>Join our newsletter</p>{answers}</div>'
+    failed = replayed(task, HEADING + cards(REPRICED).replace("</p>", " per month</p>") + overlay)
+    trials = [failed := replace(failed, plan=Plan(templates=(task.template,)))]
+    while reflection := reflect(task, *trials):
+        trials.append(after(failed, reflection))
+
+    assert failed.passes_checks and not failed.accepted
+    assert [trial.reflection.correction.kind for trial in trials[1:]].count("dismiss") == 1

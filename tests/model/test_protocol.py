@@ -325,6 +325,14 @@ def test_a_query_in_the_address_follows_the_path(scripted, ask, slash):
     assert server.calls[0].path == "/v1/deployments/d/chat/completions?api-version=2024-10-21&sig=a%2Bb"
 
 
+def test_only_azure_gets_the_key_in_its_own_header(scripted, ask, monkeypatch):
+    server = scripted(lambda call: GOOD)
+    monkeypatch.setenv("OPENAI_API_KEY", "k3y-for-the-test")
+    for query in ("?api-version=2024-10-21", ""):
+        ask(model={"base_url": server.url + query})
+    assert [call.headers.get("api-key") for call in server.calls] == ["k3y-for-the-test", None]
+
+
 @pytest.mark.parametrize("content", [None, "not a certificate"])
 def test_unreadable_certificates_stop_only_a_model_that_needs_them(scripted, ask, monkeypatch, tmp_path, content):
     server = scripted(lambda call: GOOD)

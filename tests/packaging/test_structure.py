@@ -8,6 +8,8 @@ import tomllib
 from collections import defaultdict
 from pathlib import Path
 
+import grimp
+
 from fixtures_sites import serve
 
 ROOT = Path(__file__).parents[2]
@@ -64,3 +66,9 @@ def test_the_architecture_lists_the_layers_in_the_linters_order():
     table = ARCHITECTURE.partition("## Layers")[2].partition("\n## ")[0]
     cells = re.findall(r"^\| (`.+?`) \|", table, re.MULTILINE)
     assert re.findall(r"\w+", " ".join(cells)) == contract["layers"][::-1]
+
+
+def test_no_two_modules_import_each_other_even_through_others():
+    graph = grimp.build_graph("scraper_agent", cache_dir=None)
+    imports = [(one, other) for one in graph.modules for other in graph.find_modules_directly_imported_by(one)]
+    assert [(one, other) for one, other in imports if graph.chain_exists(other, one)] == []

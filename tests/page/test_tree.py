@@ -4,13 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scraper_agent.errors import InvalidTarget
 from scraper_agent.page.labels import labels_of
 from scraper_agent.page.markup import parse_html
+from scraper_agent.page.matches import BadSelector
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around
-from scraper_agent.page.tree import BadSelector, Tree
+from scraper_agent.page.tree import Tree
+from scraper_agent.target import xpath
 
 
 def snapshot_of(markup):
@@ -105,3 +108,12 @@ def test_any_markup_gives_a_tree_and_its_views(pieces):
         assert snapshot.base_url(node).startswith("http")
         assert regions_of(snapshot).size(node) >= 0
     assert all(value.parent is not None for value in labels_of(snapshot).of)
+
+
+def test_an_xpath_that_would_run_for_hours_is_stopped(monkeypatch):
+    tree = parse_html("<p>Oak</p>" * 3000 + "<h2>Ash</h2><p>Elm</p>")
+    (after_heading,) = tree.select("//p[.='Elm'][preceding-sibling::*[1][self::h2] and count(//h2[.='Ash']) = 1]")
+    assert after_heading.text == "Elm"
+    monkeypatch.setattr(xpath, "XPATH_SECONDS", 0.1)
+    with pytest.raises(InvalidTarget, match="was stopped"):
+        tree.select("//p[count(//p[count(following::p) > 1]) > 1]")

@@ -50,6 +50,22 @@ def test_another_item_at_the_address_is_doubted_only_if_it_always_showed_one(ser
     assert result.status == status
 
 
+def test_another_item_at_any_of_the_addresses_is_doubted_until_each_is_approved(served, ask):
+    goods = SPANISH.goods(1)
+
+    def pages(*numbers):
+        return {f"/{place}": SPANISH.item_page(goods[number], PRICE) for place, number in enumerate(numbers)}
+
+    urls = [f"{ORIGIN}/{place}" for place in range(3)]
+    job = served(pages(0, 1, 2), urls=urls, examples=[goods[0]], limits=ONE_TRIAL, fetch="http")
+    assert [job.run().status for _ in range(3)] == ["learned", "ok", "ok"]
+    job.show_pages(pages(0, 3, 4))
+    for _ in range(2):
+        assert "is now about" in job.run().failure.message
+        assert ask("approve", job.target).returncode == 0
+    assert job.run().records == [goods[0], goods[3], goods[4]]
+
+
 DRAWN_BY_SCRIPT = {
     "öre in an attribute": (
         '<span class="amount" data-ore="CENTS">{price}</span>',

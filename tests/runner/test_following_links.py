@@ -72,3 +72,9 @@ def test_a_link_is_not_adopted_without_approval(moved):
     assert (result.failure.kind, result.records, result.plan_version) == ("approval", [], 1)
     approve(load_target(job.target))
     assert job.run().records == records("name price", REPRICED)
+
+
+@pytest.mark.parametrize(("link", "expected"), [(BROWSE, REPRICED), ("", STOCK[:2])], ids=["teaser", "short list"])
+def test_a_few_records_in_the_old_markup_are_not_taken_for_the_list_if_a_link_is_new(moved, link, expected):
+    job = moved(cards(STOCK[:2]) + link, fetch="http")
+    assert job.run().records == records("name price", expected)

@@ -31,6 +31,7 @@ class ChatTransport:
         self._url, self._timeout, self._usage = base_url or OPENAI_URL, timeout, usage
         self.key = os.environ.get("OPENAI_API_KEY", "")
         self.is_openai = host_of(self._url).endswith(".openai.com")
+        self._is_azure = host_of(self._url).endswith(".azure.com") or "api-version=" in self._url
 
     async def send(self, body: dict[str, Any]) -> tuple[Completion, Rejection | None]:
         """The reply, and its error if it has one. Raises Transient, ModelDown or BadReply if there is none to read."""
@@ -74,6 +75,7 @@ class ChatTransport:
             api_key=self.key or "none",
             base_url=address,
             default_query=dict(parse_qsl(query, keep_blank_values=True)),
+            default_headers={"api-key": self.key} if self.key and self._is_azure else None,
             max_retries=0,
             timeout=None,
             http_client=openai.DefaultAsyncHttpxClient(

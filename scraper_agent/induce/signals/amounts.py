@@ -72,6 +72,13 @@ class PageAmount:
         label = self.member.appearance.label
         return before.strip() if any(map(str.isalpha, before)) else f"{label} {before}".strip(), after.strip()
 
+    @property
+    def label(self) -> str:
+        """The text before the figure in its own paragraph or cell."""
+        block = next((node for node in self.line if node.block), self.line[-1])
+        figure = FIGURE.search(self.text)
+        return block.text.partition(figure[0] if figure else self.text)[0]
+
     @cached_property
     def affix(self) -> str:
         """What its own text holds besides the figure."""

@@ -130,6 +130,18 @@ class PriceSignals:
             if not any(self._subject.regions.gap(one.node, amount.node) < REACH for one in whole):
                 self._drawn[amount]["per unit"] *= 0.3
         self._add_salience(own, live)
+        for amount, signals in self._drawn.items():
+            signals["labelled as something else"] = float(self._has_another_label(amount))
+
+    def _has_another_label(self, amount: PageAmount) -> bool:
+        """Whether words before it name something, in any language, and nothing else shows it to be the price."""
+        signals, name = self._drawn[amount], self._subject.name
+        if not (label := re.findall(r"[^\W\d_]{4,}", amount.label)) or "current" in price_kinds(amount.label):
+            return False
+        is_stated = amount.value in self._vocabularies or amount.value in self._echoed
+        is_subject = name is not None and all(word in name.text for word in label)
+        stands_out = signals.get("reduced") or signals.get("large type", 0) > 0.3
+        return not (is_stated or is_subject or stands_out or amount.naming)
 
     def _add_salience(self, own: list[PageAmount], live: list[PageAmount]) -> None:
         """Which of the prices that could be the subject's are in large type, and which comes first."""

@@ -21,7 +21,7 @@ from scraper_agent.verify.checks.columns import check_dated_header, check_relabe
 from scraper_agent.verify.checks.continuity import is_same_item, paired
 from scraper_agent.verify.checks.first_reading import check_borrowed, check_first_reading
 from scraper_agent.verify.checks.history import check_day_and_month, check_moves, check_stand_ins
-from scraper_agent.verify.checks.list_place import check_list_place
+from scraper_agent.verify.checks.list_place import check_list_place, check_not_a_teaser
 from scraper_agent.verify.checks.notices import (
     check_figures_under,
     check_not_said_empty,
@@ -88,6 +88,8 @@ class Weighing:
             place = check_list_place(self.snapshot, self._scopes, profile, self._known, one_page=self.target.pages == 1)
             yield from (doubt for doubt in place if doubt.kind == "miscount" or not is_grouped)
             yield from self._notices(profile, profile.evidence)
+            if self._same_template and self.target.pages == 1 and 2 * sum(self._known) >= len(self._known):
+                yield from check_not_a_teaser(self.snapshot, self._scopes, profile)
         elif self.template.records is None:
             yield from check_own_box(
                 self.snapshot, self.columns, profile, self._confirmed, has_old_skeleton=self._has_old_skeleton

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.locale_words import calendar_words
-from scraper_agent.page.regions import HEADINGS
+from scraper_agent.page.regions import HEADINGS, regions_of
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.printable import counted
 from scraper_agent.verify.checks.emptiness import says_no_results
@@ -19,6 +19,7 @@ from scraper_agent.verify.profile.list_context import (
     stated_counts,
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, Profile
+from scraper_agent.verify.profile.notices import links_around
 from scraper_agent.verify.profile.surroundings import words_in
 from scraper_agent.verify.verdict import RECORDS, Doubt
 
@@ -49,6 +50,18 @@ def check_list_place(
     are_others = 2 * sum(known) < max(count, len(profile.records) + 1)
     if are_others and (heading := _other_heading(snapshot, scopes, profile, evidence)):
         yield Doubt("other_list", f"the records now stand under {heading[:60]!r}", RECORDS)
+
+
+def check_not_a_teaser(snapshot: Snapshot, scopes: Sequence[Scope], profile: Profile) -> Iterator[Doubt]:
+    """For a list at its usual place. If it has halved and a link is new beside it, the rest may be behind that."""
+    known = profile.evidence.links if profile.evidence else None
+    if known is None or profile.listing is None or 2 * len(scopes) > profile.listing.count:
+        return
+    for mark, link in links_around(snapshot, scopes).items():
+        if mark not in known and not regions_of(snapshot).is_boilerplate(link):
+            fall = f"the list has fallen from {profile.listing.count} records to {len(scopes)}"
+            yield Doubt("other_list", f"{fall}, and the link {link.text[:60]!r} is new beside it", RECORDS)
+            return
 
 
 def _is_date(snapshot: Snapshot, text: str) -> bool:

@@ -48,7 +48,7 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
     if old is None or not candidate.verdict.passed or old.headline == subject_of(snapshot):
         return []
     evidence = task.profile.evidence if task.profile else None
-    is_approved = evidence is not None and evidence.subject == subject_of(snapshot)
+    is_approved = evidence is not None and subject_of(snapshot) in (evidence.subject, *evidence.approved_subjects)
     if len(task.target.urls) == 1 and not is_approved and not set(old.in_goal) <= set(_headline_words(snapshot)):
         return [
             Doubt("other_item", f"the goal names {' '.join(old.in_goal)!r}, but the page's headline is now another")
@@ -63,7 +63,7 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
         return [Doubt("redirect", f"{task.url} now leads to {snapshot.url}, which has another headline")]
     if not is_approved and (notice := _notice_about(old, snapshot)):
         return [Doubt("other_item", f"the page has another headline, and says of the last one: {notice[:100]!r}")]
-    is_steady = (old.runs or 0) >= STEADY_RUNS and task.url == task.target.urls[0] and not is_approved
+    is_steady = (old.runs or 0) >= STEADY_RUNS and not is_approved
     if (
         is_steady
         and _is_another(old, snapshot, is_list=task.target.shape.many)

@@ -24,7 +24,7 @@ from scraper_agent.verify.profile.list_context import (
     stated_counts,
 )
 from scraper_agent.verify.profile.model import EvidenceProfile, WordingProfile, fingerprint
-from scraper_agent.verify.profile.notices import notices
+from scraper_agent.verify.profile.notices import links_around, notices
 from scraper_agent.verify.profile.observed_values import ObservedFields, ObservedValue, SecondFigure, unlike
 from scraper_agent.verify.profile.surroundings import Phrase, words_in
 
@@ -47,6 +47,7 @@ def evidence_of(
         dividers=tuple(sorted({divider_kind(node) for _, node in dividers(scopes)})) if drawn else (),
         counts=None if counts is None else tuple(mark for mark, (count, _) in counts.items() if count == len(scopes)),
         notices=_sorted(mark for one in notices(snapshot, scopes) for mark in one.marks) if drawn else None,
+        links=_sorted(links_around(snapshot, scopes)) if drawn else None,
         currencies=stated_currencies(snapshot),
     )
 
@@ -94,6 +95,8 @@ def merged_evidence(new: EvidenceProfile, old: EvidenceProfile | None, *, same_t
         "headings": _union(new.headings, old.headings),
         "dividers": _union(new.dividers, old.dividers),
         "notices": old.notices if new.notices is None else _union(new.notices, old.notices or ()),
+        "links": old.links if new.links is None else _union(new.links, old.links or ()),
+        "approved_subjects": _union(new.approved_subjects, old.approved_subjects),
         "currencies": _union(new.currencies, old.currencies),
         "differing": _union(new.differing, old.differing),
     }

@@ -107,6 +107,8 @@ class EvidenceProfile(ProfilePart):
     fields: dict[str, WordingProfile] = {}
     subject: int = 0
     """A fingerprint of the headline of the page that `Profile.records` are from."""
+    approved_subjects: tuple[int, ...] = ()
+    """Fingerprints of the new headlines that a person has accepted, at any of the target's addresses."""
     goes_on: bool = False
     """Whether every page had something after its data."""
     headings: tuple[int, ...] = ()
@@ -117,6 +119,8 @@ class EvidenceProfile(ProfilePart):
     """Fingerprints of the markup of texts that stated the number of records. None while no list was long enough."""
     notices: tuple[int, ...] | None = None
     """Fingerprints of the words and the markup of the lines around a list. None if the page is one record."""
+    links: tuple[int, ...] | None = None
+    """Fingerprints of the words of the links around a list. None if that is not known."""
     currencies: tuple[str, ...] = ()
     """The codes that the page's metadata has given."""
     differing: tuple[str, ...] = ()

@@ -51,6 +51,15 @@ def notices(snapshot: Snapshot, scopes: Sequence[Scope]) -> list[Notice]:
     return [*_lines(snapshot, before, is_above=True), *_lines(snapshot, nodes[end : end + AFTER], is_above=False)]
 
 
+def links_around(snapshot: Snapshot, scopes: Sequence[Scope]) -> dict[int, Node]:
+    """The links with words that stand next to the list, by a fingerprint of those words."""
+    nodes, start, end = snapshot.page.nodes, scopes[0].nodes[0].index, scopes[-1].nodes[-1].end
+    near = (*nodes[max(0, start - AFTER) : start], *nodes[end : end + AFTER])
+    links = (node for node in near if node.tag == "a" and not node.hidden and not node.contains(nodes[start]))
+    leading_on = (node for node in links if not node.attrs.get("href", "#").startswith("#"))
+    return {fingerprint(" ".join(said)): node for node in leading_on if (said := words_in(node.text.casefold()))}
+
+
 def _lines(snapshot: Snapshot, nodes: Iterable[Node], *, is_above: bool) -> Iterator[Notice]:
     seen: Counter[str] = Counter()
     for node in nodes:
