@@ -23,6 +23,7 @@ def rename(old: str, new: str, replace: bool, state: str | None) -> None:
     """
     from scraper_agent.cli.lookup import TARGET_SUFFIXES
     from scraper_agent.store import Store, state_for
+    from scraper_agent.target.destinations import default_table
     from scraper_agent.target.load import load_target
 
     target = load_target(new) if Path(new).suffix.lower() in TARGET_SUFFIXES else None
@@ -39,3 +40,5 @@ def rename(old: str, new: str, replace: bool, state: str | None) -> None:
         store.forget(new)
         store.rename(old, new)
     say(f"{old} is now {new}. Its file must have that name, or say so with `name:`.")
+    if target is None or any(one.table == default_table(new) for one in target.destinations):
+        say(f"A table with no `table:` follows the name. To keep the old one, add `table: {default_table(old)}`.")

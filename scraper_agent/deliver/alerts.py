@@ -19,8 +19,8 @@ from scraper_agent.target.model import Target
 LONG_OUTAGE_RUNS = 3
 LONG_OUTAGE = timedelta(hours=1)
 MOST_WAITING = 500
-MOST_UNANSWERED = 3
-"""How often an alert is sent to an address that takes it in and never answers."""
+MOST_TRIES = 3
+"""How often an alert is sent to an address that takes it in and never answers, or refuses it while later ones wait."""
 MOST_DIGEST_LINES = 100
 MOST_HELD_LINES = 20
 MOST_DIFF_LINES = 40
@@ -41,8 +41,10 @@ class Alert(BaseModel):
     """Apprise's notification type."""
     delivered: list[str] = []
     """Digests of the addresses that have received it."""
-    unanswered: list[str] = []
-    """The digest of an address, for each time that it did not answer."""
+    tries: dict[str, int] = {}
+    """By the digest of an address: how often it refused the alert, or did not answer."""
+    unsent: dict[str, str] = {}
+    """By the digest of an address that has received some parts of the body: the rest."""
     is_digest: bool = False
 
 
@@ -110,7 +112,8 @@ class Alerts:
         """Delivers what is waiting, in order. Returns a warning for each address that did not get all of it."""
         warnings: list[str] = []
         down: set[str] = set()
-        for note in () if self._store.read_only else self._store.notes.list(OUTBOX, self._target.name):
+        waiting = () if self._store.read_only else self._store.notes.list(OUTBOX, self._target.name)
+        for note in waiting:
             try:
                 alert = Alert.model_validate(note.value)
             except ValidationError:
@@ -118,7 +121,7 @@ class Alerts:
                 continue
             for number, address in enumerate(self._addresses, 1):
                 if _digest(address) not in alert.delivered and address not in down:
-                    outcome = _deliver(alert, address)
+                    outcome = _deliver(alert, address, is_newest=note is waiting[-1])
                     if outcome != "delivered":
                         later = "is not sent again" if _digest(address) in alert.delivered else "will be tried again"
                         warnings.append(f"{_FAILURES[outcome]} {_label(number, address)}. It {later}.")
@@ -198,12 +201,18 @@ def _body(lines: Sequence[str]) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def _deliver(alert: Alert, address: str) -> Outcome:
-    """Sends the alert, and notes in it whether the address needs it again."""
-    outcome = notify(address, alert.title, alert.body, alert.tone, may_shorten=not alert.is_digest)
-    alert.unanswered += [_digest(address)] * (outcome == "unanswered")
-    if outcome == "delivered" or alert.unanswered.count(_digest(address)) >= MOST_UNANSWERED:
-        alert.delivered.append(_digest(address))
+def _deliver(alert: Alert, address: str, *, is_newest: bool) -> Outcome:
+    """Sends the alert, and notes in it what the address still needs."""
+    key = _digest(address)
+    body = alert.unsent.pop(key, alert.body)
+    outcome, rest = notify(address, alert.title, body, alert.tone, may_shorten=not alert.is_digest)
+    if outcome in ("refused", "unanswered"):
+        alert.tries[key] = alert.tries.get(key, 0) + 1
+    may_give_up = outcome == "unanswered" or (outcome == "refused" and not is_newest)
+    if outcome == "delivered" or (may_give_up and alert.tries[key] >= MOST_TRIES):
+        alert.delivered.append(key)
+    elif rest != alert.body:
+        alert.unsent[key] = rest
     return outcome
 
 

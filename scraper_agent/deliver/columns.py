@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, TypeVar
@@ -29,7 +30,7 @@ def key_columns(target: Target) -> list[Field]:
 
 def is_long_number(value: Any) -> bool:
     """Whether it is a whole number that a double would round, such as an id of 19 digits."""
-    return type(value) is int and abs(value) > 2**53
+    return type(value) is int and abs(value) > 2**53 and (abs(value) > sys.float_info.max or float(value) != value)
 
 
 def is_whole(value: Any, bits: int = 64) -> bool:

@@ -27,16 +27,17 @@ def is_usable(address: str) -> bool:
     return bool(_client(address))
 
 
-def notify(address: str, title: str, body: str, tone: str, *, may_shorten: bool) -> Outcome:
-    """Sends an alert. One that is too long for the service is shortened, or else sent in parts.
+def notify(address: str, title: str, body: str, tone: str, *, may_shorten: bool) -> tuple[Outcome, str]:
+    """Sends an alert, and also returns what is left to send of its body.
 
-    A service that refuses it may have a limit that Apprise does not know, so half the size is tried.
+    One that is too long for the service is shortened, or else sent in parts. A service that refuses it may have a limit
+    that Apprise does not know, so half the size is tried.
     """
     from apprise import OverflowMode
     from tenacity import Retrying, retry_if_result
 
     if not (client := _client(address)):
-        return "down"
+        return "down", body
     service = client[0]
     if not re.search("[?&]rto=", address):
         service.socket_read_timeout = max(service.socket_read_timeout, ANSWER_SECONDS)
@@ -45,13 +46,17 @@ def notify(address: str, title: str, body: str, tone: str, *, may_shorten: bool)
     room = service.body_maxlen - len(title) - 4  # some services count the title as part of the body
 
     def attempt() -> Outcome:
-        nonlocal room
+        nonlocal body, room
         texts = [_shortened(body, room)] if may_shorten else _parts(body, room, service.body_max_line_count - 1)
         room = max(map(len, texts)) // 2
-        outcomes = (_send(client, title, text, tone) for text in texts)
-        return next((outcome for outcome in outcomes if outcome != "delivered"), "delivered")
+        for text in texts:
+            if (outcome := _send(client, title, text, tone)) != "delivered":
+                return outcome
+            body = body.removeprefix(text).lstrip("\n")
+        return "delivered"
 
-    return Retrying(retry=retry_if_result(lambda outcome: outcome == "refused" and room >= SHORTEST_BODY))(attempt)
+    result = Retrying(retry=retry_if_result(lambda outcome: outcome == "refused" and room >= SHORTEST_BODY))(attempt)
+    return result, body
 
 
 def _send(client: Apprise, title: str, body: str, tone: str) -> Outcome:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count
@@ -62,12 +63,15 @@ class TableLayout:
             sa.Table(self.name, sa.MetaData(), *columns, key, schema=self.schema).create(self._connection)
         return [sa.literal_column(part) for part in self._index_key()]
 
-    def changed_key(self) -> str | None:
-        """What to say of a violated constraint, if the table is keyed otherwise than the target."""
-        if not self._other_keys:
+    def changed_key(self, violation: str) -> str | None:
+        """What to say of the database's message about a constraint, if that is a key other than the target's."""
+        named = set(re.findall(r'[^\s.,()"]+', re.sub(r"\)=\(.*|Failing row.*", "", violation, flags=re.S)))
+        is_ours = "scraper_key_" in violation
+        keys = (key for key in self._other_keys if is_ours or not named.isdisjoint(re.split(r"[\s.]", " ".join(key))))
+        if (other := next(keys, None)) is None:
             return None
         return (
-            f"it is keyed by ({', '.join(self._other_keys[0])}), but the target's `key` is ({', '.join(self.key)}). "
+            f"it is keyed by ({', '.join(other)}), but the target's `key` is ({', '.join(self.key)}). "
             f"Change `key` back, or keep the old rows in another table: {self._set_aside}"
         )
 

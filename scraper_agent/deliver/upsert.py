@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -77,8 +76,7 @@ def _write(connection: sa.Connection, spool: Spool, place: Destination, warn: Ca
         for batch in batches(records, BATCH):
             connection.execute(statement, [_row(layout, record) for record in batch])
     except sa.exc.IntegrityError as error:
-        is_key = re.search("unique|duplicate key|not.null", str(error.orig), re.I)
-        if is_key and (message := layout.changed_key()):
+        if message := layout.changed_key(str(error.orig)):
             raise ValueError(message) from None
         raise
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import metadata
+from ipaddress import ip_network
 from typing import Any
 from urllib.parse import unquote, urlsplit
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies
 
 from scraper_agent.fetch.urls import as_ip, is_loopback, origin_of, same_site
 from scraper_agent.target.addresses import is_credential_name
@@ -67,12 +69,13 @@ class Connection:
         if self.proxy or not self._environment:
             return self.proxy
         scheme, host, port = origin_of(url)
-        return None if is_loopback(host) or proxy_bypass(f"{host}:{port}") else self._environment_proxy(scheme)
+        is_exempt = is_loopback(host) or any(_covers(entry, host, port) for entry in self._no_proxy)
+        return None if is_exempt else self._environment_proxy(scheme)
 
     @property
     def is_direct(self) -> bool:
-        """Whether the browser runs here, and opens every connection itself."""
-        return not (self.endpoint or self.proxy or self._environment_proxy("http") or self._environment_proxy("https"))
+        """Whether the browser runs here, and no proxy is set for addresses like the target's."""
+        return not (self.endpoint or self.proxy or any(self._environment_proxy(scheme) for scheme, *_ in self._origins))
 
     def headers_for(self, url: str) -> dict[str, str]:
         """The target's headers if this address is its own, and otherwise none."""
@@ -108,13 +111,22 @@ class Connection:
             return _proxy_settings(self.proxy) if self.proxy else None
         schemes = sorted({scheme for scheme, _, _ in self._origins}, reverse=True)
         proxy = next((one for one in map(self._environment_proxy, schemes) if one and "@" in one), None)
-        hosts = [host.strip().lstrip(".") for host in self._environment.get("no", "").split(",") if host.strip()]
-        bypass = ["127.0.0.0/8", "[::1]", *(rule for host in ("localhost", *hosts) for rule in (host, f"*.{host}"))]
+        bypass = [
+            "127.0.0.0/8",
+            "[::1]",
+            *(rule for host in ("localhost", *self._no_proxy) for rule in (host, f"*.{host}")),
+        ]
         return _proxy_settings(proxy) | {"bypass": ",".join(bypass)} if proxy else None
 
     def _environment_proxy(self, scheme: str) -> str | None:
         proxy = self._environment.get(scheme) or self._environment.get("all")
         return proxy if proxy is None or "://" in proxy else f"http://{proxy}"
+
+    @cached_property
+    def _no_proxy(self) -> list[str]:
+        """Each entry of `NO_PROXY`: a host with its subdomains, a host and port, a network, or `*`."""
+        entries = re.split(r"[\s,]+", self._environment.get("no", "").lower())
+        return [bare for entry in entries if (bare := re.sub(r"^(?:\w+://)?(?:\*?\.)?|/$", "", entry))]
 
     @cached_property
     def _environment(self) -> dict[str, str]:
@@ -172,6 +184,13 @@ def _domain(host: str, name: str) -> str:
     if as_ip(host) or "." not in bare or name.startswith("__Host-") or not same_site(host, bare):
         return f"[{host}]" if ":" in host else host
     return f".{bare}"
+
+
+def _covers(entry: str, host: str, port: int) -> bool:
+    if address := as_ip(host):
+        with suppress(ValueError):
+            return address in ip_network(entry.strip("[]"), strict=False)
+    return entry == "*" or f".{host}".endswith(f".{entry}") or f".{host}:{port}".endswith(f".{entry}")
 
 
 def _proxy_settings(url: str) -> dict[str, str]:

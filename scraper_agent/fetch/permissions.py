@@ -19,7 +19,7 @@ Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 IS_PRIVATE = "is a private address, which a public site may not make us request"
-CONNECT_TIMEOUT = 8.0
+CONNECT_TIMEOUT = 2.0
 """Seconds after which a host's next address is tried."""
 T = TypeVar("T")
 NAT64 = IPv6Network("64:ff9b::/96")
@@ -56,6 +56,7 @@ class Permissions:
     login_url: str | None = None
     resolver: Resolver = system_resolver
     _private: dict[str, bool] = field(default_factory=dict, init=False, repr=False)
+    _unreachable: set[str] = field(default_factory=set, init=False, repr=False)
     _unresolved: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -96,10 +97,11 @@ class Permissions:
 
         Raises Forbidden, or OSError, which `open_connection` must also raise.
         """
-        *others, last = await self._checked_addresses(host)
+        *others, last = sorted(await self._checked_addresses(host), key=self._unreachable.__contains__)
         for address in others:
             with suppress(OSError):
                 return await asyncio.wait_for(open_connection(address), CONNECT_TIMEOUT)
+            self._unreachable.add(address)
         return await open_connection(last)
 
     async def _checked_addresses(self, host: str) -> Sequence[str]:

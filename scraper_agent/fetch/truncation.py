@@ -57,20 +57,21 @@ def _is_unfinished_html(markup: str) -> bool:
     if markup[-7:].lower() == "</html>":
         return False
     unclosed: list[str] = []
-    opened, closed = set[str](), set[str]()
+    opened, closed, has_ended = set[str](), set[str](), False
     for token in _TOKEN.finditer(markup):
         name = (token["name"] or "!").lower()
         if any(token[part] is not None for part in ("cut_raw", "cut_comment", "cut_tag")):
             return True
         if token["closes"]:
-            if name in ("body", "html"):
-                return False
+            if name in ("body", "html"):  # it may only end a pasted page, so what follows is judged too
+                unclosed, has_ended = [], True
             closed.add(name)
             while name in unclosed[-50:] and unclosed.pop() != name:
                 pass
         elif name[0].isalpha() and name not in VOID_TAGS and not token[0].endswith("/>"):
             opened.add(name)
             unclosed.append(name)
-    owes_body = "body" in opened and ("head" in closed or "html" in opened)
+    owes_body = not has_ended and "body" in opened and ("head" in closed or "html" in opened)
     owes_other = any(name in closed or name not in OPTIONAL_END_TAGS for name in unclosed)
-    return owes_body or owes_other or not markup.endswith(">")
+    is_open = bool(unclosed) or (not has_ended and markup[:9].lower() == "<!doctype")
+    return owes_body or owes_other or (is_open and not markup.endswith(">"))

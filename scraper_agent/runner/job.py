@@ -34,6 +34,8 @@ from scraper_agent.target.model import Target
 
 async def run_job(target: Target, options: RunOptions, stats: RunStats) -> Summary:
     """Raises InvalidTarget or MachineError. Every other outcome is a summary."""
+    if options.output:  # a mistake in the command is no failure of the target's, to be recorded and alerted
+        Delivery.of(target, options.output, stats.run_id, stats.started_at)
     state = state_for(target, options.state)
     opened = nullcontext(options.store) if options.store else Store(state, read_only=options.dry_run)
     with opened as store, Spool(target) as spool:

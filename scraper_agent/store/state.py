@@ -113,7 +113,7 @@ class Store:
                 self._database.write(sa.delete(owner.table).where(owner == name))
             self._database.write(sa.delete(roster).where(roster.c.name == name, roster.c.file.is_(None)))
         if not self.read_only:
-            shutil.rmtree(self.folder / "reports" / file_name(name), ignore_errors=True)
+            shutil.rmtree(self._reports_folder(name), ignore_errors=True)
             self._session_file(name).unlink(missing_ok=True)
 
     def rename(self, old: str, new: str) -> None:
@@ -121,19 +121,25 @@ class Store:
         with self.transaction():
             was_paused = self._database.rows(sa.select(roster.c.name).where(roster.c.name == old, roster.c.paused))
             for run in self.runs.history(old):
-                summary = run.summary | {"target": new}
+                report = run.summary.get("report")
+                moved = report and report.replace(file_name(old), file_name(new))
+                summary = run.summary | {"target": new, "report": moved}
                 self._database.write(sa.update(runs).where(runs.c.run_id == run.run_id).values(summary=summary))
             for owner in _OWNERS:
                 self._database.write(sa.update(owner.table).where(owner == old).values({owner.name: new}))
             self._database.write(sa.update(targets).where(targets.c.name == new).values(file=None))
             if was_paused:
                 self.roster.pause_in_advance(new)
-        with suppress(OSError):  # it has no session
-            self._session_file(old).replace(self._session_file(new))
+        for path_of in (self._session_file, self._reports_folder):
+            with suppress(FileNotFoundError):
+                path_of(old).replace(path_of(new))
 
     def file_of(self, name: str) -> Path | None:
         rows = self._database.rows(sa.select(targets.c.file).where(targets.c.name == name))
         return Path(rows[0]["file"]) if rows and rows[0]["file"] else None
+
+    def _reports_folder(self, name: str) -> Path:
+        return self.folder / "reports" / file_name(name)
 
     def _session_file(self, name: str) -> Path:
         return self.folder / "sessions" / f"{file_name(name)}.json"

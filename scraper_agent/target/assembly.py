@@ -104,7 +104,8 @@ def _filled(root: Entry, entry: Entry, path: KeyPath, secrets: set[str]) -> Entr
         if not value and match["default"] is not None:
             return match["default"]
         if value is None:
-            if path and path[0] in PRIVATE_KEYS and not name.isupper():
+            is_in_password = path[-1:] == ("password",) and match[0] != match.string
+            if is_in_password or (path and path[0] in PRIVATE_KEYS and not name.isupper()):
                 fix = "Export it. If `${` is part of the text, write `$${`"
                 raise InvalidTarget(root.error_at(path, f"an environment variable in it is not set. {fix}"))
             fix = f"Export it, or give a default: ${{{name}:-value}}. For the text itself, write $${{{name}}}"

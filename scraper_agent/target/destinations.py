@@ -49,6 +49,10 @@ def _checked_table(name: str) -> str:
     return name
 
 
+def default_table(target_name: str) -> str:
+    return re.sub(r"\W+", "_", target_name).lower().encode()[:63].decode(errors="ignore")
+
+
 class Destination(Section):
     """A file to replace, or a table to update by `key`. With neither, standard output."""
 

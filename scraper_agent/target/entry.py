@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.addresses import may_hold_secret
 
 KeyPath = Sequence[str | int]
 MAX_DEPTH = 64
+NAMED_BY_USERS = ("examples", "schema", "selectors", "properties", "items", "checks")
+"""The keys under which a key is a field's name, whatever it looks like."""
 PRIVATE_KEYS = "login headers cookies steps proxy browser notify output url urls sitemap model allow_hosts".split()  # noqa: SIM905
 """The keys whose values may be or hold a secret, so that no message quotes them."""
 
@@ -71,8 +74,8 @@ class Entry:
     def error_at(self, path: KeyPath, message: str) -> str:
         """An error message of one line, which names the file, the line and the key at `path`."""
         entry = self.at(path)
-        if self.is_stray_secret(path):
-            path = path[:-1]
+        path = path[:-1] if self.is_stray_secret(path) else path
+        path = ["…" if path[0] not in NAMED_BY_USERS and may_hold_secret(str(step)) else step for step in path]
         key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
         return error_at(entry.file, entry.line, f"{key}: {message}" if key else message)
 

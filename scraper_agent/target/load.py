@@ -18,7 +18,7 @@ from scraper_agent.target.address_list import AddressList, address_list
 from scraper_agent.target.assembly import assembled, path_in, read_named, unreadable_message
 from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.cron import with_random_values_drawn
-from scraper_agent.target.destinations import SQLITE, Destination
+from scraper_agent.target.destinations import SQLITE, Destination, default_table
 from scraper_agent.target.dialect import BadSchema, subschemas
 from scraper_agent.target.document import read_document
 from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
@@ -163,7 +163,7 @@ def _destinations(file: TargetFile, root: Entry, folder: Path, name: str) -> tup
             if not file.key:
                 message = "a table is updated by `key`. Add `key: [FIELD]`, with the fields that identify a record"
                 raise InvalidTarget(root.error_at(["output", index], message))
-            filled["table"] = place.table or re.sub(r"\W+", "_", name).lower().encode()[:63].decode(errors="ignore")
+            filled["table"] = place.table or default_table(name)
             if place.database.startswith(SQLITE):
                 filled["database"] = SQLITE + absolute(place.database.removeprefix(SQLITE))
         places.append(place.model_copy(update=filled))

@@ -121,3 +121,15 @@ def test_postgresql_is_given_a_mark_for_nul_and_the_run_says_so(deliver, postgre
         repr((r"\u0000", None)),
     }
     assert len(deliver.warnings) == 1 and "NUL" in deliver.warnings[0]
+
+
+def test_another_constraint_is_not_blamed_on_the_key(write, database):
+    query(database, "CREATE TABLE plans (serial int DEFAULT 1 PRIMARY KEY, id text UNIQUE, shop text NOT NULL)")
+    with pytest.raises(MachineError, match="shop") as refusal:
+        write([("a",)], id="string")
+    assert "`key`" not in str(refusal.value)
+
+
+def test_parquet_takes_fractions_beside_a_large_round_number(write, tmp_path):
+    write([("a", 1.5), ("b", 2 * 10**16)], output="a.parquet", id="string", size="number")
+    assert read_table(tmp_path / "a.parquet")["size"].to_pylist() == [1.5, 2e16]

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import sqlalchemy as sa
 
-from scraper_agent.deliver.alerts import MOST_UNANSWERED, OUTBOX, Alert, Alerts
+from scraper_agent.deliver.alerts import MOST_TRIES, OUTBOX, Alert, Alerts
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.store import Store
 from scraper_agent.store.tables import notes
@@ -77,6 +77,24 @@ def test_a_refused_alert_does_not_hold_up_later_ones(hook, store):
     assert "refused" in warning and [alert["title"] for alert in hook.received] == ["shop recovered"]
 
 
+def test_of_the_refused_alerts_only_the_newest_is_kept_trying(hook, store):
+    hook.status, alerts = lambda _: 400, alerts_to(hook, store)
+    alerts.note(RunStats("shop").summary("healed"))
+    alerts.note(escalated())
+    assert all(alerts.send() for _ in range(MOST_TRIES + 1))
+    hook.status = lambda _: 200
+    assert alerts.send() == [] and [alert["title"] for alert in hook.received] == ["shop escalated"]
+
+
+def test_the_parts_of_a_digest_that_arrived_are_not_sent_again(hook, store):
+    hook.status, alerts = lambda _: 503 if hook.received else 200, alerts_to(hook, store)
+    alerts.note_digest(escalated(), lines := [f"Desk {number}: {'x' * 400}" for number in range(100)])
+    assert alerts.send()
+    hook.status = lambda _: 200
+    assert alerts.send() == []
+    assert [line for alert in hook.received for line in alert["message"].splitlines()][:-1] == lines
+
+
 def test_alerts_keep_their_order_and_never_expire_whatever_the_clock(hook, store):
     hook.status, alerts = lambda _: 503, alerts_to(hook, store)
     store.notes.put(
@@ -100,5 +118,5 @@ def test_a_hook_that_answers_in_6_s_gets_the_alert_once(hook, store):
 def test_a_hook_that_never_answers_in_time_is_not_sent_the_alert_for_ever(hook, store):
     hook.seconds, alerts = 1, alerts_to(hook, store, "?rto=0.3&cto=0.2")
     alerts.note(escalated())
-    warnings = [alerts.send() for _ in range(MOST_UNANSWERED + 1)]
-    assert len(hook.received) == MOST_UNANSWERED and "is not sent again" in warnings[-2][0] and not warnings[-1]
+    warnings = [alerts.send() for _ in range(MOST_TRIES + 1)]
+    assert len(hook.received) == MOST_TRIES and "is not sent again" in warnings[-2][0] and not warnings[-1]

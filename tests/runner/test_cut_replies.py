@@ -118,6 +118,8 @@ def test_a_site_that_never_closes_its_pages(raw, run, fetch):
         "<table><tr><td>1<td>2</table><script>if (a <b) go()</script>",
         '<svg><path d="M0 0"/></svg><img alt="a > b">',
         "[2026-01-01] started",
+        "<b>0</b> items",
+        "<!doctype html><html><body><p>Oak</p></body></html>Generated in 0.2 s",
     ],
 )
 def test_markup_that_is_whole(markup):
@@ -158,3 +160,19 @@ def test_every_cut_of_a_page_between_its_records_shows():
     start, end = LIST.index("<body>") + 1, LIST.index("</body>") + len("</body>")
     missed = [LIST[:cut] for cut in range(start, end) if not looks_cut(LIST[:cut], "text/html")]
     assert missed == []
+
+
+def test_a_pasted_page_does_not_hide_a_later_cut():
+    assert looks_cut(before("1211", LIST.replace("<ul", "<div><html><body>Hello</body></html></div><ul")), "text/html")
+
+
+@pytest.mark.parametrize(
+    "then", [raw_reply(status="502 Bad Gateway"), raw_reply(status="403 No"), b"", raw_reply(LIST)]
+)
+def test_a_server_that_cuts_a_gzip_stream_and_then_answers_otherwise(raw, run, then):
+    class Replies(dict):
+        def get(self, path, missing):
+            return missing if path != "/" else self.pop(path, then)
+
+    raw.replies = Replies({"/": raw_reply(unfinished_gzip(before("1211", LIST)), "Content-Encoding: gzip")})
+    assert run("browser").status == "unavailable"

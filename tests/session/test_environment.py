@@ -11,6 +11,7 @@ import pytest
 
 import scraper_agent
 from scraper_agent.errors import MachineError
+from scraper_agent.fetch.connection import Connection
 from tests.raw_server import RawServer, raw_reply
 
 PAGE = raw_reply("<!doctype html><ul><li><b>Oak</b> <i>240</i><li><b>Ash</b> <i>255</i></ul>")
@@ -85,3 +86,21 @@ def test_a_password_in_the_proxy_variable(raw, run, fetch, monkeypatch):
         assert run("http://shop.test/", fetch).records == DESKS
         raw.replies["/"], asked = PAGE, len(proxy.requests)
         assert run(raw.origin, fetch).records == DESKS and len(proxy.requests) == asked
+
+
+@pytest.mark.parametrize(
+    ("entry", "direct", "proxied"),
+    [
+        ("10.0.0.0/8", "10.1.2.3", "11.1.2.3"),
+        ("*.corp.example", "wiki.corp.example", "mycorp.example"),
+        ("a.example, .corp.example", "corp.example", "example"),
+        ("http://wiki.example", "wiki.example", "shop.example"),
+        ("wiki.example:8080", "wiki.example:8080", "wiki.example"),
+        ("fd00::/8", "[fd00::1]", "[fe00::1]"),
+    ],
+)
+def test_the_forms_of_no_proxy(monkeypatch, entry, direct, proxied):
+    monkeypatch.setenv("http_proxy", "proxy.example:3128")
+    monkeypatch.setenv("no_proxy", entry)
+    chosen = [Connection().proxy_for(f"http://{host}/") for host in (direct, proxied)]
+    assert chosen == [None, "http://proxy.example:3128"]

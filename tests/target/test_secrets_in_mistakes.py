@@ -22,6 +22,8 @@ PLACES = [
     "cookies: {session: SECRET}",
     "steps: [{fill: {Password: SECRET}}]",
     "proxy: http://me:SECRET@proxy:x",
+    "output: {'postgresql://me:SECRET@db/shop': plans}",
+    "proxy:http://me:SECRET@proxy: 80",
     "notify: SECRET",
     "output: host=db password=SECRET",
     "output: postgresql:/me:SECRET@db/shop",

@@ -9,18 +9,23 @@ from playwright.async_api import BrowserContext
 
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.cookies import CookieJar
-from scraper_agent.fetch.errors import CutOff, FetchError
+from scraper_agent.fetch.errors import FetchError, Transient
 from scraper_agent.fetch.limits import MAX_REPLY_BYTES
+from scraper_agent.fetch.triage import status_error
 from scraper_agent.fetch.truncation import looks_cut
 from scraper_agent.fetch.urls import origin_of
 
 CONFIRM_TIMEOUT = 10.0
+SAME_START = 20
+"""How many characters two replies must share to be taken for the same."""
 
 
-async def is_gzip_cut(url: str, media_type: str, access: Access, context: BrowserContext) -> bool:
+async def is_gzip_cut(
+    url: str, body: str, media_type: str, access: Access, context: BrowserContext, *, is_document: bool
+) -> bool:
     """For a compressed reply whose content breaks off: whether it was cut, or the site writes its pages so.
 
-    Plain HTTP asks again, as it can tell an unfinished stream.
+    Plain HTTP asks again, as it can tell an unfinished stream. What a script asked for may be answered otherwise then.
     """
     if origin_of(url) in access.unclosed_origins:
         return False
@@ -28,10 +33,11 @@ async def is_gzip_cut(url: str, media_type: str, access: Access, context: Browse
     try:
         reply = await access.http.get(url, jar, limit=MAX_REPLY_BYTES, timeout=CONFIRM_TIMEOUT, basic_auth=True)
     except FetchError as error:
-        return isinstance(error, CutOff)
-    if reply.status != 200:
-        return False
-    if reply.is_whole and looks_cut(reply.body.decode(errors="replace"), media_type):
+        return isinstance(error, Transient)
+    if reply.status != 200:  # the server is failing, or refuses all but browsers
+        return isinstance(status_error(reply.status, url), Transient) or not body.rstrip().endswith(">")
+    again = reply.body.decode(errors="replace")
+    if reply.is_whole and looks_cut(again, media_type):
         access.unclosed_origins.add(origin_of(url))
         return False
-    return True
+    return is_document or again.startswith(body[:SAME_START])

@@ -341,7 +341,9 @@ class Recorder:
         if not (looks_cut(body, media_type) or (request.top and not body.strip())):
             return False
         assert self._access is not None
-        return not request.is_compressed or await is_gzip_cut(url, media_type, self._access, self._context)
+        return not request.is_compressed or await is_gzip_cut(
+            url, body, media_type, self._access, self._context, is_document=request.resource == "document"
+        )
 
     def _is_own_markup(self, request: Request, body: str) -> bool:
         """A page shows as much of such a reply as came. JSON that is cut off it cannot use at all."""
