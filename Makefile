@@ -44,7 +44,8 @@ test-oldest: browser front-ends ## Run TESTS with the oldest version that pyproj
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra all --resolution lowest-direct --no-deps --only-binary :all: \
 		--python .venv-oldest --output-file .venv-oldest/oldest.txt
-	$(BIN)/uv pip install --quiet --python .venv-oldest --constraint .venv-oldest/oldest.txt --editable ".[all,dev]"
+	$(BIN)/uv pip install --quiet --python .venv-oldest --constraint .venv-oldest/oldest.txt --editable ".[all,dev]" \
+		httpx  # for the test client of older FastAPI
 	.venv-oldest/bin/python -m pytest -m "not full and not live" --ignore tests/packaging/test_lock.py $(TESTS)
 
 test-live: browser ## Test against the real model that SCRAPER_LIVE_MODEL names

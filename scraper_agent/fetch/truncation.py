@@ -71,7 +71,9 @@ def _is_unfinished_html(markup: str) -> bool:
         elif name[0].isalpha() and name not in VOID_TAGS and not token[0].endswith("/>"):
             opened.add(name)
             unclosed.append(name)
-    owes_body = not has_ended and "body" in opened and ("head" in closed or "html" in opened)
+    ends_as_pages_do = markup[-9:].lower() == "</script>"
+    writes_end_tags = "head" in closed or ("html" in opened and not ends_as_pages_do)
+    owes_body = not has_ended and "body" in opened and writes_end_tags
     owes_other = any(name in closed or name not in OPTIONAL_END_TAGS for name in unclosed)
     is_open = bool(unclosed) or (not has_ended and markup[:9].lower() == "<!doctype")
     return owes_body or owes_other or (is_open and not markup.endswith(">"))

@@ -20,9 +20,9 @@ from scraper_agent.store.tables import plans, proposals
 class DamagedPlan(MachineError):
     """One of a target's plans, or its profile, cannot be read. The rest of the state may be sound."""
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, which: str = "A stored plan") -> None:
         super().__init__(
-            f"A stored plan{f' of {name!r}' if name else ''} is damaged or from a newer scraper-agent, and was left as "
+            f"{which} is damaged or from a newer scraper-agent, and was left as "
             "it is. Upgrade, or set it aside with `scrape plan recover`, which keeps the target's history."
         )
 
@@ -127,7 +127,7 @@ class Plans:
         try:
             return [_fields(row) for row in self._database.rows(query)]
         except (DamagedRow, ValidationError, TypeError):
-            raise DamagedPlan(name) from None
+            raise DamagedPlan(f"A plan of {name!r} in {self._database.location.label}") from None
 
 
 def _fields(row: sa.RowMapping) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def test_consent_is_declined(name, tmp_path):
     with serving(lambda request: routes.get(request.path, "")) as server:
         for status in ("learned", "ok"):
             result = run(tmp_path, url=server.origin, examples=RECORDS[:2])
-            assert (result.status, result.records) == (status, RECORDS)
+            assert (result.status, result.records) == (status, RECORDS), result.failure
     assert {request.address for request in server.requests if request.path == "/list"} == {"/list?agreed=false"}
 
 

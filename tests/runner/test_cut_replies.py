@@ -119,6 +119,7 @@ def test_a_site_that_never_closes_its_pages(raw, run, fetch):
         '<svg><path d="M0 0"/></svg><img alt="a > b">',
         "[2026-01-01] started",
         "<b>0</b> items",
+        "<!doctype html><html lang=en><body><div></div><script>draw()</script>",
         "<!doctype html><html><body><p>Oak</p></body></html>Generated in 0.2 s",
     ],
 )
