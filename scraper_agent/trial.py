@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.plan import Locator, Plan, StepPurpose
+from scraper_agent.plan import Locator, Plan, Step, StepPurpose
 from scraper_agent.reflection import Reflection
 from scraper_agent.verify.candidate import Candidate
 from scraper_agent.verify.verdict import Verdict
@@ -71,6 +71,8 @@ class Trial:
     """Controls that did nothing, or led to another page without the data."""
     taken: list[Action] = field(default_factory=list)
     """The actions that were carried out. Repeating one is no new correction."""
+    steps: tuple[Step, ...] = ()
+    """The steps that lead to `snapshot`, for a trial that has no `plan`."""
     address: str | None = None
     """The address that it opened in place of the page's own."""
     conclusive: bool = False

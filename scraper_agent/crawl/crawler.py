@@ -23,6 +23,7 @@ from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
 from scraper_agent.crawl.progress import Phase, Progress, ProgressLog, TimeEstimate
 from scraper_agent.crawl.readings import Readings
+from scraper_agent.crawl.rejections import Rejections
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.site_repairs import SiteRepairs
 from scraper_agent.crawl.working_plan import WorkingPlan
@@ -148,6 +149,7 @@ class Crawler:
             self.working_plan,
             self.last_run,
             self.site_repairs,
+            Rejections(self._store, self.target.name, self.stored.plan if self.stored else None),
             fetcher,
             AssetLoader(fetcher.tabs.access),
             self._stats,
@@ -159,7 +161,9 @@ class Crawler:
 
     async def _scrape_details(self, first: PageScraper, later: PageScraper, first_page: Trial) -> None:
         plan, target = self.working_plan.detail, detail_page_target(self.target)
-        scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
+        scraper = replace(
+            later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None, is_detail=True
+        )
         on_page = partial(self._count_page, plan)
         details = DetailCrawler(self.target, scraper, self._checkpoint, self.readings, self.sampler, on_page, self.held)
         await details.crawl(first_page, first.scrape)

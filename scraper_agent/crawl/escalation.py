@@ -23,6 +23,8 @@ class Escalation(Exception):
     proposal: Trial | None = None
     proposed: tuple[Plan, list[Any]] | None = None
     """The plan and profiles to approve, if the working plan has since dropped the proposal."""
+    is_detail: bool = False
+    """Whether the page is one that a record links to."""
 
 
 def from_fetch_error(error: FetchError, url: str, trials: list[Trial]) -> Escalation:

@@ -68,7 +68,10 @@ class LastRun:
 
     def for_report(self) -> LastGood | None:
         """The last run with its snapshot, which is slow to load. None if the target has had no verified run."""
-        return LastGood(self.sample, self.snapshot(), self.files.get(SCREENSHOT_FILE)) if self.sample else None
+        if self.sample is None:
+            return None
+        screenshot = None if self.sample.pictures_other_records else self.files.get(SCREENSHOT_FILE)
+        return LastGood(self.sample, self.snapshot(), screenshot)
 
     def snapshot(self) -> Snapshot | None:
         try:
@@ -84,12 +87,15 @@ class LastRun:
 
     def lacks_screenshot_of(self, trial: Trial) -> bool:
         """Whether a new screenshot is needed: the stored one is missing, is old, or shows other records."""
-        if self.sample is None or trial.best is None or not self.has_recent_screenshot:
-            return True
+        return not self.has_recent_screenshot or not self.pictures_records_of(trial)
+
+    def pictures_records_of(self, trial: Trial) -> bool:
+        if self.sample is None or self.sample.pictures_other_records or trial.best is None:
+            return False
         records = trial.best.extraction.records[:SAMPLE_ROWS]
         before = [row.record for row in self.sample.rows[: len(records)]]
         # The kept records may also have fields from their detail pages.
-        return len(before) != len(records) or any(old | new != old for old, new in zip(before, records, strict=True))
+        return len(before) == len(records) and all(old | new == old for old, new in zip(before, records, strict=True))
 
 
 def _first_page_records(target: Target, sample: Sample) -> list[Record]:

@@ -17,6 +17,7 @@ from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.layout import Layout
 from scraper_agent.crawl.progress import Phase
 from scraper_agent.crawl.recall import recall
+from scraper_agent.crawl.rejections import REJECTED_BEFORE, Rejections
 from scraper_agent.crawl.replay import Replay, WantsScreenshot, never
 from scraper_agent.crawl.site_repairs import SiteRepairs
 from scraper_agent.crawl.working_plan import WorkingPlan
@@ -64,6 +65,7 @@ class PageScraper:
     working_plan: WorkingPlan
     last_run: LastRun
     site_repairs: SiteRepairs
+    rejections: Rejections
     fetcher: Fetcher
     assets: AssetLoader
     stats: RunStats
@@ -72,6 +74,7 @@ class PageScraper:
     learning: bool
     linked: bool = False
     """Whether the pages are reached by links from the target's addresses. A plan does not store their addresses."""
+    is_detail: bool = False
     fixed_request: PageRequest | None = None
     """Opened in place of a page's address, for a page that can only be reached by pressing a pager."""
     failed_repairs: FailedRepairs = field(default_factory=FailedRepairs)
@@ -93,12 +96,17 @@ class PageScraper:
                     return trial
                 if (recalled := await recall(self, trial)) is not None:
                     self._note_move(recalled)
+                    self._hold_if_rejected([trial, replace(recalled, number=1)])
                     return recalled
             trial = await self._heal(url, trials)
+            self._hold_if_rejected(trials, trial)
             await HttpFastPath(self.working_plan, self.assets).compare_with_http(self.replay_of(url), trial)
             return trial
         except (Blocked, Gone) as error:
             raise from_fetch_error(error, url, trials) from None
+        except Escalation as escalation:
+            escalation.is_detail = self.is_detail
+            raise
         finally:
             self.stats.count(trials)
 
@@ -161,6 +169,14 @@ class PageScraper:
         from scraper_agent.induce.search import search_page  # a healthy page needs no search
 
         return (await asyncio.to_thread(search_page, self.task_for(url, layout), snapshot)).best
+
+    def _hold_if_rejected(self, trials: list[Trial], repair: Trial | None = None) -> None:
+        """Raises Escalation if a person has rejected the repair, which is the last trial unless it is given."""
+        repair = repair or trials[-1]
+        if not self.learning and self.working_plan.changed and self.rejections.covers(self.target.shape, repair):
+            raise Escalation(
+                "approval", f"The plan fails on {repair.url}. {REJECTED_BEFORE}.", repair.url, trials, repair
+            )
 
     async def _heal(self, url: str, trials: list[Trial]) -> Trial:
         """Calls the healer, unless it has already failed on a page that is broken in the same way."""

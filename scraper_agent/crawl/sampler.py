@@ -113,6 +113,7 @@ class Sampler:
             run_id=run_id,
             taken_at=clean.taken_at,
             pictured_at=before.pictured_at or before.taken_at if before and not first.screenshot else None,
+            pictures_other_records=not first.screenshot and not self._last_run.pictures_records_of(first),
             plan_version=plan_version,
             count=count,
             rows=list(self._rows.values()),

@@ -35,7 +35,7 @@ class Changes:
         self._is_first = not notes
         self._old_keys, self._new_keys = {note.key for note in notes}, set[str]()
         baselines = [note.value for note in self._baselines(notes)] or [packed(())]
-        self._comparisons = [Comparison(spool, partial(unpacked, content, error)) for content in baselines]
+        self._comparisons = [Comparison.of(spool, partial(unpacked, content, error)) for content in baselines]
 
     def lines(self, *, with_previous: bool) -> Iterator[bytes]:
         """JSON Lines: added and changed records in page order, then removed ones with their last values."""

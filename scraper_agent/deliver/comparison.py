@@ -6,7 +6,7 @@ import gzip
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from io import BytesIO
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ from scraper_agent.deliver.canonical import canonical, digest_of
 from scraper_agent.deliver.columns import key_columns
 from scraper_agent.deliver.spool import Origin, Spool, TracedRecord, json_line
 from scraper_agent.errors import MachineError
-from scraper_agent.target.shape import Record
+from scraper_agent.target.shape import Field, Record
 
 UNCOMPARED = ("_url", "_scraped_at")
 
@@ -34,17 +34,38 @@ class RecordChange(NamedTuple):
 class Comparison:
     """The differences between two runs' records. Both are streamed, and only their digests stay in memory."""
 
-    def __init__(self, spool: Spool, earlier: Records, now: Records | None = None) -> None:
-        self._spool, self._earlier, self._now = spool, earlier, now or spool.traced
-        self._key = key_columns(spool.target)
-        self._held_keys = {self._key_of(record) for record in spool.held_records} - {None}
+    def __init__(
+        self,
+        key: Sequence[Field],
+        earlier: Records,
+        now: Records,
+        *,
+        is_one_per_page: bool = False,
+        held_pages: Collection[str] = (),
+        held_records: Iterable[Record] = (),
+    ) -> None:
+        self._key, self._earlier, self._now = key, earlier, now
+        self._is_one_per_page, self._held_pages = is_one_per_page, held_pages
+        self._held_keys = {self._key_of(record) for record in held_records} - {None}
+
+    @classmethod
+    def of(cls, spool: Spool, earlier: Records, now: Records | None = None) -> Comparison:
+        """The comparison of a run that is under way."""
+        return cls(
+            key_columns(spool.target),
+            earlier,
+            now or spool.traced,
+            is_one_per_page=spool.is_one_per_page,
+            held_pages=spool.held_pages,
+            held_records=spool.held_records,
+        )
 
     def changes(self, *, with_before: bool = False) -> Iterator[RecordChange]:
         """Added and changed records in page order, and then the missing ones.
 
         With `with_before`, a target that has no `key` and one record on each page knows its records by their address.
         """
-        by_page = with_before and not self._key and self._spool.is_one_per_page
+        by_page = with_before and not self._key and self._is_one_per_page
         unmatched = Counter(self._digests(one, by_page) for one in self._earlier())
         known = {identity for identity, _ in unmatched}
         before = self._before_change(by_page) if with_before else {}
@@ -66,7 +87,7 @@ class Comparison:
 
     def held_lines(self) -> Iterator[bytes]:
         """The earlier records that are held, to be kept for the next comparison."""
-        for change in self.changes(with_before=not self._key) if self._spool.held_pages else ():
+        for change in self.changes(with_before=not self._key) if self._held_pages else ():
             if change.kind == "held":
                 yield json_line([change.origin._replace(is_held=True), change.record])
 
@@ -76,7 +97,7 @@ class Comparison:
         return {key: record for key, content, record in earlier if key and now.get(key, content) != content}
 
     def _is_held(self, one: TracedRecord) -> bool:
-        held = self._spool.held_pages
+        held = self._held_pages
         if not one.origin.address:  # kept by version 0.1.0, so it may be from any page
             return bool(held)
         return one.origin.address in held or one.origin.link in held or self._key_of(one.record) in self._held_keys

@@ -44,3 +44,5 @@ class Incident:
     """The `--state` that suggested commands need, with no password; None for the default."""
     proposal_id: str | None = None
     """The id of the whole proposed plan, as `scrape approve --id` and the console take it."""
+    is_detail: bool = False
+    """Whether the page that failed is one that a record links to."""

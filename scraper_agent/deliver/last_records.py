@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
 from itertools import chain
 
 from scraper_agent.deliver.comparison import Comparison, packed, unpacked
 from scraper_agent.deliver.damage import damaged
+from scraper_agent.deliver.earlier_records import EarlierRecords
 from scraper_agent.deliver.spool import Origin, Spool, TracedRecord, json_line
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
@@ -27,6 +29,10 @@ class LastRecords:
     def exist(self) -> bool:
         return self._note is not None
 
+    @property
+    def verified_at(self) -> datetime | None:
+        return self._note.updated_at if self._note else None
+
     def __iter__(self) -> Iterator[TracedRecord]:
         if self._note is not None:
             error = damaged(self._store, self._name, WHAT)
@@ -35,11 +41,14 @@ class LastRecords:
             yield from unpacked(self._note.value, error)
 
     def compared_with(self, spool: Spool, redactor: Redactor) -> Comparison:
-        return Comparison(spool, self.__iter__, lambda: _redacted(spool, redactor))
+        return Comparison.of(spool, self.__iter__, lambda: _redacted(spool, redactor))
 
-    def replace_with(self, spool: Spool, redactor: Redactor) -> None:
+    def replace_with(self, spool: Spool, redactor: Redactor, run_id: str) -> None:
+        """Call it once that run is stored."""
         lines = map(json_line, _redacted(spool, redactor)) if redactor.is_active else spool.traced_lines()
         content = packed(chain(lines, self.compared_with(spool, redactor).held_lines()))
+        replaced = self._note if self._note and self._note.value != content else None
+        EarlierRecords(self._store, self._name).update(replaced, run_id)
         self._store.notes.put(KIND, self._name, "", content, version=VERSION)
 
     @cached_property

@@ -35,6 +35,8 @@ class Sample(BaseModel):
     taken_at: datetime
     pictured_at: datetime | None = None
     """When the screenshot was taken, if it is an earlier run's."""
+    pictures_other_records: bool = False
+    """Whether the records have changed since that screenshot."""
     redacted: list[str] = []
     """The selectors that are greyed out in the screenshot."""
     plan_version: int

@@ -23,7 +23,7 @@ from scraper_agent.fetch.waiting import settled_page, wait_for_change
 from scraper_agent.heal.corrections import action_for
 from scraper_agent.heal.policy import ActorState, Move, Observation, Policy
 from scraper_agent.heal.proof import prove, prove_link
-from scraper_agent.heal.route import taken_steps
+from scraper_agent.heal.route import steps_of, taken_steps
 from scraper_agent.heal.task import RepairTask
 from scraper_agent.heal.validation import validate
 from scraper_agent.page.matches import BadSelector
@@ -169,6 +169,7 @@ class _Actor:
             trial.verdict = _failure_verdict(now.search, out_of_steps=not self.state.steps_left)
         trial.dead_ends += [] if trial.passes_checks else self._ineffective_controls()
         left_at = None if trial.passes_checks else self._left_page_at()
+        trial.steps = steps_of(self.state.observations[:left_at])
         if left_at is not None:
             self._rewind(left_at)
             return

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from scraper_agent.crawl.escalation import Escalation
 from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.rejections import REJECTED_BEFORE
 from scraper_agent.extract.describe import describe_paging
 from scraper_agent.plan import Paging
 from scraper_agent.reflection import Correction, Evidence, Reflection
@@ -31,6 +32,8 @@ def repair_paging(scraper: PageScraper, rule: Paging, number: int, last: Trial, 
     trial = replace(following, number=1, reflection=reflection, plan=plan.final(whole=False)[0])
     scraper.stats.count([trial])
     scraper.announce("healing", f"{seen}. The plan now says: {how}.")
+    if scraper.rejections.covers_paging(rule):
+        raise Escalation("approval", f"{seen}. {REJECTED_BEFORE}.", failed.url, [failed, trial], trial)
     if target.heal == "approve":
         message = f"A verified repair of the paging waits for `scrape approve`. {seen}."
         raise Escalation("approval", message, failed.url, [failed, trial], trial)

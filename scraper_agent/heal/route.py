@@ -29,8 +29,12 @@ def steps_to(
     )
     labels = {name_of(tab) for tab in tabs_around(observations[-1].snapshot, candidate.extraction)}
     tab_presses = [index for index in range(1, end + 1) if _pressed_name(observations, index) in labels]
-    steps = (_step(observations[index]) for index in range(1, end + 1) if index not in tab_presses[:-1])
-    taken = [step for step in steps if step]
+    return steps_of([observations[index] for index in range(1, end + 1) if index not in tab_presses[:-1]])
+
+
+def steps_of(observations: Sequence[Observation]) -> tuple[Step, ...]:
+    """The steps that repeat the actions behind these observations."""
+    taken = [step for step in map(_step, observations) if step]
     # One wait step lengthens every wait of a replay, so only the last is kept.
     return tuple(step for i, step in enumerate(taken) if step.action != "wait" or step not in taken[i + 1 :])
 

@@ -21,7 +21,7 @@ from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.heal.assembly import model_session_for
 from scraper_agent.init.discovery import RecordGuess, discover
 from scraper_agent.init.discovery.learnable import escape_variables, first_learnable
-from scraper_agent.init.first_visit import first_visit
+from scraper_agent.init.first_visit import PageReceiver, first_visit
 from scraper_agent.init.model_examples import model_examples
 from scraper_agent.init.target_file import target_file_text
 from scraper_agent.page.node import Node
@@ -50,6 +50,8 @@ class InitOptions:
     many: bool | None = None
     """True for a list, False for one record, or None to decide from the page."""
     model: str | None = None
+    on_page: PageReceiver | None = None
+    """Called only if there are no `examples`."""
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -165,7 +167,7 @@ class _Drafter:
         fetcher = Fetcher(target, self.browser)
         try:
             async with aclosing(fetcher):
-                guess = await fetcher.retry(lambda: first_visit(fetcher, find_records))
+                guess = await fetcher.retry(lambda: first_visit(fetcher, find_records, options.on_page))
         except FetchError as error:
             raise InitFailed(scrub(error.message, target.secrets), 4 if isinstance(error, Transient) else 3) from None
         return guess, *seen[0]

@@ -26,12 +26,16 @@ from scraper_agent.verify.task import TabHints
 
 Discovered = tuple[RecordGuess, Candidate]
 RecordFinder = Callable[[Snapshot], Discovered | None]
+PageReceiver = Callable[[Snapshot, bytes | None], None]
+"""Is given the page as the visit left it, and its screenshot."""
 MOST_OVERLAYS = 4
 MOST_WAITS = 3
 MOST_OPENERS = 5
 
 
-async def first_visit(fetcher: Fetcher, find_records: RecordFinder) -> RecordGuess | None:
+async def first_visit(
+    fetcher: Fetcher, find_records: RecordFinder, on_page: PageReceiver | None = None
+) -> RecordGuess | None:
     """Opens the page, dismisses overlays, waits for data, and returns the guess that `find_records` makes.
 
     Raises FetchError.
@@ -55,6 +59,8 @@ async def first_visit(fetcher: Fetcher, find_records: RecordFinder) -> RecordGue
             found = await _behind_a_control(tab, snapshot, find_records, fetcher.target.goal)
         elif await _opened_named_tab(tab, snapshot, found[1], fetcher.target.goal):
             found = await asyncio.to_thread(find_records, await settled_page(tab)) or found
+        if on_page:
+            on_page(await tab.snapshot(), await fetcher.tabs.screenshot(tab))
         return found[0] if found else None
 
 

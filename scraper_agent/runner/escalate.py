@@ -81,6 +81,7 @@ def _incident(
         proposal=trials.get(id(escalation.proposal)),
         last_good=crawler.last_run.for_report(),
         state=(run.store.label if "@" in state and "://" in state else state) or None,
+        is_detail=escalation.is_detail,
         proposal_id=proposal_id,
     )
 

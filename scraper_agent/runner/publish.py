@@ -74,7 +74,7 @@ def _store(run: RunContext, crawler: Crawler, delivery: Delivery) -> Summary:
     run.alerts.note(summary, stats.redactor.value(diff_lines(changes)))
     run.alerts.note_digest(summary, news)
     crawler.readings.store(stored.version)
-    crawler.last_records.replace_with(crawler.spool, stats.redactor)
+    crawler.last_records.replace_with(crawler.spool, stats.redactor, stats.run_id)
     return summary
 
 

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.plan import Plan
 from scraper_agent.store.database import DamagedRow, Database
+from scraper_agent.store.decisions import Decisions
 from scraper_agent.store.entities import PlanOrigin, Proposal, StoredPlan
 from scraper_agent.store.tables import plans, proposals
 
@@ -30,8 +31,8 @@ class DamagedPlan(MachineError):
 class Plans:
     """The stored plan versions and proposals. Hold a target's lock to change its plans."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, decisions: Decisions) -> None:
+        self._database, self._decisions = database, decisions
 
     def current(self, name: str) -> StoredPlan | None:
         return next(iter(self._select(name, sa.true(), 1)), None)
@@ -76,13 +77,20 @@ class Plans:
             return stored
 
     def rollback(self, name: str, version: int | None = None) -> StoredPlan:
-        """Puts an earlier plan, by default the one before, in force again as a new version."""
+        """Puts an earlier plan, by default the one before, in force again as a new version.
+
+        The plan that it replaces counts as rejected. If the two are the same, nothing changes.
+        """
         with self._database.transaction():
             current = self.current(name) or self.version(name, 1)
             versions = self.versions(name)
             if version is None and len(versions) == 1:
                 raise InvalidTarget(f"{name!r} has only one plan version, so there is nothing to roll back to.")
             old = self.version(name, versions[1] if version is None else version)
+            if old.plan == current.plan:
+                return current
+            self._decisions.reject(name, current.plan)
+            self._decisions.accept(name, old.plan)
             # With the old digest of examples and selectors, the next run would learn afresh and undo the rollback.
             teaching = current.teaching
             return self.save(name, old.plan, origin="rollback", run_id=None, teaching=teaching, profiles=old.profiles)
@@ -113,11 +121,25 @@ class Plans:
     def approve(self, name: str) -> StoredPlan:
         """Puts the waiting candidate in force. Raises InvalidTarget if there is none."""
         with self._database.transaction():
-            if (new := self.proposal(name)) is None:
-                raise InvalidTarget(f"No repair of {name!r} is waiting for approval.")
+            new = self._waiting(name)
+            self._decisions.accept(name, new.plan)
+            self._decisions.answer(name, "approved", new.run_id)
             return self.save(
                 name, new.plan, origin="approved", run_id=new.run_id, teaching=new.teaching, profiles=new.profiles
             )
+
+    def reject(self, name: str) -> None:
+        """Drops the waiting candidate, which then returns only with approval. Raises InvalidTarget if there is none."""
+        with self._database.transaction():
+            rejected = self._waiting(name)
+            self._decisions.reject(name, rejected.plan)
+            self._decisions.answer(name, "rejected", rejected.run_id)
+            self._database.write(sa.delete(proposals).where(proposals.c.target == name))
+
+    def _waiting(self, name: str) -> Proposal:
+        if (proposal := self.proposal(name)) is None:
+            raise InvalidTarget(f"No repair of {name!r} is waiting for approval.")
+        return proposal
 
     def _select(self, name: str, condition: sa.ColumnElement[bool], limit: int | None) -> list[StoredPlan]:
         query = sa.select(plans).where(plans.c.target == name, condition).order_by(plans.c.version.desc()).limit(limit)

@@ -60,6 +60,10 @@ class Roster:
     def get(self, name: str) -> RosterEntry | None:
         return next(iter(self._select((roster.c.name == name) & roster.c.file.is_not(None))), None)
 
+    def removed(self) -> set[str]:
+        """The targets that were served once, and whose files have left the folder."""
+        return {row["name"] for row in self._database.rows(sa.select(roster.c.name).where(roster.c.file.is_(None)))}
+
     def scheduled_by(self, now: datetime, limit: int) -> list[RosterEntry]:
         """The entries whose scheduled time has come, and which have no run under way."""
         return self._select(_runnable() & ~roster.c.paused & (roster.c.next_run <= now), limit)

@@ -114,6 +114,14 @@ class Runs:
         rows = self._database.rows(sa.select(artifacts).where(artifacts.c.run_id == run_id).order_by(artifacts.c.name))
         return {row["name"]: row["content"] for row in rows}
 
+    def file(self, run_id: str, name: str) -> bytes | None:
+        one = sa.select(artifacts.c.content).where(artifacts.c.run_id == run_id, artifacts.c.name == name)
+        return next((row["content"] for row in self._database.rows(one)), None)
+
+    def with_file(self, name: str, file: str) -> list[str]:
+        """The ids of the target's runs that still have this file, newest first."""
+        return self._ids(name, sa.exists().where(artifacts.c.run_id == runs.c.run_id, artifacts.c.name == file))
+
     def last_good_files(self, name: str) -> dict[str, bytes]:
         """The files of the last verified run that stored any."""
         return next((self.files(run_id) for run_id in self._with_files(name, verified=True)), {})

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.store.database import Database
+from scraper_agent.store.decisions import Decisions
 from scraper_agent.store.location import Location, file_name
 from scraper_agent.store.locks import advisory_lock, file_lock
 from scraper_agent.store.notes import Notes
@@ -46,9 +47,10 @@ class Store:
         self.location, self.read_only = self._database.location, read_only
         self.folder = self.location.folder
         """A folder on this machine, for locks, copies of reports and login sessions."""
-        self.plans = Plans(self._database)
-        self.runs = Runs(self._database)
         self.notes = Notes(self._database)
+        self.decisions = Decisions(self.notes)
+        self.plans = Plans(self._database, self.decisions)
+        self.runs = Runs(self._database)
         self.roster = Roster(self._database)
         self.workers = Workers(self._database)
 

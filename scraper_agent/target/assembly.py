@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.document import read_document
-from scraper_agent.target.entry import PRIVATE_KEYS, Entry, KeyPath, suggestion
+from scraper_agent.target.entry import PRIVATE_KEYS, Entry, KeyPath, error_at, suggestion
 
 MAX_EXTENDS = 16
 
+MAY_USE_PATH: ContextVar[Callable[[Path], bool] | None] = ContextVar("MAY_USE_PATH", default=None)
+"""If set, it is asked about every path that a target names, before any is read."""
 _SECTIONS = ("checks", "limits", "retry", "politeness", "selectors", "detail", "login", "model", "schedule", "sitemap")
 _VARIABLE = re.compile(r"\$\$\{|\$\{(?P<name>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?(?P<end>\}|\Z)")
 
@@ -27,7 +31,10 @@ def assembled(root: Entry, folder: Path) -> tuple[Entry, set[str]]:
 
 def path_in(entry: Entry, text: str, folder: Path) -> Path:
     """Resolves a path against the folder of the file that `entry` came from, or else against `folder`."""
-    return (entry.file.parent if entry.file else folder) / os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
+    path = (entry.file.parent if entry.file else folder) / os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
+    if (may_use := MAY_USE_PATH.get()) and not may_use(path):
+        raise InvalidTarget(error_at(entry.file, entry.line, "this path leaves the served folder. Name one inside it"))
+    return path
 
 
 def read_named(root: Entry, key: str, name: str, folder: Path) -> Entry:

@@ -47,7 +47,11 @@ _PASTE_MISTAKES = {
 def read_document(path: Path) -> Entry:
     """Raises OSError if the file cannot be read, and InvalidTarget for what is in it."""
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
+        return parse_document(file.read(MAX_BYTES + 1), path)
+
+
+def parse_document(data: bytes, path: Path) -> Entry:
+    """The entries that a file with this content would have. Raises InvalidTarget."""
     if len(data) > MAX_BYTES:
         raise InvalidTarget(error_at(path, 0, f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"))
     text = _json_as_yaml(re.sub(r"\r\n?", "\n", decoded(data, path)))

@@ -20,7 +20,7 @@ from scraper_agent.target.credentials import credentials_of
 from scraper_agent.target.cron import with_random_values_drawn
 from scraper_agent.target.destinations import SQLITE, Destination, default_table
 from scraper_agent.target.dialect import BadSchema, subschemas
-from scraper_agent.target.document import read_document
+from scraper_agent.target.document import parse_document, read_document
 from scraper_agent.target.entry import Entry, KeyPath, error_at, suggestion
 from scraper_agent.target.examples import example_addresses, fitted_examples
 from scraper_agent.target.inference import inferred_schema
@@ -40,6 +40,11 @@ def load_target(path: str | Path) -> Target:
     except OSError as error:
         raise InvalidTarget(error_at(None, 0, unreadable_message(path, error))) from None
     return _target(root, path.parent, path.stem)
+
+
+def target_in(content: bytes, path: Path) -> Target:
+    """As `load_target`, for content that has not been written to `path`."""
+    return _target(parse_document(content, path), path.parent, path.stem)
 
 
 def target_from(mapping: Mapping[str, Any], folder: Path | None = None, name: str = "target") -> Target:

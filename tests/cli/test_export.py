@@ -44,7 +44,7 @@ def keep(file, records, held=None):
             spool.add(record, f"https://shop.example/{record['id']}")
         if held is not None:
             spool.hold(f"https://shop.example/{held['id']}")
-        LastRecords(store, target.name).replace_with(spool, Redactor())
+        LastRecords(store, target.name).replace_with(spool, Redactor(), "run")
 
 
 @pytest.fixture

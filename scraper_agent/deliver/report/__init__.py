@@ -7,14 +7,19 @@ from typing import Any
 
 from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.report.case import CASE_FILE, case_of
-from scraper_agent.deliver.report.compose import compose
+from scraper_agent.deliver.report.compose import RECORDS_SHOWN, compose
 from scraper_agent.deliver.report.formats import as_html, as_markdown
-from scraper_agent.deliver.report.pictures import Screenshots
+from scraper_agent.deliver.report.pictures import Screenshots, source_nodes
+from scraper_agent.deliver.spool import json_line
+from scraper_agent.page.lines import common_ancestor
+from scraper_agent.page.plain_html import plain_html
 from scraper_agent.page.redaction import scrub
 
-__all__ = ["REPORT_FILE", "render_report"]
+__all__ = ["PROPOSED_FILE", "REPORT_FILE", "render_report"]
 
 REPORT_FILE = "report.html"
+PROPOSED_FILE = "proposed.jsonl"
+MOST_TEXTS_SHOWN = 400
 UNREDACTED_KEYS = frozenset(
     {"started_at", "taken_at", "pictured_at", "screenshot", "snapshot", "outcome", "kind", "run_id"}
 )
@@ -27,15 +32,31 @@ def render_report(incident: Incident) -> dict[str, bytes]:
     """The files of the report's folder, by name. `REPORT_FILE` needs none of the others."""
     screenshots, fields, secrets = Screenshots(), incident.target.shape.fields, incident.target.secrets
     report = _scrubbed(compose(incident, screenshots).model_dump(mode="json"), secrets)
-    case, snapshots = case_of(incident)
+    case, snapshots = case_of(incident, screenshots)
     other_formats = {"report.json": _json(report), "report.md": as_markdown(report, fields).encode()}
+    if incident.proposal and incident.proposal.best:
+        records = _scrubbed(incident.proposal.best.extraction.records, secrets, frozenset())
+        other_formats[PROPOSED_FILE] = b"".join(map(json_line, records))
     return {
-        REPORT_FILE: as_html(report, fields, screenshots.files, [*other_formats]).encode(),
+        REPORT_FILE: as_html(report, fields, screenshots.files, [*other_formats], _last_good_page(incident)).encode(),
         **other_formats,
         **screenshots.files,
         CASE_FILE: _json(_scrubbed(case.model_dump(mode="json"), secrets)),
         **snapshots,
     }
+
+
+def _last_good_page(incident: Incident) -> str:
+    """The text around the last good records, as HTML, for when no screenshot shows them."""
+    good = incident.last_good
+    if good is None or good.snapshot is None:
+        return ""
+    sources = (row.sources for row in good.sample.rows[:RECORDS_SHOWN])
+    if not (nodes := {node for _, _, node in source_nodes(sources, good.snapshot)}):
+        return ""
+    around = common_ancestor(sorted(nodes, key=lambda node: node.index))
+    around = around.closest("table") or around.parent or around
+    return plain_html(around, lambda node, text: f"<mark>{text}</mark>" if node in nodes else text, MOST_TEXTS_SHOWN)
 
 
 def _scrubbed(value: Any, secrets: tuple[str, ...], unredacted: frozenset[str] = UNREDACTED_KEYS) -> Any:

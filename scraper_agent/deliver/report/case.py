@@ -7,8 +7,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from scraper_agent.deliver.incident import Incident
+from scraper_agent.deliver.report.pictures import Screenshots
 from scraper_agent.page.archive import dump_snapshot
-from scraper_agent.plan import Plan
+from scraper_agent.plan import Plan, Step
 from scraper_agent.target.model import Checks, Target
 from scraper_agent.target.old_scraper import Selectors
 from scraper_agent.target.shape import Record, Shape
@@ -44,6 +45,12 @@ class SavedTrial(BaseModel):
     snapshot: str
     """The name of the snapshot's file."""
     failures: list[Finding]
+    steps: tuple[Step, ...] | None = None
+    """The steps that led to the page. None in a report of version 0.1.0."""
+    address: str | None = None
+    """The address that was opened in place of the page's own."""
+    screenshot: str | None = None
+    """The name of the screenshot's file."""
 
 
 class Case(BaseModel):
@@ -59,16 +66,27 @@ class Case(BaseModel):
     last_count: int | None
     """The number of records in the last verified run."""
     trials: list[SavedTrial]
+    is_detail: bool = False
+    """Whether the page is one that a record links to."""
 
 
-def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
+def case_of(incident: Incident, screenshots: Screenshots) -> tuple[Case, dict[str, bytes]]:
     """The case, and the snapshots' files by name."""
     snapshots, trials = {}, []
     for trial in incident.trials:
         if trial.snapshot:
             name = f"trial-{trial.number}.snapshot.json.gz"
             snapshots[name] = dump_snapshot(trial.snapshot)
-            trials.append(SavedTrial(number=trial.number, snapshot=name, failures=trial.verdict.failures))
+            picture = screenshots.add(f"trial-{trial.number}", trial.screenshot)
+            saved = SavedTrial(
+                number=trial.number,
+                snapshot=name,
+                failures=trial.verdict.failures,
+                steps=trial.plan.steps if trial.plan else trial.steps,
+                address=trial.address,
+                screenshot=picture.file if picture else None,
+            )
+            trials.append(saved)
     if incident.last_good and incident.last_good.snapshot:
         snapshots["last-good.snapshot.json.gz"] = dump_snapshot(incident.last_good.snapshot)
     case = Case(
@@ -79,6 +97,7 @@ def case_of(incident: Incident) -> tuple[Case, dict[str, bytes]]:
         profiles=incident.profiles,
         last_count=incident.last_good.sample.count if incident.last_good else None,
         trials=trials,
+        is_detail=incident.is_detail,
     )
     return case, snapshots
 

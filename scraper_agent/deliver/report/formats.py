@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|~&#@$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
 
 
-def as_html(report: dict[str, Any], fields: tuple[Field, ...], images: dict[str, bytes], beside: list[str]) -> str:
-    """One page that loads nothing and runs no script."""
+def as_html(
+    report: dict[str, Any], fields: tuple[Field, ...], images: dict[str, bytes], beside: list[str], last_good_page: str
+) -> str:
+    """One page that loads nothing and runs no script. `last_good_page` is HTML."""
     style = (files("scraper_agent.deliver") / "templates" / "report.css").read_text(encoding="utf-8")
     page = _environment().get_template("report.html")
     return page.render(
@@ -30,6 +32,7 @@ def as_html(report: dict[str, Any], fields: tuple[Field, ...], images: dict[str,
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         images={name: _data_address(name, image) for name, image in images.items()},
         beside=beside,
+        last_good_page=last_good_page,
         cells=_cells(fields),
     )
 

@@ -59,19 +59,23 @@ class Screenshots:
 
 def marks_of(rows: Iterable[dict[str, list[Source]]], snapshot: Snapshot | None) -> Iterator[Mark]:
     """A mark for each value of these records that is visible on the snapshot's page."""
-    if snapshot is None:
-        return
+    for field, number, node in source_nodes(rows, snapshot) if snapshot else ():
+        if box := visible_box(node):
+            yield Mark(field, number, *(round(measure) for measure in box))
+
+
+def source_nodes(rows: Iterable[dict[str, list[Source]]], snapshot: Snapshot) -> Iterator[tuple[str, int, Node]]:
+    """The field, the record's number and the element of each value that was read on the snapshot's page."""
     nodes = snapshot.page.nodes
     urls = {snapshot.url, *(node.url for node in nodes if node.url)}
     for number, sources in enumerate(rows, 1):
         for field, places in sources.items():
             for place in places:
-                here = place.tree == "page" and place.url in urls and place.node < len(nodes)
-                if here and (box := _box(nodes[place.node])):
-                    yield Mark(field, number, *(round(measure) for measure in box))
+                if place.tree == "page" and place.url in urls and place.node < len(nodes):
+                    yield field, number, nodes[place.node]
 
 
-def _box(node: Node) -> Box | None:
+def visible_box(node: Node) -> Box | None:
     if node.hidden:
         return None
     # A slot, or anything else with `display: contents`, has no box of its own.
