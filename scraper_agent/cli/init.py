@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 import click
 
@@ -19,9 +18,9 @@ from scraper_agent.cli.signals import run_stoppably
 from scraper_agent.cli.terminal import say, say_table
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.init.target_file import SCHEMA_FILE
+from scraper_agent.init.target_file import SCHEMA_FILE, name_for
 from scraper_agent.printable import as_text, counted, printable
-from scraper_agent.target.addresses import checked_url
+from scraper_agent.target.addresses import typed_url
 
 if TYPE_CHECKING:
     from scraper_agent.init.draft import DraftTarget
@@ -60,13 +59,13 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
     from scraper_agent.init.draft import InitFailed, InitOptions, draft_target
 
     url = _address(url)
-    path = Path(file or target or root_option("target") or _file_name(url))
+    path = Path(file or target or root_option("target") or f"{name_for(url)}.yaml")
     printing = str(path) == "-"
     if not printing and not force and (path.exists() or path.is_symlink()):
         raise _exists(path)
     records, showing = _examples(examples)
     init_options = InitOptions(
-        url, Path(_file_name(url)).stem if printing else path.stem, examples=records, showing=showing, **options
+        url, name_for(url) if printing else path.stem, examples=records, showing=showing, **options
     )
     try:
         with progress_display() if sys.stderr.isatty() else nullcontext() as progress:
@@ -84,22 +83,10 @@ def init(url: str, file: str | None, target: str | None, examples: tuple[str, ..
 
 
 def _address(url: str) -> str:
-    url = url.strip()
-    if "://" not in url:
-        url = ("http://" if re.match(r"(?:localhost|127\.|\[::1)", url) else "https://") + url
     try:
-        return checked_url(url)
+        return typed_url(url)
     except ValueError as error:
         raise click.UsageError(f"URL {error}.") from None
-
-
-def _file_name(url: str) -> str:
-    """A default file name, from the site and the last word of the path, such as `example-plans.yaml`."""
-    parts = urlsplit(url)
-    site = next((label for label in (parts.hostname or "").split(".") if label != "www" and label[:1].isalpha()), "")
-    pages = [name for step in parts.path.split("/") if re.search("[a-z]{2}", name := step.lower().split(".")[0])]
-    page = next((name for name in reversed(pages) if name not in ("index", "default")), "")
-    return (re.sub(r"[^a-z0-9]+", "-", f"{site} {page}")[:48].strip("-") or "target") + ".yaml"
 
 
 def _examples(given: tuple[str, ...]) -> tuple[list[dict[str, Any]], tuple[str, ...]]:

@@ -80,8 +80,13 @@ def rollback(args: TargetArgs, version: int | None) -> None:
     from scraper_agent.cli.lookup import open_for_writing
 
     with open_for_writing(args) as (store, name):
+        was_waiting = name in store.plans.proposed()
         before, after = store.plans.current(name), store.plans.rollback(name, version)
+    if before and before.version == after.version:
+        return say(f"That is the same as plan {after.version}, which is in force. Nothing has changed.")
     _say_adopted(name, before, after)
+    dropped = " The repair that waited for approval was dropped." * was_waiting
+    return say(f"The plan that it replaces returns only with approval.{dropped}")
 
 
 @plan.command()

@@ -27,6 +27,7 @@ COMMANDS = {
     "lessons": "lessons",
     "pause": "serve",
     "login": "login",
+    "mcp": "assistants",
     "plan": "plans",
     "rename": "rename",
     "reproduce": "runs",

@@ -59,6 +59,7 @@ def _number(name: str, default: float, least: float, metavar: str, text: str) ->
     help="The console's port. Default: 8470.",
 )
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name by which the console may be reached.")
+@click.option("--allow-write", is_flag=True, help="Let the console add and edit target files. See docs/security.md.")
 @click.option("--model", metavar="NAME", help="A model to call on when the built-in repairs are stuck or in doubt.")
 @_number("--jobs", 4, 1, "N", "Runs at once on each worker.")
 @_number("--drain", 25.0, 0, "SECONDS", "How long runs may go on after SIGTERM.")
@@ -93,7 +94,8 @@ def serve(folder: Path, host: str, port: int | None, allow_host: tuple[str, ...]
             open_listener(host, port) as listener,
             Worker(WorkerOptions(folder.absolute(), state, *limits, given["model"])) as worker,
         ):
-            app = create_app(worker.store, worker.fleet, token=token, hosts=(host, *allow_host))
+            writing = {key: given[key] for key in ("allow_write", "model")}
+            app = create_app(worker.store, worker.fleet, token=token, hosts=(host, *allow_host), **writing)
             with serving(app, listener), worker.working():
                 address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
                 logger.info("Serving {} with the state {}. The console is at {}", folder, worker.store.label, address)

@@ -40,12 +40,19 @@ def status(args: TargetArgs, check: bool, as_json: bool) -> int:
 
 
 def _say_statuses(targets: list[TargetStatus], workers: int) -> None:
-    from scraper_agent.console.phrases import headline, next_step, relative
+    from scraper_agent.console.phrases import headline, next_step, relative, state_name
 
     need_attention = [each for each in targets if each.needs_you]
     say(headline(len(need_attention)) + "\n", "red" if need_attention else "green", bold=True)
     rows = [
-        (each.name, each.state, each.records, each.plan_version, relative(each.last_run_at) or None, next_step(each))
+        (
+            each.name,
+            state_name(each.state),
+            each.records,
+            each.plan_version,
+            relative(each.last_run_at) or None,
+            next_step(each),
+        )
         for each in targets
     ]
     say_table(["Target", "State", "Records", "Plan", "Last run", "Next run"], rows, status=1)

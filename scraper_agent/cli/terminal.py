@@ -23,8 +23,9 @@ STATUS_COLOURS = {
     "invalid": "red",
     "unavailable": "yellow",
     "busy": "yellow",
-    "approval": "yellow",
-    "broken": "red",
+    "needs approval": "yellow",
+    "broken file": "red",
+    "file gone": "red",
 }
 UNLIMITED = 10_000
 

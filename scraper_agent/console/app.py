@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from http import HTTPStatus
 from importlib.metadata import version
@@ -13,16 +14,17 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from scraper_agent.console import api, login, pages
+from scraper_agent.console import api, data_pages, file_pages, login, pages, pointing_pages
 from scraper_agent.console.access import AccessControl
-from scraper_agent.console.rendering import page
+from scraper_agent.console.rendering import SIGNED_IN, page
 from scraper_agent.errors import InvalidTarget, ScraperError
 from scraper_agent.fleet.control import METRICS_TYPE, Fleet
 from scraper_agent.store import Busy, Store
+from scraper_agent.workbench.target_files import NotAllowed, TargetFiles
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-cache, private",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -30,9 +32,17 @@ HEADERS = {
 }
 
 
-def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: Iterable[str] = ()) -> FastAPI:
+def create_app(
+    store: Store,
+    fleet: Fleet,
+    *,
+    token: str | None = None,
+    hosts: Iterable[str] = (),
+    allow_write: bool = False,
+    model: str | None = None,
+) -> FastAPI:
     """Builds the console. `token` comes from `access.token_for`. `hosts` are the names allowed besides loopback."""
-    access = AccessControl(token, hosts)
+    access, files = AccessControl(token, hosts), TargetFiles(store, fleet.folder, may_write=allow_write)
     # FastAPI's own documentation pages load their scripts from elsewhere.
     app = FastAPI(
         title="scraper-agent",
@@ -44,6 +54,7 @@ def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: I
 
     @app.middleware("http")
     async def guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
+        SIGNED_IN.set(access.requires_token and access.is_authorised({}, request.cookies))
         response = _refusal(access, request) or await proceed(request)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
@@ -61,7 +72,14 @@ def create_app(store: Store, fleet: Fleet, *, token: str | None = None, hosts: I
         """For Prometheus."""
         return Response(fleet.metrics(), media_type=METRICS_TYPE)
 
-    for routes in (api.router(store, fleet), pages.router(store, fleet), *([login.router(access)] if token else [])):
+    for routes in (
+        api.router(store, fleet),
+        pages.router(store, fleet, may_write=files.may_write),
+        data_pages.router(store, fleet),
+        pointing_pages.router(store, fleet, files, model),
+        file_pages.router(store, fleet, files),
+        login.router(access) if token else login.without_token(),
+    ):
         app.include_router(routes)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     for kind in (HTTPException, RequestValidationError, ScraperError):
@@ -77,7 +95,7 @@ def _refusal(access: AccessControl, request: Request) -> Response | None:
     if request.method not in ("GET", "HEAD") and access.is_cross_site(request.headers):
         return _problem(request, 403, "Another site sent this request, so it was refused.")
     if (
-        path in ("/healthz", "/login")
+        path in ("/healthz", "/login", "/logout")
         or path.startswith("/static/")
         or access.is_authorised(request.headers, request.cookies)
     ):
@@ -85,9 +103,17 @@ def _refusal(access: AccessControl, request: Request) -> Response | None:
     if _is_api_request(request):
         response = _problem(request, 401, "Send the token, as `Authorization: Bearer TOKEN`.")
     else:
-        response = page("login.html", 401, next=quote(path) if request.method == "GET" else "/", wrong=False)
+        response = page("login.html", 401, next=_way_back(request), wrong=False)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def _way_back(request: Request) -> str:
+    """The page to return to after signing in: the one that was asked for, or whose button was pressed."""
+    if request.method != "GET":
+        return re.sub(r"^https?://[^/]*", "", request.headers.get("referer", "/"))
+    query = request.scope["query_string"].decode("latin-1")
+    return quote(request.scope["path"]) + f"?{query}" * bool(query)
 
 
 def _error_response(request: Request, error: Exception) -> Response:
@@ -97,6 +123,8 @@ def _error_response(request: Request, error: Exception) -> Response:
         return response
     if isinstance(error, RequestValidationError):
         return _problem(request, 400, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors()))
+    if isinstance(error, NotAllowed):
+        return _problem(request, 403, str(error))
     return _problem(request, 409 if isinstance(error, InvalidTarget | Busy) else 503, str(error))
 
 

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qs
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from scraper_agent.console.access import SESSION_SECONDS, AccessControl
+from scraper_agent.console.forms import read_form
 from scraper_agent.console.rendering import page
 
 LONGEST_FORM = 8192
-OWN_PATH = re.compile(r"/(?:(?:targets|runs)/[\w%./~-]+)?", re.ASCII)
+OWN_PATH = re.compile(r"/(?:[a-z][\w%./~-]*)?(?:\?[\w%.~=&+,-]*)?", re.ASCII)
 
 
 def router(access: AccessControl) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
 
+    @routes.get("/login")
+    def form(request: Request, next: str = "/") -> Response:
+        if access.is_authorised(request.headers, request.cookies):
+            return RedirectResponse(_own(next), 303)
+        return page("login.html", next=_own(next), wrong=False)
+
+    @routes.post("/logout")
+    def logout() -> Response:
+        response = RedirectResponse("/login", 303)
+        response.delete_cookie(access.cookie)
+        return response
+
     @routes.post("/login")
     async def login(request: Request) -> Response:
-        form = await _form(request)
-        back = form["next"] if OWN_PATH.fullmatch(form.get("next", "")) else "/"
+        form = await read_form(request, LONGEST_FORM)
+        back = _own(form.get("next", ""))
         if not access.is_token(form.get("token", "")):
             return page("login.html", 401, next=back, wrong=True)
         response = RedirectResponse(back, 303)
@@ -34,9 +46,13 @@ def router(access: AccessControl) -> APIRouter:
     return routes
 
 
-async def _form(request: Request) -> dict[str, str]:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > LONGEST_FORM:
-            raise HTTPException(413, "That is too long to be a token.")
-    return {name: values[0] for name, values in parse_qs(body.decode(errors="replace")).items()}
+def _own(path: str) -> str:
+    return path if OWN_PATH.fullmatch(path) and not path.startswith("/log") else "/"
+
+
+def without_token() -> APIRouter:
+    """For a browser that comes from a console that had one."""
+    routes = APIRouter(include_in_schema=False)
+    for path in ("/login", "/logout"):
+        routes.add_api_route(path, lambda: RedirectResponse("/", 303), methods=["GET", "POST"])
+    return routes

@@ -1,11 +1,14 @@
-"""A target's recent runs, laid out as bars and as a grid of field coverage."""
+"""A target's recent runs, laid out as bars and as a grid of field coverage, and a record's numbers as lines."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from scraper_agent.console.target_detail import RunView
+from scraper_agent.target.shape import Field, Record
 
 FEWEST_SLOTS = 12
 
@@ -47,6 +50,32 @@ def plot_of(runs: list[RunView]) -> Plot:
     ]
     latest = next((run.coverage for run in runs if run.coverage), {})
     return Plot(top, bars[::-1], {name: latest.get(name) for run in runs for name in run.coverage})
+
+
+@dataclass(frozen=True)
+class Line:
+    """One number's history. Positions are percentages, from the top left."""
+
+    field: str
+    low: float
+    high: float
+    points: list[tuple[float, float, datetime, float]]
+    """Each with its time and its value."""
+
+
+def lines_of(fields: Sequence[Field], history: Sequence[tuple[datetime, Record]]) -> list[Line]:
+    """A line for each field that holds numbers. `history` is given oldest first."""
+    start, lines = history[0][0], []
+    span = (history[-1][0] - start).total_seconds()
+    for field in fields:
+        known = [(time, value) for time, record in history if type(value := field.of(record)) in (int, float)]
+        if known:
+            low, high = min(value for _, value in known), max(value for _, value in known)
+            xs = (100 * (time - start).total_seconds() / span if span > 0 else 100 for time, _ in known)
+            ys = (100 * (high - value) / (high - low) if high > low else 50 for _, value in known)
+            points = [(round(x, 2), round(y, 2), *one) for x, y, one in zip(xs, ys, known, strict=True)]
+            lines.append(Line(field.name, low, high, points))
+    return lines
 
 
 def _round_up(count: int) -> int:

@@ -34,7 +34,7 @@ def export_records(store: Store, name: str, file_format: ExportFormat, target: T
 
     if file_format == "jsonl":
         return lines()
-    columns = _columns(columns_of(target) if target else [], (one.record for one in last))
+    columns = columns_with_extras(columns_of(target) if target else [], (one.record for one in last))
     if file_format == "csv":
         return FORMATS[".csv"](lines, columns)
     from scraper_agent.deliver.workbook import workbook
@@ -42,7 +42,7 @@ def export_records(store: Store, name: str, file_format: ExportFormat, target: T
     return workbook((one.record for one in last), columns)
 
 
-def _columns(declared: list[Field], records: Iterable[Record]) -> list[Field]:
+def columns_with_extras(declared: list[Field], records: Iterable[Record]) -> list[Field]:
     """The declared columns, and then any others that the records have, as when the target was edited after the run."""
     columns = {column.path: column for column in declared}
     for record in records:

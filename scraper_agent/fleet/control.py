@@ -12,7 +12,7 @@ from tenacity import Retrying, retry_if_result
 
 from scraper_agent.deliver.stats import new_run_id
 from scraper_agent.errors import InvalidTarget, MachineError
-from scraper_agent.fleet.timetable import describe_schedule
+from scraper_agent.fleet.timetable import describe_schedule, schedule_in_words
 from scraper_agent.store import Store
 from scraper_agent.store.roster import RosterEntry
 from scraper_agent.store.workers import WorkerStatus
@@ -37,6 +37,7 @@ class ServedTarget:
     paused: bool
     activity: Literal["idle", "queued", "running"]
     worker: str | None
+    schedule_in_words: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Fleet:
         self, store: Store, folder: Path | None = None, worker_problem: Callable[[], str | None] | None = None
     ) -> None:
         """`worker_problem` returns what is wrong with this process's own worker, or None."""
-        self._store, self._folder, self._worker_problem = store, folder, worker_problem
+        self._store, self.folder, self._worker_problem = store, folder, worker_problem
 
     def targets(self) -> list[ServedTarget]:
         return [_served(entry) for entry in self._store.roster.all()]
@@ -66,13 +67,13 @@ class Fleet:
         entry = self._store.roster.get(name)
         return _served(entry) if entry else None
 
+    def file_of(self, name: str) -> Path | None:
+        served = self.get(name)
+        return self.folder / Path(served.file).name if served and self.folder else self._store.file_of(name)
+
     def load(self, name: str) -> Target:
         """Loads the target from its file. Raises InvalidTarget."""
-        entry = self._store.roster.get(name)
-        file = (
-            self._folder / Path(entry.listing.file).name if entry and self._folder else self._store.targets().get(name)
-        )
-        if file is None:
+        if (file := self.file_of(name)) is None:
             raise InvalidTarget(f"{name!r} has no target file here.")
         return load_target(file)
 
@@ -133,6 +134,7 @@ def _served(entry: RosterEntry) -> ServedTarget:
         paused=entry.paused,
         activity="queued" if entry.phase == "due" else entry.phase,
         worker=entry.worker,
+        schedule_in_words=schedule_in_words(listing.schedule),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -47,6 +48,30 @@ def describe_schedule(schedule: ScheduleSettings | None) -> str | None:
         return f"{schedule['cron']} ({schedule['timezone']})"
     size, unit = next(((n, u) for n, u in ((86_400, "d"), (3600, "h"), (60, "m")) if seconds % n == 0), (1, "s"))
     return f"every {seconds / size:g}{unit}"
+
+
+def schedule_in_words(schedule: ScheduleSettings | None) -> str | None:
+    """As in "Every 15 minutes" or "At 06:00, Monday through Friday (UTC)"."""
+    if schedule is None:
+        return None
+    if not (seconds := schedule["every"]):
+        return _cron_in_words(schedule["cron"], schedule["timezone"])
+    units = ((86_400, "day"), (3600, "hour"), (60, "minute"))
+    size, unit = next(((size, unit) for size, unit in units if seconds % size == 0), (1, "second"))
+    return f"Every {unit}" if seconds == size else f"Every {seconds / size:g} {unit}s"
+
+
+@cache
+def _cron_in_words(line: str, zone: str) -> str:
+    from cron_descriptor import FormatError, Options, get_description
+
+    try:
+        words = get_description(line, Options(use_24hour_time_format=True, locale_code="en_US"))
+    except FormatError:
+        words = line
+    _, hour, *days = line.split()
+    daily = " every day" if hour.isdecimal() and days == ["*"] * 3 else ""
+    return words if [hour, *days] == ["*"] * 4 else f"{words}{daily} ({zone})"
 
 
 def _next_cron(line: str, zone: ZoneInfo, now: datetime) -> datetime:

@@ -68,6 +68,8 @@ class DraftTarget:
     records: list[Record]
     """The records that the dry run gave."""
     fields: list[str]
+    keys: dict[str, Any]
+    """What the text says."""
 
 
 class InitFailed(ScraperError):
@@ -188,7 +190,7 @@ class _Drafter:
         if not summary.verified:
             return summary
         fields = list((schema.get("items", schema)["properties"]) if schema else records[0])
-        return DraftTarget(file.read_text(encoding="utf-8"), records, fields)
+        return DraftTarget(file.read_text(encoding="utf-8"), records, fields, keys)
 
     def _report_progress(self, progress: Progress) -> None:
         if self.progress and progress.phase != "publishing":

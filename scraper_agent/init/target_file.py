@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 from scraper_agent.printable import printable
 
@@ -23,14 +24,26 @@ _NOTES = {
 }
 
 
+def name_for(url: str) -> str:
+    """A default name, from the site and the last word of the path, such as `example-plans`."""
+    parts = urlsplit(url)
+    site = next((label for label in (parts.hostname or "").split(".") if label != "www" and label[:1].isalpha()), "")
+    pages = [name for step in parts.path.split("/") if re.search("[a-z]{2}", name := step.lower().split(".")[0])]
+    page = next((name for name in reversed(pages) if name not in ("index", "default")), "")
+    return re.sub(r"[^a-z0-9]+", "-", f"{site} {page}")[:48].strip("-") or "target"
+
+
 def target_file_text(keys: Mapping[str, Any], name: str) -> str:
     """YAML for the keys that have a value, followed by the usual next settings as comments."""
     lines = [f"# yaml-language-server: $schema={SCHEMA_FILE}", f"url: {_flow(keys['url'])}"]
     for key, note in _NOTES.items():
         if keys.get(key):
             lines += ["", *(f"# {line}" for line in note.split("\n")), *_entry(key, keys[key], "")]
+    settings = [key for key, value in keys.items() if value and key not in ("url", *_NOTES)]
+    lines += [""] * bool(settings) + [f"{key}: {_flow(keys[key])}" for key in settings]
+    suggestions = [(setting, why) for setting, why in _suggestions(keys, name) if setting.split(":")[0] not in settings]
     lines += ["", "# Settings that you may want next. Remove the # to use one."]
-    lines += [f"# {setting:<40}  # {why}" for setting, why in _suggestions(keys, name)]
+    lines += [f"# {setting:<40}  # {why}" for setting, why in suggestions]
     return "\n".join(lines) + "\n"
 
 

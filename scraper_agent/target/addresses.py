@@ -31,6 +31,14 @@ def checked_url(url: str) -> str:
     return url
 
 
+def typed_url(text: str) -> str:
+    """As `checked_url`, for an address that may have been typed without its scheme."""
+    text = text.strip()
+    if "://" not in text:
+        text = ("http://" if re.match(r"(?:localhost|127\.|\[::1)", text) else "https://") + text
+    return checked_url(text)
+
+
 def checked_host(host: str) -> str:
     """The host in lower case. Raises ValueError with the fix."""
     host = host.strip().lower()

@@ -10,14 +10,10 @@ from scraper_agent.errors import InvalidTarget
 from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.store.roster import ServedFile
+from tests.console.screens import press
 
 TOKEN = "a-token-for-the-tests"
 ODD_NAME = "<i>a/b</i> ü?"
-expect.set_options(timeout=30_000)
-
-
-def press(page, label):
-    page.get_by_role("button", name=label, exact=True).click()
 
 
 def test_the_front_page_leads_with_what_needs_a_person_and_keeps_up(console, page):

@@ -1,10 +1,5 @@
 """`SSL_CERT_FILE` and the proxy variables apply to the browser and to plain HTTP alike."""
 
-import os
-import shutil
-import ssl
-import subprocess
-import sys
 from base64 import b64encode
 
 import pytest
@@ -12,6 +7,7 @@ import pytest
 import scraper_agent
 from scraper_agent.errors import MachineError
 from scraper_agent.fetch.connection import Connection
+from tests.certificates import server_tls
 from tests.raw_server import RawServer, raw_reply
 
 PAGE = raw_reply("<!doctype html><ul><li><b>Oak</b> <i>240</i><li><b>Ash</b> <i>255</i></ul>")
@@ -33,21 +29,7 @@ def run(tmp_path, monkeypatch):
 @pytest.fixture
 def private_site(tmp_path):
     """An HTTPS server whose certificate is for 127.0.0.1, from the authority in ca.pem."""
-    if not shutil.which("openssl") or sys.platform != "linux":
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("it needs Linux, and the openssl program")
-
-    def issue(name, *options):
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
-        command = ["openssl", "req", "-x509", *key, "-days", "2", "-subj", f"/CN={name}", "-out", f"{name}.pem"]
-        subprocess.run([*command, *options], cwd=tmp_path, check=True, capture_output=True)
-
-    for name in ("ca", "other"):
-        issue(name, "-addext", "keyUsage=keyCertSign")
-    leaf = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
-    issue("site", "-CA", "ca.pem", "-CAkey", "ca.key", *leaf)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "site.pem", tmp_path / "site.key")
-    with RawServer(tls=tls) as server:
+    with RawServer(tls=server_tls(tmp_path)) as server:
         server.replies["/"] = PAGE
         yield server
 

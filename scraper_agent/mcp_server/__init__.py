@@ -1,0 +1,1 @@
+"""The MCP server of `scrape mcp`. Its tools call the functions behind the console."""
