@@ -69,7 +69,7 @@ def main() -> None:
         asyncio.run(live_through(Path(folder), {name: stack.enter_context(serve(name)) for name in STORIES}))
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
-        command = [sys.executable, "-m", "scraper_agent", "serve", folder, "--port", str(port)]
+        command = [sys.executable, "-m", "scraper_agent", "serve", folder, "--port", str(port), "--allow-write"]
         console = stack.enter_context(subprocess.Popen(command))
         stack.callback(console.terminate)
         wait_for_targets(console, address := f"http://127.0.0.1:{port}")

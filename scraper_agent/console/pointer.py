@@ -50,6 +50,14 @@ class Pointer:
         """The address of this page with other picks."""
         return self.address_of(self.purpose, self.identifier, self.picks.but(**changes))
 
+    def marking(self, change: Literal["dropped", "optional"]) -> str:
+        """The address at which `field` is dropped or optional. What was picked for it no longer counts."""
+        assert self.field is not None
+        names = [*getattr(self.picks, change), self.field.name]
+        return self.address_of(
+            self.purpose, self.identifier, self.picks.without(self.field.name).but(**{change: names})
+        )
+
     def label(self, name: str) -> str:
         return self.picks.renamed.get(name, name)
 

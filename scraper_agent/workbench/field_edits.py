@@ -22,8 +22,10 @@ def with_fields_changed(
     text: str, target: Target, optional: Collection[str], dropped: Collection[str], *, is_list: bool
 ) -> str:
     """A schema that is inferred, inherited or in another file is first written out in this one."""
+    yaml, written = YAML(), StringIO()
+    yaml.preserve_quotes, yaml.width = True, 4096
     try:
-        document, indent, offset = load_yaml_guess_indent(text, preserve_quotes=True)
+        document, indent, offset = load_yaml_guess_indent(text, yaml=yaml)
     except YAMLError:
         raise InvalidTarget(UNEDITABLE) from None
     if not isinstance(_record_schema(document.get("schema")).get("properties"), dict):
@@ -36,8 +38,6 @@ def with_fields_changed(
             _loosen(_record_schema(document["schema"]), field, is_dropped=field.name in dropped)
         if field.name in dropped:
             _drop_mentions(document, field)
-    yaml, written = YAML(), StringIO()
-    yaml.preserve_quotes, yaml.width = True, 4096
     yaml.indent(mapping=2, sequence=max(indent or 2, (offset or 0) + 2), offset=offset or 0)
     yaml.dump(document, written)
     return written.getvalue()

@@ -66,6 +66,10 @@ class Picks(BaseModel):
         last = {name: one for name, one in last.items() if name != field} | {field: pick}
         return self.but(examples=[*earlier, last], field=None)
 
+    def without(self, field: str) -> Picks:
+        examples = [{name: one for name, one in example.items() if name != field} for example in self.examples]
+        return self.but(examples=examples, field=None)
+
     @property
     def latest(self) -> dict[str, Pick]:
         return self.examples[-1] if self.examples else {}

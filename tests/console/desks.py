@@ -32,8 +32,8 @@ def first(records=DESKS):
 
 def two_prices(records=DEARER):
     """Nothing tells the price from the other figure, so a person must."""
-    card = '<section class="k"><h3>{name}</h3><p class="a">${0}</p><p class="b">${price}</p></section>'
-    return document("".join(card.format(one["price"] - 9, **one) for one in records))
+    card = '<section class="k"><h3>{name}</h3><p class="a">${price}</p><p class="b">${0}</p></section>'
+    return document("".join(card.format(one["price"] + 9, **one) for one in records))
 
 
 def table(records):

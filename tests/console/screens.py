@@ -41,11 +41,11 @@ def _axe():
 
 def audit(page):
     """Nothing is clipped, no backtick shows, and axe-core finds nothing serious in either theme."""
-    assert page.evaluate(CLIPPED) == []
-    assert "`" not in page.locator("body").inner_text()
+    assert not (clipped := page.evaluate(CLIPPED)), clipped
+    assert "`" not in (text := page.locator("body").inner_text()), text
     page.evaluate(_axe() + "; null")
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         found = page.evaluate("axe.run({iframes: false, preload: false, resultTypes: ['violations']})")["violations"]
         serious = [one for one in found if one["impact"] in ("serious", "critical")]
-        assert [(one["id"], one["nodes"][0]["html"]) for one in serious] == [], scheme
+        assert not serious, (scheme, [(one["id"], one["nodes"][0]["html"]) for one in serious])

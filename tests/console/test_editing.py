@@ -67,7 +67,7 @@ def test_a_change_made_elsewhere_is_not_overwritten(start):
         "output: ~/out.db",
         "output: link/out.csv",
         "extends: ../base.yaml",
-        "for_each: ../terms.csv",
+        "for_each: ../terms.csv\nsteps: [{click: '{term}'}]",
         "login: {storage_state: ../session.json}",
     ],
 )

@@ -54,10 +54,13 @@ def test_a_click_on_the_saved_page_fixes_a_target(served, page, size):
     screens.audit(page)
     assert [frame.evaluate("window.origin") for frame in page.frames[1:] if "/saved/" in frame.url] == ["null"]
 
+    point_at(page, "$401")
+    assert rows(page)[0] == ["Oak desk", "331"]
+    page.go_back()
     if size == "phone":
         point_at(page, "$392")
     else:
-        saved_page(page).get_by_role("link", name="$383").focus()
+        saved_page(page).get_by_role("link", name="Pine desk").focus()
         with page.expect_navigation():
             page.keyboard.press("Tab")
             page.keyboard.press("Enter")
