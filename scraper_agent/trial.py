@@ -71,8 +71,8 @@ class Trial:
     """Controls that did nothing, or led to another page without the data."""
     taken: list[Action] = field(default_factory=list)
     """The actions that were carried out. Repeating one is no new correction."""
-    steps: tuple[Step, ...] = ()
-    """The steps that lead to `snapshot`, for a trial that has no `plan`."""
+    steps: tuple[Step, ...] | None = None
+    """The steps that led to `snapshot`. They count if there is no `plan`, or if one of its steps failed."""
     address: str | None = None
     """The address that it opened in place of the page's own."""
     conclusive: bool = False

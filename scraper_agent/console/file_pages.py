@@ -11,10 +11,10 @@ from fastapi.responses import RedirectResponse
 from scraper_agent.console.forms import Form
 from scraper_agent.console.pages import known_target
 from scraper_agent.console.rendering import page, target_path
-from scraper_agent.errors import InvalidTarget
+from scraper_agent.errors import InvalidTarget, ScraperError
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.page.redaction import scrub
-from scraper_agent.store import Busy, Store
+from scraper_agent.store import Store
 from scraper_agent.workbench.masking import SHORTEST_SEARCHED, unmasked
 from scraper_agent.workbench.target_files import CHANGED_ELSEWHERE, OpenFile, TargetFiles, plain_lines
 
@@ -29,7 +29,14 @@ def router(store: Store, fleet: Fleet, files: TargetFiles) -> APIRouter:
         return files.open(path)
 
     def editor(
-        name: str, file: OpenFile, text: str, version: str, code: int = 200, *, is_checked: bool = False
+        name: str,
+        file: OpenFile,
+        text: str,
+        version: str,
+        code: int = 200,
+        *,
+        is_checked: bool = False,
+        refusal: str = "",
     ) -> Response:
         is_stale, problem = version != file.version, ""
         try:
@@ -45,7 +52,7 @@ def router(store: Store, fleet: Fleet, files: TargetFiles) -> APIRouter:
             text=text,
             version=file.version if not is_stale else version,
             conflict=CHANGED_ELSEWHERE.format(file.path.name) if is_stale else "",
-            mistakes=_by_line(problem, file.path),
+            mistakes=_by_line(problem or refusal, file.path),
             is_checked=is_checked,
         )
 
@@ -61,8 +68,8 @@ def router(store: Store, fleet: Fleet, files: TargetFiles) -> APIRouter:
             return editor(name, file, text, version, 200 if version == file.version else 409, is_checked=True)
         try:
             target = files.replace(file, unmasked(text, file.secrets))
-        except (InvalidTarget, Busy):
-            return editor(name, opened(name), text, version, 409)
+        except ScraperError as refusal:
+            return editor(name, file, text, version, 409, refusal=str(refusal))
         files.serve_now(target)
         return RedirectResponse(f"{target_path(target.name)}?done=edit", 303)
 

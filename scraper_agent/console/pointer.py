@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
 
-from scraper_agent.console.saved_page import View, has_picture
+from scraper_agent.console.saved_page import has_picture
 from scraper_agent.deliver.report.pictures import source_nodes
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import as_text
@@ -64,9 +64,10 @@ class Pointer:
     @cached_property
     def field(self) -> Field | None:
         """The field that a click is for: the one that was chosen, or else the first that needs one."""
-        fields = {field.name: field for field in self.preview.fields if field.kind != "object"}
+        fields = {field.name: field for field in self.preview.fields}
         wanted = [name for name in self.unsettled if name not in self.picks.latest]
-        order = [self.picks.field, *wanted, *reversed(self.picks.latest), *fields]
+        not_found = [name for name in self.picks.latest if name in self.preview.search.missing_fields]
+        order = [self.picks.field, *not_found, *wanted, *reversed(self.picks.latest), *fields]
         return next((fields[name] for name in order if name in fields), None)
 
     @cached_property
@@ -76,6 +77,12 @@ class Pointer:
             read = {name for record in self.preview.records for name in record}
             return [field.name for field in self.preview.fields if self.label(field.name) not in read]
         return [name for name in self.preview.unsettled if name not in self.picks.optional]
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether a field is in doubt, and has not been pointed at."""
+        doubted = {doubt.field for doubt in self.preview.search.best.doubts} if self.preview.search.best else set()
+        return any(name in doubted and name not in self.picks.latest for name in self.unsettled)
 
     @property
     def state(self) -> str:
@@ -109,11 +116,13 @@ class Pointer:
     def has_picture(self) -> bool:
         return has_picture(self.preview.page)
 
-    def frame(self, view: View) -> str:
+    @property
+    def frame(self) -> str:
         """The saved page's address. It opens at the last pick, or else at the first value that is read."""
         best = self.preview.search.best
         rows = (row.sources for row in best.extraction.rows) if best and self.preview.may_be_saved else ()
-        read = [node.index for _, _, node in source_nodes(rows, self.preview.page.snapshot)][:MOST_HIGHLIGHTS]
+        sources = source_nodes(rows, self.preview.page.snapshot)
+        read = [node.index for name, _, node in sources if name not in self.unsettled][:MOST_HIGHLIGHTS]
         places = [*reversed([pick for pick in self.picks.latest.values() if isinstance(pick, int)]), *read]
-        path = f"/saved/{self.purpose}/{quote(self.identifier, safe='')}/{self.state or 'e30'}/{view}"
+        path = f"/saved/{self.purpose}/{quote(self.identifier, safe='')}/{self.state or 'e30'}/{self.picks.view}"
         return f"{path}?read={','.join(map(str, read))}" + "".join(f"#n{place}" for place in places[:1])

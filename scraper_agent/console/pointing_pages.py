@@ -12,6 +12,7 @@ from scraper_agent.console.pages import known_run
 from scraper_agent.console.pointer import Pointer, Purpose, typed_picks
 from scraper_agent.console.rendering import page, target_path
 from scraper_agent.console.saved_page import POLICY, View, saved_page_html
+from scraper_agent.deliver.last_records import LastRecords
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.init.discovery.learnable import escape_variables
@@ -45,6 +46,8 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
             code,
             name=run.target,
             pointer=Pointer("fix", run_id, picks, fix.preview),
+            earlier=next((one.record for one in LastRecords(store, run.target)), None),
+            why=(run.summary.get("failure") or {}).get("message") if fix.escalation.case.failure == "check" else "",
             trials=fix.escalation.trials,
             trial=fix.escalation.trial(picks.trial),
             is_served=fleet.get(run.target) is not None,
@@ -83,19 +86,21 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
     def new_page(template: str, visit_id: str, picks: Picks, form: dict[str, str], refusal: str = "") -> Response:
         files.require_writing()
         visit = Visit(store, visit_id)
-        try:
-            new = visit.draft(picks)
-        except InvalidTarget as mistake:  # the newest name is at fault
-            added, renamed = (dict([*one.items()][:-1]) for one in (picks.added, picks.renamed))
-            picks = picks.but(added=added) if picks.field in picks.added else picks.but(renamed=renamed)
-            new, refusal = visit.draft(picks), str(mistake)
+        new = visit.draft(picks)
         pointer = Pointer("new", visit_id, picks, new.preview)
         form = form or {"name": name_for(new.preview.page.snapshot.url), "schedule": "0 6 * * *", "output": "csv"}
-        return page(template, 409 if refusal else 200, pointer=pointer, many=new.many, form=form, refusal=refusal)
+        return page(
+            template, 409 if refusal else 200, pointer=pointer, many=new.many, earlier=None, form=form, refusal=refusal
+        )
 
     @routes.get("/new/{visit_id}")
-    def choose_fields(visit_id: str, picks: Given, step: Literal["fields", "settings"] = "fields") -> Response:
-        return new_page("new.html" if step == "fields" else "settings.html", visit_id, picks, {})
+    def choose_fields(
+        visit_id: str, given: Given, picks: str = "", step: Literal["fields", "settings"] = "fields"
+    ) -> Response:
+        try:
+            return new_page("new.html" if step == "fields" else "settings.html", visit_id, given, {})
+        except InvalidTarget as mistake:  # in a name that has just been typed
+            return new_page("new.html", visit_id, Picks.decode(picks), {}, str(mistake))
 
     @routes.post("/new/{visit_id}")
     def save_new(visit_id: str, picks: Given, form: Form) -> Response:

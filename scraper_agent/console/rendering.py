@@ -75,7 +75,7 @@ def _prose(message: str, fields: Iterable[str] = ()) -> Markup:
     text = printable(message).replace("`scrape approve`", "approval")
     parts = text.split("`") if text.count("`") % 2 == 0 else [text.replace("`", "")]
     names = "|".join(map(re.escape, sorted(fields, key=len, reverse=True))) or "(?!)"
-    opening = re.compile(rf"(?:^|(?<=[.;:] )|(?<=looks like )|(?<= no )|(?<=field ))({names})(?![\w-])")
+    opening = re.compile(rf"(?:^|(?<=[.;:] )|(?<=looks like )|(?<= no )|(?<=their )|(?<=field ))({names})(?![\w-])")
     pieces: list[str] = []
     for place, part in enumerate(parts):
         for inner, piece in enumerate([part] if place % 2 else opening.split(part)):

@@ -161,12 +161,14 @@ class Crawler:
 
     async def _scrape_details(self, first: PageScraper, later: PageScraper, first_page: Trial) -> None:
         plan, target = self.working_plan.detail, detail_page_target(self.target)
-        scraper = replace(
-            later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None, is_detail=True
-        )
+        scraper = replace(later, target=target, working_plan=plan, last_run=LastRun({}), learning=plan.plan is None)
         on_page = partial(self._count_page, plan)
         details = DetailCrawler(self.target, scraper, self._checkpoint, self.readings, self.sampler, on_page, self.held)
-        await details.crawl(first_page, first.scrape)
+        try:
+            await details.crawl(first_page, first.scrape)
+        except Escalation as escalation:
+            escalation.is_detail |= escalation.url not in self.target.urls
+            raise
 
     @contextmanager
     def _resumable(self) -> Iterator[None]:

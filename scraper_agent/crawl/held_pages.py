@@ -81,6 +81,7 @@ class HeldPages:
         logger.warning("Held: {}", one_line(redactor.text(failure.message)))
         if self.reported is None or _urgency(failure) > _urgency(self.reported):
             failure.proposed = self._plan.final(whole=False) if failure.proposal else None
+            failure.is_detail = role == "detail pages"
             self.reported = failure
 
 

@@ -74,7 +74,6 @@ class PageScraper:
     learning: bool
     linked: bool = False
     """Whether the pages are reached by links from the target's addresses. A plan does not store their addresses."""
-    is_detail: bool = False
     fixed_request: PageRequest | None = None
     """Opened in place of a page's address, for a page that can only be reached by pressing a pager."""
     failed_repairs: FailedRepairs = field(default_factory=FailedRepairs)
@@ -104,9 +103,6 @@ class PageScraper:
             return trial
         except (Blocked, Gone) as error:
             raise from_fetch_error(error, url, trials) from None
-        except Escalation as escalation:
-            escalation.is_detail = self.is_detail
-            raise
         finally:
             self.stats.count(trials)
 
@@ -173,7 +169,11 @@ class PageScraper:
     def _hold_if_rejected(self, trials: list[Trial], repair: Trial | None = None) -> None:
         """Raises Escalation if a person has rejected the repair, which is the last trial unless it is given."""
         repair = repair or trials[-1]
-        if not self.learning and self.working_plan.changed and self.rejections.covers(self.target.shape, repair):
+        if (
+            not self.learning
+            and self.working_plan.changed
+            and self.rejections.covers(self.target.shape, repair, self.working_plan.moved)
+        ):
             raise Escalation(
                 "approval", f"The plan fails on {repair.url}. {REJECTED_BEFORE}.", repair.url, trials, repair
             )

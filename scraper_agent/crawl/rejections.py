@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from scraper_agent.extract.records import extract
@@ -20,8 +20,11 @@ class Rejections:
     def __init__(self, store: Store, name: str, in_force: Plan | None) -> None:
         self._store, self._name, self._in_force = store, name, in_force
 
-    def covers(self, shape: Shape, trial: Trial) -> bool:
-        """Whether a rejected template reads the trial's records. A repair may spell the same thing in another way."""
+    def covers(self, shape: Shape, trial: Trial, moved: Mapping[str, str]) -> bool:
+        """Whether a rejected plan has the same new address, or reads the trial's records however it spells that."""
+        new_moves = moved.items() - (self._in_force.moved.items() if self._in_force else ())
+        if any(new_moves & plan.moved.items() for plan in self._plans):
+            return True
         known, names = list(_layouts(self._in_force)), {field.name for field in shape.fields}
         templates = (one.template for plan in self._plans for one in _layouts(plan) if one not in known)
         return any(

@@ -78,6 +78,10 @@ class Replay:
             settled = await tab.settle(lambda seen: self._more_than(len(first), seen), SHORT_LIST_WAIT)
         trial = await self.verify(settled.snapshot)
         trial.turns = turns
+        if missed:  # each turn took one step, and the last one failed
+            trial.steps = tuple(step for step in self.plan.steps if step.action != "wait" or step.element)[
+                : len(turns) - 1
+            ]
         trial.verdict.findings[:0] = missed
         return trial
 

@@ -47,7 +47,8 @@ class LastRecords:
         """Call it once that run is stored."""
         lines = map(json_line, _redacted(spool, redactor)) if redactor.is_active else spool.traced_lines()
         content = packed(chain(lines, self.compared_with(spool, redactor).held_lines()))
-        replaced = self._note if self._note and self._note.value != content else None
+        changes = self.compared_with(spool, redactor).changes() if self._note and self._note.value != content else ()
+        replaced = self._note if any(change.kind != "held" for change in changes) else None
         EarlierRecords(self._store, self._name).update(replaced, run_id)
         self._store.notes.put(KIND, self._name, "", content, version=VERSION)
 

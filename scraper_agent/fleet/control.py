@@ -61,11 +61,11 @@ class Fleet:
         self._store, self.folder, self._worker_problem = store, folder, worker_problem
 
     def targets(self) -> list[ServedTarget]:
-        return [_served(entry) for entry in self._store.roster.all()]
+        return [served_target(entry) for entry in self._store.roster.all()]
 
     def get(self, name: str) -> ServedTarget | None:
         entry = self._store.roster.get(name)
-        return _served(entry) if entry else None
+        return served_target(entry) if entry else None
 
     def file_of(self, name: str) -> Path | None:
         served = self.get(name)
@@ -123,7 +123,7 @@ class Fleet:
         return exposition(self._store)
 
 
-def _served(entry: RosterEntry) -> ServedTarget:
+def served_target(entry: RosterEntry) -> ServedTarget:
     listing = entry.listing
     return ServedTarget(
         name=listing.name,

@@ -169,7 +169,7 @@ class _Actor:
             trial.verdict = _failure_verdict(now.search, out_of_steps=not self.state.steps_left)
         trial.dead_ends += [] if trial.passes_checks else self._ineffective_controls()
         left_at = None if trial.passes_checks else self._left_page_at()
-        trial.steps = steps_of(self.state.observations[:left_at])
+        trial.steps = None if trial.plan and left_at is None else steps_of(self.state.observations[:left_at])
         if left_at is not None:
             self._rewind(left_at)
             return

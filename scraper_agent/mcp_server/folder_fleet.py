@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from scraper_agent.errors import InvalidTarget
-from scraper_agent.fleet.control import Fleet, ServedTarget
-from scraper_agent.fleet.folder import is_target_file
+from scraper_agent.fleet.control import Fleet, ServedTarget, served_target
+from scraper_agent.fleet.folder import is_target_file, listing_of
+from scraper_agent.store.roster import RosterEntry, ServedFile
 from scraper_agent.target.load import load_target
 
 
@@ -26,7 +27,7 @@ class FolderFleet(Fleet):
 
 def _unlisted(path: Path) -> ServedTarget:
     try:
-        name, problem = load_target(path).name, None
+        listing = listing_of(load_target(path), path.name)
     except InvalidTarget as mistake:
-        name, problem = path.stem, str(mistake)
-    return ServedTarget(name, path.name, problem, None, None, False, "idle", None)
+        listing = ServedFile(path.stem, path.name, str(mistake))
+    return served_target(RosterEntry(listing, False, None, "idle", None, 0, None))

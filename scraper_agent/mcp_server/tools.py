@@ -158,10 +158,10 @@ def _records(page: RecordPage, keys: set[str], **facts: Any) -> Reply:
     return paged(views, page.offset, page.total, at=page.at and page.at.isoformat(), **facts)
 
 
-def _flattened(example: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | list[str]]]:
+def _flattened(example: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | list[Any]]]:
     """The values as texts, by their fields' dotted names."""
     for name, value in example.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")
         elif value not in (None, "", []):
-            yield prefix + name, list(map(as_text, value)) if isinstance(value, list) else as_text(value)
+            yield prefix + name, value if isinstance(value, list) else as_text(value)

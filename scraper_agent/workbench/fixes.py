@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.layout import Layout
 from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.deliver.plan_diff import plan_id
 from scraper_agent.deliver.report.case import CASE_FILE, Case, SavedTrial
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.extract.records import extract
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.induce.search import search_page
 from scraper_agent.page.archive import load_snapshot
@@ -86,6 +88,20 @@ class Fix:
         if not self.preview.may_be_saved:
             raise InvalidTarget(" ".join(["These records fail the target's checks.", *self.preview.problems[:3]]))
 
+    def _is_corrected(self, layout: Layout) -> bool:
+        """Whether a layout reads, for a field that was pointed at, what the person has just said that it is not."""
+        shape, picked = (
+            replace(self.target.shape, fields=tuple(self.preview.fields)),
+            {name for one in self.picks.examples for name in one},
+        )
+        old = extract(shape, layout.template, self.preview.page.snapshot).records
+        values = (
+            ([*map(field.of, old)], [*map(field.of, self.preview.records)])
+            for field in shape.fields
+            if field.name in picked
+        )
+        return any(value is not None and value not in new for read, new in values for value in read)
+
     def _propose(self, store: Store) -> str:
         case, target, saved = self.escalation.case, self.target, self.escalation.trial(self.picks.trial)
         part = self.plan.detail if case.is_detail else self.plan
@@ -97,6 +113,7 @@ class Fix:
         trial.snapshot, trial.verdict = snapshot, reading.verdict
         if any(self.picks.examples):  # as with any new example, what was known of the fields no longer counts
             part.layouts, old = [one for one in part.layouts if one.template != reading.template], None
+            part.layouts = [one for one in part.layouts if not self._is_corrected(one)]
         part.adopt(trial, old)
         has_moved = saved.address or any(doubt.kind == "redirect" for doubt in reading.doubts)
         if has_moved and case.url in target.urls and BLANK not in snapshot.url:
@@ -117,6 +134,9 @@ def try_fix(store: Store, fleet: Fleet, files: TargetFiles, run: StoredRun, pick
         stored = None  # the run was learning afresh
     if case.is_detail and stored is None:
         raise InvalidTarget("The list has no plan yet. Give its detail fields in the `examples` of the target file.")
+    may_be_detail = case.failure == "budget" or case.trials[0].steps is None
+    if target.detail and may_be_detail and not case.is_detail and case.url not in case.contract.urls:
+        raise InvalidTarget("This run did not note whether its page is a list or a detail page. Run the target again.")
     if picks.optional or picks.dropped:
         files.require_writing()
         assert target.path is not None
@@ -124,17 +144,22 @@ def try_fix(store: Store, fleet: Fleet, files: TargetFiles, run: StoredRun, pick
         old = files.open(target.path)
         edit = old, with_fields_changed(old.text, target, picks.optional, picks.dropped, is_list=is_list)
         target = files.check(old.path, edit[1], old)
+    if target.sitemap:
+        target = target.model_copy(update={"urls": case.contract.urls})
     listed, details = list_page_target(target), detail_page_target(target)
-    plan = WorkingPlan(listed, stored, Redactor(target.redact, target.secrets), details)
+    redactor = Redactor(target.redact, target.secrets)
+    plan = WorkingPlan(listed, stored, redactor, details)
     part = details if case.is_detail else listed if case.url in target.urls else later_page_target(listed)
     layout = next(iter((plan.detail if case.is_detail else plan).replayed()), None)
-    known = search_page(_task(part, case.url, layout), page.snapshot)
-    search = taught(_shaped_as(part, layout), page, case.url, picks, known)
+    last_run = LastRun(
+        {} if case.is_detail else store.runs.last_good_files(run.target), (), stored.version if stored else None
+    )
+    task = last_run.add_history(PageTask(_shaped_as(part, layout), case.url, case.url), redactor)
+    known = search_page(
+        replace(task, template=layout.template, profile=layout.profile) if layout else task, page.snapshot
+    )
+    search = taught(task, page, picks, known)
     return Fix(escalation, picks, target, edit, plan, Preview(page, part.shape.fields, search))
-
-
-def _task(target: Target, url: str, layout: Layout | None) -> PageTask:
-    return PageTask(target, url, url, layout.template, layout.profile) if layout else PageTask(target, url, url)
 
 
 def _shaped_as(target: Target, layout: Layout | None) -> Target:

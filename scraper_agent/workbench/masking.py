@@ -9,14 +9,18 @@ from contextlib import suppress
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.target.addresses import credentials_in, is_credential_name
 from scraper_agent.target.entry import NAMED_BY_USERS
+from scraper_agent.target.model import TargetFile
 
-SECRET_KEYS = ("headers", "cookies", "proxy", "browser", "notify", "password")
+SECRET_KEYS = ("headers", "cookies", "proxy", "browser", "notify", "password", "login", "fill")
 """Everything under these keys is masked."""
+_KNOWN_KEYS = {"schema", *TargetFile.model_fields}
 SHORTEST_SEARCHED = 4
 PLACEHOLDER = re.compile(r"<secret-(\d{1,6})>")
 _LINE = re.compile(r"(?P<indent>[ \t]*(?:#+ ?)?[ \t]*(?:- +)*)(?:(?P<key>[^:#{\[\n]{1,80}):(?: +|$))?(?P<value>.*)")
 _INNER_KEY = re.compile(r"([\w-]+)[\"']?\s*:\s*(?!//)")
 _VARIABLE = re.compile(r"""["']?(?:Bearer )?\$\{\w+\}["']?(?:\s+#.*)?|[|>][-+]?""")
+_SERVICE = re.compile(r"\b(?!https?:|sqlite:|postgres)[a-z][\w+.-]*://([^\s\"']+)", re.I)
+_QUERY = re.compile(r"[?&]\w*passw\w*=([^\s\"'&]+)", re.I)
 _ACCOUNT = re.compile(r"://[^\s/:@]*:(\S+)@")
 
 Span = tuple[int, int]
@@ -24,8 +28,9 @@ Span = tuple[int, int]
 
 def masked(text: str, known: Iterable[str] | None) -> tuple[str, list[str]]:
     """The text with placeholders, and what each stands for. `known` is None if the file does not load."""
-    spans = [*_by_key(text, masks_anchors=known is None), *(found.span() for found in PLACEHOLDER.finditer(text))]
-    spans += [found.span(1) for found in _ACCOUNT.finditer(text) if not _VARIABLE.fullmatch(found[1])]
+    spans = [*_by_key(text, is_broken=known is None), *(found.span() for found in PLACEHOLDER.finditer(text))]
+    parts = (found for pattern in (_ACCOUNT, _SERVICE, _QUERY) for found in pattern.finditer(text))
+    spans += [found.span(1) for found in parts if not _VARIABLE.fullmatch(found[1])]
     searched = {*(known or ())}
     for url in re.findall(r"\w+://[^\s\"']+", text):
         with suppress(ValueError):
@@ -51,28 +56,32 @@ def unmasked(text: str, secrets: list[str]) -> str:
     return PLACEHOLDER.sub(secret, text)
 
 
-def _by_key(text: str, *, masks_anchors: bool) -> Iterator[Span]:
-    """The values under keys that hold secrets, also in lines that are commented out."""
+def _by_key(text: str, *, is_broken: bool) -> Iterator[Span]:
+    """The values under keys that hold secrets, also in lines that are commented out.
+
+    In a broken file, an unknown key may be a misspelt or misplaced one of those.
+    """
     section, secret_indent, offset = "", None, 0
     for line in text.split("\n"):
         parts, start = _LINE.match(line), offset
         assert parts is not None
         offset += len(line) + 1
         indent, key = len(re.sub("#+ ?", "", parts["indent"])), (parts["key"] or "").strip("\"' ")
-        is_prose = "#" in parts["indent"] and not key and not indent
-        if not line.strip() or is_prose:
+        is_comment = "#" in parts["indent"]
+        if not line.strip() or (is_comment and not key and not indent):
             continue
-        if key and not indent and "#" not in parts["indent"]:
+        if key and not indent and not is_comment:
             section = key
         is_inside = secret_indent is not None and indent > secret_indent
-        if not is_inside and "#" not in parts["indent"]:
+        if not is_inside and not is_comment:
             secret_indent = None
-        is_field = section in NAMED_BY_USERS and indent > 0
-        if not is_inside and not is_field and (_is_secret(key) or (masks_anchors and key.startswith("x-"))):
+        is_field = section in NAMED_BY_USERS and indent > 0 and not is_comment and not is_broken
+        is_unknown = is_broken and key and not indent and not is_comment and key not in _KNOWN_KEYS
+        if not is_inside and (is_unknown or (not is_field and _is_secret(key))):
             is_inside, secret_indent = True, indent
         inner = (found.end() for found in _INNER_KEY.finditer(line, parts.start("value")) if _is_secret(found[1]))
         first = parts.start("value") if is_inside else None if is_field else next(inner, None)
-        if first is not None and (value := line[first:].rstrip()) and not _VARIABLE.fullmatch(value):
+        if first is not None and key != "url" and (value := line[first:].rstrip()) and not _VARIABLE.fullmatch(value):
             yield start + first, start + first + len(value)
 
 

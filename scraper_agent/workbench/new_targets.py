@@ -117,7 +117,7 @@ class Visit:
         lenient = RecordGuess(many, tuple(_guess(field, field.name, []) for field in wanted)).schema()
         lenient.get("items", lenient)["required"] = [field.name for field in wanted[:1]]
         target = target_from(self._with(schema=lenient))
-        search = taught(target, self.page, target.urls[0], picks, known)
+        search = taught(PageTask(target, target.urls[0], target.urls[0]), self.page, picks, known)
         if search.best is None or not search.best.verdict.passed:
             return NewTarget({}, Preview(self.page, fields, search), many)
         records = search.best.extraction.records

@@ -22,13 +22,12 @@ from scraper_agent.page.urls import link_in
 from scraper_agent.page.words import plain
 from scraper_agent.target.entry import Entry
 from scraper_agent.target.examples import fitted_examples
-from scraper_agent.target.model import Target
 from scraper_agent.target.parts import pick_fields
 from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.candidate import Candidate, Search
 from scraper_agent.verify.task import PageTask
 
-Pick = int | str | list[str]
+Pick = int | str | list[Any]
 """The index of the element that was clicked, or what was typed."""
 
 
@@ -45,7 +44,7 @@ class Picks(BaseModel):
     """The trial whose page is shown."""
     field: str | None = None
     """The field that the next click is for."""
-    view: Literal["picture", "text"] | None = None
+    view: Literal["picture", "text"] = "picture"
 
     @classmethod
     def decode(cls, text: str) -> Picks:
@@ -116,21 +115,21 @@ class Preview:
         return [field.name for field in self.fields if not _is_settled(field, self.search.best)]
 
 
-def taught(target: Target, page: SavedPage, url: str, picks: Picks, known: Search) -> Search:
+def taught(task: PageTask, page: SavedPage, picks: Picks, known: Search) -> Search:
     """The search that the picks teach, or `known` if there are none.
 
     `known` is the best reading without them. It fills in the fields of a record that were not pointed at.
     """
-    fields, snapshot = target.shape.fields, page.snapshot
+    target, fields, snapshot = task.target, task.target.shape.fields, page.snapshot
     try:
         examples = [example for one in picks.examples if (example := _example(fields, snapshot, one, known.best))]
         if not examples:
             return known
         examples = fitted_examples(Entry.of({"examples": examples}), target.shape)
     except InvalidTarget as mistake:
-        return replace(known, candidates=[], notes=[str(mistake)])
+        return replace(known, candidates=[], notes=[str(mistake)], missing_fields=[*picks.latest][-1:])
     teaching = target.model_copy(update={"examples": examples, "selectors": None})
-    return search_page(PageTask(teaching, url, url), snapshot)
+    return search_page(replace(task, target=teaching), snapshot)
 
 
 def value_of(snapshot: Snapshot, field: Field, pick: Pick) -> Any:
@@ -139,6 +138,8 @@ def value_of(snapshot: Snapshot, field: Field, pick: Pick) -> Any:
         return [item.strip() for item in pick.split("|")]
     if not isinstance(pick, int):
         return pick
+    if field.kind == "object":
+        raise InvalidTarget(f"{field.name}: a list of objects cannot be pointed at. Give an example in the file")
     node = node_at(snapshot, pick)
     if not field.many:
         return _read(snapshot, field, node)
@@ -177,7 +178,9 @@ def _row_of(snapshot: Snapshot, picks: list[Pick], known: Candidate) -> Row | No
     def holds(row: Row, pick: Pick) -> bool:
         if isinstance(pick, int):
             return any(node.contains(node_at(snapshot, pick)) for node in row.nodes)
-        return plain(pick if isinstance(pick, str) else "".join(pick[:1])) in plain(" ".join(n.text for n in row.nodes))
+        return plain(pick if isinstance(pick, str) else "".join(map(str, pick[:1]))) in plain(
+            " ".join(n.text for n in row.nodes)
+        )
 
     rows = known.extraction.rows
     if known.template.records is not None:

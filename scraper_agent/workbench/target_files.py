@@ -16,8 +16,10 @@ from scraper_agent.errors import InvalidTarget, ScraperError
 from scraper_agent.fleet.folder import listing_of
 from scraper_agent.fleet.timetable import first_run
 from scraper_agent.store import Store
-from scraper_agent.target.assembly import MAY_USE_PATH, unreadable_message
+from scraper_agent.target.assembly import MAY_USE_PATH, path_in, unreadable_message
+from scraper_agent.target.destinations import SQLITE
 from scraper_agent.target.document import decoded
+from scraper_agent.target.entry import Entry
 from scraper_agent.target.load import target_in
 from scraper_agent.target.model import Target
 from scraper_agent.workbench.masking import masked
@@ -76,6 +78,9 @@ class TargetFiles:
 
         with _checking_paths(note), suppress(InvalidTarget):
             target = target_in(content, path)
+        if target is None:  # loading stopped early, so any word of the file may be a path that it names
+            words = (word.removeprefix(SQLITE) for word in re.findall(r"[^\s\0\"'\[\]{},]+", text))
+            named |= {os.path.realpath(path_in(Entry(None, path), word, path.parent)) for word in words}
         newline, text = "\r\n" if "\r\n" in text else "\n", plain_lines(text)
         shown, secrets = masked(text, target.secrets if target else None)
         version = hashlib.sha256(f"{status.st_mtime_ns} {status.st_ino} {shown}".encode()).hexdigest()[:24]
@@ -87,7 +92,7 @@ class TargetFiles:
         with _checking_paths(lambda other: self._is_inside(other) or os.path.realpath(other) in known):
             target = target_in(text.encode(), path)
         check_addresses(target)
-        if old and old.target and target.name != old.target.name:
+        if old and (name := self._name_with_history(old)) and target.name != name:
             raise InvalidTarget("A new `name` would leave the target's history behind. Use `scrape rename`.")
         return target
 
@@ -106,8 +111,12 @@ class TargetFiles:
         path = self.require_writing() / f"{name}.yaml"
         if not FILE_STEM.fullmatch(name):
             raise InvalidTarget("A name starts with a letter or a digit, and has only those, dots, - and _.")
-        if os.path.lexists(path) or self._store.roster.get(name) or name in self._store.targets():
+        if os.path.lexists(path) or self._store.roster.get(name):
             raise InvalidTarget(f"There is a target called {name!r} already. Choose another name.")
+        if name in self._store.targets():
+            raise InvalidTarget(
+                f"The state has the history of a {name!r}. Choose another name, or use `scrape forget`."
+            )
         return path
 
     def create(self, name: str, text: str) -> Target:
@@ -123,6 +132,12 @@ class TargetFiles:
         known = self._store.roster.get(target.name)
         if known is None or known.listing.file == listing.file:
             self._store.roster.add_file(listing, first_run(listing.schedule, self._store.roster.now()))
+
+    def _name_with_history(self, file: OpenFile) -> str | None:
+        """The name under which this file has run, if it has."""
+        served = (one.listing.name for one in self._store.roster.all() if one.listing.file == file.path.name)
+        name = next(served, file.target.name if file.target else None)
+        return name if name and self._store.plans.versions(name) else None
 
     def _is_inside(self, path: Path) -> bool:
         if self._folder is None or "\0" in str(path):

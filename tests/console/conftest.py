@@ -18,6 +18,9 @@ from scraper_agent.runner.entry import execute
 from scraper_agent.runner.options import RunOptions
 from scraper_agent.store import Store
 from scraper_agent.store.roster import ServedFile
+from tests.paging.warm import warm
+
+__all__ = ["warm"]
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt;"
 MARKED = Site(

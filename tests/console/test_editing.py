@@ -6,9 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from scraper_agent.target.load import target_in
+from scraper_agent.workbench.field_edits import with_fields_changed
 from scraper_agent.workbench.masking import masked, unmasked
 from scraper_agent.workbench.picks import Picks
-from tests.console import screens
+from tests.console import desks, screens
 from tests.console.screens import EACH_SIZE, SIZES, press
 
 SECRETS = """login: {url: "http://127.0.0.1:8000/in", username: ada, password: hunter2-one}  # the shared account
@@ -103,16 +105,48 @@ def test_writing_needs_the_flag(console):
     "text",
     [
         SECRETS + "url: [",
-        "login:\n  password: |\n    hunter2\n\n    hunter2\n  username: visible",
-        "login:\n  username: visible\n  password: !hunter2\n",
+        "login:\n  password: |\n    hunter2\n\n    hunter2\n  url: http://visible.test",
+        "login:\n  pasword: !hunter2\ngoal: visible",
+        "examples:\n  - {name: visible}\n# login:\n#   password: hunter2\n# slack://hunter2/hunter2",
+        "notfy: tgram://1:hunter2/42\nsteps:\n  - fill: {PIN: hunter2}\noutput: postgresql://visible/d?password=hunter2",
         '{\n  "url": "http://visible.test/?token=hunter2-seven",\n  "cookies": {\n    "id": "hunter2"\n  }\n}',
         "x-shared: &word hunter2-six\nkey: [visible]\ngoal: <secret-1>",
         "steps:\n  - fill:\n      Password: hunter2\n  - click: visible",
         "# notify:\n#   - slack://hunter2\noutput: postgresql://visible:hunter2@db/shop",
-        "notify: ${VISIBLE}\nexamples:\n  - {token: visible}",
+        "notify: ${VISIBLE}\nexamples:\n  - {name: visible}",
     ],
 )
 def test_secrets_are_masked_even_in_a_broken_file(text, known):
     shown, secrets = masked(text, known)
     assert "hunter2" not in shown and shown.lower().count("visible") == text.lower().count("visible")
     assert (unmasked(shown, secrets), shown.count("\n")) == (text, text.count("\n"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "examples:\n  - name: Oak\n    price: 2\n# Ask Ann\ngoal: +49\n",
+            "examples:\n  - name: Oak\n# Ask Ann\ngoal: +49\n",
+        ),
+        ("examples:\n- price: 2\n  name: 2024-02-30  # odd\n", "examples:\n- name: 2024-02-30  # odd\n"),
+        ("examples: [{price: 2, name: TRUE}, {name: Ash, price: 3}]\n", "examples: [{name: TRUE}, {name: Ash}]\n"),
+        (desks.SCHEMA, desks.SCHEMA.replace(", price", "").replace("      price: {type: number}\n", "")),
+    ],
+)
+def test_dropping_a_field_changes_nothing_else(tmp_path, before, after):
+    text, path = f"url: http://127.0.0.1/\n{before}", tmp_path / "desks.yaml"
+    edited = with_fields_changed(text, target_in(text.encode(), path), [], ["price"], is_list=True)
+    assert edited.endswith(f"url: http://127.0.0.1/\n{after}")
+    assert [field.name for field in target_in(edited.encode(), path).shape.fields] == ["name"]
+
+
+def test_a_broken_file_that_names_a_path_outside_can_be_mended(start):
+    console = start(allow_write=True)
+    file = console.folder / "pricing.yaml"
+    file.write_text(file.read_text() + "output: ../out.csv\nshedule: every 1h\n")
+    form = opened(console)
+    assert console.http.post(
+        "/edit/pricing", data=form | {"text": form["text"].replace("shedule", "schedule")}
+    ).is_redirect
+    assert file.read_text().endswith("output: ../out.csv\nschedule: every 1h\n")

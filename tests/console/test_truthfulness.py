@@ -11,13 +11,12 @@ from scraper_agent.fleet.timetable import schedule_in_words
 from scraper_agent.store.roster import ServedFile
 from tests.console import desks, screens
 from tests.console.screens import press
-from tests.paging.warm import warm  # noqa: F401
 from tests.raw_server import RawServer
 
 TOKEN = "a-token-for-the-tests"
 
 
-def test_a_rollback_is_noted_for_good_and_the_plan_that_it_replaced_needs_approval(console, page, warm):  # noqa: F811
+def test_a_rollback_is_noted_for_good_and_the_plan_that_it_replaced_needs_approval(console, page, warm):
     with RawServer() as site:
         file = desks.write_target(console.folder, "desks", site.origin, "fetch: http\n")
         for site.replies["/desks"] in (desks.first(), desks.table(desks.DESKS)):
@@ -39,7 +38,7 @@ def test_a_rollback_is_noted_for_good_and_the_plan_that_it_replaced_needs_approv
         assert (warm(file).status, console.store.plans.latest_version("desks")) == ("ok", 4)
 
 
-def test_a_report_shows_the_page_that_the_last_good_records_came_from(warm, tmp_path, page):  # noqa: F811
+def test_a_report_shows_the_page_that_the_last_good_records_came_from(warm, tmp_path, page):
     with RawServer() as site:
         file = desks.write_target(tmp_path, "desks", site.origin)
         for site.replies["/desks"] in (desks.first(), desks.first(), desks.first(desks.DEARER), desks.no_prices()):
@@ -70,7 +69,7 @@ def test_the_page_updates_around_the_focus_and_says_when_it_does_not(console, pa
     expect(page.locator("#said")).to_contain_text("A run was asked for")
 
 
-def test_a_target_whose_file_is_gone_can_be_dismissed(console, page, warm):  # noqa: F811
+def test_a_target_whose_file_is_gone_can_be_dismissed(console, page, warm):
     with RawServer() as site:
         site.replies["/desks"] = desks.no_prices()
         file = desks.write_target(console.folder, "desks", site.origin, "fetch: http\n")

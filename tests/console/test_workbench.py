@@ -50,14 +50,16 @@ def test_a_click_on_the_saved_page_fixes_a_target(served, page, size):
     page.goto(served.url)
     screens.audit(page)
     page.locator(".needy article", has_text=name).get_by_role("link", name="Fix it").click()
-    expect(page.locator("#fields")).to_contain_text("Click the price")
+    expect(page.locator("#fields")).to_contain_text("value for price")
     screens.audit(page)
     assert [frame.evaluate("window.origin") for frame in page.frames[1:] if "/saved/" in frame.url] == ["null"]
 
+    expect(page.get_by_role("button", name="Accept this guess")).to_be_visible()
     point_at(page, "$401")
     assert rows(page)[0] == ["Oak desk", "331"]
     page.go_back()
     if size == "phone":
+        press(page, "Text only")
         point_at(page, "$392")
     else:
         saved_page(page).get_by_role("link", name="Pine desk").focus()
@@ -86,7 +88,7 @@ def test_a_field_is_gone_or_optional(served, page, button, schema):
     page.get_by_text("Type the value instead").click()
     page.get_by_label("The value of price").fill("999")
     press(page, "Use it")
-    expect(page.locator("#result")).to_contain_text("No records yet")
+    expect(page.locator("#result")).to_contain_text("No verified records yet")
     press(page, button)
     press(page, "Save and run")
     wait_until_well(page)

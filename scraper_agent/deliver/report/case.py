@@ -82,7 +82,7 @@ def case_of(incident: Incident, screenshots: Screenshots) -> tuple[Case, dict[st
                 number=trial.number,
                 snapshot=name,
                 failures=trial.verdict.failures,
-                steps=trial.plan.steps if trial.plan else trial.steps,
+                steps=trial.plan.steps if trial.plan and trial.steps is None else trial.steps or (),
                 address=trial.address,
                 screenshot=picture.file if picture else None,
             )
