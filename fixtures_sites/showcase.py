@@ -1,6 +1,7 @@
 """The console over real runs of the local sites: `python -m fixtures_sites.showcase [PICTURE.png]`.
 
-Given a file, it saves a picture of the front page there. Otherwise it serves until Ctrl-C.
+Given a file, it saves a picture of the front page there, and beside it `fixing.png`.
+Otherwise it serves until Ctrl-C.
 """
 
 from __future__ import annotations
@@ -62,6 +63,13 @@ def photograph(address: str, picture: str) -> None:
         page = playwright.chromium.launch(**launch_options()).new_page(viewport={"width": 1040, "height": 600})
         page.goto(address)
         page.screenshot(path=picture, full_page=True)
+        page.set_viewport_size({"width": 1280, "height": 760})
+        page.goto(f"{address}/targets/shop")
+        page.get_by_role("link", name="Point at the page").click()
+        page.locator("#fields").get_by_role("link", name="price").click()
+        with page.expect_navigation():
+            page.locator("iframe").content_frame.get_by_role("link", name="2.190,00").first.click()
+        page.screenshot(path=Path(picture).with_name("fixing.png"))
 
 
 def main() -> None:

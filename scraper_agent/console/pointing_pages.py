@@ -48,6 +48,7 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
             pointer=Pointer("fix", run_id, picks, fix.preview),
             earlier=next((one.record for one in LastRecords(store, run.target)), None),
             why=(run.summary.get("failure") or {}).get("message") if fix.escalation.case.failure == "check" else "",
+            usual_count=fix.usual_count,
             trials=fix.escalation.trials,
             trial=fix.escalation.trial(picks.trial),
             is_served=fleet.get(run.target) is not None,
@@ -90,7 +91,14 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
         pointer = Pointer("new", visit_id, picks, new.preview)
         form = form or {"name": name_for(new.preview.page.snapshot.url), "schedule": "0 6 * * *", "output": "csv"}
         return page(
-            template, 409 if refusal else 200, pointer=pointer, many=new.many, earlier=None, form=form, refusal=refusal
+            template,
+            409 if refusal else 200,
+            pointer=pointer,
+            many=new.many,
+            earlier=None,
+            usual_count=None,
+            form=form,
+            refusal=refusal,
         )
 
     @routes.get("/new/{visit_id}")

@@ -129,7 +129,7 @@ class FolderWatcher:
             target = load_target(self.path / file)
             _check(target, file)
             if target.schedule and not any(place.path or place.database for place in target.destinations):
-                logger.warning("{} has no `output`, so only a sample of its records will be kept", file)
+                logger.warning("{} has no `output`, so only its latest records will be kept", file)
             return _LoadedFile(stamp, listing_of(target, file), time.monotonic(), _for_alerts(target))
         except Exception as error:  # even a bug in loading one file must not stop the others
             problem = str(error) if isinstance(error, InvalidTarget) else f"{file}: unreadable ({type(error).__name__})"

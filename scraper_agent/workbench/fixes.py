@@ -64,6 +64,8 @@ class Fix:
     """The file and its new text, if fields change."""
     plan: WorkingPlan
     preview: Preview
+    usual_count: int | None
+    """How many records the page had in the last verified run, if that is known."""
 
     def propose(self, store: Store) -> str:
         """Stores the plan for a person to approve, and returns its id. Raises InvalidTarget or Busy."""
@@ -159,7 +161,8 @@ def try_fix(store: Store, fleet: Fleet, files: TargetFiles, run: StoredRun, pick
         replace(task, template=layout.template, profile=layout.profile) if layout else task, page.snapshot
     )
     search = taught(task, page, picks, known)
-    return Fix(escalation, picks, target, edit, plan, Preview(page, part.shape.fields, search))
+    usual_count = last_run.count if len(target.urls) == 1 and target.pages == 1 else None
+    return Fix(escalation, picks, target, edit, plan, Preview(page, part.shape.fields, search), usual_count)
 
 
 def _shaped_as(target: Target, layout: Layout | None) -> Target:

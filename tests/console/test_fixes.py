@@ -37,7 +37,7 @@ def job(raw, warm, tmp_path):
 
 
 def both_prices(records, badge=""):
-    card = '<li class="card"><a href="/desk">{name}</a> <span class="price">${price}</span> <b class="now">${0}</b>{1}</li>'
+    card = '<li class=card><a href="/desk">{name}</a> <span class=price>${price}</span> <b class=now>${0}</b>{1}</li>'
     return desks.document(f"<ul>{''.join(card.format(one['price'] - 20, badge, **one) for one in records)}</ul>")
 
 
@@ -97,6 +97,22 @@ def test_a_fix_leaves_out_the_step_that_failed(job, raw):
     job.run()
     job.save(job.fix(price="392"))
     assert job.run().records == DEARER
+
+
+def test_a_yes_or_no_and_a_list_are_clicked(job, raw):
+    def show(card):
+        stock = ["In stock", "Sold out"]
+        cards = (card.format(stock[n % 2], f"<u>wood {n}</u> <u>size {n}</u>", **one) for n, one in enumerate(DESKS))
+        raw.replies["/"] = desks.document("".join(cards))
+
+    show("<div class=card><b>{name}</b> <i class=stock>{0}</i> <p class=tags>{1}</p></div>")
+    job.write(url=raw.origin, examples=[{"name": "Oak desk", "in_stock": True, "tags": ["wood 0", "size 0"]}])
+    before = job.run().records
+    show("<section><h3>{name}</h3><p>{1}</p><small>{0}</small></section>")
+    job.run()
+    index = {node.own_text: node.index for node in reversed(job.fix().preview.page.snapshot.page.nodes)}
+    fix = job.fix(name=index["Ash desk"], in_stock=index["Sold out"], tags=index["size 1"])
+    assert len(before) == 5 and fix.preview.records == before
 
 
 def test_a_move_that_was_rolled_back_needs_approval(job, raw):
