@@ -14,8 +14,8 @@ from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 from scraper_agent.workbench.records import ChangePage, RecordPage, TargetRecords
 
-Offset = Annotated[int, Query(ge=0)]
-Limit = Annotated[int, Query(ge=1, le=1000)]
+QueryOffset = Annotated[int, Query(ge=0)]
+QueryLimit = Annotated[int, Query(ge=1, le=1000)]
 
 
 def router(store: Store, fleet: Fleet) -> APIRouter:
@@ -37,17 +37,17 @@ def router(store: Store, fleet: Fleet) -> APIRouter:
         return act(store, fleet, known_target(store, fleet, name).name, action, id, to)
 
     @routes.get("/records/{name:path}")
-    def records(name: str, q: str = "", offset: Offset = 0, limit: Limit = 100) -> RecordPage:
+    def records(name: str, q: str = "", offset: QueryOffset = 0, limit: QueryLimit = 100) -> RecordPage:
         """The last verified records that have each word of `q`."""
         return TargetRecords(store, fleet, known_target(store, fleet, name).name).page(q, offset, limit)
 
     @routes.get("/changes/{name:path}")
-    def changes(name: str, q: str = "", offset: Offset = 0, limit: Limit = 100) -> ChangePage:
+    def changes(name: str, q: str = "", offset: QueryOffset = 0, limit: QueryLimit = 100) -> ChangePage:
         """What was added, changed and removed by the latest run that changed anything."""
         return TargetRecords(store, fleet, known_target(store, fleet, name).name).changes(q, offset, limit)
 
     @routes.get("/runs")
-    def runs(target: str | None = None, limit: Limit = 100) -> list[RunView]:
+    def runs(target: str | None = None, limit: QueryLimit = 100) -> list[RunView]:
         """Finished runs, newest first."""
         name = None if target is None else known_target(store, fleet, target).name
         return [RunView.of(run) for run in store.runs.history(name, limit)]

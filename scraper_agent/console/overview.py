@@ -115,8 +115,10 @@ def target_status(store: Store, fleet: Fleet, name: str) -> TargetStatus | None:
 
 
 def _is_gone(store: Store, file: Path | None, was_served: bool) -> bool:
-    """With a shared database, the file of a target that cron runs may be on another machine."""
-    return file is not None and (was_served or store.location.file is not None) and not os.path.lexists(file)
+    """The file of a target that cron runs may be on another machine, or in a folder that is not mounted here."""
+    if file is None or os.path.lexists(file):
+        return False
+    return was_served or (store.location.file is not None and os.path.isdir(file.parent))  # noqa: PTH112
 
 
 def _status(store: Store, facts: _Facts) -> TargetStatus:

@@ -53,7 +53,7 @@ def plot_of(runs: list[RunView]) -> Plot:
 
 
 @dataclass(frozen=True)
-class Line:
+class HistoryLine:
     """One number's history. Positions are percentages, from the top left."""
 
     field: str
@@ -63,7 +63,7 @@ class Line:
     """Each with its time and its value."""
 
 
-def lines_of(fields: Sequence[Field], history: Sequence[tuple[datetime, Record]]) -> list[Line]:
+def lines_of(fields: Sequence[Field], history: Sequence[tuple[datetime, Record]]) -> list[HistoryLine]:
     """A line for each field that holds numbers. `history` is given oldest first."""
     start, lines = history[0][0], []
     span = (history[-1][0] - start).total_seconds()
@@ -74,7 +74,7 @@ def lines_of(fields: Sequence[Field], history: Sequence[tuple[datetime, Record]]
             xs = (100 * (time - start).total_seconds() / span if span > 0 else 100 for time, _ in known)
             ys = (100 * (high - value) / (high - low) if high > low else 50 for _, value in known)
             points = [(round(x, 2), round(y, 2), *one) for x, y, one in zip(xs, ys, known, strict=True)]
-            lines.append(Line(field.name, low, high, points))
+            lines.append(HistoryLine(field.name, low, high, points))
     return lines
 
 

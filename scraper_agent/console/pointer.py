@@ -12,7 +12,7 @@ from scraper_agent.deliver.report.pictures import source_nodes
 from scraper_agent.errors import InvalidTarget
 from scraper_agent.printable import as_text
 from scraper_agent.target.shape import Field
-from scraper_agent.workbench.picks import Picks, Preview, node_at, value_of, wider
+from scraper_agent.workbench.picks import PagePicks, Preview, node_at, value_of, wider
 
 Purpose = Literal["fix", "new"]
 MOST_HIGHLIGHTS = 300
@@ -20,9 +20,9 @@ MOST_HIGHLIGHTS = 300
 
 def typed_picks(
     picks: str = "", value: str = "", rename: str = "", add: str = "", kind: Literal["text", "link"] = "text"
-) -> Picks:
+) -> PagePicks:
     """The picks in an address, with what one of the page's forms has added to them."""
-    given, value, rename, add = Picks.decode(picks), value.strip(), rename.strip(), add.strip()
+    given, value, rename, add = PagePicks.decode(picks), value.strip(), rename.strip(), add.strip()
     if add:
         return given.but(
             added=given.added | {add: kind}, dropped=[one for one in given.dropped if one != add], field=add
@@ -34,16 +34,16 @@ def typed_picks(
 
 
 @dataclass(frozen=True)
-class Pointer:
+class PointingPage:
     """The state of a pointing page. `identifier` is that of the run, or of the visit."""
 
     purpose: Purpose
     identifier: str
-    picks: Picks
+    picks: PagePicks
     preview: Preview
 
     @staticmethod
-    def address_of(purpose: Purpose, identifier: str, picks: Picks) -> str:
+    def address_of(purpose: Purpose, identifier: str, picks: PagePicks) -> str:
         return f"/{purpose}/{quote(identifier, safe='')}?picks={picks.encode()}"
 
     def to(self, **changes: Any) -> str:

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from scraper_agent.console.forms import Form
 from scraper_agent.console.pages import known_run
-from scraper_agent.console.pointer import Pointer, Purpose, typed_picks
+from scraper_agent.console.pointer import PointingPage, Purpose, typed_picks
 from scraper_agent.console.rendering import page, target_path
 from scraper_agent.console.saved_page import POLICY, View, saved_page_html
 from scraper_agent.deliver.last_records import LastRecords
@@ -22,17 +22,17 @@ from scraper_agent.store import Busy, Store
 from scraper_agent.workbench import new_targets
 from scraper_agent.workbench.fixes import SavedEscalation, try_fix
 from scraper_agent.workbench.new_targets import NewTarget, Visit
-from scraper_agent.workbench.picks import Picks
+from scraper_agent.workbench.picks import PagePicks
 from scraper_agent.workbench.standing import standing_of
 from scraper_agent.workbench.target_files import TargetFiles
 
-Given = Annotated[Picks, Depends(typed_picks)]
+Given = Annotated[PagePicks, Depends(typed_picks)]
 
 
 def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
 
-    def fix_page(run_id: str, picks: Picks, code: int = 200, refusal: str = "") -> Response:
+    def fix_page(run_id: str, picks: PagePicks, code: int = 200, refusal: str = "") -> Response:
         run = known_run(store, run_id)
         if standing_of(store, run) in ("answered", "resolved"):
             return RedirectResponse(target_path(run.target), 303)
@@ -45,7 +45,7 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
             "fix.html",
             code,
             name=run.target,
-            pointer=Pointer("fix", run_id, picks, fix.preview),
+            pointer=PointingPage("fix", run_id, picks, fix.preview),
             earlier=next((one.record for one in LastRecords(store, run.target)), None),
             why=(run.summary.get("failure") or {}).get("message") if fix.escalation.case.failure == "check" else "",
             usual_count=fix.usual_count,
@@ -84,11 +84,11 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
             return page("address.html", 409, form=form, refusal=str(refusal))
         return RedirectResponse(f"/new/{visit_id}", 303)
 
-    def new_page(template: str, visit_id: str, picks: Picks, form: dict[str, str], refusal: str = "") -> Response:
+    def new_page(template: str, visit_id: str, picks: PagePicks, form: dict[str, str], refusal: str = "") -> Response:
         files.require_writing()
         visit = Visit(store, visit_id)
         new = visit.draft(picks)
-        pointer = Pointer("new", visit_id, picks, new.preview)
+        pointer = PointingPage("new", visit_id, picks, new.preview)
         form = form or {"name": name_for(new.preview.page.snapshot.url), "schedule": "0 6 * * *", "output": "csv"}
         return page(
             template,
@@ -108,7 +108,7 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
         try:
             return new_page("new.html" if step == "fields" else "settings.html", visit_id, given, {})
         except InvalidTarget as mistake:  # in a name that has just been typed
-            return new_page("new.html", visit_id, Picks.decode(picks), {}, str(mistake))
+            return new_page("new.html", visit_id, PagePicks.decode(picks), {}, str(mistake))
 
     @routes.post("/new/{visit_id}")
     def save_new(visit_id: str, picks: Given, form: Form) -> Response:
@@ -126,13 +126,13 @@ def router(store: Store, fleet: Fleet, files: TargetFiles, model: str | None) ->
 
     @routes.get("/saved/{purpose}/{identifier}/{state}/{index:int}")
     def click(purpose: Purpose, identifier: str, state: str, index: int) -> Response:
-        picks = Picks.decode(state)
+        picks = PagePicks.decode(state)
         picks = picks.with_pick(picks.field, index) if picks.field else picks
-        return RedirectResponse(Pointer.address_of(purpose, identifier, picks), 303)
+        return RedirectResponse(PointingPage.address_of(purpose, identifier, picks), 303)
 
     @routes.get("/saved/{purpose}/{identifier}/{state}/{view}")
     def saved(purpose: Purpose, identifier: str, state: str, view: View, read: str = "") -> Response:
-        picks = Picks.decode(state)
+        picks = PagePicks.decode(state)
         source = (
             Visit(store, identifier).page
             if purpose == "new"

@@ -25,7 +25,7 @@ from scraper_agent.store import Store, StoredRun
 from scraper_agent.target.entry import suggestion
 from scraper_agent.workbench import new_targets
 from scraper_agent.workbench.fixes import SavedEscalation, try_fix
-from scraper_agent.workbench.picks import Picks
+from scraper_agent.workbench.picks import PagePicks
 from scraper_agent.workbench.records import RecordPage, TargetRecords
 from scraper_agent.workbench.standing import standing_of
 from scraper_agent.workbench.target_files import NotAllowed, TargetFiles
@@ -33,7 +33,7 @@ from scraper_agent.workbench.target_files import NotAllowed, TargetFiles
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the previous reply.")]
 Limit = Annotated[int, Field(ge=1, le=500)]
 Examples = Annotated[list[dict[str, Any]], Field(description="Records as the page shows them, by field name.")]
-Reply = dict[str, Any]
+ToolReply = dict[str, Any]
 RECORDS_PREVIEWED = 10
 
 
@@ -47,13 +47,13 @@ class Tools:
     may_approve: bool
     model: str | None
 
-    def list_targets(self, offset: Offset = 0, limit: Limit = 50) -> Reply:
+    def list_targets(self, offset: Offset = 0, limit: Limit = 50) -> ToolReply:
         """Each target's name, state and last run. Those that need a person come first."""
         targets = overview(self.store, self.fleet).targets
         shown = [one.model_dump(mode="json", exclude={"served", "report"}) for one in targets[offset : offset + limit]]
         return paged(shown, offset, len(targets))
 
-    def get_target(self, target: str) -> Reply:
+    def get_target(self, target: str) -> ToolReply:
         """One target: its state, addresses and outputs, how it reads the page, and any repair that waits."""
         detail = target_detail(self.store, self.fleet, self._known(target))
         shown = detail.model_dump(mode="json", include={"target", "places", "proposal"})
@@ -63,7 +63,7 @@ class Tools:
 
     async def create_target(
         self, name: str, url: str, examples: Examples | None = None, goal: str = "", schedule: str = ""
-    ) -> Reply:
+    ) -> ToolReply:
         """Writes a target's file, once a trial run has given verified records. It needs --allow-write.
 
         Without examples, the fields are guessed. `schedule` is a cron line, or an interval such as `every 6h`.
@@ -78,7 +78,7 @@ class Tools:
             count=len(draft.records),
         )
 
-    async def run_target(self, target: str) -> Reply:
+    async def run_target(self, target: str) -> ToolReply:
         """Runs a target now, and waits for the end. Verified records go to its outputs, as in any run."""
         file = self.fleet.file_of(self._known(target).name)
         if file is None or await asyncio.to_thread(self.fleet.get, target) is None:
@@ -88,18 +88,18 @@ class Tools:
         said = {"failure": summary.failure and summary.failure.message, "warnings": summary.warnings}
         return reply(said, **facts, held_pages=len(summary.held), has_report=summary.report is not None)
 
-    def read_records(self, target: str, search: str = "", offset: Offset = 0, limit: Limit = 50) -> Reply:
+    def read_records(self, target: str, search: str = "", offset: Offset = 0, limit: Limit = 50) -> ToolReply:
         """The last verified records. With `search`, those that have each of its words."""
         return _records(self._records_of(target).page(search, offset, limit), {"record", "held"})
 
-    def read_changes(self, target: str, search: str = "", offset: Offset = 0, limit: Limit = 50) -> Reply:
+    def read_changes(self, target: str, search: str = "", offset: Offset = 0, limit: Limit = 50) -> ToolReply:
         """What was added, changed or removed by the latest run that changed anything, with the previous values."""
         page = self._records_of(target).changes(search, offset, limit)
         return _records(page, {"record", "change", "previous"}, run_id=page.run_id, in_last_run=page.in_last_run)
 
     def read_report(
         self, target: str, part: Literal["report", "page"] = "report", offset: Offset = 0, limit: Limit = 300
-    ) -> Reply:
+    ) -> ToolReply:
         """The lines of the target's latest report. With `part: page`, the text of the page that it saved."""
         run = self._reported(target)
         if part == "page":
@@ -109,13 +109,13 @@ class Tools:
         is_current = standing_of(self.store, run) == "current"
         return paged(lines[offset : offset + limit], offset, len(lines), run_id=run.run_id, is_current=is_current)
 
-    def propose_fix(self, target: str, examples: Examples) -> Reply:
+    def propose_fix(self, target: str, examples: Examples) -> ToolReply:
         """Learns a plan from records on the page that the latest report saved, and leaves it for approval.
 
         Quote the values as that page shows them. A value that is not on the page is refused. Nothing is published.
         """
         run = self._reported(target)
-        picks = Picks(examples=[dict(_flattened(example)) for example in examples if example])
+        picks = PagePicks(examples=[dict(_flattened(example)) for example in examples if example])
         fix = try_fix(self.store, self.fleet, self.files, run, picks)
         names = [field.name for field in fix.preview.fields]
         if strange := next((name for one in picks.examples for name in one if name not in names), None):
@@ -126,7 +126,7 @@ class Tools:
         said = {"records": records[:RECORDS_PREVIEWED], "doubts": fix.preview.doubts}
         return reply(said, proposal_id=fix.propose(self.store), count=len(records))
 
-    def approve_fix(self, target: str, proposal_id: str) -> Reply:
+    def approve_fix(self, target: str, proposal_id: str) -> ToolReply:
         """Puts the waiting repair in force, for the next run to verify. It needs --allow-approve."""
         if not self.may_approve:
             raise NotAllowed(
@@ -153,7 +153,7 @@ class Tools:
         return run
 
 
-def _records(page: RecordPage, keys: set[str], **facts: Any) -> Reply:
+def _records(page: RecordPage, keys: set[str], **facts: Any) -> ToolReply:
     views = [view.model_dump(mode="json", include=keys, exclude_defaults=True) for view in page.records]
     return paged(views, page.offset, page.total, at=page.at and page.at.isoformat(), **facts)
 

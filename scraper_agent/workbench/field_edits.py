@@ -8,9 +8,10 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import SequenceNode
 
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.target.entry import KeyPath
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Field
-from scraper_agent.workbench.yaml_edits import KeyPath, node_at, with_key, without
+from scraper_agent.workbench.yaml_edits import node_at, with_key, without
 
 UNEDITABLE = "The schema of this file cannot be changed from here. Edit the file itself."
 LISTS_OF_FIELDS = (("selectors", "fields"), ("checks", "min_coverage"), ("detail", "fields"))

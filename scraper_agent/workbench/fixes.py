@@ -23,7 +23,7 @@ from scraper_agent.target.parts import detail_page_target, later_page_target, li
 from scraper_agent.trial import Trial
 from scraper_agent.verify.task import PageTask
 from scraper_agent.workbench.field_edits import with_fields_changed
-from scraper_agent.workbench.picks import Picks, Preview, SavedPage, taught
+from scraper_agent.workbench.picks import PagePicks, Preview, SavedPage, taught
 from scraper_agent.workbench.proposals import keep_proposed_records
 from scraper_agent.workbench.standing import FIXABLE, standing_of
 from scraper_agent.workbench.target_files import OpenFile, TargetFiles
@@ -57,7 +57,7 @@ class Fix:
     """A fix that has been tried on the saved page, and not stored yet. Make it with `try_fix`."""
 
     escalation: SavedEscalation
-    picks: Picks
+    picks: PagePicks
     target: Target
     """With the changes to its fields."""
     edit: tuple[OpenFile, str] | None
@@ -128,7 +128,7 @@ class Fix:
         return plan_id(plan)
 
 
-def try_fix(store: Store, fleet: Fleet, files: TargetFiles, run: StoredRun, picks: Picks) -> Fix:
+def try_fix(store: Store, fleet: Fleet, files: TargetFiles, run: StoredRun, picks: PagePicks) -> Fix:
     """Learns from the picks on the saved page. Raises InvalidTarget or NotAllowed."""
     escalation, target, edit = SavedEscalation(store, run), fleet.load(run.target), None
     case, page, stored = escalation.case, escalation.page(picks.trial), store.plans.current(run.target)

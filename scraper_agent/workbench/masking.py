@@ -23,7 +23,7 @@ _SERVICE = re.compile(r"\b(?!https?:|sqlite:|postgres)[a-z][\w+.-]*://([^\s\"']+
 _QUERY = re.compile(r"[?&]\w*passw\w*=([^\s\"'&]+)", re.I)
 _ACCOUNT = re.compile(r"://[^\s/:@]*:(\S+)@")
 
-Span = tuple[int, int]
+TextRange = tuple[int, int]
 
 
 def masked(text: str, known: Iterable[str] | None) -> tuple[str, list[str]]:
@@ -56,7 +56,7 @@ def unmasked(text: str, secrets: list[str]) -> str:
     return PLACEHOLDER.sub(secret, text)
 
 
-def _by_key(text: str, *, is_broken: bool) -> Iterator[Span]:
+def _by_key(text: str, *, is_broken: bool) -> Iterator[TextRange]:
     """The values under keys that hold secrets, also in lines that are commented out.
 
     In a broken file, an unknown key may be a misspelt or misplaced one of those.
@@ -89,8 +89,8 @@ def _is_secret(key: str) -> bool:
     return key in SECRET_KEYS or (key != "key" and not key.endswith("tokens") and is_credential_name(key))
 
 
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def _merged(spans: list[TextRange]) -> list[TextRange]:
+    merged: list[TextRange] = []
     for start, stop in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(stop, merged[-1][1])

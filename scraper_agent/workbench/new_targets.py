@@ -28,7 +28,7 @@ from scraper_agent.target.shape import Field
 from scraper_agent.verify.candidate import Search
 from scraper_agent.verify.gate import verify_reading
 from scraper_agent.verify.task import PageTask
-from scraper_agent.workbench.picks import Picks, Preview, SavedPage, taught, value_of
+from scraper_agent.workbench.picks import PagePicks, Preview, SavedPage, taught, value_of
 from scraper_agent.workbench.target_files import TargetFiles
 
 VISIT, SNAPSHOT, SCREENSHOT = "visit", "visit-snapshot", "visit-screenshot"
@@ -101,7 +101,7 @@ class Visit:
         self._keys: dict[str, Any] = values[0]["keys"]
         self._template = Template.model_validate(values[0]["template"]) if values[0]["template"] else None
 
-    def draft(self, picks: Picks) -> NewTarget:
+    def draft(self, picks: PagePicks) -> NewTarget:
         proposed = target_from(self._keys) if self._template else None
         known = Search()
         if proposed and self._template and picks.many in (None, proposed.shape.many):
@@ -131,7 +131,7 @@ class Visit:
     def _with(self, **keys: Any) -> dict[str, Any]:
         return {key: self._keys[key] for key in ("url", "goal") if key in self._keys} | keys
 
-    def _added(self, name: str, picks: Picks) -> Field:
+    def _added(self, name: str, picks: PagePicks) -> Field:
         """A new field has the narrowest type that its examples allow."""
         if picks.added[name] == "link":
             return Field((name,), "link")

@@ -27,14 +27,14 @@ from scraper_agent.target.shape import Field, Record
 from scraper_agent.verify.candidate import Candidate, Search
 from scraper_agent.verify.task import PageTask
 
-Pick = int | str | list[Any]
+PickedValue = int | str | list[Any]
 """The index of the element that was clicked, or what was typed."""
 
 
-class Picks(BaseModel):
+class PagePicks(BaseModel):
     """All that a person has said so far. It travels in the page's address, so Back undoes a step."""
 
-    examples: list[dict[str, Pick]] = []
+    examples: list[dict[str, PickedValue]] = []
     optional: list[str] = []
     dropped: list[str] = []
     added: dict[str, Literal["text", "link"]] = {}
@@ -47,7 +47,7 @@ class Picks(BaseModel):
     view: Literal["picture", "text"] = "picture"
 
     @classmethod
-    def decode(cls, text: str) -> Picks:
+    def decode(cls, text: str) -> PagePicks:
         try:
             return cls.model_validate_json(base64.urlsafe_b64decode(text + "==") or b"{}")
         except ValueError:
@@ -56,21 +56,21 @@ class Picks(BaseModel):
     def encode(self) -> str:
         return base64.urlsafe_b64encode(self.model_dump_json(exclude_defaults=True).encode()).decode().rstrip("=")
 
-    def but(self, **changes: Any) -> Picks:
+    def but(self, **changes: Any) -> PagePicks:
         return self.model_copy(update=changes)
 
-    def with_pick(self, field: str, pick: Pick) -> Picks:
+    def with_pick(self, field: str, pick: PickedValue) -> PagePicks:
         """The pick goes into the last example, as its last entry."""
         *earlier, last = self.examples or [{}]
         last = {name: one for name, one in last.items() if name != field} | {field: pick}
         return self.but(examples=[*earlier, last], field=None)
 
-    def without(self, field: str) -> Picks:
+    def without(self, field: str) -> PagePicks:
         examples = [{name: one for name, one in example.items() if name != field} for example in self.examples]
         return self.but(examples=examples, field=None)
 
     @property
-    def latest(self) -> dict[str, Pick]:
+    def latest(self) -> dict[str, PickedValue]:
         return self.examples[-1] if self.examples else {}
 
 
@@ -115,7 +115,7 @@ class Preview:
         return [field.name for field in self.fields if not _is_settled(field, self.search.best)]
 
 
-def taught(task: PageTask, page: SavedPage, picks: Picks, known: Search) -> Search:
+def taught(task: PageTask, page: SavedPage, picks: PagePicks, known: Search) -> Search:
     """The search that the picks teach, or `known` if there are none.
 
     `known` is the best reading without them. It fills in the fields of a record that were not pointed at.
@@ -132,7 +132,7 @@ def taught(task: PageTask, page: SavedPage, picks: Picks, known: Search) -> Sear
     return search_page(replace(task, target=teaching), snapshot)
 
 
-def value_of(snapshot: Snapshot, field: Field, pick: Pick) -> Any:
+def value_of(snapshot: Snapshot, field: Field, pick: PickedValue) -> Any:
     """The example's value, as the page spells it. Raises InvalidTarget."""
     if isinstance(pick, str) and field.many:
         return [item.strip() for item in pick.split("|")]
@@ -157,7 +157,9 @@ def wider(node: Node) -> Node | None:
     return next((above for above in node.ancestors() if above.text not in ("", node.text)), None)
 
 
-def _example(fields: Sequence[Field], snapshot: Snapshot, picks: dict[str, Pick], known: Candidate | None) -> Record:
+def _example(
+    fields: Sequence[Field], snapshot: Snapshot, picks: dict[str, PickedValue], known: Candidate | None
+) -> Record:
     picked = [field for field in fields if field.name in picks]
     example: Record = {}
     for field in picked:
@@ -172,10 +174,10 @@ def _example(fields: Sequence[Field], snapshot: Snapshot, picks: dict[str, Pick]
     return pick_fields(fields, example, settled)
 
 
-def _row_of(snapshot: Snapshot, picks: list[Pick], known: Candidate) -> Row | None:
+def _row_of(snapshot: Snapshot, picks: list[PickedValue], known: Candidate) -> Row | None:
     """The one record of the known reading in which all the picks lie."""
 
-    def holds(row: Row, pick: Pick) -> bool:
+    def holds(row: Row, pick: PickedValue) -> bool:
         if isinstance(pick, int):
             return any(node.contains(node_at(snapshot, pick)) for node in row.nodes)
         return plain(pick if isinstance(pick, str) else "".join(map(str, pick[:1]))) in plain(

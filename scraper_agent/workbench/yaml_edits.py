@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-KeyPath = Sequence[str | int]
+from scraper_agent.target.entry import KeyPath
 
 
 def node_at(text: str, path: KeyPath) -> Node | None:

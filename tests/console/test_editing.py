@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from scraper_agent.target.load import target_in
 from scraper_agent.workbench.field_edits import with_fields_changed
 from scraper_agent.workbench.masking import masked, unmasked
-from scraper_agent.workbench.picks import Picks
+from scraper_agent.workbench.picks import PagePicks
 from tests.console import desks, screens
 from tests.console.screens import EACH_SIZE, SIZES, press
 
@@ -93,7 +93,7 @@ def test_a_path_that_the_file_already_names_may_stay(start):
 
 def test_writing_needs_the_flag(console):
     run = console.store.runs.history("court", 1)[0].run_id
-    dropping = f"/fix/{run}?picks={Picks(dropped=['filed']).encode()}"
+    dropping = f"/fix/{run}?picks={PagePicks(dropped=['filed']).encode()}"
     for method in ("GET", "POST"):
         for path in ("/new", "/edit/pricing", dropping):
             reply = console.http.request(method, path)

@@ -8,7 +8,7 @@ import pytest
 from scraper_agent.fleet.control import Fleet
 from scraper_agent.store import Store
 from scraper_agent.workbench.fixes import try_fix
-from scraper_agent.workbench.picks import Picks
+from scraper_agent.workbench.picks import PagePicks
 from scraper_agent.workbench.records import TargetRecords
 from scraper_agent.workbench.target_files import TargetFiles
 from tests.console import desks
@@ -23,7 +23,7 @@ def job(raw, warm, tmp_path):
 
     def fix(**example):
         escalated = store.runs.history("desks", 1)[0]
-        return try_fix(store, Fleet(store), files, escalated, Picks(examples=[example] if example else []))
+        return try_fix(store, Fleet(store), files, escalated, PagePicks(examples=[example] if example else []))
 
     with Store(tmp_path / ".scrape") as store:
         files = TargetFiles(store, tmp_path)

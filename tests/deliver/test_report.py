@@ -171,7 +171,7 @@ def test_the_proposal_stands_beside_the_last_good_records(incident, show):
     assert "Starter" not in page.locator("#now mark").all_inner_texts()
     assert proposed[1] in page.locator("#now mark").all_inner_texts()
     assert page.locator("#last-good").bounding_box()["y"] == page.locator("#now").bounding_box()["y"]
-    expect(page.locator("#why .winner")).to_contain_text("value pattern +1.90")
+    expect(page.locator("#why .winner")).to_contain_text("for: value pattern")
     expect(page.locator("#why .rival")).to_contain_text("5 projects")
 
 
