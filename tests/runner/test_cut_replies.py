@@ -177,3 +177,8 @@ def test_a_server_that_cuts_a_gzip_stream_and_then_answers_otherwise(raw, run, t
 
     raw.replies = Replies({"/": raw_reply(unfinished_gzip(before("1211", LIST)), "Content-Encoding: gzip")})
     assert run("browser").status == "unavailable"
+
+
+def test_a_long_page_that_is_not_drawn_while_it_arrives_is_read_whole(raw, run):
+    raw.replies["/"] = raw_reply(document(f"<div hidden>{'<br>' * 60_000}</div><ul>{cards(RECORDS[:4])}</ul>"))
+    assert run("browser").records == RECORDS[:4]

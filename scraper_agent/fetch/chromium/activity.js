@@ -11,12 +11,23 @@
   // Drawing a page that is past the limit would take minutes, so it is dropped as soon as it gets there.
   const elements = document.getElementsByTagName("*");
   let isTooLarge = false;
+  // The browser lays out what it has so far between chunks, which would take as long before the limit is reached.
+  let undrawn;
+  const drawOnceParsed = () => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(":root { display: none !important }");
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+    document.addEventListener("readystatechange", () => sheet.replaceSync(""), { once: true });
+    return sheet;
+  };
   const observer = new MutationObserver(() => {
     changes++;
     if (elements.length > MAX_ELEMENTS) {
       isTooLarge = true;
       window.stop();
       document.documentElement.remove();
+    } else if (elements.length > MAX_ELEMENTS / 10 && document.readyState === "loading") {
+      undrawn ??= drawOnceParsed();
     }
   });
   const observe = (root) =>
