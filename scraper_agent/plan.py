@@ -6,6 +6,8 @@ A selector that a user gave may also be XPath, or use `:contains()`.
 
 from __future__ import annotations
 
+import hashlib
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -212,6 +214,9 @@ class Plan(PlanPart):
     def layouts(self) -> list[Alternate]:
         """Every template with its steps, in the order of their stored profiles."""
         return [*(Alternate(steps=self.steps, template=template) for template in self.templates), *self.alternates]
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(self.as_json(), sort_keys=True).encode()).hexdigest()
 
     def as_json(self) -> dict[str, Any]:
         """The stored form: defaults are left out, so changing one needs a new format version."""

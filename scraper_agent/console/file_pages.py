@@ -50,7 +50,7 @@ def router(store: Store, fleet: Fleet, files: TargetFiles) -> APIRouter:
             name=name,
             file=file,
             text=text,
-            version=file.version if not is_stale else version,
+            version=version,
             conflict=CHANGED_ELSEWHERE.format(file.path.name) if is_stale else "",
             mistakes=_by_line(problem or refusal, file.path),
             is_checked=is_checked,

@@ -124,5 +124,5 @@ class PointingPage:
         sources = source_nodes(rows, self.preview.page.snapshot)
         read = [node.index for name, _, node in sources if name not in self.unsettled][:MOST_HIGHLIGHTS]
         places = [*reversed([pick for pick in self.picks.latest.values() if isinstance(pick, int)]), *read]
-        path = f"/saved/{self.purpose}/{quote(self.identifier, safe='')}/{self.state or 'e30'}/{self.picks.view}"
+        path = f"/saved/{self.purpose}/{quote(self.identifier, safe='')}/{self.state}/{self.picks.view}"
         return f"{path}?read={','.join(map(str, read))}" + "".join(f"#n{place}" for place in places[:1])

@@ -46,8 +46,9 @@ class LastRecords:
     def replace_with(self, spool: Spool, redactor: Redactor, run_id: str) -> None:
         """Call it once that run is stored."""
         lines = map(json_line, _redacted(spool, redactor)) if redactor.is_active else spool.traced_lines()
-        content = packed(chain(lines, self.compared_with(spool, redactor).held_lines()))
-        changes = self.compared_with(spool, redactor).changes() if self._note and self._note.value != content else ()
+        comparison = self.compared_with(spool, redactor)
+        content = packed(chain(lines, comparison.held_lines()))
+        changes = comparison.changes() if self._note and self._note.value != content else ()
         replaced = self._note if any(change.kind != "held" for change in changes) else None
         EarlierRecords(self._store, self._name).update(replaced, run_id)
         self._store.notes.put(KIND, self._name, "", content, version=VERSION)

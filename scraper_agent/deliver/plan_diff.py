@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,7 +52,7 @@ def diff_lines(changes: list[Change]) -> list[str]:
 
 def plan_id(plan: Plan) -> str:
     """A short hash of a plan, so that the same repair has the same id whichever run proposes it."""
-    return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()[:12]
+    return plan.digest()[:12]
 
 
 def _parts(plan: Plan) -> Iterator[tuple[str, str, str]]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -30,13 +28,13 @@ class Decisions:
         self._notes = notes
 
     def reject(self, name: str, plan: Plan) -> None:
-        self._notes.put(REJECTED, name, _key(plan), plan.as_json())
+        self._notes.put(REJECTED, name, plan.digest(), plan.as_json())
 
     def accept(self, name: str, plan: Plan) -> None:
-        self._notes.delete(REJECTED, name, _key(plan))
+        self._notes.delete(REJECTED, name, plan.digest())
 
     def is_rejected(self, name: str, plan: Plan) -> bool:
-        return self._notes.get(REJECTED, name, _key(plan)) is not None
+        return self._notes.get(REJECTED, name, plan.digest()) is not None
 
     def rejected(self, name: str) -> list[Plan]:
         plans = []
@@ -51,7 +49,3 @@ class Decisions:
     def answers(self, name: str | None = None) -> dict[str, Answer]:
         """The latest answer for one target, or for each."""
         return {note.owner: Answer(*note.value) for note in self._notes.list(ANSWER, name)}
-
-
-def _key(plan: Plan) -> str:
-    return hashlib.sha256(json.dumps(plan.as_json(), sort_keys=True).encode()).hexdigest()

@@ -9,7 +9,7 @@ from scraper_agent.deliver.incident import Incident
 from scraper_agent.deliver.report.case import CASE_FILE, case_of
 from scraper_agent.deliver.report.compose import RECORDS_SHOWN, compose
 from scraper_agent.deliver.report.formats import as_html, as_markdown
-from scraper_agent.deliver.report.pictures import Screenshots, source_nodes
+from scraper_agent.deliver.report.pictures import Screenshots, image_size, source_nodes
 from scraper_agent.deliver.spool import json_line
 from scraper_agent.page.lines import common_ancestor
 from scraper_agent.page.plain_html import plain_html
@@ -49,7 +49,7 @@ def render_report(incident: Incident) -> dict[str, bytes]:
 def _last_good_page(incident: Incident) -> str:
     """The text around the last good records, as HTML, for when no screenshot shows them."""
     good = incident.last_good
-    if good is None or good.snapshot is None:
+    if good is None or good.snapshot is None or image_size(good.screenshot or b""):
         return ""
     sources = (row.sources for row in good.sample.rows[:RECORDS_SHOWN])
     if not (nodes := {node for _, _, node in source_nodes(sources, good.snapshot)}):
