@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from benchmarks.product_pages import product
 from benchmarks.warehouse import SCHEMA, records, warehouse
 from scraper_agent.fetch.chromium.executable import find_browser
 
@@ -31,19 +32,24 @@ class Work:
     kind: str
     pages: int
     peers: tuple[str, ...]
-    """The first is the one that sets our limit."""
     limit: float
+    limited_by: tuple[str, ...]
+    """Our time may be at most `limit` times that of the fastest of these."""
 
 
+CRAWLERS = ("Scrapy", "Crawlee")
 WORKS = (
-    Work("1 static page", "static", 1, ("Playwright", "Scrapy", "Crawlee", "floor"), 1.0),
-    Work("300 static pages", "static", 300, ("Scrapy", "Crawlee", "Playwright", "floor"), 1.0),
-    Work("100 pages drawn by script", "drawn", 100, ("Playwright",), 1.25),
+    Work("1 static page", "static", 1, ("Playwright", *CRAWLERS, "floor"), 0.75, ("Playwright",)),
+    Work("300 small static pages", "static", 300, (*CRAWLERS, "floor"), 1.0, CRAWLERS),
+    Work("200 heavy product pages", "product", 200, (*CRAWLERS, "floor"), 1.25, CRAWLERS),
+    Work("100 pages drawn from JSON", "drawn", 100, ("Playwright",), 0.5, ("Playwright",)),
 )
+LIST_SELECTORS = {"record": ".item", "fields": ["h3", ".price", ".sku"]}
+PRODUCT_SELECTORS = {"record": ".summary", "fields": ["h1", ".price", ".sku"]}
 
 
-def write_target(folder: Path, urls: list[str], examples: list[dict[str, object]]) -> Path:
-    keys = {"urls": urls, "schema": SCHEMA, "examples": examples, "output": "records.jsonl"}
+def write_target(folder: Path, urls: list[str], examples: list[dict[str, object]], schema: object = SCHEMA) -> Path:
+    keys = {"urls": urls, "schema": schema, "examples": examples, "output": "records.jsonl"}
     (target := folder / "warehouse.yaml").write_text(json.dumps(keys))
     return target
 
@@ -61,20 +67,27 @@ def timed(command: list[str | Path], output: Path, expected: list[dict[str, obje
 def measure(work: Work, origin: str, python: str, runs: int) -> dict[str, list[float]]:
     """The sides take turns, so that a busy moment falls on all alike. The first round is our learning."""
     urls = [f"{origin}/{work.kind}/{page}" for page in range(work.pages)]
-    expected = [record for page in range(work.pages) for record in records(page)]
+    if work.kind == "product":
+        expected, selectors = list(map(product, range(work.pages))), PRODUCT_SELECTORS
+        examples, schema = expected[:1], SCHEMA["items"]
+    else:
+        expected, selectors = [record for page in range(work.pages) for record in records(page)], LIST_SELECTORS
+        examples, schema = expected[:2], SCHEMA
     with tempfile.TemporaryDirectory() as name:
         job, output = Path(name, "job.json"), Path(name, "records.jsonl")
-        job.write_text(json.dumps({"urls": urls, "schema": SCHEMA, "browser": find_browser()}))
-        sides: dict[str, list[str | Path]] = {OURS: [SCRAPE, "--target", write_target(Path(name), urls, expected[:2])]}
+        job.write_text(json.dumps({"urls": urls, "schema": SCHEMA, "browser": find_browser(), **selectors}))
+        target = write_target(Path(name), urls, examples, schema)
+        sides: dict[str, list[str | Path]] = {OURS: [SCRAPE, "--target", target]}
         sides |= {peer: [python, PEERS / f"with_{peer.lower()}.py", job, output] for peer in work.peers}
         rounds = [{side: timed(command, output, expected) for side, command in sides.items()} for _ in range(runs + 1)]
+    print(f"| {work.name} | {OURS}, learning | {rounds[0][OURS]:.2f} | | |")
     return {side: [seconds[side] for seconds in rounds[1:]] for side in sides}
 
 
 def plot(results: dict[Work, dict[str, list[float]]], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(7, 5), layout="constrained")
+    figure = Figure(figsize=(7, 6), layout="constrained")
     heights = [len(times) for times in results.values()]
     panels = figure.subplots(len(results), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (work, times) in zip(panels, results.items(), strict=True):
@@ -104,9 +117,8 @@ def main() -> None:
             for side, seconds in times.items():
                 spread, ratio = f"{min(seconds):.2f}–{max(seconds):.2f}", median(times[OURS]) / median(seconds)
                 print(f"| {work.name} | {side} | {median(seconds):.2f} | {spread} | {ratio:.2f} |", flush=True)
-                missed += (
-                    [f"{work.name}: over {work.limit} × {side}"] if side == work.peers[0] and ratio > work.limit else []
-                )
+            if median(times[OURS]) > work.limit * min(median(times[side]) for side in work.limited_by):
+                missed.append(f"{work.name}: over {work.limit} × {' or '.join(work.limited_by)}")
     if options.plot:
         plot(results, options.plot)
     sys.exit("\n".join(missed) or None)

@@ -7,9 +7,12 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import lru_cache
 from multiprocessing import get_context
 from urllib.parse import parse_qsl, urlsplit
+
+from benchmarks.product_pages import BUNDLE, TRACKER, product_page
+from benchmarks.product_pages import STYLE as SHOP_STYLE
 
 ROWS = 50
 WORDS = ("Oak", "Linen", "Copper", "Slate", "Maple", "Wool", "Amber", "Birch", "Clay", "Denim", "Flint")
@@ -26,6 +29,13 @@ SCHEMA = {
         "required": ["name", "price", "sku"],
         "properties": {"name": {"type": "string"}, "price": {"type": "number"}, "sku": {"type": "string"}},
     },
+}
+FILES = {
+    "site.css": ("text/css", STYLE),
+    "shop.css": ("text/css", SHOP_STYLE),
+    "shop.js": ("text/javascript", BUNDLE),
+    "analytics.js": ("text/javascript", TRACKER),
+    "cart.json": ("application/json", '{"count": 0}'),
 }
 
 
@@ -56,9 +66,9 @@ def _table(page: int, rows: int) -> str:
     return _document(f"<table><thead><tr><th>SKU<th>Name<th>Price</thead><tbody>{body}</tbody></table>")
 
 
-@cache
+@lru_cache(maxsize=1000)
 def _reply(path: str, redesigned: bool) -> bytes:
-    """/static/N, /drawn/N and /api/N hold page N. `?rows=` changes its length."""
+    """/static/N, /drawn/N and /api/N hold page N of a list, whose length `?rows=` changes. /product/N is heavy."""
     address = urlsplit(path)
     kind, _, number = address.path.strip("/").partition("/")
     rows = int(dict(parse_qsl(address.query)).get("rows", ROWS))
@@ -69,9 +79,11 @@ def _reply(path: str, redesigned: bool) -> bytes:
         body = _document(f'<ul id="items"></ul><script>{DRAW}</script>')
     elif kind == "api":
         media, body = "application/json", json.dumps(records(int(number)))
-    elif kind == "site.css":
-        media, body = "text/css\r\nCache-Control: max-age=3600", STYLE
-    elif kind != "redesign":
+    elif kind == "product":
+        body = product_page(int(number))
+    elif kind in FILES:
+        media, body = f"{FILES[kind][0]}\r\nCache-Control: max-age=3600", FILES[kind][1]
+    elif kind not in ("redesign", "collect"):
         status, media = "404 Not Found", "text/plain"
     return f"HTTP/1.1 {status}\r\nContent-Type: {media}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
 

@@ -73,6 +73,10 @@ class Cut(PlanPart):
     """Applied first. The value is the first group, or the whole match. An array takes every match."""
     map: Annotated[tuple[tuple[str, str], ...], _ONLY_IF_SET] = ()
     """Applied last: texts that stand for others, as "Free" does for "0". Case and spacing are ignored."""
+    cents: Annotated[bool, _ONLY_IF_SET] = False
+    """Whether a whole number counts hundredths, so that `1999` gives `19.99`."""
+    around: Annotated[tuple[str, str] | None, _ONLY_IF_SET] = None
+    """What is put before and after the text, as a script does to make a link of an id."""
 
 
 class FieldRule(PlanPart):

@@ -8,6 +8,8 @@ from jsonschema import Draft202012Validator
 
 JOB = json.loads(Path(sys.argv[1]).read_text())
 URLS: list[str] = JOB["urls"]
+RECORD: str = JOB["record"]
+FIELDS: list[str] = JOB["fields"]
 AT_ONCE = 4
 _validator = Draft202012Validator(JOB["schema"])
 _pages: dict[str, list[dict[str, object]]] = {}

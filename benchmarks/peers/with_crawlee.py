@@ -9,8 +9,8 @@ from crawlee.storage_clients import MemoryStorageClient
 
 
 async def read(context: ParselCrawlingContext) -> None:
-    fields = ("h3::text", ".price::text", ".sku::text")
-    job.keep(context.request.url, [[item.css(css).get() for css in fields] for item in context.selector.css(".item")])
+    items = context.selector.css(job.RECORD)
+    job.keep(context.request.url, [[item.css(f"{css}::text").get() for css in job.FIELDS] for item in items])
 
 
 async def main() -> None:

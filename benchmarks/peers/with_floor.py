@@ -17,7 +17,7 @@ def read(url: str) -> None:
         local.connection = http.client.HTTPConnection(address.netloc)
     local.connection.request("GET", address.path)
     page = LexborHTMLParser(local.connection.getresponse().read())
-    job.keep(url, [[item.css_first(css).text() for css in ("h3", ".price", ".sku")] for item in page.css(".item")])
+    job.keep(url, [[item.css_first(css).text() for css in job.FIELDS] for item in page.css(job.RECORD)])
 
 
 with ThreadPoolExecutor(job.AT_ONCE) as pool:

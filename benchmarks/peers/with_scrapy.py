@@ -16,8 +16,8 @@ class Items(scrapy.Spider):
             yield scrapy.Request(url)
 
     def parse(self, response: HtmlResponse) -> None:
-        fields = ("h3::text", ".price::text", ".sku::text")
-        job.keep(response.url, [[item.css(css).get() for css in fields] for item in response.css(".item")])
+        items = response.css(job.RECORD)
+        job.keep(response.url, [[item.css(f"{css}::text").get() for css in job.FIELDS] for item in items])
 
 
 process = CrawlerProcess(

@@ -17,7 +17,9 @@ from loguru import logger
 from scraper_agent.crawl.checkpoint import Checkpoint
 from scraper_agent.crawl.details import DetailCrawler
 from scraper_agent.crawl.escalation import Escalation
+from scraper_agent.crawl.fast_path import HttpFastPath
 from scraper_agent.crawl.held_pages import HeldPages
+from scraper_agent.crawl.helper import Helper
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.lists import ListCrawler
 from scraper_agent.crawl.page_scraper import Healer, PageScraper
@@ -34,7 +36,7 @@ from scraper_agent.extract.result import with_markdown
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Transient
 from scraper_agent.fetch.fetcher import Fetcher
-from scraper_agent.fetch.http_proof.assets import AssetLoader
+from scraper_agent.fetch.http_proof.trust import HttpMisled
 from scraper_agent.printable import counted, one_line
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
@@ -86,8 +88,11 @@ class Crawler:
         self._estimate, self._log = TimeEstimate(), ProgressLog(target.limits.run_seconds, stats.warn, time.monotonic())
         self._last_list_page: Trial | None = None
 
-    async def crawl(self, browser: Browser) -> None:
-        """Returns when the whole run has verified, with its records in the spool. Raises Escalation or Transient."""
+    async def crawl(self, browser: Browser, helper: Helper | None = None) -> None:
+        """Returns when the whole run has verified, with its records in the spool.
+
+        Raises Escalation or Transient, or HttpMisled if the run must start over.
+        """
         fetcher = Fetcher(self.target, browser, self._stats.redactor, self._store, self._stats.warn)
         try:
             with closing(self._checkpoint), closing(self.readings):
@@ -95,7 +100,7 @@ class Crawler:
                     self.readings.load(self.stored.version)
                 with self._resumable():
                     async with aclosing(fetcher), self._time_limit():
-                        await self._scrape_pages(fetcher)
+                        await self._scrape_pages(fetcher, helper)
                     findings = self._fill_spool()
                     held = self._count_held_records()
                 self._check_run(findings, held)
@@ -121,13 +126,13 @@ class Crawler:
         if self._progress:
             self._progress(progress)
 
-    async def _scrape_pages(self, fetcher: Fetcher) -> None:
+    async def _scrape_pages(self, fetcher: Fetcher, helper: Helper | None) -> None:
         target, plan = self.target, self.working_plan
         first, later = self._scrapers(fetcher)
         self.announce("learning" if self.learning else "reading", target.urls[0])
         on_page = partial(self._count_page, plan)
         lists = ListCrawler(target, (first, later), self._checkpoint, self.readings, self.sampler, on_page, self.held)
-        first_page = await lists.crawl()
+        first_page = await lists.crawl(helper, partial(self._note_page, in_browser=False))
         is_new = lists.is_new_to_paging and bool(plan.used_paging)
         if target.detail:
             is_new |= plan.detail.plan is None
@@ -151,7 +156,7 @@ class Crawler:
             self.site_repairs,
             Rejections(self._store, self.target.name, self.stored.plan if self.stored else None),
             fetcher,
-            AssetLoader(fetcher.tabs.access),
+            HttpFastPath(fetcher, self._stats.redactor),
             self._stats,
             healer,
             self.announce,
@@ -179,7 +184,7 @@ class Crawler:
         except Transient:
             checkpoint.save()
             raise
-        except Escalation:
+        except (Escalation, HttpMisled):
             checkpoint.discard()
             raise
         finally:
@@ -233,14 +238,17 @@ class Crawler:
         is_only_page = len(self.target.urls) == 1 and not self._pages_done
         for warning in trial.reading.verdict.warnings:
             stats.warn(warning.observation + ("" if is_only_page else f" ({trial.url})"))
+        if plan is self.working_plan and trial.page.page.focus is None:
+            self._last_list_page = trial
+        self._note_page(trial.url, in_browser=trial.page.styled)
+
+    def _note_page(self, url: str, *, in_browser: bool) -> None:
         self._pages_done += 1
         self._estimate.note_page(time.monotonic())
-        stats.browser_pages += trial.page.styled
-        stats.http_pages += not trial.page.styled
-        if plan is self.working_plan:
-            self._last_list_page = trial
-        if not is_only_page or self.target.pages != 1:
-            self.announce("reading", trial.url, is_page_done=True)
+        self._stats.browser_pages += in_browser
+        self._stats.http_pages += not in_browser
+        if len(self.target.urls) > 1 or self._pages_done > 1 or self.target.pages != 1:
+            self.announce("reading", url, is_page_done=True)
 
     def _fill_spool(self) -> list[Finding]:
         """Joins each record with its details, and spools it. Returns findings about records that are then invalid."""

@@ -86,7 +86,12 @@ class DetailCrawler:
 
     async def _read_all(self, rows: Iterable[CrawledRow], dead: DeadLinks) -> None:
         checkpoint, pairs = self._checkpoint, ((row, self._visit(row)) for row in rows)
-        pages = prefetched(self._scraper, ((pair, pair[1]) for pair in pairs), self._target.politeness.concurrency)
+        pages = prefetched(
+            self._scraper,
+            ((pair, pair[1]) for pair in pairs),
+            lambda visit: self._scraper.replay(visit.url, conditions=visit.conditions),
+            self._target.politeness.concurrency,
+        )
         async with aclosing(pages):
             async for (row, visit), replaying in pages:
                 if visit is None:

@@ -2,148 +2,190 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from loguru import logger
 
-from scraper_agent.crawl.replay import Replay, WantsScreenshot, never
+from scraper_agent.crawl.layout import Layout
+from scraper_agent.crawl.plain_reader import CheckedPage, PlainReader
+from scraper_agent.crawl.replay import Replay, WantsScreenshot
 from scraper_agent.crawl.working_plan import WorkingPlan
-from scraper_agent.extract.result import value_nodes
-from scraper_agent.fetch.errors import Blocked, FetchError, Gone, Transient
+from scraper_agent.fetch.download import Download, NoData
+from scraper_agent.fetch.errors import Blocked, Gone
+from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.http_proof.assets import AssetLoader
-from scraper_agent.fetch.http_proof.blockers import needs_browser, scripts_read_attributes, scripts_read_inputs
-from scraper_agent.fetch.http_proof.render_fingerprint import PageAssets, render_fingerprints
-from scraper_agent.fetch.http_proof.trust import HttpTrust, proof_settings
-from scraper_agent.page.redaction import scrub
+from scraper_agent.fetch.http_proof.fingerprints import Fingerprints
+from scraper_agent.fetch.http_proof.trust import proof_settings, today
+from scraper_agent.plan import Plan
+from scraper_agent.redactor import Redactor
 from scraper_agent.trial import Trial
+from scraper_agent.verify.profile.model import DataRequest
+from scraper_agent.verify.task import PageTask
 
 PAGING_BY_ADDRESS = ("link", "cursor", "parameter")
 
-
-@dataclass(frozen=True)
-class _HttpReading:
-    """A page that was fetched over plain HTTP, with its styles, scripts and render fingerprints."""
-
-    trial: Trial
-    assets: PageAssets
-    fingerprints: set[int]
+Delegate = Callable[[PlainReader, PageTask, Download], Awaitable[CheckedPage | None]]
+"""Has another process check a page. None if the page is not healthy, or that process is busy."""
 
 
-@dataclass(frozen=True)
+class _Attempt(NamedTuple):
+    """How far plain HTTP got with a page."""
+
+    layouts: list[Layout]
+    """Those that it was tried with."""
+    requests: tuple[DataRequest, ...] = ()
+    download: Download | None = None
+    page: Trial | CheckedPage | None = None
+    """Set if the page needs no browser."""
+
+    def download_for(self, requests: tuple[DataRequest, ...]) -> Download | None:
+        return self.download if requests == self.requests else None
+
+
 class HttpFastPath:
-    """Chooses between plain HTTP and the browser for each replay, and keeps the proof up to date."""
+    """Chooses between plain HTTP and the browser for each replay of one run, and keeps the proof up to date."""
 
-    working_plan: WorkingPlan
-    assets: AssetLoader
+    def __init__(self, fetcher: Fetcher, redactor: Redactor) -> None:
+        self._assets, self._redactor = AssetLoader(fetcher.tabs.access), redactor
+        self._browser_slots = asyncio.Semaphore(fetcher.target.politeness.concurrency)
+        self._readers: dict[tuple[int, ...], PlainReader] = {}
+        self._comparisons = 0
 
-    async def replay(self, replay: Replay, wants_screenshot: WantsScreenshot, *, last_try: bool) -> Trial:
-        """Like `replay.run`, but over plain HTTP where that is proven.
+    async def replay(
+        self,
+        plan: WorkingPlan,
+        replay: Replay,
+        wants_screenshot: WantsScreenshot,
+        *,
+        last_try: bool,
+        delegate: Delegate | None = None,
+    ) -> Trial | CheckedPage:
+        """Like `replay.run`, but over plain HTTP where that is proven. Only `delegate` gives a CheckedPage.
 
         The last of several tries always uses the browser, because a site may refuse only plain HTTP clients.
         """
-        trusts = [layout.http_trust for layout in self.working_plan.replayed(replay.task.url)]
-        if last_try or not self._applies(replay):
-            return await replay.run(wants_screenshot)
-        tried_http, by_http = any(http_trust.is_proven for http_trust in trusts), None
-        if tried_http:
-            try:
-                by_http = await self._fetch(replay, wants_screenshot)
-            except (Blocked, Gone) as error:
-                if error.kind == "robots" or (error.kind == "not_found" and any(s.hits for s in trusts)):
-                    raise
-            http_trust = self._trust_for(by_http.trial) if by_http else None
-            if by_http and http_trust and _is_clean(by_http.trial) and http_trust.covers(by_http.fingerprints):
-                http_trust.hits += 1
-                return by_http.trial
-            logger.debug("The page has changed or fails a check, so the browser reads it")
-        trial = await replay.run(wants_screenshot)
-        if trial.accepted and (http_trust := self._trust_for(trial)) is not None:
-            http_trust.misses += tried_http
-            if by_http is not None:
-                _compare(replay, http_trust, trial, by_http)
-            elif not tried_http:
-                await self.compare_with_http(replay, trial)
+        if replay.task.target.fetch == "http":
+            return await self._without_browser(plan, replay, delegate)
+        if last_try or not _applies(plan, replay):
+            async with self._browser_slots:
+                return await replay.run(wants_screenshot)
+        attempt, comparisons = await self._attempt(plan, replay, delegate, None), self._comparisons
+        if attempt.page is not None:
+            return attempt.page
+        async with self._browser_slots:
+            if comparisons != self._comparisons:  # while it waited, another page may have shown what is new in this one
+                attempt = await self._attempt(plan, replay, delegate, attempt)
+            trial = attempt.page or await replay.run(wants_screenshot)
+            if attempt.page is None and isinstance(trial, Trial) and trial.accepted:
+                await self.compare(plan, replay, trial, attempt)
         return trial
 
-    async def compare_with_http(self, replay: Replay, trial: Trial) -> None:
-        """Fetches a page that the browser has just verified over plain HTTP, and records whether the two agree."""
-        http_trust = self._trust_for(trial)
-        if http_trust is None or not http_trust.is_open or not self._applies(replay):
+    async def compare(self, plan: WorkingPlan, replay: Replay, trial: Trial, attempt: _Attempt | None = None) -> None:
+        """Reads by plain HTTP a page that the browser has just verified, and records whether the two agree."""
+        layout = plan.layout_for(trial) if trial.best else None
+        if layout is None or not layout.http_trust.is_open or not _applies(plan, replay):
             return
-        whole = replace(replay.request, conditions=None)
+        from scraper_agent.crawl.comparison import Comparison  # most runs compare nothing
+
+        async with layout.comparing:
+            layout.http_trust.misses += bool(attempt and attempt.layouts)
+            download = attempt.download_for(layout.http_trust.recipe.requests) if attempt else None
+            await Comparison(replay, layout, trial, self._assets, self._redactor, download).run()
+            self._comparisons += 1
+
+    async def _attempt(
+        self, plan: WorkingPlan, replay: Replay, delegate: Delegate | None, earlier: _Attempt | None
+    ) -> _Attempt:
+        if not (layouts := _read_together(plan.replayed(replay.task.url))):
+            return _Attempt(layouts)
+        requests = layouts[0].http_trust.recipe.requests
         try:
-            _compare(replay, http_trust, trial, await self._fetch(replace(replay, request=whole), never))
-        except Transient:
-            http_trust.misses += 1
-        except FetchError:
-            http_trust.contradict(None)
+            download = (earlier and earlier.download_for(requests)) or await replay.fetcher.download(
+                replay.request, requests
+            )
+            return _Attempt(
+                layouts, requests, download, await self._read(plan, replay, layouts, download, requests, delegate)
+            )
+        except (Blocked, Gone) as error:
+            if error.kind == "robots" or (error.kind == "not_found" and any(one.http_trust.hits for one in layouts)):
+                raise
+        except NoData as error:
+            logger.debug("The browser reads the page, as {}", self._redactor.text(str(error)))
+        return _Attempt(layouts)
 
-    def _applies(self, replay: Replay) -> bool:
-        target = replay.task.target
-        return (
-            target.fetch == "auto"
-            and not (target.login or replay.fetcher.target.steps or target.browser or replay.request.prepare)
-            and not (replay.request.linked and "#" in replay.request.address)  # only a script can follow a hash route
-            and all(step.purpose in ("consent", "dismiss") for step in replay.plan.steps)
-            and all(rule.kind in PAGING_BY_ADDRESS for rule in self.working_plan.paging)
-        )
+    async def _read(
+        self,
+        plan: WorkingPlan,
+        replay: Replay,
+        layouts: list[Layout],
+        download: Download,
+        requests: tuple[DataRequest, ...],
+        delegate: Delegate | None,
+    ) -> Trial | CheckedPage | None:
+        """The page, if it is healthy and the proof covers it."""
+        reader, whole = self._reader(plan, replay, layouts), plan.needs_whole_pages(layouts)
 
-    def _trust_for(self, trial: Trial) -> HttpTrust | None:
-        layout = self.working_plan.layout_for(trial) if trial.best else None
-        return layout.http_trust if layout else None
+        async def admit(position: int, fingerprints: Fingerprints | None, url: str) -> bool:
+            if fingerprints is None:
+                return True
+            trust = layouts[position].http_trust
+            await self._assets.complete(fingerprints, url, trust.recipe.asset_hosts)
+            return trust.recipe.requests == requests and trust.admit(fingerprints, today(replay.task.target))
 
-    async def _fetch(self, replay: Replay, wants_screenshot: WantsScreenshot) -> _HttpReading | None:
-        """Replays the plan over plain HTTP. None if the page's styles and scripts cannot be fetched."""
-        request = replace(replay.request, transport="http")
-        plan = replay.plan.model_copy(update={"steps": ()}) if replay.plan.steps else replay.plan
-        trial = await replace(replay, request=request, plan=plan, wants_second_opinion=False).run(wants_screenshot)
-        assert trial.snapshot is not None
-        with suppress(FetchError):
-            assets = await self.assets.load(trial.snapshot)
-            target = replay.task.target
-            url = scrub(trial.snapshot.url, target.secrets)
-            return _HttpReading(trial, assets, render_fingerprints(trial.snapshot, assets, proof_settings(target), url))
-        return None
+        if (
+            delegate
+            and not (whole or download.reply.redirects)
+            and (page := await delegate(reader, replay.task, download))
+        ):
+            if not await admit(page.position, page.fingerprints, page.url):
+                return None
+            plan.count_checked(layouts[page.position], page.seen)
+            return page
+        trial = replay.conclude(reader.read(replay.task, download, whole=whole))
+        if not reader.is_healthy(trial):
+            return None
+        fingerprints = None if reader.settings is None else reader.fingerprints(trial)
+        return trial if await admit(reader.position_of(trial), fingerprints, trial.page.url) else None
+
+    async def _without_browser(
+        self, plan: WorkingPlan, replay: Replay, delegate: Delegate | None
+    ) -> Trial | CheckedPage:
+        """Under `fetch: http`. A page that has changed gets the second opinion that the browser's would."""
+        layouts = plan.replayed(replay.task.url)
+        if replay.task.target.login or replay.request.prepare or replay.plan.steps or plan.needs_whole_pages(layouts):
+            return await replay.run()
+        download = await replay.fetcher.download(replay.request)
+        page = await self._read(plan, replay, layouts, download, (), delegate)
+        return page or replay.conclude(await replay.verify(download.snapshot()))
+
+    def _reader(self, plan: WorkingPlan, replay: Replay, layouts: list[Layout]) -> PlainReader:
+        """It is made once, as it prepares much that holds for all pages."""
+        target, is_proved = replay.task.target, replay.task.target.fetch == "auto"
+        templates = tuple((one.plain or one).template for one in layouts)
+        profiles = [one.plain.profile if one.plain else plan.profile_for(one, replay.task.url) for one in layouts]
+        recipes = [one.http_trust.recipe for one in layouts]
+        key = tuple(map(id, (*templates, *profiles, *recipes)))  # the reader keeps them alive
+        if key not in self._readers:
+            settings = proof_settings(target) if is_proved else None
+            self._readers[key] = PlainReader(Plan(templates=templates), profiles, recipes, settings)
+        return self._readers[key]
 
 
-def _is_clean(trial: Trial) -> bool:
-    """Whether the trial is accepted with no warning, other than that the page says its list is empty."""
-    return trial.accepted and all(finding.kind == "no_records" for finding in trial.verdict.findings)
-
-
-def _compare(replay: Replay, http_trust: HttpTrust, by_browser: Trial, by_http: _HttpReading | None) -> None:
-    if by_http is None or not _http_matches_browser(replay, by_browser, by_http):
-        http_trust.contradict(by_http.fingerprints if by_http else None)
-    elif by_http.trial.accepted:
-        http_trust.confirm(by_http.fingerprints)
-
-
-def _http_matches_browser(replay: Replay, by_browser: Trial, by_http: _HttpReading) -> bool:
-    """Whether both gave the same records and pager, and nothing on the page could make them differ unnoticed later."""
-    target, carries_cookies = replay.task.target, replay.fetcher.carries_cookies
-    if needs_browser(target, by_browser.page, by_http.trial.page, by_http.assets, carries_cookies=carries_cookies):
-        return False
-    scripts = by_http.assets.scripts
-    if scripts_read_attributes(value_nodes(by_browser.page, by_browser.reading.extraction), scripts):
-        return False
-    if scripts and scripts_read_inputs(value_nodes(by_http.trial.page, by_http.trial.reading.extraction), scripts):
-        return False
-    paged = target.pages != 1 and target.shape.many
-    return _what_was_read(by_browser, paged, target.next_selector) == _what_was_read(
-        by_http.trial, paged, target.next_selector
+def _applies(plan: WorkingPlan, replay: Replay) -> bool:
+    target = replay.task.target
+    return (
+        target.fetch == "auto"
+        and not (target.login or replay.fetcher.target.steps or target.browser or replay.request.prepare)
+        and not (replay.request.linked and "#" in replay.request.address)  # only a script can follow a hash route
+        and all(step.purpose in ("consent", "dismiss") for step in replay.plan.steps)
+        and all(rule.kind in PAGING_BY_ADDRESS for rule in plan.paging)
     )
 
 
-def _what_was_read(trial: Trial, paged: bool, next_selector: str | None) -> object:
-    assert trial.best is not None and trial.snapshot is not None
-    read = [trial.snapshot.url.partition("#")[0], trial.best.template, trial.best.extraction.records]
-    read.append([row.markdown for row in trial.best.extraction.rows])
-    if not paged:
-        return read
-    from scraper_agent.crawl.pagers.detect import detect_pager
-
-    pager_info = detect_pager(trial.snapshot, trial.best.extraction.rows, selector=next_selector)
-    return read, replace(
-        pager_info, next_pages=[replace(next_page, control=None) for next_page in pager_info.next_pages]
-    )
+def _read_together(layouts: list[Layout]) -> list[Layout]:
+    """The proven layouts that one plain page is tried with. One that needs more than the page is tried alone."""
+    proven = [layout for layout in layouts if layout.http_trust.is_proven]
+    simple = [one for one in proven if not (one.http_trust.recipe.requests or one.http_trust.recipe.is_drawn)]
+    return simple if simple[:1] == proven[:1] else proven[:1]

@@ -36,6 +36,11 @@ def with_known_units(profile: Profile, known: Profile | None) -> Profile:
     return _with_units(profile, _lost(profile, known))
 
 
+def has_lost_units(profile: Profile, known: Profile | None) -> bool:
+    """Whether earlier runs had units that no page of this one has shown yet."""
+    return bool(_lost(profile, known))
+
+
 def _units_of(profile: Profile) -> dict[str, set[str]]:
     return {name: set(one.appearance.units) for name, one in profile.fields.items()}
 

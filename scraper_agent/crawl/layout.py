@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -26,6 +27,10 @@ class Layout:
     new_profile: Profile | None = None
     """The profile of the first page that the template read in this run. None until it has read one."""
     http_trust: HttpTrust = field(default_factory=HttpTrust)
+    plain: Layout | None = None
+    """The template and profile for plain pages, if this layout's own do not fit them."""
+    comparing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Each comparison with the browser builds on what the last one learned."""
     pages: int = 0
     """How many pages it has read in this run."""
     refinements: int = 0
@@ -57,11 +62,12 @@ def shared_steps(layouts: Sequence[Layout]) -> tuple[Step, ...]:
     return (*dict.fromkeys(step for layout in layouts for step in layout.steps if step not in own), *own)
 
 
-def layouts_of(stored: StoredPlan) -> list[Layout]:
+def layouts_of(stored: StoredPlan, *, with_proofs: bool = True) -> list[Layout]:
     layouts = []
     for one, profile in zip(stored.plan.layouts, profiles_of(stored), strict=True):
-        http_trust = HttpTrust(profile.http_proof if profile else None)
-        layouts.append(Layout(one.template, profile, one.steps, one.retired, http_trust=http_trust))
+        trust = HttpTrust(profile.http_proof if profile and with_proofs else None)
+        plain = Layout(trust.stored.template, trust.stored.profile) if trust.stored.template else None
+        layouts.append(Layout(one.template, profile, one.steps, one.retired, http_trust=trust, plain=plain))
     return layouts
 
 

@@ -6,28 +6,33 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from loguru import logger
 
 from scraper_agent.crawl.checkpoint import Checkpoint, CrawledRow, ResumePoint
 from scraper_agent.crawl.escalation import Escalation
 from scraper_agent.crawl.held_pages import HeldPages
+from scraper_agent.crawl.helper import MOST_WAITING, Helper
 from scraper_agent.crawl.missing_pages import DeadLinks, withdrawal_reason
 from scraper_agent.crawl.overlap import digest, identity, key_of
 from scraper_agent.crawl.page_scraper import PageScraper
+from scraper_agent.crawl.plain_reader import CheckedPage, PlainReader
 from scraper_agent.crawl.prefetch import outcome_of, prefetched
 from scraper_agent.crawl.readings import PageReading, PageVisit, Readings
 from scraper_agent.crawl.sampler import Sampler
 from scraper_agent.crawl.teaching import learn_first
 from scraper_agent.deliver.canonical import digest_of
 from scraper_agent.deliver.spool import key_clash_warning
+from scraper_agent.fetch.download import Download
 from scraper_agent.printable import counted
 from scraper_agent.target.model import Target
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.paging import STOP_REASONS, PagingCheck, check_single_page
 from scraper_agent.verify.list_length import PagingSummary
+from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -67,29 +72,49 @@ class ListCrawler:
         self._started = -1
         """The index of the latest address whose list the run has begun to keep."""
 
-    async def crawl(self) -> Trial:
-        """Reads every list, and returns the first page's trial. Raises Escalation or Transient."""
+    async def crawl(self, helper: Helper | None, on_checked: Callable[[str], None]) -> Trial:
+        """Reads every list, and returns the first page's trial. Raises Escalation or Transient.
+
+        `on_checked` is called with each address whose page the helper has verified.
+        """
         urls, checkpoint = self._target.urls, self._checkpoint
         if self._scraper.working_plan.plan is None:
             self.taught = await learn_first(self._scraper)
         first = await self._read_first_live()
         may_share_session = self._target.pages != 1 or (self._target.login and self._target.has_step_variables)
         concurrency = 1 if may_share_session else self._target.politeness.concurrency
-        start = checkpoint.position.lists
+        concurrency += 2 * MOST_WAITING * bool(helper)  # the host's own limit still holds
+        start, replay = checkpoint.position.lists, partial(self._replay, helper)
         self._readings.expect(map(self._visit, urls[start:]))
         rest = (((number, visit), visit) for number, visit in enumerate(map(self._visit, urls[start:]), start))
-        async with aclosing(prefetched(self._scraper, rest, concurrency, first_alone=False)) as pages:
+        async with aclosing(prefetched(self._scraper, rest, replay, concurrency, first_alone=False)) as pages:
             async for (number, visit), replaying in pages:
                 with self._holding(number):
                     if (reading := await self._readings.unchanged(visit, replaying)) is not None:
                         self._carry(number, reading)
-                    elif (trial := await self._scrape_if_live(visit.url, replaying)) is not None:
+                    elif isinstance(page := await outcome_of(replaying), CheckedPage):
+                        self._keep_checked(number, page)
+                        on_checked(visit.url)
+                    elif trial := await self._scrape_if_live(visit.url, cast("asyncio.Task[Trial] | None", replaying)):
                         await self._read_list(number, trial)
                 checkpoint.save_if_due()
         checkpoint.position.lists, checkpoint.position.dead_urls = len(urls), self._dead.count
         if self._dead.count + len(self._held) == len(urls):
             self._held.give_up("Every live address")
         return first
+
+    async def _replay(self, helper: Helper | None, visit: PageVisit) -> Trial | CheckedPage:
+        """A page whose reading is kept for later runs needs its snapshot, and so is not for the helper."""
+
+        async def delegate(reader: PlainReader, task: PageTask, download: Download) -> CheckedPage | None:
+            assert helper is not None
+            last, with_sources = self._sampler.last_notes(visit.url), self._sampler.wants_rows
+            return await helper.call(PlainReader.check, reader, task, download, last, with_sources)
+
+        may_delegate = helper is not None and not (visit.is_stored or self._checkpoint.is_frozen)
+        return await self._scraper.replay_or_delegate(
+            visit.url, delegate if may_delegate else None, conditions=visit.conditions
+        )
 
     def _visit(self, url: str) -> PageVisit:
         sitemap, stamp = self._target.sitemap, self._target.last_modified.get(url, "")
@@ -204,6 +229,15 @@ class ListCrawler:
         self._started = number
         self._sampler.add_carried(reading, self._append(reading.rows))
         self._sampler.skip_address(self._target.urls[number])
+        self._finish(number)
+
+    def _keep_checked(self, number: int, page: CheckedPage) -> None:
+        self._started, address = number, self._target.urls[number]
+        rows = (
+            CrawledRow(record, page.url, page.taken_at, position, None, address, markdown=markdown)
+            for position, (record, markdown) in enumerate(zip(page.records, page.markdown, strict=True))
+        )
+        self._sampler.add_checked(address, page, self._append(rows))
         self._finish(number)
 
     def _finish(self, number: int) -> None:

@@ -12,9 +12,10 @@ from typing import Protocol
 
 from scraper_agent.crawl.escalation import Escalation, from_fetch_error
 from scraper_agent.crawl.failed_repairs import FailedRepairs
-from scraper_agent.crawl.fast_path import HttpFastPath
+from scraper_agent.crawl.fast_path import Delegate, HttpFastPath
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.crawl.layout import Layout
+from scraper_agent.crawl.plain_reader import CheckedPage
 from scraper_agent.crawl.progress import Phase
 from scraper_agent.crawl.recall import recall
 from scraper_agent.crawl.rejections import REJECTED_BEFORE, Rejections
@@ -24,7 +25,6 @@ from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
-from scraper_agent.fetch.http_proof.assets import AssetLoader
 from scraper_agent.fetch.request import PageRequest, Transport
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Paging
@@ -67,7 +67,7 @@ class PageScraper:
     site_repairs: SiteRepairs
     rejections: Rejections
     fetcher: Fetcher
-    assets: AssetLoader
+    fast_path: HttpFastPath
     stats: RunStats
     healer: Callable[[], Healer]
     announce: Callable[[Phase, str], None]
@@ -99,7 +99,7 @@ class PageScraper:
                     return recalled
             trial = await self._heal(url, trials)
             self._hold_if_rejected(trials, trial)
-            await HttpFastPath(self.working_plan, self.assets).compare_with_http(self.replay_of(url), trial)
+            await self.fast_path.compare(self.working_plan, self.replay_of(url), trial)
             return trial
         except (Blocked, Gone) as error:
             raise from_fetch_error(error, url, trials) from None
@@ -118,16 +118,29 @@ class PageScraper:
 
         With the `conditions` of a conditional request, it may raise NotModified.
         """
-        replay, fast_path = self.replay_of(url, pooled=pooled), HttpFastPath(self.working_plan, self.assets)
+        trial = await self.replay_or_delegate(url, None, wants_screenshot, pooled=pooled, conditions=conditions)
+        assert isinstance(trial, Trial)
+        return trial
+
+    async def replay_or_delegate(
+        self,
+        url: str,
+        delegate: Delegate | None,
+        wants_screenshot: WantsScreenshot = never,
+        *,
+        pooled: bool = True,
+        conditions: Mapping[str, str] | None = None,
+    ) -> Trial | CheckedPage:
+        """Like `replay`, but `delegate` may verify a plain page in its place."""
+        replay = self.replay_of(url, pooled=pooled)
         replay = replace(replay, request=replace(replay.request, conditions=conditions)) if conditions else replay
         attempts, tries = self.target.retry.attempts, count(1)
 
         def needs_screenshot(trial: Trial) -> bool:
             return not trial.accepted or wants_screenshot(trial)
 
-        return await self.fetcher.retry(
-            lambda: fast_path.replay(replay, needs_screenshot, last_try=1 < next(tries) == attempts)
-        )
+        attempt = partial(self.fast_path.replay, self.working_plan, replay, needs_screenshot, delegate=delegate)
+        return await self.fetcher.retry(lambda: attempt(last_try=1 < next(tries) == attempts))
 
     def replay_of(self, url: str, *, pooled: bool = False, layouts: list[Layout] | None = None) -> Replay:
         """A replay of these layouts, which share a route. By default, of those that the plan has for the page."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -14,22 +14,29 @@ from scraper_agent.fetch.errors import Gone
 from scraper_agent.trial import Trial
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 async def prefetched(
-    scraper: PageScraper, items: Iterable[tuple[T, PageVisit | None]], concurrency: int, *, first_alone: bool = True
-) -> AsyncGenerator[tuple[T, asyncio.Task[Trial] | None], None]:
+    scraper: PageScraper,
+    items: Iterable[tuple[T, PageVisit | None]],
+    replay: Callable[[PageVisit], Coroutine[object, object, R]],
+    concurrency: int,
+    *,
+    first_alone: bool = True,
+) -> AsyncGenerator[tuple[T, asyncio.Task[R] | None], None]:
     """Yields each item with the running replay of its page, or with None if there is no page to request or no plan.
 
     With `first_alone`, no other replay starts until the first page is done, in case all of them need a repair.
     """
     waiting, limit = iter(items), 1 if first_alone else concurrency
-    ahead: deque[tuple[T, asyncio.Task[Trial] | None]] = deque()
+    ahead: deque[tuple[T, asyncio.Task[R] | None]] = deque()
     try:
         while True:
             planned = scraper.working_plan.plan is not None
             for item, visit in islice(waiting, (limit if planned else 1) - len(ahead)):
-                ahead.append((item, _started(scraper, visit) if planned else None))
+                is_needed = planned and visit is not None and not visit.is_carried
+                ahead.append((item, asyncio.create_task(replay(visit)) if visit and is_needed else None))
             if not ahead:
                 return
             yield ahead[0]
@@ -42,13 +49,7 @@ async def prefetched(
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _started(scraper: PageScraper, visit: PageVisit | None) -> asyncio.Task[Trial] | None:
-    if visit is None or visit.is_carried:
-        return None
-    return asyncio.create_task(scraper.replay(visit.url, conditions=visit.conditions))
-
-
-async def outcome_of(replaying: asyncio.Future[Trial] | None) -> Trial | None:
+async def outcome_of(replaying: asyncio.Future[R] | None) -> R | None:
     """The replay's trial, or None if it raised. Pass the future on to `PageScraper.scrape` to handle the error."""
     if replaying is None:
         return None

@@ -116,7 +116,7 @@ class Readings:
     def expect(self, visits: Iterable[PageVisit]) -> None:
         self.to_carry = sum(visit.is_carried for visit in visits) if self._earlier else 0
 
-    async def unchanged(self, visit: PageVisit, replaying: asyncio.Task[Trial] | None) -> PageReading | None:
+    async def unchanged(self, visit: PageVisit, replaying: asyncio.Task[object] | None) -> PageReading | None:
         """The earlier reading, if it stands for the page. It then counts as one of this run's."""
         if replaying is not None:
             await asyncio.wait([replaying])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from scraper_agent.extract.describe import describe_locator
 from scraper_agent.extract.locate import find
@@ -22,9 +23,8 @@ from scraper_agent.plan import Plan, Step, Template
 from scraper_agent.target.model import Target
 from scraper_agent.trial import Action, Trial, Turn
 from scraper_agent.verify.candidate import Candidate
-from scraper_agent.verify.gate import read_and_check, verify_replay
+from scraper_agent.verify.gate import read_and_check, verify_templates
 from scraper_agent.verify.profile.model import Profile
-from scraper_agent.verify.profile.skeleton import new_markup
 from scraper_agent.verify.task import PageTask
 from scraper_agent.verify.verdict import Finding, no_records
 
@@ -51,22 +51,24 @@ class Replay:
     plan: Plan
     profiles: Sequence[Profile | None]
     """One for each of the plan's templates."""
-    wants_second_opinion: bool = True
-    """Whether a changed page is also searched afresh. False if the caller sends such a page to the browser anyway."""
     verify_arrival: Callable[[Trial], list[Finding]] = lambda _: []
     """Extra checks that `run` applies to an accepted trial."""
 
     async def run(self, wants_screenshot: WantsScreenshot = never) -> Trial:
         """Opens the page afresh, by HTTP or in the browser, and returns trial 0. Raises FetchError."""
         async with self.fetcher.open(self.request) as tab:
-            trial = await self.read(tab)
-            # An empty list may be a page whose data request failed.
-            has_data = trial.verdict.passed and bool(trial.reading.extraction.rows)
-            self.request.raise_for_errors(trial.page, has_data=has_data)
-            if trial.accepted:
-                trial.verdict.findings += self.verify_arrival(trial)
+            trial = self.conclude(await self.read(tab))
             if wants_screenshot(trial):
                 trial.screenshot = await self.fetcher.tabs.screenshot(tab)
+        return trial
+
+    def conclude(self, trial: Trial) -> Trial:
+        """Adds the checks on how the page was reached. Raises FetchError if that explains missing data."""
+        # An empty list may be a page whose data request failed.
+        has_data = trial.verdict.passed and bool(trial.reading.extraction.rows)
+        self.request.raise_for_errors(trial.page, has_data=has_data)
+        if trial.accepted:
+            trial.verdict.findings += self.verify_arrival(trial)
         return trial
 
     async def read(self, tab: Tab) -> Trial:
@@ -87,11 +89,8 @@ class Replay:
 
     async def verify(self, snapshot: Snapshot) -> Trial:
         """Extracts and verifies the records of any snapshot, and returns them as trial 0."""
-        found = (
-            await asyncio.to_thread(self._verify_templates, snapshot)
-            if self.wants_second_opinion
-            else self._verify_templates(snapshot)
-        )
+        check = partial(verify_templates, self.task, self.plan.templates, self.profiles, snapshot)
+        found = await asyncio.to_thread(check, second_opinion)
         return Trial(0, self.task.url, verdict=found[0].verdict, plan=self.plan, candidates=found, snapshot=snapshot)
 
     @property
@@ -184,26 +183,6 @@ class Replay:
             ):
                 return extraction
         return None
-
-    def _verify_templates(self, snapshot: Snapshot) -> list[Candidate]:
-        """The first accepted candidate alone, or else one for each template."""
-        readings = []
-        pairs = list(zip(self.plan.templates, self.profiles, strict=True))
-        if len(pairs) > 1:
-            pairs.sort(key=lambda pair: self._rank(snapshot, *pair))
-        search = second_opinion if self.wants_second_opinion else None
-        for template, profile in pairs:
-            reading = verify_replay(self.task, template, profile, snapshot, search)
-            if reading.accepted:
-                return [reading]
-            readings.append(reading)
-        return readings
-
-    def _rank(self, snapshot: Snapshot, template: Template, profile: Profile | None) -> tuple[bool, int]:
-        """A template whose own pages were built like this one goes first, and then the one that reads the most."""
-        read = read_and_check(self.task.target, template, snapshot, profile).extraction
-        is_own = bool(read.rows) and profile is not None and not new_markup(snapshot, read, profile)
-        return not is_own, -sum(len(row.sources) for row in read.rows)
 
 
 def second_opinion(target: Target, template: Template, snapshot: Snapshot, profile: Profile | None) -> Candidate | None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from scraper_agent.crawl.last_run import SAMPLE_ROWS, LastRun
+from scraper_agent.crawl.page_notes import PageNotes, notes_on
+from scraper_agent.crawl.plain_reader import CheckedPage
 from scraper_agent.crawl.readings import PageReading
 from scraper_agent.deliver.sample import SAMPLE_FILE, SCREENSHOT_FILE, SNAPSHOT_FILE, Sample, SampleRow
 from scraper_agent.page.archive import dump_snapshot
@@ -12,10 +12,8 @@ from scraper_agent.redactor import Redactor
 from scraper_agent.target.model import Target
 from scraper_agent.target.parts import pick_fields
 from scraper_agent.trial import Trial
-from scraper_agent.verify.checks.redirects import page_subject, redirected_to_section
-from scraper_agent.verify.checks.tabs import selected, tabs_around, wording_of
+from scraper_agent.verify.checks.tabs import wording_of
 from scraper_agent.verify.list_length import PagingSummary
-from scraper_agent.verify.task import PageSubject
 from scraper_agent.verify.verdict import SupportKind
 
 
@@ -29,15 +27,25 @@ class Sampler:
         self._held_endings: list[PagingSummary] = []
         self._first: Trial | None = None
         self._rows: dict[int, SampleRow] = {}
-        self._tabs: dict[str, str] = {}
-        self._landings: dict[str, str] = {}
-        self._subjects: dict[str, PageSubject] = {}
+        self._notes: dict[str, PageNotes] = {}
         self._support: dict[str, list[SupportKind]] = {}
         self._carried_support: dict[str, list[SupportKind]] = {}
 
     @property
     def has_first(self) -> bool:
         return self._first is not None
+
+    @property
+    def wants_rows(self) -> bool:
+        return len(self._rows) < SAMPLE_ROWS
+
+    def last_notes(self, address: str) -> PageNotes:
+        url, before = self._redactor.text(address), self._last_run.sample
+        return (
+            PageNotes(before.tabs.get(url), before.landings.get(url), before.subjects.get(url))
+            if before
+            else PageNotes()
+        )
 
     def add(self, trial: Trial, published: dict[int, int]) -> None:
         """Samples a list page. `published` maps each kept row's index in the run to its position on the page.
@@ -46,18 +54,18 @@ class Sampler:
         """
         best, snapshot = trial.reading, trial.page
         self._first = self._first or trial
-        url = self._redactor.text(trial.url)
-        if trial.url in self._urls and (tabs := tabs_around(snapshot, best.extraction)):
-            self._tabs[url] = selected(tabs) or ""
-        if trial.url in self._urls and redirected_to_section(trial.url, snapshot):
-            self._landings[url] = snapshot.url
-        if trial.url in self._urls and url not in self._subjects:
-            last = self._last_run.sample.subjects.get(url) if self._last_run.sample else None
-            self._subjects[url] = page_subject(self._target, trial.url, snapshot, last)
+        if trial.url in self._urls and (url := self._redactor.text(trial.url)) not in self._notes:
+            self._notes[url] = notes_on(self._target, trial, self.last_notes(trial.url))
         self._support = best.support | self._support
         for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)]:
             row = self._redactor.row(best.extraction.rows[position], snapshot)
             self._rows[number] = SampleRow(record=row.record, sources=row.sources)
+
+    def add_checked(self, address: str, page: CheckedPage, published: dict[int, int]) -> None:
+        """Like `add`, for a page that another process has verified. Its target has nothing to redact."""
+        self._notes[address] = page.notes
+        for number, position in list(published.items())[: SAMPLE_ROWS - len(self._rows)] if page.sources else ():
+            self._rows[number] = SampleRow(record=page.records[position], sources=page.sources[position])
 
     def add_carried(self, reading: PageReading, published: dict[int, int]) -> None:
         """Like `add`, for a page that was not read again."""
@@ -79,12 +87,7 @@ class Sampler:
 
     def skip_address(self, address: str) -> None:
         """Keeps what the last run knew of a page that this run has not read."""
-        url, before = self._redactor.text(address), self._last_run.sample
-        if before is None:
-            return
-        known: list[tuple[dict[str, Any], dict[str, Any]]] = [(self._tabs, before.tabs)]
-        for now, then in (*known, (self._landings, before.landings), (self._subjects, before.subjects)):
-            now.update({url: then[url]} if url in then else {})
+        self._notes[self._redactor.text(address)] = self.last_notes(address)
 
     def add_detail(self, number: int, trial: Trial) -> None:
         assert trial.best is not None and trial.snapshot is not None
@@ -108,23 +111,27 @@ class Sampler:
     def files(self, run_id: str, plan_version: int, count: int) -> dict[str, bytes]:
         first, before = self._first, self._last_run.sample
         assert first is not None and first.snapshot is not None and first.best is not None
-        clean = self._redactor.snapshot(first.snapshot)
+        # A shell would tell a repair nothing of how the data looked, so what the browser last saw is kept.
+        kept = self._last_run.files.get(SNAPSHOT_FILE) if first.snapshot.is_shell else None
+        wording = before.wording if kept and before else wording_of(first.snapshot, first.best.extraction)
+        notes = self._notes.items()
         sample = Sample(
             run_id=run_id,
-            taken_at=clean.taken_at,
+            taken_at=first.snapshot.taken_at,
             pictured_at=before.pictured_at or before.taken_at if before and not first.screenshot else None,
             pictures_other_records=not first.screenshot and not self._last_run.pictures_records_of(first),
             plan_version=plan_version,
             count=count,
             rows=list(self._rows.values()),
-            tabs=self._redactor.value(self._tabs),
-            wording=sorted(self._redactor.public_words(wording_of(first.snapshot, first.best.extraction))),
-            landings=self._redactor.value(self._landings),
-            subjects=self._subjects,
+            tabs=self._redactor.value({url: one.tab for url, one in notes if one.tab is not None}),
+            wording=sorted(self._redactor.public_words(wording)),
+            landings=self._redactor.value({url: one.landing for url, one in notes if one.landing}),
+            subjects={url: one.subject for url, one in notes if one.subject},
             support=self._carried_support | self._support,
             endings=[*self.endings, *self._held_endings],
             redacted=list(self._target.redact),
         )
         picture = first.screenshot or self._last_run.files.get(SCREENSHOT_FILE)
-        files = {SAMPLE_FILE: sample.model_dump_json().encode(), SNAPSHOT_FILE: dump_snapshot(clean)}
+        snapshot = kept or dump_snapshot(self._redactor.snapshot(first.snapshot))
+        files = {SAMPLE_FILE: sample.model_dump_json().encode(), SNAPSHOT_FILE: snapshot}
         return files | ({SCREENSHOT_FILE: picture} if picture else {})

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from scraper_agent.crawl.known_units import with_known_units, with_new_units, with_recurring_units
+from scraper_agent.crawl.known_units import has_lost_units, with_known_units, with_new_units, with_recurring_units
 from scraper_agent.crawl.layout import Layout, layouts_of, route_of, shared_steps
 from scraper_agent.extract.records import extract
 from scraper_agent.induce.profile_builder import (
@@ -16,6 +16,7 @@ from scraper_agent.induce.profile_builder import (
     refine_profile,
     refresh_profile,
     with_evidence,
+    with_records_of,
 )
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Paging, Plan, Step, Template
@@ -24,7 +25,7 @@ from scraper_agent.store import StoredPlan
 from scraper_agent.target.model import Target
 from scraper_agent.target.variables import labelled, split_label
 from scraper_agent.trial import Trial
-from scraper_agent.verify.profile.model import Borrowed, Profile
+from scraper_agent.verify.profile.model import Borrowed, EvidenceProfile, Profile
 
 MAX_REFINEMENTS = 10
 """How many further pages of a run test a profile's agreeing rules."""
@@ -47,7 +48,7 @@ class WorkingPlan:
         self.read_every_page = False
         """Whether this run has read every page, so that unused parts of the plan can be retired."""
         self.moved = dict(stored.plan.moved) if stored else {}
-        self.layouts = layouts_of(stored) if stored else []
+        self.layouts = layouts_of(stored, with_proofs=target.fetch == "auto") if stored else []
         self._is_repaired = False
         self._routes: dict[str, tuple[Step, ...]] = {}
         """The route of each page that this run has read, once the layouts have more than one."""
@@ -126,7 +127,7 @@ class WorkingPlan:
 
     def layout_of(self, template: Template, steps: tuple[Step, ...] | None = None) -> Layout | None:
         """The layout with this template and, if they are given, the route of these steps."""
-        same = [layout for layout in self.layouts if layout.template == template]
+        same = [layout for layout in self.layouts if template in (layout.template, (layout.plain or layout).template)]
         if steps is not None:
             return next((layout for layout in same if layout.route == route_of(steps)), None)
         return next((layout for layout in self.replayed() if layout in same), next(iter(same), None))
@@ -176,14 +177,45 @@ class WorkingPlan:
         if (layout := self.layout_for(trial)) is not None:
             layout.pages += 1
 
+    def count_checked(self, layout: Layout, seen: EvidenceProfile | None) -> None:
+        """Like `count_page`, for a page that another process has verified."""
+        layout.pages += 1
+        if (reading := layout.plain or layout).new_profile is not None:
+            reading.new_profile = with_evidence(reading.new_profile, seen, is_first_page=False)
+
+    def needs_whole_pages(self, layouts: list[Layout]) -> bool:
+        """Whether the run still needs all of each plain page: to redact it, to turn it, or to build a profile."""
+        target = self._target
+        if target.redact or (target.shape.many and target.pages != 1):
+            return True
+        for layout in layouts:
+            reading = layout.plain or layout
+            is_untested = self._is_repaired and layout.template.records is None and layout.pages <= MAX_REFINEMENTS
+            if not layout.pages or is_untested or not reading.new_profile:
+                return True
+            if has_lost_units(reading.new_profile, reading.profile):
+                return True
+        return False
+
+    def distrust_http(self) -> None:
+        for layout in (*self.layouts, *(self.detail.layouts if self._detail_target else ())):
+            layout.http_trust.refute()
+
     def profile_page(self, trial: Trial) -> None:
         """Builds a profile from the first verified page of its kind in this run, and refines it on the next few."""
-        best, snapshot = trial.reading, trial.page
         if (layout := self.layout_for(trial)) is None:
             return
         if any(other.route != layout.route for other in self.layouts):
             self._routes[trial.url] = layout.route
-        is_first_page = layout.new_profile is None
+        if layout.plain is None or trial.page.styled or layout.plain.template != trial.reading.template:
+            self._profile(layout, trial)
+            return
+        self._profile(layout.plain, trial)
+        if not layout.is_used and (known := layout.upgraded or layout.profile) and layout.plain.new_profile:
+            layout.new_profile = with_records_of(known, layout.plain.new_profile)
+
+    def _profile(self, layout: Layout, trial: Trial) -> None:
+        best, snapshot, is_first_page = trial.reading, trial.page, layout.new_profile is None
         if layout.new_profile is None:
             self._redactor.note_redacted_text(snapshot)
             page, known = (self._target, best.template, snapshot, best.extraction), layout.upgraded or layout.profile
@@ -191,7 +223,7 @@ class WorkingPlan:
             layout.new_profile = (
                 refresh_profile(*page, known) if known and by_fast_path else build_profile(*page, known)
             )
-        elif layout.refinements < MAX_REFINEMENTS:
+        elif layout.refinements < MAX_REFINEMENTS and snapshot.page.focus is None:
             layout.refinements += 1
             layout.new_profile = refine_profile(self._target, snapshot, best.extraction, layout.new_profile)
         if not is_first_page:
@@ -240,7 +272,10 @@ class WorkingPlan:
         if profile is None:
             return None
         profile = profile if whole else with_known_units(profile, layout.profile)
-        proof = layout.http_trust.proof()
+        proof, plain = layout.http_trust.proof(), layout.plain
+        if proof and plain and not proof.refuted:
+            own = {"template": plain.template, "profile": self._redactor.value(plain.new_profile or plain.profile)}
+            proof = proof.model_copy(update=own)
         return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
 
 

@@ -68,6 +68,12 @@ class RunStats:
             self._warnings[warning] = None
             logger.warning("{}", one_line(self.redactor.text(warning)))
 
+    def start_over(self, reason: str) -> None:
+        """Forgets the pages so far, which the run is about to read again."""
+        self.browser_pages = self.http_pages = self.unchanged_pages = 0
+        self.held.clear()
+        self.warn(reason)
+
     def summary(self, status: Status, records: int = 0) -> Summary:
         return Summary(
             run_id=self.run_id,

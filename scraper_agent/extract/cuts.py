@@ -19,6 +19,10 @@ def cut_texts(texts: list[str], cut: Cut | None, many: bool) -> list[str]:
     if cut.regex is not None:
         texts = [found for text in texts for found in _matches(cut.regex, text, many)]
     pieces = _pieces(texts, cut, many) if texts else []
+    if cut.cents:
+        pieces = [f"{piece[:-2] or 0}.{piece[-2:]:0>2}" for piece in pieces if piece.isdigit()]
+    if cut.around:
+        pieces = [piece.join(cut.around) for piece in pieces]
     if not cut.map:
         return pieces
     meanings = {map_key(text): meaning for text, meaning in cut.map}

@@ -17,10 +17,11 @@ class NotModified(ScraperError):
 def conditions_for(snapshot: Snapshot) -> dict[str, str]:
     """The request headers that ask whether this page has changed. Empty if the answer would not prove it.
 
-    In a browser, the data may come from other requests. After a redirect, the answer would be about another address.
+    The data may come from other requests. After a redirect, the answer would be about another address.
     """
     telemetry, headers = snapshot.telemetry, snapshot.telemetry.headers
-    if snapshot.styled or telemetry.redirects or telemetry.status != 200 or "*" in headers.get("vary", ""):
+    has_other_requests = snapshot.styled or any(reply.url != snapshot.url for reply in telemetry.json_replies)
+    if has_other_requests or telemetry.redirects or telemetry.status != 200 or "*" in headers.get("vary", ""):
         return {}
     if (tag := headers.get("etag", "")) and tag.isascii() and tag.isprintable():
         return {"if-none-match": tag}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -12,8 +12,10 @@ from loguru import logger
 
 from scraper_agent.fetch.access_repairs import AccessRepairs
 from scraper_agent.fetch.chromium.browser import Browser
-from scraper_agent.fetch.connection import Cookie, merge_cookies
+from scraper_agent.fetch.connection import Cookie, StorageState, merge_cookies
+from scraper_agent.fetch.download import Download
 from scraper_agent.fetch.errors import Transient
+from scraper_agent.fetch.http_tab import HttpTab
 from scraper_agent.fetch.request import PageRequest
 from scraper_agent.fetch.tab import Tab
 from scraper_agent.fetch.tabs import Tabs
@@ -24,6 +26,7 @@ from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
 from scraper_agent.target.model import Target
 from scraper_agent.target.variables import split_label
+from scraper_agent.verify.profile.model import DataRequest
 
 T = TypeVar("T")
 
@@ -58,6 +61,8 @@ class Fetcher:
         self.repairs = AccessRepairs(target, store)
         self._step_memory = StepMemory(target, store)
         self._last_visit, self._repeating_steps = _LastVisit(), asyncio.Lock()
+        self._in_browser: dict[str, str] = {}
+        self._set_by_servers: set[str] = set()
         self._session = None
         if login := target.login:
             from scraper_agent.fetch.login.session import Session
@@ -73,13 +78,8 @@ class Fetcher:
     async def open(self, request: PageRequest) -> AsyncIterator[Tab]:
         """A tab in which the page has begun to load, in a fresh context. Raises FetchError."""
         address, last = request.address, self._last_visit
-        if request.linked:
-            await self._repeat_steps()
-        state = await self._session.state() if self._session else {}
-        generation = self._generation
+        state, generation = await self._state_for(request), self._generation
         check_signed_in = self._session.signed_out_check(address) if self._session else None
-        if request.linked and last.cookies and last.generation == generation:
-            state = state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
         async with self.tabs.new(state, request.transport, address, request.conditions) as tab:
             tab.check_signed_in = check_signed_in
             url, values = split_label(address)
@@ -92,6 +92,21 @@ class Fetcher:
                 await request.prepare(tab)
             yield tab
             await self._keep_cookies(tab, generation)
+
+    async def download(self, request: PageRequest, data_requests: Sequence[DataRequest] = ()) -> Download:
+        """The page by plain HTTP, unread, for a target with no login or steps. Raises FetchError or NoData."""
+        tab = HttpTab(self.tabs.access, state := await self._state_for(request), request.conditions)
+        download = await tab.download(split_label(request.address)[0], data_requests)
+        if self.carries_cookies and download.reply.status < 400:
+            given = _names(state.get("cookies", []))
+            self._set_by_servers |= _names(await tab.cookies()) - given
+            await self._keep_cookies(tab, self._generation)
+        return download
+
+    @property
+    def script_cookies(self) -> list[str]:
+        """The values of the cookies that pages pass on in the browser, and that no reply has set by plain HTTP."""
+        return [value for name, value in self._in_browser.items() if name not in self._set_by_servers]
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """The attempt's result. It is repeated after transient errors, and under a new session if the old one ends."""
@@ -109,6 +124,14 @@ class Fetcher:
     def _generation(self) -> int:
         return self._session.generation if self._session else 0
 
+    async def _state_for(self, request: PageRequest) -> StorageState:
+        if request.linked:
+            await self._repeat_steps()
+        state, last = await self._session.state() if self._session else {}, self._last_visit
+        if request.linked and last.cookies and last.generation == self._generation:
+            return state | {"cookies": merge_cookies(state.get("cookies", []), last.cookies)}
+        return state
+
     async def _repeat_steps(self) -> None:
         """Takes the user's steps again after a new sign-in, as the old session may have held their choices."""
         last = self._last_visit
@@ -121,7 +144,13 @@ class Fetcher:
         if self._session or self.carries_cookies:
             with suppress(Transient):  # the page has been read, whatever became of its tab
                 cookies = await tab.cookies()
+                if not isinstance(tab, HttpTab):
+                    self._in_browser = {one["name"]: one["value"] for one in cookies if not one.get("httpOnly")}
                 if generation == self._generation:
                     self._last_visit.cookies, self._last_visit.generation = cookies, generation
                     if self._session:
                         self._session.refresh(cookies)
+
+
+def _names(cookies: Sequence[Cookie]) -> set[str]:
+    return {cookie["name"] for cookie in cookies}

@@ -8,7 +8,7 @@ import string
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import SplitResult, quote, unquote_to_bytes, urlsplit
 
 import httpcore2
@@ -17,6 +17,7 @@ import httpx2
 from scraper_agent.fetch.certificates import ssl_context
 from scraper_agent.fetch.connection import Connection, user_agent
 from scraper_agent.fetch.cookies import CookieJar
+from scraper_agent.fetch.download import Reply
 from scraper_agent.fetch.errors import Blocked, CutOff, FetchError, Gone, Transient
 from scraper_agent.fetch.network import Network
 from scraper_agent.fetch.permissions import Permissions
@@ -33,24 +34,6 @@ PROXY_REFUSES = "the proxy answered HTTP 407; check the user name and password i
 
 HeaderPairs = list[tuple[bytes, bytes]]
 _CONNECTION_ERRORS = (OSError, httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.ProxyError)
-
-
-@dataclass(frozen=True)
-class Reply:
-    """An HTTP response."""
-
-    url: str
-    status: int
-    headers: Mapping[str, str]
-    """Names are in lower case."""
-    body: bytes
-    """Decompressed. It is longer than the limit if the rest was left unread."""
-    is_whole: bool
-    """Whether the reply itself shows that all of its body came. Otherwise only its content can."""
-    location: str | None
-    """Where a redirect leads."""
-    redirects: tuple[Redirect, ...] = ()
-    """The hops that `Http.follow` took to get here."""
 
 
 class Http:
@@ -78,12 +61,13 @@ class Http:
         timeout: float,
         accept: str = "*/*",
         basic_auth: bool = False,
-        conditions: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
     ) -> Reply:
         """Sends one request, and returns the reply whatever its status. Raises FetchError if none comes.
 
         With no jar, the target's own cookies are sent. If `basic_auth`, a user and password in one of the target's
-        addresses are sent to that whole origin, as in a browser.
+        addresses are sent to that whole origin, as in a browser. With a `body`, it is a POST.
         """
         jar = jar or CookieJar(self._connection.cookies_with(None))
         address = absolute_url(url) or ""
@@ -93,13 +77,13 @@ class Http:
         host = parts.netloc.rpartition("@")[2]
         address = address.replace(parts.netloc, host, 1)
         account = _basic_auth(parts) if parts.username else basic_auth and self._accounts.get(origin_of(url))
-        headers = {"host": host, "user-agent": user_agent(), "accept": accept, "accept-encoding": "gzip"}
-        headers |= {**(conditions or {}), **self._connection.http_headers(url)}
-        headers |= {"authorization": account} if account else {}
-        headers |= {"cookie": cookies} if (cookies := jar.header_for(address)) else {}
+        sent = {"host": host, "user-agent": user_agent(), "accept": accept, "accept-encoding": "gzip"}
+        sent |= {**(headers or {}), **self._connection.http_headers(url)}
+        sent |= {"authorization": account} if account else {}
+        sent |= {"cookie": cookies} if (cookies := jar.header_for(address)) else {}
         try:
             async with asyncio.timeout(timeout):
-                status, pairs, body = await self._exchange(address, headers, limit)
+                status, pairs, body = await self._exchange(address, sent, body, limit)
         except TimeoutError as error:
             raise Transient("timeout", f"{url} did not answer within {timeout:.0f} s") from error
         except _CONNECTION_ERRORS as error:
@@ -131,7 +115,7 @@ class Http:
         redirects: list[Redirect] = []
         while len(redirects) <= most_redirects:
             reply = await self.get(
-                url, jar, limit=limit, timeout=timeout, accept=accept, basic_auth=basic_auth, conditions=conditions
+                url, jar, limit=limit, timeout=timeout, accept=accept, basic_auth=basic_auth, headers=conditions
             )
             if reply.location is None:
                 return replace(reply, redirects=tuple(redirects)) if redirects else reply
@@ -140,11 +124,14 @@ class Http:
             conditions = None
         raise Gone("redirect_loop", f"{redirects[0].url} could not be loaded: over {most_redirects} redirects")
 
-    async def _exchange(self, url: str, headers: dict[str, str], limit: int) -> tuple[int, HeaderPairs, bytes]:
+    async def _exchange(
+        self, url: str, headers: dict[str, str], content: bytes | None, limit: int
+    ) -> tuple[int, HeaderPairs, bytes]:
         parts, sent = urlsplit(url), [(name, value.encode(errors="surrogateescape")) for name, value in headers.items()]
         path = url.partition("#")[0].removeprefix(f"{parts.scheme}://{parts.netloc}")
         asked = httpcore2.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=path)
-        async with self._pool(url).stream("GET", asked, headers=sent) as reply:
+        method = "GET" if content is None else "POST"
+        async with self._pool(url).stream(method, asked, headers=sent, content=content) as reply:
             body = bytearray()
             decoded = httpx2.Response(reply.status, headers=reply.headers, content=reply.aiter_stream())
             try:

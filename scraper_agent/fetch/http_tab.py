@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import NoReturn
 
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
-
 from scraper_agent.fetch.access import Access
+from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.conditional import NotModified
-from scraper_agent.fetch.connection import Connection, Cookie, StorageState
+from scraper_agent.fetch.connection import Cookie, StorageState
 from scraper_agent.fetch.cookies import CookieJar
-from scraper_agent.fetch.errors import ActionFailed, CutOff, FetchError, Gone
-from scraper_agent.fetch.http import Reply
-from scraper_agent.fetch.json_replies import is_json, text_page
-from scraper_agent.fetch.limits import MAX_DEPTH, MAX_ELEMENTS, MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT, reply_too_large
+from scraper_agent.fetch.data_requests import fill
+from scraper_agent.fetch.download import Download, NoData, Reply
+from scraper_agent.fetch.errors import ActionFailed, FetchError, Transient
+from scraper_agent.fetch.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT
 from scraper_agent.fetch.tab import Probe, Settled
-from scraper_agent.fetch.triage import triage
-from scraper_agent.fetch.truncation import UNCLOSED, looks_cut
-from scraper_agent.fetch.xml_replies import has_document, is_xml, read_xml
-from scraper_agent.page.markup import TooLarge, parse_html
+from scraper_agent.fetch.triage import status_error
+from scraper_agent.fetch.urls import origin_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
-from scraper_agent.page.telemetry import JsonReply, Telemetry, public_headers
-from scraper_agent.page.urls import query_encoding
+from scraper_agent.page.telemetry import JsonReply, SentRequest
+from scraper_agent.verify.profile.model import DataRequest
 
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-DISPLAYED_TYPES = re.compile(r"text/(?!csv|calendar)|application/(?:.*\+)?(?:json|xml)|$")
-"""The media types that a browser shows. It downloads the others."""
 
 
 class HttpTab:
@@ -47,7 +40,11 @@ class HttpTab:
         self.check_signed_in: Callable[[Snapshot], None] | None = None
 
     async def open(self, url: str) -> None:
-        access = self._access
+        self._snapshot = (await self.download(url)).snapshot()
+
+    async def download(self, url: str, data_requests: Sequence[DataRequest] = ()) -> Download:
+        """Like `open`, but leaves the reply unread, and then makes the requests for the page's data. Raises NoData."""
+        access, conditions = self._access, None if data_requests else self._conditions
         async with access.turn(url):
             reply = await access.http.follow(
                 url,
@@ -58,13 +55,39 @@ class HttpTab:
                 most_redirects=MAX_REDIRECTS,
                 accept=ACCEPT,
                 basic_auth=True,
-                conditions=self._conditions,
+                conditions=conditions,
             )
-        if self._conditions and reply.status == 304 and not reply.redirects:
+            data = [await self._request(one, reply) for one in data_requests if reply.status < 300]
+        if conditions and reply.status == 304 and not reply.redirects:
             raise NotModified(f"{reply.url} has not changed")
-        self._snapshot = snapshot = _snapshot(reply, access.connection)
-        if error := triage(snapshot, has_data=True):
-            raise error
+        return Download(reply, access.connection.viewport, access.connection.allows_unclosed, tuple(data))
+
+    async def _request(self, request: DataRequest, page: Reply) -> JsonReply:
+        """Raises Transient only if the site asks for a pause, which the browser would have to keep too."""
+        sent = fill(request, page.url, page.body)
+        if sent is None:
+            raise NoData("it is not yet known how the data's request follows from this address")
+        try:
+            await self._access.admit(sent.url)
+            reply = await self._access.http.get(
+                sent.url,
+                self._jar,
+                limit=MAX_REPLY_BYTES,
+                timeout=TIMEOUT,
+                basic_auth=True,
+                headers={**_provenance(page.url, sent), **sent.headers},
+                body=(sent.body or "").encode() if sent.method == "POST" else None,
+            )
+        except FetchError as error:
+            raise NoData(error.message) from error
+        pause = parse_retry_after(reply.headers.get("retry-after"))
+        if isinstance(refusal := status_error(reply.status, reply.url, pause), Transient) and (
+            pause or reply.status == 429
+        ):
+            raise refusal
+        if reply.status >= 300 or len(reply.body) > MAX_REPLY_BYTES:
+            raise NoData(f"{reply.url[:200]} answered HTTP {reply.status}, or with too much")
+        return JsonReply(sent.url, reply.body.decode("utf-8-sig", "replace"), sent.method)
 
     async def settle(self, probe: Probe, timeout: float = 15.0) -> Settled:
         snapshot = await self.snapshot()
@@ -97,39 +120,9 @@ class HttpTab:
         return {"cookies": self._jar.cookies()}
 
 
-def _snapshot(reply: Reply, connection: Connection) -> Snapshot:
-    viewport = connection.viewport
-    if len(reply.body) > MAX_REPLY_BYTES:
-        raise reply_too_large(reply.url, MAX_REPLY_BYTES)
-    content_type = reply.headers.get("content-type", "")
-    media = content_type.partition(";")[0].strip().lower()
-    is_attachment = reply.headers.get("content-disposition", "").lower().startswith("attachment")
-    if reply.status < 400 and (is_attachment or not DISPLAYED_TYPES.match(media)):
-        raise Gone("download", f"{reply.url} is a download, not a page")
-    telemetry = Telemetry(reply.status, public_headers(reply.headers), list(reply.redirects))
-    if has_document(reply.status, reply.headers) and is_xml(content_type, reply.body):
-        page = read_xml(reply.url, content_type, reply.body)
-        return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport)
-    declared = content_type + "; charset=utf-8" * media.endswith("json")
-    encoding, text = html_to_unicode(declared, reply.body, url=reply.url)
-    may_be_cut = has_document(reply.status, reply.headers) and not (reply.is_whole or connection.allows_unclosed)
-    if may_be_cut and (not text.strip() or looks_cut(text, media or "text/html")):
-        raise CutOff(reply.url, UNCLOSED)
-    if has_json := is_json(text):
-        with suppress(UnicodeError):
-            text = reply.body.decode("utf-8-sig")
-        telemetry.json_replies.append(JsonReply(reply.url, text))
-    if has_json or media.endswith("json") or media == "text/plain":
-        page = text_page(reply.url, text)
-    else:
-        try:
-            page = parse_html(text, most_nodes=MAX_ELEMENTS, most_levels=MAX_DEPTH)
-        except TooLarge as error:
-            raise Gone("too_large", str(error)) from None
-        page.root.url, page.root.encoding = reply.url, query_encoding(encoding)
-    guessed = not (has_json or reply.body.isascii() or _declares_charset(content_type, reply.body))
-    return Snapshot(reply.url, page, telemetry, styled=False, viewport=viewport, guessed_charset=guessed)
-
-
-def _declares_charset(content_type: str, body: bytes) -> bool:
-    return bool(http_content_type_encoding(content_type) or read_bom(body)[0] or html_body_declared_encoding(body))
+def _provenance(page_url: str, sent: SentRequest) -> dict[str, str]:
+    """The headers in which a browser says which page asks. Another origin is told only the page's origin."""
+    origin = "/".join(page_url.split("/", 3)[:3])
+    if origin_of(sent.url) != origin_of(page_url):
+        return {"referer": f"{origin}/", "origin": origin}
+    return {"referer": page_url.partition("#")[0]} | ({"origin": origin} if sent.method == "POST" else {})

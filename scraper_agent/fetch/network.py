@@ -39,7 +39,7 @@ class _LenientStream(httpcore2.AsyncNetworkStream):
         self._stream, self._awaits_head, self._unread = stream, False, b""
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._awaits_head |= buffer.startswith(b"GET ")
+        self._awaits_head |= buffer.startswith((b"GET ", b"POST "))
         await self._stream.write(buffer, timeout)
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:

@@ -109,6 +109,16 @@ def refresh_profile(
     return previous.model_copy(update={"listing": listing, **_contents(target, snapshot, extraction, fields)})
 
 
+def with_records_of(profile: Profile, plain: Profile) -> Profile:
+    """The profile with the records of one that plain pages have kept up to date in its place."""
+    listing = profile.listing and plain.listing and profile.listing.model_copy(update={"count": plain.listing.count})
+    evidence = (
+        profile.evidence and plain.evidence and profile.evidence.model_copy(update={"subject": plain.evidence.subject})
+    )
+    update = {"records": plain.records, "listing": listing or profile.listing, "evidence": evidence or profile.evidence}
+    return profile.model_copy(update=update)
+
+
 def _contents(
     target: Target, snapshot: Snapshot, extraction: Extraction, fields: dict[str, FieldProfile]
 ) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scraper_agent.errors import ScraperError
+from scraper_agent.page.excerpt import Focus, kept_elements
 from scraper_agent.page.nesting import EXTREME_DEPTH, is_too_deep
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
@@ -22,7 +23,7 @@ BLOCKS = frozenset(
 )
 UNRENDERED = frozenset({"head", "script", "style", "template", "noscript", "meta", "link", "title", "base"})
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0\s*(?:;|!|$)", re.I)
-SHADOW = re.compile("shadowrootmode", re.I)
+INNER_DOCUMENTS = "template[shadowrootmode], iframe[srcdoc], frame[srcdoc]"
 MOST_SHADOWS = 32
 """The limit on nested shadow roots. Each one is parsed again with all of its content."""
 SPECIAL_CONTENT_TAGS = frozenset({"iframe", "frame", "style", "noscript", "slot"})
@@ -33,16 +34,21 @@ class TooLarge(ScraperError):
     """A page is past one of the caller's limits."""
 
 
-def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int = sys.maxsize) -> Tree:
+def parse_html(
+    markup: str, *, most_nodes: int = sys.maxsize, most_levels: int = sys.maxsize, focus: Focus | None = None
+) -> Tree:
     """Parses a page, flattening `srcdoc` frames and declarative shadow roots as a browser would.
 
-    Other frames stay empty. Raises TooLarge past a limit.
+    Other frames stay empty. With a `focus`, a large page may give an excerpt. Raises TooLarge past a limit.
     """
     if most_levels < EXTREME_DEPTH and is_too_deep(markup):
         raise TooLarge(f"the page has more than the limit of {most_levels:,} levels of nesting")
     top = _document(markup)
     root = _convert(top, Node("document"))
-    may_have_shadows = SHADOW.search(markup) is not None
+    has_inner_documents = top.css_first(INNER_DOCUMENTS) is not None
+    as_parsed = not has_inner_documents and not _ignores_case(top)
+    elements = top.css("*") if focus and as_parsed else []
+    kept = kept_elements(top, focus, elements) if focus and len(elements) <= most_nodes else None
     lexbor_nodes, styles = {root: top}, []
     stack: list[tuple[LexborNode, Node, Slots | None, int]] = [(top, root, None, 1)]
     while stack:
@@ -51,7 +57,7 @@ def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int =
             past = f"{most_levels:,} levels of nesting" if level > most_levels else f"{most_nodes:,} elements"
             raise TooLarge(f"the page has more than the limit of {past}")
         children: Iterable[LexborNode]
-        if may_have_shadows or node.tag in SPECIAL_CONTENT_TAGS:
+        if has_inner_documents or node.tag in SPECIAL_CONTENT_TAGS:
             children, slots = _rendered_children(element, node, slots)
             styles += [element.text()] if node.tag == "style" else []
         else:
@@ -59,15 +65,23 @@ def parse_html(markup: str, *, most_nodes: int = sys.maxsize, most_levels: int =
         for child in children:
             if child.is_text_node:
                 node.content.append(child.text_content or "")
-            elif child.is_element_node:
+            elif child.is_element_node and (kept is None or child.mem_id in kept):
                 node.content.append(converted := _convert(child, node))
                 lexbor_nodes[converted] = child
                 stack.append((child, converted, slots, level + 1))
-    # In quirks mode lexbor would match classes in any case, which it does not on a browser's snapshot.
-    as_parsed = (
-        not may_have_shadows and "srcdoc" not in markup and markup[:100].lstrip().lower().startswith("<!doctype html>")
-    )
-    return Tree(root, lexbor_nodes if as_parsed else None, styles)
+    return Tree(root, lexbor_nodes if as_parsed else None, styles, None if kept is None else focus)
+
+
+def _ignores_case(top: LexborNode) -> bool:
+    """In quirks mode lexbor matches classes in any case, which it does not on a browser's snapshot."""
+    own = top.attributes
+    top.attrs["class"] = "Q"
+    is_quirky = top.css_first("html.q") is not None
+    if "class" in own:
+        top.attrs["class"] = own["class"]
+    else:
+        del top.attrs["class"]
+    return is_quirky
 
 
 def is_code(node: Node) -> bool:

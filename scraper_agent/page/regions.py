@@ -40,6 +40,13 @@ def regions_of(snapshot: Snapshot) -> Regions:
     return Regions(snapshot.page.nodes)
 
 
+def headline_text(snapshot: Snapshot) -> str:
+    """What the page is about: its headline, or else its title."""
+    drawn = snapshot.data.select(snapshot.headline_source) if snapshot.headline_source else []
+    headline = drawn[0] if drawn else regions_of(snapshot).headline
+    return headline.text if headline else snapshot.title
+
+
 def is_advert(node: Node) -> bool:
     """Whether an item among results says that it is paid for."""
     named = any(node_words(part) & ADVERT_WORDS for part in (node, *node.children[:1]))

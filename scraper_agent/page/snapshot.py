@@ -10,7 +10,7 @@ from typing import TypeVar, TypeVarTuple, cast
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.structured import data_tree
-from scraper_agent.page.telemetry import Telemetry
+from scraper_agent.page.telemetry import SentRequest, Telemetry
 from scraper_agent.page.tree import Tree
 from scraper_agent.page.urls import absolute_url
 
@@ -30,10 +30,13 @@ class Snapshot:
     styled: bool = True
     """False when it comes from plain HTML, so that only markup and inline styles say what is hidden."""
     viewport: tuple[int, int] = (1280, 800)
-    requested: frozenset[str] = frozenset()
-    """The scripts, styles and data that a browser's top document asked for. Never saved."""
+    requested: tuple[SentRequest, ...] = ()
     guessed_charset: bool = False
     """Whether a plain HTTP page needed a charset and declared none, so a browser might guess another. Never saved."""
+    is_shell: bool = False
+    """Whether it is a plain page without the data that a script would draw into it. Never saved."""
+    headline_source: str | None = ""
+    """In a shell, CSS for the JSON that the headline is drawn from. None if that is not known. Never saved."""
     _cache: dict[tuple[object, ...], object] = field(default_factory=dict, init=False, repr=False)
     """The results of `per_snapshot` functions. Never saved."""
 

@@ -13,6 +13,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import urlsplit
 
+from scraper_agent.page.excerpt import JsonKeys
 from scraper_agent.page.json_strings import JsonStrings
 from scraper_agent.page.markup import TooLarge
 from scraper_agent.page.node import Node
@@ -27,10 +28,14 @@ MAX_ITEMS = 1_000_000
 
 
 def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
-    root, budget = Node("html"), MAX_ITEMS
+    root, budget, keys = Node("html"), MAX_ITEMS, page.focus.json_keys if page.focus else None
     for kind, name, text in _documents(page, replies):
         try:
+            if kind == "embedded" and keys is not None and not any(f'"{key}"' in text for _, key in keys):
+                continue
             value, _ = DECODER.raw_decode(WRAPPING.sub("", text).lstrip())
+            if kind == "embedded" and keys is not None:
+                value = _only(keys, value, "")
         except (ValueError, RecursionError, InvalidOperation):
             continue  # one broken block must not cost us the others
         document = Node("json", {"kind": kind, "name": name}, block=True)
@@ -54,6 +59,22 @@ def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, 
             yield "embedded", assigned[1], text[assigned.end() :]
     for reply in replies:
         yield "fetched", urlsplit(reply.url).path, reply.body
+
+
+def _only(keys: JsonKeys, value: Any, key: str) -> Any:
+    """The objects that have one of the keys, and the way to them. None if there is none."""
+    if isinstance(value, list):
+        return [kept for entry in value if (kept := _only(keys, entry, key)) is not None] or None
+    if not isinstance(value, dict):
+        return None
+    is_wanted = any(name in value and parent in (None, key) for parent, name in keys)
+    kept = {}
+    for name, member in value.items():
+        if not isinstance(member, dict | list) or (key, name) in keys or (None, name) in keys:
+            kept[name] = member
+        elif (inner := _only(keys, member, name)) is not None:
+            kept[name], is_wanted = inner, True
+    return kept if is_wanted else None
 
 
 def _entities(value: Any) -> dict[str, dict[str, Any]]:

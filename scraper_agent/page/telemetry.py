@@ -60,6 +60,21 @@ class JsonReply:
 
 
 @dataclass
+class SentRequest:
+    """A request for a script, a style sheet or data that a browser's top document made. It is never saved."""
+
+    url: str
+    resource: str
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: str | None = ""
+    """None if the browser did not report it."""
+    is_answered: bool = False
+    json: str | None = None
+    """The reply, if it was JSON."""
+
+
+@dataclass
 class Telemetry:
     """The status, redirects, logs and requests of one page load."""
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from scraper_agent.page.excerpt import Focus
 from scraper_agent.page.matches import BadSelector, Match
 from scraper_agent.page.node import Node
 from scraper_agent.page.text_search import TextIndex
@@ -25,12 +26,18 @@ class Tree:
     """A page's nodes in document order. Building it sets each node's index, parent and children."""
 
     def __init__(
-        self, root: Node, lexbor_nodes: Mapping[Node, LexborNode] | None = None, styles: Sequence[str] = ()
+        self,
+        root: Node,
+        lexbor_nodes: Mapping[Node, LexborNode] | None = None,
+        styles: Sequence[str] = (),
+        focus: Focus | None = None,
     ) -> None:
         """`lexbor_nodes` gives each node's lexbor element, if lexbor already holds exactly the same tree."""
         self.root, self._lexbor_nodes = root, lexbor_nodes
         self.styles = styles
         """The texts of a plain page's `style` elements. They are never saved."""
+        self.focus = focus
+        """Set if this is only an excerpt of the page. An excerpt is never saved."""
         self.nodes: list[Node] = []
         self._matches: dict[str, tuple[list[Node], list[int]]] = {}
         self._marks: dict[str, str] = {}

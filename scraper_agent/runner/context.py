@@ -6,6 +6,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
+from scraper_agent.crawl.helper import Helper
 from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.damage import DamagedNote
 from scraper_agent.deliver.stats import RunStats
@@ -27,6 +28,7 @@ class RunContext:
     store: Store
     alerts: Alerts
     lease: RunLease
+    helper: Helper | None
 
     def record_failure(self, summary: Summary, files: dict[str, bytes] | None = None, *, alert: bool = True) -> Summary:
         """Adds a run that published nothing to the history, and returns its summary."""

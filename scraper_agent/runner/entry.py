@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from loguru import logger
 
+from scraper_agent.crawl.helper import helper_for
 from scraper_agent.deliver.staging import replace_file
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.deliver.summary import Summary
@@ -58,10 +59,12 @@ async def _run(source: TargetSource, options: RunOptions, stats: RunStats) -> Su
     stats.set_target(target)
     for warning in target.warnings:
         stats.warn(warning)
-    from scraper_agent.runner.job import run_job  # a mistake in the target is reported before the slow imports
+    # It starts up while this process imports the rest. Runs that share a browser share the cores too.
+    async with nullcontext() if options.browser else helper_for(target) as helper:
+        from scraper_agent.runner.job import run_job  # a mistake in the target is reported before the slow imports
 
-    with logger.contextualize(target=target.name, run_id=stats.run_id):
-        return await run_job(target, options, stats)
+        with logger.contextualize(target=target.name, run_id=stats.run_id):
+            return await run_job(target, options, stats, helper)
 
 
 def _load(source: str | Path | Mapping[str, Any]) -> Target:

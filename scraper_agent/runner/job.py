@@ -11,6 +11,7 @@ from loguru import logger
 
 from scraper_agent.crawl.crawler import Crawler
 from scraper_agent.crawl.escalation import Escalation, from_fetch_error
+from scraper_agent.crawl.helper import Helper
 from scraper_agent.crawl.page_scraper import Healer
 from scraper_agent.deliver.alerts import Alerts
 from scraper_agent.deliver.delivery import Delivery
@@ -21,6 +22,7 @@ from scraper_agent.errors import MachineError
 from scraper_agent.fetch.chromium.browser import Browser
 from scraper_agent.fetch.errors import Blocked, Gone, Transient
 from scraper_agent.fetch.fetcher import Fetcher
+from scraper_agent.fetch.http_proof.trust import HttpMisled
 from scraper_agent.printable import counted
 from scraper_agent.runner.clashes import claim
 from scraper_agent.runner.context import RunContext
@@ -32,7 +34,7 @@ from scraper_agent.store import Busy, Store, Unreachable, state_for
 from scraper_agent.target.model import Target
 
 
-async def run_job(target: Target, options: RunOptions, stats: RunStats) -> Summary:
+async def run_job(target: Target, options: RunOptions, stats: RunStats, helper: Helper | None = None) -> Summary:
     """Raises InvalidTarget or MachineError. Every other outcome is a summary."""
     if options.output:  # a mistake in the command is no failure of the target's, to be recorded and alerted
         Delivery.of(target, options.output, stats.run_id, stats.started_at)
@@ -42,7 +44,7 @@ async def run_job(target: Target, options: RunOptions, stats: RunStats) -> Summa
         try:
             with store.lock(target.name):
                 warnings = claim(store, target, own_outputs=not options.output)
-                run = RunContext(target, options, stats, store, Alerts(store, target), RunLease(store, stats))
+                run = RunContext(target, options, stats, store, Alerts(store, target), RunLease(store, stats), helper)
                 return await _with_history(run, partial(_attempt, run, spool, warnings))
         except Busy as busy:
             stats.plan_version = store.plans.latest_version(target.name)
@@ -66,7 +68,13 @@ async def _crawl_and_publish(run: RunContext, spool: Spool, delivery: Delivery) 
             crawler.announce("reading", run.target.sitemap.url)
             crawler = _make_crawler(run, spool, await _with_listed_pages(run))
         async with nullcontext(run.options.browser) if run.options.browser else Browser() as browser:
-            await crawler.crawl(browser)
+            try:
+                await crawler.crawl(browser, run.helper)
+            except HttpMisled as error:
+                run.stats.start_over(f"{error}, so all pages are read again in the browser.")
+                crawler = _make_crawler(run, spool, crawler.target)
+                crawler.working_plan.distrust_http()
+                await crawler.crawl(browser)
         return publish(run, crawler, delivery)
     except Escalation as escalation:
         from scraper_agent.runner.escalate import escalate

@@ -93,6 +93,30 @@ def verify_replay(
     return verify_against_task(task, candidate, snapshot)
 
 
+def verify_templates(
+    task: PageTask,
+    templates: Sequence[Template],
+    profiles: Sequence[Profile | None],
+    snapshot: Snapshot,
+    search: FreshSearch | None,
+) -> list[Candidate]:
+    """Judges each of a plan's templates. Returns the first accepted candidate alone, or else one for each."""
+
+    def rank(pair: tuple[Template, Profile | None]) -> tuple[bool, int]:
+        """A template whose own pages were built like this one goes first, and then the one that reads the most."""
+        template, profile = pair
+        read = read_and_check(task.target, template, snapshot, profile).extraction
+        is_own = bool(read.rows) and profile is not None and not new_markup(snapshot, read, profile)
+        return not is_own, -sum(len(row.sources) for row in read.rows)
+
+    readings, pairs = [], list(zip(templates, profiles, strict=True))
+    for template, profile in sorted(pairs, key=rank) if len(pairs) > 1 else pairs:
+        readings.append(verify_replay(task, template, profile, snapshot, search))
+        if readings[-1].accepted:
+            return readings[-1:]
+    return readings
+
+
 def inherited_doubts(target: Target, replayed: Candidate, repair: Candidate) -> list[Doubt]:
     """A doubt is about values. Another rule that reads the same ones does not remove it, unless a source agrees."""
     before, now, inherited = replayed.extraction.records, repair.extraction.records, []

@@ -31,6 +31,7 @@ from scraper_agent.page.telemetry import (
     JsonReply,
     PageError,
     Redirect,
+    SentRequest,
     Telemetry,
     public_headers,
 )
@@ -64,6 +65,7 @@ class Request:
     started: float
     repeat: bool
     """Whether it looks like polling: the same request has been answered several times."""
+    sent: SentRequest | None = None
     status: int | None = None
     media_type: str = ""
     charset: str = ""
@@ -110,7 +112,7 @@ class Recorder:
         """Ids of the requests that our permissions stopped."""
         self.endpoints: set[str] = set()
         """Where the page has sent its fetch and XHR requests."""
-        self.requested: set[str] = set()
+        self.requested: list[SentRequest] = []
         """The scripts, styles and data that the top document has asked for."""
         self.changes = 0
         """Rises whenever something arrives that a snapshot would show."""
@@ -124,7 +126,7 @@ class Recorder:
         session.on("Network.dataReceived", self._received)
         session.on("Network.loadingFinished", self._finished)
         session.on("Network.loadingFailed", self._failed)
-        session.on("Network.webSocketCreated", lambda event: self._note_input(event["url"]))
+        session.on("Network.webSocketCreated", self._opened_socket)
         session.on("Page.loadEventFired", self._loaded)
         session.on("Page.frameNavigated", self._navigated)
         page.on("console", self._logged)
@@ -210,17 +212,21 @@ class Recorder:
             _append_new(self._telemetry.redirects, Redirect(hop["url"], hop["status"]))
         if resource in ("fetch", "xhr"):
             self.endpoints.add(url.partition("?")[0])
-        if resource in INPUT_RESOURCES and frame == self._top_frame and "redirectResponse" not in event:
-            self._note_input(url, method, resource)
         repeat = self._answered[CACHE_BUSTER.sub("", url)] > 1 or self._answered[url.partition("?")[0] + "?"] > 5
-        self.in_flight[event["requestId"]] = Request(url, method, resource, top, frame, time.monotonic(), repeat)
+        sent = earlier.sent if (earlier := self.in_flight.get(event["requestId"])) else None
+        if resource in INPUT_RESOURCES and frame == self._top_frame and "redirectResponse" not in event:
+            sent = self._note_input(event["request"], resource)
+        self.in_flight[event["requestId"]] = Request(url, method, resource, top, frame, time.monotonic(), repeat, sent)
 
-    def _note_input(self, url: str, method: str = "GET", resource: str = "") -> None:
-        is_analytics = (
-            resource in ("fetch", "xhr") and method != "GET" and is_background(url, method, self.document_url)
-        )
-        if not is_analytics and len(self.requested) < 10 * MAX_ENTRIES:
-            self.requested.add(url)
+    def _opened_socket(self, event: Event) -> None:
+        self._note_input(event, "websocket")
+
+    def _note_input(self, request: Event, resource: str) -> SentRequest:
+        body = request.get("postData", None if request.get("hasPostData") else "")
+        sent = SentRequest(request["url"], resource, request.get("method", "GET"), request.get("headers", {}), body)
+        if len(self.requested) < 10 * MAX_ENTRIES:
+            self.requested.append(sent)
+        return sent
 
     def _leave_document(self) -> None:
         if self.document_url and not self.was_clicked:
@@ -242,6 +248,8 @@ class Recorder:
         reply = event["response"]
         request.status, request.media_type = reply["status"], reply["mimeType"]
         headers = {name.lower(): value for name, value in reply["headers"].items()}
+        if request.sent is not None:
+            request.sent.is_answered = reply["status"] < 400
         request.charset = reply.get("charset", "").lower()
         request.is_compressed = headers.get("content-encoding", "identity").lower() != "identity"
         is_open_ended = reply.get("protocol", "").startswith("http/1") and not is_framed(headers)
@@ -352,6 +360,8 @@ class Recorder:
     def _add_json(self, request: Request, body: str, replies: list[JsonReply]) -> None:
         if not is_json(body):
             return
+        if request.sent is not None:
+            request.sent.json = body
         same = CACHE_BUSTER.sub("", request.url)
         polled = request.repeat and request.method == "GET"
         replies[:] = [

@@ -149,7 +149,7 @@ class BrowserTab:
             await self._recorder.finish_reading()
             tree = await self._json_page(await self._channel.capture(self._recorder.cut_frames))
             url = tree.root.url if (tree.root.url or "").startswith("http") else None
-            telemetry, requested = await self._recorder.telemetry(), frozenset(self._recorder.requested)
+            telemetry, requested = await self._recorder.telemetry(), tuple(self._recorder.requested)
             snapshot = Snapshot(url or self.url, tree, telemetry, viewport=self._channel.viewport, requested=requested)
             return self._xml_viewer.restore(snapshot)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
-from scraper_agent.page.regions import regions_of
+from scraper_agent.page.regions import headline_text, regions_of
 from scraper_agent.page.routes import has_route, unfolded
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.wording import normalise_words
@@ -46,6 +46,8 @@ def check_same_subject(task: PageTask, candidate: Candidate, snapshot: Snapshot)
     """Doubts a page with another headline, if a new redirect led to it, or the goal or many runs had the old one."""
     old = task.subject
     if old is None or not candidate.verdict.passed or old.headline == subject_of(snapshot):
+        return []
+    if snapshot.headline_source is None and not is_redirected(task.address, snapshot):
         return []
     evidence = task.profile.evidence if task.profile else None
     is_approved = evidence is not None and subject_of(snapshot) in (evidence.subject, *evidence.approved_subjects)
@@ -110,8 +112,7 @@ def _shares_records(task: PageTask, candidate: Candidate) -> bool:
 
 
 def _subject_words(snapshot: Snapshot) -> tuple[int, ...]:
-    headline = regions_of(snapshot).headline
-    said = words_in((headline.text if headline else snapshot.title).casefold())
+    said = words_in(headline_text(snapshot).casefold())
     return tuple(sorted({fingerprint(word) for word in said[:MOST_WORDS]}))
 
 
@@ -122,8 +123,7 @@ def is_redirected(asked: str, snapshot: Snapshot) -> bool:
 
 
 def _headline_words(snapshot: Snapshot) -> list[str]:
-    headline = regions_of(snapshot).headline
-    return normalise_words(headline.text if headline else snapshot.title).split()
+    return normalise_words(headline_text(snapshot)).split()
 
 
 def check_not_moved(address: str, snapshot: Snapshot) -> list[Finding]:

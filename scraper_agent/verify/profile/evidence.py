@@ -11,7 +11,7 @@ from operator import attrgetter
 from scraper_agent.extract.result import Extraction, value_nodes
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.node import Node
-from scraper_agent.page.regions import HEADINGS, regions_of
+from scraper_agent.page.regions import HEADINGS, headline_text, regions_of
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.subject import CART
 from scraper_agent.page.words import node_words, plain, signature
@@ -168,8 +168,7 @@ def stated_currencies(snapshot: Snapshot) -> tuple[str, ...]:
 
 def subject_of(snapshot: Snapshot) -> int:
     """A fingerprint of the page's headline, or else of its title."""
-    headline = regions_of(snapshot).headline
-    return fingerprint(plain(headline.text if headline else snapshot.title))
+    return fingerprint(plain(headline_text(snapshot)))
 
 
 def goes_on(snapshot: Snapshot, extraction: Extraction) -> bool:

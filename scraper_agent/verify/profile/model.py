@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import zlib
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from scraper_agent.plan import FieldRule
+from scraper_agent.plan import FieldRule, Template
 from scraper_agent.verify.profile.appearance import Appearance
+
+_ONLY_IF_GIVEN = Field(exclude_if=lambda value: value is None)
 
 
 def fingerprint(text: str) -> int:
@@ -41,7 +43,7 @@ class FieldProfile(ProfilePart):
     """By address: meta tags and JSON that stated the same value."""
     differing_sources: Annotated[tuple[str, ...], Field(alias="dissenters")] = ()
     """The addresses that stated something else."""
-    agreeing_rules: Annotated[tuple[AgreeingRule, ...] | None, Field(exclude_if=lambda rules: rules is None)] = None
+    agreeing_rules: Annotated[tuple[AgreeingRule, ...] | None, _ONLY_IF_GIVEN] = None
     """The rules that read the same value from what is drawn. None until they have been looked for."""
     had_rival: bool = False
     """Written by version 0.1.0, and no longer used."""
@@ -136,16 +138,65 @@ class Borrowed(NamedTuple):
     """Those of the last verified run, from all addresses."""
 
 
+Pieces = tuple[str | tuple[str, ...], ...]
+"""A text in pieces. Each is constant, or lists the variables that may fill it: see `fetch/data_requests.py`."""
+
+
+class DataRequest(ProfilePart):
+    """A request that a page makes for its data, and how it follows from the page."""
+
+    method: str
+    url: Pieces
+    body: Pieces = ()
+    headers: dict[str, Pieces] = {}
+
+
+class ComparedPages(ProfilePart):
+    """What the pages had on which plain HTTP gave the browser's records. See `fetch/http_proof/fingerprints.py`."""
+
+    day: date
+    """That of the latest comparison, in the target's time zone."""
+    lasting: tuple[int, ...]
+    """The fingerprints that all of them had."""
+    values: dict[int, tuple[int, ...]]
+    """The values that each slot has had, until it is known to vary."""
+    varying: tuple[int, ...]
+    suspect: tuple[int, ...]
+    """The slots that had a new value on a page whose records differed. They never count as varying."""
+
+
+class HttpRecipe(ProfilePart):
+    """What plain HTTP needs besides the page and the plan."""
+
+    requests: tuple[DataRequest, ...] = ()
+    asset_hosts: tuple[str, ...] = ()
+    """The other hosts from which the browser got scripts or style sheets."""
+    is_drawn: bool = False
+    """Whether the data is read from JSON that a script draws, or fetches."""
+    headline: str | None = ""
+    """CSS for the member of that JSON which is the headline. Empty if the page has its own, and None if neither."""
+    containers: tuple[str, ...] = ()
+    """CSS for the elements that the script draws into."""
+    drawn_names: tuple[str, ...] = ()
+    """The tags and classes that it draws."""
+
+
 class HttpProof(ProfilePart):
-    """Whether plain HTTP gives the records that the browser does."""
+    """Whether plain HTTP gives the records that the browser does, and how."""
 
     since: datetime
     runs: int = 0
     refuted: bool = False
     fingerprints: Annotated[tuple[int, ...], Field(alias="marks")] = ()
-    """The render fingerprints of the pages on which it did."""
+    """Those that any of the compared pages had."""
     fruitless: int = 0
     """Runs in a row in which every page needed the browser after all."""
+    recipe: Annotated[HttpRecipe | None, _ONLY_IF_GIVEN] = None
+    """None in a proof from version 0.1.0, which no longer counts."""
+    compared: Annotated[ComparedPages | None, _ONLY_IF_GIVEN] = None
+    template: Annotated[Template | None, _ONLY_IF_GIVEN] = None
+    profile: Annotated[Profile | None, _ONLY_IF_GIVEN] = None
+    """With `template`, what reads and checks the plain page if the plan's own cannot."""
 
 
 class Profile(ProfilePart):
@@ -167,7 +218,7 @@ class Profile(ProfilePart):
     """Fingerprints of the labels of the values beside the fields, which no field wanted."""
     other_texts: Annotated[tuple[int, ...], Field(alias="bystanders")] = ()
     """Fingerprints of the page's other texts."""
-    evidence: Annotated[EvidenceProfile | None, Field(exclude_if=lambda evidence: evidence is None)] = None
+    evidence: Annotated[EvidenceProfile | None, _ONLY_IF_GIVEN] = None
     """None in a profile from version 0.1.0."""
     borrowed: Annotated[SkipJsonSchema[Borrowed | None], Field(exclude=True)] = None
     http_proof: Annotated[HttpProof | None, Field(alias="plain")] = None
