@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import os
 import sys
 from contextlib import nullcontext, suppress
 from itertools import pairwise
@@ -46,17 +47,22 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
     # The imports take a while, and a signal that cut one short would leave no way to write the summary.
     received: list[int] = []
     gc.disable()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     with on_stop(received.append):
         from scraper_agent.runner.entry import execute
         from scraper_agent.runner.options import RunOptions
-    _reduce_garbage_collection()
+    atexit.register(gc.freeze)
     if received:
         if options["summary"]:
             _summarise_unstarted(target, options["summary"], "error", "The run was interrupted.")
         raise Stopped(received[0])
     stream = cast("TextIO", SafeStream(sys.stdout)) if sys.stdout.isatty() else sys.stdout
     with progress_display() if live else nullcontext() as progress:
-        return run_stoppably(execute(target, RunOptions(**options, stream=stream, progress=progress)))
+        return run_stoppably(
+            execute(
+                target, RunOptions(**options, stream=stream, progress=progress, on_loaded=_reduce_garbage_collection)
+            )
+        )
 
 
 def _reduce_garbage_collection() -> None:
@@ -64,7 +70,6 @@ def _reduce_garbage_collection() -> None:
     gc.freeze()
     gc.set_threshold(30_000, 5, 10)
     gc.enable()
-    atexit.register(gc.freeze)
 
 
 def _summarise_unstarted(target: str, path: Path, status: Literal["invalid", "error"], message: str) -> None:

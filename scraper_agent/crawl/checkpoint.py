@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from io import BytesIO
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from pydantic import BaseModel
 from scraper_agent.clock import is_recent
 from scraper_agent.deliver.spool import Lines
 from scraper_agent.errors import MachineError
+from scraper_agent.page.redaction import scrub
 from scraper_agent.plan import Paging
 from scraper_agent.redactor import Redactor
 from scraper_agent.store import Store
@@ -108,9 +110,7 @@ class Checkpoint:
     ) -> None:
         """`before_save` brings `position` up to date."""
         self._name, self._store, self._redactor, self._before_save = target.name, store, redactor, before_save
-        keys = target.model_dump(exclude={"shape", "secrets", "last_modified"})
-        settings = redactor.text(repr((keys, target.shape, plan_version)))
-        self._settings_hash = hashlib.sha256(settings.encode(errors="replace")).hexdigest()
+        self._target, self._plan_version = target, plan_version
         self.position = CrawlPosition()
         self.listed, self.details, self.readings = self._files = Lines(), Lines(), Lines()
         self.is_frozen = False
@@ -118,6 +118,13 @@ class Checkpoint:
         self._saved = (0, 0, 0)
         """How many lines of each file the store has."""
         self._saved_at, self._is_private = time.monotonic(), False
+
+    @cached_property
+    def _settings_hash(self) -> str:
+        keys = self._target.model_dump(exclude={"shape", "secrets", "last_modified"})
+        # Not the run's redactor, which learns of more secrets as the run goes on.
+        settings = scrub(repr((keys, self._target.shape, self._plan_version)), self._target.secrets)
+        return hashlib.sha256(settings.encode(errors="replace")).hexdigest()
 
     def close(self) -> None:
         for file in self._files:

@@ -40,7 +40,7 @@ async def helper_for(target: Target) -> AsyncIterator[Helper | None]:
     process = None
     if _would_help(target):
         command = (sys.executable, "-P", "-c", f"from {__name__} import serve; serve()")
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        environment = os.environ | {"PYDANTIC_DISABLE_PLUGINS": "__all__", "PYTHONPATH": os.pathsep.join(sys.path)}
         pipes: dict[str, Any] = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
         with suppress(OSError):  # Ctrl-C is for the run. The process ends when the run does, however that comes about.
             process = await asyncio.create_subprocess_exec(

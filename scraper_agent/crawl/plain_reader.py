@@ -20,7 +20,7 @@ from scraper_agent.plan import Plan
 from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.checks.page import template_fingerprint
-from scraper_agent.verify.focus import focus_of, may_have_missed
+from scraper_agent.verify.focus import focus_of, is_enough
 from scraper_agent.verify.gate import verify_arrival, verify_templates
 from scraper_agent.verify.profile.model import EvidenceProfile, HttpRecipe, Profile
 from scraper_agent.verify.profile.skeleton import new_markup
@@ -58,10 +58,9 @@ class PlainReader:
         if not whole and self._focus is not None:
             with suppress(FetchError):
                 trial = self._read(task, download, self._focus)
-                is_enough = self.is_healthy(trial) and not may_have_missed(
-                    trial.reading.template, trial.reading.extraction
-                )
-                if is_enough or trial.page.page.focus is None:
+                if trial.page.page.focus is None:
+                    return trial
+                if self.is_healthy(trial) and is_enough(trial.page, trial.reading.template, trial.reading.extraction):
                     return trial
         return self._read(task, download, None)
 

@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from io import BytesIO
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from scraper_agent.deliver.canonical import canonical, digest_of
@@ -120,9 +121,10 @@ def previous_values(before: Record, now: Record) -> Record:
 
 def packed(lines: Iterable[bytes]) -> bytes:
     """The same lines always give the same bytes."""
-    buffer = BytesIO()
+    buffer, waiting = BytesIO(), iter(lines)
     with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=3, mtime=0) as file:
-        file.writelines(lines)
+        while batch := b"".join(islice(waiting, 500)):  # each write has its cost
+            file.write(batch)
     return buffer.getvalue()
 
 

@@ -11,7 +11,7 @@ from scraper_agent.extract.locate import enclosed, is_shown
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.extract.values import image_address
 from scraper_agent.extract.values.pieces import number_text
-from scraper_agent.page.labels import DIVIDER, labels_of
+from scraper_agent.page.labels import DIVIDER, labelled
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.tree import Tree
@@ -165,7 +165,7 @@ def _anchors(snapshot: Snapshot, rule: FieldRule, scope: Scope) -> tuple[Node, .
         return (cell,) if cell else ()
     nodes = scope.nodes[rule.sibling - 1 : rule.sibling] if rule.sibling else scope.nodes
     if rule.label is not None:
-        return tuple(value for node in nodes for value in labels_of(snapshot).values(rule.label, node))
+        return tuple(value for node in nodes for value in labelled(snapshot, rule.label, node))
     return (snapshot.data.root,) if scope.layout == "page" and rule.source == "data" else nodes
 
 

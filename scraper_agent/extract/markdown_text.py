@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import INVISIBLE_MARKS
 
 LINE_BREAK = "\0"
 """Stands for `<br>` until the lines are put together. A parsed page never has this character."""
 _ENTITY_START = r"&(?=#?\w{1,32};)"
-_MARKUP = re.compile(rf"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|{_ENTITY_START}|&$")
-_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>|]|[-+](?: |$)|[-=:][-=:| ]*$))")
+_MARKUP = lazy_regex(rf"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|{_ENTITY_START}|&$")
+_BLOCK_START = lazy_regex(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>|]|[-+](?: |$)|[-=:][-=:| ]*$))")
 
 
 class InlineRun(NamedTuple):

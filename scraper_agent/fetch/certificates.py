@@ -6,13 +6,13 @@ import os
 import ssl
 from pathlib import Path
 
-import httpx2
-
 from scraper_agent.errors import MachineError
 
 
 def ssl_context() -> ssl.SSLContext:
     """Raises MachineError if the file is missing, or holds no certificate."""
+    import httpx2
+
     try:
         return httpx2.create_ssl_context()
     except OSError as error:

@@ -23,15 +23,16 @@ from contextlib import suppress
 from itertools import islice, product
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.telemetry import SECRET_HEADER, SentRequest
 from scraper_agent.verify.profile.model import DataRequest, Pieces
 
-WORD = re.compile(r"[\w-]+", re.ASCII)
-CLOCK = re.compile(r"0\.\d{8,}|1\d{9}(?:\d{3})?(?!\d)")
-TIME_OF_DAY = re.compile(r"\dT\d\d(?::|%3A)", re.I)
-OWN_HEADERS = re.compile(r"sec-|user-agent$|referer$|origin$|accept-(?:language|encoding)$|cookie$|content-length$")
+WORD = lazy_regex(r"[\w-]+", re.ASCII)
+CLOCK = lazy_regex(r"0\.\d{8,}|1\d{9}(?:\d{3})?(?!\d)")
+TIME_OF_DAY = lazy_regex(r"\dT\d\d(?::|%3A)", re.I)
+OWN_HEADERS = lazy_regex(r"sec-|user-agent$|referer$|origin$|accept-(?:language|encoding)$|cookie$|content-length$")
 """Those that the client writes, and not the page."""
-GRAPHQL_QUERY = re.compile(r"\s*(?:#.*\s*)*(?:query\b|fragment\b|\{)")
+GRAPHQL_QUERY = lazy_regex(r"\s*(?:#.*\s*)*(?:query\b|fragment\b|\{)")
 LEAD_LENGTHS = (8, 16, 32)
 MOST_GUESSES = 256
 LONGEST_REQUEST = 20_000

@@ -6,13 +6,12 @@ import asyncio
 import ssl
 import string
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from urllib.parse import SplitResult, quote, unquote_to_bytes, urlsplit
 
 import httpcore2
-import httpx2
 
 from scraper_agent.fetch.certificates import ssl_context
 from scraper_agent.fetch.connection import Connection, user_agent
@@ -91,7 +90,7 @@ class Http:
         if status == 407:
             raise Blocked("unauthorized", PROXY_REFUSES)
         jar.store(address, [value for name, value in pairs if name == b"set-cookie"])
-        received = dict(httpx2.Headers(pairs))
+        received = _joined(pairs)
         is_whole = is_whole_by_headers(received) or received.get("content-encoding", "").lower() == "gzip"
         return Reply(address, status, received, body, is_whole, _location(address, status, pairs))
 
@@ -132,17 +131,16 @@ class Http:
         asked = httpcore2.URL(scheme=parts.scheme, host=parts.hostname or "", port=parts.port, target=path)
         method = "GET" if content is None else "POST"
         async with self._pool(url).stream(method, asked, headers=sent, content=content) as reply:
-            body = bytearray()
-            decoded = httpx2.Response(reply.status, headers=reply.headers, content=reply.aiter_stream())
+            parts_of_body, size = [], 0
             try:
-                async with aclosing(decoded.aiter_bytes()) as chunks:
+                async with aclosing(_decoded(url, reply)) as chunks:
                     async for chunk in chunks:
-                        body += chunk
-                        if len(body) > limit:
+                        parts_of_body.append(chunk)
+                        if (size := size + len(chunk)) > limit:
                             break
-            except (*_CONNECTION_ERRORS, httpx2.DecodingError) as error:
+            except _CONNECTION_ERRORS as error:
                 raise CutOff(url, str(error) or type(error).__name__) from error
-            return reply.status, reply.headers, bytes(body)
+            return reply.status, reply.headers, b"".join(parts_of_body)
 
     def _pool(self, url: str) -> httpcore2.AsyncConnectionPool:
         kind = proxy, is_secure = self._connection.proxy_for(url), url.startswith("https:")
@@ -157,6 +155,30 @@ class Http:
                 network_backend=Network(None if proxy else self._permissions),
             )
         return self._pools[kind]
+
+
+async def _decoded(url: str, reply: httpcore2.Response) -> AsyncGenerator[bytes, None]:
+    if all(name != b"content-encoding" for name, _ in reply.headers):
+        async for chunk in reply.aiter_stream():
+            yield chunk
+        return
+    import httpx2
+
+    try:
+        async with aclosing(
+            httpx2.Response(200, headers=reply.headers, content=reply.aiter_stream()).aiter_bytes()
+        ) as chunks:
+            async for chunk in chunks:
+                yield chunk
+    except httpx2.DecodingError as error:
+        raise CutOff(url, str(error) or type(error).__name__) from error
+
+
+def _joined(pairs: HeaderPairs) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for name, value in ((name.decode(), value.decode(errors="replace")) for name, value in pairs):
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    return headers
 
 
 def _basic_auth(parts: SplitResult) -> str:

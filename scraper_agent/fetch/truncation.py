@@ -6,13 +6,14 @@ import json
 import re
 from collections.abc import Mapping
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.nesting import VOID_TAGS
 
 UNCLOSED = "it breaks off before its end. If the site always leaves its pages so, set `checks.allow_unclosed`"
 OPTIONAL_END_TAGS = frozenset(
     "body caption colgroup dd dt head html li optgroup option p rp rt tbody td tfoot th thead tr".split()  # noqa: SIM905
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"""<(?:
         (?P<raw>script|style|title|textarea)\b.*?(?:</(?P=raw)\s*>|(?P<cut_raw>\Z))
         | !--.*?(?:-->|(?P<cut_comment>\Z))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.wording import normalise_words, phrases, seen_text
@@ -30,17 +31,17 @@ CHALLENGE_PHRASES = phrases(
     "что вы (не робот|человек)|nie jestes robotem",
     unspaced="人間であることを確認|ロボットではないこと|人机验证|确认您是真人|请完成安全验证|사람인지 확인",
 )
-CHALLENGE_TITLES = re.compile(
+CHALLENGE_TITLES = lazy_regex(
     r"(just a moment|one moment please|attention required( cloudflare)?|access denied|security check(point)?|captcha"
     r"|(ro)?bot (check|verification)|ddos guard|verification required|access to this page has been denied"
     r"|einen moment|un instant|un momento)"
 )
-CHALLENGE_MARKUP = re.compile(
+CHALLENGE_MARKUP = lazy_regex(
     r"challenge-(form|running|stage)|cf-browser-verification|cf-challenge|px-captcha|captcha-delivery\.com"
     r"|_Incapsula_Resource\?CWUDNSAI|/orchestrate/chl_page|sec-if-cpt|awswaf\.com/.*captcha|anubis_challenge"
 )
-CAPTCHA_WIDGET = re.compile(r"captcha|turnstile|challenges\.cloudflare\.com|arkoselabs", re.I)
-LOGIN_ADDRESS = re.compile(r"[/.](log[-_]?in|sign[-_]?in|log[-_]?on|sso|authorize|authwall|anmelden|connexion)\b", re.I)
+CAPTCHA_WIDGET = lazy_regex(r"captcha|turnstile|challenges\.cloudflare\.com|arkoselabs", re.I)
+LOGIN_ADDRESS = lazy_regex(r"[/.](log[-_]?in|sign[-_]?in|log[-_]?on|sso|authorize|authwall|anmelden|connexion)\b", re.I)
 LOGIN_PHRASES = phrases(
     r"(log|sign) ?in (is )?required|(log|sign) ?in to (continue|view|see|access|read)|session (has )?expired",
     r"(must|need to|have to) (be )?(log|sign)(ged|ed)? ?in|please (log|sign) ?in|members only",

@@ -7,14 +7,13 @@ same in an excerpt.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-REACH = 100
+REACH = 80
 """How many elements before and after the data are kept. No check of a value or a list looks further."""
-ALWAYS_KEPT = "title, meta, base, script, style, link[rel~=stylesheet i], link[as=style], h1, h2, h3"
+ALWAYS_KEPT = "title, meta, base, script, style, link, h1, h2, h3"
 """What says which page it is, and how a browser would treat it."""
 
 JsonKeys = frozenset[tuple[str | None, str]]
@@ -25,12 +24,12 @@ JsonKeys = frozenset[tuple[str | None, str]]
 class Focus:
     """What an excerpt must hold."""
 
-    selectors: tuple[str, ...]
-    """CSS for the data."""
+    lists: tuple[str, ...]
+    """CSS for records. All that lies between two matches is kept too."""
+    values: tuple[str, ...]
+    """CSS for a single record's values. Only the first match, which is nearly always the one read, has surroundings."""
     labels: tuple[str, ...]
-    """The labels of the data that has no selector."""
-    is_list: bool
-    """Whether all that lies between two matches is kept too."""
+    """The labels of the values that have one."""
     other_selectors: tuple[str, ...]
     """CSS for elements that are needed without their surroundings."""
     json_keys: JsonKeys | None
@@ -44,18 +43,18 @@ def kept_elements(top: LexborNode, focus: Focus, elements: list[LexborNode]) -> 
     ids = [element.mem_id for element in elements]
     places = dict(zip(ids, range(len(ids)), strict=True))
 
-    def spans(selectors: tuple[str, ...]) -> Iterator[tuple[int, int]]:
-        for element in top.css(", ".join(selectors)) if selectors else ():
-            start = places[element.mem_id]
-            yield start, _end(element, places)
+    def spans(selector: str) -> list[tuple[int, int]]:
+        return [(places[element.mem_id], _end(element, places)) for element in top.css(selector)]
 
-    data = list(spans((*focus.selectors, *map(_holder_of, focus.labels))))
-    if focus.is_list and data:
-        data = [(min(data)[0], max(end for _, end in data))]
+    records, values = list(filter(None, map(spans, focus.lists))), list(map(spans, focus.values))
+    data = [(min(found)[0], max(end for _, end in found)) for found in records] + [
+        min(found) for found in values if found
+    ]
+    data += [span for label in focus.labels for span in spans(_holder_of(label)) if elements[span[0]].tag != "script"]
+    others = spans(", ".join((ALWAYS_KEPT, *focus.other_selectors))) + [span for found in values for span in found]
     around = [(max(0, start - REACH), end + REACH) for start, end in data]
-    footers = [(start, start + 1) for start, _ in spans(("footer",))]  # they show that the page is whole
     kept: set[int] = set()
-    for start, end in (*around, *spans((ALWAYS_KEPT, *focus.other_selectors)), *footers):
+    for start, end in (*around, *others, (len(ids) - 1, len(ids))):  # the last shows that the page goes on
         kept.update(ids[start:end])
         above = elements[start].parent
         while above is not None and above.mem_id not in kept:
@@ -78,6 +77,9 @@ def _end(element: LexborNode, places: dict[int, int]) -> int:
 
 
 def _holder_of(label: str) -> str:
-    """CSS for the elements whose own text has the label's longest word. Scripts are no place for a label."""
-    word = max(re.findall(r"\w+", label), key=len, default="")
-    return f':not(script, style):lexbor-contains("{word}" i)'
+    """CSS for the elements whose own text has the label's longest word."""
+    return f':lexbor-contains("{longest_word(label)}" i)'
+
+
+def longest_word(label: str) -> str:
+    return max(re.findall(r"\w+", label), key=len, default="")

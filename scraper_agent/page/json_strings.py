@@ -9,14 +9,15 @@ from functools import cached_property
 from html.entities import html5
 from typing import Any
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.markup import fragment_lines
 
 _INLINE, _BLOCKS = "b|i|u|em|strong|span|sup|sub|mark", "p|a|div|li|ul|ol|table|blockquote|h[1-6]"
-_OPENING = re.compile(rf"<({_INLINE}|{_BLOCKS})(?:\s[^<>]*)?>", re.I)
-_CLOSING = re.compile(rf"</({_INLINE}|{_BLOCKS})>", re.I)
-_UNPAIRED = re.compile(r"<br\s?/?>|^\s*<(?:p|div|ul|li)>\S|<(?:p|div|span|a|img) [\w-]+=[\"']", re.I)
+_OPENING = lazy_regex(rf"<({_INLINE}|{_BLOCKS})(?:\s[^<>]*)?>", re.I)
+_CLOSING = lazy_regex(rf"</({_INLINE}|{_BLOCKS})>", re.I)
+_UNPAIRED = lazy_regex(r"<br\s?/?>|^\s*<(?:p|div|ul|li)>\S|<(?:p|div|span|a|img) [\w-]+=[\"']", re.I)
 """Markup that needs no closing tag, or that has lost it because the text was cut short."""
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+_ENTITY = lazy_regex(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 
 
 class JsonStrings:

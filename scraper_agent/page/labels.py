@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import islice
 
+from scraper_agent.page.excerpt import longest_word
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
@@ -22,6 +24,26 @@ def labels_of(snapshot: Snapshot) -> Labels:
     """The labelled values of the whole page."""
     labels = labels_beside(snapshot, snapshot.page.root)
     labels.read_all(snapshot.page.nodes)
+    return labels
+
+
+def labelled(snapshot: Snapshot, label: str, scope: Node) -> list[Node]:
+    """The values in `scope` that have this label. In an excerpt, only places with a word of the label are indexed."""
+    return (_labels_with(snapshot, label) if snapshot.page.focus else labels_of(snapshot)).values(label, scope)
+
+
+@per_snapshot
+def _labels_with(snapshot: Snapshot, label: str) -> Labels:
+    labels, word = Labels(), longest_word(label).casefold()
+    holders = [
+        node
+        for node in snapshot.page.nodes
+        if node.tag != "script"
+        for part in node.content
+        if isinstance(part, str) and word in part.casefold()
+    ]
+    parents = {above for node in holders for above in (node, *islice(node.ancestors(), 4))}
+    labels.read_all(sorted(parents, key=lambda node: node.index))
     return labels
 
 

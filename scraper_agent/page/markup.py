@@ -22,6 +22,7 @@ BLOCKS = frozenset(
     table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 )
 UNRENDERED = frozenset({"head", "script", "style", "template", "noscript", "meta", "link", "title", "base"})
+STRUCK_TAGS = frozenset({"s", "del", "strike"})
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0\s*(?:;|!|$)", re.I)
 INNER_DOCUMENTS = "template[shadowrootmode], iframe[srcdoc], frame[srcdoc]"
 MOST_SHADOWS = 32
@@ -143,13 +144,13 @@ def _convert(element: LexborNode, parent: Node) -> Node:
     attrs: dict[str, Any] = element.attributes
     if None in attrs.values():
         attrs = {name: value or "" for name, value in attrs.items()}
-    style = attrs.get("style", "")
-    collapsed = parent.tag == "details" and "open" not in parent.attrs and tag != "summary"
-    unseen = tag in UNRENDERED or "hidden" in attrs or (tag == "dialog" and "open" not in attrs) or collapsed
-    return Node(
-        tag,
-        attrs,
-        hidden=parent.hidden or unseen or bool(style and HIDING.search(style)),
-        struck=parent.struck or tag in ("s", "del", "strike") or "line-through" in style,
-        block=tag in BLOCKS,
+    hidden = (
+        parent.hidden
+        or tag in UNRENDERED
+        or (parent.tag == "details" and "open" not in parent.attrs and tag != "summary")
     )
+    hidden = hidden or "hidden" in attrs or (tag == "dialog" and "open" not in attrs)
+    struck = parent.struck or tag in STRUCK_TAGS
+    if style := attrs.get("style"):
+        hidden, struck = hidden or HIDING.search(style) is not None, struck or "line-through" in style
+    return Node(tag, attrs, [], hidden, struck, tag in BLOCKS)

@@ -124,6 +124,8 @@ class Node:
     @property
     def own_text(self) -> str:
         """The text that stands directly in this element."""
+        if len(self.content) == 1 and not self.children and isinstance(self.content[0], str):
+            return self.text
         return squeeze(" ".join([part for part in self.content if isinstance(part, str)]))
 
     def lines(self) -> list[str]:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.answers import ANSWERS, CONSENT_TOPIC, COOKIES, OverlayAnswer, answer_of
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -16,10 +17,10 @@ OverlayKind = Literal["consent", "modal"]
 LONGEST_FLOATING = 20_000
 LONGEST_INLINE = 2_500
 """The most characters in a floating and an inline notice. Floating preference panels list every purpose at length."""
-CONSENT_NAMES = re.compile(r"cookie|consent|gdpr|\bcmp\b|onetrust|didomi|usercentrics|sp_message|klaro", re.I)
-FOOTER_OPT_OUT = re.compile("sell|opt out")
+CONSENT_NAMES = lazy_regex(r"cookie|consent|gdpr|\bcmp\b|onetrust|didomi|usercentrics|sp_message|klaro", re.I)
+FOOTER_OPT_OUT = lazy_regex("sell|opt out")
 """Links such as "Do not sell my data", which footers show beside their cookie policy on every page."""
-OVERLAY_NAMES = re.compile(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitial)(?![a-z]|-open)", re.I)
+OVERLAY_NAMES = lazy_regex(r"(?<![a-z])(modal|overlay|popup|lightbox|interstitial)(?![a-z]|-open)", re.I)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from itertools import accumulate, islice
 
 from rapidfuzz import fuzz
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import node_words, plain, signature
@@ -22,13 +23,13 @@ BOILERPLATE_WORDS = frozenset(
     recommended recommendation suggested suggestion similar popular recent recently comment share sharing social
     newsletter cookie consent modal dropdown pagination pager filter facet carousel caption upsell rail ads""".split()  # noqa: SIM905
 )
-ASIDE_TITLE = re.compile(
+ASIDE_TITLE = lazy_regex(
     r"\b(?:related|recommended|similar|suggest|you (?:may|might)|also (?:like|bought|viewed|read)|recently viewed"
     r"|most (?:read|popular|viewed)|more (?:from|like)|ähnliche|empfehlung|aussi|similaires|relacionad|también)",
     re.I,
 )
 ADVERT_WORDS = frozenset({"ad", "ads", "advert", "advertisement", "sponsor", "sponsored", "promo", "promoted"})
-ADVERT_TEXT = re.compile(
+ADVERT_TEXT = lazy_regex(
     r"(?:ads?|advert(?:isement)?|sponsored(?: \w+)?|promoted|anzeige|gesponsert|werbung|publicité|sponsorisé"
     r"|publicidad|patrocinado|anuncio|广告|広告|реклама)\W*",
     re.I,

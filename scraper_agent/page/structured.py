@@ -23,6 +23,7 @@ from scraper_agent.page.tree import Tree
 ASSIGNMENT = re.compile(r"\s*(?:var |let |const |window\.|self\.)([\w$]+)\s*=\s*(?=[{\[])")
 WRAPPING = re.compile(r"^\s*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)\s*(?:\*/)?")
 DECODER = json.JSONDecoder(strict=False, parse_float=Decimal)
+CONTAINERS = frozenset({dict, list})
 MAX_ITEMS = 1_000_000
 """For all of a page's JSON, with references expanded. Each 100 characters of text count as one more."""
 
@@ -64,7 +65,13 @@ def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, 
 def _only(keys: JsonKeys, value: Any, key: str) -> Any:
     """The objects that have one of the keys, and the way to them. None if there is none."""
     if isinstance(value, list):
-        return [kept for entry in value if (kept := _only(keys, entry, key)) is not None] or None
+        names = {name for parent, name in keys if parent in (None, key)}
+        entries = (
+            one
+            for one in value
+            if type(one) is list or (type(one) is dict and not (names.isdisjoint(one) and _is_flat(one)))
+        )
+        return [kept for entry in entries if (kept := _only(keys, entry, key)) is not None] or None
     if not isinstance(value, dict):
         return None
     is_wanted = any(name in value and parent in (None, key) for parent, name in keys)
@@ -75,6 +82,10 @@ def _only(keys: JsonKeys, value: Any, key: str) -> Any:
         elif (inner := _only(keys, member, name)) is not None:
             kept[name], is_wanted = inner, True
     return kept if is_wanted else None
+
+
+def _is_flat(members: dict[str, Any]) -> bool:
+    return CONTAINERS.isdisjoint(map(type, members.values()))
 
 
 def _entities(value: Any) -> dict[str, dict[str, Any]]:

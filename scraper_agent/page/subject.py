@@ -8,13 +8,14 @@ from itertools import islice
 
 from rapidfuzz import fuzz
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import Regions
 from scraper_agent.page.words import plain
 
-ORDERING = re.compile(r"add\W?_?(?:to)?\W?_?(?:cart|bag|basket)|(?<![a-z])buy(?![a-z])|buy_?(?:now|button|btn)", re.I)
+ORDERING = lazy_regex(r"add\W?_?(?:to)?\W?_?(?:cart|bag|basket)|(?<![a-z])buy(?![a-z])|buy_?(?:now|button|btn)", re.I)
 """What markup calls the button that orders a thing. Markup is in English on pages in any language."""
-CART = re.compile(r"cart(?![a-z])|basket|warenkorb|panier|carrito|carrello|carrinho|koszyk|košík|корзин|sepet", re.I)
+CART = lazy_regex(r"cart(?![a-z])|basket|warenkorb|panier|carrito|carrello|carrinho|koszyk|košík|корзин|sepet", re.I)
 BUTTON_REACH = 600
 """How many characters before the subject's name its button may be."""
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.words import PIECES
 
 DELIVERY = (
@@ -77,7 +78,7 @@ ENDING = r"(?<=[a-zà-žа-я])[a-zà-žа-я]{1,2}(?!\w)"
 """What an inflection adds to a stem."""
 SUFFIX = ENDING.replace("{1,2}", "{1,6}")
 """Most languages make their word for availability from an adjective, as in "Verfügbarkeit" and "disponibilidad"."""
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+_UNSPACED = lazy_regex("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 
 
 def translated(text: str) -> frozenset[str]:

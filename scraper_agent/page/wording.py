@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 
-NOISE = re.compile(r"[^\w×✕✖✗╳\u3099\u309a]+|_")
-ACCENTS = re.compile("[\u0300-\u036f]")
+NOISE = lazy_regex(r"[^\w×✕✖✗╳\u3099\u309a]+|_")
+ACCENTS = lazy_regex("[\u0300-\u036f]")
 UNDECOMPOSED = str.maketrans("łıøæ", "lioa")
 ROLES = frozenset({"button", "link", "tab", "menuitem"})
 
@@ -22,7 +23,7 @@ def normalise_words(text: str) -> str:
 
 def phrases(*patterns: str, unspaced: str = "") -> re.Pattern[str]:
     """A regex for normalised text. It finds `patterns` as whole words, and `unspaced` (such as Chinese) anywhere."""
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b" + (f"|{unspaced}" if unspaced else ""))
+    return lazy_regex(rf"\b(?:{'|'.join(patterns)})\b" + (f"|{unspaced}" if unspaced else ""))
 
 
 def is_control(node: Node) -> bool:

@@ -34,13 +34,16 @@ STYLING = frozenset(
 )
 NOTE_NAMES = frozenset({"badge", "flag", "ribbon", "sticker", "tag", "pill", "chip", "stock", "availability", "status"})
 """What markup calls a remark about a whole item. Markup is in English on pages in any language."""
+NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 PIECES = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 
 
 @lru_cache(maxsize=20_000)
 def plain(text: str) -> str:
     """Letters and digits alone, for comparing texts whatever their case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, (text if text.isascii() else unicodedata.normalize("NFKC", text)).casefold()))
+    if text.isascii():
+        return text.encode().translate(None, NOT_ALPHANUMERIC).lower().decode()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 @lru_cache(maxsize=50_000)

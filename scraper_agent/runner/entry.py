@@ -63,6 +63,7 @@ async def _run(source: TargetSource, options: RunOptions, stats: RunStats) -> Su
     async with nullcontext() if options.browser else helper_for(target) as helper:
         from scraper_agent.runner.job import run_job  # a mistake in the target is reported before the slow imports
 
+        options.on_loaded()
         with logger.contextualize(target=target.name, run_id=stats.run_id):
             return await run_job(target, options, stats, helper)
 

@@ -32,6 +32,8 @@ class RunOptions:
     collect: Callable[[Record], None] | None = None
     """Called with each record, in order, once the whole run has verified."""
     progress: Callable[[Progress], None] | None = None
+    on_loaded: Callable[[], None] = lambda: None
+    """Called once the target has loaded, and the modules that run it."""
     model: str | None = None
     """The model's name, in place of the target's and of SCRAPER_MODEL."""
     browser: Browser | None = None

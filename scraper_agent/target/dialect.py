@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from decimal import Decimal
 from typing import Any
@@ -58,7 +59,7 @@ def normalised(original: Any, *, is_inferred: bool = False) -> Schema:
             part["type"] = [kinds, "null"]
         _restate_bounds(part, is_draft_4="draft-04" in schema["$schema"])
     _resolve_patterns(schema)
-    if not is_inferred:  # checking against the metaschema takes 30 ms
+    if not is_inferred:
         _check(schema)
     _refuse_loops(schema)
     return schema
@@ -162,6 +163,11 @@ def _is_schema(schema: Schema, pointer: str, known: set[int]) -> bool:
 
 
 def _check(schema: Schema) -> None:
+    import jsonschema_rs
+
+    with suppress(ValueError):  # a value that JSON lacks
+        if schema["$schema"] == LATEST and jsonschema_rs.meta.is_valid(schema):
+            return
     from jsonschema.exceptions import best_match
     from jsonschema.validators import validator_for
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from scraper_agent.errors import InvalidTarget
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.target.entry import suggestion
 from scraper_agent.target.regexes import checked_regex, find_all
 
@@ -20,13 +21,13 @@ XPATH_SECONDS = 10.0
 REGEX_NAMESPACE = "http://exslt.org/regular-expressions"
 
 _NOT_FUNCTIONS = ("text", "node", "comment", "processing-instruction", "and", "or", "div", "mod")
-_START = re.compile(rf"\.{{0,2}}/(?!\*.*\*/\s*[.#])|\(|(?:{'|'.join(FUNCTIONS)})\s*\(")
-_SEARCHING_STEP = re.compile(
+_START = lazy_regex(rf"\.{{0,2}}/(?!\*.*\*/\s*[.#])|\(|(?:{'|'.join(FUNCTIONS)})\s*\(")
+_SEARCHING_STEP = lazy_regex(
     r"(?://\s*(?:[a-z-]+::)?|\b(?:following|preceding|descendant)[a-z-]*::)(?:\*|(?:node|text)\(\)|\w[\w.-]*+(?![(:]))"
     r"(?!\s*\[\s*\d+\s*\])"  # libxml2 ends such a search at that position
 )
-_LITERAL = re.compile(r""""[^"]*"|'[^']*'""")
-_CALL = re.compile(r"(?<![\w-])((?:[A-Za-z]+:)?[A-Za-z][\w-]*)\s*\(")
+_LITERAL = lazy_regex(r""""[^"]*"|'[^']*'""")
+_CALL = lazy_regex(r"(?<![\w-])((?:[A-Za-z]+:)?[A-Za-z][\w-]*)\s*\(")
 
 
 def is_xpath(selector: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.page.excerpt import Focus, JsonKeys
+from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.xpath import is_xpath
 from scraper_agent.verify.profile.model import Profile
@@ -24,26 +25,36 @@ def focus_of(templates: Sequence[Template], profiles: Sequence[Profile | None]) 
     others = [rule for field in fields for rule in field.structured_sources.values()]
     others += [one.rule for field in fields for one in field.agreeing_rules or ()]
     shown = [rule for rule in own if rule.source == "page"]
-    selectors = [one.selector for one in lists if one.source == "page"]
-    selectors += [rule.selector for rule in shown if not rule.label]
+    records = [one.selector for one in lists if one.source == "page"]
+    values = [rule.selector for rule in shown if not rule.label]
     headings = [rule.selector for rule in in_lists if rule.heading]
-    if not all(map(_is_plain_css, selectors + headings)) or any(map(_reads_texts, own + in_lists)):
+    if not all(map(_is_plain_css, records + values + headings)) or any(map(_reads_texts, own + in_lists)):
         return None
     alone = [rule.selector for rule in others if rule.source == "page" and not rule.label]
     reads_json = len(shown) < len(own) or any(one.source == "data" for one in lists)
     return Focus(
-        tuple(dict.fromkeys(selectors)),
+        tuple(dict.fromkeys(records)),
+        tuple(dict.fromkeys(values)),
         tuple(dict.fromkeys(rule.label for rule in shown if rule.label)),
-        bool(lists),
         tuple(dict.fromkeys(filter(_is_plain_css, headings + alone))),
         None if reads_json else _json_keys([rule.selector for rule in others if rule.source == "data"]),
     )
 
 
-def may_have_missed(template: Template, extraction: Extraction) -> bool:
-    """Whether a field that an excerpt lacks may be on the page. Only a selector is sure to bring in all its matches."""
+def is_enough(excerpt: Snapshot, template: Template, extraction: Extraction) -> bool:
+    """Whether the whole page would give the same reading, and the checks have seen what stands around each value."""
     found = {name for row in extraction.rows for name in row.sources}
-    return any(rule.label or rule.column for name, rule in template.fields.items() if name not in found)
+    if any(rule.label or rule.column for name, rule in template.fields.items() if name not in found):
+        return False  # only a selector is sure to bring in all its matches
+    if template.records is not None or not extraction.rows or excerpt.page.focus is None:
+        return True
+    firsts = {node.index for css in excerpt.page.focus.values for node in excerpt.page.select(css)[:1]}
+    sources = extraction.rows[0].sources
+    return all(
+        sources[name][0].tree == "data" or rule.label or rule.items or sources[name][0].node in firsts
+        for name, rule in template.fields.items()
+        if name in sources
+    )
 
 
 def _rules(template: Template) -> Iterator[FieldRule]:

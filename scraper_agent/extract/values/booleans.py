@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable, fold_case, normalise
+from scraper_agent.lazy_regex import lazy_regex
 
 _YES = """true|yes|y|1|on|ja|oui|sí|si|sì|sim|tak|ano|да|так|evet|kyllä|igen|はい|あり|是|有|예
 |✓|✔|✅|☑|🗸|√|included|enabled|active|checked|supported
@@ -14,19 +13,19 @@ _NO = """false|no|n|0|off|nein|non|não|nee|nej|nei|nie|ne|нет|ні|hayır|ei
 |outofstock|soldout|discontinued|preorder|presale|backorder|reserved"""
 _WORDS = {word.strip(): truth for words, truth in ((_YES, True), (_NO, False)) for word in words.split("|")}
 
-_SCHEMA_ORG = re.compile(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
-_IN_STOCK = re.compile(
+_SCHEMA_ORG = lazy_regex(r"^(?:https?://(?:www\.)?schema\.org/|schema:)")
+_IN_STOCK = lazy_regex(
     r"\b(?:in[ _-]stock|available|low stock|only \d+ left|auf lager|lieferbar|verfügbar|vorrätig|en stock|disponibles?"
     r"|disponibile|disponível|em estoque|op voorraad|leverbaar|[ip]å? lager|dostępny|skladem|в наличии|stokta)\b"
     r"|在庫あり|有货|有貨|现货|재고 ?있음"
 )
-_OUT_OF_STOCK = re.compile(
+_OUT_OF_STOCK = lazy_regex(
     r"\b(?:out[ _-]of[ _-]stock|sold[ _-]?out|unavailable|no stock|discontinued|ausverkauft|vergriffen|rupture|épuisée?"
     r"|indisponibles?|agotad[oa]|sin stock|esaurit[oa]|esgotad[oa]|indisponível|uitverkocht|slutsåld|udsolgt|utsolgt"
     r"|niedostępny|vyprodáno|распродано|tükendi)\b|在庫なし|在庫切れ|売り切れ|缺货|缺貨|无货|售罄|품절"
 )
-_NEGATION = re.compile(r"\b(?:not|no|none|0|nicht|pas|plus|non|não|niet|ej|inte|ikke|nie|není|нет|не|yok)\b|n't|没")
-_CONDITIONAL = re.compile(
+_NEGATION = lazy_regex(r"\b(?:not|no|none|0|nicht|pas|plus|non|não|niet|ej|inte|ikke|nie|není|нет|не|yok)\b|n't|没")
+_CONDITIONAL = lazy_regex(
     r"\b(?:soon|when|if|from|back|again|almost|nearly|notify|bald|ab|wieder|fast|bientôt|pronto)\b|\?"
 )
 

@@ -9,8 +9,9 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from scraper_agent.extract.values.text import Unreadable, split_language
+from scraper_agent.lazy_regex import lazy_regex
 
-_CLOCK = re.compile(
+_CLOCK = lazy_regex(
     r"(?:(?P<half>午前|午後|上午|下午|오전|오후) ?)?(?<![\d:+])(?P<hour>\d\d?)"
     r"(?:(?:[:.h时時시]| h |시 )(?P<minute>\d\d)(?!\d)[分분]?(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
     r"|(?= ?(?:[ap]\.?m\b|uhr)|h\b|[时時시]))"

@@ -10,6 +10,7 @@ from functools import lru_cache
 from scraper_agent.extract.values.calendars import ORDERS, Order, month_number, weekday_number
 from scraper_agent.extract.values.clocks import without_clock
 from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, fold_case, normalise
+from scraper_agent.lazy_regex import lazy_regex
 
 LONGEST = 160
 LONGEST_PARTIAL = 60
@@ -17,15 +18,15 @@ LONGEST_PARTIAL = 60
 LEAP_YEAR = "2000"
 """Stands in for a year that is not written."""
 
-_DIGIT = re.compile(r"\d")
-_MAYBE_DATE = re.compile(r"\d{4}|\d[-./]\w+[-./]\d\d|[令平]")
-_COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)|$)")
-_ERA = re.compile(r"(令和|平成) ?(\d\d?|元)(?= ?年)")
+_DIGIT = lazy_regex(r"\d")
+_MAYBE_DATE = lazy_regex(r"\d{4}|\d[-./]\w+[-./]\d\d|[令平]")
+_COMPACT = lazy_regex(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)|$)")
+_ERA = lazy_regex(r"(令和|平成) ?(\d\d?|元)(?= ?年)")
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)(?!\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°)?"
 _NAME = r"(?P<name>[^\W\d_][^\s\d.,/-]{1,14})"
 _SPELLINGS = [
-    re.compile(pattern)
+    lazy_regex(pattern)
     for pattern in (
         rf"(?<!\d){_YEAR}(?P<gap>[-/.]) ?(?P<month>\d\d?)(?P=gap) ?(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号]?",
@@ -36,17 +37,17 @@ _SPELLINGS = [
         rf"(?<!\w){_NAME} {_DAY}(?= \d\d:\d\d:\d\d (?:[a-z]{{3,4}} |[+-]\d{{4}} )?{_YEAR})",
     )
 ]
-_NUMERIC = re.compile(r"(?<![\w./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:1[5-9]|2[01])\d\d|\d\d)(?![-/.]?\d)")
+_NUMERIC = lazy_regex(r"(?<![\w./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:1[5-9]|2[01])\d\d|\d\d)(?![-/.]?\d)")
 _YEARLESS = [
-    re.compile(pattern)
+    lazy_regex(pattern)
     for pattern in (
         r"(?<!\d)(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号]",
         rf"(?<![\w:.,/-]){_DAY}[ ./-]{{0,2}}(?:(?:de|of) )?{_NAME}",
         rf"(?<!\w){_NAME}[ ./-]{{0,2}}{_DAY}(?![\w:])",
     )
 ]
-_YEARLESS_NUMERIC = re.compile(r"(?<![\w:.,/-])(\d\d?)(?:\. ?(\d\d?)\.|/(\d\d?))(?![\w/])")
-_RANGE_START = re.compile(
+_YEARLESS_NUMERIC = lazy_regex(r"(?<![\w:.,/-])(\d\d?)(?:\. ?(\d\d?)\.|/(\d\d?))(?![\w/])")
+_RANGE_START = lazy_regex(
     r"(?<![\d:.])\d\d?(?:st|nd|rd|th|\.)?(?: ([^\W\d]+)\.?)? ?(?:[-–—&]|to|and|bis|au|al) ?$",
 )
 

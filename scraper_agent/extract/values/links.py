@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 
 from scraper_agent.extract.values.text import SUPERSCRIPT_MARK, Unreadable
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import Node, squeeze
 from scraper_agent.page.urls import absolute_url
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + SUPERSCRIPT_MARK))
-_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
-_NO_DESTINATION = re.compile(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
+_SCHEME = lazy_regex(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
+_NO_DESTINATION = lazy_regex(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-url", "data-image")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"(?:^|/)(?:(?:blank|spacer|pixel|transparent|loading|loader|spinner|lazy|lazyload|1x1|empty|clear|gr[ae]y)"
     r"|[^/]{0,255}placeholder[^/]{0,255})\.(?:gif|png|svg|jpe?g|webp)(?:$|\?)",
     re.I,
 )
-_SOURCE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
-_BACKGROUND = re.compile(r"background(?:-image)?\s*:[^;]{0,1000}?url\(\s*['\"]?([^'\")]+)", re.I)
+_SOURCE = lazy_regex(r"([^\s,](?:\S*[^\s,])?)(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
+_BACKGROUND = lazy_regex(r"background(?:-image)?\s*:[^;]{0,1000}?url\(\s*['\"]?([^'\")]+)", re.I)
 
 
 def read_link(raw: str, base_url: str) -> str:

@@ -20,11 +20,12 @@ from scraper_agent.extract.values.short_dates import Interval, find_interval
 from scraper_agent.extract.values.text import Unreadable
 from scraper_agent.extract.values.years import Period, with_year
 from scraper_agent.extract.values.zones import in_zone
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.plan import Notation
 
-_DIGIT = re.compile(r"\d")
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", re.A)
-_EPOCH = re.compile(r"(1\d{9}|2[01]\d{8})(?:\d{3}|\.\d+)?")
+_DIGIT = lazy_regex(r"\d")
+_RFC_3339 = lazy_regex(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)", re.A)
+_EPOCH = lazy_regex(r"(1\d{9}|2[01]\d{8})(?:\d{3}|\.\d+)?")
 
 
 @dataclass(frozen=True)

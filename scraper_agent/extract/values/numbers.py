@@ -13,6 +13,7 @@ from functools import lru_cache
 
 from scraper_agent.extract.values.locales import SEPARATORS, Separator, separator_of
 from scraper_agent.extract.values.text import ADDRESS, SUPERSCRIPT_MARK, Unreadable, normalise
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import ABBREVIATIONS, ALL_SIGNS, WORDS, is_currency
 from scraper_agent.plan import Notation
 
@@ -24,50 +25,50 @@ _SYMBOL = f"[{ALL_SIGNS}¤]"
 _WORD = "|".join(sorted({*WORDS, *ABBREVIATIONS}, key=len, reverse=True))
 _CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|\b(?:{_WORD})\.?)"
 _SPELLING = r"(?:F CFA|[^\s\d()+:–-]{1,14})"
-_WORD_BEFORE = re.compile(rf"(?<![^\s(:–-])({_SPELLING})( ?[-–(]? ?)$")
-_WORD_AFTER = re.compile(rf"((?: ?(?i:[kmbt]) | ?\)? ?))({_SPELLING})(?=$|[ )])")
-_TWO_DECIMALS_OR_GROUPS = re.compile(r"[.,]\d{2,3}$")
-_SPACED_CENTS = re.compile(
+_WORD_BEFORE = lazy_regex(rf"(?<![^\s(:–-])({_SPELLING})( ?[-–(]? ?)$")
+_WORD_AFTER = lazy_regex(rf"((?: ?(?i:[kmbt]) | ?\)? ?))({_SPELLING})(?=$|[ )])")
+_TWO_DECIMALS_OR_GROUPS = lazy_regex(r"[.,]\d{2,3}$")
+_SPACED_CENTS = lazy_regex(
     rf"(\D*(?:\d{{1,3}}(?:[.,' ]\d{{3}})+|\d+))( | [.,] ?|[.,] | ?{_SYMBOL} | {_SYMBOL})(\d\d)(\D*)"
 )
-_SIMPLE_NUMBER = re.compile(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
+_SIMPLE_NUMBER = lazy_regex(r"[$£€]?([0-9]{1,12})(?:([.,])([0-9][0-9]?))?(?: ?€)?")
 """The form of most numbers on most pages, which `read_number` parses by a fast path."""
-_SIGN = re.compile(rf"(?!¢){_SYMBOL}")
-_DIGIT = re.compile(r"\d")
-_SCIENTIFIC = re.compile(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
-_FIGURE = re.compile(
+_SIGN = lazy_regex(rf"(?!¢){_SYMBOL}")
+_DIGIT = lazy_regex(r"\d")
+_SCIENTIFIC = lazy_regex(r"-?\d+(?:\.\d+)?[eE][-+]\d{1,2}")
+_FIGURE = lazy_regex(
     rf"\d{{1,3}}(?: \d{{3}}(?!\d))+(?:[.,]\d+)?|(?:(?<![^ {ALL_SIGNS}(:=~<>+–-])[.,])?\d+(?:[.,']\d+)*"
 )
 """A figure may start with its separator, as in `$.99`, but not after a word: the dot in `р.500` ends the word."""
-_CENTS = re.compile(
+_CENTS = lazy_regex(
     rf"(?<=\d)(?: ?{SUPERSCRIPT_MARK}?[.,]? ?{SUPERSCRIPT_MARK}?({_SYMBOL}?) ?{SUPERSCRIPT_MARK} ?[.,]?({_SYMBOL}?)"
     r"|(€))(\d\d)(?![\d.,]?\d)"
 )
-_TENTH_OF_CENT = re.compile(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
-_TENTH_OR_FOOTNOTE = re.compile(rf"(?<![\d.,])\d[.,]\d\d{SUPERSCRIPT_MARK}[0-8] ?{_SYMBOL}")
-_POWER = re.compile(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
-_FOOTNOTE = re.compile(
+_TENTH_OF_CENT = lazy_regex(rf"(?<![\d.,])(\d[.,]\d\d){SUPERSCRIPT_MARK}9(?!\d)")
+_TENTH_OR_FOOTNOTE = lazy_regex(rf"(?<![\d.,])\d[.,]\d\d{SUPERSCRIPT_MARK}[0-8] ?{_SYMBOL}")
+_POWER = lazy_regex(rf"(?:^|[ ×x])10{SUPERSCRIPT_MARK}-?\d")
+_FOOTNOTE = lazy_regex(
     rf"{SUPERSCRIPT_MARK}[\[(]?\d{{1,2}}(?:, ?\d)*[\])]?(?![.,]?\d)|\[\d{{1,3}}\]|(?<=[ \d/]m)[23]\b"
 )
-_NO_CENTS = re.compile(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
-_FRACTION = re.compile("[¼-¾⅐-⅞]")
-_CODE_PREFIX = re.compile(r"[A-Za-z][-_]?$")
-_MONEY_BEFORE = re.compile(rf"{_CURRENCY} ?-?$")
-_MONEY_AFTER = re.compile(rf" ?(?:{_SYMBOL}|(?:{_WORD})\b)")
-_MINUS = re.compile(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
-_MINUS_AND_WORD = re.compile(r"-[^\s:]{1,4} ")
-_OPENING = re.compile(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
-_CLOSING = re.compile(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
-_COMMA_GROUPS = re.compile(r"(?<!R)[$£¥₹₩円]|USD|GBP|JPY|INR|\b(?:review|rating|vote|view|comment|result|item|star)s\b")
-_THREE_DECIMALS = re.compile("KWD|BHD|OMR|JOD")
+_NO_CENTS = lazy_regex(r"(?<=\d)[.,:][-–—]{1,2}(?!\d)")
+_FRACTION = lazy_regex("[¼-¾⅐-⅞]")
+_CODE_PREFIX = lazy_regex(r"[A-Za-z][-_]?$")
+_MONEY_BEFORE = lazy_regex(rf"{_CURRENCY} ?-?$")
+_MONEY_AFTER = lazy_regex(rf" ?(?:{_SYMBOL}|(?:{_WORD})\b)")
+_MINUS = lazy_regex(rf"(?:^[-–] ?|(?<![\w-])[-–])(?:{_CURRENCY} ?)?$|{_CURRENCY} ?[-–]$")
+_MINUS_AND_WORD = lazy_regex(r"-[^\s:]{1,4} ")
+_OPENING = lazy_regex(rf"(?:{_CURRENCY} ?)?\( ?(?:{_CURRENCY} ?)?")
+_CLOSING = lazy_regex(rf" ?(?:%|{_CURRENCY})? ?\) ?(?:%|{_CURRENCY})?")
+_COMMA_GROUPS = lazy_regex(r"(?<!R)[$£¥₹₩円]|USD|GBP|JPY|INR|\b(?:review|rating|vote|view|comment|result|item|star)s\b")
+_THREE_DECIMALS = lazy_regex("KWD|BHD|OMR|JOD")
 _WELL_FORMED = {
-    decimal: re.compile(
+    decimal: lazy_regex(
         rf"(\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{decimal}](\d+))?"
     )
     for decimal, group in (".,", ",.")
 }
 _MAGNITUDES = [
-    (re.compile(pattern), power)
+    (lazy_regex(pattern), power)
     for pattern, power in [
         (r"(?:[kK]| k|(?i: ?(?:thousand|tsd|tys|тыс)))\b| ?[千천]", 3),
         (r" ?[万萬만](?![千百])", 4),
@@ -79,7 +80,7 @@ _MAGNITUDES = [
         (r"(?i) ?(?:trillion|tn)\b", 12),
     ]
 ]
-_MONEY_MAGNITUDE = re.compile(r" ?([kmbt])(?![\w²³])", re.I)
+_MONEY_MAGNITUDE = lazy_regex(r" ?([kmbt])(?![\w²³])", re.I)
 _MONEY_POWERS = {"k": 3, "m": 6, "b": 9, "t": 12}
 
 

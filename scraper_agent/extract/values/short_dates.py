@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,10 +10,11 @@ from functools import lru_cache
 from scraper_agent.extract.values.calendars import Direction, language_table
 from scraper_agent.extract.values.locales import locale_of
 from scraper_agent.extract.values.text import fold_case, split_language
+from scraper_agent.lazy_regex import lazy_regex
 
 SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800, "month": 2678400, "year": 31622400}
-_AMOUNT = re.compile(r"(\d{1,3}) ?([^\s\d.,:/+]+)\.?")
-_SHAPE = re.compile(
+_AMOUNT = lazy_regex(r"(\d{1,3}) ?([^\s\d.,:/+]+)\.?")
+_SHAPE = lazy_regex(
     rf"(?P<before>\D{{0,30}}?)(?<![a-z])(?P<amounts>(?:{_AMOUNT.pattern},? ?){{1,3}})(?P<after>\D{{0,20}})"
 )
 

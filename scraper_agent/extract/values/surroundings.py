@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,14 +12,15 @@ from scraper_agent.extract.values.dates import find_dates
 from scraper_agent.extract.values.likeness import example_days
 from scraper_agent.extract.values.text import fold_case, normalise
 from scraper_agent.extract.values.years import Period
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 
 HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary", "dt", "th"})
 LONGEST_HEADING = 60
-_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
-_SEASON = re.compile(r"\d{4} ?[-–/] ?(?:1[3-9]|[2-9]\d)(?!\d)")
-_TOKEN = re.compile(r"(?P<year>(?:19|20)\d\d)(?!\d)[年년]?|(?P<month>\d\d?) ?[月월]|\d+|(?P<word>[^\s\d.,:;/()|·–—-]+)")
+_YEAR = lazy_regex(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
+_SEASON = lazy_regex(r"\d{4} ?[-–/] ?(?:1[3-9]|[2-9]\d)(?!\d)")
+_TOKEN = lazy_regex(r"(?P<year>(?:19|20)\d\d)(?!\d)[年년]?|(?P<month>\d\d?) ?[月월]|\d+|(?P<word>[^\s\d.,:;/()|·–—-]+)")
 
 
 class Heading(NamedTuple):

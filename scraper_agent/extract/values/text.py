@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 
 from scraper_agent.errors import ScraperError
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.node import squeeze
 
 SUPERSCRIPT_MARK = "\u2063"
 """Stands before a superscript, so that `19<sup>95</sup>` is not taken for 1995."""
 
-ADDRESS = re.compile(r"(?:https?://|www\.|/[/\w]|\?\w+=)\S*$")
+ADDRESS = lazy_regex(r"(?:https?://|www\.|/[/\w]|\?\w+=)\S*$")
 """A link. Its digits are neither a number nor a date."""
 
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _PLAIN |= {ord(odd): ord(usual) for odd, usual in zip("−‐‑’‘ʼ´٫٬", "---''''.'", strict=True)}
 _PLAIN |= {0xFFE0: ord("¢"), 0xFFE1: ord("£"), 0xFFE5: ord("¥"), 0xFFE6: ord("₩")}
-_DIRECTION_MARKS = re.compile("[\u061c\u202a-\u202e\u2066-\u2069]")
-_OTHER_GROUP_MARK = re.compile(r"(?<=\d)[،⹁](?=\d{3})")
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_DIRECTION_MARKS = lazy_regex("[\u061c\u202a-\u202e\u2066-\u2069]")
+_OTHER_GROUP_MARK = lazy_regex(r"(?<=\d)[،⹁](?=\d{3})")
+_OTHER_DIGIT = lazy_regex(r"[^\D0-9]")
 
 
 class Unreadable(ScraperError):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from scraper_agent.extract.records import is_numeric
 from scraper_agent.extract.result import Extraction
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.node import Node
 from scraper_agent.page.regions import regions_of
@@ -17,7 +18,7 @@ from scraper_agent.verify.profile.model import Profile, fingerprint
 from scraper_agent.verify.profile.skeleton import outline_of
 from scraper_agent.verify.verdict import Finding
 
-NOT_FOUND = re.compile(
+NOT_FOUND = lazy_regex(
     r"^\W*(?:error\W*)?404\b(?!\s+(?!not|page|error)\w)|^\W*not found\W*$"
     r"|\b(?:page|product|item|article|listing|category)\b.{0,40}\b(?:not (?:be )?found|(?:can.t|couldn.t) be found"
     r"|(?:does not|doesn.t|no longer) exists?|no longer available|has (?:been removed|gone))"
@@ -26,7 +27,7 @@ NOT_FOUND = re.compile(
     r"|página não encontrada|pagina niet gevonden|страница не найдена|ページが見つかりません|页面不存在",
     re.I,
 )
-NO_RESULTS = re.compile(
+NO_RESULTS = lazy_regex(
     r"\b(?:no|0|zero) (?:\w+ ){0,2}(?:results?|matches|items?|records?|entries|data|products?)\b"
     r"|\bno (?:\w+ ){1,3}(?:found|available|yet|match\w*|listed|scheduled|today|right now|at th\w+ \w+)\b"
     r"|\bthere are (?:currently )?no\b|\bnothing (?:found|here|to \w+|match\w*)"
@@ -39,15 +40,15 @@ NO_RESULTS = re.compile(
     r"|見つかりませんでした|(?:結果|商品)[はが]ありません|没有找到|沒有找到|(?:결과|상품)[가이] 없습니다",
     re.I,
 )
-EMPTY_MARKUP = re.compile(
+EMPTY_MARKUP = lazy_regex(
     r"(?<![a-z])(?:(?:no|zero)[-_]?(?:results?|hits|matches|products)|(?:search|results?)[-_]*empty"
     r"|empty[-_]?(?:search|results?))",
     re.I,
 )
 """What markup calls the message of an empty list. Markup is in English on pages in any language."""
-NONE = re.compile(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
+NONE = lazy_regex(r"(?:sorry, )?(?:no|0|nothing|none|keine?|aucune?|geen|nessuna?|ning[uú]na?|brak)\b", re.I)
 MOST_NEW_TEXTS = 20
-WAITING = re.compile(
+WAITING = lazy_regex(
     r"\W*(?:loading|please wait|lorem ipsum.*|undefined|null|NaN|\[object Object\]|\{\{.*\}\})\W*", re.I
 )
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import is_currency_symbol, meant_by
 from scraper_agent.page.locale_words import calendar_words, unit_words
 from scraper_agent.page.translations import price_kinds, translated, without_mentions
@@ -20,7 +20,7 @@ LINKING_WORDS = frozenset(
     {"of", "on", "the", "de", "du", "la", "le", "del", "der", "des", "di", "da", "do", "van", "の", "的"}
 )
 """They join the words of a label, as in "Date of award"."""
-QUANTITY = re.compile(r"10{0,3} ?[^\W\d]")
+QUANTITY = lazy_regex(r"10{0,3} ?[^\W\d]")
 """The amount for which a unit price is given, as in "100 g"."""
 
 

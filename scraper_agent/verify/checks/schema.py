@@ -4,37 +4,30 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.protocols import Validator
-from jsonschema.validators import extend, validator_for
-from referencing import Registry
+import jsonschema_rs
 
 from scraper_agent.extract.describe import describe_rule
 from scraper_agent.extract.result import Extraction, Row, Source
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import Template
 from scraper_agent.target.model import Target
-from scraper_agent.target.patterns import searcher
 from scraper_agent.target.shape import Field, Record
-from scraper_agent.verify.checks.schema_formats import format_checker
+from scraper_agent.verify.checks.schema_formats import FORMATS
 from scraper_agent.verify.verdict import Finding, FindingKind, Reject, Verdict
 
-Fault = tuple[FindingKind, str | None, str]
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
-ANNOTATIONS = {"$schema", "$id", "$comment", "title", "description", "examples", "default"}
-BY_TYPE = ANNOTATIONS | {"type"}
-BY_PROPERTY = {"type", "required", "properties", "additionalProperties"}
-MOST_KINDS = 64
+Fault = tuple[FindingKind, str | None, str]
 
 
 def check_records(target: Target, template: Template, extraction: Extraction) -> Verdict:
     """Sets invalid records aside, and fails when there are more than `checks.max_invalid` allows."""
-    validator = _record_validator(json.dumps(target.shape.record_schema))
+    validator = _validator(json.dumps(target.shape.record_schema))
     faults: dict[tuple[FindingKind, str | None], list[str]] = defaultdict(list)
     rejects = []
     for position, row in enumerate(extraction.rows):
@@ -48,7 +41,7 @@ def check_records(target: Target, template: Template, extraction: Extraction) ->
     findings += _empty_arrays(target, template, extraction)
     if target.shape.list_schema and total:
         kept = [row.record for row in extraction.rows]
-        errors = _validator(json.dumps(target.shape.list_schema)).iter_errors(kept)
+        errors = _validator(json.dumps(target.shape.list_schema)).errors(kept)
         findings += [
             Finding("schema", f"The list of {total} breaks `{e.validator}: {e.validator_value}`") for e in errors
         ]
@@ -57,7 +50,7 @@ def check_records(target: Target, template: Template, extraction: Extraction) ->
 
 def faults_in_record(target: Target, record: Record) -> list[str]:
     """Why one whole record breaks the schema. Empty if it is valid."""
-    validator = _record_validator(json.dumps(target.shape.record_schema))
+    validator = _validator(json.dumps(target.shape.record_schema))
     return [message for _, _, message in _faults(target.shape.fields, Row(record, {}), validator)]
 
 
@@ -79,7 +72,7 @@ def _are_here(sources: list[Source], snapshot: Snapshot) -> bool:
     return bool(sources)
 
 
-def _faults(fields: tuple[Field, ...], row: Row, validator: _RecordValidator) -> list[Fault]:
+def _faults(fields: tuple[Field, ...], row: Row, validator: _Validator) -> list[Fault]:
     faults: list[Fault] = [("unreadable_value", name, f"{name}: {why}") for name, why in row.problems.items()]
     missing = [field.name for field in fields if field.required and field.of(row.record) is None]
     faults += [("missing_field", name, f"{name} was not found") for name in missing if name not in row.problems]
@@ -111,49 +104,24 @@ def _empty_arrays(target: Target, template: Template, extraction: Extraction) ->
     ]
 
 
-class _RecordValidator:
-    """Validates records, skipping those like a valid one. Where the schema asks only for a type, only types count."""
+class _Validator:
+    """jsonschema-rs passes what is valid, a hundred times as quickly. jsonschema judges and explains all else."""
 
     def __init__(self, schema_text: str) -> None:
-        self._validator, schema = _validator(schema_text), json.loads(schema_text)
-        rules = schema.get("properties", {}) if schema.keys() <= BY_PROPERTY | ANNOTATIONS else {}
-        self._typed = {name for name, rule in rules.items() if isinstance(rule, dict) and rule.keys() <= BY_TYPE}
-        self._valid: set[tuple[object, ...]] = set()
+        self._text, self._quick = schema_text, None
+        if '"pattern' not in schema_text and '"multipleOf"' not in schema_text:  # it reads these in its own way
+            with suppress(ValueError):
+                self._quick = jsonschema_rs.validator_for(json.loads(schema_text), FORMATS, validate_formats=True)
 
-    def errors(self, record: Record) -> list[ValidationError]:
-        kind = tuple([(name, _kind(value) if name in self._typed else repr(value)) for name, value in record.items()])
-        if kind in self._valid:
-            return []
-        errors = list(self._validator.iter_errors(record))
-        if not errors and len(self._valid) < MOST_KINDS:
-            self._valid.add(kind)
-        return errors
+    def errors(self, value: object) -> list[ValidationError]:
+        try:
+            if self._quick is not None and self._quick.is_valid(value):
+                return []
+        except ValueError:  # half a surrogate pair
+            pass
+        from scraper_agent.verify.checks.schema_errors import errors_in
 
-
-def _kind(value: object) -> object:
-    """To JSON Schema, 2.0 is an integer and 2.5 is not."""
-    return value.is_integer() if isinstance(value, float) else type(value)
+        return errors_in(value, self._text)
 
 
-_record_validator = lru_cache(maxsize=256)(_RecordValidator)
-
-
-@lru_cache(maxsize=256)
-def _validator(schema_text: str) -> Validator:
-    schema: dict[str, Any] = json.loads(schema_text)
-    standard = validator_for(schema, default=Draft202012Validator)
-    keywords = {"multipleOf": _multiple_of, "pattern": _pattern}
-    dialect: type[Validator] = extend(standard, keywords)  # type: ignore[no-untyped-call]
-    # An empty registry has no way to retrieve, so a remote $ref is never fetched.
-    return dialect(schema, format_checker=format_checker(), registry=Registry())
-
-
-def _multiple_of(validator: Validator, step: float, value: Any, schema: object) -> Iterator[ValidationError]:
-    """Divides the numbers as they are written. In binary floating point, 19.99 is no multiple of 0.01."""
-    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
-        yield ValidationError(f"{value!r} is not a multiple of {step}")
-
-
-def _pattern(validator: Validator, pattern: str, value: Any, schema: object) -> Iterator[ValidationError]:
-    if validator.is_type(value, "string") and not searcher(pattern)(value):
-        yield ValidationError(f"{value!r} does not match {pattern!r}")
+_validator = lru_cache(maxsize=256)(_Validator)

@@ -5,41 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from datetime import datetime, time
-from functools import cache, partial
+from functools import partial
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from jsonschema import FormatChecker
-
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.urls import absolute_url
 from scraper_agent.target.patterns import searcher
 
-DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
-SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+DATE_TIME = lazy_regex(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)")
+SCHEME = lazy_regex(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 LONGEST_HOSTNAME = 253
-HOST_LABEL = re.compile(r"(?!-)[a-zA-Z0-9-]{1,63}(?<!-)")
+HOST_LABEL = lazy_regex(r"(?!-)[a-zA-Z0-9-]{1,63}(?<!-)")
 ATOM = r"[a-zA-Z0-9!#$%&'*+/=?^_`{|}~\xa1-\U0010ffff-]+"
-LOCAL_PART = re.compile(rf'{ATOM}(?:\.{ATOM})*|"(?:[ !#-\[\]-~]|\\[ -~])*"')
-DURATION = re.compile(r"P(\d+W|(?!$)(\d+Y)?(\d+M)?(\d+D)?(T(?!$)(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?)", re.ASCII)
+LOCAL_PART = lazy_regex(rf'{ATOM}(?:\.{ATOM})*|"(?:[ !#-\[\]-~]|\\[ -~])*"')
+DURATION = lazy_regex(r"P(\d+W|(?!$)(\d+Y)?(\d+M)?(\d+D)?(T(?!$)(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?)", re.ASCII)
 """As in ISO 8601, which also lets seconds have a fraction, and a unit between two others be left out."""
 POINTER = r"(?:/(?:[^~/]|~[01])*)*"
 
 
-@cache
-def format_checker() -> FormatChecker:
-    checker = FormatChecker()
-    checker.checks("date-time", raises=ValueError)(_is_date_time)
-    checker.checks("time", raises=ValueError)(_is_time)
-    for name in ("uri", "iri"):
-        checker.checks(name)(_is_address)
-        checker.checks(f"{name}-reference")(_is_reference)
-    for name, is_valid in _TEXT_FORMATS.items():
-        checker.checks(name, raises=ValueError)(partial(_is_other_or, is_valid))
-    return checker
-
-
-def _is_other_or(is_valid: Callable[[str], object], value: object) -> bool:
-    return not isinstance(value, str) or bool(is_valid(value))
+def _holds(check: Callable[[str], object], text: str) -> bool:
+    try:
+        return bool(check(text))
+    except ValueError:
+        return False
 
 
 def _is_hostname(text: str) -> bool:
@@ -61,31 +50,24 @@ def _is_email(text: str) -> bool:
     return is_domain and LOCAL_PART.fullmatch(local) is not None
 
 
-_TEXT_FORMATS: dict[str, Callable[[str], object]] = {
+def _is_reference(text: str) -> bool:
+    return not re.search(r"\s", text)
+
+
+_CHECKS: dict[str, Callable[[str], object]] = {
+    "date-time": lambda text: DATE_TIME.fullmatch(text) and datetime.fromisoformat(text),
+    # As Pydantic means it. RFC 3339 also wants seconds and an offset, which no timetable prints.
+    "time": lambda text: ":" in text and time.fromisoformat(text),
+    **dict.fromkeys(("uri", "iri"), lambda text: SCHEME.match(text) and _is_reference(text)),
+    **dict.fromkeys(("uri-reference", "iri-reference"), _is_reference),
     "email": lambda text: text.isascii() and _is_email(text),
     "idn-email": _is_email,
     "hostname": _is_hostname,
     "idn-hostname": _is_international_hostname,
-    "duration": DURATION.fullmatch,
+    "duration": lambda text: DURATION.fullmatch(text),
     "regex": searcher,
-    "json-pointer": re.compile(POINTER).fullmatch,
-    "relative-json-pointer": re.compile(f"(?:0|[1-9][0-9]*)(?:#|{POINTER})").fullmatch,
-    "uri-template": re.compile(r"(?:[^\s{}]|\{[^\s{}]+\})*").fullmatch,
+    "json-pointer": partial(re.fullmatch, POINTER),
+    "relative-json-pointer": partial(re.fullmatch, f"(?:0|[1-9][0-9]*)(?:#|{POINTER})"),
+    "uri-template": partial(re.fullmatch, r"(?:[^\s{}]|\{[^\s{}]+\})*"),
 }
-
-
-def _is_date_time(value: object) -> bool:
-    return not isinstance(value, str) or bool(DATE_TIME.fullmatch(value) and datetime.fromisoformat(value))
-
-
-def _is_time(value: object) -> bool:
-    """As Pydantic means it. RFC 3339 also wants seconds and an offset, which no timetable prints."""
-    return not isinstance(value, str) or bool(":" in value and time.fromisoformat(value))
-
-
-def _is_address(value: object) -> bool:
-    return not isinstance(value, str) or bool(SCHEME.match(value) and _is_reference(value))
-
-
-def _is_reference(value: object) -> bool:
-    return not isinstance(value, str) or not re.search(r"\s", value)
+FORMATS: dict[str, Callable[[str], bool]] = {name: partial(_holds, check) for name, check in _CHECKS.items()}

@@ -114,10 +114,10 @@ def appearance_of(
         label=label,
         firm_label=firm,
         cue=cue,
-        section="" if listed or address_of(node) else regions_of(snapshot).heading_before(node),
+        section="" if rough or listed or address_of(node) else regions_of(snapshot).heading_before(node),
         units=units_in([*texts, cue, label if firm else ""]) if is_numeric(field) else (),
-        traits=()
-        if rough and listed
+        traits=("aside",) * (not listed and _is_aside(snapshot, node))
+        if rough
         else _common(_traits(snapshot, field, read, pairs, within) for within, pairs in studied),
         place=0.0 if rough else sum(_place(snapshot, model, within) for within, model in models) / len(models),
         form=value_pattern_of(texts if field.kind == "text" or not rough else (), links=field.kind == "link"),
@@ -167,9 +167,13 @@ def _traits(snapshot: Snapshot, field: Field, read: str, found: Found, scope: Sc
             "later": drawn and node.index in like[1:],
             "large": drawn and max(part.font_size for part in (node, *node.children[:3])) >= LARGE_TYPE,
             "teaser": drawn and len(found) == 1 and regions.is_teaser(node),
-            "aside": regions.is_boilerplate(node) if drawn else is_ancillary(node),
+            "aside": _is_aside(snapshot, node),
         }
     return [trait for trait, held in holds.items() if held]
+
+
+def _is_aside(snapshot: Snapshot, node: Node) -> bool:
+    return is_ancillary(node) if address_of(node) else regions_of(snapshot).is_boilerplate(node)
 
 
 def _place(snapshot: Snapshot, node: Node, scope: Scope) -> float:

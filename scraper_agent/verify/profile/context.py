@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from scraper_agent.extract.scopes import Scope, row_title
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.labels import FRAGMENT, labels_beside
 from scraper_agent.page.node import Node
@@ -13,14 +14,14 @@ from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.table import grid_around, is_cell
 from scraper_agent.page.words import node_words, words
 
-OPENING_LABEL = re.compile(r"([^\W\d][^\d:·|]*):")
-CLOSING_LABEL = re.compile(r"([^\W\d][^\d:·|,]*): *$")
-LEADING_SIGN = re.compile(rf"^[A-Z]{{0,3}}[{ALL_SIGNS}] ?")
-IDENTIFIER = re.compile(r"[a-z]+(?:[-_][a-z\d]+){2,}")
+OPENING_LABEL = lazy_regex(r"([^\W\d][^\d:·|]*):")
+CLOSING_LABEL = lazy_regex(r"([^\W\d][^\d:·|,]*): *$")
+LEADING_SIGN = lazy_regex(rf"^[A-Z]{{0,3}}[{ALL_SIGNS}] ?")
+IDENTIFIER = lazy_regex(r"[a-z]+(?:[-_][a-z\d]+){2,}")
 """A name for scripts, such as `property-meta-bath`. No style sheet shows it as a label."""
 LONGEST_LABEL = 32
 SITE_NAMES = ("meta:og:site_name", "meta:application-name", "meta:twitter:site")
-ANCILLARY_TYPES = re.compile(
+ANCILLARY_TYPES = lazy_regex(
     r"Organization|WebSite|Breadcrumb|ListItem|ItemList|ImageObject|VideoObject|Person|Comment|Review|Navigation"
 )
 ANCILLARY_KEYS = words(

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from scraper_agent.extract.scopes import Scope
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.labels import FRAGMENT
 from scraper_agent.page.locale_words import letters
@@ -22,15 +23,15 @@ from scraper_agent.verify.profile.value_pattern import without_figures
 
 Side = Literal["inside", "label", "before", "after"]
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-SIGN = re.compile(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
-OPERATOR = re.compile(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
+SIGN = lazy_regex(rf"[A-Z]{{0,3}}[{ALL_SIGNS}]")
+OPERATOR = lazy_regex(r"[≤≥≈~〜～]|[<>＜＞](?= ?\S?\d)|^[<＜]$|(?<=\d) ?×|×(?= ?\d)|(?<=\d)\+$")
 """The symbols that make a figure a bound, an estimate or a factor."""
 LETTERS = letters(without=UNSPACED)
 SCALE = r"(?<!/\d)(?<!/\d\d)/ ?\d+\b(?!/\d)"
 """The `/10` of a rating, but no part of a date."""
-WORD = re.compile(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|{SCALE}|[{UNSPACED}]|{LETTERS}[²³]?")
+WORD = lazy_regex(rf"{SIGN.pattern}|{OPERATOR.pattern}|[%‰°]|{SCALE}|[{UNSPACED}]|{LETTERS}[²³]?")
 """Each Chinese or Japanese character is a word. So are a currency's sign, an operator, and a scale."""
-CONTINUES = re.compile(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
+CONTINUES = lazy_regex(r"[/+×'’≤≥≈~〜～<]|\d+ ?[×x]$|[(（\[]\D")
 STOPS = frozenset({*HEADINGS, "a", "button", "select", "input", "form", "table", "ul", "ol"})
 LONGEST_PHRASE = 48
 SMALL_BOX = 80

@@ -10,19 +10,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.currencies import SIGNS, WORDS
 
 MAX_SAMPLE = 600
 _CURRENCY_WORDS = "|".join(word for word in WORDS if word not in ("円", "元", "CNY", "Rs"))
 """Stored profiles do not count those four as money. Counting them now would look like a change in the page."""
-CURRENCY = re.compile(rf"[{SIGNS}]|\b(?:{_CURRENCY_WORDS})(?![^\W\d])")
-ADDRESS = re.compile(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
+CURRENCY = lazy_regex(rf"[{SIGNS}]|\b(?:{_CURRENCY_WORDS})(?![^\W\d])")
+ADDRESS = lazy_regex(r"@\w+$|(?:https?:)?//\S+$|/\S*$|www\.\S+|\S+\.(?:com|org|net|jpe?g|png|webp)\b\S*( ›.*)?$")
 FICKLE_MARKS = ("digits", "leading digit", "one word", "lower case", "listing")
 """These often differ between two values of one field."""
 CODE_MARKS = {"numeric", "leading digit", "capitalised"}
 """Each maker mixes letters and digits in its own way."""
-ZEROS = str.maketrans("123456789", "000000000")
-WIDE = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+ZEROS = bytes.maketrans(b"123456789", b"000000000")
+WIDE = lazy_regex("[\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def value_pattern_of(texts: Sequence[str], links: bool = False) -> ValuePattern:
 
 def without_figures(text: str) -> str:
     """Each digit as 0. Such texts look the same, so each look is studied once."""
-    return text.translate(ZEROS)
+    return text.encode("utf-8", "surrogatepass").translate(ZEROS).decode("utf-8", "surrogatepass")
 
 
 @lru_cache(maxsize=256)
