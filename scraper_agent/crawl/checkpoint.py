@@ -16,7 +16,7 @@ from io import BytesIO
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from scraper_agent.clock import is_recent
 from scraper_agent.deliver.spool import Lines
@@ -86,6 +86,8 @@ class CrawlPosition(BaseModel):
 
 class _Header(BaseModel):
     """The note that says which of the other notes make up the checkpoint."""
+
+    model_config = ConfigDict(defer_build=True)
 
     settings: str
     position: CrawlPosition

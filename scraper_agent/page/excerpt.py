@@ -7,17 +7,24 @@ same in an excerpt.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-REACH = 80
-"""How many elements before and after the data are kept. No check of a value or a list looks further."""
-ALWAYS_KEPT = "title, meta, base, script, style, link, h1, h2, h3"
+LIST_REACH, VALUE_REACH = 80, 60
+"""How many elements before and after a list, or a single value, are kept. No check looks further."""
+LEAST_TAGS = 800
+EMPTY_KEPT, HEADINGS_KEPT = "title, meta, base, script, style, link", "h1, h2, h3"
 """What says which page it is, and how a browser would treat it."""
 
 JsonKeys = frozenset[tuple[str | None, str]]
-"""Members of JSON objects: the key of the object, or None for any, and the member's own."""
+"""Members of JSON objects: the key of the object, `TYPED` or None for any, and the member's own."""
+TYPED = "@type"
+"""Stands for any object that has a type."""
 
 
 @dataclass(frozen=True)
@@ -36,44 +43,75 @@ class Focus:
     """What is needed of the JSON in the page's scripts. None for all of it."""
 
 
-def kept_elements(top: LexborNode, focus: Focus, elements: list[LexborNode]) -> set[int] | None:
-    """The ids of those of the page's `elements` that the excerpt has. None if it would save too little."""
-    if len(elements) < 5 * REACH:
+class Excerpt(NamedTuple):
+    """The part of one page that a focus needs."""
+
+    focus: Focus
+    kept: set[int]
+    """The `mem_id` of each element."""
+    matches: dict[str, list[LexborNode]]
+    """Of each of the focus's selectors, so that none has to be run again."""
+
+
+def excerpt_of(top: LexborNode, focus: Focus, tags: int) -> Excerpt | None:
+    """None if it would save too little. `tags` is the number of start and end tags in the page."""
+    if tags < LEAST_TAGS:
         return None
-    ids = [element.mem_id for element in elements]
-    places = dict(zip(ids, range(len(ids)), strict=True))
-
-    def spans(selector: str) -> list[tuple[int, int]]:
-        return [(places[element.mem_id], _end(element, places)) for element in top.css(selector)]
-
-    records, values = list(filter(None, map(spans, focus.lists))), list(map(spans, focus.values))
-    data = [(min(found)[0], max(end for _, end in found)) for found in records] + [
-        min(found) for found in values if found
-    ]
-    data += [span for label in focus.labels for span in spans(_holder_of(label)) if elements[span[0]].tag != "script"]
-    others = spans(", ".join((ALWAYS_KEPT, *focus.other_selectors))) + [span for found in values for span in found]
-    around = [(max(0, start - REACH), end + REACH) for start, end in data]
+    matches = {css: top.css(css) for css in {*focus.lists, *focus.values, *focus.other_selectors}}
+    holders = [one for label in focus.labels for one in top.css(_holder_of(label)) if one.tag != "script"]
+    values = [*holders, *(one for css in focus.values for one in matches[css][:1])]
+    spans = [(one, one, VALUE_REACH) for one in values]
+    spans += [(matches[css][0], matches[css][-1], LIST_REACH) for css in focus.lists if matches[css]]
     kept: set[int] = set()
-    for start, end in (*around, *others, (len(ids) - 1, len(ids))):  # the last shows that the page goes on
-        kept.update(ids[start:end])
-        above = elements[start].parent
-        while above is not None and above.mem_id not in kept:
-            kept.add(above.mem_id)
-            above = above.parent
-    return kept if len(kept) < 0.7 * len(ids) else None
+
+    def keep(elements: Iterable[LexborNode]) -> None:
+        for element in elements:
+            above: LexborNode | None = element
+            while above is not None and (key := above.mem_id) not in kept:
+                kept.add(key)
+                above = above.parent
+
+    for first, last, reach in spans:
+        keep(islice(_before(first), reach))
+        keep(takewhile(partial(_is_not, last.mem_id), _from(first)))
+        keep(islice(_from(last), len(last.css("*")) + reach))
+    for element in {one.mem_id: one for found in (*matches.values(), top.css(HEADINGS_KEPT)) for one in found}.values():
+        keep(element.traverse())
+    keep(top.css(EMPTY_KEPT))
+    keep(islice(_before(_last_in(top), inclusive=True), 1))  # it shows that the page goes on after its data
+    return Excerpt(focus, kept, matches) if 3 * len(kept) < tags else None
 
 
-def _end(element: LexborNode, places: dict[int, int]) -> int:
-    """The place of the first element after this one's descendants."""
-    part: LexborNode | None = element
-    while part is not None:
-        following = part.next
-        while following is not None and not following.is_element_node:
-            following = following.next
-        if following is not None:
-            return places[following.mem_id]
-        part = part.parent
-    return len(places)
+def _is_not(key: int, element: LexborNode) -> bool:
+    return element.mem_id != key
+
+
+def _from(element: LexborNode) -> Iterator[LexborNode]:
+    """The element, and all that follow it in document order."""
+    yield from element.traverse()
+    above: LexborNode | None = element
+    while above is not None:
+        sibling = above.next
+        while sibling is not None:
+            if sibling.is_element_node:
+                yield from sibling.traverse()
+            sibling = sibling.next
+        above = above.parent
+
+
+def _before(start: LexborNode, *, inclusive: bool = False) -> Iterator[LexborNode]:
+    """The elements that come before a node in document order, nearest first."""
+    node: LexborNode | None = start
+    while node is not None:
+        if node.is_element_node and (inclusive or node is not start):
+            yield node
+        node = node.parent if (sibling := node.prev) is None else _last_in(sibling)
+
+
+def _last_in(node: LexborNode) -> LexborNode:
+    while (child := node.last_child) is not None:
+        node = child
+    return node
 
 
 def _holder_of(label: str) -> str:

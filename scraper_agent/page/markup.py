@@ -11,7 +11,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scraper_agent.errors import ScraperError
-from scraper_agent.page.excerpt import Focus, kept_elements
+from scraper_agent.page.excerpt import Focus, excerpt_of
 from scraper_agent.page.nesting import EXTREME_DEPTH, is_too_deep
 from scraper_agent.page.node import Node
 from scraper_agent.page.tree import Tree
@@ -42,14 +42,15 @@ def parse_html(
 
     Other frames stay empty. With a `focus`, a large page may give an excerpt. Raises TooLarge past a limit.
     """
-    if most_levels < EXTREME_DEPTH and is_too_deep(markup):
+    tags = markup.count("<")
+    if most_levels < EXTREME_DEPTH < tags and is_too_deep(markup):
         raise TooLarge(f"the page has more than the limit of {most_levels:,} levels of nesting")
     top = _document(markup)
     root = _convert(top, Node("document"))
     has_inner_documents = top.css_first(INNER_DOCUMENTS) is not None
     as_parsed = not has_inner_documents and not _ignores_case(top)
-    elements = top.css("*") if focus and as_parsed else []
-    kept = kept_elements(top, focus, elements) if focus and len(elements) <= most_nodes else None
+    excerpt = excerpt_of(top, focus, tags) if focus and as_parsed and tags <= most_nodes else None
+    kept = excerpt.kept if excerpt else None
     lexbor_nodes, styles = {root: top}, []
     stack: list[tuple[LexborNode, Node, Slots | None, int]] = [(top, root, None, 1)]
     while stack:
@@ -70,7 +71,7 @@ def parse_html(
                 node.content.append(converted := _convert(child, node))
                 lexbor_nodes[converted] = child
                 stack.append((child, converted, slots, level + 1))
-    return Tree(root, lexbor_nodes if as_parsed else None, styles, None if kept is None else focus)
+    return Tree(root, lexbor_nodes if as_parsed else None, styles, excerpt)
 
 
 def _ignores_case(top: LexborNode) -> bool:

@@ -15,7 +15,7 @@ _ENDED_BY_THE_NEXT = frozenset({"a", "dd", "dt", "li", "option", "p", "td", "th"
 
 
 def is_too_deep(markup: str) -> bool:
-    if (tags := markup.count("<")) <= EXTREME_DEPTH or tags - markup.count("</") <= EXTREME_DEPTH:
+    if markup.count("<") - markup.count("</") <= EXTREME_DEPTH:
         return False
     unclosed: list[str] = []
     for tag in _TAG.finditer(markup):

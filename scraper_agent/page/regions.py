@@ -130,10 +130,11 @@ class Regions:
 
         def fit(node: Node) -> float:
             text = plain(node.text)
-            similarity = max(fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in self.titles)
+            similarity = max([fuzz.ratio(text, title) / 100 + 0.3 * (text in title) for title in titles])
             return similarity * (similarity > 0.5) + 0.8 * (node.tag == "h1") - 0.5 * node.hidden
 
-        best = max((node for node in self._nodes if node.tag in HEADINGS[:3] and node.text), key=fit, default=None)
+        titles, tags = set(self.titles), HEADINGS[:3]
+        best = max([node for node in self._nodes if node.tag in tags and node.text], key=fit, default=None)
         return best if best is not None and fit(best) > 0.25 else None
 
     @cached_property

@@ -47,7 +47,7 @@ class Snapshot:
 
     @cached_property
     def title(self) -> str:
-        return next((node.own_text for node in self.page.nodes if node.tag == "title"), "")
+        return next((node.own_text for node in self.page.tagged("title")), "")
 
     @cached_property
     def language(self) -> str | None:

@@ -13,7 +13,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 from urllib.parse import urlsplit
 
-from scraper_agent.page.excerpt import JsonKeys
+from scraper_agent.page.excerpt import TYPED, JsonKeys
 from scraper_agent.page.json_strings import JsonStrings
 from scraper_agent.page.markup import TooLarge
 from scraper_agent.page.node import Node
@@ -32,10 +32,10 @@ def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
     root, budget, keys = Node("html"), MAX_ITEMS, page.focus.json_keys if page.focus else None
     for kind, name, text in _documents(page, replies):
         try:
-            if kind == "embedded" and keys is not None and not any(f'"{key}"' in text for _, key in keys):
+            if keys is not None and kind != "fetched" and not any(f'"{key}"' in text for _, key in keys):
                 continue
             value, _ = DECODER.raw_decode(WRAPPING.sub("", text).lstrip())
-            if kind == "embedded" and keys is not None:
+            if keys is not None and kind != "fetched" and '"@id"' not in text:  # a reference may lead anywhere
                 value = _only(keys, value, "")
         except (ValueError, RecursionError, InvalidOperation):
             continue  # one broken block must not cost us the others
@@ -47,9 +47,7 @@ def data_tree(page: Tree, replies: Sequence[JsonReply]) -> Tree:
 
 
 def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, str, str]]:
-    for node in page.nodes:
-        if node.tag != "script":
-            continue
+    for node in page.tagged("script"):
         text = "".join(part for part in node.content if isinstance(part, str))
         kind = node.attrs.get("type", "").lower()
         if "ld+json" in kind:
@@ -64,20 +62,17 @@ def _documents(page: Tree, replies: Sequence[JsonReply]) -> Iterator[tuple[str, 
 
 def _only(keys: JsonKeys, value: Any, key: str) -> Any:
     """The objects that have one of the keys, and the way to them. None if there is none."""
+    names = {name for parent, name in keys if parent in (None, key)}
     if isinstance(value, list):
-        names = {name for parent, name in keys if parent in (None, key)}
-        entries = (
-            one
-            for one in value
-            if type(one) is list or (type(one) is dict and not (names.isdisjoint(one) and _is_flat(one)))
-        )
-        return [kept for entry in entries if (kept := _only(keys, entry, key)) is not None] or None
+        signs = {*names, TYPED}
+        entries = (one for one in value if not (type(one) is dict and signs.isdisjoint(one) and _is_flat(one)))
+        return [kept for one in entries if type(one) in CONTAINERS and (kept := _only(keys, one, key))] or None
     if not isinstance(value, dict):
         return None
-    is_wanted = any(name in value and parent in (None, key) for parent, name in keys)
-    kept = {}
+    names |= {name for parent, name in keys if parent == TYPED and TYPED in value}
+    kept, is_wanted = {}, not names.isdisjoint(value)
     for name, member in value.items():
-        if not isinstance(member, dict | list) or (key, name) in keys or (None, name) in keys:
+        if type(member) not in CONTAINERS or name in names or name == TYPED:
             kept[name] = member
         elif (inner := _only(keys, member, name)) is not None:
             kept[name], is_wanted = inner, True

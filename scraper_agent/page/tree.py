@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from scraper_agent.page.excerpt import Focus
+from scraper_agent.page.excerpt import Excerpt
 from scraper_agent.page.matches import BadSelector, Match
 from scraper_agent.page.node import Node
 from scraper_agent.page.text_search import TextIndex
@@ -30,14 +31,15 @@ class Tree:
         root: Node,
         lexbor_nodes: Mapping[Node, LexborNode] | None = None,
         styles: Sequence[str] = (),
-        focus: Focus | None = None,
+        excerpt: Excerpt | None = None,
     ) -> None:
         """`lexbor_nodes` gives each node's lexbor element, if lexbor already holds exactly the same tree."""
         self.root, self._lexbor_nodes = root, lexbor_nodes
         self.styles = styles
         """The texts of a plain page's `style` elements. They are never saved."""
-        self.focus = focus
+        self.focus = excerpt.focus if excerpt else None
         """Set if this is only an excerpt of the page. An excerpt is never saved."""
+        self._found = excerpt.matches if excerpt else {}
         self.nodes: list[Node] = []
         self._matches: dict[str, tuple[list[Node], list[int]]] = {}
         self._marks: dict[str, str] = {}
@@ -73,6 +75,10 @@ class Tree:
             return matches
         return matches[bisect_left(indexes, scope.index + 1) : bisect_left(indexes, scope.end)]
 
+    def tagged(self, tag: str) -> list[Node]:
+        """The elements with this tag, in document order."""
+        return self._by_tag.get(tag, [])
+
     def xpath(self, expression: str, scope: Node | None = None) -> list[Match]:
         """The elements or texts that the expression gives, in document order."""
         return self._xpath_mirror.matches(expression, scope or self.root)
@@ -88,7 +94,11 @@ class Tree:
 
     def _run(self, start: LexborNode, selector: str) -> list[Node]:
         try:
-            found = start.css(replace_contains(selector, self._marked))
+            found = (
+                self._found[selector]
+                if selector in self._found
+                else start.css(replace_contains(selector, self._marked))
+            )
         except SelectolaxError as error:
             raise BadSelector(f"not a valid CSS selector: {selector!r}") from error
         indexes = {self._indexes.get(element.mem_id) for element in found}
@@ -102,6 +112,13 @@ class Tree:
                 self._mirror[node.index].attrs[mark] = ""
             self._marks[text] = f"[{mark}]"
         return self._marks[text]
+
+    @cached_property
+    def _by_tag(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in self.nodes:
+            found[node.tag].append(node)
+        return found
 
     @cached_property
     def _text_index(self) -> TextIndex:

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Extraction
-from scraper_agent.page.excerpt import Focus, JsonKeys
+from scraper_agent.page.excerpt import TYPED, Focus, JsonKeys
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.xpath import is_xpath
 from scraper_agent.verify.profile.model import Profile
 
-LAST_KEYS = re.compile(r'[^:,]*?(?:\[key="([\w-]+)"\] > (?:item)?)?\[key="([\w-]+)"\]')
+LAST_KEYS = re.compile(r'[^:,]*?(?:(?:\[key="([\w-]+)"\]|(\[type~="[\w-]+"\])) > (?:item)?)?\[key="([\w-]+)"\]')
 """A selector of JSON that counts no positions, and ends with a member's key."""
 
 
@@ -76,4 +76,4 @@ def _reads_texts(rule: FieldRule) -> bool:
 
 def _json_keys(selectors: Sequence[str]) -> JsonKeys | None:
     found = [LAST_KEYS.fullmatch(selector) for selector in selectors]
-    return frozenset((one[1], one[2]) for one in found if one) if all(found) else None
+    return frozenset((TYPED if one[2] else one[1], one[3]) for one in found if one) if all(found) else None

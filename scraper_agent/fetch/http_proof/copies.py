@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch.http_proof.code import digest
@@ -19,10 +21,12 @@ ROWS_STUDIED = 5
 def copies_in_texts(extraction: Extraction, texts: Sequence[str]) -> set[int]:
     """Fingerprints of the keys under which a text repeats a field's value, for every record that has one."""
     shared: dict[str, set[tuple[str, str]]] = {}
-    for row in extraction.rows if texts else ():
+    joined, ends = "\n".join(texts), list(accumulate(len(text) + 1 for text in texts))
+    for row in extraction.rows if joined.strip() else ():
         for name, sources in row.sources.items():
             if shared.get(name, True) and (sources[0].tree == "page" or len(extraction.rows) == 1):
-                places = {(_name_of(text), key) for text in texts for key in _keys_of(row.record.get(name), text)}
+                found = _keys_of(row.record.get(name), joined)
+                places = {(_name_of(texts[bisect_right(ends, place)]), key) for place, key in found}
                 shared[name] = shared.get(name, places) & places
     return {digest(name, place) for name, places in shared.items() for place in places}
 
@@ -37,7 +41,8 @@ def holds_a_field(reply: str, records: Sequence[Record], *, figures_only: bool) 
     return False
 
 
-def _keys_of(value: object, text: str) -> Iterator[str]:
+def _keys_of(value: object, text: str) -> Iterator[tuple[int, str]]:
+    """Each place where the text gives the value under a key, with that key."""
     for spelling in _spellings(value):
         place, size = -1, len(spelling)
         for _ in range(MOST_PLACES):
@@ -45,7 +50,7 @@ def _keys_of(value: object, text: str) -> Iterator[str]:
                 break
             is_whole = not text[place - 1].isalnum() and not GOES_ON.match(text, place + size)
             if is_whole and (key := KEY_BEFORE.search(text, max(0, place - 40), place)):
-                yield key[1]
+                yield place, key[1]
 
 
 def _spellings(value: object) -> set[str]:

@@ -30,7 +30,6 @@ STYLE_CONTENT = re.compile(r"url\([^)]*\)?|(?<=width:) ?[1-9][\d.]*(?=%)")
 """The parts of an inline style that are content: an image's URL, or the width of a bar such as a rating."""
 SERIAL_NUMBER = re.compile(r"\d{2,}")
 TIME = re.compile(r"\d[T ](\d\d):\d\d[:.\d]*(.*)")
-STYLE_SHEET_LINKS = "link[href][rel~=stylesheet i], link[href][as=style]"
 
 
 def page_fingerprints(snapshot: Snapshot, extraction: Extraction, recipe: HttpRecipe, terms: int) -> Fingerprints:
@@ -43,7 +42,7 @@ def page_fingerprints(snapshot: Snapshot, extraction: Extraction, recipe: HttpRe
     found.is_drawn = recipe.is_drawn or not found.rows  # any script may have come to fill a list that is empty
     found.is_scripted = bool(recipe.requests)
     _Survey(snapshot, extraction, found).run(recipe)
-    scripts = snapshot.page.select("script")
+    scripts = snapshot.page.tagged("script")
     texts = ["".join(map(str, script.content)) for script in scripts]
     found.lasting |= copies_in_texts(extraction, [*texts, *(one.body for one in snapshot.telemetry.json_replies)])
     for script, text in zip(scripts, texts, strict=True):
@@ -54,10 +53,11 @@ def page_fingerprints(snapshot: Snapshot, extraction: Extraction, recipe: HttpRe
     for style in snapshot.page.styles:
         found.add_sheet(sheet := inline_sheet(style))
         found.sheets += sheet.imports(snapshot.url)
-    links = snapshot.page.select(STYLE_SHEET_LINKS)
+    links = filter(_is_sheet, snapshot.page.tagged("link"))
     found.sheets += filter(None, (resolved(snapshot.base_url(link), link.attrs["href"]) for link in links))
-    refreshes = snapshot.page.select("meta[http-equiv=refresh i], meta[http-equiv=content-security-policy i]")
-    found.known.update(digest(meta.attrs["http-equiv"]) for meta in refreshes)
+    found.known.update(
+        digest(meta.attrs["http-equiv"]) for meta in snapshot.page.tagged("meta") if "http-equiv" in meta.attrs
+    )
     return found
 
 
@@ -184,6 +184,11 @@ class _Survey:
                 yield from [(self._paths[node], node.text)] * (not node.children and node not in self._readings)
             elif node is not None:
                 yield from (((node.tag, name), text) for name, text in node.attrs.items() if not _is_content(name))
+
+
+def _is_sheet(link: Node) -> bool:
+    attrs = link.attrs
+    return "href" in attrs and ("stylesheet" in attrs.get("rel", "").lower().split() or attrs.get("as") == "style")
 
 
 def _box_around(node: Node) -> Node:

@@ -158,7 +158,7 @@ def section_mark(value: ObservedValue, node: Node) -> int:
 def stated_currencies(snapshot: Snapshot) -> tuple[str, ...]:
     """The codes in the page's JSON-LD and meta tags. Other JSON is not searched, as it is slow to parse."""
     codes: set[str] = set()
-    for node in snapshot.page.nodes:
+    for node in (*snapshot.page.tagged("script"), *snapshot.page.tagged("meta")):
         if node.tag == "script" and node.attrs.get("type") == "application/ld+json":
             codes.update(code for part in node.content if isinstance(part, str) for code in CURRENCY.findall(part))
         elif node.tag == "meta" and "currency" in node_words(node):
