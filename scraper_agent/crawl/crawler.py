@@ -254,6 +254,7 @@ class Crawler:
         """Joins each record with its details, and spools it. Returns findings about records that are then invalid."""
         target, checkpoint, invalid = self.target, self._checkpoint, []
         details = checkpoint.detail_entries() if target.detail else repeat(None)
+        is_dated = "scraped_at" in target.annotate
         nulls = {field.name: None for field in target.shape.fields if field.nullable}
         for address in self.held.urls["addresses"]:
             self.spool.hold(address)
@@ -272,7 +273,7 @@ class Crawler:
                 self.spool.reject(Reject(entry.position, record, tuple(reasons)), entry.url)
                 continue
             parts = (entry, detail) if detail else (entry,)
-            taken_at = min([datetime.fromisoformat(part.taken_at) for part in parts if part.taken_at])
+            taken_at = min(datetime.fromisoformat(one.taken_at) for one in parts if one.taken_at) if is_dated else None
             for part in parts:
                 if part.markdown:
                     record = with_markdown(target.shape.fields, record, part.markdown)

@@ -87,12 +87,12 @@ class HttpFastPath:
         layout = plan.layout_for(trial) if trial.best else None
         if layout is None or not layout.http_trust.is_open or not _applies(plan, replay):
             return
-        from scraper_agent.crawl.comparison import Comparison  # most runs compare nothing
+        from scraper_agent.crawl.cross_check import CrossCheck  # most runs compare nothing
 
         async with layout.comparing:
             layout.http_trust.misses += bool(attempt and attempt.layouts)
             download = attempt.download_for(layout.http_trust.recipe.requests) if attempt else None
-            await Comparison(replay, layout, trial, self._assets, self._redactor, download).run()
+            await CrossCheck(replay, layout, trial, self._assets, self._redactor, download).run()
             self._comparisons += 1
 
     async def _attempt(

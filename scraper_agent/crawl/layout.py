@@ -34,6 +34,8 @@ class Layout:
     pages: int = 0
     """How many pages it has read in this run."""
     refinements: int = 0
+    last_shown: object = None
+    """The evidence that was last added to `new_profile`."""
     upgraded: Profile | None = None
     """A profile that had no evidence, with that of the last good snapshot. It holds only for the first address."""
     borrowing: Profile | None = None

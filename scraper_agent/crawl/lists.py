@@ -370,10 +370,10 @@ class ListCrawler:
 
         Returns each valid row's position on its page, by its index in the checkpoint.
         """
-        lines, published = self._checkpoint.listed, {}
+        lines, published, has_key = self._checkpoint.listed, {}, bool(self._list_target.key)
         for row in rows:
             if row.reasons is None:
-                if (key := self._key_of(row.record, row.address)) in self._keys:
+                if (key := self._key_of(row.record, row.address) if has_key else None) in self._keys:
                     self._warn_of_repeat(row, *self._keys[key])
                     continue
                 if key is not None:

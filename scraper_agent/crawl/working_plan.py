@@ -180,8 +180,7 @@ class WorkingPlan:
     def count_checked(self, layout: Layout, seen: EvidenceProfile | None) -> None:
         """Like `count_page`, for a page that another process has verified."""
         layout.pages += 1
-        if (reading := layout.plain or layout).new_profile is not None:
-            reading.new_profile = with_evidence(reading.new_profile, seen, is_first_page=False)
+        _add_evidence(layout.plain or layout, seen, is_first_page=False)
 
     def needs_whole_pages(self, layouts: list[Layout]) -> bool:
         """Whether the run still needs all of each plain page: to redact it, to turn it, or to build a profile."""
@@ -228,7 +227,7 @@ class WorkingPlan:
             layout.new_profile = refine_profile(self._target, snapshot, best.extraction, layout.new_profile)
         if not is_first_page:
             layout.new_profile = with_recurring_units(layout.new_profile, layout.profile, self._target.shape, trial)
-        layout.new_profile = with_evidence(layout.new_profile, best.seen, is_first_page=is_first_page)
+        _add_evidence(layout, best.seen, is_first_page=is_first_page)
 
     def final(self, *, whole: bool = True) -> tuple[Plan, list[Any]]:
         """The plan and profiles to store.
@@ -277,6 +276,16 @@ class WorkingPlan:
             own = {"template": plain.template, "profile": self._redactor.value(plain.new_profile or plain.profile)}
             proof = proof.model_copy(update=own)
         return self._redactor.value(profile).model_copy(update={"http_proof": proof}).model_dump(mode="json")
+
+
+def _add_evidence(layout: Layout, seen: EvidenceProfile | None, *, is_first_page: bool) -> None:
+    """Most pages show just what the one before did."""
+    shown = seen and vars(seen) | {"subject": 0}
+    if layout.new_profile is not None and (is_first_page or shown != layout.last_shown):
+        layout.new_profile, layout.last_shown = (
+            with_evidence(layout.new_profile, seen, is_first_page=is_first_page),
+            shown,
+        )
 
 
 def _most_used_first(layouts: list[Layout]) -> list[Layout]:

@@ -37,9 +37,15 @@ def json_line(value: Any) -> bytes:
 
 
 @lru_cache(maxsize=1)
-def _origin_line(address: str, link: str) -> bytes:
+def _origin_line(address: str, link: str, secrets: tuple[str, ...]) -> bytes:
     """All the records of a page have the same."""
-    return json_line([address, link])
+    return json_line([_redacted(address, secrets), _redacted(link, secrets)])
+
+
+def _redacted(url: str, secrets: tuple[str, ...]) -> str:
+    for secret in secrets:
+        url = url.replace(secret, "***")
+    return url
 
 
 class Origin(NamedTuple):
@@ -67,8 +73,9 @@ class Lines:
     """
 
     def __init__(self) -> None:
+        self._unwritten: list[bytes] = []
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
-        self._offsets, self._is_rewound = array("Q", [0]), False
+        self._offsets = array("Q", [0])
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -89,27 +96,32 @@ class Lines:
         self.append_line(json_line(value))
 
     def append_line(self, line: bytes) -> None:
+        self._unwritten.append(line)
+        self._offsets.append(self._offsets[-1] + len(line))
+        if len(self._unwritten) >= BATCH or len(line) > MEMORY_BYTES // BATCH:
+            self._write()
+
+    def _write(self) -> None:
         try:
-            if self._is_rewound:  # seeking flushes
-                self._file.seek(0, 2)
-                self._is_rewound = False
-            self._file.write(line)
+            self._file.seek(0, 2)
+            self._file.write(b"".join(self._unwritten))
         except OSError as error:
             raise _no_room(error) from None
-        self._offsets.append(self._offsets[-1] + len(line))
+        self._unwritten.clear()
 
     def truncate(self, count: int) -> None:
         """Drops all but the first `count` lines."""
         if count < len(self):
+            self._write()
             del self._offsets[count + 1 :]
             self._file.truncate(self._offsets[-1])
-            self._is_rewound = True
 
     def _batches(self, start: int, stop: int | None) -> Iterator[bytes]:
         stop = len(self) if stop is None else stop
         for first in range(start, stop, BATCH):
+            if self._unwritten:
+                self._write()
             try:
-                self._is_rewound = True
                 self._file.seek(self._offsets[first])
                 batch = self._file.read(self._offsets[min(first + BATCH, stop)] - self._offsets[first])
             except OSError as error:
@@ -163,17 +175,17 @@ class Spool:
         if self._key and self._is_repeat(record):
             return False
         if "url" in self.target.annotate:
-            record = record | {"_url": self._redacted(url)}
+            record = record | {"_url": _redacted(url, self.target.secrets)}
         if "scraped_at" in self.target.annotate:
             moment = (scraped_at or datetime.now(UTC)).astimezone(UTC)
             record = record | {"_scraped_at": f"{moment:%Y-%m-%dT%H:%M:%SZ}"}
         self.lines.append(record)
-        self._origins.append_line(_origin_line(self._redacted(address or url), self._redacted(link or url)))
+        self._origins.append_line(_origin_line(address or url, link or url, self.target.secrets))
         return True
 
     def hold(self, url: str, record: Record | None = None, address: str = "") -> None:
         """Notes a page that is held: one of the target's addresses, or the detail page of the `record` at `address`."""
-        self.held_pages.add(self._redacted(url))
+        self.held_pages.add(_redacted(url, self.target.secrets))
         if record is not None:
             self.held_records.append(self._with_variables(record, address))
 
@@ -188,7 +200,7 @@ class Spool:
 
     def reject(self, reject: Reject, url: str) -> None:
         """Sets a record aside, for the rejects file."""
-        entry = {"url": self._redacted(url), "position": reject.position, "reasons": reject.reasons}
+        entry = {"url": _redacted(url, self.target.secrets), "position": reject.position, "reasons": reject.reasons}
         self.rejects.append({"format_version": 1, **entry, "record": reject.record})
 
     def close(self) -> None:
@@ -211,11 +223,6 @@ class Spool:
         if self._seen[key] != content:
             self.key_clash = self.key_clash or key_clash_warning(self.target, record)
         return True
-
-    def _redacted(self, url: str) -> str:
-        for secret in self.target.secrets:
-            url = url.replace(secret, "***")
-        return url
 
 
 def key_clash_warning(target: Target, record: Record) -> str:

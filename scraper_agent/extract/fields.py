@@ -96,7 +96,7 @@ def read_texts(node: Node, read: str, numeric: bool = False, omitted: set[Node] 
     if read == "direct":
         read = "own" if _has_own_value(node, numeric) else "text"
     if read == "text" and not node.children:
-        return [node.text] if node.text else []
+        return [text] if (text := node.text) else []
     if read == "lines":
         return node.lines()
     if read == "own":

@@ -34,12 +34,17 @@ def read_rows(snapshot: Snapshot, fields: Sequence[Field], template: Template, s
     readers = [
         _FieldReader(snapshot, field, rule) if (rule := template.fields.get(field.name)) else None for field in fields
     ]
-    rows = []
+    rows, names = [], [field.name for field in fields if len(field.path) == 1]
     for scope in scopes:
-        row = Row({}, {}, nodes=scope.nodes)
+        row = Row({}, {}, {}, scope.nodes, {}, {})
         values = [reader.read(scope, row) if reader else None for reader in readers]
         if row.sources or (scope.layout != "page" and any(node.text for node in scope.nodes)):
-            row.record = _assemble(fields, values, in_list=scope.layout != "page")
+            is_flat_and_full = len(names) == len(values) and None not in values
+            row.record = (
+                dict(zip(names, values, strict=True))
+                if is_flat_and_full
+                else _assemble(fields, values, scope.layout != "page")
+            )
             rows.append(row)
     return rows
 
@@ -70,6 +75,7 @@ class _FieldReader:
         self.snapshot, self.field, self.rule = snapshot, field, rule
         self.find = text_finder(snapshot, rule, field.many, is_numeric(field))
         self.description = describe_rule(rule)
+        self.is_verbatim = field.kind == "text" and not field.choices
         self.otherwise = _FieldReader(snapshot, field, rule.otherwise) if rule.otherwise else None
 
     def read(self, scope: Scope, row: Row) -> Any:
@@ -87,7 +93,7 @@ class _FieldReader:
         tree = rule.source if scope.layout == "page" else scope.source
         for node, text in found:
             try:
-                values.append(value_of(snapshot, field, node, text, rule.notation))
+                values.append(text if self.is_verbatim else value_of(snapshot, field, node, text, rule.notation))
             except Unreadable as error:
                 if any(plain(text) not in BLANKS for _, text in found):
                     row.problems[field.name] = str(error)

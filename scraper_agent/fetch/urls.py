@@ -12,6 +12,7 @@ from publicsuffixlist import PublicSuffixList
 from scraper_agent.page.urls import absolute_url
 
 
+@lru_cache(maxsize=256)
 def host_of(url: str) -> str:
     """The host as a browser would send it, without its port. Empty when there is none."""
     try:
@@ -32,6 +33,7 @@ def origin_of(url: str) -> tuple[str, str, int]:
         return "", "", 0
 
 
+@lru_cache(maxsize=256)
 def as_ip(host: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(host)

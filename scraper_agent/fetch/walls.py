@@ -107,6 +107,8 @@ def login_wall_on(snapshot: Snapshot) -> str | None:
 
 def _short_main_text(snapshot: Snapshot) -> str | None:
     """The visible text outside menus, or None when there is too much of it for a wall."""
+    if snapshot.page.focus is not None:  # only a large page gives an excerpt, and it counts only if it has the data
+        return None
     root = snapshot.page.root
     text = seen_text(root, MAX_WALL_TEXT + 1, omit=BOILERPLATE_TAGS)
     return text if len(text) <= MAX_WALL_TEXT and len(seen_text(root, 4 * MAX_WALL_TEXT)) <= 4 * MAX_WALL_TEXT else None

@@ -87,6 +87,11 @@ class Node:
         smaller = self.parent is not None and 0 < self.font_size < 0.8 * self.parent.font_size
         return self.tag == "sup" or smaller or bool(CENTS.search(self.attrs.get("class", "")))
 
+    def copy(self, attrs: dict[str, str], content: list[Node | str], url: str | None) -> Node:
+        """One that looks the same, and is in no tree yet."""
+        looks = self.hidden, self.struck, self.block, self.fixed, self.clickable, self.box, self.font_size
+        return Node(self.tag, attrs, content, *looks, self.shadow, url, self.encoding, self.xml)
+
     def contains(self, other: Node) -> bool:
         """Whether `other` is this node or lies below it."""
         return self.index <= other.index < self.end

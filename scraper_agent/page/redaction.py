@@ -56,7 +56,7 @@ def redacted(snapshot: Snapshot, selectors: Sequence[str], secrets: Iterable[str
         ]
         attrs = _attributes(node, node in blanked, secrets, private_texts)
         url = node.url and scrub(node.url, secrets)
-        copies[node] = replace(node, attrs=attrs, content=content, url=url, parent=None, children=[], _text=None)
+        copies[node] = node.copy(attrs, content, url)
     page, telemetry = Tree(copies[snapshot.page.root]), _telemetry(snapshot.telemetry, secrets, private_texts)
     return replace(snapshot, url=scrub(snapshot.url, secrets), page=page, telemetry=telemetry)
 

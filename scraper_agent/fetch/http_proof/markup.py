@@ -149,8 +149,8 @@ class _Survey:
             return path
         classes = attrs.get("class", "")
         kind = (parent, node.tag, classes, is_inside and _text_kind(node), not node.children, *attrs)
-        if kind not in self._kinds:
-            self._kinds[kind] = digest(parent, node.tag, _stems(classes), *kind[3:5], sorted(attrs))
+        if (known := self._kinds.get(kind)) is None:
+            known = self._kinds[kind] = digest(parent, node.tag, _stems(classes), *kind[3:5], sorted(attrs))
             self._found.names.update((node.tag, *attrs), classes.split())
             for name in SERIAL_NUMBER.sub("0", classes).split():
                 self._values["class", node.tag, _stem(name)].append(name)
@@ -161,7 +161,7 @@ class _Survey:
                 if not _is_content(name):
                     said = STYLE_CONTENT.sub("", value) if name == "style" else value
                     self._values[node.tag, _stems(classes)[:1], name].append(said)
-        return self._kinds[kind]
+        return known
 
     def _copies(self) -> set[int]:
         """The attributes and keys that repeat a field's value in every record. A script may show the copy."""

@@ -21,18 +21,21 @@ class RunTotals:
     def __init__(self, target: Target) -> None:
         self._checks = target.checks
         self._fields = target.shape.fields
-        self._filled: Counter[str] = Counter()
+        self._missing: Counter[str] = Counter()
         self.count = 0
 
     def add(self, record: Record) -> None:
         self.count += 1
         for field in self._fields:
-            self._filled[field.name] += field.of(record) not in (None, [])
+            if (value := field.of(record)) is None or value == []:
+                self._missing[field.name] += 1
 
     @property
     def coverage(self) -> dict[str, float]:
         """The share of the records that have each field."""
-        return {field.name: self._filled[field.name] / self.count for field in self._fields if self.count}
+        return {
+            field.name: (self.count - self._missing[field.name]) / self.count for field in self._fields if self.count
+        }
 
     def check(self, last_count: int | None, held: int = 0) -> Verdict:
         """`held` records are missing only because their pages could not be verified, which is no drop."""

@@ -120,7 +120,9 @@ def appearance_of(
         if rough
         else _common(_traits(snapshot, field, read, pairs, within) for within, pairs in studied),
         place=0.0 if rough else sum(_place(snapshot, model, within) for within, model in models) / len(models),
-        form=value_pattern_of(texts if field.kind == "text" or not rough else (), links=field.kind == "link"),
+        form=value_pattern_of(
+            spread_out(texts, 20) * (field.kind == "text") if rough else texts, links=field.kind == "link"
+        ),
         samples=tuple(text[:MAX_SAMPLE] for text in texts[:40]),
         items=sum(len(pairs) for _, pairs in filled) / len(filled),
         coverage=len(filled) / len(scopes),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scraper_agent.extract.scopes import Scope
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node
 from scraper_agent.page.regions import HEADINGS, regions_of
-from scraper_agent.page.snapshot import Snapshot
+from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.words import signature
 from scraper_agent.verify.profile.list_context import CONTROLS
 from scraper_agent.verify.profile.model import fingerprint
@@ -43,8 +43,12 @@ class Notice(NamedTuple):
 
 def notices(snapshot: Snapshot, scopes: Sequence[Scope]) -> list[Notice]:
     """Those above the list first, each side from the list outwards."""
-    nodes, first, end = snapshot.page.nodes, scopes[0].nodes[0], scopes[-1].nodes[-1].end
-    headline = regions_of(snapshot).headline
+    return _notices(snapshot, scopes[0].nodes[0], scopes[-1].nodes[-1].end)
+
+
+@per_snapshot
+def _notices(snapshot: Snapshot, first: Node, end: int) -> list[Notice]:
+    nodes, headline = snapshot.page.nodes, regions_of(snapshot).headline
     top = headline.end if headline and headline.end <= first.index else 0
     shown = islice((nodes[at] for at in range(first.index - 1, top - 1, -1) if not nodes[at].hidden), BEFORE)
     before = (node for node in shown if node.end <= first.index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Hashable
+from functools import lru_cache
 
 from scraper_agent.page.currencies import ALL_SIGNS
 from scraper_agent.page.node import Node, squeeze
@@ -36,6 +37,7 @@ def outline_of(root: Node, texts: Collection[Node]) -> Hashable:
     return tuple(outline)
 
 
+@lru_cache(maxsize=512)  # a value is masked in its record's outline, and then by itself
 def masked(text: str, is_text: bool) -> str:
     """The figure after a slash is kept, as it may be a scale."""
     is_prose = is_text or (

@@ -43,7 +43,7 @@ from scraper_agent.verify.profile.model import HttpRecipe, Profile
 
 
 @dataclass
-class Comparison:
+class CrossCheck:
     """One page of one layout, read both ways."""
 
     replay: Replay
