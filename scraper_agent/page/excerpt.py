@@ -116,8 +116,5 @@ def _last_in(node: LexborNode) -> LexborNode:
 
 def _holder_of(label: str) -> str:
     """CSS for the elements whose own text has the label's longest word."""
-    return f':lexbor-contains("{longest_word(label)}" i)'
-
-
-def longest_word(label: str) -> str:
-    return max(re.findall(r"\w+", label), key=len, default="")
+    word = max(re.findall(r"\w+", label), key=len, default="")
+    return f':lexbor-contains("{word}" i)'

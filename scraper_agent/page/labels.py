@@ -7,17 +7,18 @@ from bisect import bisect_left
 from collections import defaultdict
 from itertools import islice
 
-from scraper_agent.page.excerpt import longest_word
 from scraper_agent.page.node import NON_CONTENT_TAGS, Node, squeeze
 from scraper_agent.page.snapshot import Snapshot, per_snapshot
 from scraper_agent.page.table import heading_key, is_cell
-from scraper_agent.page.words import is_marked_as_note
+from scraper_agent.page.words import is_marked_as_note, plain
 
 FRAGMENT = "#text"
 """The tag of a node that stands for part of an element's text."""
 INLINE_LABEL = re.compile(r"([^\W\d][^:：\d]{0,38})(?::\s|：)\s*(\S.*)")
 DIVIDER = re.compile(r"(?:^|\s)[·|•](?:\s|$)")
 MAX_LABEL = 40
+LARGEST_LABEL = 4
+"""In elements."""
 
 
 def labels_of(snapshot: Snapshot) -> Labels:
@@ -28,23 +29,10 @@ def labels_of(snapshot: Snapshot) -> Labels:
 
 
 def labelled(snapshot: Snapshot, label: str, scope: Node) -> list[Node]:
-    """The values in `scope` that have this label. In an excerpt, only places with a word of the label are indexed."""
-    return (_labels_with(snapshot, label) if snapshot.page.focus else labels_of(snapshot)).values(label, scope)
-
-
-@per_snapshot
-def _labels_with(snapshot: Snapshot, label: str) -> Labels:
-    labels, word = Labels(), longest_word(label).casefold()
-    holders = [
-        node
-        for node in snapshot.page.nodes
-        if node.tag != "script"
-        for part in node.content
-        if isinstance(part, str) and word in part.casefold()
-    ]
-    parents = {above for node in holders for above in (node, *islice(node.ancestors(), 4))}
-    labels.read_all(sorted(parents, key=lambda node: node.index))
-    return labels
+    """The values in `scope` that have this label."""
+    labels = _labels(snapshot)
+    labels.read_label(snapshot.page.nodes, label)
+    return labels.values(label, scope)
 
 
 def labels_beside(snapshot: Snapshot, node: Node) -> Labels:
@@ -75,6 +63,7 @@ class Labels:
         self._values: dict[str, list[Node]] = defaultdict(list)
         self._ordered: list[Node] = []
         self._done: set[Node] = set()
+        self._labels_done: set[str] = set()
         self._is_whole = False
 
     def read(self, parent: Node) -> None:
@@ -89,8 +78,21 @@ class Labels:
             self.read(node)
         self._ordered = list(self.of)
         for values in (*self._values.values(), self._ordered):
-            values.sort(key=lambda value: (value.index, value.depth))
+            values.sort(key=_place)
         self._is_whole = True
+
+    def read_label(self, nodes: list[Node], label: str) -> None:
+        """Like `read_all`, but only around the texts that hold this label or a piece of it."""
+        if self._is_whole or label in self._labels_done:
+            return
+        key = plain(label)
+        for node in nodes:
+            for part in node.content if node.tag != "script" else ():
+                if isinstance(part, str) and (own := plain(part)) and (own in key or key in own):
+                    for parent in (node, *islice(node.ancestors(), LARGEST_LABEL)):
+                        self.read(parent)
+        self._values[heading_key(label)].sort(key=_place)
+        self._labels_done.add(label)
 
     def values(self, label: str, scope: Node) -> list[Node]:
         return _inside(self._values.get(heading_key(label), []), scope)
@@ -109,7 +111,7 @@ class Labels:
                         self._add(inline[1], _fragment(parent, _line([inline[2], *rest])), marked=True)
                 label = "" if INLINE_LABEL.fullmatch(pieces[-1]) else pieces[-1]
             else:
-                label = part.text if part.end - part.index <= 4 and part.tag not in NON_CONTENT_TAGS else ""
+                label = part.text if part.end - part.index <= LARGEST_LABEL and part.tag not in NON_CONTENT_TAGS else ""
             if _may_be_label(label) and (value := _value_after(parent, parts[position + 1 : position + 9])):
                 self._add(label, value, marked=_is_explicit_label(part, label, value))
                 if value in self.marked and (
@@ -124,6 +126,10 @@ class Labels:
         self._values[heading_key(label)].append(value)
         if marked:
             self.marked.add(value)
+
+
+def _place(value: Node) -> tuple[int, int]:
+    return value.index, value.depth
 
 
 def _inside(values: list[Node], scope: Node) -> list[Node]:
