@@ -1,7 +1,7 @@
 """A job's runs on saved snapshots: the product's own learning, review and repair, with no browser and no store.
 
-A page that is given as HTML starts from the path for plain HTTP, as a real run does. If the proof does not cover it, the
-same HTML stands for what the browser shows.
+A page that is given as HTML starts from the path for plain HTTP, as a real run does. If the proof does not cover it,
+the same HTML stands for what the browser shows.
 """
 
 from __future__ import annotations

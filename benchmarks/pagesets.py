@@ -70,7 +70,7 @@ def cases(corpus: Path, siblings: int = 4) -> list[Case]:
             own = list(filter(None, [case.taught, *case.then]))
             names = frozenset(sites[page["file"]] for page in own)
             found.append(Case(case.task, folder.name, case.fields, case.taught, case.then, names))
-            pages |= {_key(folder.name, page): partial(_served, corpus, folder / page["file"]) for page in own}
+            pages |= {_key(folder.name, page): partial(served, corpus, folder / page["file"]) for page in own}
     asyncio.run(capture(scorer(corpus)["serve"], pages))
     return found
 
@@ -107,7 +107,7 @@ def _key(kind: str, page: Page) -> str:
     return f"{kind}-{page['file'].replace('/', '-')}"
 
 
-def _served(corpus: Path, file: Path) -> bytes:
+def served(corpus: Path, file: Path) -> bytes:
     return scorer(corpus)["OUTWARD"].sub(b"", gzip.decompress(file.read_bytes()))
 
 
