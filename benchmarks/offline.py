@@ -66,21 +66,22 @@ class Job:
     def run(self, page: Snapshot | str) -> Outcome:
         if not isinstance(page, str):
             return self._run(page)
-        if self.template and (plain := self._read_plain(page)) and self._trust.covers(plain[1]):
+        if self.template and (plain := self.read_plain(page)) and self._trust.covers(plain[1]):
             return self._publish(plain[0].page, plain[0].reading, Outcome("ok", replay=plain[0].reading))
         outcome = self._run(Snapshot(self.target.urls[0], parse_html(page), styled=False))
         if outcome.status == "healed":
             self._trust = HttpTrust()
-        if outcome.records and (plain := self._read_plain(page)):
+        if outcome.records and (plain := self.read_plain(page)):
             self._trust.confirm(plain[1], date.today())
         return outcome
 
-    def _read_plain(self, page: str) -> tuple[Trial, Fingerprints] | None:
+    def read_plain(self, page: str, *, whole: bool = True) -> tuple[Trial, Fingerprints] | None:
+        """None unless the page is healthy."""
         url, headers = self.target.urls[0], {"content-type": "text/html; charset=utf-8"}
         download = Download(Reply(url, 200, headers, page.encode(errors="replace"), True, None), VIEWPORT, False)
         reader = PlainReader(Plan(templates=(self.template,)), [self.profile], [HttpRecipe()], "")
         with suppress(FetchError):
-            if reader.is_healthy(trial := reader.read(self._task(url), download, whole=True)):
+            if reader.is_healthy(trial := reader.read(self._task(url), download, whole=whole)):
                 return trial, reader.fingerprints(trial)
         return None
 

@@ -38,6 +38,7 @@ class Request:
     """Names are in lower case."""
     status: int | None
     """None if the connection was dropped."""
+    body: bytes = b""
 
 
 class Server(ThreadingHTTPServer):
@@ -115,11 +116,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         server, path = self.server, urlsplit(self.path).path
-        self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
         headers = {name.lower(): value for name, value in self.headers.items()}
         fault, answer = server.next_fault(self.path, path), server.version.answer
         reply = (answer(self.path, headers) if answer and not fault.status else None) or server.reply_to(path, fault)
-        server.requests.append(Request(self.command, self.path, headers, None if fault.drop else reply.status))
+        server.requests.append(Request(self.command, self.path, headers, None if fault.drop else reply.status, body))
         if not server.stopping.wait(fault.stall) and not fault.drop:
             self._send(reply)
 

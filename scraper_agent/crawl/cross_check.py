@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 from loguru import logger
 
@@ -14,7 +13,7 @@ from scraper_agent.crawl.pagers.info import PagerInfo
 from scraper_agent.crawl.plain_reader import PlainReader, is_clean
 from scraper_agent.crawl.replay import Replay
 from scraper_agent.extract.records import extract
-from scraper_agent.extract.result import Extraction
+from scraper_agent.extract.result import Extraction, replies_read
 from scraper_agent.fetch.download import Download, NoData
 from scraper_agent.fetch.errors import FetchError, Transient
 from scraper_agent.fetch.http_proof.assets import AssetLoader
@@ -27,9 +26,8 @@ from scraper_agent.fetch.http_proof.recipe import (
     data_requests,
     learn_requests,
     loaded_code,
-    replies_read,
 )
-from scraper_agent.fetch.http_proof.trust import HttpMisled, proof_settings, today
+from scraper_agent.fetch.http_proof.trust import proof_settings, today
 from scraper_agent.fetch.urls import host_of
 from scraper_agent.induce.json_template import headline_path, json_template
 from scraper_agent.induce.profile_builder import build_profile
@@ -56,10 +54,11 @@ class CrossCheck:
     """The page, with the data that the layout's recipe asks for, if plain HTTP has just brought it."""
 
     async def run(self) -> None:
-        """Brings the layout's proof up to date. Raises HttpMisled if pages of this run must be read again."""
+        """Brings the layout's proof up to date."""
         trust, before = self.layout.http_trust, None
         try:
-            before = await self._check_proof()
+            if self.download is not None:
+                _, before = await self._read(self.download, self.layout.plain or self.layout, trust.recipe)
             if self.shown.reading.extraction.rows or trust.is_proven:
                 await self._learn()
         except Transient:
@@ -67,18 +66,6 @@ class CrossCheck:
         except (FetchError, NoData) as error:
             logger.debug("Plain HTTP cannot read this page: {}", self.redactor.text(str(error)))
             trust.contradict(before)
-
-    async def _check_proof(self) -> Fingerprints | None:
-        """The page's fingerprints as plain HTTP has read it so far. The site may change between two requests."""
-        trust, plain = self.layout.http_trust, self.layout.plain or self.layout
-        if self.download is None:
-            return None
-        trial, fingerprints = await self._read(self.download, plain, trust.recipe)
-        if trust.hits and is_clean(trial) and trust.covers(fingerprints) and not self._agrees(trial):
-            self.download = await self._fetch(trust.recipe)
-            if not self._agrees((await self._read(self.download, plain, trust.recipe))[0]):
-                raise HttpMisled(f"{self.shown.url} shows other records in the browser than plain HTTP reads")
-        return fingerprints
 
     async def _learn(self) -> None:
         """Confirms the page, if need be with another template or other requests. Raises NoData or FetchError."""
@@ -136,13 +123,13 @@ class CrossCheck:
     ) -> tuple[HttpRecipe, bool]:
         """The recipe from now on, and whether it asks for the same as before."""
         rendered, shown, old = self.shown.page, self.shown.reading.extraction, self.layout.http_trust.recipe
-        code, read = loaded_code(rendered), replies_read(page, extraction) - {urlsplit(page.url).path}
+        code, read = loaded_code(rendered), replies_read(page, extraction)
         is_drawn = bool(read) or template != self.layout.template
         scripts = [inline_script(node.own_text) for node in page.page.select("script") if is_code(node)]
         scripts += await self.assets.scripts([sent.url for sent in code if sent.resource == "script"], page.url)
         needed = data_requests(rendered, shown, read, scripts, is_drawn=is_drawn)
         permissions = self.replay.fetcher.tabs.access.permissions
-        requests, is_same = learn_requests(old.requests, rendered.requested, needed, download.reply, permissions)
+        requests, is_same = learn_requests(old.requests, needed, rendered, download.reply, permissions)
         hosts = {*old.asset_hosts, *(host_of(sent.url) for sent in code)} - {host_of(page.url)}
         recipe = old if is_drawn == old.is_drawn else HttpRecipe()
         if is_drawn and not old.is_drawn:
@@ -161,7 +148,7 @@ class CrossCheck:
         return headline_path(page, shown)
 
     async def _fetch(self, recipe: HttpRecipe) -> Download:
-        return await self.replay.fetcher.download(replace(self.replay.request, conditions=None), recipe.requests)
+        return await self.replay.fetcher.download_again(self.replay.request, recipe.requests)
 
     async def _read(self, download: Download, plain: Layout, recipe: HttpRecipe) -> tuple[Trial, Fingerprints]:
         task = self.replay.task

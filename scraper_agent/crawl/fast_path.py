@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from loguru import logger
@@ -13,13 +14,13 @@ from scraper_agent.crawl.plain_reader import CheckedPage, PlainReader
 from scraper_agent.crawl.replay import Replay, WantsScreenshot
 from scraper_agent.crawl.working_plan import WorkingPlan
 from scraper_agent.fetch.download import Download, NoData
-from scraper_agent.fetch.errors import Blocked, Gone
+from scraper_agent.fetch.errors import Blocked, FetchError, Gone
 from scraper_agent.fetch.fetcher import Fetcher
 from scraper_agent.fetch.http_proof.assets import AssetLoader
-from scraper_agent.fetch.http_proof.fingerprints import Fingerprints
-from scraper_agent.fetch.http_proof.trust import proof_settings, today
+from scraper_agent.fetch.http_proof.trust import HttpMisled, proof_settings, today
 from scraper_agent.plan import Plan
 from scraper_agent.redactor import Redactor
+from scraper_agent.target.shape import Record
 from scraper_agent.trial import Trial
 from scraper_agent.verify.profile.model import DataRequest
 from scraper_agent.verify.task import PageTask
@@ -39,6 +40,8 @@ class _Attempt(NamedTuple):
     download: Download | None = None
     page: Trial | CheckedPage | None = None
     """Set if the page needs no browser."""
+    sample: list[Record] | None = None
+    """Set if the proof covers the page, but it is due for a comparison: the records that it gave."""
 
     def download_for(self, requests: tuple[DataRequest, ...]) -> Download | None:
         return self.download if requests == self.requests else None
@@ -77,8 +80,11 @@ class HttpFastPath:
         async with self._browser_slots:
             if comparisons != self._comparisons:  # while it waited, another page may have shown what is new in this one
                 attempt = await self._attempt(plan, replay, delegate, attempt)
-            trial = attempt.page or await replay.run(wants_screenshot)
-            if attempt.page is None and isinstance(trial, Trial) and trial.accepted:
+            if attempt.page is not None:
+                return attempt.page
+            trial = await replay.run(wants_screenshot)
+            attempt = await self._check_sample(plan, replay, attempt, trial)
+            if trial.accepted:
                 await self.compare(plan, replay, trial, attempt)
         return trial
 
@@ -95,6 +101,24 @@ class HttpFastPath:
             await CrossCheck(replay, layout, trial, self._assets, self._redactor, download).run()
             self._comparisons += 1
 
+    async def _check_sample(self, plan: WorkingPlan, replay: Replay, attempt: _Attempt, shown: Trial) -> _Attempt:
+        """Raises HttpMisled if a covered page differs, and the run has relied on the proof.
+
+        The site may have changed between the two requests, so the page is fetched once more first.
+        """
+        records = shown.reading.extraction.records
+        if attempt.sample is None or attempt.sample == records:
+            return attempt
+        with suppress(FetchError, NoData):
+            attempt = attempt._replace(download=await replay.fetcher.download_again(replay.request, attempt.requests))
+            assert attempt.download is not None
+            again = self._reader(plan, replay, attempt.layouts).read(replay.task, attempt.download, whole=True)
+            if again.reading.extraction.records == records:
+                return attempt
+        if any(layout.http_trust.hits for layout in attempt.layouts):
+            raise HttpMisled(f"{shown.url} shows other records in the browser than plain HTTP reads")
+        return attempt
+
     async def _attempt(
         self, plan: WorkingPlan, replay: Replay, delegate: Delegate | None, earlier: _Attempt | None
     ) -> _Attempt:
@@ -105,9 +129,7 @@ class HttpFastPath:
             download = (earlier and earlier.download_for(requests)) or await replay.fetcher.download(
                 replay.request, requests
             )
-            return _Attempt(
-                layouts, requests, download, await self._read(plan, replay, layouts, download, requests, delegate)
-            )
+            return await self._read(plan, replay, _Attempt(layouts, requests, download), delegate)
         except (Blocked, Gone) as error:
             if error.kind == "robots" or (error.kind == "not_found" and any(one.http_trust.hits for one in layouts)):
                 raise
@@ -115,39 +137,37 @@ class HttpFastPath:
             logger.debug("The browser reads the page, as {}", self._redactor.text(str(error)))
         return _Attempt(layouts)
 
-    async def _read(
-        self,
-        plan: WorkingPlan,
-        replay: Replay,
-        layouts: list[Layout],
-        download: Download,
-        requests: tuple[DataRequest, ...],
-        delegate: Delegate | None,
-    ) -> Trial | CheckedPage | None:
-        """The page, if it is healthy and the proof covers it."""
+    async def _read(self, plan: WorkingPlan, replay: Replay, attempt: _Attempt, delegate: Delegate | None) -> _Attempt:
+        """Reads the attempt's download."""
+        layouts, download, task = attempt.layouts, attempt.download, replay.task
+        assert download is not None
         reader, whole = self._reader(plan, replay, layouts), plan.needs_whole_pages(layouts)
-
-        async def admit(position: int, fingerprints: Fingerprints | None, url: str) -> bool:
-            if fingerprints is None:
-                return True
-            trust = layouts[position].http_trust
-            await self._assets.complete(fingerprints, url, trust.recipe.asset_hosts)
-            return trust.recipe.requests == requests and trust.admit(fingerprints, today(replay.task.target))
-
-        if (
-            delegate
-            and not (whole or download.reply.redirects)
-            and (page := await delegate(reader, replay.task, download))
-        ):
-            if not await admit(page.position, page.fingerprints, page.url):
-                return None
-            plan.count_checked(layouts[page.position], page.seen)
-            return page
-        trial = replay.conclude(reader.read(replay.task, download, whole=whole))
-        if not reader.is_healthy(trial):
-            return None
-        fingerprints = None if reader.settings is None else reader.fingerprints(trial)
-        return trial if await admit(reader.position_of(trial), fingerprints, trial.page.url) else None
+        page: Trial | CheckedPage
+        if delegate and not (whole or download.reply.redirects) and (checked := await delegate(reader, task, download)):
+            page, records, fingerprints, layout = (
+                checked,
+                checked.records,
+                checked.fingerprints,
+                layouts[checked.position],
+            )
+        elif reader.is_healthy(page := replay.conclude(reader.read(task, download, whole=whole))):
+            records, fingerprints, layout = (
+                page.reading.extraction.records,
+                reader.fingerprints(page) if reader.settings else None,
+                layouts[reader.position_of(page)],
+            )
+        else:
+            return attempt
+        if fingerprints is not None:
+            trust = layout.http_trust
+            await self._assets.complete(fingerprints, download.reply.url, trust.recipe.asset_hosts)
+            if trust.recipe.requests != attempt.requests or not trust.covers(fingerprints):
+                return attempt
+            if not trust.admit(fingerprints, today(task.target)):
+                return attempt._replace(sample=records)
+        if isinstance(page, CheckedPage):
+            plan.count_checked(layout, page.seen)
+        return attempt._replace(page=page)
 
     async def _without_browser(
         self, plan: WorkingPlan, replay: Replay, delegate: Delegate | None
@@ -157,8 +177,8 @@ class HttpFastPath:
         if replay.task.target.login or replay.request.prepare or replay.plan.steps or plan.needs_whole_pages(layouts):
             return await replay.run()
         download = await replay.fetcher.download(replay.request)
-        page = await self._read(plan, replay, layouts, download, (), delegate)
-        return page or replay.conclude(await replay.verify(download.snapshot()))
+        attempt = await self._read(plan, replay, _Attempt(layouts, (), download), delegate)
+        return attempt.page or replay.conclude(await replay.verify(download.snapshot()))
 
     def _reader(self, plan: WorkingPlan, replay: Replay, layouts: list[Layout]) -> PlainReader:
         """It is made once, as it prepares much that holds for all pages."""
@@ -177,6 +197,7 @@ def _applies(plan: WorkingPlan, replay: Replay) -> bool:
     target = replay.task.target
     return (
         target.fetch == "auto"
+        and plan.trusts_http
         and not (target.login or replay.fetcher.target.steps or target.browser or replay.request.prepare)
         and not (replay.request.linked and "#" in replay.request.address)  # only a script can follow a hash route
         and all(step.purpose in ("consent", "dismiss") for step in replay.plan.steps)

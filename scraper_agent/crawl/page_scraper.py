@@ -114,7 +114,7 @@ class PageScraper:
         pooled: bool = True,
         conditions: Mapping[str, str] | None = None,
     ) -> Trial:
-        """Runs trial 0 with the current plan. It changes no plan, so pages can be replayed ahead of time.
+        """Runs trial 0 with the current plan. It changes no template or step, so pages can be replayed ahead of time.
 
         With the `conditions` of a conditional request, it may raise NotModified.
         """

@@ -49,7 +49,7 @@ class WorkingPlan:
         """Whether this run has read every page, so that unused parts of the plan can be retired."""
         self.moved = dict(stored.plan.moved) if stored else {}
         self.layouts = layouts_of(stored, with_proofs=target.fetch == "auto") if stored else []
-        self._is_repaired = False
+        self.trusts_http, self._is_repaired = True, False
         self._routes: dict[str, tuple[Step, ...]] = {}
         """The route of each page that this run has read, once the layouts have more than one."""
 
@@ -197,8 +197,8 @@ class WorkingPlan:
         return False
 
     def distrust_http(self) -> None:
-        for layout in (*self.layouts, *(self.detail.layouts if self._detail_target else ())):
-            layout.http_trust.refute()
+        """No page of this run is read by plain HTTP, nor of the next ones until the proof would have expired."""
+        self.trusts_http = self.detail.trusts_http = False
 
     def profile_page(self, trial: Trial) -> None:
         """Builds a profile from the first verified page of its kind in this run, and refines it on the next few."""
@@ -271,6 +271,8 @@ class WorkingPlan:
         if profile is None:
             return None
         profile = profile if whole else with_known_units(profile, layout.profile)
+        if not self.trusts_http:
+            layout.http_trust.refute()
         proof, plain = layout.http_trust.proof(), layout.plain
         if proof and plain and not proof.refuted:
             own = {"template": plain.template, "profile": self._redactor.value(plain.new_profile or plain.profile)}

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
@@ -70,3 +71,13 @@ def value_nodes(snapshot: Snapshot, extraction: Extraction) -> list[Node]:
     """The elements on the page that the first record was read from."""
     sources = (source for row in extraction.rows[:1] for found in row.sources.values() for source in found)
     return [snapshot.page.nodes[source.node] for source in sources if source.tree == "page"]
+
+
+def replies_read(snapshot: Snapshot, extraction: Extraction) -> set[str]:
+    """The paths of the JSON replies that the values come from. A page that is itself JSON does not count."""
+    sources = (source for row in extraction.rows for found in row.sources.values() for source in found)
+    members = (snapshot.data.nodes[source.node] for source in sources if source.tree == "data")
+    documents = {document for member in members if (document := member.closest("json"))}
+    return {document.attrs["name"] for document in documents if document.attrs["kind"] == "fetched"} - {
+        urlsplit(snapshot.url).path
+    }

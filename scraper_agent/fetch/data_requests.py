@@ -18,7 +18,7 @@ import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
@@ -28,11 +28,17 @@ from scraper_agent.page.telemetry import SECRET_HEADER, SentRequest
 from scraper_agent.verify.profile.model import DataRequest, Pieces
 
 WORD = lazy_regex(r"[\w-]+", re.ASCII)
+VALUE = lazy_regex(r"""(?:=|": ?"?)([\w-]+)""", re.ASCII)
+"""A word that is a value in a query, or in JSON."""
 CLOCK = lazy_regex(r"0\.\d{8,}|1\d{9}(?:\d{3})?(?!\d)")
 TIME_OF_DAY = lazy_regex(r"\dT\d\d(?::|%3A)", re.I)
 OWN_HEADERS = lazy_regex(r"sec-|user-agent$|referer$|origin$|accept-(?:language|encoding)$|cookie$|content-length$")
 """Those that the client writes, and not the page."""
 GRAPHQL_QUERY = lazy_regex(r"\s*(?:#.*\s*)*(?:query\b|fragment\b|\{)")
+SECRET_KEY = lazy_regex(
+    r"(?i)(?:token|secret|session|nonce|csrf|xsrf|signature|password|auth\b)[\w-]{0,9}\"?[=:]\"?([^&\",}]+)"
+)
+"""Finds a credential in a query or a body. An API key that a page gives to everybody is none."""
 LEAD_LENGTHS = (8, 16, 32)
 MOST_GUESSES = 256
 LONGEST_REQUEST = 20_000
@@ -48,26 +54,32 @@ def is_query(sent: SentRequest) -> bool:
     return sent.method == "GET"
 
 
-def learn(sent: SentRequest, address: str, page: bytes) -> DataRequest | None:
-    """None if the request cannot be made again: it is too long, or asks about a moment that would go stale."""
+def learn(sent: SentRequest, address: str, page: bytes, shown: bytes = b"") -> DataRequest | None:
+    """None if the request cannot be made again: it is too long, would go stale, or has a credential from elsewhere.
+
+    `page` came by plain HTTP. `shown` is the browser's markup, whose tokens may be other ones.
+    """
     if sent.body is None or len(whole := f"{sent.url} {sent.body}") > LONGEST_REQUEST or TIME_OF_DAY.search(whole):
         return None
-    variables = _Variables(address, page)
-    url, body = variables.explain(sent.url), variables.explain(sent.body)
+    variables, secrets = _Variables(address, page, shown), [one for one in SECRET_KEY.findall(whole) if len(one) > 7]
+    url, body = variables.explain(sent.url, secrets), variables.explain(sent.body, secrets)
     constants = " ".join(piece for piece in (*url, *body) if isinstance(piece, str))
-    if any(_age(stamp) < 7 * 86_400 for stamp in CLOCK.findall(constants)):
+    if any(_age(stamp) < 7 * 86_400 for stamp in CLOCK.findall(constants)) or any(one in constants for one in secrets):
         return None
     headers = {}
     for name, value in _page_headers(sent).items():
-        pieces = variables.explain(value, is_secret=(is_secret := bool(SECRET_HEADER.search(name))))
-        if not is_secret or all(isinstance(piece, tuple) or piece == "Bearer " for piece in pieces):
+        is_secret = SECRET_HEADER.search(name) is not None
+        pieces = variables.explain(value, [value] * is_secret)
+        if not is_secret or all(isinstance(piece, tuple) or piece in ("Bearer ", ".") for piece in pieces):
             headers[name] = pieces
     return DataRequest(method=sent.method, url=url, body=body, headers=headers)
 
 
-def narrow(request: DataRequest, sent: SentRequest, address: str, page: bytes) -> DataRequest | None:
+def narrow(
+    request: DataRequest, sent: SentRequest, address: str, page: bytes, shown: bytes = b""
+) -> DataRequest | None:
     """The request with only those variables that give what the browser sent for this page. None if none do."""
-    variables, given = _Variables(address, page), _page_headers(sent)
+    variables, given = _Variables(address, page, shown), _page_headers(sent)
     url = variables.narrow(request.url, sent.url) if sent.method == request.method else None
     if url is None or (body := variables.narrow(request.body, sent.body or "")) is None:
         return None
@@ -87,20 +99,34 @@ def fill(request: DataRequest, address: str, page: bytes) -> SentRequest | None:
     return SentRequest(url, "fetch", request.method, headers, body)
 
 
+def may_be_constant(request: DataRequest) -> bool:
+    """Whether no page has yet shown that the request differs from page to page."""
+    variables = (piece for piece in (*request.url, *request.body) if isinstance(piece, tuple))
+    return all(any(name == "clock" or name.startswith("=") for name in names) for names in variables)
+
+
 class _Variables:
     """The values of the variables for one page."""
 
-    def __init__(self, address: str, page: bytes) -> None:
-        self._of_address, self._page = dict(_address_variables(address)), page
+    def __init__(self, address: str, page: bytes, shown: bytes = b"") -> None:
+        self._of_address, self._page, self._shown = dict(_address_variables(address)), page, shown
 
-    def explain(self, text: str, *, is_secret: bool = False) -> Pieces:
-        """Splits off, from left to right, the longest parts that a variable gives. A secret is never a constant."""
-        names = defaultdict(list)
+    def explain(self, text: str, secrets: Sequence[str]) -> Pieces:
+        """Splits off, from left to right, the longest parts that a variable gives. No such part of a secret is kept."""
+        names, passing = defaultdict(list), set()
         for name, value in self._of_address.items():
             names[value].append(name)
+        values = set(VALUE.findall(text))
         for word in dict.fromkeys(WORD.findall(text)):
-            if len(word) > 2 and (is_secret or any(map(str.isdigit, word))) and (leads := self._leads_to(word)):
-                names[word] += leads
+            is_secret = any(word in secret for secret in secrets)
+            if is_secret or word in values or (len(word) > 2 and any(map(str.isdigit, word))):
+                leads = self._leads_to(word, self._page)
+                names[word] += leads or self._leads_to(word, self._shown)
+                passing |= (
+                    {word}
+                    if is_secret or (names[word] and not leads and word not in self._of_address.values())
+                    else set()
+                )
         for stamp in CLOCK.findall(text):
             names[stamp] += ["clock"] if stamp.startswith("0") or _age(stamp) < 300 else []
         known = sorted((value for value in names if value and names[value]), key=len, reverse=True)
@@ -111,7 +137,7 @@ class _Variables:
         pieces: list[str | tuple[str, ...]] = []
         for number, part in enumerate(parts):
             if number % 2 and names[part]:
-                is_constant = not is_secret and "clock" not in names[part]
+                is_constant = part not in passing and "clock" not in names[part]
                 pieces.append((*names[part], *[f"={part}"] * is_constant))
             elif part:
                 pieces.append(part)
@@ -127,7 +153,9 @@ class _Variables:
                 for place, value in enumerate(guess):
                     fitting[place].add(value)
         narrowed = (
-            piece if isinstance(piece, str) else tuple(name for name in piece if self._value(name) in fitting[place])
+            piece
+            if isinstance(piece, str)
+            else tuple(name for name in piece if not fitting[place].isdisjoint(self._values((name,))))
             for place, piece in enumerate(pieces)
         )
         return tuple(narrowed) if has_fit else None
@@ -135,29 +163,31 @@ class _Variables:
     def fill(self, pieces: Pieces) -> str | None:
         texts = []
         for piece in pieces:
-            value, *others = {piece} if isinstance(piece, str) else set(map(self._value, piece))
+            value, *others = {piece} if isinstance(piece, str) else {self._value(name, self._page) for name in piece}
             if value is None or others:
                 return None
             texts.append(str(time.time_ns() // 1_000_000) if value == "\0" else value)
         return "".join(texts)
 
     def _values(self, names: tuple[str, ...]) -> list[str]:
-        return [value for value in dict.fromkeys(map(self._value, names)) if value is not None]
+        """What the variables may have given in the browser."""
+        found = (self._value(name, page) for name in names for page in (self._page, self._shown))
+        return [value for value in dict.fromkeys(found) if value is not None]
 
-    def _value(self, name: str) -> str | None:
+    def _value(self, name: str, page: bytes) -> str | None:
         """The clock gives NUL, which no request has."""
         if name.startswith("after "):
-            _, found, rest = self._page.partition(name.removeprefix("after ").encode("latin-1"))
-            word = WORD.match(rest[:2000].decode("latin-1"))
-            return word[0] if found and word else None
+            place = page.find(lead := name.removeprefix("after ").encode("latin-1"))
+            word = WORD.match(page[place + len(lead) : place + 2000].decode("latin-1"))
+            return word[0] if place >= 0 and word else None
         return "\0" if name == "clock" else name[1:] if name.startswith("=") else self._of_address.get(name)
 
-    def _leads_to(self, word: str) -> list[str]:
-        """Variables that find a word in the page by what stands before it."""
-        places = islice(re.finditer(rb"(?<![\w-])%b(?![\w-])" % re.escape(word).encode(), self._page), 5)
-        leads = (self._page[max(0, place.start() - size) : place.start()] for place in places for size in LEAD_LENGTHS)
+    def _leads_to(self, word: str, page: bytes) -> list[str]:
+        """Variables that find a word in a page by what stands before it, and find some word in the plain page."""
+        places = islice(re.finditer(rb"(?<![\w-])%b(?![\w-])" % re.escape(word).encode(), page), 5)
+        leads = (page[max(0, place.start() - size) : place.start()] for place in places for size in LEAD_LENGTHS)
         names = dict.fromkeys(f"after {lead.decode('latin-1')}" for lead in leads if lead)
-        return [name for name in names if self._value(name) == word]
+        return [name for name in names if self._value(name, page) == word and self._value(name, self._page)]
 
 
 def _address_variables(address: str) -> Iterator[tuple[str, str]]:

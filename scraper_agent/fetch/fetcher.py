@@ -29,6 +29,7 @@ from scraper_agent.target.variables import split_label
 from scraper_agent.verify.profile.model import DataRequest
 
 T = TypeVar("T")
+MOST_COOKIES = 1000
 
 
 @dataclass
@@ -61,8 +62,8 @@ class Fetcher:
         self.repairs = AccessRepairs(target, store)
         self._step_memory = StepMemory(target, store)
         self._last_visit, self._repeating_steps = _LastVisit(), asyncio.Lock()
-        self._in_browser: dict[str, str] = {}
-        self._set_by_servers: set[str] = set()
+        self._in_browser: set[tuple[str, str]] = set()
+        self._set_by_servers: set[tuple[str, str]] = set()
         self._session = None
         if login := target.login:
             from scraper_agent.fetch.login.session import Session
@@ -95,18 +96,23 @@ class Fetcher:
 
     async def download(self, request: PageRequest, data_requests: Sequence[DataRequest] = ()) -> Download:
         """The page by plain HTTP, unread, for a target with no login or steps. Raises FetchError or NoData."""
-        tab = HttpTab(self.tabs.access, state := await self._state_for(request), request.conditions)
+        tab = HttpTab(self.tabs.access, await self._state_for(request), request.conditions)
         download = await tab.download(split_label(request.address)[0], data_requests)
-        if self.carries_cookies and download.reply.status < 400:
-            given = _names(state.get("cookies", []))
-            self._set_by_servers |= _names(await tab.cookies()) - given
+        if download.reply.status < 400:
             await self._keep_cookies(tab, self._generation)
         return download
 
+    async def download_again(self, request: PageRequest, data_requests: Sequence[DataRequest]) -> Download:
+        """Like `download`, for a page that the browser has just read. The next page gets the browser's cookies."""
+        tab = HttpTab(self.tabs.access, state := await self._state_for(request))
+        download = await tab.download(split_label(request.address)[0], data_requests)
+        self._set_by_servers |= _pairs(await tab.cookies()) - _pairs(state.get("cookies", []))
+        return download
+
     @property
-    def script_cookies(self) -> list[str]:
-        """The values of the cookies that pages pass on in the browser, and that no reply has set by plain HTTP."""
-        return [value for name, value in self._in_browser.items() if name not in self._set_by_servers]
+    def script_cookies(self) -> set[tuple[str, str]]:
+        """The names and values of the cookies that pages pass on in the browser, and that plain HTTP was not given."""
+        return self._in_browser - self._set_by_servers
 
     async def retry(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """The attempt's result. It is repeated after transient errors, and under a new session if the old one ends."""
@@ -145,12 +151,14 @@ class Fetcher:
             with suppress(Transient):  # the page has been read, whatever became of its tab
                 cookies = await tab.cookies()
                 if not isinstance(tab, HttpTab):
-                    self._in_browser = {one["name"]: one["value"] for one in cookies if not one.get("httpOnly")}
+                    self._in_browser = _pairs([one for one in cookies if not one.get("httpOnly")])
+                elif self.target.fetch == "auto" and len(self._set_by_servers) < MOST_COOKIES:
+                    self._set_by_servers |= _pairs(cookies) - self._in_browser
                 if generation == self._generation:
                     self._last_visit.cookies, self._last_visit.generation = cookies, generation
                     if self._session:
                         self._session.refresh(cookies)
 
 
-def _names(cookies: Sequence[Cookie]) -> set[str]:
-    return {cookie["name"] for cookie in cookies}
+def _pairs(cookies: Sequence[Cookie]) -> set[tuple[str, str]]:
+    return {(cookie["name"], cookie["value"]) for cookie in cookies}

@@ -13,7 +13,6 @@ from scraper_agent.page.snapshot import Snapshot
 Transport = Literal[
     "browser",  # a new browser context, with images and fonts
     "pooled",  # a browser tab that is used again, for pages that should be healthy
-    "http",  # no browser
 ]
 
 

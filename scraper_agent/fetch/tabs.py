@@ -39,7 +39,7 @@ class Tabs:
         conditions: Mapping[str, str] | None = None,
     ) -> AsyncIterator[Tab]:
         """A blank tab with these cookies and storage. A pooled one must be told the address that it will open."""
-        if transport == "http" or self._target.fetch == "http":
+        if self._target.fetch == "http":
             yield HttpTab(self.access, state, conditions)
             return
         pooled = transport == "pooled"

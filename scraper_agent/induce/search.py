@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scraper_agent.extract.locate import find
+from scraper_agent.extract.result import replies_read
 from scraper_agent.induce.amendments import amended
 from scraper_agent.induce.examples import missing_notes, unread_notes
 from scraper_agent.induce.features import REVIEW_INCUMBENT_WEIGHT
@@ -100,18 +101,27 @@ def hidden_data(target: Target, snapshot: Snapshot, template: Template | None, p
 
 def run_search(target: Target, snapshot: Snapshot, spec: SearchSpec, profile: Profile | None, many: bool) -> Search:
     candidates: list[Candidate] = []
-    for ranked in _ranked_templates(snapshot, spec, many):
+    for ranked in (proposals := _ranked_templates(snapshot, spec, many)):
         if any(ranked.template == other.template for other in candidates):
             continue
         candidate = _verified(target, ranked, snapshot, profile, spec)
         doubts = check_stand_in(candidate, candidates, has_examples=bool(spec.examples))
         if candidate.verdict.passed and not doubts:
+            if target.pages == 1 and replies_read(snapshot, candidate.extraction):
+                others = (_verified(target, other, snapshot, profile, spec) for other in proposals)
+                candidate = _drawn_twin(snapshot, candidate, others) or candidate
             return Search([candidate, *candidates])
         candidate.doubts += doubts
         candidates.append(candidate)
     absent = [choice.field for one in candidates[:1] for choice in one.choices if choice.winner is None]
     notes = [f"Nothing on the page looks like {name}" for name in absent]
     return Search(candidates, notes if candidates else ["No list on the page looks like the records"])
+
+
+def _drawn_twin(snapshot: Snapshot, fetched: Candidate, others: Iterator[Candidate]) -> Candidate | None:
+    """One that reads the same records from what is drawn. A script may come to show other values than it fetches."""
+    same = (one for one in others if one.accepted and one.extraction.records == fetched.extraction.records)
+    return next((one for one in same if not replies_read(snapshot, one.extraction)), None)
 
 
 def _verified(

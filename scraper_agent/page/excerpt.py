@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from scraper_agent.page.node import Node
+
 LIST_REACH, VALUE_REACH = 80, 60
 """How many elements before and after a list, or a single value, are kept. No check looks further."""
 LEAST_TAGS = 800
@@ -51,6 +53,8 @@ class Excerpt(NamedTuple):
     """The `mem_id` of each element."""
     matches: dict[str, list[LexborNode]]
     """Of each of the focus's selectors, so that none has to be run again."""
+    incomplete: set[Node]
+    """The nodes that lack some of their children. It is filled as the tree is built."""
 
 
 def excerpt_of(top: LexborNode, focus: Focus, tags: int) -> Excerpt | None:
@@ -79,7 +83,7 @@ def excerpt_of(top: LexborNode, focus: Focus, tags: int) -> Excerpt | None:
         keep(element.traverse())
     keep(top.css(EMPTY_KEPT))
     keep(islice(_before(_last_in(top), inclusive=True), 1))  # it shows that the page goes on after its data
-    return Excerpt(focus, kept, matches) if 3 * len(kept) < tags else None
+    return Excerpt(focus, kept, matches, set()) if 3 * len(kept) < tags else None
 
 
 def _is_not(key: int, element: LexborNode) -> bool:

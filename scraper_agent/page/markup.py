@@ -50,7 +50,6 @@ def parse_html(
     has_inner_documents = top.css_first(INNER_DOCUMENTS) is not None
     as_parsed = not has_inner_documents and not _ignores_case(top)
     excerpt = excerpt_of(top, focus, tags) if focus and as_parsed and tags <= most_nodes else None
-    kept = excerpt.kept if excerpt else None
     lexbor_nodes, styles = {root: top}, []
     stack: list[tuple[LexborNode, Node, Slots | None, int]] = [(top, root, None, 1)]
     while stack:
@@ -67,7 +66,9 @@ def parse_html(
         for child in children:
             if child.is_text_node:
                 node.content.append(child.text_content or "")
-            elif child.is_element_node and (kept is None or child.mem_id in kept):
+            elif excerpt and child.is_element_node and child.mem_id not in excerpt.kept:
+                excerpt.incomplete.add(node)
+            elif child.is_element_node:
                 node.content.append(converted := _convert(child, node))
                 lexbor_nodes[converted] = child
                 stack.append((child, converted, slots, level + 1))

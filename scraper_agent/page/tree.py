@@ -39,7 +39,7 @@ class Tree:
         """The texts of a plain page's `style` elements. They are never saved."""
         self.focus = excerpt.focus if excerpt else None
         """Set if this is only an excerpt of the page. An excerpt is never saved."""
-        self._found = excerpt.matches if excerpt else {}
+        self._found, self._incomplete = (excerpt.matches, excerpt.incomplete) if excerpt else ({}, set())
         self.nodes: list[Node] = []
         self._matches: dict[str, tuple[list[Node], list[int]]] = {}
         self._marks: dict[str, str] = {}
@@ -74,6 +74,10 @@ class Tree:
         if scope is None:
             return matches
         return matches[bisect_left(indexes, scope.index + 1) : bisect_left(indexes, scope.end)]
+
+    def is_complete(self, node: Node) -> bool:
+        """False if an excerpt lacks anything in the node."""
+        return self._incomplete.isdisjoint(node.walk())
 
     def tagged(self, tag: str) -> list[Node]:
         """The elements with this tag, in document order."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.page.excerpt import TYPED, Focus, JsonKeys
+from scraper_agent.page.labels import labelled
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.plan import FieldRule, Template
 from scraper_agent.target.xpath import is_xpath
@@ -30,6 +31,8 @@ def focus_of(templates: Sequence[Template], profiles: Sequence[Profile | None]) 
     headings = [rule.selector for rule in in_lists if rule.heading]
     if not all(map(_is_plain_css, records + values + headings)) or any(map(_reads_texts, own + in_lists)):
         return None
+    if any(one.layout == "runs" for one in lists):  # no selector says where the last record ends
+        return None
     alone = [rule.selector for rule in others if rule.source == "page" and not rule.label]
     reads_json = len(shown) < len(own) or any(one.source == "data" for one in lists)
     return Focus(
@@ -48,6 +51,11 @@ def is_enough(excerpt: Snapshot, template: Template, extraction: Extraction) -> 
         return False  # only a selector is sure to bring in all its matches
     if template.records is not None or not extraction.rows or excerpt.page.focus is None:
         return True
+    labels = excerpt.page.focus.labels
+    if not all(
+        excerpt.page.is_complete(node) for label in labels for node in labelled(excerpt, label, excerpt.page.root)
+    ):
+        return False
     firsts = {node.index for css in excerpt.page.focus.values for node in excerpt.page.select(css)[:1]}
     sources = extraction.rows[0].sources
     return all(

@@ -2,12 +2,15 @@
 
 import json
 from dataclasses import replace
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from fixtures_sites import Fault, Reply
+from fixtures_sites.site import OTHER_ORIGIN
 from scraper_agent import InvalidTarget, run
+from scraper_agent.crawl import cross_check, fast_path
 from scraper_agent.crawl.last_run import LastRun
 from scraper_agent.fetch.http_proof import trust
 from scraper_agent.store import Store
@@ -117,6 +120,10 @@ DECEPTIONS = {
         (SHEET + cards(), IMPORTING | {"/more.css": css("")}),
         (SHEET + cards(), IMPORTING | {"/more.css": css(HIDE_LAST)}),
     ),
+    "a sheet on another host appears": (
+        (cards(), {}),
+        (SHEET.replace("/site", f"{OTHER_ORIGIN}/site") + cards(), {"/site.css": css(HIDE_LAST)}),
+    ),
     "a script appears": ((cards(), {}), (cards() + f"<script>{DROP_LAST}</script>", {})),
     "a linked script changes": (
         (cards() + SCRIPT, {"/app.js": js("")}),
@@ -159,17 +166,62 @@ def test_a_price_that_a_class_strikes_is_not_published(proven):
     assert job.run().records == TRUTH
 
 
-def test_a_page_whose_script_asks_for_prices_stays_in_the_browser(warm_job):
-    update = "<script>fetch('/now').then(r => r.text()).then(t => document.querySelector('.price').append(t))</script>"
-    job = warm_job(cards() + update, EXAMPLE, {"/now": Reply("")})
-    job.learn()
-    job.show(cards() + update, {"/now": Reply(".50")})
-    job.site.requests.clear()
+ASKING = "<script>fetch('/now'{}).then(r => r.text()).then(t => document.querySelector('.price').append(t))</script>"
 
+
+def test_a_reply_that_a_script_may_add_to_a_price_is_watched(proven):
+    job = proven(cards() + ASKING.format(""), {"/now": Reply("")})
+    job.show(cards() + ASKING.format(""), {"/now": Reply(".50")})
     result = job.run()
-
     assert (result.records[0]["price"], paths(result)) == (29.5, BROWSER)
-    assert [request.path for request in job.site.requests].count("/page") == 1
+
+
+def test_a_page_whose_script_posts_for_prices_stays_in_the_browser(warm_job):
+    job = warm_job(cards() + ASKING.format(", {method: 'POST'}"), EXAMPLE, {"/now": Reply("")})
+    job.learn()
+    job.site.requests.clear()
+    assert paths(job.run()) == BROWSER
+    assert [request.path for request in job.site.requests if request.path != "/robots.txt"] == ["/page", "/now"]
+
+
+COPYING = """<script>var live = [{}]</script>
+<script>document.querySelectorAll('.price').forEach((one, at) => one.textContent = '$' + live[at].amount)</script>"""
+FROM_ATTRIBUTE = (
+    "<script>for (const one of document.querySelectorAll('.price')) one.textContent = '$' + one.dataset.now</script>"
+)
+
+
+def with_copies(where, last):
+    amounts = [29, 79, last]
+    if where == "script":
+        return cards() + COPYING.format(", ".join(f"{{amount: {amount}}}" for amount in amounts))
+    rows = (
+        CARD.replace('"price"', f'"price" data-now="{now}"').format(**one)
+        for one, now in zip(TRUTH, amounts, strict=True)
+    )
+    return f"<div>{''.join(rows)}</div>{FROM_ATTRIBUTE}"
+
+
+@pytest.mark.parametrize("where", ["script", "attribute"])
+def test_a_price_is_not_published_once_the_copy_that_a_script_shows_differs(proven, where):
+    job = proven(with_copies(where, 149))
+    job.show(with_copies(where, 139))
+    assert job.run().records[-1]["price"] == 139
+
+
+@pytest.mark.parametrize(
+    ("cookie", "pages"), [("region=eu", 2), ("_gat=1", 0), ("visitor=GA1.2.1234567890.1700000000", 0)]
+)
+def test_a_choice_that_a_script_passes_on_in_a_cookie_needs_the_browser(warm_job, cookie, pages):
+    script, later = (
+        f"<script>document.cookie = '{cookie}'</script>",
+        [{**one, "plan": f"Big {one['plan']}"} for one in TRUTH],
+    )
+    pager = '<nav class="pagination"><a rel="next" href="/more">Next</a></nav>'
+    job = warm_job(cards() + pager + script, EXAMPLE + "pages: all\n", {"/more": cards(later) + script})
+    job.learn()
+    result = job.run()
+    assert (result.records, result.browser_pages) == (TRUTH + later, pages)
 
 
 @pytest.mark.parametrize(
@@ -288,21 +340,26 @@ def test_an_ordinary_list_whose_items_come_and_go_needs_no_browser(warm_job, lay
         assert (result.records, paths(result)) == (records, HTTP)
 
 
-@pytest.mark.parametrize(("style", "way"), [("h2{color:red}", HTTP), ("h2 + ul{display:none}", BROWSER)])
-def test_prose_may_come_in_any_order_unless_a_style_minds(proven, style, way):
-    parts = {
-        "p": "<p>Read on.</p>",
-        "a": '<p>See <a href="/">this</a>.</p>',
-        "h": "<h2>More</h2>",
-        "u": "<ul><li>A</ul>",
+def noisy(day):
+    """A page on which all but the data and its markup differs from day to day."""
+    page = f"""<style>.banner-{day}{{display:none}} footer a{{display:block;width:{day}px}}</style>
+        <link rel="stylesheet" href="/site.css?v={day}"><script>window.token{day} = "{day**9:x}";
+        fetch("/cart.json?at={day}"); fetch("/collect", {{method: "POST"}})</script>
+        <nav class="menu-{day}">{"<a href=/>Home</a>" * day}</nav>{"<aside class=promo>Sale</aside>" * (day - 1)}
+        <main>{cards()}</main><footer><p id="year-{day}">{day}</p></footer><script src="/app.js?v={day}"></script>"""
+    return page, {
+        "/site.css": css(f".price{{color:#00{day}}} .menu-{day} a{{display:none}}"),
+        "/app.js": js(f"document.querySelector('#year-{day}').textContent += {day}"),
+        "/cart.json": Reply(json.dumps({"count": day}), content_type="application/json"),
     }
 
-    def page(order):
-        return f"<style>{style}</style>{cards()}<article>{''.join(map(parts.get, order))}</article>"
 
-    job = proven(page("phpaupp"))
-    job.show(page("aapphupah"))
-    assert paths(job.run()) == way
+def test_changes_far_from_the_data_need_no_browser(proven):
+    job = proven(*noisy(1))
+    for day in (2, 3):
+        job.show(*noisy(day))
+        result = job.run()
+        assert (result.records, paths(result)) == (TRUTH, HTTP)
 
 
 def test_the_report_says_when_its_last_good_screenshot_is_older_than_the_records(proven):
@@ -313,7 +370,7 @@ def test_the_report_says_when_its_last_good_screenshot_is_older_than_the_records
 
 def test_a_harmless_change_is_proven_again(proven):
     job = proven(cards())
-    job.show('<aside class="promo">Spring sale</aside>' + cards())
+    job.show(cards(last=CARD.replace("<h3>", '<img src="/new.svg"><h3>')))
     assert [paths(job.run()) for _ in range(2)] == [BROWSER, HTTP]
 
 
@@ -323,14 +380,64 @@ def test_the_browser_looks_now_and_then_regardless(proven, monkeypatch):
     assert [paths(job.run()) for _ in range(3)] == [HTTP, BROWSER, HTTP]
 
 
-def test_a_page_that_changes_its_script_every_time_is_soon_fetched_only_once(proven):
+def test_a_token_in_a_script_that_names_the_data_is_soon_known_to_vary(proven):
+    script = "<script>document.querySelector('.card').title = '{}'</script>"
+    job, ways = proven(cards() + script.format("a1f")), []
+    for token in ("77c", "0de", "b42"):
+        job.show(cards() + script.format(token))
+        ways.append(paths(job.run()))
+    assert ways == [BROWSER, HTTP, HTTP]
+
+
+def test_a_page_whose_records_change_their_markup_every_time_is_soon_fetched_only_once(proven):
     job, fetches = proven(cards()), []
-    for token in range(trust.MAX_RUNS_WITHOUT_HITS + 1):
-        job.show(cards() + f"<script>window.token = {token}</script>")
+    for tag in ["i", "b", "u", "em"][: trust.MAX_RUNS_WITHOUT_HITS + 1]:
+        job.show(cards(last=CARD.replace("<h3>", f"<{tag}></{tag}><h3>")))
         job.site.requests.clear()
         assert job.run().records == TRUTH
         fetches.append([request.path for request in job.site.requests].count("/page"))
     assert fetches == [2] * trust.MAX_RUNS_WITHOUT_HITS + [1]
+
+
+@pytest.mark.parametrize(("script", "way"), [("", HTTP), ("<script>window.ready = true</script>", BROWSER)])
+def test_a_page_with_scripts_is_compared_on_each_new_day(proven, monkeypatch, script, way):
+    job = proven(cards() + script)
+    for module in (fast_path, cross_check):
+        monkeypatch.setattr(module, "today", lambda _: date.today() + timedelta(days=1))
+    assert [paths(job.run()) for _ in range(2)] == [way, HTTP]
+
+
+def test_a_sample_that_differs_has_the_whole_run_read_again_in_the_browser(warm_job, monkeypatch):
+    """The script names no element, so nothing but a sample shows what its new flag does."""
+    page = cards() + "<script>{} && document.body.firstChild.lastChild.remove()</script>"
+    job = warm_job(page.format(0), EXAMPLE + "politeness: {concurrency: 1}\n")
+    job.edit(f"url: {job.site.url}", f"urls: {json.dumps([f'{job.site.url}?n={n}' for n in range(4)])}")
+    job.learn()
+    monkeypatch.setattr(trust, "SAMPLE_INTERVAL", 2)
+    assert paths(job.run()) == {"browser": 1, "http": 3}
+    job.show(page.format(1))
+
+    result = job.run()
+
+    assert (result.records, paths(result)) == (TRUTH[:2] * 4, {"browser": 4, "http": 0})
+    assert "all pages are read again in the browser" in result.warnings[0]
+
+
+def test_a_first_run_starts_over_too_and_later_ones_keep_to_the_browser(warm_job, monkeypatch):
+    page = cards() + "<script>location.search == '?n=3' && document.body.firstChild.lastChild.remove()</script>"
+    job = warm_job(page, EXAMPLE + "politeness: {concurrency: 1}\n")
+    job.edit(f"url: {job.site.url}", f"urls: {json.dumps([f'{job.site.url}?n={n}' for n in range(4)])}")
+    monkeypatch.setattr(trust, "SAMPLE_INTERVAL", 2)
+    assert [(one.records, one.http_pages) for one in (job.run(), job.run())] == [(TRUTH * 3 + TRUTH[:2], 0)] * 2
+
+
+def test_words_that_a_style_hides_beside_a_price_need_no_browser(warm_job):
+    hiding = CARD.replace("</span>", '</span><small class="unit">per year</small>')
+    job = warm_job(
+        f"<style>.unit{{display:none}}</style><div>{''.join(hiding.format(**one) for one in TRUTH)}</div>", EXAMPLE
+    )
+    job.learn()
+    assert [(result.records, paths(result)) for result in (job.run(), job.run())] == [(TRUTH, HTTP)] * 2
 
 
 def test_an_outage_is_sat_out_with_no_browser_and_costs_no_trial(proven):

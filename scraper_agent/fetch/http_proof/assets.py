@@ -17,7 +17,7 @@ from scraper_agent.fetch.urls import host_of
 
 MAX_ASSETS = 200
 MAX_VARIANTS = 8
-"""For one run, and for one address with different queries. Further ones are not looked at."""
+"""For one run, and for one address with different queries. Further ones are known only by their address."""
 MAX_BYTES = 8 << 20
 
 
@@ -68,7 +68,8 @@ class AssetLoader:
                     batch = new[start : start + self._access.concurrency]
                     fetched = await asyncio.gather(*(self._fetch(url, kind) for url in batch))
                     self._fetched.update(zip(batch, fetched, strict=True))
-        return [self._fetched[url] for url in urls if url in self._fetched]
+        unasked = {url: url if host_of(url) in hosts else host_of(url) for url in urls if url not in self._fetched}
+        return [_Asset(unasked[url], None) if url in unasked else self._fetched[url] for url in urls]
 
     def _admits(self, url: str) -> bool:
         bare = url.partition("?")[0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scraper_agent.fetch.traffic import is_background
 from scraper_agent.fetch.urls import host_of, same_site
@@ -12,20 +12,22 @@ from scraper_agent.page.redaction import sensitive_nodes
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.target.model import Target
 
-VISITOR_ID = re.compile(r"\d{8}|.{16}|^$")
-"""A cookie with such a value tells visitors apart. A shorter one may be a choice, such as a region."""
+NO_CHOICE = re.compile(r"^(?:_|[^=]*(?:consent|cookie|gdpr))|=(?:$|.*(?:\d{8}|(?=[a-z]*\d)[a-z\d]{12}))", re.I)
+"""Matches a cookie that is for analytics or consent, or has an id. Any other may be a choice, such as a region."""
 
 
-def needs_browser(target: Target, rendered: Snapshot, fetched: Snapshot, script_cookies: Sequence[str]) -> bool:
+def needs_browser(
+    target: Target, rendered: Snapshot, fetched: Snapshot, script_cookies: Iterable[tuple[str, str]]
+) -> bool:
     """Whether the page depends on something that plain HTTP would miss.
 
     `rendered` is the page as the browser showed it, and `fetched` is the same page fetched by plain HTTP.
-    `script_cookies` are the values of those that its scripts pass on to the next page.
+    `script_cookies` are those that its scripts pass on to the next page.
     """
     return (
         _has_other_documents(rendered)
         or _redaction_needs_scripts(rendered, fetched, target.redact)
-        or not all(map(VISITOR_ID.search, script_cookies))
+        or not all(NO_CHOICE.search("=".join(cookie)) for cookie in script_cookies)
     )
 
 

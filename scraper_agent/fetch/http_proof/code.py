@@ -24,8 +24,11 @@ NOT_REQUIRED = re.compile(r"\([^()]*\)|(?<!\\)::?[\w-]+|[~|^$*]=[^\]]*|\s[is](?=
 """The parts of a selector whose words an element need not have: `:not(.a)`, `:hover`, and the `x` of `[a^=x]`."""
 FIRST_ARGUMENT = re.compile(r"""\(\s*(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|`([^`\n]{1,200})`)""")
 LEAVES_PAGE = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)\(")
-STRING = re.compile(r""" "[^"\\\n]*(?:\\.[^"\\\n]*)*" | '[^'\\\n]*(?:\\.[^'\\\n]*)*' """, re.X)
-IDENTIFIER = re.compile(r"(?<![\w$])[a-zA-Z_$][\w$]*")
+STRING_OR_COMMENT = re.compile(
+    r""" //.* | /\*[^*]*\*/ | (?<!\\)"[^"\\\n]*(?:\\.[^"\\\n]*)*" | (?<!\\)'[^'\\\n]*(?:\\.[^'\\\n]*)*' """, re.X
+)
+IDENTIFIER = re.compile(r"(?<![\w$])[a-zA-Z_$]++(?!\d)")
+"""One with a digit may have been made up for the page."""
 QUOTED_ADDRESS = re.compile(r"""["'`]((?:https?:)?/?[\w.:-]*/[\w./-]+)""")
 EVERYWHERE = frozenset(
     "html body div span a p i b ul li img svg input button form script class id href src style type name value".split()  # noqa: SIM905
@@ -43,7 +46,7 @@ class StyleSheet:
 
     def __init__(self, text: str) -> None:
         self._rules: dict[frozenset[str], list[str]] = defaultdict(list)
-        for before, after in pairwise(re.sub(r"/\*.*?\*/", "", text, flags=re.S).split("{")):
+        for before, after in pairwise(re.sub(r"/\*.*?(?:\*/|\Z)", "", text, flags=re.S).split("{")):
             if HIDING_STYLE.search(declarations := after.partition("}")[0]):
                 selectors = before.rpartition("}")[2].rpartition(";")[2].strip()
                 for names in () if selectors.startswith("@") else _required_names(selectors):
@@ -93,7 +96,8 @@ class Script:
     @cached_property
     def vocabulary(self) -> int:
         """A digest of its identifiers, which stays the same when only the data in it changes."""
-        return digest(sorted(set(IDENTIFIER.findall(STRING.sub("", self._text))) - {"true", "false", "null"}))
+        names = set(IDENTIFIER.findall(STRING_OR_COMMENT.sub(" ", self._text))) - {"true", "false", "null"}
+        return digest(sorted(names))
 
     def _find(self, names: frozenset[str]) -> list[int]:
         return [place for required, places in self._places.items() if required <= names for place in places]

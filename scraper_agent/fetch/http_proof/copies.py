@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from scraper_agent.extract.result import Extraction
 from scraper_agent.fetch.http_proof.code import digest
 from scraper_agent.target.shape import Record
 
-KEY_BEFORE = re.compile(r"""([\w$-]+)\\?["']?\s*[:=]\s*\\?["']?[^\w\s]?$""")
+AFTER_KEY = r"""\\?["']?\s*[:=]\s*\\?["']?"""
+KEY_BEFORE = re.compile(rf"([\w$-]+){AFTER_KEY}[^\w\s]?$")
+LONGEST_VALUE = 200
 GOES_ON = re.compile(r"\w|[.,]\d")
 MOST_PLACES = 20
 ROWS_STUDIED = 5
@@ -20,15 +22,14 @@ ROWS_STUDIED = 5
 
 def copies_in_texts(extraction: Extraction, texts: Sequence[str]) -> set[int]:
     """Fingerprints of the keys under which a text repeats a field's value, for every record that has one."""
-    shared: dict[str, set[tuple[str, str]]] = {}
     joined, ends = "\n".join(texts), list(accumulate(len(text) + 1 for text in texts))
-    for row in extraction.rows if joined.strip() else ():
-        for name, sources in row.sources.items():
-            if shared.get(name, True) and (sources[0].tree == "page" or len(extraction.rows) == 1):
-                found = _keys_of(row.record.get(name), joined)
-                places = {(_name_of(texts[bisect_right(ends, place)]), key) for place, key in found}
-                shared[name] = shared.get(name, places) & places
-    return {digest(name, place) for name, places in shared.items() for place in places}
+    found = set()
+    for name, sources in extraction.rows[0].sources.items() if extraction.rows and joined.strip() else ():
+        if sources[0].tree == "page" or len(extraction.rows) == 1:
+            first, *others = (row.record.get(name) for row in extraction.rows if name in row.sources)
+            places = {(bisect_right(ends, place), key) for place, key in _keys_of(first, joined)}
+            found |= {digest(name, _name_of(texts[at]), key) for at, key in places if _has_all(texts[at], key, others)}
+    return found
 
 
 def holds_a_field(reply: str, records: Sequence[Record], *, figures_only: bool) -> bool:
@@ -53,9 +54,28 @@ def _keys_of(value: object, text: str) -> Iterator[tuple[int, str]]:
                 yield place, key[1]
 
 
+def _has_all(text: str, key: str, values: Sequence[object]) -> bool:
+    """Whether each of the values stands under the key somewhere in the text."""
+    starts = (found.end() for found in re.finditer(re.escape(key) + AFTER_KEY, text)) if values else ()
+    tails = sorted(
+        text[start + sign : start + LONGEST_VALUE + 3]
+        for start in starts
+        for sign in (0, not text[start : start + 1].isalnum())
+    )
+
+    def has(spelling: str) -> bool:
+        begun = takewhile(
+            lambda tail: tail.startswith(spelling),
+            map(tails.__getitem__, range(bisect_left(tails, spelling), len(tails))),
+        )
+        return any(not GOES_ON.match(tail, len(spelling)) for tail in begun)
+
+    return all(any(map(has, spellings)) for spellings in map(_spellings, values) if spellings)
+
+
 def _spellings(value: object) -> set[str]:
     if isinstance(value, str):
-        return {value, json.dumps(value)[1:-1]} if 2 < len(value) < 200 else set()
+        return {value, json.dumps(value)[1:-1]} if 2 < len(value) < LONGEST_VALUE else set()
     if isinstance(value, bool) or not isinstance(value, int | float):
         return set()
     return {str(value), str(float(value)), f"{value:.2f}", f"{value:.2f}".replace(".", ","), str(round(100 * value))}

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from scraper_agent.extract.result import Extraction, Row
+from scraper_agent.fetch.data_requests import may_be_constant
 from scraper_agent.fetch.http_proof.code import digest, inline_script, inline_sheet
 from scraper_agent.fetch.http_proof.copies import copies_in_texts
 from scraper_agent.fetch.http_proof.fingerprints import NUMBER, Fingerprints
@@ -41,6 +42,8 @@ def page_fingerprints(snapshot: Snapshot, extraction: Extraction, recipe: HttpRe
     found.rows, found.names = len(extraction.rows), set(recipe.drawn_names)
     found.is_drawn = recipe.is_drawn or not found.rows  # any script may have come to fill a list that is empty
     found.is_scripted = bool(recipe.requests)
+    if recipe.is_drawn and recipe.requests and all(map(may_be_constant, recipe.requests)):
+        found.known.add(digest(snapshot.url))  # at another address, the same request may bring another page's data
     _Survey(snapshot, extraction, found).run(recipe)
     scripts = snapshot.page.tagged("script")
     texts = ["".join(map(str, script.content)) for script in scripts]
@@ -150,17 +153,19 @@ class _Survey:
         classes = attrs.get("class", "")
         kind = (parent, node.tag, classes, is_inside and _text_kind(node), not node.children, *attrs)
         if (known := self._kinds.get(kind)) is None:
-            known = self._kinds[kind] = digest(parent, node.tag, _stems(classes), *kind[3:5], sorted(attrs))
             self._found.names.update((node.tag, *attrs), classes.split())
-            for name in SERIAL_NUMBER.sub("0", classes).split():
-                self._values["class", node.tag, _stem(name)].append(name)
+            # Many sites name the page's subject in the body's classes. They count if a style or script names them.
+            counted = "" if node.tag in ("html", "body") else classes
+            known = self._kinds[kind] = digest(parent, node.tag, _stems(counted, is_inside), *kind[3:5], sorted(attrs))
+            for name in SERIAL_NUMBER.sub("0", counted).split():
+                self._values["class", node.tag, _stems(name, is_inside)].append(name)
         if len(attrs) > bool(classes):
             for name, value in attrs.items():
                 if len(value) < 40 and name != "class":
                     self._found.names.add(value)
                 if not _is_content(name):
                     said = STYLE_CONTENT.sub("", value) if name == "style" else value
-                    self._values[node.tag, _stems(classes)[:1], name].append(said)
+                    self._values[node.tag, _stems(classes, False)[:1], name].append(said)
         return known
 
     def _copies(self) -> set[int]:
@@ -234,10 +239,7 @@ def _is_content(attribute: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _stems(classes: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(_stem, SERIAL_NUMBER.sub("0", classes).split())))
-
-
-def _stem(name: str) -> str:
-    """What a class shares with those that differ from item to item, as `category-shoes` does."""
-    return name.rpartition("-")[0] or name
+def _stems(classes: str, is_inside: bool) -> tuple[str, ...]:
+    """What each class shares with those that differ from item to item, as `category-shoes` and `stars4` do."""
+    names = re.sub(r"\d+", "", classes).split()
+    return tuple(dict.fromkeys(name.rsplit("-", 1 if is_inside else -1)[0] or name for name in names))

@@ -30,14 +30,6 @@ def loaded_code(rendered: Snapshot) -> list[SentRequest]:
     return [sent for sent in code if not is_background(sent.url, "GET", rendered.url)]
 
 
-def replies_read(snapshot: Snapshot, extraction: Extraction) -> set[str]:
-    """The paths of the JSON replies that the values come from."""
-    sources = (source for row in extraction.rows for found in row.sources.values() for source in found)
-    members = (snapshot.data.nodes[source.node] for source in sources if source.tree == "data")
-    documents = {document for member in members if (document := member.closest("json"))}
-    return {document.attrs["name"] for document in documents if document.attrs["kind"] == "fetched"}
-
-
 def data_requests(
     rendered: Snapshot, shown: Extraction, read: Collection[str], scripts: Sequence[Script], *, is_drawn: bool
 ) -> list[SentRequest]:
@@ -63,25 +55,29 @@ def data_requests(
 
 def learn_requests(
     known: Sequence[DataRequest],
-    sent: Sequence[SentRequest],
     needed: Sequence[SentRequest],
+    rendered: Snapshot,
     page: Reply,
     permissions: Permissions,
 ) -> tuple[tuple[DataRequest, ...], bool]:
     """The requests to make from now on, and whether they are the `known` ones, with fewer variables at most.
 
-    `sent` are all of the browser's. Raises NoData if one that is `needed` may not, or cannot, be made again.
+    Raises NoData if one that is `needed` may not, or cannot, be made again.
     """
     kept, unexplained = [], list(needed)
+    sent, shown = (
+        [one for one in rendered.requested if one.resource in REPLAYABLE],
+        _markup(rendered) if known or needed else b"",
+    )
     for request in known:
-        fits = ((one, narrowed) for one in sent if (narrowed := narrow(request, one, page.url, page.body)))
+        fits = ((one, narrowed) for one in sent if (narrowed := narrow(request, one, page.url, page.body, shown)))
         if fit := next(fits, None):
             kept.append(fit[1])
             unexplained = [one for one in unexplained if one is not fit[0]]
     is_same = len(kept) == len(known) and not unexplained
     for one in unexplained:
         only_reads = is_query(one) or (one.method == "POST" and not permissions.why_not_send("POST", one.url, ()))
-        new = learn(one, page.url, page.body) if only_reads and one.resource in REPLAYABLE else None
+        new = learn(one, page.url, page.body, shown) if only_reads and one.resource in REPLAYABLE else None
         if new is None or len(kept) >= MOST_REQUESTS:
             raise NoData(f"the page's {one.method} request for {one.url.partition('?')[0][:200]} cannot be replayed")
         kept.append(new)
@@ -101,3 +97,12 @@ def containers_of(rendered: Snapshot, shown: Extraction, shell: Snapshot) -> tup
     boxes = data_boxes(rendered, shown)[: 1 if len(shown.rows) > 1 else None]
     nearest = (next(filter(None, map(in_shell, (box, *box.ancestors()))), None) for box in boxes)
     return tuple(dict.fromkeys(filter(None, nearest)))
+
+
+def _markup(rendered: Snapshot) -> bytes:
+    """The page's start tags and scripts, as most servers would write them."""
+    tags = []
+    for node in rendered.page.nodes:
+        attributes = "".join(f' {name}="{value}"' for name, value in node.attrs.items())
+        tags.append(f"<{node.tag}{attributes}>{''.join(map(str, node.content)) if node.tag == 'script' else ''}")
+    return "".join(tags).encode(errors="replace")

@@ -57,15 +57,14 @@ class HttpTrust:
 
     def covers(self, page: Fingerprints) -> bool:
         """Whether compared pages have shown all that this one has."""
-        is_known = self._known.keys() >= page.known and self._lasting <= page.lasting
-        return self.is_proven and is_known and not self._new_slots(page)
+        return self.is_proven and self._knows(page) and not self._new_slots(page)
 
     def admit(self, page: Fingerprints, today: date) -> bool:
-        """Counts a page as read by plain HTTP, unless it is not covered or it is time for a sample.
+        """Counts a covered page as read by plain HTTP, unless it is time for a sample.
 
         A page with scripts is compared each day, as they may depend on the date or on replies that are not replayed.
         """
-        if not self.covers(page) or (page.has_scripts and today != self._day):
+        if page.has_scripts and today != self._day:
             return False
         self._unsampled = (self._unsampled + 1) % (SAMPLE_INTERVAL + 1)
         self.hits += bool(self._unsampled)
@@ -89,7 +88,7 @@ class HttpTrust:
         """
         if not self._known or (page is not None and self.covers(page)):
             self.refute()
-        elif page is not None:
+        elif page is not None and self._knows(page):  # so only a slot can explain it
             self._suspect.update(self._new_slots(page))
 
     def refute(self) -> None:
@@ -118,6 +117,9 @@ class HttpTrust:
         return HttpProof(
             since=since, runs=runs, fingerprints=known, fruitless=fruitless, recipe=self.recipe, compared=compared
         )
+
+    def _knows(self, page: Fingerprints) -> bool:
+        return self._known.keys() >= page.known and self._lasting <= page.lasting
 
     def _new_slots(self, page: Fingerprints) -> list[int]:
         unsettled = page.slots.keys() - self._varying
