@@ -7,7 +7,7 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from multiprocessing import get_context
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,6 +15,8 @@ from benchmarks.product_pages import BUNDLE, TRACKER, product_page
 from benchmarks.product_pages import STYLE as SHOP_STYLE
 
 ROWS = 50
+PRODUCTS = 200
+"""Higher numbers repeat these, as making a page takes longer than reading it."""
 WORDS = ("Oak", "Linen", "Copper", "Slate", "Maple", "Wool", "Amber", "Birch", "Clay", "Denim", "Flint")
 THINGS = ("lamp", "stool", "kettle", "shelf", "rug", "basket", "mirror")
 STYLE = "body{font:16px sans-serif}.item{display:inline-block;width:200px;margin:8px}.price{font-weight:bold}"
@@ -44,6 +46,9 @@ def records(page: int, rows: int = ROWS) -> list[dict[str, object]]:
         {"name": f"{WORDS[n % 11]} {THINGS[n % 7]} {n}", "price": (500 + n * 731 % 49_000) / 100, "sku": f"W-{n:06}"}
         for n in range(page * rows, (page + 1) * rows)
     ]
+
+
+_product_page = cache(product_page)
 
 
 def _document(body: str) -> str:
@@ -80,7 +85,7 @@ def _reply(path: str, redesigned: bool) -> bytes:
     elif kind == "api":
         media, body = "application/json", json.dumps(records(int(number)))
     elif kind == "product":
-        body = product_page(int(number))
+        body = _product_page(int(number) % PRODUCTS)
     elif kind in FILES:
         media, body = f"{FILES[kind][0]}\r\nCache-Control: max-age=3600", FILES[kind][1]
     elif kind not in ("redesign", "collect"):

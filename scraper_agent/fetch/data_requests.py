@@ -36,7 +36,7 @@ OWN_HEADERS = lazy_regex(r"sec-|user-agent$|referer$|origin$|accept-(?:language|
 """Those that the client writes, and not the page."""
 GRAPHQL_QUERY = lazy_regex(r"\s*(?:#.*\s*)*(?:query\b|fragment\b|\{)")
 SECRET_KEY = lazy_regex(
-    r"(?i)(?:token|secret|session|nonce|csrf|xsrf|signature|password|auth\b)[\w-]{0,9}\"?[=:]\"?([^&\",}]+)"
+    r"(?i)(?:token|secret|session|nonce|csrf|xsrf|signature|password|auth\b)[\w-]{0,9}\"?[=:]\"?([^&\",}\s]+)"
 )
 """Finds a credential in a query or a body. An API key that a page gives to everybody is none."""
 LEAD_LENGTHS = (8, 16, 32)

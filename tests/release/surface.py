@@ -1,8 +1,10 @@
 """The public surface of the code as it is now, one promise a line."""
 
+import asyncio
 import inspect
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +20,8 @@ from scraper_agent.console.app import create_app
 from scraper_agent.deliver.json_schemas import summary_schema, target_schema
 from scraper_agent.deliver.summary import EXIT_CODES
 from scraper_agent.fleet.control import Fleet
+from scraper_agent.mcp_server.server import create_server
+from scraper_agent.mcp_server.tools import Tools
 from scraper_agent.store import Store
 
 PROMISED = Path(__file__).with_name("surface.txt")
@@ -39,6 +43,7 @@ def present():
         *(f"lessons --json .{key}" for key in JSON_KEYS),
         *(line for line in console() if not INTERNAL.search(line)),
         *python(),
+        *mcp_tools(),
     }
 
 
@@ -106,6 +111,15 @@ def console():
             yield from keys(
                 f"{route} reply", operation["responses"]["200"]["content"]["application/json"]["schema"], api
             )
+
+
+def mcp_tools():
+    server = create_server(Tools(None, None, None, may_approve=True, model=None))
+    with ThreadPoolExecutor() as thread:  # this one may have a running loop
+        tools = thread.submit(asyncio.run, server.list_tools()).result()
+    for tool in tools:
+        yield f"mcp {tool.name} needs {tool.input_schema.get('required', [])}"
+        yield from keys(f"mcp {tool.name}", tool.input_schema, defaults=True)
 
 
 def python():

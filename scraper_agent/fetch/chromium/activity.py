@@ -12,7 +12,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from scraper_agent.fetch.chromium.recorder import CONTENT_RESOURCES, Recorder, Request
+from scraper_agent.fetch.chromium.in_flight import CONTENT_RESOURCES, Request
+from scraper_agent.fetch.chromium.recorder import Recorder
 from scraper_agent.fetch.errors import Gone
 from scraper_agent.fetch.limits import MAX_ELEMENTS
 from scraper_agent.fetch.traffic import is_background

@@ -10,7 +10,7 @@ from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
@@ -18,6 +18,7 @@ from playwright.async_api import CDPSession, ConsoleMessage, Error, Page
 from scraper_agent.fetch.access import Access
 from scraper_agent.fetch.backoff import parse_retry_after
 from scraper_agent.fetch.chromium.cut_replies import CONFIRM_TIMEOUT, is_gzip_cut
+from scraper_agent.fetch.chromium.in_flight import CONTENT_RESOURCES, Request
 from scraper_agent.fetch.errors import FetchError
 from scraper_agent.fetch.json_replies import is_json, redecoded, starts_like_json
 from scraper_agent.fetch.limits import MAX_REPLY_BYTES, reply_too_large
@@ -40,46 +41,12 @@ T = TypeVar("T")
 Event = dict[str, Any]
 
 MAX_ENTRIES = 100
-UNREAD_TIMEOUT = 1.0
-"""Seconds without new data after which an uncacheable reply is taken to be one that the page does not read."""
 MAX_TEXT = 2_000
 MAX_JSON_BYTES = 8_000_000
 """For all of a page's JSON replies together."""
-CONTENT_RESOURCES = frozenset({"document", "fetch", "xhr", "script", "stylesheet"})
-"""The kinds of request that can change what a page shows."""
 INPUT_RESOURCES = (CONTENT_RESOURCES - {"document"}) | {"eventsource"}
 """The kinds of request that are listed in `Recorder.requested`."""
 CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{9,}")
-
-
-@dataclass
-class Request:
-    """A request that the page has in flight."""
-
-    url: str
-    method: str
-    resource: str
-    top: bool
-    """Whether it loads the top document."""
-    frame: str
-    started: float
-    repeat: bool
-    """Whether it looks like polling: the same request has been answered several times."""
-    sent: SentRequest | None = None
-    status: int | None = None
-    media_type: str = ""
-    charset: str = ""
-    may_be_cut: bool = False
-    """Whether a reply that was cut off would seem to have finished."""
-    is_compressed: bool = False
-    size: int = 0
-    unread_since: float = math.inf
-    """When an uncacheable reply last received data. Chromium never finishes one that the page does not read."""
-
-    @property
-    def awaited(self) -> bool:
-        """Whether the page seems to be waiting for this."""
-        return not self.repeat and time.monotonic() - self.unread_since < UNREAD_TIMEOUT
 
 
 class Recorder:

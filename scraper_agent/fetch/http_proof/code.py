@@ -104,7 +104,7 @@ class Script:
 
 
 inline_sheet = lru_cache(maxsize=32)(StyleSheet)
-inline_script = lru_cache(maxsize=128)(Script)
+inline_script = lru_cache(maxsize=64)(Script)
 
 
 @lru_cache(maxsize=4096)
