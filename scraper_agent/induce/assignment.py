@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 
 from munkres import Munkres
 from rapidfuzz import fuzz
 
 from scraper_agent.extract.records import is_numeric
+from scraper_agent.extract.values.dates import find_dates
 from scraper_agent.induce.features import WEIGHTS
 from scraper_agent.induce.rating import LocationGroup
 from scraper_agent.induce.search_spec import FieldSpec
@@ -212,7 +214,8 @@ def _signals_from_winners(wanted: FieldSpec, option: LocationGroup, winners: Win
         strange = option.signals.get("strange label", 0.0) > 0.3 and option.signals.get("labelled", 0.0) < 1
         return {"new values": float(same_records and strange and not recalled)}
     held = (_holds(option, won) and not _held_before(wanted, other) for other, won in others.items())
-    return {"holds another field": float(any(held))}
+    dates = (won for other, won in others.items() if other.field.kind in ("date", "datetime"))
+    return {"holds another field": float(any(held) or any(_holds_date(wanted, option, won) for won in dates))}
 
 
 def _abridges(stated: LocationGroup, drawn: LocationGroup) -> bool:
@@ -233,14 +236,26 @@ def _wraps(link: Node, partner: LocationGroup) -> bool:
 
 
 def _holds(option: LocationGroup, other: LocationGroup) -> bool:
+    return _in_most_records(option, other, lambda text, part: part != text and part in text)
+
+
+def _holds_date(wanted: FieldSpec, option: LocationGroup, date: LocationGroup) -> bool:
+    """Whether a text that had no date before has another field's, which is picked out of the same or a longer text."""
+    has_date = partial(find_dates, language=date.location.rule.notation.language)
+    if wanted.appearance is None or any(map(has_date, wanted.appearance.samples[:3])):
+        return False
+    return _in_most_records(option, date, lambda text, dated: text in dated and bool(has_date(text)))
+
+
+def _in_most_records(option: LocationGroup, other: LocationGroup, holds: Callable[[str, str], bool]) -> bool:
+    """Whether one's element lies in the other's, and `holds` is true of their texts."""
     pairs = [
         (mine[0], theirs[0])
         for mine, theirs in zip(option.location.found, other.location.found, strict=True)
         if mine and theirs
     ]
     inside = [
-        (node.contains(inner) or inner.contains(node)) and part != text and part in text
-        for (node, text), (inner, part) in pairs
+        (node.contains(inner) or inner.contains(node)) and holds(text, part) for (node, text), (inner, part) in pairs
     ]
     return sum(inside) > 0.7 * len(inside)
 
