@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.faults.shop import edition
+from tests.faults.shop import OFFER, edition
 from tests.session.club import PASSWORD, USER, Club, serving
 
 full = pytest.mark.full
@@ -59,7 +59,7 @@ def test_a_damaged_or_newer_lesson_costs_only_its_advice(job, key):
     changed = f"CAST(json_set(CAST(content AS TEXT), '$.{key}', 2) AS BLOB)"
     query(taught, f"UPDATE scrape_notes SET content = {changed} WHERE kind = 'lesson'")
     lessons = query(taught, "SELECT key, content FROM scrape_notes WHERE kind = 'lesson'")
-    taught.site.version = edition(2)
+    taught.site.version = edition(2, card=OFFER)
     summary = taught.assert_recovers()
     assert summary["status"] == "healed" and lessons[0][0] in " ".join(summary["warnings"])
     assert set(lessons) <= set(query(taught, "SELECT key, content FROM scrape_notes WHERE kind = 'lesson'"))

@@ -56,7 +56,8 @@ def sample_of(job):
 
 
 def helpers():
-    return [one for one in psutil.Process().children() if helper.__name__ in " ".join(one.cmdline())]
+    children = (one.as_dict(["pid", "cmdline"], ad_value=[]) for one in psutil.Process().children())
+    return [one["pid"] for one in children if helper.__name__ in " ".join(one["cmdline"])]
 
 
 def test_its_pages_are_published_and_remembered_like_the_others(shop):
@@ -82,6 +83,14 @@ def test_a_page_that_it_doubts_is_judged_by_the_run(shop):
 
 
 def test_the_run_goes_on_if_it_dies(shop):
-    shop.before_call = lambda own: len(shop.answers) == 0 and [process.kill() for process in helpers()]
+    alive = []
+
+    def kill(own):
+        if not alive:
+            alive.append(own._process.returncode is None)
+            own._process.kill()
+
+    shop.before_call = kill
     result = run(shop.target)
     assert (result.records, result.http_pages, any(shop.answers)) == (list(map(record, range(PAGES))), PAGES, False)
+    assert alive == [True]

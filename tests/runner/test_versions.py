@@ -17,7 +17,7 @@ def test_the_run_gives_the_truth_or_publishes_nothing(job, name, version):
     job = job(name)
     assert job.learn().records == job.site.records
     if version != "original":
-        assert job.run().http_pages == (name != "rates")  # so a change is met with no browser, unless a script draws it
+        assert job.run().http_pages == 1  # so a change is met with no browser
     job.site.switch(version)
 
     result = job.run()

@@ -100,10 +100,11 @@ def dropped_filters(here: str, there: str) -> list[tuple[str, str]]:
         return []
     renamed = {value for name, value in kept.items() if name not in query_of(here) and _is_filter(name, value)}
     moved = set(unquote_plus(after.path).casefold().split("/")) - set(unquote_plus(before.path).casefold().split("/"))
+    filled = {name for name, _ in parse_qsl(after.query)}
     return [
         (name, value)
         for name, value in parse_qsl(before.query)
-        if _is_filter(name, value) and not kept.get(name) and value not in renamed
+        if _is_filter(name, value) and name not in filled and value not in renamed
         if value.isdecimal() or value.casefold() not in moved
     ]
 

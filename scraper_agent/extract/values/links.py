@@ -11,6 +11,8 @@ from scraper_agent.page.urls import absolute_url
 
 _CONTROLS = "".join(map(chr, range(0x21)))
 _DROPPED = dict.fromkeys(map(ord, "\t\n\r" + SUPERSCRIPT_MARK))
+_NOT_IN_URI = str.maketrans({" ": "%20", '"': "%22"})
+"""The standard leaves a space in the likes of `tel:`, and a quotation mark in a host."""
 _SCHEME = lazy_regex(r"([a-z][a-z0-9+.-]*):", re.I | re.A)
 _NO_DESTINATION = lazy_regex(r"(?:javascript|vbscript|data|blob|about):|#!?$|$", re.I)
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src", "data-url", "data-image")
@@ -34,7 +36,7 @@ def read_link(raw: str, base_url: str) -> str:
         raise Unreadable(raw, "is not an address")
     if (address := absolute_url(text, base_url)) is None:
         raise Unreadable(raw, "is not an address")
-    return address.replace(" ", "%20")  # the standard leaves a space in the likes of `tel:`, but a URI has none
+    return address.translate(_NOT_IN_URI)
 
 
 def as_written(node: Node, text: str) -> str:

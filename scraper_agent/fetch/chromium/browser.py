@@ -199,7 +199,8 @@ async def _finish_starting(starting: Awaitable[async_api.Playwright]) -> async_a
     try:
         return await asyncio.shield(task)
     except asyncio.CancelledError:
-        await (await task).stop()
+        with suppress(Exception):  # the signal that cancelled us may have ended the driver too
+            await (await task).stop()
         raise
 
 
