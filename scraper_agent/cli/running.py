@@ -66,9 +66,12 @@ def _run(target: str, options: dict[str, Any], live: bool) -> Summary:
 
 
 def _reduce_garbage_collection() -> None:
-    """Makes garbage collection rare. Modules and pages have so many objects that it would take a fifth of a run."""
+    """Makes garbage collection rare. Modules and pages have so many objects that it would take a fifth of a run.
+
+    Full collections are not much rarer, as each page that one has yet to free holds the parser's large tree.
+    """
     gc.freeze()
-    gc.set_threshold(30_000, 5, 10)
+    gc.set_threshold(20_000, 1, 2)
     gc.enable()
 
 
