@@ -160,7 +160,8 @@ def test_a_target_is_added_from_its_address(served, page, size):
     while page.locator("#fields nav a").count() > 2:
         page.locator("#fields nav a").last.click()
         press(page, "Drop")
-    page.locator("#fields nav a").first.click()
+    with page.expect_navigation():  # or the name may be typed into a page that is still loading
+        page.locator("#fields nav a").first.click()
     page.get_by_label("The field’s name").fill("desk")
     press(page, "Rename")
     page.get_by_label("A new field’s name").fill("delivery")
