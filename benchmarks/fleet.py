@@ -106,7 +106,9 @@ def first_round(exercise, learners):
     for name in exercise.shops.keys() - learners:
         file = exercise.shops[name].write_target(exercise.folder, name, selectors=SELECTORS)
         teaching = load_target(file).teaching
-        store.plans.save(name, model.plan, origin="learned", run_id=None, teaching=teaching, profiles=model.profiles)
+        # With another shop's records as its last ones, its prices would seem to have moved.
+        profiles = [profile | {"records": records(name)} for profile in model.profiles]
+        store.plans.save(name, model.plan, origin="learned", run_id=None, teaching=teaching, profiles=profiles)
     exercise.wait(exercise.is_idle)
 
 
