@@ -68,7 +68,9 @@ def test_links(for_all):
     def _(raw):
         with suppress(Unreadable):
             link = read(raw, "link", None)
-            assert link.isascii() and link.isprintable() and not set(link) & set(' "<>\\')
+            assert link.isascii() and link.isprintable() and not set(link) & set(' "')
+            if link.startswith(("http:", "https:")):  # the URL Standard keeps a backslash in a query or a fragment
+                assert not set(link) & set("<>") and "\\" not in urlsplit(link).netloc + urlsplit(link).path
             assert link.partition(":")[0] not in ("javascript", "data")
             assert not link.startswith(("http:", "https:")) or urlsplit(link).hostname
 
