@@ -76,7 +76,8 @@ def test_every_profile_summary_and_snapshot_loads(store):
     plans = [plan for name in store.targets() for plan in store.plans.history(name)] + [store.plans.proposal("product")]
     assert len(plans) == 5
     for plan in plans:
-        assert {bool(Profile.model_validate(profile).fields) for profile in plan.profiles} == {True}
+        have_fields = [bool(Profile.model_validate(profile).fields) for profile in plan.profiles]
+        assert have_fields == [True] * len(plan.plan.layouts)
     runs = store.runs.history()
     assert len([Summary.model_validate(run.summary) for run in runs]) == 8
     files = [file for run in runs for file in store.runs.files(run.run_id).items()]
