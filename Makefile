@@ -36,10 +36,10 @@ test-full: lint browser front-ends compiled ## The same, with the long sweeps
 test-newest: ## Run TESTS, by default all of make test's, on the newest Python on PATH, or on NEWEST
 	@[ -n "$(NEWEST)" ] || { echo "No Python after 3.11 is on PATH. Name one, as in: make $@ NEWEST=python3.15" >&2; exit 2; }
 	@venv=.venv-$$($(NEWEST) -c "import sys; print('%d.%d' % sys.version_info[:2])") && \
-		$(MAKE) --no-print-directory browser PYTHON=$(NEWEST) VENV=$$venv && $$venv/bin/python --version && \
+		$(MAKE) --no-print-directory browser front-ends compiled PYTHON=$(NEWEST) VENV=$$venv && $$venv/bin/python --version && \
 		$$venv/bin/python -m pytest -m "not full and not live" $(TESTS)
 
-test-oldest: browser front-ends ## Run TESTS with the oldest version that pyproject.toml allows of each dependency
+test-oldest: browser front-ends compiled ## Run TESTS with the oldest version that pyproject.toml allows of each dependency
 	$(PIP_INSTALL) uv
 	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra all --resolution lowest-direct --no-deps --only-binary :all: \

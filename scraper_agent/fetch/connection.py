@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies
 
-from scraper_agent.fetch.urls import as_ip, is_loopback, origin_of, same_site
+from scraper_agent.fetch.urls import as_ip, is_loopback, origin_of, same_site, written_origin
 from scraper_agent.target.addresses import is_credential_name
 from scraper_agent.target.connection import cookie_pairs
 from scraper_agent.target.credentials import SHORTEST_TOKEN
@@ -195,6 +195,6 @@ def _covers(entry: str, host: str, port: int) -> bool:
 
 def _proxy_settings(url: str) -> dict[str, str]:
     parts = urlsplit(url)
-    server = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"}
+    server = {"server": written_origin(url)}
     account = {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
     return server | account if parts.username else server

@@ -23,6 +23,7 @@ from contextlib import suppress
 from itertools import islice, product
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
+from scraper_agent.fetch.urls import written_origin
 from scraper_agent.lazy_regex import lazy_regex
 from scraper_agent.page.telemetry import SECRET_HEADER, SentRequest
 from scraper_agent.verify.profile.model import DataRequest, Pieces
@@ -193,7 +194,7 @@ class _Variables:
 def _address_variables(address: str) -> Iterator[tuple[str, str]]:
     """Each part of an address as it is written, and as a script would put it into a query or into JSON."""
     parts = urlsplit(address)
-    found = {"address": address.partition("#")[0], "origin": f"{parts.scheme}://{parts.netloc}"}
+    found = {"address": address.partition("#")[0], "origin": written_origin(address)}
     found |= {"path": parts.path.strip("/"), "query": parts.query}
     route, _, route_query = parts.fragment.partition("?")
     segments = [segment for segment in f"{parts.path}/{route}".split("/") if segment]

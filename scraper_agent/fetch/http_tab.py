@@ -16,7 +16,7 @@ from scraper_agent.fetch.errors import ActionFailed, FetchError, Transient
 from scraper_agent.fetch.limits import MAX_REDIRECTS, MAX_REPLY_BYTES, TIMEOUT
 from scraper_agent.fetch.tab import Probe, Settled
 from scraper_agent.fetch.triage import status_error
-from scraper_agent.fetch.urls import origin_of
+from scraper_agent.fetch.urls import origin_of, written_origin
 from scraper_agent.page.node import Node
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import JsonReply, SentRequest
@@ -122,7 +122,7 @@ class HttpTab:
 
 def _provenance(page_url: str, sent: SentRequest) -> dict[str, str]:
     """The headers in which a browser says which page asks. Another origin is told only the page's origin."""
-    origin = "/".join(page_url.split("/", 3)[:3])
+    origin = written_origin(page_url)
     if origin_of(sent.url) != origin_of(page_url):
         return {"referer": f"{origin}/", "origin": origin}
     return {"referer": page_url.partition("#")[0]} | ({"origin": origin} if sent.method == "POST" else {})

@@ -13,6 +13,7 @@ from scraper_agent.fetch.http import Http
 from scraper_agent.fetch.permissions import Permissions
 from scraper_agent.fetch.robots_rules import RobotsRules, parse_robots
 from scraper_agent.fetch.triage import status_error
+from scraper_agent.fetch.urls import written_origin
 from scraper_agent.page.urls import absolute_url
 
 MAX_BYTES = 512 * 1024
@@ -31,13 +32,12 @@ class Robots:
 
         Raises Blocked if the URL is disallowed, and Transient if the fetch may be retried.
         """
-        parts = urlsplit(url)
-        address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/robots.txt"
+        address = f"{written_origin(url)}/robots.txt"
         async with self._locks[address]:
             if address not in self._rules:
                 self._rules[address] = parse_robots(await self._fetch(address), PRODUCT)
         if not self._rules[address].allows(absolute_url(url) or url):
-            raise Blocked("robots", f"{address} disallows {parts.path or '/'}")
+            raise Blocked("robots", f"{address} disallows {urlsplit(url).path or '/'}")
         return self._rules[address].crawl_delay
 
     async def _fetch(self, address: str) -> str:

@@ -33,6 +33,12 @@ def origin_of(url: str) -> tuple[str, str, int]:
         return "", "", 0
 
 
+def written_origin(url: str) -> str:
+    """The origin as the address spells it, as in `https://shop.example:8443`. It has no user or password."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
 @lru_cache(maxsize=256)
 def as_ip(host: str) -> IPv4Address | IPv6Address | None:
     try:

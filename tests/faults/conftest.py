@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from fixtures_sites import serve
-from tests.faults.shop import SHOP, edition
+from tests.faults.shop import CARD, SHOP, TIER, edition
 
 collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
 
@@ -138,7 +138,7 @@ def new_job(tmp_path_factory):
         job = fresh(stack)
         if kind != "learning":
             shutil.copytree(learned[scripted], job.folder, dirs_exist_ok=True)
-        site.version = edition(1, redesigned=kind == "healing", scripted=scripted)
+        site.version = edition(1, card=TIER if kind == "healing" else CARD, scripted=scripted)
         return job
 
     with serve(SHOP) as site:

@@ -18,10 +18,10 @@ TIER = '<article class="tier"><h2 class="plan">{plan}</h2><span class="tier-pric
 OFFER = '<figure class="offer"><h4 class="plan-name">{plan}</h4><b class="offer-price">${price}</b></figure>'
 
 
-def edition(rise=0, *, redesigned=False, scripted=False, beside="", card=CARD):
+def edition(rise=0, *, scripted=False, beside="", card=CARD):
     """A scripted edition is drawn by script, so that every run of it needs the browser."""
     records = [{"plan": plan, "price": 29 + 50 * place + rise} for place, plan in enumerate(PLANS)]
-    cards = "".join((TIER if redesigned else card).format(**record) for record in records)
+    cards = "".join(card.format(**record) for record in records)
     script = f"<script>document.querySelector('section').innerHTML = {json.dumps(cards)}</script>"
     body = f"<section></section>{script}" if scripted else f"<section>{cards}</section>"
     page = f'<!doctype html><html lang="en"><title>Plans</title><main><h1>Plans</h1>{body}</main>{beside}'

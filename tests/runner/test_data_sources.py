@@ -110,6 +110,14 @@ def test_a_token_is_taken_from_each_load_of_the_page_and_never_stored(start):
     assert b"t0ken-for" not in job.stored()
 
 
+def test_the_request_names_the_page_that_asks_as_a_browser_does(start):
+    job = start(Shop())
+    job.run()
+    assert [one.headers["referer"] for one in plain_requests(job)] == [
+        f"{job.site.origin}/desks-{number}" for number in (11, 12, 13, 14)
+    ]
+
+
 def test_a_request_that_two_pages_share_is_not_made_for_a_third(start):
     job = start(Shop(drawing(f"fetch('/api/items?list=' + ({NUMBER} < 14 ? 1 : 2) * 500)")), examples=items(500)[:2])
     assert [job.learned.records, job.run().records] == [wanted(numbers=(500, 500, 500, 0))] * 2
