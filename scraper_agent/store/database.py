@@ -145,9 +145,12 @@ class Database:
         def connect() -> sqlite3.Connection:
             # The rollback journal is kept: unlike WAL, it lets readers leave no files and works on network disks.
             address = f"{file.as_uri()}?mode={'rw' if self.read_only else 'rwc'}"
-            return sqlite3.connect(
+            connection = sqlite3.connect(
                 address, timeout=WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
             )
+            # Most builds of SQLite would leave deleted and replaced rows readable in the file.
+            connection.execute("PRAGMA secure_delete = ON")
+            return connection
 
         return sa.create_engine(self.location.url, creator=connect, max_overflow=-1, hide_parameters=True)
 

@@ -107,8 +107,6 @@ class Store:
     def forget(self, name: str) -> None:
         """Deletes all that is stored for a target. Hold its lock. One that is still served stays on its schedule."""
         with self.transaction():
-            if self.location.file:
-                self._database.rows(sa.text("PRAGMA secure_delete = ON"))
             its_runs = sa.select(runs.c.run_id).where(runs.c.target == name)
             self._database.write(sa.delete(artifacts).where(artifacts.c.run_id.in_(its_runs)))
             for owner in _OWNERS:
