@@ -90,7 +90,7 @@ async def processes_of(tab):
     return (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
 
 
-async def test_hangs_and_crashes_are_transient_and_the_next_tab_works(site):
+async def test_hangs_and_crashes_are_transient_and_the_browser_recovers(site):
     fine = site.serve("/fine", "<li>x")
     async with Browser(timeout=3) as browser:
         async with browser.tab() as tab:
@@ -106,6 +106,9 @@ async def test_hangs_and_crashes_are_transient_and_the_next_tab_works(site):
                 with pytest.raises(Transient) as caught:
                     await tab.snapshot()
                 assert caught.value.kind == "browser_crash"
+        with suppress(Transient):  # Playwright may not know yet that the browser is dead. A run then tries again.
+            async with browser.tab():
+                pass
         async with browser.tab() as tab:
             assert (await load(tab, fine)).found
 
