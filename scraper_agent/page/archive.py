@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from scraper_agent.errors import ScraperError
-from scraper_agent.page.node import Box, Node
+from scraper_agent.page.node import Box, Node, encodable
 from scraper_agent.page.snapshot import Snapshot
 from scraper_agent.page.telemetry import Telemetry
 from scraper_agent.page.tree import Tree
@@ -91,8 +91,8 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
     for entry in reversed(entries):
         node = Node(entry["tag"], **{name: entry[name] for name in SAVED_FIELDS if name in entry})
         node.box = Box(*map(float, node.box)) if node.box else None
-        texts = (node.tag, node.url or "", *dict.values(node.attrs))
-        if not node.tag or not all(isinstance(text, str) for text in texts):
+        texts = (node.tag, node.url or "", *dict.values(node.attrs), *node.attrs)
+        if not node.tag or "" in node.attrs or not all(map(_is_text, texts)):
             raise ValueError("an element's tag, address or attribute is not text")
         node.encoding = node.encoding and codecs.lookup(node.encoding).name
         if not all(isinstance(measure, int | float) for measure in (node.hidden, node.struck, node.font_size)):
@@ -101,6 +101,10 @@ def _tree(entries: list[dict[str, Any]]) -> Tree:
         built.append(node)
     (root,) = built
     return Tree(root)
+
+
+def _is_text(saved: object) -> bool:
+    return isinstance(saved, str) and encodable(saved) == saved
 
 
 def _checked(kind: Any, saved: Any) -> Any:

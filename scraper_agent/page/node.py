@@ -29,6 +29,11 @@ def squeeze(text: str) -> str:
     return " ".join((text if text.isascii() else INVISIBLE_MARKS.sub("", text)).split())
 
 
+def encodable(text: str) -> str:
+    """Text with `?` for each half of a surrogate pair. JSON and scripts can make one, and no encoder accepts it."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Node:
     """An element as it is rendered.

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from scraper_agent.page.excerpt import TYPED, JsonKeys
 from scraper_agent.page.json_strings import JsonStrings
 from scraper_agent.page.markup import TooLarge
-from scraper_agent.page.node import Node
+from scraper_agent.page.node import Node, encodable
 from scraper_agent.page.telemetry import JsonReply
 from scraper_agent.page.tree import Tree
 
@@ -110,12 +110,12 @@ def _fill(document: Node, top: Any, entities: dict[str, dict[str, Any]], budget:
         if isinstance(value, list):
             stack.extend((parent, key, _as_entry(entry)) for entry in reversed(value))
         elif value is not None:
-            node = Node("item", {"key": _encodable(key)}, block=True)
+            node = Node("item", {"key": encodable(key)}, block=True)
             parent.content.append(node)
             if isinstance(value, dict):
                 kinds = value.get("@type")
                 if kinds and isinstance(kinds, str | list):
-                    node.attrs["type"] = _encodable(kinds if isinstance(kinds, str) else " ".join(map(str, kinds)))
+                    node.attrs["type"] = encodable(kinds if isinstance(kinds, str) else " ".join(map(str, kinds)))
                 members = [(node, name, member) for name, member in value.items() if name not in ("@type", "@context")]
                 stack.extend(reversed(members))
             else:
@@ -133,15 +133,10 @@ def _as_entry(entry: Any) -> Any:
 
 def _write(node: Node, value: Any, strings: JsonStrings) -> None:
     if isinstance(value, str):
-        for number, line in enumerate(strings.lines(node.attrs["key"], _encodable(value))):
+        for number, line in enumerate(strings.lines(node.attrs["key"], encodable(value))):
             node.content.extend([Node("br"), line] if number else [line])
     elif isinstance(value, bool):
         node.content.append("true" if value else "false")
     else:
         node.attrs["number"] = ""
         node.content.append(str(value))
-
-
-def _encodable(text: str) -> str:
-    """JSON escapes can spell half a surrogate pair, which no encoder accepts."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()

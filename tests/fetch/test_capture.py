@@ -47,6 +47,12 @@ async def test_what_a_reader_can_see_is_not(show):
     assert [case for case, node in zip(SEEN, found, strict=True) if node.hidden or node.text != "x"] == []
 
 
+async def test_half_a_character_becomes_a_question_mark(show):
+    snapshot = await show("<p id=cut></p><script>cut.title = cut.textContent = 'Hi \\ud83d'</script>")
+    (cut,) = snapshot.page.select("#cut")
+    assert (cut.text, cut.attrs["title"]) == ("Hi ?", "Hi ?")
+
+
 async def test_styles_decide_what_is_struck_and_what_stands_apart(show):
     snapshot = await show("""<p id=sale><span style="text-decoration:line-through"><b>640</b></span> 590</p>
         <p id=flex style="display:flex"><span>a</span><span>b</span></p>

@@ -4,6 +4,8 @@ import gzip
 import html
 import json
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import strategies as st
@@ -126,7 +128,8 @@ def test_saved_pages(for_all):
         "console": [ConsoleLine("error", "x")],
         "json_replies": [JsonReply(URL, "[1]")],
     }
-    saved = dump_snapshot(page('<base href="/a"><p class="a" hidden>One <s>two</s></p>', **telemetry))
+    whole = page('<base href="/a"><p class="a" hidden>One <s>two</s></p>', **telemetry)
+    saved = dump_snapshot(replace(whole, taken_at=datetime(2026, 1, 1, tzinfo=UTC)))
     documents = altered(json.loads(gzip.decompress(saved)), json_values(LD_KEYS, st.text(max_size=3)))
     cut = st.builds(lambda at, junk: saved[:at] + junk + saved[at + 1 :], st.integers(0, len(saved)), st.binary())
 

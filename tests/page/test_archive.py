@@ -22,6 +22,13 @@ def test_any_depth_and_any_text_survive():
     assert (again.telemetry, again.taken_at) == (telemetry, snapshot.taken_at)
 
 
+@pytest.mark.parametrize("name", ["", "\ud83d"], ids=["empty", "half a character"])
+def test_an_attribute_that_no_page_can_have_is_refused(name):
+    snapshot = Snapshot("http://a.example", Tree(Node("html", {name: ""})), Telemetry())
+    with pytest.raises(BadSnapshot, match="damaged"):
+        load_snapshot(dump_snapshot(snapshot))
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

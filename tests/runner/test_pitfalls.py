@@ -27,6 +27,7 @@ SLOTTED = """<script>
       `<h3><slot name="title">Unnamed</slot></h3><x-price amount="${atob(this.dataset.k)}"></x-price>`; } });
 </script>"""
 PAGES = {
+    "an-emoji-cut-in-half": (f"{CARDS}<script>document.querySelector('.card').title = '😀'.slice(0, 1)</script>", {}),
     "two-frames-deep": (
         '<iframe src="/ad"></iframe><iframe src="/outer" height="400"></iframe>',
         {"/ad": DECOY, "/outer": '<iframe src="http://localhost:8000/inner" height="300"></iframe>', "/inner": TABLE},

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from scraper_agent.fetch.chromium.visibility import Concealment, Style, concealment, inherited
 from scraper_agent.page.markup import BLOCKS, UNRENDERED
-from scraper_agent.page.node import Box, Node
+from scraper_agent.page.node import Box, Node, encodable
 from scraper_agent.page.tree import Tree
 from scraper_agent.page.urls import query_encoding
 
@@ -31,6 +32,11 @@ class Capture:
     """The mode of each shadow host."""
     insets: dict[int, tuple[float, float]] = field(default_factory=dict)
     """How far each frame's border and padding push its document in."""
+
+    @cached_property
+    def strings(self) -> list[str]:
+        """The reply's table of strings. Index -1 means no string."""
+        return [*map(encodable, self.reply["strings"]), ""]
 
 
 @dataclass
@@ -84,7 +90,7 @@ class _Document:
 
     def __init__(self, capture: Capture, number: int, frame: Node | None, handles: Handles) -> None:
         self.capture, self.frame, self.handles = capture, frame, handles
-        self.strings: list[str] = [*capture.reply["strings"], ""]  # index -1 means no string
+        self.strings = capture.strings
         self.document = document = capture.reply["documents"][number]
         self.nodes, self.layout = document["nodes"], document["layout"]
         self.laid_out = {index: place for place, index in reversed(list(enumerate(self.layout["nodeIndex"])))}
