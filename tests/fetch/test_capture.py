@@ -47,10 +47,10 @@ async def test_what_a_reader_can_see_is_not(show):
     assert [case for case, node in zip(SEEN, found, strict=True) if node.hidden or node.text != "x"] == []
 
 
-async def test_half_a_character_becomes_a_question_mark(show):
+async def test_half_a_character_is_replaced(show):
     snapshot = await show("<p id=cut></p><script>cut.title = cut.textContent = 'Hi \\ud83d'</script>")
     (cut,) = snapshot.page.select("#cut")
-    assert (cut.text, cut.attrs["title"]) == ("Hi ?", "Hi ?")
+    assert cut.text == cut.attrs["title"] in ("Hi ?", "Hi \ufffd")  # older Playwright replaces it before we see it
 
 
 async def test_styles_decide_what_is_struck_and_what_stands_apart(show):
