@@ -15,6 +15,7 @@ from scraper_agent.deliver.stats import RunStats
 from scraper_agent.errors import InvalidTarget, MachineError
 from scraper_agent.fetch.urls import host_of
 from scraper_agent.fleet.timetable import first_run
+from scraper_agent.page.node import encodable
 from scraper_agent.runner.clashes import rename_advice
 from scraper_agent.store import Busy, Store
 from scraper_agent.store.roster import ServedFile
@@ -186,4 +187,4 @@ def _for_alerts(target: Target) -> Target | None:
 
 def _storable(text: str) -> str:
     """The text without NULs or invalid UTF-8, which a file name may contain but a database refuses."""
-    return text.encode(errors="replace").decode().replace("\0", "?")
+    return encodable(text).replace("\0", "?")

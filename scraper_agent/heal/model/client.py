@@ -20,6 +20,7 @@ from scraper_agent.heal.model.question import ChatQuestion
 from scraper_agent.heal.model.rejection import Rejection
 from scraper_agent.heal.model.transport import ChatTransport
 from scraper_agent.heal.model.window import SHORTEST_REPLY, ContextWindow
+from scraper_agent.page.node import encodable
 from scraper_agent.page.redaction import scrub
 from scraper_agent.printable import excerpt
 
@@ -166,8 +167,3 @@ class Client:
         else:
             return self._parameters.drop_refused(rejection)
         return True
-
-
-def encodable(text: str) -> str:
-    """The text with lone surrogates replaced. JSON can contain them, but they cannot be encoded."""
-    return text.encode(errors="replace").decode()

@@ -13,10 +13,11 @@ from loguru import logger
 from scraper_agent.deliver.stats import RunStats
 from scraper_agent.heal.model.answers import ModelAnswer
 from scraper_agent.heal.model.budget import estimate_tokens
-from scraper_agent.heal.model.client import Client, encodable
+from scraper_agent.heal.model.client import Client
 from scraper_agent.heal.model.errors import BadReply, ModelDown, OverBudget
 from scraper_agent.heal.model.question import ChatQuestion
 from scraper_agent.heal.model.window import ContextWindow
+from scraper_agent.page.node import encodable
 
 A = TypeVar("A", bound=ModelAnswer)
 T = TypeVar("T")
