@@ -1,4 +1,4 @@
-url: http://127.0.0.1:35389/pricing
+url: http://127.0.0.1:33795/pricing
 goal: Every plan with its monthly price
 schema:
   type: array

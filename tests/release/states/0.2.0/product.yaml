@@ -1,4 +1,4 @@
-url: http://127.0.0.1:35367/gear/ridgeline-lantern
+url: http://127.0.0.1:36381/gear/ridgeline-lantern
 schema:
   type: object
   required: [name, sku, price, in_stock, image]

@@ -1,4 +1,4 @@
-url: http://127.0.0.1:43277/rates
+url: http://127.0.0.1:44465/rates
 goal: The buying and selling rate of each currency
 schema:
   type: array
